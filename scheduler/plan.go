@@ -1,0 +1,57 @@
+package scheduler
+
+// Plan is the result of a round: one decision for each topology, in the snapshot's order.
+// It applies as a whole or not at all.
+type Plan struct {
+	Decisions []Decision `json:"decisions"`
+}
+
+// Outcome is what a round did for a topology.
+type Outcome string
+
+// The outcomes of a round.
+const (
+	Unchanged  Outcome = "unchanged"
+	Placed     Outcome = "placed"
+	Repaired   Outcome = "repaired"
+	Rebalanced Outcome = "rebalanced"
+	Waiting    Outcome = "waiting"
+)
+
+// Decision is a change to one topology's workers, or the reason for making none.
+// A worker that it does not mention stays as it is.
+type Decision struct {
+	Topology string  `json:"topology"`
+	Outcome  Outcome `json:"outcome"`
+	// Strategy names the strategy that chose the workers in Start.
+	Strategy string   `json:"strategy,omitempty"`
+	Stop     []Stop   `json:"stop,omitempty"`
+	Start    []Worker `json:"start,omitempty"`
+	// Waiting counts the executors that are knowingly left without a worker.
+	Waiting int `json:"waiting,omitempty"`
+	// Status is one line for Storm's UI.
+	Status  string   `json:"status"`
+	Reasons []string `json:"reasons,omitempty"`
+	// Evaluations is how much of its budget the search used. CutShort means that the deadline ended it.
+	Evaluations int  `json:"evaluations,omitempty"`
+	CutShort    bool `json:"cut_short,omitempty"`
+}
+
+// Stop ends a live worker. ActionID names the action that the admin allowed; without one the plan is refused.
+type Stop struct {
+	Slot
+	ActionID string `json:"action_id"`
+}
+
+// Replayable returns a copy of the snapshot that gives this plan again however fast the machine is,
+// because it records where the deadline cut a search short.
+func (s *Snapshot) Replayable(plan *Plan) *Snapshot {
+	replay := *s
+	replay.Topologies = append([]Topology(nil), s.Topologies...)
+	for i, d := range plan.Decisions {
+		if d.CutShort {
+			replay.Topologies[i].CutAfter = &d.Evaluations
+		}
+	}
+	return &replay
+}

@@ -1,0 +1,55 @@
+package scheduler
+
+import "fmt"
+
+// choosePorts gives each worker a port on its supervisor. In a rebalance, a worker that
+// comes out the same gets its old port, which spares it the restart.
+func (c *cluster) choosePorts(t *Topology, workers []Worker) error {
+	taken := make(map[Slot]bool, len(workers))
+	settled := make([]bool, len(workers))
+	for i := range workers {
+		if slot, ok := c.formerSlot(t, workers[i]); ok {
+			workers[i].Slot, taken[slot], settled[i] = slot, true, true
+		}
+	}
+	for i := range workers {
+		if settled[i] {
+			continue
+		}
+		slot, ok := c.openSlot(t, workers[i].Supervisor, taken)
+		if !ok {
+			return fmt.Errorf("it put more workers on %s than that has free slots", workers[i].Supervisor)
+		}
+		workers[i].Slot, taken[slot] = slot, true
+	}
+	return nil
+}
+
+func (c *cluster) formerSlot(t *Topology, w Worker) (Slot, bool) {
+	if !t.Rebalancing {
+		return Slot{}, false
+	}
+	for _, old := range t.Previous {
+		if old.Supervisor == w.Supervisor && c.openTo(t, old.Slot) && sameExecutors(old.Executors, w.Executors) {
+			return old.Slot, true
+		}
+	}
+	return Slot{}, false
+}
+
+// openSlot prefers the topology's reserved slots, which nobody else can use in this round.
+func (c *cluster) openSlot(t *Topology, supervisor string, taken map[Slot]bool) (best Slot, found bool) {
+	for _, port := range c.supervisors[c.position[supervisor]].Ports {
+		slot := Slot{Supervisor: supervisor, Port: port}
+		if taken[slot] || !c.openTo(t, slot) {
+			continue
+		}
+		if !t.Rebalancing || c.reserved[slot] {
+			return slot, true
+		}
+		if !found {
+			best, found = slot, true
+		}
+	}
+	return best, found
+}

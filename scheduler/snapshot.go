@@ -1,0 +1,54 @@
+package scheduler
+
+// Snapshot is everything that one scheduling round may depend on. Nothing modifies it.
+type Snapshot struct {
+	Settings    Settings     `json:"settings"`
+	Supervisors []Supervisor `json:"supervisors"`
+	Topologies  []Topology   `json:"topologies"`
+}
+
+// Packing says what decides the number of a topology's workers.
+type Packing string
+
+// PackWorkers gives a topology topology.workers workers where slots allow.
+const PackWorkers Packing = "workers"
+
+// DefaultEvaluations is the search budget for one topology when the settings name none.
+const DefaultEvaluations = 20_000
+
+// Settings are the admin's choices for the whole cluster. Zero values mean the defaults.
+type Settings struct {
+	Strategy string  `json:"strategy,omitempty"`
+	Packing  Packing `json:"packing,omitempty"`
+	Seed     uint64  `json:"seed,omitempty"`
+	// Evaluations is how many candidate placements a strategy may score for one topology.
+	Evaluations int `json:"evaluations,omitempty"`
+}
+
+// Supervisor is one node, or one NUMA zone of a node.
+type Supervisor struct {
+	ID   string `json:"id"`
+	Host string `json:"host"`
+	Rack string `json:"rack,omitempty"`
+	// Ports holds used and free ports alike. Nimbus leaves out a dead worker's port for one round.
+	Ports      []int              `json:"ports"`
+	CPUPercent float64            `json:"cpu_percent"`
+	MemoryMB   float64            `json:"memory_mb"`
+	Generic    map[string]float64 `json:"generic,omitempty"`
+	// Blacklisted supervisors keep their workers but get no new ones.
+	Blacklisted bool `json:"blacklisted,omitempty"`
+	// Greylisted supervisors left the blacklist only because slots ran short. They are used last.
+	Greylisted bool `json:"greylisted,omitempty"`
+}
+
+// Slot is a place where one worker can run.
+type Slot struct {
+	Supervisor string `json:"supervisor"`
+	Port       int    `json:"port"`
+}
+
+// Worker is a JVM in a slot. Any change to its executors restarts it.
+type Worker struct {
+	Slot
+	Executors []Executor `json:"executors"`
+}

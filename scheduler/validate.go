@@ -1,0 +1,122 @@
+package scheduler
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+)
+
+// Validate returns the first contradiction in the snapshot, such as an executor in two workers.
+func (s *Snapshot) Validate() error {
+	if p := s.Settings.Packing; p != "" && p != PackWorkers {
+		return fmt.Errorf("packing %q is not %q", p, PackWorkers)
+	}
+	if s.Settings.Evaluations < 0 {
+		return fmt.Errorf("evaluations is %d, below zero", s.Settings.Evaluations)
+	}
+	supervisors := make(map[string]bool, len(s.Supervisors))
+	for i := range s.Supervisors {
+		sup := &s.Supervisors[i]
+		if err := errors.Join(claimID(supervisors, sup.ID), sup.validate()); err != nil {
+			return fmt.Errorf("supervisor %q: %w", sup.ID, err)
+		}
+	}
+	topologies := make(map[string]bool, len(s.Topologies))
+	used := map[Slot]bool{}
+	for i := range s.Topologies {
+		t := &s.Topologies[i]
+		if err := errors.Join(claimID(topologies, t.ID), t.validateGraph(), t.validateWorkers(used)); err != nil {
+			return fmt.Errorf("topology %q: %w", t.ID, err)
+		}
+	}
+	return nil
+}
+
+func claimID(seen map[string]bool, id string) error {
+	if id == "" {
+		return errors.New("it has no id")
+	}
+	if seen[id] {
+		return errors.New("its id appears twice")
+	}
+	seen[id] = true
+	return nil
+}
+
+func (s *Supervisor) validate() error {
+	ports := s.Ports
+	if !slices.IsSorted(ports) {
+		ports = slices.Sorted(slices.Values(ports))
+	}
+	for i := 1; i < len(ports); i++ {
+		if ports[i] == ports[i-1] {
+			return fmt.Errorf("port %d appears twice", ports[i])
+		}
+	}
+	return validateAmounts(s.Generic, s.CPUPercent, s.MemoryMB)
+}
+
+func validateAmounts(generic map[string]float64, amounts ...float64) error {
+	for _, amount := range generic {
+		amounts = append(amounts, amount)
+	}
+	for _, amount := range amounts {
+		if amount < 0 || math.IsNaN(amount) || math.IsInf(amount, 0) {
+			return fmt.Errorf("%v is not an amount of a resource", amount)
+		}
+	}
+	return nil
+}
+
+func (t *Topology) validateGraph() error {
+	ids := make(map[string]bool, len(t.Components))
+	for i := range t.Components {
+		c := &t.Components[i]
+		if err := errors.Join(claimID(ids, c.ID), c.validate()); err != nil {
+			return fmt.Errorf("component %q: %w", c.ID, err)
+		}
+	}
+	return nil
+}
+
+func (c *Component) validate() error {
+	if c.Kind != Spout && c.Kind != Bolt && c.Kind != System {
+		return fmt.Errorf("kind %q is not spout, bolt or system", c.Kind)
+	}
+	groupings := []Grouping{Shuffle, LocalOrShuffle, Fields, Global, All, None, Direct, Custom}
+	for _, in := range c.Inputs {
+		if !slices.Contains(groupings, in.Grouping) {
+			return fmt.Errorf("grouping %q is not one of %v", in.Grouping, groupings)
+		}
+	}
+	for _, e := range c.Executors {
+		if e.Tasks() < 1 {
+			return fmt.Errorf("executor %s ends before it starts", e)
+		}
+	}
+	return validateAmounts(c.Request.Generic, c.Request.CPUPercent, c.Request.OnHeapMB, c.Request.OffHeapMB)
+}
+
+func (t *Topology) validateWorkers(used map[Slot]bool) error {
+	unplaced := t.ComponentIndex()
+	if len(unplaced) != t.ExecutorCount() {
+		return errors.New("an executor appears twice among its components")
+	}
+	if t.Rebalancing && len(t.Workers) > 0 {
+		return errors.New("a rebalancing topology lists its workers under previous, not workers")
+	}
+	for _, w := range t.Workers {
+		if used[w.Slot] {
+			return fmt.Errorf("slot %s:%d holds two workers", w.Supervisor, w.Port)
+		}
+		used[w.Slot] = true
+		for _, e := range w.Executors {
+			if _, ok := unplaced[e]; !ok {
+				return fmt.Errorf("executor %s in %s:%d is unknown or in two workers", e, w.Supervisor, w.Port)
+			}
+			delete(unplaced, e)
+		}
+	}
+	return nil
+}
