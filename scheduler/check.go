@@ -77,13 +77,5 @@ func checkExecutors(t *Topology, d *Decision) error {
 
 // stillRuns says whether the worker is one that Nimbus only hides for a rebalance.
 func (t *Topology) stillRuns(w Worker) bool {
-	return t.Rebalancing && slices.ContainsFunc(t.Previous, func(old Worker) bool {
-		return old.Slot == w.Slot && sameExecutors(old.Executors, w.Executors)
-	})
-}
-
-func sameExecutors(a, b []Executor) bool {
-	byTask := func(x, y Executor) int { return x.FirstTask - y.FirstTask }
-	return len(a) == len(b) &&
-		slices.Equal(slices.SortedFunc(slices.Values(a), byTask), slices.SortedFunc(slices.Values(b), byTask))
+	return t.Rebalancing && slices.ContainsFunc(t.Previous, w.Same)
 }

@@ -30,7 +30,8 @@ func (c *cluster) formerSlot(t *Topology, w Worker) (Slot, bool) {
 		return Slot{}, false
 	}
 	for _, old := range t.Previous {
-		if old.Supervisor == w.Supervisor && c.openTo(t, old.Slot) && sameExecutors(old.Executors, w.Executors) {
+		w.Port = old.Port
+		if old.Same(w) && c.openTo(t, old.Slot) {
 			return old.Slot, true
 		}
 	}

@@ -156,8 +156,10 @@ func TestDefaultStrategyTakesOverFromOneThatFails(t *testing.T) {
 		return scheduler.NewWorker{Node: node, Counts: []int{executors}}
 	}
 	for cause, strategy := range map[string]strategyFunc{
-		"panic: oops":    func(*scheduler.Problem) (scheduler.Placement, error) { panic("oops") },
-		"gave up":        func(*scheduler.Problem) (scheduler.Placement, error) { return scheduler.Placement{}, errors.New("gave up") },
+		"panic: oops": func(*scheduler.Problem) (scheduler.Placement, error) { panic("oops") },
+		"gave up": func(*scheduler.Problem) (scheduler.Placement, error) {
+			return scheduler.Placement{}, errors.New("gave up")
+		},
 		"not 2":          answering(on(0, 4)),
 		"does not exist": answering(on(0, 2), on(9, 2)),
 		"does not have":  answering(on(0, 3), on(1, 3)),

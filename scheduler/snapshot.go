@@ -1,5 +1,7 @@
 package scheduler
 
+import "slices"
+
 // Snapshot is everything that one scheduling round may depend on. Nothing modifies it.
 type Snapshot struct {
 	Settings    Settings     `json:"settings"`
@@ -51,4 +53,11 @@ type Slot struct {
 type Worker struct {
 	Slot
 	Executors []Executor `json:"executors"`
+}
+
+// Same says whether Storm takes the two for one worker: the same slot, and the same executors in any order.
+func (w Worker) Same(other Worker) bool {
+	byTask := func(x, y Executor) int { return x.FirstTask - y.FirstTask }
+	return w.Slot == other.Slot && len(w.Executors) == len(other.Executors) && slices.Equal(
+		slices.SortedFunc(slices.Values(w.Executors), byTask), slices.SortedFunc(slices.Values(other.Executors), byTask))
 }

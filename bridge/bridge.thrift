@@ -1,0 +1,159 @@
+/*
+ * One scheduling round between the shim in Nimbus and the optimizer.
+ *
+ * Transport: TCP, framed, binary protocol. A connection starts with hello.
+ * Field ids are never reused, and an absent field must mean what it meant before the field existed.
+ * VERSION rises only when a reader that skips unknown fields would act wrongly.
+ */
+namespace go wire
+namespace java io.stormvane.internal.wire
+
+const i32 VERSION = 1
+
+exception Refusal {
+  1: string message
+}
+
+struct Welcome {
+  1: string optimizerVersion
+  2: i32 maxRequestBytes
+}
+
+struct Supervisor {
+  1: string id
+  2: string host
+  3: string rack
+  4: list<i32> ports
+  5: double cpuPercent
+  6: double memoryMb
+  7: map<string, double> generic
+  8: bool blacklisted
+  9: bool greylisted
+}
+
+struct Executor {
+  1: i32 firstTask
+  2: i32 lastTask
+}
+
+struct Worker {
+  1: string supervisor
+  2: i32 port
+  3: list<Executor> executors
+}
+
+enum Kind {
+  SYSTEM = 0
+  SPOUT = 1
+  BOLT = 2
+}
+
+enum Grouping {
+  CUSTOM = 0
+  SHUFFLE = 1
+  LOCAL_OR_SHUFFLE = 2
+  FIELDS = 3
+  GLOBAL = 4
+  ALL = 5
+  NONE = 6
+  DIRECT = 7
+}
+
+struct Input {
+  1: string source
+  2: string stream
+  3: Grouping grouping
+}
+
+/** What each executor of a component asks for. */
+struct Request {
+  1: double cpuPercent
+  2: double onHeapMb
+  3: double offHeapMb
+  4: map<string, double> generic
+  /** The figure differs from Nimbus's default. */
+  5: bool declaredCpu
+  6: bool declaredMemory
+}
+
+struct Component {
+  1: string id
+  2: Kind kind
+  3: list<Executor> executors
+  4: Request request
+  5: list<Input> inputs
+}
+
+struct Topology {
+  1: string id
+  2: string name
+  3: string owner
+  4: i32 priority
+  5: i64 launchTimeSecs
+  6: i32 requestedWorkers
+  /** Only the keys that bear on scheduling. Scalars are plain text, lists and maps JSON. */
+  7: map<string, string> settings
+  8: list<Component> components
+  9: list<Worker> workers
+  /** The last complete placement, sent while executors lack a worker. */
+  10: list<Worker> previous
+  11: bool rebalancing
+}
+
+/** Something that the shim did on its own since the last round that reached the optimizer. */
+struct Note {
+  1: string topology
+  2: i64 unixMillis
+  3: string text
+}
+
+/** What the scheduler that really decides made of the same round. */
+struct Shadow {
+  1: string schedulerClass
+  2: map<string, list<Worker>> workers
+}
+
+struct Round {
+  /** Nimbus's own stormvane.* keys, written like Topology.settings. */
+  1: map<string, string> settings
+  2: list<Supervisor> supervisors
+  3: list<Topology> topologies
+  /** How long the shim will wait for the plan. */
+  4: i32 waitMillis
+  5: list<Note> notes
+  /** Rounds without a valid plan since Nimbus started. */
+  6: i64 fallbacks
+  7: optional Shadow shadow
+}
+
+struct Stop {
+  1: string supervisor
+  2: i32 port
+  3: string actionId
+}
+
+/** A change to one topology's workers. Those that it does not mention stay as they are. */
+struct Decision {
+  1: string topology
+  2: list<Stop> stop
+  3: list<Worker> start
+  /** Executors knowingly left without a worker. Any other missing executor makes the plan invalid. */
+  4: i32 waiting
+  5: string strategy
+  6: string status
+  7: list<string> reasons
+}
+
+/** Applies as a whole or not at all. */
+struct Plan {
+  1: list<Decision> decisions
+  /** For Nimbus's log. */
+  2: list<string> warnings
+}
+
+service Optimizer {
+  /** Its arguments never change, so that any two versions can tell each other no. */
+  Welcome hello(1: i32 version, 2: string token, 3: string shimVersion) throws (1: Refusal refusal)
+
+  Plan schedule(1: Round round) throws (1: Refusal refusal)
+}

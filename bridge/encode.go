@@ -1,0 +1,30 @@
+package bridge
+
+import (
+	"github.com/stormvane/stormvane/bridge/internal/wire"
+	"github.com/stormvane/stormvane/internal/exchange"
+	"github.com/stormvane/stormvane/scheduler"
+)
+
+func wirePlan(reply exchange.Reply) *wire.Plan {
+	return &wire.Plan{Decisions: each(reply.Plan.Decisions, wireDecision), Warnings: reply.Warnings}
+}
+
+func wireDecision(d scheduler.Decision) *wire.Decision {
+	return &wire.Decision{
+		Topology: d.Topology, Start: each(d.Start, wireWorker), Waiting: int32(d.Waiting),
+		Strategy: d.Strategy, Status: d.Status, Reasons: d.Reasons,
+		Stop: each(d.Stop, func(s scheduler.Stop) *wire.Stop {
+			return &wire.Stop{Supervisor: s.Supervisor, Port: int32(s.Port), ActionId: s.ActionID}
+		}),
+	}
+}
+
+func wireWorker(w scheduler.Worker) *wire.Worker {
+	return &wire.Worker{
+		Supervisor: w.Supervisor, Port: int32(w.Port),
+		Executors: each(w.Executors, func(e scheduler.Executor) *wire.Executor {
+			return &wire.Executor{FirstTask: int32(e.FirstTask), LastTask: int32(e.LastTask)}
+		}),
+	}
+}

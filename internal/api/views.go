@@ -1,0 +1,99 @@
+// Package api holds the replies of the optimizer's HTTP API, and the client that the CLI reads them with.
+package api
+
+import (
+	"time"
+
+	"github.com/stormvane/stormvane/scheduler"
+)
+
+// Status is the optimizer, and the cluster as Nimbus last reported it.
+type Status struct {
+	Version     string            `json:"version"`
+	ShimVersion string            `json:"shim_version,omitempty"`
+	Started     time.Time         `json:"started"`
+	Strategy    string            `json:"strategy,omitempty"`
+	Packing     scheduler.Packing `json:"packing,omitempty"`
+	ShadowOf    string            `json:"shadow_of,omitempty"`
+	// LastRound is absent until Nimbus has called. A standby never does.
+	LastRound   *Round `json:"last_round,omitempty"`
+	Fallbacks   int64  `json:"fallbacks"`
+	Supervisors int    `json:"supervisors"`
+	Slots       int    `json:"slots"`
+	UsedSlots   int    `json:"used_slots"`
+	// DefaultCPUHosts lists the hosts that declare Storm's default CPU, which may be untrue.
+	DefaultCPUHosts []string   `json:"default_cpu_hosts,omitempty"`
+	Topologies      []Topology `json:"topologies"`
+	Warnings        []string   `json:"warnings,omitempty"`
+}
+
+// Round identifies a round. Numbers start at 1 with each optimizer process.
+type Round struct {
+	Number int       `json:"number"`
+	Time   time.Time `json:"time"`
+	Millis float64   `json:"millis"`
+}
+
+// Topology is one topology's state in the last round.
+type Topology struct {
+	ID        string `json:"id"`
+	Name      string `json:"name"`
+	Executors int    `json:"executors"`
+	// Waiting counts the executors without a worker.
+	Waiting          int    `json:"waiting"`
+	WorkerCount      int    `json:"worker_count"`
+	RequestedWorkers int    `json:"requested_workers"`
+	Status           string `json:"status"`
+}
+
+// Explanation says where a topology runs and why.
+type Explanation struct {
+	Topology
+	// Workers are as Nimbus reported them, not as planned.
+	Workers []Worker `json:"workers"`
+	// Reasons say why the last round changed nothing. A change has its reasons in History.
+	Reasons []string `json:"reasons,omitempty"`
+	// History holds the latest changes since the optimizer started, oldest first.
+	History []Event `json:"history"`
+}
+
+// Worker is a worker with the names that an admin knows.
+type Worker struct {
+	Supervisor string                          `json:"supervisor"`
+	Host       string                          `json:"host"`
+	Port       int                             `json:"port"`
+	Executors  map[string][]scheduler.Executor `json:"executors"`
+}
+
+// State is how far a change got.
+type State string
+
+// The states of an event.
+const (
+	// Proposed: Nimbus has the plan, and the next round will show what came of it.
+	Proposed   State = "proposed"
+	Applied    State = "applied"
+	NotApplied State = "not applied"
+	// Shadowed: the plan was only recorded.
+	Shadowed State = "shadow"
+	// ByShim: the shim acted without the optimizer.
+	ByShim State = "shim"
+)
+
+// Event is one change to a topology.
+type Event struct {
+	Time     time.Time         `json:"time"`
+	Round    int               `json:"round,omitempty"`
+	State    State             `json:"state"`
+	Outcome  scheduler.Outcome `json:"outcome,omitempty"`
+	Strategy string            `json:"strategy,omitempty"`
+	Reasons  []string          `json:"reasons"`
+	Started  []Worker          `json:"started,omitempty"`
+	// Theirs is what the shadowed scheduler made of the same round.
+	Theirs []Worker `json:"theirs,omitempty"`
+}
+
+// Failure is the body of every reply that is not 200.
+type Failure struct {
+	Error string `json:"error"`
+}

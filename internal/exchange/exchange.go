@@ -1,0 +1,45 @@
+// Package exchange holds, as plain types, what the shim and the optimizer tell each other in a round.
+package exchange
+
+import (
+	"time"
+
+	"github.com/stormvane/stormvane/scheduler"
+)
+
+// Request is one round as the shim saw it.
+type Request struct {
+	ShimVersion string
+	// Settings are Nimbus's stormvane.* keys, not yet checked.
+	Settings    map[string]string
+	Supervisors []scheduler.Supervisor
+	Topologies  []scheduler.Topology
+	// Deadline is when the shim stops waiting.
+	Deadline time.Time
+	Notes    []Note
+	// Fallbacks counts the rounds without a valid plan since Nimbus started.
+	Fallbacks int64
+	// Shadow is set when another scheduler decides.
+	Shadow *Shadow
+}
+
+// Note is something that the shim did on its own.
+type Note struct {
+	Topology string
+	Time     time.Time
+	Text     string
+}
+
+// Shadow is what the scheduler that really decides made of the round.
+type Shadow struct {
+	Class string
+	// Workers holds each topology's workers after that round, by topology id.
+	Workers map[string][]scheduler.Worker
+}
+
+// Reply is the optimizer's answer.
+type Reply struct {
+	Plan *scheduler.Plan
+	// Warnings go into Nimbus's log.
+	Warnings []string
+}

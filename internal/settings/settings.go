@@ -1,0 +1,99 @@
+// Package settings checks the stormvane.* keys of Nimbus and the topology.stormvane.* keys of owners.
+//
+// Values arrive as text: scalars plain, lists and maps as JSON. A bad value leaves the default
+// in force and becomes a problem to report, because a typo must not stop scheduling.
+package settings
+
+import (
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/stormvane/stormvane/scheduler"
+)
+
+// Keys that other packages name.
+const (
+	KeyPacking  = "stormvane.packing"
+	KeyShadowOf = "stormvane.shadow.of"
+)
+
+// DefaultHTTPAddress is where the API listens unless told otherwise.
+const DefaultHTTPAddress = "127.0.0.1:7627"
+
+// Config is Nimbus's settings. Its paths are absolute if Source.StormHome is.
+type Config struct {
+	Round            scheduler.Settings
+	OptimizerBinary  string
+	OptimizerAddress string
+	DataDir          string
+	HTTPAddress      string
+	TLSCertFile      string
+	TLSKeyFile       string
+	ShadowOf         string
+	// Problems names each key that was ignored, and why.
+	Problems []string
+}
+
+// Source is unchecked settings with what is needed to check them.
+type Source struct {
+	Values     map[string]string
+	StormHome  string
+	Strategies []string
+}
+
+// Parse never fails: see Config.Problems.
+func Parse(source Source) Config {
+	resolve := func(path string) string {
+		if filepath.IsAbs(path) {
+			return path
+		}
+		return filepath.Join(source.StormHome, path)
+	}
+	localDir, ok := source.Values["storm.local.dir"]
+	if !ok {
+		localDir = "storm-local"
+	}
+	c := Config{
+		Round:       scheduler.Settings{Packing: scheduler.PackWorkers},
+		DataDir:     filepath.Join(resolve(localDir), "stormvane"),
+		HTTPAddress: DefaultHTTPAddress,
+	}
+	c.Problems = apply(source.Values, "stormvane.", c.readers(source, resolve))
+	for key := range source.Values {
+		if strings.HasPrefix(strings.ToLower(key), "stormvane") && !strings.HasPrefix(key, "stormvane.") {
+			c.Problems = append(c.Problems, fmt.Sprintf(
+				"Ignored %s: write each setting as one lower-case key with dots, such as stormvane.strategy.", key))
+		}
+	}
+	slices.Sort(c.Problems)
+	return c
+}
+
+func (c *Config) readers(source Source, resolve func(string) string) map[string]reader {
+	// These two are the shim's business, and are only checked here.
+	var timeoutMS int
+	var recordEnabled bool
+	return map[string]reader{
+		"stormvane.optimizer.binary":  path(&c.OptimizerBinary, resolve),
+		"stormvane.optimizer.address": address(&c.OptimizerAddress),
+		"stormvane.data.dir":          path(&c.DataDir, resolve),
+		"stormvane.http.address":      address(&c.HTTPAddress),
+		"stormvane.tls.cert.file":     path(&c.TLSCertFile, resolve),
+		"stormvane.tls.key.file":      path(&c.TLSKeyFile, resolve),
+		"stormvane.timeout.ms":        whole(&timeoutMS, 100, 3_600_000),
+		"stormvane.record.enabled":    boolean(&recordEnabled),
+		KeyShadowOf:                   text(&c.ShadowOf),
+		KeyPacking:                    oneOf(&c.Round.Packing, scheduler.PackWorkers),
+		"stormvane.strategy":          oneOf(&c.Round.Strategy, source.Strategies...),
+		"stormvane.evaluations":       whole(&c.Round.Evaluations, 1, 1_000_000_000),
+		"stormvane.seed":              whole(&c.Round.Seed, 0, 1<<53),
+	}
+}
+
+// Keys lists every key that Nimbus's settings may hold.
+func Keys() []string {
+	return slices.Sorted(maps.Keys(new(Config).readers(Source{}, nil)))
+}

@@ -1,0 +1,70 @@
+package settings
+
+import (
+	"os"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+func parse(values map[string]string) Config {
+	return Parse(Source{Values: values, StormHome: "/storm", Strategies: []string{"bat", "idp"}})
+}
+
+func TestPathsAreRelativeToStormHome(t *testing.T) {
+	assert.Equal(t, "/storm/storm-local/stormvane", parse(nil).DataDir)
+	assert.Equal(t, "/data/stormvane", parse(map[string]string{"storm.local.dir": "/data"}).DataDir)
+	assert.Equal(t, "/storm/mine", parse(map[string]string{"stormvane.data.dir": "mine"}).DataDir)
+}
+
+func TestGoodValuesAreTaken(t *testing.T) {
+	c := parse(map[string]string{
+		"stormvane.strategy": "bat", "stormvane.evaluations": "500.0", "stormvane.http.address": "[::1]:80",
+		"stormvane.record.enabled": "false", "nimbus.seeds": `["a"]`,
+	})
+	assert.Empty(t, c.Problems)
+	assert.Equal(t, "bat", c.Round.Strategy)
+	assert.Equal(t, 500, c.Round.Evaluations)
+	assert.Equal(t, "[::1]:80", c.HTTPAddress)
+}
+
+func TestABadSettingIsNamedAndLeavesTheDefault(t *testing.T) {
+	for _, c := range [][3]string{
+		{"stormvane.stratgy", "bat", "The nearest is stormvane.strategy."},
+		{"stormvane.timeout", "100", "The nearest is stormvane.timeout.ms."},
+		{"stormvane.timeout.ms", "5s", `"5s" is not a whole number from 100`},
+		{"stormvane.evaluations", "NaN", "is not a whole number"},
+		{"stormvane.strategy", "best", "is not one of [bat idp]"},
+		{"stormvane.http.address", "7627", "is not HOST:PORT"},
+		{"stormvane.data.dir", `["a"]`, "is not a single value"},
+		{"stormvane", `{"strategy":"bat"}`, "one lower-case key with dots"},
+	} {
+		got := parse(map[string]string{c[0]: c[1]})
+		require.Len(t, got.Problems, 1, c[0])
+		assert.Contains(t, got.Problems[0], c[0])
+		assert.Contains(t, got.Problems[0], c[2])
+		got.Problems = nil
+		assert.Equal(t, parse(nil), got)
+	}
+}
+
+func TestTheValueOfAnUnknownKeyIsNotRepeated(t *testing.T) {
+	assert.NotContains(t, parse(map[string]string{"stormvane.token": "hunter2"}).Problems[0], "hunter2")
+}
+
+func TestOwnersCannotSetClusterKeys(t *testing.T) {
+	s := ParseTopology(map[string]string{"stormvane.strategy": "bat", "topology.stormvane.strategi": "bat"})
+	assert.Empty(t, s.Strategy)
+	assert.Equal(t, []string{
+		"Ignored topology.stormvane.strategi: this version has no such setting. The nearest is topology.stormvane.strategy.",
+	}, s.Problems)
+}
+
+func TestEveryKeyIsDocumented(t *testing.T) {
+	page, err := os.ReadFile("../../docs/settings.md")
+	require.NoError(t, err)
+	for _, key := range append(Keys(), TopologyKeys()...) {
+		assert.Contains(t, string(page), "| `"+key+"` |")
+	}
+}

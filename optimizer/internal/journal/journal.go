@@ -1,0 +1,130 @@
+// Package journal remembers recent rounds, and what Nimbus made of their plans. It lives in memory.
+package journal
+
+import (
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/stormvane/stormvane/internal/api"
+	"github.com/stormvane/stormvane/internal/exchange"
+	"github.com/stormvane/stormvane/scheduler"
+)
+
+const (
+	eventsPerTopology = 20
+	// A large cluster's snapshot takes megabytes, and the reason to save one is usually recent.
+	changingRoundsKept = 16
+)
+
+// Round is a finished round. Nothing in it is modified afterwards.
+type Round struct {
+	Request  *exchange.Request
+	Snapshot *scheduler.Snapshot
+	Plan     *scheduler.Plan
+	Warnings []string
+	Began    time.Time
+	Took     time.Duration
+
+	number int
+}
+
+// Journal is safe for use from several goroutines.
+type Journal struct {
+	started time.Time
+
+	mutex    sync.Mutex
+	last     *Round
+	changing []*Round
+	// events holds the history of each topology of the last round, by id.
+	events map[string][]event
+}
+
+// event keeps workers in their compact form until somebody asks.
+type event struct {
+	view   api.Event
+	start  []scheduler.Worker
+	theirs []scheduler.Worker
+}
+
+// New returns an empty journal of an optimizer that started at the given time.
+func New(started time.Time) *Journal { return &Journal{started: started} }
+
+// Record adds a round, and settles the proposals of the one before by what this one shows.
+func (j *Journal) Record(round Round) {
+	j.mutex.Lock()
+	defer j.mutex.Unlock()
+	round.number = 1
+	if j.last != nil {
+		round.number = j.last.number + 1
+	}
+	notes := map[string][]event{}
+	for _, note := range round.Request.Notes {
+		view := api.Event{Time: note.Time, State: api.ByShim, Reasons: []string{note.Text}}
+		notes[note.Topology] = append(notes[note.Topology], event{view: view})
+	}
+	events := make(map[string][]event, len(round.Snapshot.Topologies))
+	changed := false
+	for i := range round.Snapshot.Topologies {
+		t := &round.Snapshot.Topologies[i]
+		history := j.events[t.ID]
+		readBack(history, t)
+		history = append(history, notes[t.ID]...)
+		if e, ok := round.eventFor(i); ok && !repeats(history, e) {
+			history, changed = append(history, e), true
+		}
+		events[t.ID] = latest(history, eventsPerTopology)
+	}
+	j.last, j.events = &round, events
+	if changed {
+		j.changing = latest(append(j.changing, &round), changingRoundsKept)
+	}
+}
+
+func latest[T any](items []T, n int) []T {
+	return slices.Delete(items, 0, max(0, len(items)-n))
+}
+
+func (r *Round) eventFor(topology int) (event, bool) {
+	d := &r.Plan.Decisions[topology]
+	e := event{
+		view:  api.Event{Time: r.Began, Round: r.number, State: api.Proposed, Outcome: d.Outcome, Strategy: d.Strategy, Reasons: d.Reasons},
+		start: d.Start,
+	}
+	if shadow := r.Request.Shadow; shadow != nil {
+		e.view.State, e.theirs = api.Shadowed, shadow.Workers[d.Topology]
+		before := r.Snapshot.Topologies[topology].Workers
+		return e, len(d.Start) > 0 || len(before) != len(e.theirs) || !allAmong(before, e.theirs)
+	}
+	return e, len(d.Start)+len(d.Stop) > 0
+}
+
+// repeats spots a shadow plan that is made again in each round, because nobody applies it.
+func repeats(history []event, e event) bool {
+	if len(history) == 0 || e.view.State != api.Shadowed {
+		return false
+	}
+	last := history[len(history)-1]
+	return last.view.Outcome == e.view.Outcome && len(last.start) == len(e.start) && allAmong(last.start, e.start) &&
+		len(last.theirs) == len(e.theirs) && allAmong(last.theirs, e.theirs)
+}
+
+func readBack(history []event, t *scheduler.Topology) {
+	if len(history) == 0 || history[len(history)-1].view.State != api.Proposed {
+		return
+	}
+	e := &history[len(history)-1]
+	e.view.State = api.NotApplied
+	if allAmong(e.start, t.Workers) || allAmong(e.start, t.Previous) {
+		e.view.State = api.Applied
+	}
+}
+
+// allAmong says whether each of the workers is among the others, with the same executors.
+func allAmong(workers, others []scheduler.Worker) bool {
+	bySlot := make(map[scheduler.Slot]scheduler.Worker, len(others))
+	for _, w := range others {
+		bySlot[w.Slot] = w
+	}
+	return !slices.ContainsFunc(workers, func(w scheduler.Worker) bool { return !w.Same(bySlot[w.Slot]) })
+}
