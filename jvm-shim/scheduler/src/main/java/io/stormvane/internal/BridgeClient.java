@@ -1,0 +1,81 @@
+package io.stormvane.internal;
+
+import io.stormvane.internal.wire.Note;
+import io.stormvane.internal.wire.Plan;
+import io.stormvane.internal.wire.Round;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Sends rounds to the optimizer, and gives up on each at its deadline. */
+final class BridgeClient {
+    private static final Logger LOG = LoggerFactory.getLogger(BridgeClient.class);
+
+    private final OptimizerSource source;
+    private final Notes notes;
+    private final AtomicBoolean telling = new AtomicBoolean();
+    private volatile List<String> lastWarnings = List.of();
+
+    BridgeClient(OptimizerSource source, Notes notes) {
+        this.source = source;
+        this.notes = notes;
+    }
+
+    /** The call runs on another thread, because name look-ups and socket writes have no timeout. */
+    Plan ask(Round round, Deadline deadline) throws NoPlanException {
+        List<Note> unsent = notes.unsent();
+        BridgeCall call = new BridgeCall(source, round.setNotes(unsent), deadline);
+        FutureTask<Plan> task = new FutureTask<>(call);
+        Daemons.thread("stormvane-round", task).start();
+        try {
+            Plan plan = task.get(deadline.millisLeft(), TimeUnit.MILLISECONDS);
+            source.onRound(true);
+            notes.sent(unsent);
+            warn(Objects.requireNonNullElse(plan.getWarnings(), List.of()));
+            return plan;
+        } catch (TimeoutException e) {
+            source.onRound(false);
+            throw new NoPlanException("the optimizer did not answer within stormvane.timeout.ms");
+        } catch (InterruptedException e) {
+            throw new NoPlanException("the round was interrupted");
+        } catch (ExecutionException e) {
+            if (e.getCause() instanceof NoPlanException) {
+                throw (NoPlanException) e.getCause();
+            }
+            throw new NoPlanException("the call to the optimizer failed with " + e.getCause(), e.getCause());
+        } finally {
+            call.abandon();
+        }
+    }
+
+    /** Sends a round whose plan nobody waits for. It is dropped if the one before is still under way. */
+    void tell(Round round, int timeoutMillis) {
+        if (!telling.compareAndSet(false, true)) {
+            return;
+        }
+        Daemons.thread("stormvane-shadow", () -> {
+            try {
+                ask(round, Deadline.in(timeoutMillis));
+            } catch (NoPlanException e) {
+                warn(List.of("no shadow plan is recorded, because " + e.getMessage()));
+            } finally {
+                telling.set(false);
+            }
+        }).start();
+    }
+
+    private void warn(List<String> warnings) {
+        warnings.stream().filter(warning -> !lastWarnings.contains(warning)).forEach(warning -> LOG.warn("Stormvane: {}", warning));
+        lastWarnings = warnings;
+    }
+
+    void close() {
+        source.close();
+    }
+}

@@ -1,0 +1,112 @@
+package io.stormvane.internal;
+
+import com.codahale.metrics.Meter;
+import com.codahale.metrics.Timer;
+import io.stormvane.internal.wire.Plan;
+import io.stormvane.internal.wire.Round;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.TimeUnit;
+import org.apache.storm.metric.StormMetricsRegistry;
+import org.apache.storm.scheduler.Cluster;
+import org.apache.storm.scheduler.Topologies;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Runs a round from end to end: ask the optimizer, check its plan, apply it, or fall back. */
+public final class Shim {
+    private static final Logger LOG = LoggerFactory.getLogger(Shim.class);
+
+    /** The rest of the timeout is kept for applying the plan or running the fallback. */
+    private static final double SHARE_FOR_OPTIMIZER = 0.8;
+
+    private final Memory memory = new Memory();
+    private final Notes notes = new Notes();
+    // Each field works as it stands, so that rounds go on even if prepare fails half way.
+    private volatile ShimSettings settings = new ShimSettings(Map.of());
+    private volatile Timer roundTime = new Timer();
+    private volatile Meter fallbacks = new Meter();
+    private volatile BridgeClient optimizer;
+    private volatile ShadowedScheduler shadowed;
+    private String lastFailure;
+
+    /** Starts the optimizer without waiting for it. */
+    public void prepare(Map<String, Object> conf, StormMetricsRegistry registry) {
+        settings = new ShimSettings(conf);
+        settings.problems().forEach(problem -> LOG.warn("Stormvane: {}", problem));
+        settings.shadowOf().ifPresent(name -> shadowed = new ShadowedScheduler(name, conf, registry));
+        optimizer = new BridgeClient(
+            settings.optimizerAddress().isPresent() ? new SeparateOptimizer(settings) : ChildOptimizer.start(settings), notes);
+        roundTime = registry.registerTimer("stormvane:round-time");
+        fallbacks = registry.registerMeter("stormvane:num-fallbacks");
+    }
+
+    /** Runs one round. */
+    public synchronized void schedule(Topologies topologies, Cluster cluster) {
+        long began = System.nanoTime();
+        Deadline deadline = Deadline.in((long) (settings.timeoutMillis() * SHARE_FOR_OPTIMIZER));
+        RoundState state = memory.begin(topologies, cluster);
+        try {
+            if (shadowed == null) {
+                memory.undoRounding(state);
+                decide(state, deadline);
+            } else {
+                shadow(state);
+            }
+            lastFailure = null;
+        } catch (NoPlanException e) {
+            fallBack(state, e.getMessage(), e.getCause());
+        } catch (Throwable e) {
+            fallBack(state, "the shim failed with " + e, e);
+        } finally {
+            memory.end(state);
+            roundTime.update(System.nanoTime() - began, TimeUnit.NANOSECONDS);
+        }
+    }
+
+    private void decide(RoundState state, Deadline deadline) throws NoPlanException {
+        Plan plan = optimizer.ask(encode(state), deadline);
+        CheckedPlan.check(plan, state).apply();
+    }
+
+    private void shadow(RoundState state) throws NoPlanException {
+        Round round = null;
+        try {
+            round = encode(state);
+        } catch (RuntimeException e) {
+            LOG.warn("Stormvane: cannot record this round", e);
+        }
+        shadowed.schedule(state);
+        if (round != null) {
+            optimizer.tell(round.setShadow(RoundEncoder.shadow(shadowed.className(), state)), settings.timeoutMillis());
+        }
+    }
+
+    private Round encode(RoundState state) {
+        return new RoundEncoder(settings, state).encode().setFallbacks(fallbacks.getCount());
+    }
+
+    private void fallBack(RoundState state, String cause, Throwable detail) {
+        fallbacks.mark();
+        if (!Objects.equals(cause, lastFailure)) {
+            LOG.warn("Stormvane: using the fallback, because {}", cause, detail);
+            lastFailure = cause;
+        }
+        new Fallback(state, notes, cause).run();
+    }
+
+    /** What Nimbus shows as each owner's guarantees. */
+    public Map<String, Map<String, Double>> config() {
+        return shadowed == null ? Map.of() : shadowed.config();
+    }
+
+    /** Ends the optimizer without waiting for it. */
+    public void cleanup() {
+        if (optimizer != null) {
+            optimizer.close();
+        }
+        if (shadowed != null) {
+            shadowed.cleanup();
+        }
+    }
+}

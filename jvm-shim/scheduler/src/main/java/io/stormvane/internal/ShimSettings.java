@@ -1,0 +1,98 @@
+package io.stormvane.internal;
+
+import java.io.IOException;
+import java.net.URISyntaxException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.storm.Config;
+
+/** The few of Nimbus's settings that the shim acts on. The optimizer checks them all. */
+final class ShimSettings {
+    private static final String TIMEOUT = "stormvane.timeout.ms";
+    private static final int DEFAULT_TIMEOUT_MILLIS = 5000;
+    private static final int LEAST_TIMEOUT_MILLIS = 100;
+    private static final int MOST_TIMEOUT_MILLIS = 3_600_000;
+
+    private final Map<String, Object> conf;
+    private final Map<String, String> values;
+    private final List<String> problems = new ArrayList<>();
+    private final int timeoutMillis;
+
+    ShimSettings(Map<String, Object> conf) {
+        this.conf = conf;
+        values = SettingText.select(conf,
+            key -> key.toLowerCase(Locale.ROOT).startsWith("stormvane") || key.equals(Config.STORM_LOCAL_DIR));
+        timeoutMillis = text(TIMEOUT).map(this::parseTimeout).orElse(DEFAULT_TIMEOUT_MILLIS);
+    }
+
+    private int parseTimeout(String text) {
+        double millis = text.matches("\\d+(\\.0)?") ? Double.parseDouble(text) : 0;
+        if (millis >= LEAST_TIMEOUT_MILLIS && millis <= MOST_TIMEOUT_MILLIS) {
+            return (int) millis;
+        }
+        problems.add("Ignored " + TIMEOUT + ": \"" + text + "\" is not a whole number from "
+            + LEAST_TIMEOUT_MILLIS + " to " + MOST_TIMEOUT_MILLIS + ".");
+        return DEFAULT_TIMEOUT_MILLIS;
+    }
+
+    private Optional<String> text(String key) {
+        return Optional.ofNullable(values.get(key)).map(String::strip).filter(value -> !value.isEmpty());
+    }
+
+    /** What the optimizer gets. */
+    Map<String, String> values() {
+        return values;
+    }
+
+    List<String> problems() {
+        return problems;
+    }
+
+    int timeoutMillis() {
+        return timeoutMillis;
+    }
+
+    Optional<String> shadowOf() {
+        return text("stormvane.shadow.of");
+    }
+
+    Optional<String> optimizerAddress() {
+        return text("stormvane.optimizer.address");
+    }
+
+    Path stormHome() {
+        return Path.of(System.getProperty("storm.home", "")).toAbsolutePath();
+    }
+
+    Path dataDir() {
+        return stormHome().resolve(text("stormvane.data.dir")
+            .orElseGet(() -> text(Config.STORM_LOCAL_DIR).orElse("storm-local") + "/stormvane"));
+    }
+
+    Optional<Path> certificateFile() {
+        return text("stormvane.tls.cert.file").map(stormHome()::resolve);
+    }
+
+    Path binary() throws IOException {
+        Optional<String> chosen = text("stormvane.optimizer.binary");
+        if (chosen.isPresent()) {
+            return stormHome().resolve(chosen.get());
+        }
+        try {
+            Path jar = Path.of(ShimSettings.class.getProtectionDomain().getCodeSource().getLocation().toURI());
+            return jar.resolveSibling("../bin/stormvane").normalize();
+        } catch (URISyntaxException e) {
+            throw new IOException("cannot tell where the jar is, so set stormvane.optimizer.binary", e);
+        }
+    }
+
+    /** Whether a request differs from the default that Nimbus has under the key. */
+    boolean differsFromDefault(String key, double request) {
+        Object standard = conf.get(key);
+        return !(standard instanceof Number) || ((Number) standard).doubleValue() != request;
+    }
+}
