@@ -1,0 +1,106 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/stormvane/stormvane/internal/api"
+)
+
+func explainCommand() *cobra.Command {
+	var where location
+	command := &cobra.Command{
+		Use:     "explain [TOPOLOGY]",
+		Short:   "Say where a topology's executors run, and why",
+		Long:    "Say where a topology's executors run, and why. TOPOLOGY is a name or an id; without it, all are explained.",
+		Example: "  stormvane explain word-count --storm-home /opt/storm",
+		Args:    cobra.MaximumNArgs(1),
+		RunE: func(command *cobra.Command, args []string) error {
+			client, err := where.connect()
+			if err != nil {
+				return err
+			}
+			if len(args) == 0 {
+				all, err := explainAll(command.Context(), client)
+				if err != nil {
+					return err
+				}
+				return show(command, all, printExplanations)
+			}
+			explanation, err := client.Explain(command.Context(), args[0])
+			if err != nil {
+				return err
+			}
+			return show(command, explanation, printExplanation)
+		},
+	}
+	where.addOptimizerFlags(command)
+	addJSONFlag(command)
+	return command
+}
+
+func explainAll(ctx context.Context, client *api.Client) ([]api.Explanation, error) {
+	status, err := client.Status(ctx)
+	all := make([]api.Explanation, len(status.Topologies))
+	for i := 0; i < len(all) && err == nil; i++ {
+		all[i], err = client.Explain(ctx, status.Topologies[i].ID)
+	}
+	return all, err
+}
+
+func printExplanations(p *page, all []api.Explanation) {
+	if len(all) == 0 {
+		p.line("The optimizer knows of no topology.")
+	}
+	for i, e := range all {
+		if i > 0 {
+			p.line("")
+		}
+		printExplanation(p, e)
+	}
+}
+
+func printExplanation(p *page, e api.Explanation) {
+	p.line("%s (%s): %s", e.Name, e.ID, e.Status)
+	if len(e.Workers) > 0 {
+		p.line("")
+		p.line("Workers, as Nimbus reports them:")
+		p.workers("  ", e.Workers)
+	}
+	if len(e.Reasons) > 0 {
+		p.line("")
+		p.line("The last round changed nothing:")
+		p.bullets("  ", e.Reasons)
+	}
+	p.line("")
+	if len(e.History) == 0 {
+		p.line("No change since the optimizer started.")
+	}
+	for i, event := range e.History {
+		p.line("%s  %s", event.Time.Local().Format(time.DateTime), headline(event))
+		p.bullets("  ", event.Reasons)
+		// The latest plan that was applied is the table above.
+		if len(event.Started) > 0 && (event.State != api.Applied || i < len(e.History)-1) {
+			p.line("  Stormvane's new workers:")
+			p.workers("    ", event.Started)
+		}
+		if len(event.Theirs) > 0 {
+			p.line("  All workers after the other scheduler's round:")
+			p.workers("    ", event.Theirs)
+		}
+	}
+}
+
+func headline(event api.Event) string {
+	if event.State == api.ByShim {
+		return "the shim acted without the optimizer"
+	}
+	what := string(event.Outcome)
+	if event.Strategy != "" {
+		what += " by " + event.Strategy
+	}
+	return fmt.Sprintf("round %d: %s (%s)", event.Round, what, event.State)
+}

@@ -1,0 +1,126 @@
+package main
+
+import (
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/stormvane/stormvane/internal/install"
+)
+
+func installCommand() *cobra.Command {
+	var where location
+	var shadow, live, force bool
+	command := &cobra.Command{
+		Use:   "install",
+		Short: "Make Stormvane the scheduler of a Storm home, or upgrade it",
+		Example: "  stormvane install --storm-home /opt/storm                    # show the change\n" +
+			"  stormvane install --storm-home /opt/storm --shadow --apply   # only watch\n" +
+			"  stormvane install --storm-home /opt/storm --live --apply     # decide",
+		Args: cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			options := install.Options{Force: force}
+			switch {
+			case shadow && live:
+				return badInputf("--shadow and --live contradict each other")
+			case shadow:
+				options.Mode = install.Shadow
+			case live:
+				options.Mode = install.Live
+			}
+			var err error
+			if options.Home, err = where.home(); err != nil {
+				return err
+			}
+			if options.Binary, err = ownBinary(); err != nil {
+				return err
+			}
+			change, err := install.Install(options)
+			if err != nil {
+				return err
+			}
+			return carryOut(command, change)
+		},
+	}
+	addChangeFlags(command, &where)
+	command.Flags().BoolVar(&shadow, "shadow", false, "let the present scheduler go on deciding, and only record Stormvane's plans")
+	command.Flags().BoolVar(&live, "live", false, "end shadow mode")
+	command.Flags().BoolVar(&force, "force", false, "replace a scheduler even though its rules are lost")
+	return command
+}
+
+func uninstallCommand() *cobra.Command {
+	var where location
+	command := &cobra.Command{
+		Use:     "uninstall",
+		Short:   "Give a Storm home its earlier scheduler back",
+		Example: "  stormvane uninstall --storm-home /opt/storm --apply",
+		Args:    cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			home, err := where.home()
+			if err != nil {
+				return err
+			}
+			change, err := install.Uninstall(home)
+			if err != nil {
+				return err
+			}
+			return carryOut(command, change)
+		},
+	}
+	addChangeFlags(command, &where)
+	return command
+}
+
+func ownBinary() (string, error) {
+	path, err := os.Executable()
+	if err != nil {
+		return "", err
+	}
+	return filepath.EvalSymlinks(path)
+}
+
+func addChangeFlags(command *cobra.Command, where *location) {
+	where.addHomeFlags(command)
+	command.Flags().Bool("apply", false, "make the change, instead of only showing it")
+	addJSONFlag(command)
+}
+
+func carryOut(command *cobra.Command, change *install.Change) error {
+	if apply, _ := command.Flags().GetBool("apply"); apply {
+		if err := change.Apply(time.Now()); err != nil {
+			return err
+		}
+	}
+	return show(command, change, printChange)
+}
+
+func printChange(p *page, c *install.Change) {
+	for _, path := range c.Write {
+		p.line("write  %s", path)
+	}
+	for _, path := range c.Remove {
+		p.line("remove %s", path)
+	}
+	if p.WriteString(c.Diff); !c.Empty() {
+		p.line("")
+	}
+	for _, note := range c.Notes {
+		p.line("%s", note)
+	}
+	switch {
+	case c.Empty():
+		p.line("Nothing to change.")
+	case !c.Applied:
+		p.line("Nothing was changed. Add --apply to make this change.")
+	case c.RestartNimbus:
+		if c.Backup != "" {
+			p.line("The earlier storm.yaml is kept as %s.", c.Backup)
+		}
+		p.line("Done. Restart Nimbus for it to take effect. Supervisors and workers need no restart.")
+	default:
+		p.line("Done. Nimbus needs no restart.")
+	}
+}

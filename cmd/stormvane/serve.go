@@ -1,0 +1,110 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"log/slog"
+	"net"
+	"os"
+	"os/signal"
+	"syscall"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/stormvane/stormvane/bridge"
+	"github.com/stormvane/stormvane/internal/datadir"
+	"github.com/stormvane/stormvane/internal/listen"
+	"github.com/stormvane/stormvane/internal/settings"
+	"github.com/stormvane/stormvane/internal/supervised"
+	"github.com/stormvane/stormvane/internal/version"
+	"github.com/stormvane/stormvane/optimizer"
+)
+
+func serveCommand() *cobra.Command {
+	var where location
+	var flags settings.Config
+	var isChild bool
+	command := &cobra.Command{
+		Use:   "serve",
+		Short: "Run the optimizer",
+		Long: "Run the optimizer. The shim in Nimbus does this by itself, unless stormvane.optimizer.address is set.\n" +
+			"Flags override the settings in storm.yaml.",
+		Example: "  stormvane serve --storm-home /opt/storm\n" +
+			"  stormvane serve --data-dir /var/lib/stormvane --listen 127.0.0.1:7626",
+		Args: cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			ctx, stop := signal.NotifyContext(command.Context(), os.Interrupt, syscall.SIGTERM)
+			defer stop()
+			if isChild {
+				return serveAsChild(ctx, command)
+			}
+			config, err := where.config()
+			if err != nil {
+				return err
+			}
+			config.OptimizerAddress = cmp.Or(flags.OptimizerAddress, config.OptimizerAddress)
+			config.HTTPAddress = cmp.Or(flags.HTTPAddress, config.HTTPAddress)
+			config.TLSCertFile = cmp.Or(flags.TLSCertFile, config.TLSCertFile)
+			config.TLSKeyFile = cmp.Or(flags.TLSKeyFile, config.TLSKeyFile)
+			return serveSeparately(ctx, config, slog.New(slog.NewTextHandler(command.ErrOrStderr(), nil)))
+		},
+	}
+	where.addOptimizerFlags(command)
+	command.Flags().StringVar(&flags.OptimizerAddress, "listen", "", "`HOST:PORT` for the shim (default stormvane.optimizer.address)")
+	command.Flags().StringVar(&flags.HTTPAddress, "http-address", "", "`HOST:PORT` for the API (default stormvane.http.address)")
+	command.Flags().StringVar(&flags.TLSCertFile, "tls-cert", "", "PEM certificate `file` (default stormvane.tls.cert.file)")
+	command.Flags().StringVar(&flags.TLSKeyFile, "tls-key", "", "PEM key `file` (default stormvane.tls.key.file)")
+	command.Flags().BoolVar(&isChild, "supervised", false, "run as the shim's child")
+	_ = command.Flags().MarkHidden("supervised")
+	return command
+}
+
+func serveAsChild(ctx context.Context, command *cobra.Command) error {
+	ctx, child, err := supervised.Start(ctx, command.InOrStdin(), command.OutOrStdout())
+	if err != nil {
+		return err
+	}
+	config := settings.Parse(settings.Source{Values: child.Settings, StormHome: child.StormHome, Strategies: strategyNames()})
+	serve(ctx, config, child.Listener, child.Token, supervised.Logger(command.ErrOrStderr()))
+	return nil
+}
+
+func serveSeparately(ctx context.Context, config settings.Config, log *slog.Logger) error {
+	if config.OptimizerAddress == "" {
+		return badInputf("say where to listen with --listen, or with stormvane.optimizer.address in storm.yaml")
+	}
+	for _, problem := range config.Problems {
+		log.Warn(problem)
+	}
+	token, err := datadir.Dir(config.DataDir).EnsureToken(datadir.BridgeToken)
+	if err != nil {
+		return err
+	}
+	listener, err := listen.TCP(ctx, config.OptimizerAddress, certificateIn(config))
+	if err != nil {
+		return fmt.Errorf("cannot listen for the shim: %w", err)
+	}
+	serve(ctx, config, listener, token, log)
+	return nil
+}
+
+func serve(ctx context.Context, config settings.Config, listener net.Listener, token string, log *slog.Logger) {
+	o := optimizer.New(optimizer.Options{Round: newRound(), Now: time.Now, Log: log})
+	log.Info("serving rounds", "version", version.Version, "address", listener.Addr().String())
+	// A slow disk or name server must not hold up the first round.
+	apiEnded := make(chan struct{})
+	go func() {
+		defer close(apiEnded)
+		if err := serveAPI(ctx, o, config, log); err != nil {
+			o.Warn(fmt.Sprintf("The API is off, so status, explain and snapshot will not work: %v.", err))
+		}
+	}()
+	(&bridge.Server{Token: token, Planner: o, Log: log}).Serve(ctx, listener)
+	<-apiEnded
+}
+
+func certificateIn(config settings.Config) listen.Certificate {
+	return listen.Certificate{CertFile: config.TLSCertFile, KeyFile: config.TLSKeyFile}
+}

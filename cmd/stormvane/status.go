@@ -1,0 +1,60 @@
+package main
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/stormvane/stormvane/internal/api"
+)
+
+func statusCommand() *cobra.Command {
+	var where location
+	command := &cobra.Command{
+		Use:     "status",
+		Short:   "Show the optimizer, and each topology as Nimbus last reported it",
+		Example: "  stormvane status --storm-home /opt/storm",
+		Args:    cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			client, err := where.connect()
+			if err != nil {
+				return err
+			}
+			status, err := client.Status(command.Context())
+			if err != nil {
+				return err
+			}
+			return show(command, status, printStatus)
+		},
+	}
+	where.addOptimizerFlags(command)
+	addJSONFlag(command)
+	return command
+}
+
+func printStatus(p *page, s api.Status) {
+	p.line("Optimizer %s, up for %s.", s.Version, time.Since(s.Started).Round(time.Second))
+	if round := s.LastRound; round == nil {
+		p.line("It has seen no round yet, which is normal just after a start and on a standby Nimbus.")
+	} else {
+		p.line("Round %d ran %s ago and took %.1f ms. Strategy %s, packing %s. Rounds that fell back: %d.",
+			round.Number, time.Since(round.Time).Round(time.Second), round.Millis, s.Strategy, s.Packing, s.Fallbacks)
+		p.line("Supervisors: %d. Slots in use: %d of %d.", s.Supervisors, s.UsedSlots, s.Slots)
+	}
+	if s.ShadowOf != "" {
+		p.line("Shadow mode: %s decides, and Stormvane's plans are only recorded.", s.ShadowOf)
+	}
+	for _, warning := range s.Warnings {
+		p.line("Warning: %s", warning)
+	}
+	if len(s.Topologies) == 0 {
+		return
+	}
+	rows := [][]string{{"TOPOLOGY", "WORKERS", "EXECUTORS", "WAITING", "STATUS"}}
+	for _, t := range s.Topologies {
+		rows = append(rows, []string{t.Name, fmt.Sprint(t.WorkerCount), fmt.Sprint(t.Executors), fmt.Sprint(t.Waiting), t.Status})
+	}
+	p.line("")
+	p.table("", rows)
+}

@@ -1,0 +1,114 @@
+// Package install puts Stormvane into a Storm home and takes it out again.
+package install
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/aymanbagabas/go-udiff"
+
+	"github.com/stormvane/stormvane/internal/atomicfile"
+	"github.com/stormvane/stormvane/internal/stormyaml"
+)
+
+// Change is what install or uninstall would do. Nothing happens until Apply.
+type Change struct {
+	// Write and Remove list files other than storm.yaml.
+	Write  []string `json:"write,omitempty"`
+	Remove []string `json:"remove,omitempty"`
+	// Diff is the edit of storm.yaml, as a unified diff.
+	Diff  string   `json:"diff,omitempty"`
+	Notes []string `json:"notes,omitempty"`
+	// RestartNimbus means that the change takes effect only then.
+	RestartNimbus bool   `json:"restart_nimbus"`
+	Applied       bool   `json:"applied"`
+	Backup        string `json:"backup,omitempty"`
+
+	files         []file
+	before, after *stormyaml.File
+}
+
+type file struct {
+	path    string
+	content []byte
+	mode    fs.FileMode
+}
+
+func newChange(before, after *stormyaml.File) *Change {
+	diff := udiff.Unified(before.Path, after.Path, string(before.Bytes()), string(after.Bytes()))
+	return &Change{Diff: diff, RestartNimbus: diff != "", before: before, after: after}
+}
+
+// Empty means that everything is already as it should be.
+func (c *Change) Empty() bool { return len(c.Write)+len(c.Remove) == 0 && c.Diff == "" }
+
+// copyFile plans a copy unless it is already there, and says whether it did.
+func (c *Change) copyFile(from, to string, mode fs.FileMode) (bool, error) {
+	content, err := os.ReadFile(from)
+	if err != nil {
+		return false, err
+	}
+	if old, err := os.ReadFile(to); err == nil && bytes.Equal(old, content) {
+		if info, err := os.Stat(to); err == nil && info.Mode().Perm()&mode == mode {
+			return false, nil
+		}
+	}
+	c.Write, c.files = append(c.Write, to), append(c.files, file{to, content, mode})
+	return true, nil
+}
+
+// Apply works in an order that never lets storm.yaml name a class that is absent, wherever it is interrupted.
+func (c *Change) Apply(now time.Time) error {
+	for _, f := range c.files {
+		if err := os.MkdirAll(filepath.Dir(f.path), 0o755); err != nil {
+			return err
+		}
+		if err := atomicfile.Write(f.path, f.content, f.mode); err != nil {
+			return err
+		}
+	}
+	if c.Diff != "" {
+		if err := c.writeConf(now); err != nil {
+			return err
+		}
+	}
+	for _, path := range c.Remove {
+		if err := os.Remove(path); err != nil {
+			return err
+		}
+	}
+	c.Applied = true
+	return nil
+}
+
+func (c *Change) writeConf(now time.Time) error {
+	path, mode := c.before.Path, fs.FileMode(0o644)
+	info, err := os.Stat(path)
+	if err == nil {
+		mode = info.Mode().Perm()
+		c.Backup = unusedName(path + ".stormvane-" + now.UTC().Format("20060102T150405Z"))
+		err = atomicfile.Write(c.Backup, c.before.Bytes(), mode)
+	}
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return atomicfile.Write(path, c.after.Bytes(), mode)
+}
+
+func unusedName(stem string) string {
+	name := stem + ".bak"
+	for n := 2; exists(name); n++ {
+		name = fmt.Sprintf("%s-%d.bak", stem, n)
+	}
+	return name
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}

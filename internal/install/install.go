@@ -1,0 +1,136 @@
+package install
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/stormvane/stormvane/internal/settings"
+	"github.com/stormvane/stormvane/internal/stormhome"
+	"github.com/stormvane/stormvane/internal/stormyaml"
+)
+
+// Mode says who decides after the install.
+type Mode int
+
+// The modes.
+const (
+	// AsBefore is Live for a first install, and keeps the mode on an upgrade.
+	AsBefore Mode = iota
+	Live
+	Shadow
+)
+
+// Options are the admin's choices.
+type Options struct {
+	Home stormhome.Home
+	// Binary is the running stormvane. The jar is found from it.
+	Binary string
+	Mode   Mode
+	// Force replaces a scheduler whose rules are then lost.
+	Force bool
+}
+
+// Install plans an install or an upgrade.
+func Install(o Options) (*Change, error) {
+	before, err := stormyaml.Read(o.Home.ConfFile)
+	if err != nil {
+		return nil, err
+	}
+	version := o.Home.Version()
+	if version.TooOld() {
+		return nil, fmt.Errorf("%s holds Storm %s, and Stormvane needs 2.6 or later", o.Home.Dir, version.Text)
+	}
+	after, notes, err := configure(before, o)
+	if err != nil {
+		return nil, err
+	}
+	c := newChange(before, after)
+	for _, note := range append(notes, version.Doubt(), stormhome.OtherNimbuses(after.Values)) {
+		if note != "" {
+			c.Notes = append(c.Notes, note)
+		}
+	}
+	return c, c.copyProgram(o)
+}
+
+func configure(f *stormyaml.File, o Options) (*stormyaml.File, []string, error) {
+	installed := f.Values[stormhome.KeyScheduler] == stormhome.SchedulerClass
+	shadowing := installed && f.Values[settings.KeyShadowOf] != ""
+	switch {
+	case shadowing && o.Mode != Live:
+		return f, []string{"Shadow mode stays on: " + f.Values[settings.KeyShadowOf] + " decides. With --live, Stormvane would."}, nil
+	case installed && !shadowing && o.Mode != Shadow:
+		return f, nil, nil
+	}
+	class, err := earlierScheduler(f)
+	if err != nil {
+		return nil, nil, err
+	}
+	old := describe(class)
+	if f, err = f.Set(stormhome.KeyScheduler, stormhome.SchedulerClass); err != nil {
+		return nil, nil, err
+	}
+	if o.Mode == Shadow {
+		f, err = f.Set(settings.KeyShadowOf, class)
+		return f, []string{"Shadow mode: " + class + " goes on deciding, and Stormvane only records its plans.", old.lostInShadow}, err
+	}
+	var notes []string
+	if old.lost != "" {
+		if !o.Force {
+			return nil, nil, fmt.Errorf("%s names %s.\nReplacing it loses %s.\n"+
+				"Use --shadow to let it go on deciding while Stormvane records its own plans, or --force to replace it", f.Path, class, old.lost)
+		}
+		notes = append(notes, "Replacing "+class+" loses "+old.lost+".")
+	}
+	notes = append(notes, "Packing: "+cmp.Or(f.Values[settings.KeyPacking], "workers")+".")
+	f, err = f.Unset(settings.KeyShadowOf)
+	return f, notes, err
+}
+
+// earlierScheduler is the class that decides, or last decided, in Stormvane's place.
+func earlierScheduler(f *stormyaml.File) (string, error) {
+	class := f.Values[stormhome.KeyScheduler]
+	if class == stormhome.SchedulerClass {
+		original, err := f.Revert()
+		if err != nil {
+			return "", err
+		}
+		class = cmp.Or(f.Values[settings.KeyShadowOf], original.Values[stormhome.KeyScheduler])
+	}
+	if class == "" || class == stormhome.SchedulerClass {
+		return defaultScheduler, nil
+	}
+	return class, nil
+}
+
+func (c *Change) copyProgram(o Options) error {
+	jar, err := jarBeside(o.Binary)
+	if err != nil {
+		return err
+	}
+	for _, other := range o.Home.JarsWith(stormhome.SchedulerClass) {
+		if other != o.Home.Jar() {
+			return fmt.Errorf("%s already holds Stormvane's classes: remove it, so that Nimbus does not find two copies", other)
+		}
+	}
+	if _, err := c.copyFile(o.Binary, stormhome.BinaryFor(o.Home.Jar()), 0o755); err != nil {
+		return err
+	}
+	jarChanges, err := c.copyFile(jar, o.Home.Jar(), 0o644)
+	c.RestartNimbus = c.RestartNimbus || jarChanges
+	return err
+}
+
+// jarBeside finds the jar in an unpacked archive, or in a Storm home that the binary was installed into.
+func jarBeside(binary string) (string, error) {
+	root := filepath.Dir(filepath.Dir(binary))
+	for _, dir := range []string{"lib", "extlib-daemon"} {
+		if info, err := os.Stat(filepath.Join(root, dir, stormhome.JarName)); err == nil && info.Mode().IsRegular() {
+			return filepath.Join(root, dir, stormhome.JarName), nil
+		}
+	}
+	return "", fmt.Errorf("%s is missing: run the stormvane in the unpacked archive, or in dist/stormvane after `make build`",
+		filepath.Join(root, "lib", stormhome.JarName))
+}

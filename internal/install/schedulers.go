@@ -1,0 +1,33 @@
+package install
+
+const defaultScheduler = "org.apache.storm.scheduler.DefaultScheduler"
+
+// predecessor is what replacing a scheduler costs.
+type predecessor struct {
+	// lost finishes "Replacing it loses …". It is empty if Stormvane keeps the scheduler's rules.
+	lost string
+	// lostInShadow is what Nimbus does only while it sees the class itself in storm.scheduler.
+	lostInShadow string
+}
+
+func describe(class string) predecessor {
+	switch class {
+	case defaultScheduler, "org.apache.storm.scheduler.EvenScheduler":
+		return predecessor{}
+	case "org.apache.storm.scheduler.resource.ResourceAwareScheduler":
+		return predecessor{
+			lost: "CPU and memory limits, the worker heap cap, constraints, priorities, user guarantees and eviction",
+			lostInShadow: "Nimbus treats the ResourceAwareScheduler specially only under its own name. In shadow mode, new topologies that " +
+				"leave topology.acker.executors unset get topology.workers ackers, and the UI shows no resource figures.",
+		}
+	case "org.apache.storm.scheduler.IsolationScheduler":
+		return predecessor{lost: "the machines that isolation.scheduler.machines reserves for single topologies"}
+	case "org.apache.storm.scheduler.multitenant.MultitenantScheduler":
+		return predecessor{
+			lost:         "each user's pool of machines, and topology.isolate.machines",
+			lostInShadow: "In shadow mode, the UI does not show each owner's isolated machines.",
+		}
+	default:
+		return predecessor{lost: "whatever rules that custom scheduler enforces"}
+	}
+}

@@ -1,0 +1,166 @@
+package stormyaml
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+)
+
+// These marks let Revert undo edits, whatever else was changed since. Files keep them for years:
+// a later release may add marks, but must go on reading these.
+const (
+	addedMark    = "  # added by stormvane (v1)"
+	replacedMark = "# replaced by stormvane (v1): "
+)
+
+// Set gives a key a value that YAML reads as plain text. Lines that set it before stay, as comments.
+func (f *File) Set(key, value string) (*File, error) {
+	if f.Values[key] == value {
+		return f, nil
+	}
+	want := maps.Clone(f.Values)
+	want[key] = value
+	lines, after := f.commentOut(key)
+	// The end is the natural place for a new key. The start is for files where that fails,
+	// such as one that ends in a block of text without a line end.
+	places := []int{f.end()}
+	if after > 0 {
+		places = []int{after}
+	} else if f.root != nil && len(f.root.Content) > 0 {
+		places = append(places, f.root.Content[0].Line-1)
+	}
+	for _, place := range places {
+		if edited, ok := f.withLines(f.insert(lines, place, f.indent()+key+": "+value+addedMark), want); ok {
+			return edited, nil
+		}
+	}
+	return nil, f.cannotEdit(key, "set `"+key+": "+value+"`")
+}
+
+// Unset removes a key: a line that Set added goes, and any other stays as a comment.
+func (f *File) Unset(key string) (*File, error) {
+	if _, ok := f.Values[key]; !ok {
+		return f, nil
+	}
+	want := maps.Clone(f.Values)
+	delete(want, key)
+	lines, _ := f.commentOut(key)
+	for i := len(lines) - 1; i >= 0; i-- {
+		if lines[i] != f.lines[i] && isAdded(f.lines[i]) {
+			lines = remove(lines, i)
+		}
+	}
+	if edited, ok := f.withLines(lines, want); ok {
+		return edited, nil
+	}
+	return nil, f.cannotEdit(key, "remove "+key)
+}
+
+// Revert undoes every Set and Unset that the file has had.
+func (f *File) Revert() (*File, error) {
+	reverted := &File{bom: f.bom, lines: slices.Clone(f.lines)}
+	for i := len(f.lines) - 1; i >= 0; i-- {
+		if old, replaced := strings.CutPrefix(reverted.lines[i], replacedMark); replaced {
+			reverted.lines[i] = old
+		} else if isAdded(old) {
+			reverted.lines = remove(reverted.lines, i)
+		}
+	}
+	return Parse(f.Path, reverted.Bytes())
+}
+
+func isAdded(line string) bool {
+	return strings.HasSuffix(strings.TrimRight(line, " \t"+lineBreaks), strings.TrimLeft(addedMark, " ")) && !isBlank(line)
+}
+
+func isBlank(line string) bool {
+	line = strings.TrimSpace(line)
+	return line == "" || line[0] == '#'
+}
+
+// withLines returns the edited file, if it means exactly what it should.
+func (f *File) withLines(lines []string, want map[string]string) (*File, bool) {
+	edited, err := Parse(f.Path, (&File{bom: f.bom, lines: lines}).Bytes())
+	return edited, err == nil && maps.Equal(edited.Values, want)
+}
+
+func (f *File) cannotEdit(key, edit string) error {
+	line, cause := 1, "an edit here would change other settings"
+	if f.root != nil {
+		line = f.root.Line
+		for i := 0; i < len(f.root.Content); i += 2 {
+			if f.root.Content[i].Value == key {
+				line = f.root.Content[i].Line
+			}
+		}
+		if f.root.Style&yaml.FlowStyle != 0 {
+			cause = "the file is one map in braces, which cannot be edited by line"
+		}
+	}
+	return f.errorAt(line, fmt.Sprintf("%s: %s by hand, then run this again", cause, edit))
+}
+
+// commentOut returns the lines with every entry of the key as a comment, and the number of the last such line.
+func (f *File) commentOut(key string) (lines []string, last int) {
+	lines = slices.Clone(f.lines)
+	for i := 0; f.root != nil && i < len(f.root.Content); i += 2 {
+		if f.root.Content[i].Value != key {
+			continue
+		}
+		first := f.root.Content[i].Line
+		last = f.end()
+		if i+2 < len(f.root.Content) {
+			last = f.root.Content[i+2].Line - 1
+		}
+		for last > first && isBlank(f.line(last)) {
+			last--
+		}
+		for n := first; n <= last; n++ {
+			lines[n-1] = replacedMark + lines[n-1]
+		}
+	}
+	return lines, last
+}
+
+// end is the number of the document's last line.
+func (f *File) end() int {
+	for n := len(f.lines); n > 0; n-- {
+		if line := f.line(n); line == "..." || strings.HasPrefix(line, "... ") {
+			return n - 1
+		}
+	}
+	return len(f.lines)
+}
+
+func (f *File) indent() string {
+	if f.root == nil || len(f.root.Content) == 0 {
+		return ""
+	}
+	line := f.line(f.root.Content[0].Line)
+	return line[:len(line)-len(strings.TrimLeft(line, " "))]
+}
+
+// insert keeps the file's kind of line end, and its lack of a last one.
+func (f *File) insert(lines []string, after int, text string) []string {
+	end := "\n"
+	if first := strings.Join(f.lines[:min(1, len(f.lines))], ""); first != f.line(1) {
+		end = first[len(f.line(1)):]
+	}
+	lines = slices.Clone(lines)
+	if after > 0 && strings.TrimRight(lines[after-1], lineBreaks) == lines[after-1] {
+		lines[after-1] += end
+		end = ""
+	}
+	return slices.Insert(lines, after, text+end)
+}
+
+// remove is the inverse of insert.
+func remove(lines []string, i int) []string {
+	if i > 0 && strings.TrimRight(lines[i], lineBreaks) == lines[i] {
+		lines[i-1] = strings.TrimRight(lines[i-1], lineBreaks)
+	}
+	return slices.Delete(lines, i, i+1)
+}
