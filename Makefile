@@ -1,0 +1,82 @@
+VERSION := $(shell cat VERSION)
+# The Storm that the lab runs and the shim's tests use. The released jar is always compiled against 2.6.0.
+STORM_VERSION ?= 2.8.3
+export STORM_VERSION
+export CGO_ENABLED := 0
+
+DIST := dist/stormvane
+MVN := mvn -B -q -Dstyle.color=never -Drevision=$(VERSION)
+LAB_JAR := integration/jvm/target/storm-$(STORM_VERSION)/stormvane-lab.jar
+GOLANGCI_VERSION := v2.15.0
+GOLANGCI := build/tools/golangci-lint-$(GOLANGCI_VERSION)
+E2E := go test -tags e2e -count=1 -v -timeout 40m ./integration
+FUZZ_TIME ?= 10s
+
+.PHONY: build dist demo lab test test-go test-java test-e2e test-full fuzz lint vet generate bench-idp clean prerequisites
+.NOTPARALLEL:
+
+build: prerequisites $(DIST)/lib/stormvane-scheduler.jar
+	go build -trimpath -ldflags "-X github.com/stormvane/stormvane/internal/version.Version=$(VERSION)" -o $(DIST)/bin/stormvane ./cmd/stormvane
+	@rm -rf $(DIST)/docs $(DIST)/examples
+	@cp -R LICENSE NOTICE README.md docs examples $(DIST)/
+
+prerequisites:
+	@scripts/require go jdk mvn
+
+$(DIST)/lib/stormvane-scheduler.jar: VERSION jvm-shim/pom.xml jvm-shim/scheduler/pom.xml $(shell find jvm-shim/scheduler/src/main jvm-shim/scheduler/src/generated)
+	$(MVN) -f jvm-shim/pom.xml -Dmaven.test.skip package
+	@mkdir -p $(@D)
+	@cp jvm-shim/scheduler/target/storm-2.6.0/stormvane-scheduler.jar $@
+
+dist: build
+	tar -C dist -czf dist/stormvane-$(VERSION)-$$(go env GOOS)-$$(go env GOARCH).tar.gz stormvane
+
+$(LAB_JAR): jvm-shim/pom.xml integration/jvm/pom.xml $(shell find integration/jvm/src)
+	$(MVN) -f integration/jvm/pom.xml -Dstorm.version=$(STORM_VERSION) package
+
+lab: build $(LAB_JAR)
+	@scripts/require lab
+
+demo: lab
+	@go build -o build/demo ./integration/internal/cmd/demo
+	@build/demo $(if $(filter-out 0,$(KEEP)),-keep)
+
+test: test-go test-java test-e2e
+
+test-go: prerequisites
+	go test ./...
+
+test-java: build
+	$(filter-out -q,$(MVN)) -ntp -f jvm-shim/pom.xml -Dstorm.version=$(STORM_VERSION) -Dstormvane.dist=$(abspath $(DIST)) test
+
+test-e2e: lab
+	$(E2E) -skip '^TestFull'
+
+test-full: lab fuzz
+	$(E2E) -run '^TestFull'
+	$(MAKE) test-java lab STORM_VERSION=2.6.4
+	STORM_VERSION=2.6.4 $(E2E) -run '^TestSwitching'
+
+fuzz: prerequisites
+	for package in ./bridge ./internal/snapshotfile ./internal/stormyaml; do go test $$package -run '^$$' -fuzz . -fuzztime $(FUZZ_TIME) || exit; done
+
+$(GOLANGCI):
+	GOBIN=$(abspath $(@D)) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_VERSION)
+	mv $(@D)/golangci-lint $@
+
+lint: prerequisites $(GOLANGCI)
+	$(GOLANGCI) run
+	for pom in jvm-shim/pom.xml integration/jvm/pom.xml; do $(MVN) -f $$pom -Dcheckstyle.rules=$(abspath jvm-shim/checkstyle.xml) checkstyle:check || exit; done
+
+# The Java builds treat warnings as errors.
+vet: build $(LAB_JAR)
+	go vet -tags e2e ./...
+
+generate:
+	scripts/generate
+
+bench-idp: prerequisites
+	go run ./integration/internal/cmd/benchidp
+
+clean:
+	rm -rf build dist jvm-shim/target jvm-shim/*/target integration/jvm/target

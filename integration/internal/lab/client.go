@@ -1,0 +1,139 @@
+package lab
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"sync"
+)
+
+// Client asks Nimbus through Storm's own Java client, which it starts on first use.
+type Client struct {
+	lab *Lab
+
+	mutex    sync.Mutex
+	daemon   *daemon
+	requests *json.Encoder
+	answers  *json.Decoder
+}
+
+// Conf is settings for a topology. Each value is JSON.
+type Conf map[string]json.RawMessage
+
+// Set returns the conf with the key set to a string, number or truth value.
+func Set[Value string | int | bool](conf Conf, key string, value Value) Conf {
+	if conf == nil {
+		conf = Conf{}
+	}
+	conf[key], _ = json.Marshal(value)
+	return conf
+}
+
+// Submission is a word count to run.
+type Submission struct {
+	Name string `json:"name"`
+	// Executors is the parallelism of sentences, split and count. The default is 1.
+	Executors map[string]int `json:"executors,omitempty"`
+	// Rate is each spout's sentences per second. Zero is unlimited.
+	Rate int  `json:"rate,omitempty"`
+	Conf Conf `json:"conf,omitempty"`
+}
+
+// Cluster is Nimbus's summary.
+type Cluster struct {
+	Supervisors int      `json:"supervisors"`
+	Topologies  []string `json:"topologies"`
+}
+
+// Topology is a topology as Nimbus reports it.
+type Topology struct {
+	ID     string `json:"id"`
+	Status string `json:"status"`
+	// SchedulerStatus is what Storm's UI shows as scheduler info.
+	SchedulerStatus string `json:"sched_status"`
+	// Workers maps HOST:PORT to the executors there: first task to component.
+	Workers map[string]map[int]string `json:"workers"`
+	// Acked counts the spouts' acked tuples since their workers started.
+	Acked int64 `json:"acked"`
+}
+
+type request struct {
+	Call string `json:"call"`
+	Submission
+	Workers int `json:"workers,omitempty"`
+}
+
+type nothing struct{}
+
+// Submit submits a topology.
+func (c *Client) Submit(s Submission) error {
+	_, err := call[nothing](c, request{Call: "submit", Submission: s})
+	return err
+}
+
+// Kill kills a topology with no wait.
+func (c *Client) Kill(name string) error {
+	_, err := call[nothing](c, request{Call: "kill", Submission: Submission{Name: name}})
+	return err
+}
+
+// Rebalance is `storm rebalance` with no wait.
+func (c *Client) Rebalance(name string, workers int, executors map[string]int) error {
+	_, err := call[nothing](c, request{Call: "rebalance", Submission: Submission{Name: name, Executors: executors}, Workers: workers})
+	return err
+}
+
+// Cluster reads the cluster's summary.
+func (c *Client) Cluster() (Cluster, error) { return call[Cluster](c, request{Call: "cluster"}) }
+
+// Topology reads a topology by name.
+func (c *Client) Topology(name string) (Topology, error) {
+	return call[Topology](c, request{Call: "topology", Submission: Submission{Name: name}})
+}
+
+// ParseYAML reads a file with Storm's parser. It needs no running daemon.
+func (c *Client) ParseYAML(path string) (Conf, error) {
+	return call[Conf](c, request{Call: "parse", Submission: Submission{Name: path}})
+}
+
+func call[Result nothing | Cluster | Topology | Conf](c *Client, r request) (Result, error) {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	var answer struct {
+		Result Result `json:"result"`
+		Error  string `json:"error"`
+	}
+	err := c.ensureStarted()
+	if err == nil {
+		err = errors.Join(c.requests.Encode(r), c.answers.Decode(&answer))
+	}
+	if err != nil {
+		return answer.Result, fmt.Errorf("the lab's client failed (see client.out in %s): %w", c.lab.LogDir(), err)
+	}
+	if answer.Error != "" {
+		return answer.Result, fmt.Errorf("%s %s: %s", r.Call, r.Name, answer.Error)
+	}
+	return answer.Result, nil
+}
+
+func (c *Client) ensureStarted() error {
+	if c.daemon != nil {
+		return nil
+	}
+	a := c.lab.artifacts
+	command := c.lab.java("client", "", []string{a.Jar}, "-Dstorm.jar="+a.Jar, "io.stormvane.internal.lab.LabClient")
+	stdin, errIn := command.StdinPipe()
+	stdout, errOut := command.StdoutPipe()
+	err := errors.Join(errIn, errOut)
+	if err == nil {
+		c.requests, c.answers = json.NewEncoder(stdin), json.NewDecoder(stdout)
+		c.daemon, err = c.lab.start("client", command)
+	}
+	return err
+}
+
+func (c *Client) stop() {
+	if c.daemon != nil {
+		c.daemon.killGroup()
+	}
+}

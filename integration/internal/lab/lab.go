@@ -1,0 +1,177 @@
+// Package lab runs a real Storm cluster on this machine: ZooKeeper, Nimbus, and supervisors that launch worker JVMs.
+package lab
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+)
+
+// Node describes a supervisor.
+type Node struct {
+	Slots int
+	// CPUPercent is the capacity that it declares. Zero leaves Storm's default.
+	CPUPercent int
+}
+
+// Options describe a lab.
+type Options struct {
+	Nodes []Node
+	// Conf is YAML that every daemon's storm.yaml ends with, so it overrides the lab's own settings.
+	Conf string
+	// Ports, if set, has FixedPorts entries to use instead of any free ones.
+	Ports []int
+}
+
+// FixedPorts is the number of ports that a user may want to reach: see [Lab.Addresses].
+const FixedPorts = 4
+
+// Lab is a cluster in one folder.
+type Lab struct {
+	// Home is Nimbus's Storm home. The supervisors share its jars.
+	Home string
+	*Client
+
+	dir       string
+	artifacts Artifacts
+	options   Options
+
+	zooKeeperPort, nimbusPort, apiPort, uiPort int
+
+	nimbus      *daemon
+	supervisors []*daemon
+	others      []*daemon
+}
+
+// New lays a lab out in dir, and starts nothing yet.
+func New(dir string, options Options) (*Lab, error) {
+	artifacts, err := FindArtifacts()
+	if err != nil {
+		return nil, err
+	}
+	l := &Lab{Home: filepath.Join(dir, "storm"), dir: dir, artifacts: artifacts, options: options}
+	if options.Ports == nil {
+		options.Ports = freePorts(FixedPorts)
+	}
+	l.zooKeeperPort, l.nimbusPort, l.apiPort, l.uiPort = options.Ports[0], options.Ports[1], options.Ports[2], options.Ports[3]
+	if err := l.layOut(); err != nil {
+		return nil, err
+	}
+	l.Client = &Client{lab: l}
+	return l, nil
+}
+
+// Start returns once Nimbus knows every supervisor. Call Stop even if it fails.
+func (l *Lab) Start(ctx context.Context) error {
+	zooKeeper, err := l.startJava("zookeeper", "", "org.apache.storm.shade.org.apache.zookeeper.server.ZooKeeperServerMain",
+		filepath.Join(l.dir, "zoo.cfg"))
+	if err != nil {
+		return err
+	}
+	l.others = append(l.others, zooKeeper)
+	if err := zooKeeper.awaitPort(ctx, l.zooKeeperPort); err != nil {
+		return err
+	}
+	if err := l.StartNimbus(ctx); err != nil {
+		return err
+	}
+	for i := range l.options.Nodes {
+		supervisor, err := l.startJava(supervisorName(i), l.supervisorConf(i), "org.apache.storm.daemon.supervisor.Supervisor")
+		if err != nil {
+			return err
+		}
+		l.supervisors = append(l.supervisors, supervisor)
+	}
+	if l.artifacts.hasUI() {
+		ui, err := l.startJava("ui", "", "org.apache.storm.daemon.ui.UIServer")
+		if err != nil {
+			return err
+		}
+		l.others = append(l.others, ui)
+		if err := ui.awaitPort(ctx, l.uiPort); err != nil {
+			return err
+		}
+	}
+	return Await(ctx, "the supervisors to register", func() error {
+		cluster, err := l.Cluster()
+		if err == nil && cluster.Supervisors < len(l.supervisors) {
+			err = fmt.Errorf("%d of %d have; their logs are in %s", cluster.Supervisors, len(l.supervisors), l.LogDir())
+		}
+		return err
+	})
+}
+
+// StartNimbus starts Nimbus, or starts it again after KillNimbus.
+func (l *Lab) StartNimbus(ctx context.Context) (err error) {
+	if l.nimbus, err = l.startJava("nimbus", "", "org.apache.storm.daemon.nimbus.Nimbus"); err != nil {
+		return err
+	}
+	return l.nimbus.awaitPort(ctx, l.nimbusPort)
+}
+
+// KillNimbus is kill -9 of Nimbus alone, not of its children.
+func (l *Lab) KillNimbus() { l.nimbus.kill() }
+
+// NimbusAlive says whether the Nimbus that was last started still runs.
+func (l *Lab) NimbusAlive() bool { return l.nimbus.alive() }
+
+// KillNode ends a supervisor and its workers at once, as a power cut would.
+func (l *Lab) KillNode(node int) { l.supervisors[node].killGroup() }
+
+// Stop ends every process of the lab.
+func (l *Lab) Stop() {
+	l.Client.stop()
+	for _, d := range append(append(l.supervisors, l.nimbus), l.others...) {
+		if d != nil {
+			d.killGroup()
+		}
+	}
+}
+
+// Host is the name that a supervisor reports.
+func Host(node int) string { return fmt.Sprint("127.0.0.", node+2) }
+
+func supervisorName(node int) string { return fmt.Sprint("supervisor-", node+1) }
+
+// LogDir holds a log for each daemon, and the workers' under workers-artifacts.
+func (l *Lab) LogDir() string { return filepath.Join(l.Home, "logs") }
+
+// Log returns what a daemon, such as "nimbus", has logged so far.
+func (l *Lab) Log(daemon string) string {
+	content, _ := os.ReadFile(filepath.Join(l.LogDir(), daemon+".log"))
+	return string(content)
+}
+
+// Addresses lists where the lab listens, as pairs of name and address.
+func (l *Lab) Addresses() [][2]string {
+	addresses := [][2]string{
+		{"ZooKeeper", fmt.Sprint("127.0.0.1:", l.zooKeeperPort)},
+		{"Nimbus (Thrift)", fmt.Sprint("127.0.0.1:", l.nimbusPort)},
+		{"Stormvane API", fmt.Sprint("http://127.0.0.1:", l.apiPort)},
+	}
+	if l.artifacts.hasUI() {
+		addresses = append(addresses, [2]string{"Storm UI", fmt.Sprint("http://127.0.0.1:", l.uiPort)})
+	}
+	return addresses
+}
+
+// Await calls check until it returns nil. On giving up, it reports check's last complaint.
+func Await(ctx context.Context, what string, check func() error) error {
+	// Generous, because JVMs start slowly on a busy machine. Success never waits for it.
+	const patience = 3 * time.Minute
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	for {
+		err := check()
+		if err == nil {
+			return nil
+		}
+		select {
+		case <-ctx.Done():
+			return fmt.Errorf("gave up waiting for %s: %w", what, err)
+		case <-time.After(200 * time.Millisecond):
+		}
+	}
+}

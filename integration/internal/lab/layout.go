@@ -1,0 +1,109 @@
+package lab
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// sharedConf shortens Storm's timers, and keeps idle workers from burning the few cores that all share.
+const sharedConf = `storm.zookeeper.servers: ["127.0.0.1"]
+storm.zookeeper.port: %d
+nimbus.seeds: ["127.0.0.1"]
+nimbus.thrift.port: %d
+nimbus.thrift.threads: 8
+nimbus.monitor.freq.secs: 1
+nimbus.task.launch.secs: 90
+storm.nimbus.retry.times: 0
+supervisor.monitor.frequency.secs: 1
+supervisor.worker.shutdown.sleep.secs: 1
+task.refresh.poll.secs: 1
+executor.metrics.frequency.secs: 1
+topology.stats.sample.rate: 1.0
+# It counts rounds, of which the lab has ten times as many.
+blacklist.scheduler.tolerance.count: 30
+topology.spout.wait.progressive.level3.sleep.millis: 10
+topology.bolt.wait.progressive.level2.count: 0
+topology.bolt.wait.progressive.level3.sleep.millis: 10
+worker.childopts: "-Xmx%%HEAP-MEM%%m ` + quickStart + `"
+topology.worker.logwriter.childopts: "-Xmx32m ` + quickStart + `"
+`
+
+// quickStart trades peak speed for start-up time.
+const quickStart = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:-UsePerfData"
+
+const logConf = `<configuration>
+  <appenders>
+    <File name="file" fileName="%s"><PatternLayout pattern="%%d{HH:mm:ss.SSS} %%p %%c{1} %%m%%n"/></File>
+  </appenders>
+  <loggers>
+    <logger name="org.apache.storm.shade" level="warn"/>
+    <root level="info"><appender-ref ref="file"/></root>
+  </loggers>
+</configuration>
+`
+
+func (l *Lab) layOut() error {
+	shared := fmt.Sprintf(sharedConf, l.zooKeeperPort, l.nimbusPort)
+	files := map[string]string{
+		filepath.Join(l.dir, "zoo.cfg"): fmt.Sprintf(
+			"dataDir=%s\nclientPort=%d\nclientPortAddress=127.0.0.1\nadmin.enableServer=false\nforceSync=no\n"+
+				"tickTime=1000\nmaxSessionTimeout=3600000\nmaxClientCnxns=0\n", filepath.Join(l.dir, "zookeeper"), l.zooKeeperPort),
+		l.ConfFile(): shared + fmt.Sprintf(
+			"storm.local.hostname: 127.0.0.1\nui.host: 127.0.0.1\nui.port: %d\nstormvane.http.address: \"127.0.0.1:%d\"\n",
+			l.uiPort, l.apiPort) + l.options.Conf,
+		filepath.Join(l.Home, "log4j2", "daemon.xml"): fmt.Sprintf(logConf, "${sys:storm.log.dir}/${sys:daemon.name}.log"),
+		filepath.Join(l.Home, "log4j2", "worker.xml"): fmt.Sprintf(logConf,
+			"${sys:workers.artifacts}/${sys:storm.id}/${sys:worker.port}/worker.log"),
+	}
+	for i, node := range l.options.Nodes {
+		files[l.supervisorConf(i)] = shared + l.nodeConf(i, node) + l.options.Conf
+	}
+	for path, content := range files {
+		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, []byte(content), 0o644)); err != nil {
+			return err
+		}
+	}
+	return errors.Join(os.MkdirAll(l.LogDir(), 0o755), l.linkStorm())
+}
+
+// ConfFile is Nimbus's storm.yaml.
+func (l *Lab) ConfFile() string { return filepath.Join(l.Home, "conf", "storm.yaml") }
+
+func (l *Lab) supervisorConf(node int) string {
+	return filepath.Join(l.dir, supervisorName(node), "storm.yaml")
+}
+
+func (l *Lab) nodeConf(i int, node Node) string {
+	ports := freePorts(1 + node.Slots)
+	conf := fmt.Sprintf("storm.local.hostname: %s\nstorm.local.dir: %q\nsupervisor.thrift.port: %d\nsupervisor.slots.ports: %s\n",
+		Host(i), filepath.Join(l.dir, supervisorName(i), "local"), ports[0], strings.ReplaceAll(fmt.Sprint(ports[1:]), " ", ", "))
+	if node.CPUPercent > 0 {
+		conf += fmt.Sprintf("supervisor.cpu.capacity: %d\n", node.CPUPercent)
+	}
+	return conf
+}
+
+// linkStorm gives the lab a Storm home of its own, so that install never writes into a distribution.
+func (l *Lab) linkStorm() error {
+	if from := l.artifacts.Distribution; from != "" {
+		var err error
+		for _, name := range []string{"lib", "lib-worker", "lib-webapp", "lib-tools", "extlib", "public", "RELEASE"} {
+			if exists(filepath.Join(from, name)) {
+				err = errors.Join(err, os.Symlink(filepath.Join(from, name), filepath.Join(l.Home, name)))
+			}
+		}
+		return err
+	}
+	jars, err := os.ReadDir(l.artifacts.Lib)
+	workerLib := filepath.Join(l.Home, "lib-worker")
+	err = errors.Join(err, os.Symlink(l.artifacts.Lib, filepath.Join(l.Home, "lib")), os.Mkdir(workerLib, 0o755))
+	for _, jar := range jars {
+		if name := jar.Name(); !strings.HasPrefix(name, "storm-server") && !strings.HasPrefix(name, "rocksdb") {
+			err = errors.Join(err, os.Symlink(filepath.Join(l.artifacts.Lib, name), filepath.Join(workerLib, name)))
+		}
+	}
+	return err
+}
