@@ -52,7 +52,7 @@ func (s *session) run(ctx context.Context) {
 		}
 		if err != nil {
 			s.server.Log.Warn("refused a bridge request", "from", s.conn.RemoteAddr().String(), "error", err)
-			reply = exceptionFrame(ctx, err)
+			reply = exceptionFrame(ctx, frame, err)
 		}
 		_ = s.conn.SetWriteDeadline(time.Now().Add(s.timeout()))
 		if _, writeErr := s.conn.Write(reply); writeErr != nil || err != nil || !s.welcomed {
@@ -97,14 +97,13 @@ func (s *session) process(ctx context.Context, processor thrift.TProcessor, fram
 		}
 	}()
 	in := protocol(&thrift.TMemoryBuffer{Buffer: bytes.NewBuffer(frame)})
-	reply, err = framed(func(out thrift.TProtocol) error {
+	return framed(func(out thrift.TProtocol) error {
 		// The processor also returns the refusals that it has already written as answers.
 		if ok, cause := processor.Process(ctx, in, out); !ok {
 			return fmt.Errorf("malformed request: %w", cause)
 		}
 		return nil
 	})
-	return reply, err
 }
 
 func protocol(buffer *thrift.TMemoryBuffer) thrift.TProtocol {
@@ -122,10 +121,12 @@ func framed(write func(thrift.TProtocol) error) ([]byte, error) {
 	return frame, err
 }
 
-func exceptionFrame(ctx context.Context, cause error) []byte {
+// exceptionFrame answers under the request's name and number, as far as those can be read.
+func exceptionFrame(ctx context.Context, request []byte, cause error) []byte {
+	name, _, number, _ := protocol(&thrift.TMemoryBuffer{Buffer: bytes.NewBuffer(request)}).ReadMessageBegin(ctx)
 	frame, _ := framed(func(out thrift.TProtocol) error {
 		return errors.Join(
-			out.WriteMessageBegin(ctx, "", thrift.EXCEPTION, 0),
+			out.WriteMessageBegin(ctx, name, thrift.EXCEPTION, number),
 			thrift.NewTApplicationException(thrift.PROTOCOL_ERROR, cause.Error()).Write(ctx, out))
 	})
 	return frame

@@ -70,6 +70,9 @@ func validateAmounts(generic map[string]float64, amounts ...float64) error {
 }
 
 func (t *Topology) validateGraph() error {
+	if t.Name == "" {
+		return errors.New("it has no name")
+	}
 	ids := make(map[string]bool, len(t.Components))
 	for i := range t.Components {
 		c := &t.Components[i]

@@ -49,7 +49,7 @@ func (f *File) Unset(key string) (*File, error) {
 	delete(want, key)
 	lines, _ := f.commentOut(key)
 	for i := len(lines) - 1; i >= 0; i-- {
-		if lines[i] != f.lines[i] && isAdded(f.lines[i]) {
+		if strings.HasPrefix(lines[i], replacedMark) && isAdded(f.lines[i]) {
 			lines = remove(lines, i)
 		}
 	}

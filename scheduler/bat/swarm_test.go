@@ -41,8 +41,9 @@ func TestEndsWithinFivePercentOfTheOptimum(t *testing.T) {
 func TestStartsAtRandomAndRepeatsFromItsSeed(t *testing.T) {
 	m := unequal(512, 64, 0)
 	assert.Greater(t, m.Score(solve(m, 1, 0)).Total, 2*m.Score(m.Optimum()).Total)
-	assert.Equal(t, solve(m, 1, 500), solve(m, 1, 500))
-	assert.NotEqual(t, solve(m, 1, 500), solve(m, 2, 500))
+	first := solve(m, 1, 500)
+	assert.Equal(t, first, solve(m, 1, 500))
+	assert.NotEqual(t, first, solve(m, 2, 500))
 }
 
 func TestEveryAnswerKeepsTheBounds(t *testing.T) {

@@ -132,7 +132,7 @@ func (c *Client) ensureStarted() error {
 	return err
 }
 
-func (c *Client) stop() {
+func (c *Client) stopClient() {
 	if c.daemon != nil {
 		c.daemon.killGroup()
 	}

@@ -122,7 +122,7 @@ func (l *Lab) KillNode(node int) { l.supervisors[node].killGroup() }
 
 // Stop ends every process of the lab.
 func (l *Lab) Stop() {
-	l.Client.stop()
+	l.stopClient()
 	for _, d := range append(append(l.supervisors, l.nimbus), l.others...) {
 		if d != nil {
 			d.killGroup()

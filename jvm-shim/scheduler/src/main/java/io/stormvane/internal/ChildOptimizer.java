@@ -21,7 +21,7 @@ final class ChildOptimizer implements OptimizerSource {
     private static final long POLL_MILLIS = 250;
     private static final long START_MILLIS = 10_000;
     /** Short enough that even an optimizer that keeps dying is back within five seconds. */
-    private static final long LONGEST_PAUSE_MILLIS = 3000;
+    private static final long LONGEST_PAUSE_MILLIS = 2000;
     /** One late round can be a busy machine. Two in a row are a sick process. */
     private static final int LATE_ROUNDS_TOLERATED = 1;
 

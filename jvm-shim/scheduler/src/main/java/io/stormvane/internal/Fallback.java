@@ -49,9 +49,11 @@ final class Fallback {
                     + workers.size() + " workers, because " + cause + ".");
             }
         }
-        topology.setStatus(topology.missingCount() == 0
-            ? "Every executor has a worker. There is no plan at present: " + cause + "."
-            : topology.missingCount() + " executors wait: the fallback found no room, and " + cause + ".");
+        if (topology.missingCount() > 0) {
+            topology.setStatus(topology.missingCount() + " executors wait: the fallback found no room, and " + cause + ".");
+        } else {
+            topology.setStatus(missing > 0 ? "Every executor has a worker." : "Left as it runs, while " + cause + ".");
+        }
     }
 
     private Map<WorkerSlot, Collection<ExecutorDetails>> repair(TopologyState topology) {

@@ -99,9 +99,8 @@ public final class LabClient {
             workers.computeIfAbsent(executor.get_host() + ":" + executor.get_port(), slot -> new TreeMap<>())
                 .put(executor.get_executor_info().get_task_start(), executor.get_component_id());
             if (executor.is_set_stats() && executor.get_stats().get_specific().is_set_spout()) {
-                for (long count : executor.get_stats().get_specific().get_spout().get_acked().getOrDefault(":all-time", Map.of()).values()) {
-                    acked += count;
-                }
+                Map<String, Map<String, Long>> byWindow = executor.get_stats().get_specific().get_spout().get_acked();
+                acked += byWindow.getOrDefault(":all-time", Map.of()).values().stream().mapToLong(Long::longValue).sum();
             }
         }
         return Map.of("id", info.get_id(), "status", info.get_status(), "workers", workers, "acked", acked,
