@@ -28,5 +28,8 @@ func (b *Budget) Spend() bool {
 	return true
 }
 
+// Left is the number of evaluations that remain if the deadline does not come first.
+func (b *Budget) Left() int { return b.limit - b.used }
+
 // Used is the number of evaluations taken so far.
 func (b *Budget) Used() int { return b.used }

@@ -12,65 +12,103 @@ func Check(s *Snapshot, plan *Plan) error {
 		return fmt.Errorf("%d decisions for %d topologies", len(plan.Decisions), len(s.Topologies))
 	}
 	c := newCluster(s)
-	for i := range plan.Decisions {
-		t, d := &s.Topologies[i], &plan.Decisions[i]
+	for i, t := range c.tenants {
+		d := &plan.Decisions[i]
 		if d.Topology != t.ID {
 			return fmt.Errorf("decision %d is for %s, not %s", i, d.Topology, t.ID)
 		}
-		if err := c.admit(t, d); err != nil {
+		if err := c.stop(t, d.Stop); err != nil {
+			return fmt.Errorf("topology %s: %w", t.ID, err)
+		}
+	}
+	for i, t := range c.tenants {
+		if err := c.admit(t, plan.Decisions[i].Start, plan.Decisions[i].Waiting); err != nil {
 			return fmt.Errorf("topology %s: %w", t.ID, err)
 		}
 	}
 	return nil
 }
 
-// admit applies the decision if it keeps every rule, and changes nothing otherwise.
-func (c *cluster) admit(t *Topology, d *Decision) error {
-	if len(d.Stop) > 0 {
-		return errors.New("it stops a live worker, and no action allows that")
+func (c *cluster) stop(t *tenant, stops []Stop) error {
+	stopped := make(map[Slot]bool, len(stops))
+	for _, stop := range stops {
+		switch {
+		case stop.ActionID == "":
+			return errors.New("it stops a live worker, and no action allows that")
+		case t.Settings.Pinned:
+			return errors.New("it stops a worker of a pinned topology")
+		case c.holder[stop.Slot] != t || t.Rebalancing:
+			return fmt.Errorf("it stops %s:%d, where it has no worker", stop.Supervisor, stop.Port)
+		}
+		stopped[stop.Slot] = true
 	}
-	if err := errors.Join(c.checkSlots(t, d.Start), checkExecutors(t, d)); err != nil {
-		return err
-	}
-	for _, w := range d.Start {
-		c.start(t, w)
+	if len(stops) > 0 || t.Rebalancing {
+		c.assign(t, slices.DeleteFunc(slices.Clone(t.Workers), func(w Worker) bool { return stopped[w.Slot] }))
 	}
 	return nil
 }
 
-func (c *cluster) checkSlots(t *Topology, start []Worker) error {
+// admit starts the workers if that keeps every rule, and changes nothing otherwise.
+func (c *cluster) admit(t *tenant, start []Worker, waiting int) error {
+	c.decideFor(t)
+	if err := errors.Join(c.checkSlots(t, start), checkExecutors(t, start, waiting)); err != nil || len(start) == 0 {
+		return err
+	}
+	before, fresh := t.workers, start
+	if t.Rebalancing {
+		// A worker that goes on running answers to no rule, as a live one does not.
+		fresh = slices.DeleteFunc(slices.Clone(start), t.stillRuns)
+		c.assign(t, slices.DeleteFunc(slices.Clone(start), func(w Worker) bool { return !t.stillRuns(w) }))
+	}
+	if err := c.checkRoom(t, fresh); err != nil {
+		c.assign(t, before)
+		return err
+	}
+	c.assign(t, slices.Concat(before, start))
+	return nil
+}
+
+func (c *cluster) checkSlots(t *tenant, start []Worker) error {
 	taken := make(map[Slot]bool, len(start))
 	for _, w := range start {
-		n, offered := c.offering(w.Slot)
-		switch {
-		case taken[w.Slot] || !c.openTo(t, w.Slot):
+		if taken[w.Slot] || !c.openTo(t, w.Slot) {
 			return fmt.Errorf("slot %s:%d is taken", w.Supervisor, w.Port)
-		case t.stillRuns(w):
-		case !offered:
+		}
+		if _, offered := c.offering(w.Slot); !offered && !t.stillRuns(w) {
 			return fmt.Errorf("slot %s:%d does not exist", w.Supervisor, w.Port)
-		case c.supervisors[n].Blacklisted:
-			return fmt.Errorf("supervisor %s is blacklisted", w.Supervisor)
 		}
 		taken[w.Slot] = true
 	}
 	return nil
 }
 
-func checkExecutors(t *Topology, d *Decision) error {
-	unplaced := t.ComponentIndex()
-	for _, w := range slices.Concat(t.Workers, d.Start) {
+func checkExecutors(t *tenant, start []Worker, waiting int) error {
+	placed := make(map[Executor]bool, len(t.index))
+	for _, w := range slices.Concat(t.workers, start) {
 		if len(w.Executors) == 0 {
 			return fmt.Errorf("the worker in %s:%d is empty", w.Supervisor, w.Port)
 		}
 		for _, e := range w.Executors {
-			if _, ok := unplaced[e]; !ok {
+			if _, known := t.index[e]; !known || placed[e] {
 				return fmt.Errorf("executor %s is unknown or placed twice", e)
 			}
-			delete(unplaced, e)
+			placed[e] = true
 		}
 	}
-	if len(unplaced) != d.Waiting {
-		return fmt.Errorf("%d executors have no worker, where %d are said to wait", len(unplaced), d.Waiting)
+	if unplaced := len(t.index) - len(placed); unplaced != waiting {
+		return fmt.Errorf("%d executors have no worker, where %d are said to wait", unplaced, waiting)
+	}
+	return nil
+}
+
+func (c *cluster) checkRoom(t *tenant, start []Worker) error {
+	l := NewLayout(c.problem(t))
+	for _, worker := range start {
+		counts := t.counts(worker.Executors)
+		if component, by := l.fill(l.Open(c.position[worker.Supervisor]), counts); by != noRule {
+			return fmt.Errorf("supervisor %s is %s, and cannot take %d of %s",
+				worker.Supervisor, l.state(by, component), counts[component], t.Components[component].ID)
+		}
 	}
 	return nil
 }

@@ -4,95 +4,151 @@ import "slices"
 
 // cluster is the changing state of a round: the snapshot plus the decisions made so far.
 type cluster struct {
-	supervisors []Supervisor
-	position    map[string]int
-	// holder maps a slot to the topology that runs there, or that it is reserved for.
-	holder map[Slot]*Topology
-	// reserved holds the slots of a rebalancing topology that no decision has filled yet.
-	reserved  map[Slot]bool
-	workers   []int
-	freeSlots []int
+	settings  Settings
+	resources resourceNames
+	nodes     []Node
+	position  map[string]int
+	// tenants are in the snapshot's order.
+	tenants []*tenant
+	holder  map[Slot]*tenant
+	// reserved holds the slots of rebalancing topologies, which nobody else gets in this round.
+	reserved map[Slot]*tenant
+	// openSlots counts, for each node, the slots that the topology being decided could use if the node takes workers.
+	openSlots []int
+	deciding  *tenant
 }
 
 func newCluster(s *Snapshot) *cluster {
 	c := &cluster{
-		supervisors: s.Supervisors,
-		position:    make(map[string]int, len(s.Supervisors)),
-		holder:      map[Slot]*Topology{},
-		reserved:    map[Slot]bool{},
-		workers:     make([]int, len(s.Supervisors)),
-		freeSlots:   make([]int, len(s.Supervisors)),
+		settings:  s.Settings,
+		resources: namesIn(s.Topologies),
+		nodes:     make([]Node, len(s.Supervisors)),
+		position:  make(map[string]int, len(s.Supervisors)),
+		holder:    map[Slot]*tenant{},
+		reserved:  map[Slot]*tenant{},
+		openSlots: make([]int, len(s.Supervisors)),
 	}
 	for i := range s.Supervisors {
-		c.position[s.Supervisors[i].ID] = i
-		c.freeSlots[i] = len(s.Supervisors[i].Ports)
+		sup := &s.Supervisors[i]
+		c.position[sup.ID] = i
+		c.nodes[i] = Node{Supervisor: sup, Free: c.resources.amounts(sup.CPUPercent, sup.MemoryMB, sup.Generic)}
+		c.addSlots(i, len(sup.Ports))
 	}
 	for i := range s.Topologies {
-		for _, w := range s.Topologies[i].Workers {
-			c.start(&s.Topologies[i], w)
-		}
+		t := newTenant(&s.Topologies[i], c.resources)
+		c.tenants = append(c.tenants, t)
+		c.assign(t, t.Workers)
 	}
-	for i := range s.Topologies {
-		if t := &s.Topologies[i]; t.Rebalancing {
+	for _, t := range c.tenants {
+		if t.Rebalancing {
 			c.reserve(t)
 		}
 	}
 	return c
 }
 
-func (c *cluster) reserve(t *Topology) {
+// reserve keeps the slots and resources of the workers that Nimbus hides, until the topology's turn comes.
+func (c *cluster) reserve(t *tenant) {
+	var hidden []Worker
 	for _, w := range t.Previous {
-		if c.holder[w.Slot] == nil {
-			c.hold(t, w.Slot)
-			c.reserved[w.Slot] = true
+		if c.holder[w.Slot] == nil && c.reserved[w.Slot] == nil {
+			c.countSlot(w.Slot, -1)
+			c.reserved[w.Slot] = t
+			hidden = append(hidden, w)
 		}
 	}
+	c.assign(t, hidden)
 }
 
-func (c *cluster) hold(t *Topology, slot Slot) {
-	c.holder[slot] = t
+// decideFor opens the slots that are reserved for t, and closes those of the topology before.
+func (c *cluster) decideFor(t *tenant) {
+	if c.deciding == t {
+		return
+	}
+	for slot, owner := range c.reserved {
+		if c.holder[slot] == nil && owner == c.deciding {
+			c.countSlot(slot, -1)
+		} else if c.holder[slot] == nil && owner == t {
+			c.countSlot(slot, 1)
+		}
+	}
+	c.deciding = t
+}
+
+// assign replaces all of the topology's workers.
+func (c *cluster) assign(t *tenant, workers []Worker) {
+	c.occupy(t, -1)
+	t.workers, t.held = workers, c.footprint(t, workers)
+	c.occupy(t, 1)
+}
+
+// occupy takes the topology's slots and resources, or with a sign of -1 gives them back.
+func (c *cluster) occupy(t *tenant, sign int) {
+	for _, w := range t.workers {
+		if sign > 0 {
+			c.holder[w.Slot] = t
+		} else {
+			delete(c.holder, w.Slot)
+		}
+		if owner := c.reserved[w.Slot]; owner == nil || owner == c.deciding {
+			c.countSlot(w.Slot, -sign)
+		}
+		if n, ok := c.position[w.Supervisor]; ok {
+			c.nodes[n].Workers += sign
+		}
+	}
+	for n, held := range t.held {
+		c.nodes[n].Free.Add(held, float64(-sign))
+	}
+}
+
+// footprint is what the workers take from each node.
+func (c *cluster) footprint(t *tenant, workers []Worker) map[int]Amounts {
+	type regionOnNode struct{ region, node int }
+	held, counted := make(map[int]Amounts, len(workers)), map[regionOnNode]bool{}
+	for _, w := range workers {
+		n, ok := c.position[w.Supervisor]
+		if !ok {
+			continue
+		}
+		counts := t.counts(w.Executors)
+		need := t.need(counts, len(c.resources))
+		need[CPU] = max(need[CPU], c.settings.MinWorkerCPUPercent)
+		for i := range t.regions {
+			if key := (regionOnNode{i, n}); t.regions[i].usedBy(counts) {
+				if counted[key] {
+					need[Memory] -= t.regions[i].OffHeapNodeMB
+				}
+				counted[key] = true
+			}
+		}
+		need.Add(held[n], 1)
+		held[n] = need
+	}
+	return held
+}
+
+func (c *cluster) countSlot(slot Slot, change int) {
 	if n, ok := c.offering(slot); ok {
-		c.freeSlots[n]--
+		c.addSlots(n, change)
 	}
 }
 
-func (c *cluster) start(t *Topology, w Worker) {
-	if !c.reserved[w.Slot] {
-		c.hold(t, w.Slot)
-	}
-	delete(c.reserved, w.Slot)
-	if n, ok := c.position[w.Supervisor]; ok {
-		c.workers[n]++
+func (c *cluster) addSlots(n, change int) {
+	if c.openSlots[n] += change; !c.nodes[n].Blacklisted && !c.nodes[n].Drained {
+		c.nodes[n].FreeSlots = c.openSlots[n]
 	}
 }
 
 // offering returns the position of the slot's supervisor, if that has the slot's port.
 func (c *cluster) offering(slot Slot) (int, bool) {
 	n, ok := c.position[slot.Supervisor]
-	return n, ok && slices.Contains(c.supervisors[n].Ports, slot.Port)
+	return n, ok && slices.Contains(c.nodes[n].Ports, slot.Port)
 }
 
 // openTo says whether nothing runs in the slot and no other topology has it reserved.
-func (c *cluster) openTo(t *Topology, slot Slot) bool {
-	holder := c.holder[slot]
-	return holder == nil || holder == t && c.reserved[slot]
+func (c *cluster) openTo(t *tenant, slot Slot) bool {
+	return c.holder[slot] == nil && (c.reserved[slot] == nil || c.reserved[slot] == t)
 }
 
-// nodes is the cluster as the topology may use it.
-func (c *cluster) nodes(t *Topology) []Node {
-	nodes := make([]Node, len(c.supervisors))
-	for i := range nodes {
-		nodes[i] = Node{Supervisor: &c.supervisors[i], FreeSlots: c.freeSlots[i], Workers: c.workers[i]}
-	}
-	for slot := range c.reserved {
-		if n, ok := c.offering(slot); ok && c.holder[slot] == t {
-			nodes[n].FreeSlots++
-		}
-	}
-	for i := range nodes {
-		if nodes[i].Blacklisted {
-			nodes[i].FreeSlots = 0
-		}
-	}
-	return nodes
-}
+func (c *cluster) byResources() bool { return c.settings.Packing == PackResources }

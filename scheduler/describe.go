@@ -8,13 +8,17 @@ import (
 )
 
 // leaveAlone is the decision for a topology whose executors all have workers.
-func (c *cluster) leaveAlone(t *Topology) Decision {
+func (c *cluster) leaveAlone(p *Problem) Decision {
+	t := p.Topology
 	d := Decision{
-		Outcome: Unchanged,
-		Status:  runningStatus(t, t.Workers),
-		Reasons: []string{"Every executor has a live worker, and moving one would restart it."},
+		Outcome:    Unchanged,
+		Status:     runningStatus(t, t.Workers),
+		Reasons:    []string{"Every executor has a live worker, and moving one would restart it."},
+		Prediction: p.predict(nil),
 	}
 	switch live := len(t.Workers); {
+	case c.byResources() && live != t.RequestedWorkers:
+		d.Reasons = append(d.Reasons, followsRequests(t, live))
 	case live < min(t.RequestedWorkers, t.ExecutorCount()):
 		d.Reasons = append(d.Reasons, fmt.Sprintf(
 			"It asks for %d workers and has %d. Adding one would restart healthy workers: `storm rebalance %s` allows that.",
@@ -25,7 +29,7 @@ func (c *cluster) leaveAlone(t *Topology) Decision {
 	}
 	var doubtful []string
 	for _, w := range t.Workers {
-		if n, ok := c.position[w.Supervisor]; !ok || c.supervisors[n].Blacklisted {
+		if n, ok := c.position[w.Supervisor]; !ok || c.nodes[n].Blacklisted {
 			doubtful = append(doubtful, w.Supervisor)
 		}
 	}
@@ -34,59 +38,39 @@ func (c *cluster) leaveAlone(t *Topology) Decision {
 		d.Reasons = append(d.Reasons, fmt.Sprintf(
 			"Workers on blacklisted or vanished supervisors (%s) stay while they are alive.", words.Some(slices.Compact(doubtful))))
 	}
+	d.Reasons = append(d.Reasons, d.Prediction.reasons()...)
 	return d
 }
 
-// wait is the decision for a topology whose missing executors have no slot to go to.
-func (c *cluster) wait(p *Problem) Decision {
-	t := p.Topology
-	d := Decision{Outcome: Waiting, Waiting: p.MissingCount()}
-	if t.Rebalancing {
-		d.Start = c.intactWorkers(t)
-		d.Waiting -= CountExecutors(d.Start)
-	}
-	cause := noSlots(p.Nodes)
-	d.Status = fmt.Sprintf("%d of %s wait for a slot: %s.", d.Waiting, words.Count(t.ExecutorCount(), "executor"), cause)
-	d.Reasons = []string{"No slot is free: " + cause + ". Add slots or a supervisor, or kill a topology."}
+func followsRequests(t *Topology, workers int) string {
+	return fmt.Sprintf("It asks for %s and has %d: under resources packing, the number follows from its requests and the heap cap.",
+		words.Count(t.RequestedWorkers, "worker"), workers)
+}
+
+// wait is the decision for a topology whose missing executors do not all have room.
+func (c *cluster) wait(p *Problem, short *shortage) Decision {
+	t := p.tenant
+	d := Decision{Outcome: Waiting, Start: c.intactWorkers(t)}
+	d.Waiting = p.MissingCount() - CountExecutors(d.Start)
+	cause, advice := short.describe()
+	d.Status = fmt.Sprintf("%d of %s wait%s", d.Waiting, words.Count(t.ExecutorCount(), "executor"), cause)
 	if d.Waiting == 0 {
-		d.Outcome, d.Status = Unchanged, runningStatus(t, d.Start)+" The rebalance found no slot: "+cause+"."
+		d.Outcome, d.Status = Unchanged, runningStatus(t.Topology, d.Start)+" A fresh placement would have to wait"+cause
 	}
-	if len(t.Workers) > 0 {
+	d.Reasons = []string{d.Status + " " + advice}
+	if c.byResources() {
+		d.Reasons = append(d.Reasons, "Nothing was evicted for it: the topologies that it outranks, if any, would not make room.")
+	}
+	if len(t.workers) > 0 {
 		d.Reasons = append(d.Reasons, fmt.Sprintf(
 			"Adding the executors to surviving workers would restart those: `storm rebalance %s` allows that.", t.Name))
 	}
 	return d
 }
 
-// intactWorkers lists the workers of a rebalancing topology that can go on as they are.
-func (c *cluster) intactWorkers(t *Topology) []Worker {
-	exists := t.ComponentIndex()
-	gone := func(e Executor) bool { _, ok := exists[e]; return !ok }
-	return slices.DeleteFunc(slices.Clone(t.Previous), func(w Worker) bool {
-		return !c.openTo(t, w.Slot) || slices.ContainsFunc(w.Executors, gone)
-	})
-}
-
-func noSlots(nodes []Node) string {
-	if len(nodes) == 0 {
-		return "the cluster has no supervisor"
-	}
-	var blacklisted []string
-	for i := range nodes {
-		if nodes[i].Blacklisted {
-			blacklisted = append(blacklisted, nodes[i].Host)
-		}
-	}
-	cause := words.Count(len(nodes)-len(blacklisted), "supervisor") + " full"
-	if len(blacklisted) > 0 {
-		cause += fmt.Sprintf(", %d blacklisted (%s)", len(blacklisted), words.Some(blacklisted))
-	}
-	return cause
-}
-
-func describePlacement(p *Problem, start []Worker, strategyReasons []string) Decision {
-	t := p.Topology
-	d := Decision{Start: start, Status: runningStatus(t, slices.Concat(t.Workers, start))}
+func describePlacement(p *Problem, start []Worker) Decision {
+	t, survivors := p.Topology, p.tenant.workers
+	d := Decision{Start: start, Status: runningStatus(t, slices.Concat(survivors, start))}
 	executors := words.Count(p.MissingCount(), "executor")
 	switch {
 	case t.Rebalancing:
@@ -97,20 +81,70 @@ func describePlacement(p *Problem, start []Worker, strategyReasons []string) Dec
 	case len(t.Workers)+len(t.Previous) > 0:
 		d.Outcome = Repaired
 		d.Reasons = []string{fmt.Sprintf("%s had no live worker. The %s stayed untouched.",
-			executors, words.Count(len(t.Workers), "surviving worker"))}
+			executors, words.Count(len(survivors), "surviving worker"))}
 	default:
 		d.Outcome = Placed
 		d.Reasons = []string{fmt.Sprintf("It had no worker, and asks for %d.", t.RequestedWorkers)}
 	}
-	if wanted := t.workersWanted(); len(start) < wanted {
-		limit := "no more slots are free"
-		if len(start) == p.MissingCount() {
-			limit = "a worker needs an executor"
-		}
-		d.Reasons = append(d.Reasons, fmt.Sprintf("It gets %s, not %d, because %s.", words.Count(len(start), "new worker"), wanted, limit))
+	if reason := describeWorkerCount(p, len(start)); reason != "" {
+		d.Reasons = append(d.Reasons, reason)
 	}
-	d.Reasons = append(d.Reasons, strategyReasons...)
 	return d
+}
+
+func describeWorkerCount(p *Problem, started int) string {
+	t, wanted := p.Topology, p.Topology.workersWanted()
+	var cause string
+	switch all := len(p.tenant.workers) + started; {
+	case p.Settings.Packing == PackResources && all != t.RequestedWorkers:
+		return followsRequests(t, all)
+	case p.Settings.Packing == PackResources || started == wanted:
+		return ""
+	case started > wanted:
+		cause = "no one node has the tags that all its components need"
+	case started == p.MissingCount():
+		cause = "a worker needs an executor"
+	case slices.ContainsFunc(p.Nodes, func(n Node) bool { return n.FreeSlots > 0 }) && p.hasHostRules():
+		cause = "its tags or its limit per host allow no more of the free slots"
+	default:
+		cause = "no more slots are free"
+	}
+	return fmt.Sprintf("It gets %s, not %d, because %s.", words.Count(started, "new worker"), wanted, cause)
+}
+
+func (p *Problem) hasHostRules() bool {
+	return p.Topology.Settings.MaxWorkersPerHost > 0 || slices.ContainsFunc(p.Topology.Components, func(c Component) bool {
+		return len(c.Rules.RequiredTags)+len(c.Rules.ForbiddenTags) > 0
+	})
+}
+
+// describeEviction adds to the decision for an evicted topology what happened before its turn.
+func describeEviction(t *tenant, d *Decision) {
+	by := t.evictedBy
+	if by == nil {
+		return
+	}
+	if d.Outcome == Repaired {
+		d.Reasons = d.Reasons[1:]
+	}
+	d.Outcome, d.Stop, d.Status = Evicted, t.stops, fmt.Sprintf("Evicted for %s. %s", by.Name, d.Status)
+	cause := fmt.Sprintf("has priority %d against %d", by.Priority, t.Priority)
+	if by.Owner != t.Owner {
+		cause = fmt.Sprintf("belongs to %s, who has less beyond a guarantee than %s", by.Owner, t.Owner)
+	}
+	d.Reasons = append([]string{fmt.Sprintf("Action %s stopped its %s to make room for %s, which %s.",
+		t.stops[0].ActionID, words.Count(len(t.stops), "worker"), by.Name, cause)}, d.Reasons...)
+}
+
+func describeVictims(victims []*tenant) []string {
+	if len(victims) == 0 {
+		return nil
+	}
+	names := make([]string, len(victims))
+	for i, t := range victims {
+		names[i] = t.Name
+	}
+	return []string{fmt.Sprintf("It had room only after evicting %s.", words.Some(names))}
 }
 
 func runningStatus(t *Topology, workers []Worker) string {
@@ -120,4 +154,12 @@ func runningStatus(t *Topology, workers []Worker) string {
 	}
 	return fmt.Sprintf("%s in %s on %s.", words.Count(t.ExecutorCount(), "executor"),
 		words.Count(len(workers), "worker"), words.Count(len(supervisors), "supervisor"))
+}
+
+// address is the slot as an admin knows it.
+func (c *cluster) address(slot Slot) string {
+	if n, ok := c.position[slot.Supervisor]; ok {
+		slot.Supervisor = c.nodes[n].Host
+	}
+	return fmt.Sprintf("%s:%d", slot.Supervisor, slot.Port)
 }

@@ -16,6 +16,8 @@ const (
 	Repaired   Outcome = "repaired"
 	Rebalanced Outcome = "rebalanced"
 	Waiting    Outcome = "waiting"
+	Moved      Outcome = "moved"
+	Evicted    Outcome = "evicted"
 )
 
 // Decision is a change to one topology's workers, or the reason for making none.
@@ -32,6 +34,8 @@ type Decision struct {
 	// Status is one line for Storm's UI.
 	Status  string   `json:"status"`
 	Reasons []string `json:"reasons,omitempty"`
+	// Prediction is what the performance model expects once every executor has a worker.
+	Prediction *Prediction `json:"prediction,omitempty"`
 	// Evaluations is how much of its budget the search used. CutShort means that the deadline ended it.
 	Evaluations int  `json:"evaluations,omitempty"`
 	CutShort    bool `json:"cut_short,omitempty"`

@@ -4,7 +4,7 @@ import "fmt"
 
 // choosePorts gives each worker a port on its supervisor. In a rebalance, a worker that
 // comes out the same gets its old port, which spares it the restart.
-func (c *cluster) choosePorts(t *Topology, workers []Worker) error {
+func (c *cluster) choosePorts(t *tenant, workers []Worker) error {
 	taken := make(map[Slot]bool, len(workers))
 	settled := make([]bool, len(workers))
 	for i := range workers {
@@ -25,7 +25,7 @@ func (c *cluster) choosePorts(t *Topology, workers []Worker) error {
 	return nil
 }
 
-func (c *cluster) formerSlot(t *Topology, w Worker) (Slot, bool) {
+func (c *cluster) formerSlot(t *tenant, w Worker) (Slot, bool) {
 	if !t.Rebalancing {
 		return Slot{}, false
 	}
@@ -39,13 +39,13 @@ func (c *cluster) formerSlot(t *Topology, w Worker) (Slot, bool) {
 }
 
 // openSlot prefers the topology's reserved slots, which nobody else can use in this round.
-func (c *cluster) openSlot(t *Topology, supervisor string, taken map[Slot]bool) (best Slot, found bool) {
-	for _, port := range c.supervisors[c.position[supervisor]].Ports {
+func (c *cluster) openSlot(t *tenant, supervisor string, taken map[Slot]bool) (best Slot, found bool) {
+	for _, port := range c.nodes[c.position[supervisor]].Ports {
 		slot := Slot{Supervisor: supervisor, Port: port}
 		if taken[slot] || !c.openTo(t, slot) {
 			continue
 		}
-		if !t.Rebalancing || c.reserved[slot] {
+		if !t.Rebalancing || c.reserved[slot] != nil {
 			return slot, true
 		}
 		if !found {

@@ -6,35 +6,40 @@ import (
 	"slices"
 )
 
-func newProblem(c *cluster, settings Settings, t *Topology) *Problem {
-	p := &Problem{Topology: t, Nodes: c.nodes(t), Seed: seedFor(settings, t)}
-	for _, executors := range t.missingExecutors() {
-		p.Missing = append(p.Missing, len(executors))
+// problem describes the topology's missing executors. It has no Workers, Feasible or Budget yet.
+func (c *cluster) problem(t *tenant) *Problem {
+	c.decideFor(t)
+	p := &Problem{Settings: c.settings, Topology: t.Topology, Nodes: c.nodes, Seed: seedFor(c.settings, t.Topology), tenant: t, cluster: c}
+	for component := range t.Components {
+		p.Missing = append(p.Missing, len(t.Components[component].Executors))
 	}
-	free := 0
-	for i := range p.Nodes {
-		free += p.Nodes[i].FreeSlots
+	for _, w := range t.workers {
+		counts := t.counts(w.Executors)
+		for component, n := range counts {
+			p.Missing[component] -= n
+		}
+		if n, ok := c.position[w.Supervisor]; ok {
+			p.Live = append(p.Live, NewWorker{Node: n, Counts: counts})
+		}
 	}
-	p.Workers = min(t.workersWanted(), p.MissingCount(), free)
+	for _, w := range c.intactWorkers(t) {
+		if n, ok := c.position[w.Supervisor]; ok {
+			p.Hidden = append(p.Hidden, NewWorker{Node: n, Counts: t.counts(w.Executors)})
+		}
+	}
+	if len(t.Settings.FavoredHosts)+len(t.Settings.UnfavoredHosts) > 0 {
+		p.standing = map[string]int{}
+		for _, host := range t.Settings.UnfavoredHosts {
+			p.standing[host] = 1
+		}
+		for _, host := range t.Settings.FavoredHosts {
+			p.standing[host] = -1
+		}
+	}
 	return p
 }
 
-// missingExecutors lists, for each component, the executors that have no worker.
-func (t *Topology) missingExecutors() [][]Executor {
-	placed := make(map[Executor]bool, CountExecutors(t.Workers))
-	for _, w := range t.Workers {
-		for _, e := range w.Executors {
-			placed[e] = true
-		}
-	}
-	missing := make([][]Executor, len(t.Components))
-	for c := range t.Components {
-		missing[c] = slices.DeleteFunc(slices.Clone(t.Components[c].Executors), func(e Executor) bool { return placed[e] })
-	}
-	return missing
-}
-
-// workersWanted is the number of new workers that the missing executors should get.
+// workersWanted is the number of new workers that the missing executors should get under PackWorkers.
 // A topology that ran on more than it requests, as another scheduler may have left it, keeps that size.
 func (t *Topology) workersWanted() int {
 	live := len(t.Workers)
@@ -51,17 +56,23 @@ func (t *Topology) workersWanted() int {
 }
 
 // workersFor turns a strategy's counts into executors and ports.
-func (c *cluster) workersFor(p *Problem, placement Placement) ([]Worker, error) {
-	if len(placement.Workers) != p.Workers {
-		return nil, fmt.Errorf("it made %d workers, not %d", len(placement.Workers), p.Workers)
+func (c *cluster) workersFor(p *Problem, placed []NewWorker) ([]Worker, error) {
+	if !c.byResources() && len(placed) != p.Workers {
+		return nil, fmt.Errorf("it made %d workers, not %d", len(placed), p.Workers)
 	}
-	missing := p.Topology.missingExecutors()
-	workers := make([]Worker, len(placement.Workers))
-	for i, w := range placement.Workers {
+	missing := p.tenant.missingExecutors()
+	workers := make([]Worker, len(placed))
+	for i, w := range placed {
 		if w.Node < 0 || w.Node >= len(p.Nodes) || len(w.Counts) != len(missing) {
 			return nil, errors.New("it named a node or component that does not exist")
 		}
 		workers[i].Supervisor = p.Nodes[w.Node].ID
+	}
+	c.keepHidden(p.tenant, placed, workers, missing)
+	for i, w := range placed {
+		if workers[i].Executors != nil {
+			continue
+		}
 		for component, n := range w.Counts {
 			if n < 0 || n > len(missing[component]) {
 				return nil, fmt.Errorf("it placed executors that %s does not have", p.Topology.Components[component].ID)
@@ -69,6 +80,38 @@ func (c *cluster) workersFor(p *Problem, placement Placement) ([]Worker, error) 
 			workers[i].Executors = append(workers[i].Executors, missing[component][:n]...)
 			missing[component] = missing[component][n:]
 		}
+		workers[i].Executors = slices.Clip(workers[i].Executors)
 	}
-	return workers, c.choosePorts(p.Topology, workers)
+	return workers, c.choosePorts(p.tenant, workers)
+}
+
+// keepHidden gives each worker that matches a hidden one the very same executors, and takes them out of missing.
+func (c *cluster) keepHidden(t *tenant, placed []NewWorker, workers []Worker, missing [][]Executor) {
+	kept := map[Executor]bool{}
+	for _, old := range c.intactWorkers(t) {
+		counts := t.counts(old.Executors)
+		for i := range workers {
+			if workers[i].Executors == nil && workers[i].Supervisor == old.Supervisor && slices.Equal(placed[i].Counts, counts) {
+				workers[i].Executors = old.Executors
+				for _, e := range old.Executors {
+					kept[e] = true
+				}
+				break
+			}
+		}
+	}
+	for component := 0; component < len(missing) && len(kept) > 0; component++ {
+		missing[component] = slices.DeleteFunc(missing[component], func(e Executor) bool { return kept[e] })
+	}
+}
+
+// intactWorkers lists the workers of a rebalancing topology that can go on as they are.
+func (c *cluster) intactWorkers(t *tenant) []Worker {
+	if !t.Rebalancing {
+		return nil
+	}
+	gone := func(e Executor) bool { _, ok := t.index[e]; return !ok }
+	return slices.DeleteFunc(slices.Clone(t.Previous), func(w Worker) bool {
+		return !c.openTo(t, w.Slot) || slices.ContainsFunc(w.Executors, gone)
+	})
 }

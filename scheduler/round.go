@@ -1,10 +1,7 @@
 package scheduler
 
 import (
-	"cmp"
 	"fmt"
-	"hash/fnv"
-	"maps"
 	"slices"
 	"strings"
 )
@@ -19,121 +16,98 @@ type Round struct {
 	Expired func() bool
 }
 
-// Run places every executor that lacks a worker and leaves all live workers alone.
-// It fails only on an invalid snapshot, or when the default strategy does.
+// Run places every executor that lacks a worker. It stops a live worker only for one of the
+// snapshot's Moves or, under PackResources, to evict it. It fails only on an invalid snapshot.
 func (r Round) Run(s *Snapshot) (*Plan, error) {
 	if err := s.Validate(); err != nil {
 		return nil, fmt.Errorf("invalid snapshot: %w", err)
 	}
 	c := newCluster(s)
-	plan := &Plan{Decisions: make([]Decision, len(s.Topologies))}
-	for _, i := range placementOrder(s.Topologies) {
-		t := &s.Topologies[i]
-		d, err := r.decide(c, s.Settings, t)
-		if err != nil {
-			return nil, fmt.Errorf("topology %s: %w", t.ID, err)
+	decisions, err := r.serve(c, nil)
+	if err != nil {
+		return nil, err
+	}
+	if tight, plans := planTightly(s, c, decisions); plans != nil {
+		if decisions, err = r.serveTightly(tight, plans, decisions); err != nil {
+			return nil, err
+		}
+		c = tight
+	}
+	plan := &Plan{Decisions: make([]Decision, len(c.tenants))}
+	for i, t := range c.tenants {
+		d := decisions[t.ID]
+		if d.Outcome == Unchanged && !t.Rebalancing {
+			c.applyMoves(t, d, s.Moves)
 		}
 		d.Topology = t.ID
-		d.Status = strings.Join(append([]string{d.Status}, r.ignoredSettings(t)...), " ")
-		plan.Decisions[i] = d
+		d.Status = strings.Join(append([]string{d.Status}, r.ignoredSettings(t.Topology)...), " ")
+		plan.Decisions[i] = *d
 	}
 	return plan, nil
 }
 
-// placementOrder serves what already runs before what does not, so that a newcomer
-// cannot take the slot that a repair needs.
-func placementOrder(topologies []Topology) []int {
-	newcomer := func(t *Topology) int {
-		if len(t.Workers)+len(t.Previous) > 0 {
-			return 0
+// serve decides for each topology in turn, except those that have a decision already.
+func (r Round) serve(c *cluster, decisions map[string]*Decision) (map[string]*Decision, error) {
+	if decisions == nil {
+		decisions = make(map[string]*Decision, len(c.tenants))
+	}
+	order := c.order()
+	for i, t := range order {
+		if decisions[t.ID] != nil {
+			continue
 		}
-		return 1
+		d, err := r.decide(c, t, order[i+1:])
+		if err != nil {
+			return nil, fmt.Errorf("topology %s: %w", t.ID, err)
+		}
+		describeEviction(t, &d)
+		decisions[t.ID] = &d
 	}
-	order := make([]int, len(topologies))
-	for i := range order {
-		order[i] = i
-	}
-	slices.SortFunc(order, func(i, j int) int {
-		a, b := &topologies[i], &topologies[j]
-		return cmp.Or(newcomer(a)-newcomer(b), cmp.Compare(a.Priority, b.Priority),
-			cmp.Compare(a.LaunchTimeSecs, b.LaunchTimeSecs), cmp.Compare(a.ID, b.ID))
-	})
-	return order
+	return decisions, nil
 }
 
-func (r Round) decide(c *cluster, settings Settings, t *Topology) (Decision, error) {
-	if CountExecutors(t.Workers) == t.ExecutorCount() {
-		return c.leaveAlone(t), nil
+func (r Round) decide(c *cluster, t *tenant, later []*tenant) (Decision, error) {
+	if t.Rebalancing {
+		c.assign(t, nil)
 	}
-	p := newProblem(c, settings, t)
-	if p.Workers == 0 {
-		d := c.wait(p)
-		return d, c.admit(t, &d)
+	p := c.problem(t)
+	if t.complete() {
+		return c.leaveAlone(p), nil
 	}
-	name := r.strategyFor(settings, t)
-	d, err := r.place(c, p, settings, name)
-	if err != nil && name != r.Default {
-		failure := fmt.Sprintf("Strategy %s failed (%v), so %s placed it.", name, err, r.Default)
-		d, err = r.place(c, p, settings, r.Default)
-		d.Reasons = append(d.Reasons, failure)
+	var victims []*tenant
+	if short := p.fit(); short != nil {
+		if c.byResources() {
+			victims = c.evictFor(p, later)
+		}
+		if victims == nil {
+			d := c.wait(p, short)
+			return d, c.admit(t, d.Start, d.Waiting)
+		}
 	}
+	d, err := r.place(c, p)
+	d.Reasons = append(d.Reasons, describeVictims(victims)...)
 	return d, err
 }
 
-func (r Round) strategyFor(settings Settings, t *Topology) string {
-	if r.Strategies[t.Settings.Strategy] != nil {
-		return t.Settings.Strategy
-	}
-	return cmp.Or(settings.Strategy, r.Default)
-}
-
-func (r Round) ignoredSettings(t *Topology) []string {
-	if name := t.Settings.Strategy; name != "" && r.Strategies[name] == nil {
-		return append(slices.Clip(t.Settings.Problems), fmt.Sprintf("Ignored topology.stormvane.strategy: %q is not one of %s.",
-			name, strings.Join(slices.Sorted(maps.Keys(r.Strategies)), ", ")))
-	}
-	return t.Settings.Problems
-}
-
-// place asks one strategy and, if its answer keeps the rules, applies it to the cluster.
-func (r Round) place(c *cluster, p *Problem, settings Settings, name string) (Decision, error) {
-	p.Budget = r.budget(settings, p.Topology)
-	placement, err := ask(r.Strategies[name], p)
-	if err != nil {
-		return Decision{}, err
-	}
-	start, err := c.workersFor(p, placement)
-	if err != nil {
-		return Decision{}, err
-	}
-	d := describePlacement(p, start, placement.Reasons)
-	d.Strategy, d.Evaluations, d.CutShort = name, p.Budget.used, p.Budget.cutShort
-	return d, c.admit(p.Topology, &d)
-}
-
-func (r Round) budget(settings Settings, t *Topology) *Budget {
-	b := NewBudget(cmp.Or(settings.Evaluations, DefaultEvaluations), r.Expired)
-	if t.CutAfter != nil {
-		b.expired = func() bool { return b.used >= *t.CutAfter }
-	}
-	return b
-}
-
-func ask(strategy Strategy, p *Problem) (placement Placement, err error) {
-	if strategy == nil {
-		return Placement{}, fmt.Errorf("there is no such strategy")
-	}
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("panic: %v", cause)
+// applyMoves turns the decision to leave a topology alone into the moves that were ordered for it.
+func (c *cluster) applyMoves(t *tenant, d *Decision, moves []Move) {
+	var reasons []string
+	for _, m := range moves {
+		// Only a worker of the snapshot can be stopped, so one that this round started does not move again.
+		if m.Topology != t.ID || slices.ContainsFunc(d.Start, func(w Worker) bool { return w.Slot == m.From }) {
+			continue
 		}
-	}()
-	return strategy.Place(p)
-}
-
-// seedFor depends on the name, not the id, so that a resubmitted topology is placed as before.
-func seedFor(settings Settings, t *Topology) uint64 {
-	h := fnv.New64a()
-	_, _ = h.Write([]byte(t.Name))
-	return h.Sum64() ^ settings.Seed
+		moved, err := c.move(t, m)
+		if err != nil {
+			reasons = append(reasons, fmt.Sprintf("Action %s cannot move the worker in %s: %v.", m.ActionID, c.address(m.From), err))
+			continue
+		}
+		d.Stop, d.Start = append(d.Stop, Stop{Slot: m.From, ActionID: m.ActionID}), append(d.Start, moved)
+		reasons = append(reasons, fmt.Sprintf("Action %s moves the worker in %s to %s.", m.ActionID, c.address(m.From), c.address(moved.Slot)))
+	}
+	if len(d.Stop) > 0 {
+		d.Outcome, d.Status, d.Prediction = Moved, runningStatus(t.Topology, t.workers), c.problem(t).predict(nil)
+		d.Reasons = d.Prediction.reasons()
+	}
+	d.Reasons = append(reasons, d.Reasons...)
 }

@@ -10,6 +10,7 @@ import (
 	ct "github.com/stormvane/stormvane/internal/clustertest"
 	"github.com/stormvane/stormvane/scheduler"
 	"github.com/stormvane/stormvane/scheduler/bat"
+	"github.com/stormvane/stormvane/scheduler/flow"
 	"github.com/stormvane/stormvane/scheduler/idp"
 )
 
@@ -17,8 +18,8 @@ func TestMain(m *testing.M) { ct.Seeded(m) }
 
 func newRound() scheduler.Round {
 	return scheduler.Round{
-		Strategies: map[string]scheduler.Strategy{idp.Name: idp.Strategy{}, bat.Name: bat.Strategy{}},
-		Default:    idp.Name,
+		Strategies: map[string]scheduler.Strategy{flow.Name: flow.Strategy{}, idp.Name: idp.Strategy{}, bat.Name: bat.Strategy{}},
+		Default:    flow.Name,
 	}
 }
 

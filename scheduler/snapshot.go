@@ -7,13 +7,29 @@ type Snapshot struct {
 	Settings    Settings     `json:"settings"`
 	Supervisors []Supervisor `json:"supervisors"`
 	Topologies  []Topology   `json:"topologies"`
+	// Moves are the ones that were ordered and have not been seen to happen.
+	Moves []Move `json:"moves,omitempty"`
+}
+
+// Move orders a live worker to another supervisor, with all its executors. The round chooses which.
+type Move struct {
+	ActionID string `json:"action_id"`
+	Topology string `json:"topology"`
+	From     Slot   `json:"from"`
 }
 
 // Packing says what decides the number of a topology's workers.
 type Packing string
 
-// PackWorkers gives a topology topology.workers workers where slots allow.
-const PackWorkers Packing = "workers"
+const (
+	// PackWorkers gives a topology topology.workers workers where slots allow.
+	PackWorkers Packing = "workers"
+	// PackResources makes requests hard limits, from which the number of workers follows.
+	PackResources Packing = "resources"
+)
+
+// DefaultMinWorkerHeapMB is Settings.MinWorkerHeapMB when the settings name none.
+const DefaultMinWorkerHeapMB = 256
 
 // DefaultEvaluations is the search budget for one topology when the settings name none.
 const DefaultEvaluations = 20_000
@@ -25,6 +41,18 @@ type Settings struct {
 	Seed     uint64  `json:"seed,omitempty"`
 	// Evaluations is how many candidate placements a strategy may score for one topology.
 	Evaluations int `json:"evaluations,omitempty"`
+	// MinWorkerHeapMB is the heap that a worker should have where its topology declares no memory.
+	MinWorkerHeapMB float64 `json:"min_worker_heap_mb,omitempty"`
+	// MinWorkerCPUPercent is the least that a worker counts for: storm.worker.min.cpu.pcore.percent.
+	MinWorkerCPUPercent float64 `json:"min_worker_cpu_percent,omitempty"`
+	// Guarantees holds what each owner is promised under PackResources.
+	Guarantees map[string]Guarantee `json:"guarantees,omitempty"`
+}
+
+// Guarantee is an owner's entry in resource.aware.scheduler.user.pools.
+type Guarantee struct {
+	CPUPercent float64 `json:"cpu_percent"`
+	MemoryMB   float64 `json:"memory_mb"`
 }
 
 // Supervisor is one node, or one NUMA zone of a node.
@@ -37,6 +65,13 @@ type Supervisor struct {
 	CPUPercent float64            `json:"cpu_percent"`
 	MemoryMB   float64            `json:"memory_mb"`
 	Generic    map[string]float64 `json:"generic,omitempty"`
+	Tags       []string           `json:"tags,omitempty"`
+	// LinkMBPerSec is what the network link carries each way. Zero means that it is no limit.
+	LinkMBPerSec float64 `json:"link_mb_per_sec,omitempty"`
+	// Drained supervisors get no new workers. Those that they have leave by Moves.
+	Drained bool `json:"drained,omitempty"`
+	// Unsteady supervisors were lost repeatedly of late. They are used last, and no worker moves to them.
+	Unsteady bool `json:"unsteady,omitempty"`
 	// Blacklisted supervisors keep their workers but get no new ones.
 	Blacklisted bool `json:"blacklisted,omitempty"`
 	// Greylisted supervisors left the blacklist only because slots ran short. They are used last.

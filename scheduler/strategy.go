@@ -1,5 +1,11 @@
 package scheduler
 
+import (
+	"errors"
+
+	"github.com/stormvane/stormvane/scheduler/model"
+)
+
 // Strategy chooses workers for the executors of one topology that have none.
 type Strategy interface {
 	// Place must depend on the problem alone, leave it unmodified, and call its budget's Spend
@@ -7,27 +13,44 @@ type Strategy interface {
 	Place(p *Problem) (Placement, error)
 }
 
+// ErrNoRoom is a strategy's answer when its way of placing cannot keep the hard rules.
+var ErrNoRoom = errors.New("it found no placement that keeps the hard rules")
+
 // Problem is one topology's missing executors and the room that there is for them.
+// Only a [Round] makes one. A [Layout] says what fits where.
 type Problem struct {
+	Settings Settings
 	Topology *Topology
 	// Missing counts the executors to place, in the order of Topology.Components.
 	Missing []int
-	// Workers is the number of new workers to use: at least one, and no more than
-	// there are missing executors or free slots.
+	// Workers is the number of new workers: exactly that under PackWorkers, and only a hint under PackResources.
 	Workers int
+	// Live holds the topology's workers that stay, unless their supervisor has vanished.
+	Live []NewWorker
+	// Hidden holds the workers that a rebalance hides. One that comes out the same, in node and counts, is not restarted.
+	Hidden []NewWorker
+	// Feasible is one answer that keeps the hard rules, with no regard for speed.
+	Feasible []NewWorker
 	// Nodes holds every supervisor, in the snapshot's order.
 	Nodes  []Node
 	Seed   uint64
 	Budget *Budget
+
+	tenant  *tenant
+	cluster *cluster
+	// standing ranks the hosts that the topology favours or avoids.
+	standing map[string]int
 }
 
 // Node is a supervisor as it stands after the topologies placed earlier in the round.
 type Node struct {
 	*Supervisor
-	// FreeSlots is how many new workers the topology may start here.
+	// FreeSlots is how many new workers may start here.
 	FreeSlots int
 	// Workers counts the running workers of every topology.
 	Workers int
+	// Free is what those have not requested. Under PackWorkers it can be negative, and binds nothing.
+	Free Amounts
 }
 
 // Placement is a strategy's answer.
@@ -39,13 +62,8 @@ type Placement struct {
 	Reasons []string
 }
 
-// NewWorker is a worker to start.
-type NewWorker struct {
-	// Node is a position in Problem.Nodes.
-	Node int
-	// Counts holds the worker's executors of each component, in the order of Topology.Components.
-	Counts []int
-}
+// NewWorker is a worker to start: a position in Problem.Nodes, and a count for each of Topology.Components.
+type NewWorker = model.Worker
 
 // MissingCount is the number of executors to place.
 func (p *Problem) MissingCount() int {
@@ -54,4 +72,21 @@ func (p *Problem) MissingCount() int {
 		n += count
 	}
 	return n
+}
+
+// Need is what one executor of the component takes from its node, shared memory aside. Do not modify it.
+func (p *Problem) Need(component int) Amounts { return p.tenant.needs[component] }
+
+// Tier ranks nodes by the wishes of the owner and of Nimbus: use one only when those of lower tiers are full.
+func (p *Problem) Tier(node int) int {
+	const lastResort = 2
+	n := &p.Nodes[node]
+	switch {
+	case n.Greylisted || n.Unsteady:
+		return lastResort
+	case p.standing == nil:
+		return 0
+	default:
+		return p.standing[n.Host]
+	}
 }

@@ -19,6 +19,8 @@ type Topology struct {
 	Previous []Worker `json:"previous,omitempty"`
 	// Rebalancing means that Nimbus hides the topology's workers this round. They still run, in Previous.
 	Rebalancing bool `json:"rebalancing,omitempty"`
+	// Costs, if known, take the place of requests in the performance model.
+	Costs *Costs `json:"costs,omitempty"`
 	// CutAfter replays a search that the deadline ended after this many evaluations.
 	CutAfter *int `json:"cut_after,omitempty"`
 }
@@ -29,9 +31,32 @@ type TopologySettings struct {
 	Strategy string `json:"strategy,omitempty"`
 	// UniformShuffle is topology.disable.loadaware.messaging: shuffles ignore locality.
 	UniformShuffle bool `json:"uniform_shuffle,omitempty"`
+	// PartitionedInput means that each spout executor must keep up with its own share of the input.
+	PartitionedInput bool         `json:"partitioned_input,omitempty"`
+	Distribution     Distribution `json:"distribution,omitempty"`
+	// MaxWorkersPerHost counts the topology's own workers. Zero means any number.
+	MaxWorkersPerHost int `json:"max_workers_per_host,omitempty"`
+	// Pinned topologies are neither moved nor evicted.
+	Pinned bool `json:"pinned,omitempty"`
+	// FavoredHosts are used first and UnfavoredHosts last.
+	FavoredHosts   []string `json:"favored_hosts,omitempty"`
+	UnfavoredHosts []string `json:"unfavored_hosts,omitempty"`
+	// MaxHeapMB, OneExecutorPerWorker and OneComponentPerWorker bind under PackResources. A zero heap is no cap.
+	MaxHeapMB             float64 `json:"max_heap_mb,omitempty"`
+	OneExecutorPerWorker  bool    `json:"one_executor_per_worker,omitempty"`
+	OneComponentPerWorker bool    `json:"one_component_per_worker,omitempty"`
 	// Problems names settings that were ignored, for the topology's status.
 	Problems []string `json:"problems,omitempty"`
 }
+
+// Distribution is an owner's wish for how many nodes a topology uses. Empty leaves it to the strategy.
+type Distribution string
+
+// Spread uses as many nodes as it can, and Pack as few.
+const (
+	Spread Distribution = "spread"
+	Pack   Distribution = "pack"
+)
 
 // Kind tells spouts from bolts, and both from what Storm adds.
 type Kind string
@@ -54,6 +79,28 @@ type Component struct {
 	// Request is what each executor asks for.
 	Request Request `json:"request"`
 	Inputs  []Input `json:"inputs,omitempty"`
+	Rules   Rules   `json:"rules,omitzero"`
+}
+
+// Rules restrict where a component's executors run.
+type Rules struct {
+	// A node must have all of RequiredTags and none of ForbiddenTags.
+	RequiredTags  []string `json:"required_tags,omitempty"`
+	ForbiddenTags []string `json:"forbidden_tags,omitempty"`
+	// Incompatible names components that never share a worker with this one, which may be among them.
+	// It binds under PackResources.
+	Incompatible []string `json:"incompatible,omitempty"`
+	// MaxPerNode, unless zero, limits the executors on one supervisor under PackResources.
+	MaxPerNode int `json:"max_per_node,omitempty"`
+}
+
+// SharedMemory is a region that counts once however many executors use it: once per worker, or for
+// OffHeapNodeMB once per supervisor. Regions of one name in a topology are one region.
+type SharedMemory struct {
+	Name            string  `json:"name"`
+	OnHeapMB        float64 `json:"on_heap_mb,omitempty"`
+	OffHeapWorkerMB float64 `json:"off_heap_worker_mb,omitempty"`
+	OffHeapNodeMB   float64 `json:"off_heap_node_mb,omitempty"`
 }
 
 // Request is the resources that one executor asks for.
@@ -62,6 +109,7 @@ type Request struct {
 	OnHeapMB   float64            `json:"on_heap_mb"`
 	OffHeapMB  float64            `json:"off_heap_mb,omitempty"`
 	Generic    map[string]float64 `json:"generic,omitempty"`
+	Shared     []SharedMemory     `json:"shared,omitempty"`
 	// DeclaredCPU and DeclaredMemory mark figures that differ from the cluster's defaults.
 	DeclaredCPU    bool `json:"declared_cpu,omitempty"`
 	DeclaredMemory bool `json:"declared_memory,omitempty"`

@@ -9,11 +9,13 @@ import (
 
 // Validate returns the first contradiction in the snapshot, such as an executor in two workers.
 func (s *Snapshot) Validate() error {
-	if p := s.Settings.Packing; p != "" && p != PackWorkers {
-		return fmt.Errorf("packing %q is not %q", p, PackWorkers)
+	if err := s.Settings.validate(); err != nil {
+		return err
 	}
-	if s.Settings.Evaluations < 0 {
-		return fmt.Errorf("evaluations is %d, below zero", s.Settings.Evaluations)
+	for _, m := range s.Moves {
+		if m.ActionID == "" {
+			return fmt.Errorf("the move from %s:%d has no action id", m.From.Supervisor, m.From.Port)
+		}
 	}
 	supervisors := make(map[string]bool, len(s.Supervisors))
 	for i := range s.Supervisors {
@@ -26,11 +28,38 @@ func (s *Snapshot) Validate() error {
 	used := map[Slot]bool{}
 	for i := range s.Topologies {
 		t := &s.Topologies[i]
-		if err := errors.Join(claimID(topologies, t.ID), t.validateGraph(), t.validateWorkers(used)); err != nil {
+		if err := errors.Join(claimID(topologies, t.ID), t.validateGraph(), t.Settings.validate(), t.Costs.validate(), t.validateWorkers(used)); err != nil {
 			return fmt.Errorf("topology %q: %w", t.ID, err)
 		}
 	}
 	return nil
+}
+
+func (s *Settings) validate() error {
+	if p := s.Packing; p != "" && p != PackWorkers && p != PackResources {
+		return fmt.Errorf("packing %q is not %q or %q", p, PackWorkers, PackResources)
+	}
+	if s.Evaluations < 0 {
+		return fmt.Errorf("evaluations is %d, below zero", s.Evaluations)
+	}
+	amounts := []float64{s.MinWorkerHeapMB, s.MinWorkerCPUPercent}
+	for _, g := range s.Guarantees {
+		amounts = append(amounts, g.CPUPercent, g.MemoryMB)
+	}
+	if err := validateAmounts(nil, amounts...); err != nil {
+		return fmt.Errorf("settings: %w", err)
+	}
+	return nil
+}
+
+func (s *TopologySettings) validate() error {
+	if d := s.Distribution; d != "" && d != Spread && d != Pack {
+		return fmt.Errorf("distribution %q is not %q or %q", d, Spread, Pack)
+	}
+	if s.MaxWorkersPerHost < 0 {
+		return fmt.Errorf("max_workers_per_host is %d, below zero", s.MaxWorkersPerHost)
+	}
+	return validateAmounts(nil, s.MaxHeapMB)
 }
 
 func claimID(seen map[string]bool, id string) error {
@@ -54,7 +83,7 @@ func (s *Supervisor) validate() error {
 			return fmt.Errorf("port %d appears twice", ports[i])
 		}
 	}
-	return validateAmounts(s.Generic, s.CPUPercent, s.MemoryMB)
+	return validateAmounts(s.Generic, s.CPUPercent, s.MemoryMB, s.LinkMBPerSec)
 }
 
 func validateAmounts(generic map[string]float64, amounts ...float64) error {
@@ -98,7 +127,14 @@ func (c *Component) validate() error {
 			return fmt.Errorf("executor %s ends before it starts", e)
 		}
 	}
-	return validateAmounts(c.Request.Generic, c.Request.CPUPercent, c.Request.OnHeapMB, c.Request.OffHeapMB)
+	if c.Rules.MaxPerNode < 0 {
+		return fmt.Errorf("max_per_node is %d, below zero", c.Rules.MaxPerNode)
+	}
+	amounts := []float64{c.Request.CPUPercent, c.Request.OnHeapMB, c.Request.OffHeapMB}
+	for _, region := range c.Request.Shared {
+		amounts = append(amounts, region.OnHeapMB, region.OffHeapWorkerMB, region.OffHeapNodeMB)
+	}
+	return validateAmounts(c.Request.Generic, amounts...)
 }
 
 func (t *Topology) validateWorkers(used map[Slot]bool) error {

@@ -6,13 +6,14 @@ import (
 
 	"github.com/stormvane/stormvane/scheduler"
 	"github.com/stormvane/stormvane/scheduler/bat"
+	"github.com/stormvane/stormvane/scheduler/flow"
 	"github.com/stormvane/stormvane/scheduler/idp"
 )
 
 func newRound() scheduler.Round {
 	return scheduler.Round{
-		Strategies: map[string]scheduler.Strategy{idp.Name: idp.Strategy{}, bat.Name: bat.Strategy{}},
-		Default:    idp.Name,
+		Strategies: map[string]scheduler.Strategy{flow.Name: flow.Strategy{}, idp.Name: idp.Strategy{}, bat.Name: bat.Strategy{}},
+		Default:    flow.Name,
 	}
 }
 

@@ -19,5 +19,5 @@ type Strategy struct{}
 func (Strategy) Place(p *scheduler.Problem) (scheduler.Placement, error) {
 	m := slottime.New(p)
 	counts := search(m, p.Seed, p.Budget)
-	return m.Placement(p, counts, fmt.Sprintf("the best split of executors found in %d evaluations", p.Budget.Used())), nil
+	return m.Placement(p, counts, fmt.Sprintf("the best split of executors found in %d evaluations", p.Budget.Used()))
 }

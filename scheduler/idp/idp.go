@@ -16,5 +16,5 @@ type Strategy struct{}
 // Place gives the slots the executor counts with the least total time, and among those the best balance.
 func (Strategy) Place(p *scheduler.Problem) (scheduler.Placement, error) {
 	m := slottime.New(p)
-	return m.Placement(p, m.Optimum(), "the best split of executors over them"), nil
+	return m.Placement(p, m.Optimum(), "the best split of executors over them")
 }

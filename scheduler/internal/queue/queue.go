@@ -10,10 +10,15 @@ type Queue[T any] struct {
 // New takes over items and orders them by before.
 func New[T any](items []T, before func(a, b T) bool) *Queue[T] {
 	q := &Queue[T]{items: items, before: before}
-	for i := len(items)/2 - 1; i >= 0; i-- {
+	q.Rebuild()
+	return q
+}
+
+// Rebuild restores the order after any ranks changed.
+func (q *Queue[T]) Rebuild() {
+	for i := len(q.items)/2 - 1; i >= 0; i-- {
 		q.sink(i)
 	}
-	return q
 }
 
 // Len is the number of items.

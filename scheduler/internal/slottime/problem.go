@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/stormvane/stormvane/scheduler"
-	"github.com/stormvane/stormvane/scheduler/internal/queue"
+	"github.com/stormvane/stormvane/scheduler/internal/slots"
 	"github.com/stormvane/stormvane/scheduler/internal/words"
 )
 
@@ -21,60 +21,37 @@ func New(p *scheduler.Problem) *Model {
 		m.ExecutorCPU += float64(n) * p.Topology.Components[c].Request.CPUPercent / float64(m.Executors)
 	}
 	m.ExecutorCPU = max(m.ExecutorCPU, leastCPUPercent)
-	for node, chosen := range chooseSlots(p) {
-		for range chosen {
-			m.Slots = append(m.Slots, Slot{Node: node, CPU: share(&p.Nodes[node], chosen), Max: m.Executors})
-		}
+	nodes, chosen := slots.Choose(p), map[int]int{}
+	for _, node := range nodes {
+		chosen[node]++
 	}
-	slices.SortStableFunc(m.Slots, func(a, b Slot) int { return cmp.Compare(b.CPU, a.CPU) })
+	for _, node := range nodes {
+		m.Slots = append(m.Slots, Slot{Node: node, CPU: p.Nodes[node].Offer(chosen[node]), Max: m.Executors})
+	}
+	slices.SortFunc(m.Slots, func(a, b Slot) int { return cmp.Or(cmp.Compare(b.CPU, a.CPU), a.Node-b.Node) })
 	return m
 }
 
-func share(node *scheduler.Node, chosen int) float64 {
-	return max(node.CPUPercent, leastCPUPercent) / float64(node.Workers+chosen)
-}
-
-// chooseSlots returns how many new workers each node gets.
-func chooseSlots(p *scheduler.Problem) []int {
-	chosen := make([]int, len(p.Nodes))
-	var open []int
-	for i := range p.Nodes {
-		if p.Nodes[i].FreeSlots > 0 {
-			open = append(open, i)
-		}
-	}
-	best := queue.New(open, func(i, j int) bool {
-		a, b := &p.Nodes[i], &p.Nodes[j]
-		if a.Greylisted != b.Greylisted {
-			return b.Greylisted
-		}
-		return cmp.Or(cmp.Compare(share(b, chosen[j]+1), share(a, chosen[i]+1)), chosen[i]-chosen[j], i-j) < 0
-	})
-	for range p.Workers {
-		i := best.Top()
-		chosen[i]++
-		best.Reorder(chosen[i] < p.Nodes[i].FreeSlots)
-	}
-	return chosen
-}
-
 // Placement fills the slots with runs of counts[i] executors, taken in component order.
-func (m *Model) Placement(p *scheduler.Problem, counts []int, how string) scheduler.Placement {
-	left := slices.Clone(p.Missing)
-	workers := make([]scheduler.NewWorker, len(counts))
-	c := 0
-	for i, room := range counts {
-		workers[i] = scheduler.NewWorker{Node: m.Slots[i].Node, Counts: make([]int, len(left))}
-		for room > 0 {
-			n := min(room, left[c])
-			workers[i].Counts[c] = n
-			room -= n
-			if left[c] -= n; left[c] == 0 {
-				c++
-			}
+// An executor that a hard rule keeps out of its slot goes wherever it fits first.
+func (m *Model) Placement(p *scheduler.Problem, counts []int, how string) (scheduler.Placement, error) {
+	l := scheduler.NewLayout(p)
+	for i, wanted := range counts {
+		w := l.Open(m.Slots[i].Node)
+		for c := 0; c < len(p.Missing) && wanted > 0; c++ {
+			n := min(wanted, l.Left()[c], l.Room(w, c))
+			l.Add(w, c, n)
+			wanted -= n
 		}
 	}
-	return scheduler.Placement{Workers: workers, Reasons: m.reasons(p, counts, how)}
+	reasons := m.reasons(p, counts, how)
+	if !l.Done() {
+		reasons = append(reasons, "Hard rules kept some executors out of those workers, and they went where they fitted first.")
+	}
+	if !l.Complete() || p.Settings.Packing != scheduler.PackResources && l.Started() != p.Workers {
+		return scheduler.Placement{}, scheduler.ErrNoRoom
+	}
+	return scheduler.Placement{Workers: l.Result(), Reasons: reasons}, nil
 }
 
 func (m *Model) reasons(p *scheduler.Problem, counts []int, how string) []string {

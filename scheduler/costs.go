@@ -1,0 +1,64 @@
+package scheduler
+
+import "fmt"
+
+// Costs is what a topology's tuples are known to cost.
+type Costs struct {
+	// Components is by id. One that is absent costs nothing.
+	Components map[string]ComponentCost `json:"components"`
+	// Streams that are absent carry one tuple out per tuple in.
+	Streams []StreamCost `json:"streams,omitempty"`
+	// SendMicros and ReceiveMicros are the CPU time of a tuple that leaves its worker. Each grows by MicrosPerKB.
+	SendMicros    float64 `json:"send_micros"`
+	ReceiveMicros float64 `json:"receive_micros"`
+	MicrosPerKB   float64 `json:"micros_per_kb,omitempty"`
+	// WorkerCPUPercent is what a worker uses whatever its load.
+	WorkerCPUPercent float64 `json:"worker_cpu_percent,omitempty"`
+}
+
+// ComponentCost is the cost of one tuple in a component.
+type ComponentCost struct {
+	CPUMicros     float64 `json:"cpu_micros"`
+	BlockedMicros float64 `json:"blocked_micros,omitempty"`
+	// InputWeight is a spout's part of the topology's input. Zero means its number of executors.
+	InputWeight float64 `json:"input_weight,omitempty"`
+}
+
+// StreamCost describes one input of the component To.
+type StreamCost struct {
+	From     string  `json:"from"`
+	To       string  `json:"to"`
+	Stream   string  `json:"stream,omitempty"`
+	OutPerIn float64 `json:"out_per_in"`
+	Bytes    float64 `json:"bytes,omitempty"`
+	// TaskShares holds each receiving task's part of a keyed stream, in task order.
+	TaskShares []float64 `json:"task_shares,omitempty"`
+}
+
+func (c *Costs) validate() error {
+	if c == nil {
+		return nil
+	}
+	amounts := []float64{c.SendMicros, c.ReceiveMicros, c.MicrosPerKB, c.WorkerCPUPercent}
+	for _, cost := range c.Components {
+		amounts = append(amounts, cost.CPUMicros, cost.BlockedMicros, cost.InputWeight)
+	}
+	for _, s := range c.Streams {
+		amounts = append(append(amounts, s.OutPerIn, s.Bytes), s.TaskShares...)
+	}
+	if err := validateAmounts(nil, amounts...); err != nil {
+		return fmt.Errorf("costs: %w", err)
+	}
+	return nil
+}
+
+func (c *Costs) stream(in Input, to string) StreamCost {
+	if c != nil {
+		for _, s := range c.Streams {
+			if s.From == in.From && s.Stream == in.Stream && s.To == to {
+				return s
+			}
+		}
+	}
+	return StreamCost{OutPerIn: 1}
+}

@@ -1,0 +1,44 @@
+package scheduler
+
+import (
+	"fmt"
+	"slices"
+)
+
+// evictFor makes room for the problem by evicting some of the later topologies whole, and returns them.
+// It takes the last first and no more than needed, and none if the problem would still not fit.
+func (c *cluster) evictFor(p *Problem, later []*tenant) []*tenant {
+	t := p.tenant
+	candidates := slices.DeleteFunc(slices.Clone(later), func(other *tenant) bool {
+		// Being older is no cause for restarting an equal.
+		equal := other.Owner == t.Owner && other.Priority == t.Priority
+		return equal || len(other.workers) == 0 || other.Settings.Pinned || other.Rebalancing
+	})
+	if len(candidates) == 0 {
+		return nil
+	}
+	for _, other := range candidates {
+		c.occupy(other, -1)
+	}
+	if p.fit() != nil {
+		for _, other := range candidates {
+			c.occupy(other, 1)
+		}
+		return nil
+	}
+	// A failed fit leaves the problem as it was, so it ends with an answer for the final set of victims.
+	victims := slices.DeleteFunc(candidates, func(other *tenant) bool {
+		if c.occupy(other, 1); p.fit() == nil {
+			return true
+		}
+		c.occupy(other, -1)
+		return false
+	})
+	for _, victim := range victims {
+		for _, w := range victim.workers {
+			victim.stops = append(victim.stops, Stop{Slot: w.Slot, ActionID: fmt.Sprintf("evict-%s-for-%s", victim.ID, t.ID)})
+		}
+		victim.workers, victim.held, victim.evictedBy = nil, nil, t
+	}
+	return victims
+}

@@ -1,0 +1,164 @@
+package scheduler
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/stormvane/stormvane/scheduler/model"
+)
+
+// Without known costs, a hop is priced against the average tuple of a topology whose executors all have Storm's default request.
+const (
+	defaultExecutorCores = 0.1
+	// A hop costs less than the work on a tuple, and most of it is serializing.
+	sendShare, receiveShare = 0.5, 0.25
+	// An ack is a few numbers.
+	ackShare = 0.5
+	// An idle worker polls its queues and sends heartbeats.
+	declaredWorkerCores = 0.01
+)
+
+// Graph is the topology as the performance model sees it. With Costs, a rate is in tuples a second.
+// Without, it is a multiple of the declared load: that at which executors use the CPU that they
+// request, should every tuple leave its worker.
+func (t *Topology) Graph() *model.Graph {
+	g := &model.Graph{Components: make([]model.Component, len(t.Components))}
+	position := make(map[string]int, len(t.Components))
+	var input float64
+	for c := range t.Components {
+		component := &t.Components[c]
+		position[component.ID] = c
+		g.Components[c] = model.Component{ID: component.ID, Executors: len(component.Executors), Elastic: !t.Settings.PartitionedInput}
+		if component.Kind == Spout && len(component.Executors) > 0 {
+			g.Components[c].Input = float64(len(component.Executors))
+			if t.Costs != nil {
+				g.Components[c].Input = cmp.Or(t.Costs.Components[component.ID].InputWeight, g.Components[c].Input)
+			}
+			input += g.Components[c].Input
+		}
+	}
+	for c := range t.Components {
+		g.Components[c].Input /= cmp.Or(input, 1)
+		for _, in := range t.Components[c].Inputs {
+			if from, ok := position[in.From]; ok && t.Components[c].ID != AckerID && in.From != AckerID {
+				g.Edges = append(g.Edges, t.edge(from, c, in))
+			}
+		}
+	}
+	if acker, ok := position[AckerID]; ok {
+		g.Edges = append(g.Edges, t.ackEdges(acker)...)
+	}
+	if t.Costs != nil {
+		t.Costs.price(g)
+	} else {
+		t.priceByRequests(g)
+	}
+	return g
+}
+
+func (t *Topology) edge(from, to int, in Input) model.Edge {
+	receiver := &t.Components[to]
+	cost := t.Costs.stream(in, receiver.ID)
+	e := model.Edge{From: from, To: to, OutPerIn: cost.OutPerIn, Bytes: cost.Bytes}
+	tasks := 0
+	for _, executor := range receiver.Executors {
+		tasks += executor.Tasks()
+	}
+	// Storm records load only for an executor's first task, so with more tasks a shuffle does not stay local.
+	loadAware := !t.Settings.UniformShuffle && tasks == len(receiver.Executors)
+	switch {
+	case (in.Grouping == Shuffle || in.Grouping == LocalOrShuffle) && loadAware:
+		e.Routing = model.Nearest
+	case in.Grouping == LocalOrShuffle:
+		e.Routing = model.WorkerFirst
+	case in.Grouping == All:
+		e.OutPerIn *= float64(tasks)
+	case in.Grouping == Global && tasks > 0:
+		e.Shares = make([]float64, len(receiver.Executors))
+		e.Shares[0] = 1
+	case len(cost.TaskShares) == tasks:
+		e.Shares = executorShares(receiver.Executors, cost.TaskShares)
+	}
+	return e
+}
+
+func executorShares(executors []Executor, taskShares []float64) []float64 {
+	var total float64
+	for _, share := range taskShares {
+		total += share
+	}
+	if total == 0 {
+		return nil
+	}
+	shares := make([]float64, len(executors))
+	for i, e := range executors {
+		for _, share := range taskShares[:e.Tasks()] {
+			shares[i] += share / total
+		}
+		taskShares = taskShares[e.Tasks():]
+	}
+	return shares
+}
+
+// ackEdges holds one message to an acker for each tuple that a spout emits or a bolt executes, and the spouts' answers.
+func (t *Topology) ackEdges(acker int) (edges []model.Edge) {
+	for c := range t.Components {
+		if t.Components[c].Kind != System {
+			edges = append(edges, model.Edge{From: c, To: acker, OutPerIn: 1, Ack: true})
+		}
+		if t.Components[c].Kind == Spout {
+			edges = append(edges, model.Edge{From: acker, To: c, Routing: model.Reply, Ack: true})
+		}
+	}
+	return slices.DeleteFunc(edges, func(e model.Edge) bool { return e.From == e.To })
+}
+
+func (c *Costs) price(g *model.Graph) {
+	const micro = 1e-6
+	g.WorkerCPU = c.WorkerCPUPercent / 100
+	for i := range g.Components {
+		cost := c.Components[g.Components[i].ID]
+		g.Components[i].CPUSecs, g.Components[i].BlockedSecs = cost.CPUMicros*micro, cost.BlockedMicros*micro
+	}
+	for i := range g.Edges {
+		e := &g.Edges[i]
+		bySize := c.MicrosPerKB * e.Bytes / 1024
+		e.SendSecs, e.ReceiveSecs = (c.SendMicros+bySize)*micro, (c.ReceiveMicros+bySize)*micro
+	}
+}
+
+func (t *Topology) priceByRequests(g *model.Graph) {
+	streams, tuplesIn := g.Streams()
+	var executors, tuples, requested, hops float64
+	for c := range t.Components {
+		n := float64(len(t.Components[c].Executors))
+		requested += n * t.Components[c].Request.CPUPercent / 100
+		if t.Components[c].Kind != System {
+			executors, tuples = executors+n, tuples+tuplesIn[c]
+		}
+	}
+	if tuples == 0 || requested == 0 {
+		return
+	}
+	hop := func(e model.Edge) float64 {
+		if e.Ack {
+			return ackShare * defaultExecutorCores * executors / tuples
+		}
+		return defaultExecutorCores * executors / tuples
+	}
+	for _, s := range streams {
+		hops += s.Tuples * hop(s.Edge) * (sendShare + receiveShare)
+	}
+	scale := requested / (requested + hops)
+	g.WorkerCPU = declaredWorkerCores
+	for c := range g.Components {
+		if component := &g.Components[c]; tuplesIn[c] > 0 {
+			component.Cores = t.Components[c].Request.CPUPercent / 100
+			component.CPUSecs = scale * component.Cores * float64(component.Executors) / tuplesIn[c]
+		}
+	}
+	for i := range g.Edges {
+		e := &g.Edges[i]
+		e.SendSecs, e.ReceiveSecs = scale*sendShare*hop(*e), scale*receiveShare*hop(*e)
+	}
+}

@@ -1,0 +1,179 @@
+package model
+
+// Node is what a supervisor offers to the topology.
+type Node struct {
+	Rack string
+	// Cores are shared equally among the topology's workers there and the Neighbours, which are other topologies'.
+	Cores      float64
+	Neighbours int
+	// LinkBytesPerSec limits each direction of the node's network link. Zero means no limit.
+	LinkBytesPerSec float64
+}
+
+// Worker is a worker to predict for. Workers receive the executors that no live worker has in order.
+type Worker struct {
+	Node int
+	// Counts holds the executors of each component.
+	Counts []int
+}
+
+// LiveWorker is a worker that is part of every prediction.
+type LiveWorker struct {
+	Node int
+	// Executors holds, for each component, the positions of the worker's executors among the component's.
+	Executors [][]int
+}
+
+// Model predicts for one graph. It reuses its memory, so it serves one goroutine at a time.
+type Model struct {
+	graph    *Graph
+	streams  []Stream
+	tuplesIn []float64
+	// skews holds, for each stream with unequal shares, how they fall on workers.
+	skews []*skew
+	// elastic is the only source if its executors run at their own pace, and -1 otherwise.
+	elastic int
+	live    []Worker
+	node    func(int) Node
+	places  places
+	flow    flow
+	filling filling
+}
+
+// New prepares a model. It asks node about each node that a worker names.
+func New(g *Graph, live []LiveWorker, node func(int) Node) *Model {
+	m := &Model{graph: g, node: node, elastic: -1}
+	m.streams, m.tuplesIn = g.Streams()
+	for _, w := range live {
+		counts := make([]int, len(g.Components))
+		for c, executors := range w.Executors {
+			counts[c] = len(executors)
+		}
+		m.live = append(m.live, Worker{Node: w.Node, Counts: counts})
+	}
+	m.skews = make([]*skew, len(m.streams))
+	for i, s := range m.streams {
+		if s.Shares != nil {
+			m.skews[i] = newSkew(s.Edge, live)
+		}
+	}
+	sources := 0
+	for c, component := range g.Components {
+		if component.Input > 0 && component.Executors > 0 {
+			sources++
+			if m.elastic = -1; sources == 1 && component.Elastic && component.Executors <= mostElasticExecutors {
+				m.elastic = c
+			}
+		}
+	}
+	return m
+}
+
+// mostElasticExecutors bounds the work of a prediction, which follows the tuples of each elastic worker separately.
+const mostElasticExecutors = 16
+
+// Streams is the graph's edges with their volumes.
+func (m *Model) Streams() []Stream { return m.streams }
+
+// Size is about the number of steps that a prediction for so many more workers takes.
+func (m *Model) Size(workers int) int {
+	workers += len(m.live)
+	size := workers * (len(m.streams) + len(m.graph.Components))
+	if m.elastic >= 0 {
+		size *= min(workers, m.graph.Components[m.elastic].Executors)
+	}
+	return size
+}
+
+// LimitKind is a kind of thing that saturates.
+type LimitKind string
+
+// What can limit a rate.
+const (
+	NoLimit LimitKind = ""
+	NodeCPU LimitKind = "cpu"
+	Link    LimitKind = "link"
+	Thread  LimitKind = "thread"
+)
+
+// Limit is what saturates: a Node's CPU or link, or a thread of a Component.
+type Limit struct {
+	Kind      LimitKind
+	Node      int
+	Component int
+}
+
+// Prediction is what a placement can sustain. Rate is infinite if nothing has a cost.
+type Prediction struct {
+	Rate  float64
+	Limit Limit
+	// CrossWorker and CrossNode are the shares of tuples, acks aside, that leave their worker and their node.
+	CrossWorker, CrossNode float64
+}
+
+// Predict judges the live workers together with these. Between them they must hold every executor.
+func (m *Model) Predict(workers []Worker) Prediction {
+	m.places.arrange(m, workers)
+	m.filling.reset(m)
+	if m.elastic < 0 {
+		m.follow(-1, 1)
+	} else {
+		executors := float64(m.graph.Components[m.elastic].Executors)
+		for w, worker := range m.places.workers {
+			if n := worker.Counts[m.elastic]; n > 0 {
+				m.follow(w, float64(n)/executors)
+			}
+		}
+	}
+	return m.filling.fill(m)
+}
+
+// UpperBound is a rate that no placement on so many cores exceeds: that of work divided
+// at will, with no tuple leaving its worker.
+func (m *Model) UpperBound(cores float64) float64 {
+	var work, busiestThread float64
+	for c, component := range m.graph.Components {
+		if component.Executors > 0 {
+			work += m.tuplesIn[c] * component.CPUSecs
+			perExecutor := m.tuplesIn[c] / float64(component.Executors)
+			busiestThread = max(busiestThread, perExecutor*(component.CPUSecs+component.BlockedSecs)/max(1, component.Cores))
+		}
+	}
+	return 1 / max(work/max(cores, leastCores), busiestThread)
+}
+
+// skew is a stream's unequal shares, summed so that a worker's share takes one subtraction.
+type skew struct {
+	live []float64
+	// upTo[i] is the share of the first i executors that no live worker has.
+	upTo    []float64
+	hottest float64
+}
+
+func newSkew(e Edge, live []LiveWorker) *skew {
+	s := &skew{live: make([]float64, len(live)), upTo: []float64{0}}
+	taken := make([]bool, len(e.Shares))
+	for w := range live {
+		for _, executor := range live[w].Executors[e.To] {
+			s.live[w] += e.Shares[executor]
+			taken[executor] = true
+		}
+	}
+	for executor, share := range e.Shares {
+		s.hottest = max(s.hottest, share)
+		if !taken[executor] {
+			s.upTo = append(s.upTo, s.upTo[len(s.upTo)-1]+share)
+		}
+	}
+	return s
+}
+
+// zeroed returns n zeros, in the slice's memory if that is large enough.
+func zeroed[T float64 | int | bool](s []T, n int) []T {
+	if cap(s) < n {
+		return make([]T, n)
+	}
+	s = s[:n]
+	clear(s)
+	return s
+}
