@@ -29,6 +29,7 @@ struct Supervisor {
   7: map<string, double> generic
   8: bool blacklisted
   9: bool greylisted
+  10: list<string> tags
 }
 
 struct Executor {
@@ -65,6 +66,13 @@ struct Input {
   3: Grouping grouping
 }
 
+struct SharedMemory {
+  1: string name
+  2: double onHeapMb
+  3: double offHeapWorkerMb
+  4: double offHeapNodeMb
+}
+
 /** What each executor of a component asks for. */
 struct Request {
   1: double cpuPercent
@@ -74,6 +82,16 @@ struct Request {
   /** The figure differs from Nimbus's default. */
   5: bool declaredCpu
   6: bool declaredMemory
+  7: list<SharedMemory> shared
+}
+
+/** The shim works these out, because its fallback keeps them too. */
+struct Rules {
+  1: list<string> requiredTags
+  2: list<string> forbiddenTags
+  3: list<string> incompatible
+  /** Zero is no limit. */
+  4: i32 maxPerNode
 }
 
 struct Component {
@@ -82,6 +100,11 @@ struct Component {
   3: list<Executor> executors
   4: Request request
   5: list<Input> inputs
+  6: optional Rules rules
+  /** The topology.stormvane.* keys in the component's own conf, written like Topology.settings. */
+  7: map<string, string> settings
+  /** A spout whose executors each read their own part of the input, as Kafka's do. */
+  8: bool partitioned
 }
 
 struct Topology {
@@ -98,6 +121,9 @@ struct Topology {
   /** The last complete placement, sent while executors lack a worker. */
   10: list<Worker> previous
   11: bool rebalancing
+  12: double maxHeapMb
+  /** Settings that the shim had to ignore, as sentences. */
+  13: list<string> problems
 }
 
 /** Something that the shim did on its own since the last round that reached the optimizer. */
@@ -113,6 +139,11 @@ struct Shadow {
   2: map<string, list<Worker>> workers
 }
 
+struct Guarantee {
+  1: double cpuPercent
+  2: double memoryMb
+}
+
 struct Round {
   /** Nimbus's own stormvane.* keys, written like Topology.settings. */
   1: map<string, string> settings
@@ -124,6 +155,10 @@ struct Round {
   /** Rounds without a valid plan since Nimbus started. */
   6: i64 fallbacks
   7: optional Shadow shadow
+  /** By owner. */
+  8: map<string, Guarantee> guarantees
+  /** The record as the shim last read it: JSON, or empty if none was ever written. Absent in shadow mode. */
+  9: optional string record
 }
 
 struct Stop {
@@ -149,6 +184,8 @@ struct Plan {
   1: list<Decision> decisions
   /** For Nimbus's log. */
   2: list<string> warnings
+  /** Replaces the round's record, unless that has changed meanwhile. A later round shows whether it did. */
+  3: optional string record
 }
 
 service Optimizer {
@@ -156,4 +193,7 @@ service Optimizer {
   Welcome hello(1: i32 version, 2: string token, 3: string shimVersion) throws (1: Refusal refusal)
 
   Plan schedule(1: Round round) throws (1: Refusal refusal)
+
+  /** Says, while this Nimbus runs no rounds, which one ZooKeeper names as the leader. */
+  void standBy(1: string leader) throws (1: Refusal refusal)
 }

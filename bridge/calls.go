@@ -44,6 +44,15 @@ func (s *session) Schedule(_ context.Context, round *wire.Round) (*wire.Plan, er
 	return wirePlan(reply), nil
 }
 
+// StandBy passes on which Nimbus leads.
+func (s *session) StandBy(_ context.Context, leader string) error {
+	if !s.welcomed {
+		return s.refuse("not authenticated: call hello first")
+	}
+	s.server.Planner.StandBy(leader)
+	return nil
+}
+
 func (s *session) refuse(message string) error {
 	s.server.Log.Warn("refused a bridge request", "from", s.conn.RemoteAddr().String(), "error", message)
 	return &wire.Refusal{Message: message}

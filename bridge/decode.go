@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/stormvane/stormvane/bridge/internal/wire"
@@ -33,6 +34,9 @@ func each[From, To any](items []From, convert func(From) To) []To {
 	return converted
 }
 
+// names makes an empty list nil, as it is in a snapshot that was read from a file.
+func names(list []string) []string { return each(list, func(name string) string { return name }) }
+
 func requestFrom(round *wire.Round, began time.Time) *exchange.Request {
 	request := &exchange.Request{
 		Settings:    round.Settings,
@@ -40,9 +44,17 @@ func requestFrom(round *wire.Round, began time.Time) *exchange.Request {
 		Topologies:  each(round.Topologies, topologyFrom),
 		Deadline:    began.Add(time.Duration(round.WaitMillis) * time.Millisecond),
 		Fallbacks:   round.Fallbacks,
+		Record:      round.GetRecord(),
 		Notes: each(round.Notes, func(n *wire.Note) exchange.Note {
 			return exchange.Note{Topology: n.Topology, Time: time.UnixMilli(n.UnixMillis), Text: n.Text}
 		}),
+	}
+	for owner, g := range round.Guarantees {
+		if request.Guarantees == nil {
+			request.Guarantees = map[string]scheduler.Guarantee{}
+		}
+		var a amounts
+		request.Guarantees[owner] = scheduler.Guarantee{CPUPercent: a.one(g.CpuPercent), MemoryMB: a.one(g.MemoryMb)}
 	}
 	if shadow := round.Shadow; shadow != nil {
 		request.Shadow = &exchange.Shadow{Class: shadow.SchedulerClass, Workers: map[string][]scheduler.Worker{}}
@@ -59,16 +71,19 @@ func supervisorFrom(s *wire.Supervisor) scheduler.Supervisor {
 		ID: s.ID, Host: cmp.Or(s.Host, s.ID), Rack: s.Rack,
 		Ports:      each(s.Ports, func(port int32) int { return int(port) }),
 		CPUPercent: a.one(s.CpuPercent), MemoryMB: a.one(s.MemoryMb), Generic: a.all(s.Generic),
-		Blacklisted: s.Blacklisted, Greylisted: s.Greylisted,
+		Blacklisted: s.Blacklisted, Greylisted: s.Greylisted, Tags: names(s.Tags),
 	}
 }
 
 func topologyFrom(t *wire.Topology) scheduler.Topology {
+	partitioned := slices.ContainsFunc(t.Components, (*wire.Component).GetPartitioned)
 	topology := scheduler.Topology{
 		ID: t.ID, Name: cmp.Or(t.Name, t.ID), Owner: t.Owner, Priority: int(t.Priority), LaunchTimeSecs: t.LaunchTimeSecs,
-		RequestedWorkers: int(t.RequestedWorkers), Settings: settings.ParseTopology(t.Settings),
+		RequestedWorkers: int(t.RequestedWorkers), Settings: settings.ParseTopology(t.Settings, partitioned),
 		Workers: each(t.Workers, workerFrom), Previous: each(t.Previous, workerFrom), Rebalancing: t.Rebalancing,
 	}
+	topology.Settings.MaxHeapMB = new(amounts).one(t.MaxHeapMb)
+	topology.Settings.Problems = append(topology.Settings.Problems, t.Problems...)
 	topology.Components = each(t.Components, func(c *wire.Component) scheduler.Component {
 		component, problems := componentFrom(c)
 		topology.Settings.Problems = append(topology.Settings.Problems, problems...)
@@ -79,16 +94,28 @@ func topologyFrom(t *wire.Topology) scheduler.Topology {
 
 func componentFrom(c *wire.Component) (component scheduler.Component, problems []string) {
 	var a amounts
-	r := cmp.Or(c.Request, &wire.Request{})
+	r, rules := cmp.Or(c.Request, &wire.Request{}), cmp.Or(c.Rules, &wire.Rules{})
 	component = scheduler.Component{
 		ID: c.ID, Kind: cmp.Or(kinds[c.Kind], scheduler.System), Executors: each(c.Executors, executorFrom),
 		Request: scheduler.Request{
 			CPUPercent: a.one(r.CpuPercent), OnHeapMB: a.one(r.OnHeapMb), OffHeapMB: a.one(r.OffHeapMb), Generic: a.all(r.Generic),
 			DeclaredCPU: r.DeclaredCpu, DeclaredMemory: r.DeclaredMemory,
+			Shared: each(r.Shared, func(m *wire.SharedMemory) scheduler.SharedMemory {
+				return scheduler.SharedMemory{
+					Name: m.Name, OnHeapMB: a.one(m.OnHeapMb), OffHeapWorkerMB: a.one(m.OffHeapWorkerMb), OffHeapNodeMB: a.one(m.OffHeapNodeMb),
+				}
+			}),
+		},
+		Rules: scheduler.Rules{
+			RequiredTags: names(rules.RequiredTags), ForbiddenTags: names(rules.ForbiddenTags),
+			Incompatible: names(rules.Incompatible), MaxPerNode: max(0, int(rules.MaxPerNode)),
 		},
 		Inputs: each(c.Inputs, func(in *wire.Input) scheduler.Input {
 			return scheduler.Input{From: in.Source, Stream: in.Stream, Grouping: cmp.Or(groupings[in.Grouping], scheduler.Custom)}
 		}),
+	}
+	if len(c.Settings) > 0 {
+		problems = settings.CheckComponent(c.ID, c.Settings)
 	}
 	if a.absurd {
 		problems = append(problems, fmt.Sprintf("Took a negative or absurd resource request of %s as zero.", c.ID))

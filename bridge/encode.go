@@ -7,7 +7,11 @@ import (
 )
 
 func wirePlan(reply exchange.Reply) *wire.Plan {
-	return &wire.Plan{Decisions: each(reply.Plan.Decisions, wireDecision), Warnings: reply.Warnings}
+	plan := &wire.Plan{Decisions: each(reply.Plan.Decisions, wireDecision), Warnings: reply.Warnings}
+	if reply.Record != "" {
+		plan.Record = &reply.Record
+	}
+	return plan
 }
 
 func wireDecision(d scheduler.Decision) *wire.Decision {

@@ -18,6 +18,8 @@ const MaxRequestBytes = 64 << 20
 // Planner answers rounds. It may be called from several goroutines.
 type Planner interface {
 	Plan(request *exchange.Request) (exchange.Reply, error)
+	// StandBy learns which Nimbus leads, from one that runs no rounds.
+	StandBy(leader string)
 }
 
 // Server answers the shims that know its token.

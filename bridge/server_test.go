@@ -29,6 +29,8 @@ type plannerFunc func(*exchange.Request) (exchange.Reply, error)
 
 func (f plannerFunc) Plan(r *exchange.Request) (exchange.Reply, error) { return f(r) }
 
+func (plannerFunc) StandBy(string) {}
+
 var quiet = slog.New(slog.DiscardHandler)
 
 func realPlanner() Planner {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"crypto/subtle"
 	"encoding/json"
+	"errors"
 	"net/http"
 	"strconv"
 
@@ -17,6 +18,11 @@ func (o *Optimizer) Handler(token string) http.Handler {
 	guarded.HandleFunc("GET /api/v1/status", o.serveStatus)
 	guarded.HandleFunc("GET /api/v1/topologies/{topology}", o.serveExplanation)
 	guarded.HandleFunc("GET /api/v1/snapshot", o.serveSnapshot)
+	guarded.HandleFunc("POST /api/v1/drains/{host}", o.serveDrain)
+	guarded.HandleFunc("DELETE /api/v1/drains/{host}", func(w http.ResponseWriter, r *http.Request) {
+		drain, err := o.orders.undrain(r.PathValue("host"), o.options.Now())
+		replyToChange(w, drain, err)
+	})
 
 	routes := http.NewServeMux()
 	routes.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write([]byte("ok\n")) })
@@ -33,6 +39,7 @@ func (o *Optimizer) Handler(token string) http.Handler {
 func (o *Optimizer) serveStatus(w http.ResponseWriter, _ *http.Request) {
 	status := o.journal.Status()
 	status.Warnings = o.withOwnWarnings(status.Warnings)
+	status.Drains = o.orders.drains(o.options.Now())
 	reply(w, http.StatusOK, status)
 }
 
@@ -65,7 +72,32 @@ func (o *Optimizer) serveSnapshot(w http.ResponseWriter, r *http.Request) {
 	_, _ = w.Write(content)
 }
 
-func reply[View api.Status | api.Explanation | api.Failure](w http.ResponseWriter, code int, view View) {
+func (o *Optimizer) serveDrain(w http.ResponseWriter, r *http.Request) {
+	const mostBytes = 4 << 10
+	request := api.DrainRequest{Batch: api.DefaultDrainBatch, PauseSecs: api.DefaultDrainPauseSecs}
+	body := json.NewDecoder(http.MaxBytesReader(w, r.Body, mostBytes))
+	body.DisallowUnknownFields()
+	err := body.Decode(&request)
+	if err = cmp.Or(err, request.Validate()); err != nil {
+		reply(w, http.StatusBadRequest, api.Failure{Error: "the body is not a drain request: " + err.Error()})
+		return
+	}
+	drain, err := o.orders.drain(r.PathValue("host"), request, o.options.Now())
+	replyToChange(w, drain, err)
+}
+
+func replyToChange(w http.ResponseWriter, drain api.Drain, err error) {
+	switch {
+	case err == nil:
+		reply(w, http.StatusOK, drain)
+	case errors.As(err, new(unknownHostError)):
+		reply(w, http.StatusNotFound, api.Failure{Error: err.Error()})
+	default:
+		reply(w, http.StatusConflict, api.Failure{Error: err.Error()})
+	}
+}
+
+func reply[View api.Status | api.Drain | api.Explanation | api.Failure](w http.ResponseWriter, code int, view View) {
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(code)
 	_ = json.NewEncoder(w).Encode(view)

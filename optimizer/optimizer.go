@@ -26,6 +26,7 @@ type Options struct {
 type Optimizer struct {
 	options Options
 	journal *journal.Journal
+	orders  orders
 
 	mutex       sync.Mutex
 	ownWarnings []string
@@ -59,6 +60,8 @@ func (o *Optimizer) Plan(request *exchange.Request) (exchange.Reply, error) {
 	// Naming both in the snapshot lets it replay under a release with other defaults.
 	snapshot.Settings.Strategy = cmp.Or(snapshot.Settings.Strategy, round.Default)
 	snapshot.Settings.Evaluations = cmp.Or(snapshot.Settings.Evaluations, scheduler.DefaultEvaluations)
+	snapshot.Settings.Guarantees = request.Guarantees
+	nextRecord, recordWarnings := o.orders.enter(snapshot, request, began)
 
 	// Searches end at half time. The rest is for the topologies still to place, and for the reply.
 	searchEnds := began.Add(request.Deadline.Sub(began) / 2)
@@ -68,10 +71,11 @@ func (o *Optimizer) Plan(request *exchange.Request) (exchange.Reply, error) {
 		return exchange.Reply{}, err
 	}
 
-	warnings := slices.Concat(config.Problems, packingWarnings(snapshot))
+	o.orders.planned(snapshot)
+	warnings := slices.Concat(config.Problems, recordWarnings, warningsAbout(snapshot))
 	o.journal.Record(journal.Round{
 		Request: request, Snapshot: snapshot.Replayable(plan), Plan: plan, Warnings: warnings,
 		Began: began, Took: o.options.Now().Sub(began),
 	})
-	return exchange.Reply{Plan: plan, Warnings: o.withOwnWarnings(warnings)}, nil
+	return exchange.Reply{Plan: plan, Warnings: o.withOwnWarnings(warnings), Record: nextRecord}, nil
 }

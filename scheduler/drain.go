@@ -1,11 +1,14 @@
 package scheduler
 
-import "slices"
+import (
+	"errors"
+	"slices"
+)
 
 // Evacuation is what emptying a host would take.
 type Evacuation struct {
 	// Moves lists the workers that have somewhere to go, all at the same time. They have no action id.
-	Moves []PlannedMove `json:"moves"`
+	Moves []PlannedMove `json:"moves,omitempty"`
 	// Stuck lists those that have not, and Pinned those whose topology may not be moved.
 	Stuck  []PlannedMove `json:"stuck,omitempty"`
 	Pinned []PlannedMove `json:"pinned,omitempty"`
@@ -15,7 +18,8 @@ type Evacuation struct {
 type PlannedMove struct {
 	Topology string `json:"topology"`
 	From     Slot   `json:"from"`
-	// To is a host.
+	// Host is that of From, and To another.
+	Host   string `json:"host"`
 	To     string `json:"to,omitempty"`
 	Reason string `json:"reason,omitempty"`
 }
@@ -35,8 +39,11 @@ func Evacuate(s *Snapshot, hosts ...string) Evacuation {
 			if n, ok := c.position[w.Supervisor]; !ok || !slices.Contains(hosts, c.nodes[n].Host) {
 				continue
 			}
-			planned := PlannedMove{Topology: t.ID, From: w.Slot}
-			moved, err := c.move(t, Move{From: w.Slot})
+			planned := PlannedMove{Topology: t.ID, From: w.Slot, Host: c.nodes[c.position[w.Supervisor]].Host}
+			moved, err := Worker{}, errors.New("its topology has executors without a worker, and those come first")
+			if t.complete() {
+				moved, err = c.move(t, Move{From: w.Slot})
+			}
 			if err == nil {
 				planned.To = c.nodes[c.position[moved.Supervisor]].Host
 				e.Moves = append(e.Moves, planned)

@@ -45,6 +45,8 @@ type TopologySettings struct {
 	MaxHeapMB             float64 `json:"max_heap_mb,omitempty"`
 	OneExecutorPerWorker  bool    `json:"one_executor_per_worker,omitempty"`
 	OneComponentPerWorker bool    `json:"one_component_per_worker,omitempty"`
+	// Unhonoured lists the keys of Storm's own that are set, and that nothing here acts on.
+	Unhonoured []string `json:"unhonoured,omitempty"`
 	// Problems names settings that were ignored, for the topology's status.
 	Problems []string `json:"problems,omitempty"`
 }

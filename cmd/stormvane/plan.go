@@ -64,6 +64,7 @@ func override(s *scheduler.Snapshot, strategy string, fresh bool) {
 			t.Settings.Strategy, t.CutAfter = "", nil
 		}
 		if fresh {
+			s.Moves = nil
 			t.Workers, t.Previous, t.Rebalancing, t.CutAfter = nil, nil, false, nil
 		}
 	}

@@ -45,6 +45,9 @@ func printStatus(p *page, s api.Status) {
 	if s.ShadowOf != "" {
 		p.line("Shadow mode: %s decides, and Stormvane's plans are only recorded.", s.ShadowOf)
 	}
+	for _, drain := range s.Drains {
+		p.line("%s", describeDrain(drain))
+	}
 	for _, warning := range s.Warnings {
 		p.line("Warning: %s", warning)
 	}

@@ -18,10 +18,10 @@ import (
 	"github.com/stormvane/stormvane/internal/datadir"
 )
 
-// ErrNotFound means that the optimizer knows no such topology or round.
+// ErrNotFound means that the optimizer knows no such topology, round or host.
 var ErrNotFound = errors.New("not found")
 
-// Client reads from the optimizer that owns a data folder.
+// Client talks to the optimizer that owns a data folder.
 type Client struct {
 	base  string
 	token string
@@ -79,29 +79,29 @@ func trustOnly(certFile string) (*tls.Config, error) {
 
 // Status reads the optimizer's and the cluster's state.
 func (c *Client) Status(ctx context.Context) (Status, error) {
-	return getJSON[Status](ctx, c, "/api/v1/status")
+	return callJSON[Status](ctx, c, http.MethodGet, "/api/v1/status", nil)
 }
 
 // Explain reads why a topology, given by name or id, runs where it does.
 func (c *Client) Explain(ctx context.Context, topology string) (Explanation, error) {
-	return getJSON[Explanation](ctx, c, "/api/v1/topologies/"+url.PathEscape(topology))
+	return callJSON[Explanation](ctx, c, http.MethodGet, "/api/v1/topologies/"+url.PathEscape(topology), nil)
 }
 
 // Snapshot reads a round as a snapshot file. Round 0 is the latest.
 func (c *Client) Snapshot(ctx context.Context, round int) ([]byte, error) {
-	return c.get(ctx, fmt.Sprint("/api/v1/snapshot?round=", round))
+	return c.call(ctx, http.MethodGet, fmt.Sprint("/api/v1/snapshot?round=", round), nil)
 }
 
-func getJSON[T any](ctx context.Context, c *Client, path string) (view T, err error) {
-	body, err := c.get(ctx, path)
+func callJSON[View Status | Explanation | Drain](ctx context.Context, c *Client, method, path string, content []byte) (view View, err error) {
+	body, err := c.call(ctx, method, path, content)
 	if err == nil {
 		err = json.Unmarshal(body, &view)
 	}
 	return view, err
 }
 
-func (c *Client) get(ctx context.Context, path string) ([]byte, error) {
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, c.base+path, nil)
+func (c *Client) call(ctx context.Context, method, path string, content []byte) ([]byte, error) {
+	request, err := http.NewRequestWithContext(ctx, method, c.base+path, bytes.NewReader(content))
 	if err != nil {
 		return nil, err
 	}

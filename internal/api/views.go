@@ -24,6 +24,7 @@ type Status struct {
 	// DefaultCPUHosts lists the hosts that declare Storm's default CPU, which may be untrue.
 	DefaultCPUHosts []string   `json:"default_cpu_hosts,omitempty"`
 	Topologies      []Topology `json:"topologies"`
+	Drains          []Drain    `json:"drains,omitempty"`
 	Warnings        []string   `json:"warnings,omitempty"`
 }
 
@@ -44,6 +45,8 @@ type Topology struct {
 	WorkerCount      int    `json:"worker_count"`
 	RequestedWorkers int    `json:"requested_workers"`
 	Status           string `json:"status"`
+	// Prediction is what the performance model expects, where every executor has a worker or is about to.
+	Prediction *scheduler.Prediction `json:"prediction,omitempty"`
 }
 
 // Explanation says where a topology runs and why.
@@ -88,7 +91,9 @@ type Event struct {
 	Outcome  scheduler.Outcome `json:"outcome,omitempty"`
 	Strategy string            `json:"strategy,omitempty"`
 	Reasons  []string          `json:"reasons"`
-	Started  []Worker          `json:"started,omitempty"`
+	// Stopped holds the live workers that the change ends, with the action that allows each.
+	Stopped []scheduler.Stop `json:"stopped,omitempty"`
+	Started []Worker         `json:"started,omitempty"`
 	// Theirs is what the shadowed scheduler made of the same round.
 	Theirs []Worker `json:"theirs,omitempty"`
 }

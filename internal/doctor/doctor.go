@@ -61,6 +61,7 @@ func Examine(ctx context.Context, home stormhome.Home, strategies []string, now 
 	for _, problem := range config.Problems {
 		r.add(Fail, "%s", problem)
 	}
+	r.checkStormSettings(config, conf.Values)
 	r.checkFiles(ctx, home, config)
 	if reminder := stormhome.OtherNimbuses(conf.Values); reminder != "" {
 		r.add(Warn, "%s", reminder)

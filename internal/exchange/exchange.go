@@ -14,6 +14,9 @@ type Request struct {
 	Settings    map[string]string
 	Supervisors []scheduler.Supervisor
 	Topologies  []scheduler.Topology
+	Guarantees  map[string]scheduler.Guarantee
+	// Record is the record as the shim last read it, or empty.
+	Record string
 	// Deadline is when the shim stops waiting.
 	Deadline time.Time
 	Notes    []Note
@@ -42,4 +45,6 @@ type Reply struct {
 	Plan *scheduler.Plan
 	// Warnings go into Nimbus's log.
 	Warnings []string
+	// Record, unless empty, is to replace the request's.
+	Record string
 }

@@ -62,7 +62,8 @@ func configure(f *stormyaml.File, o Options) (*stormyaml.File, []string, error) 
 	case shadowing && o.Mode != Live:
 		return f, []string{"Shadow mode stays on: " + f.Values[settings.KeyShadowOf] + " decides. With --live, Stormvane would."}, nil
 	case installed && !shadowing && o.Mode != Shadow:
-		return f, nil, nil
+		after, _, err := choosePacking(f, predecessor{})
+		return after, nil, err
 	}
 	class, err := earlierScheduler(f)
 	if err != nil {
@@ -72,11 +73,14 @@ func configure(f *stormyaml.File, o Options) (*stormyaml.File, []string, error) 
 	if f, err = f.Set(stormhome.KeyScheduler, stormhome.SchedulerClass); err != nil {
 		return nil, nil, err
 	}
+	f, notes, err := choosePacking(f, old)
+	if err != nil {
+		return nil, nil, err
+	}
 	if o.Mode == Shadow {
 		f, err = f.Set(settings.KeyShadowOf, class)
-		return f, []string{"Shadow mode: " + class + " goes on deciding, and Stormvane only records its plans.", old.lostInShadow}, err
+		return f, append(notes, "Shadow mode: "+class+" goes on deciding, and Stormvane only records its plans.", old.lostInShadow), err
 	}
-	var notes []string
 	if old.lost != "" {
 		if !o.Force {
 			return nil, nil, fmt.Errorf("%s names %s.\nReplacing it loses %s.\n"+
@@ -84,7 +88,6 @@ func configure(f *stormyaml.File, o Options) (*stormyaml.File, []string, error) 
 		}
 		notes = append(notes, "Replacing "+class+" loses "+old.lost+".")
 	}
-	notes = append(notes, "Packing: "+cmp.Or(f.Values[settings.KeyPacking], "workers")+".")
 	f, err = f.Unset(settings.KeyShadowOf)
 	return f, notes, err
 }

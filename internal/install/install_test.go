@@ -108,7 +108,6 @@ func TestSchedulerWithRulesOfItsOwnIsReplacedOnlyByForce(t *testing.T) {
 	for class, lost := range map[string]string{
 		isolation: "isolation.scheduler.machines",
 		"org.apache.storm.scheduler.multitenant.MultitenantScheduler": "pool of machines",
-		"org.apache.storm.scheduler.resource.ResourceAwareScheduler":  "heap cap",
 		"com.example.Tags": "custom scheduler",
 	} {
 		conf := "storm.scheduler: \"" + class + "\"\n"
@@ -117,9 +116,35 @@ func TestSchedulerWithRulesOfItsOwnIsReplacedOnlyByForce(t *testing.T) {
 		require.ErrorContains(t, err, lost)
 		require.ErrorContains(t, err, "--shadow")
 		o.Force = true
-		assert.Contains(t, install(t, o).Notes[0], lost)
+		assert.Contains(t, install(t, o).Notes[1], lost)
 		uninstall(t, o)
 		assert.Equal(t, conf, read(t, o.Home.ConfFile))
+	}
+}
+
+func TestReplacingRASKeepsItsPackingItsAckersAndTheAdminsValidator(t *testing.T) {
+	for _, validator := range []string{"", "com.example.Policy"} {
+		conf := "storm.scheduler: org.apache.storm.scheduler.resource.ResourceAwareScheduler\n"
+		if validator != "" {
+			conf += "nimbus.topology.validator: " + validator + "\n"
+		}
+		o := setUp(t, conf)
+		install(t, o)
+		assert.Equal(t, "resources", values(t, o)["stormvane.packing"])
+		assert.Equal(t, stormhome.ValidatorClass, values(t, o)["nimbus.topology.validator"])
+		assert.Equal(t, validator, values(t, o)["stormvane.validator.of"])
+		assert.True(t, install(t, o).Empty())
+		uninstall(t, o)
+		assert.Equal(t, conf, read(t, o.Home.ConfFile))
+	}
+}
+
+func TestUninstallLeavesNoValidatorWhoseJarIsGone(t *testing.T) {
+	line := "nimbus.topology.validator: " + stormhome.ValidatorClass + "\n"
+	for conf, want := range map[string]string{line: "", line + "stormvane.validator.of: a.B\n": "a.B"} {
+		o := setUp(t, conf)
+		uninstall(t, o)
+		assert.Equal(t, want, values(t, o)["nimbus.topology.validator"])
 	}
 }
 

@@ -8,6 +8,8 @@ type predecessor struct {
 	lost string
 	// lostInShadow is what Nimbus does only while it sees the class itself in storm.scheduler.
 	lostInShadow string
+	// byResources schedulers take requests as hard limits.
+	byResources bool
 }
 
 func describe(class string) predecessor {
@@ -15,11 +17,7 @@ func describe(class string) predecessor {
 	case defaultScheduler, "org.apache.storm.scheduler.EvenScheduler":
 		return predecessor{}
 	case "org.apache.storm.scheduler.resource.ResourceAwareScheduler":
-		return predecessor{
-			lost: "CPU and memory limits, the worker heap cap, constraints, priorities, user guarantees and eviction",
-			lostInShadow: "Nimbus treats the ResourceAwareScheduler specially only under its own name. In shadow mode, new topologies that " +
-				"leave topology.acker.executors unset get topology.workers ackers, and the UI shows no resource figures.",
-		}
+		return predecessor{byResources: true}
 	case "org.apache.storm.scheduler.IsolationScheduler":
 		return predecessor{lost: "the machines that isolation.scheduler.machines reserves for single topologies"}
 	case "org.apache.storm.scheduler.multitenant.MultitenantScheduler":

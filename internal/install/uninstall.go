@@ -19,6 +19,9 @@ func Uninstall(home stormhome.Home) (*Change, error) {
 			return nil, err
 		}
 	}
+	if after, err = removeValidator(after); err != nil {
+		return nil, err
+	}
 	c := newChange(before, after)
 	for _, path := range []string{home.Jar(), stormhome.BinaryFor(home.Jar())} {
 		if exists(path) {

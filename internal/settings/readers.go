@@ -10,6 +10,8 @@ import (
 	"strings"
 )
 
+var errForTopology = errors.New("belongs in the conf of the whole topology")
+
 // reader stores a value if it is valid.
 type reader func(value string) error
 
@@ -71,6 +73,18 @@ func whole[N int | uint64](into *N, least, most N) reader {
 			return fmt.Errorf("is not a whole number from %d to %d", least, most)
 		}
 		*into = N(n)
+		return nil
+	}
+}
+
+func amount(into *float64, least float64) reader {
+	return func(value string) error {
+		const most = 1e9
+		n, err := strconv.ParseFloat(value, 64)
+		if err != nil || !(n >= least && n <= most) {
+			return fmt.Errorf("is not a number from %v to %.0f", least, most)
+		}
+		*into = n
 		return nil
 	}
 }

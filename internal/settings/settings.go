@@ -16,8 +16,9 @@ import (
 
 // Keys that other packages name.
 const (
-	KeyPacking  = "stormvane.packing"
-	KeyShadowOf = "stormvane.shadow.of"
+	KeyPacking     = "stormvane.packing"
+	KeyShadowOf    = "stormvane.shadow.of"
+	KeyValidatorOf = "stormvane.validator.of"
 )
 
 // DefaultHTTPAddress is where the API listens unless told otherwise.
@@ -33,6 +34,7 @@ type Config struct {
 	TLSCertFile      string
 	TLSKeyFile       string
 	ShadowOf         string
+	ValidatorOf      string
 	// Problems names each key that was ignored, and why.
 	Problems []string
 }
@@ -61,6 +63,8 @@ func Parse(source Source) Config {
 		DataDir:     filepath.Join(resolve(localDir), "stormvane"),
 		HTTPAddress: DefaultHTTPAddress,
 	}
+	// Nimbus has checked this one, and an absent one is zero.
+	_ = amount(&c.Round.MinWorkerCPUPercent, 0)(source.Values["storm.worker.min.cpu.pcore.percent"])
 	c.Problems = apply(source.Values, "stormvane.", c.readers(source, resolve))
 	for key := range source.Values {
 		if strings.HasPrefix(strings.ToLower(key), "stormvane") && !strings.HasPrefix(key, "stormvane.") {
@@ -77,19 +81,21 @@ func (c *Config) readers(source Source, resolve func(string) string) map[string]
 	var timeoutMS int
 	var recordEnabled bool
 	return map[string]reader{
-		"stormvane.optimizer.binary":  path(&c.OptimizerBinary, resolve),
-		"stormvane.optimizer.address": address(&c.OptimizerAddress),
-		"stormvane.data.dir":          path(&c.DataDir, resolve),
-		"stormvane.http.address":      address(&c.HTTPAddress),
-		"stormvane.tls.cert.file":     path(&c.TLSCertFile, resolve),
-		"stormvane.tls.key.file":      path(&c.TLSKeyFile, resolve),
-		"stormvane.timeout.ms":        whole(&timeoutMS, 100, 3_600_000),
-		"stormvane.record.enabled":    boolean(&recordEnabled),
-		KeyShadowOf:                   text(&c.ShadowOf),
-		KeyPacking:                    oneOf(&c.Round.Packing, scheduler.PackWorkers),
-		"stormvane.strategy":          oneOf(&c.Round.Strategy, source.Strategies...),
-		"stormvane.evaluations":       whole(&c.Round.Evaluations, 1, 1_000_000_000),
-		"stormvane.seed":              whole(&c.Round.Seed, 0, 1<<53),
+		"stormvane.optimizer.binary":   path(&c.OptimizerBinary, resolve),
+		"stormvane.optimizer.address":  address(&c.OptimizerAddress),
+		"stormvane.data.dir":           path(&c.DataDir, resolve),
+		"stormvane.http.address":       address(&c.HTTPAddress),
+		"stormvane.tls.cert.file":      path(&c.TLSCertFile, resolve),
+		"stormvane.tls.key.file":       path(&c.TLSKeyFile, resolve),
+		"stormvane.timeout.ms":         whole(&timeoutMS, 100, 3_600_000),
+		"stormvane.record.enabled":     boolean(&recordEnabled),
+		KeyShadowOf:                    text(&c.ShadowOf),
+		KeyPacking:                     oneOf(&c.Round.Packing, scheduler.PackWorkers, scheduler.PackResources),
+		KeyValidatorOf:                 text(&c.ValidatorOf),
+		"stormvane.worker.min.heap.mb": amount(&c.Round.MinWorkerHeapMB, 1),
+		"stormvane.strategy":           oneOf(&c.Round.Strategy, source.Strategies...),
+		"stormvane.evaluations":        whole(&c.Round.Evaluations, 1, 1_000_000_000),
+		"stormvane.seed":               whole(&c.Round.Seed, 0, 1<<53),
 	}
 }
 

@@ -54,7 +54,7 @@ func TestTheValueOfAnUnknownKeyIsNotRepeated(t *testing.T) {
 }
 
 func TestOwnersCannotSetClusterKeys(t *testing.T) {
-	s := ParseTopology(map[string]string{"stormvane.strategy": "bat", "topology.stormvane.strategi": "bat"})
+	s := ParseTopology(map[string]string{"stormvane.strategy": "bat", "topology.stormvane.strategi": "bat"}, false)
 	assert.Empty(t, s.Strategy)
 	assert.Equal(t, []string{
 		"Ignored topology.stormvane.strategi: this version has no such setting. The nearest is topology.stormvane.strategy.",

@@ -1,23 +1,69 @@
 package settings
 
 import (
+	"encoding/json"
+	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/stormvane/stormvane/scheduler"
 )
 
+const topologyPrefix = "topology.stormvane."
+
 // ParseTopology reads an owner's settings. What it ignores is named in the result's Problems.
-func ParseTopology(values map[string]string) scheduler.TopologySettings {
-	s := scheduler.TopologySettings{UniformShuffle: values["topology.disable.loadaware.messaging"] == "true"}
-	s.Problems = apply(values, "topology.stormvane.", topologyReaders(&s))
+// Partitioned says whether the topology has a spout that is known to read partitions.
+func ParseTopology(values map[string]string, partitioned bool) scheduler.TopologySettings {
+	s := scheduler.TopologySettings{
+		PartitionedInput:      partitioned,
+		UniformShuffle:        values["topology.disable.loadaware.messaging"] == "true",
+		OneExecutorPerWorker:  values["topology.ras.one.executor.per.worker"] == "true",
+		OneComponentPerWorker: values["topology.ras.one.component.per.worker"] == "true",
+		Unhonoured:            unhonouredIn(values, "topology."),
+	}
+	s.Problems = apply(values, topologyPrefix, topologyReaders(&s))
+	for key, into := range map[string]*[]string{
+		"topology.scheduler.favored.nodes": &s.FavoredHosts, "topology.scheduler.unfavored.nodes": &s.UnfavoredHosts,
+	} {
+		if value, set := values[key]; set && json.Unmarshal([]byte(value), into) != nil {
+			*into, s.Problems = nil, append(s.Problems, fmt.Sprintf("Ignored %s: %.80q is not a list of host names.", key, value))
+		}
+	}
+	slices.Sort(s.Problems)
 	return s
 }
 
-func topologyReaders(s *scheduler.TopologySettings) map[string]reader {
-	return map[string]reader{
-		"topology.stormvane.strategy": text(&s.Strategy),
+// CheckComponent names the settings in a component's own conf that mean nothing there.
+func CheckComponent(id string, values map[string]string) (problems []string) {
+	readers := tagReaders()
+	for key := range topologyReaders(&scheduler.TopologySettings{}) {
+		if readers[key] == nil {
+			readers[key] = func(string) error { return errForTopology }
+		}
 	}
+	for _, problem := range apply(values, topologyPrefix, readers) {
+		problems = append(problems, strings.Replace(problem, ": ", " of "+id+": ", 1))
+	}
+	return problems
+}
+
+// tagReaders take anything, because the shim has read the tags. What makes no sense as one matches no supervisor.
+func tagReaders() map[string]reader {
+	anything := func(string) error { return nil }
+	return map[string]reader{topologyPrefix + "tags.required": anything, topologyPrefix + "tags.forbidden": anything}
+}
+
+func topologyReaders(s *scheduler.TopologySettings) map[string]reader {
+	readers := map[string]reader{
+		topologyPrefix + "strategy":             text(&s.Strategy),
+		topologyPrefix + "distribution":         oneOf(&s.Distribution, scheduler.Spread, scheduler.Pack),
+		topologyPrefix + "max.workers.per.host": whole(&s.MaxWorkersPerHost, 1, 999_999),
+		topologyPrefix + "pinned":               boolean(&s.Pinned),
+		topologyPrefix + "input.partitioned":    boolean(&s.PartitionedInput),
+	}
+	maps.Copy(readers, tagReaders())
+	return readers
 }
 
 // TopologyKeys lists every topology.stormvane.* key that an owner may set.

@@ -17,6 +17,8 @@ import (
 const (
 	KeyScheduler   = "storm.scheduler"
 	SchedulerClass = "io.stormvane.StormvaneScheduler"
+	KeyValidator   = "nimbus.topology.validator"
+	ValidatorClass = "io.stormvane.StormvaneValidator"
 	JarName        = "stormvane-scheduler.jar"
 )
 

@@ -540,6 +540,7 @@ func (p *Welcome) Validate() error {
 //   - Generic
 //   - Blacklisted
 //   - Greylisted
+//   - Tags
 type Supervisor struct {
 	ID          string             `thrift:"id,1" db:"id" json:"id"`
 	Host        string             `thrift:"host,2" db:"host" json:"host"`
@@ -550,6 +551,7 @@ type Supervisor struct {
 	Generic     map[string]float64 `thrift:"generic,7" db:"generic" json:"generic"`
 	Blacklisted bool               `thrift:"blacklisted,8" db:"blacklisted" json:"blacklisted"`
 	Greylisted  bool               `thrift:"greylisted,9" db:"greylisted" json:"greylisted"`
+	Tags        []string           `thrift:"tags,10" db:"tags" json:"tags"`
 }
 
 func NewSupervisor() *Supervisor {
@@ -590,6 +592,10 @@ func (p *Supervisor) GetBlacklisted() bool {
 
 func (p *Supervisor) GetGreylisted() bool {
 	return p.Greylisted
+}
+
+func (p *Supervisor) GetTags() []string {
+	return p.Tags
 }
 
 func (p *Supervisor) Read(ctx context.Context, iprot thrift.TProtocol) error {
@@ -689,6 +695,16 @@ func (p *Supervisor) Read(ctx context.Context, iprot thrift.TProtocol) error {
 		case 9:
 			if fieldTypeId == thrift.BOOL {
 				if err := p.ReadField9(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 10:
+			if fieldTypeId == thrift.LIST {
+				if err := p.ReadField10(ctx, iprot); err != nil {
 					return err
 				}
 			} else {
@@ -824,6 +840,28 @@ func (p *Supervisor) ReadField9(ctx context.Context, iprot thrift.TProtocol) err
 	return nil
 }
 
+func (p *Supervisor) ReadField10(ctx context.Context, iprot thrift.TProtocol) error {
+	_, size, err := iprot.ReadListBegin(ctx)
+	if err != nil {
+		return thrift.PrependError("error reading list begin: ", err)
+	}
+	tSlice := make([]string, 0, size)
+	p.Tags = tSlice
+	for i := 0; i < size; i++ {
+		var _elem3 string
+		if v, err := iprot.ReadString(ctx); err != nil {
+			return thrift.PrependError("error reading field 0: ", err)
+		} else {
+			_elem3 = v
+		}
+		p.Tags = append(p.Tags, _elem3)
+	}
+	if err := iprot.ReadListEnd(ctx); err != nil {
+		return thrift.PrependError("error reading list end: ", err)
+	}
+	return nil
+}
+
 func (p *Supervisor) Write(ctx context.Context, oprot thrift.TProtocol) error {
 	if err := oprot.WriteStructBegin(ctx, "Supervisor"); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
@@ -854,6 +892,9 @@ func (p *Supervisor) Write(ctx context.Context, oprot thrift.TProtocol) error {
 			return err
 		}
 		if err := p.writeField9(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField10(ctx, oprot); err != nil {
 			return err
 		}
 	}
@@ -1002,6 +1043,27 @@ func (p *Supervisor) writeField9(ctx context.Context, oprot thrift.TProtocol) (e
 	return err
 }
 
+func (p *Supervisor) writeField10(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "tags", thrift.LIST, 10); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 10:tags: ", p), err)
+	}
+	if err := oprot.WriteListBegin(ctx, thrift.STRING, len(p.Tags)); err != nil {
+		return thrift.PrependError("error writing list begin: ", err)
+	}
+	for _, v := range p.Tags {
+		if err := oprot.WriteString(ctx, string(v)); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T. (0) field write error: ", p), err)
+		}
+	}
+	if err := oprot.WriteListEnd(ctx); err != nil {
+		return thrift.PrependError("error writing list end: ", err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 10:tags: ", p), err)
+	}
+	return err
+}
+
 func (p *Supervisor) Equals(other *Supervisor) bool {
 	if p == other {
 		return true
@@ -1021,8 +1083,8 @@ func (p *Supervisor) Equals(other *Supervisor) bool {
 		return false
 	}
 	for i, _tgt := range p.Ports {
-		_src3 := other.Ports[i]
-		if _tgt != _src3 {
+		_src4 := other.Ports[i]
+		if _tgt != _src4 {
 			return false
 		}
 	}
@@ -1036,8 +1098,8 @@ func (p *Supervisor) Equals(other *Supervisor) bool {
 		return false
 	}
 	for k, _tgt := range p.Generic {
-		_src4 := other.Generic[k]
-		if _tgt != _src4 {
+		_src5 := other.Generic[k]
+		if _tgt != _src5 {
 			return false
 		}
 	}
@@ -1046,6 +1108,15 @@ func (p *Supervisor) Equals(other *Supervisor) bool {
 	}
 	if p.Greylisted != other.Greylisted {
 		return false
+	}
+	if len(p.Tags) != len(other.Tags) {
+		return false
+	}
+	for i, _tgt := range p.Tags {
+		_src6 := other.Tags[i]
+		if _tgt != _src6 {
+			return false
+		}
 	}
 	return true
 }
@@ -1358,11 +1429,11 @@ func (p *Worker) ReadField3(ctx context.Context, iprot thrift.TProtocol) error {
 	tSlice := make([]*Executor, 0, size)
 	p.Executors = tSlice
 	for i := 0; i < size; i++ {
-		_elem5 := &Executor{}
-		if err := _elem5.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem5), err)
+		_elem7 := &Executor{}
+		if err := _elem7.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem7), err)
 		}
-		p.Executors = append(p.Executors, _elem5)
+		p.Executors = append(p.Executors, _elem7)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -1457,8 +1528,8 @@ func (p *Worker) Equals(other *Worker) bool {
 		return false
 	}
 	for i, _tgt := range p.Executors {
-		_src6 := other.Executors[i]
-		if !_tgt.Equals(_src6) {
+		_src8 := other.Executors[i]
+		if !_tgt.Equals(_src8) {
 			return false
 		}
 	}
@@ -1707,6 +1778,267 @@ func (p *Input) Validate() error {
 	return nil
 }
 
+// Attributes:
+//   - Name
+//   - OnHeapMb
+//   - OffHeapWorkerMb
+//   - OffHeapNodeMb
+type SharedMemory struct {
+	Name            string  `thrift:"name,1" db:"name" json:"name"`
+	OnHeapMb        float64 `thrift:"onHeapMb,2" db:"onHeapMb" json:"onHeapMb"`
+	OffHeapWorkerMb float64 `thrift:"offHeapWorkerMb,3" db:"offHeapWorkerMb" json:"offHeapWorkerMb"`
+	OffHeapNodeMb   float64 `thrift:"offHeapNodeMb,4" db:"offHeapNodeMb" json:"offHeapNodeMb"`
+}
+
+func NewSharedMemory() *SharedMemory {
+	return &SharedMemory{}
+}
+
+func (p *SharedMemory) GetName() string {
+	return p.Name
+}
+
+func (p *SharedMemory) GetOnHeapMb() float64 {
+	return p.OnHeapMb
+}
+
+func (p *SharedMemory) GetOffHeapWorkerMb() float64 {
+	return p.OffHeapWorkerMb
+}
+
+func (p *SharedMemory) GetOffHeapNodeMb() float64 {
+	return p.OffHeapNodeMb
+}
+
+func (p *SharedMemory) Read(ctx context.Context, iprot thrift.TProtocol) error {
+	if _, err := iprot.ReadStructBegin(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
+	}
+
+	for {
+		_, fieldTypeId, fieldId, err := iprot.ReadFieldBegin(ctx)
+		if err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T field %d read error: ", p, fieldId), err)
+		}
+		if fieldTypeId == thrift.STOP {
+			break
+		}
+		switch fieldId {
+		case 1:
+			if fieldTypeId == thrift.STRING {
+				if err := p.ReadField1(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 2:
+			if fieldTypeId == thrift.DOUBLE {
+				if err := p.ReadField2(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 3:
+			if fieldTypeId == thrift.DOUBLE {
+				if err := p.ReadField3(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 4:
+			if fieldTypeId == thrift.DOUBLE {
+				if err := p.ReadField4(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		default:
+			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+				return err
+			}
+		}
+		if err := iprot.ReadFieldEnd(ctx); err != nil {
+			return err
+		}
+	}
+	if err := iprot.ReadStructEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read struct end error: ", p), err)
+	}
+	return nil
+}
+
+func (p *SharedMemory) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadString(ctx); err != nil {
+		return thrift.PrependError("error reading field 1: ", err)
+	} else {
+		p.Name = v
+	}
+	return nil
+}
+
+func (p *SharedMemory) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadDouble(ctx); err != nil {
+		return thrift.PrependError("error reading field 2: ", err)
+	} else {
+		p.OnHeapMb = v
+	}
+	return nil
+}
+
+func (p *SharedMemory) ReadField3(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadDouble(ctx); err != nil {
+		return thrift.PrependError("error reading field 3: ", err)
+	} else {
+		p.OffHeapWorkerMb = v
+	}
+	return nil
+}
+
+func (p *SharedMemory) ReadField4(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadDouble(ctx); err != nil {
+		return thrift.PrependError("error reading field 4: ", err)
+	} else {
+		p.OffHeapNodeMb = v
+	}
+	return nil
+}
+
+func (p *SharedMemory) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "SharedMemory"); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
+	}
+	if p != nil {
+		if err := p.writeField1(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField2(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField3(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField4(ctx, oprot); err != nil {
+			return err
+		}
+	}
+	if err := oprot.WriteFieldStop(ctx); err != nil {
+		return thrift.PrependError("write field stop error: ", err)
+	}
+	if err := oprot.WriteStructEnd(ctx); err != nil {
+		return thrift.PrependError("write struct stop error: ", err)
+	}
+	return nil
+}
+
+func (p *SharedMemory) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "name", thrift.STRING, 1); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:name: ", p), err)
+	}
+	if err := oprot.WriteString(ctx, string(p.Name)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.name (1) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 1:name: ", p), err)
+	}
+	return err
+}
+
+func (p *SharedMemory) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "onHeapMb", thrift.DOUBLE, 2); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 2:onHeapMb: ", p), err)
+	}
+	if err := oprot.WriteDouble(ctx, float64(p.OnHeapMb)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.onHeapMb (2) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 2:onHeapMb: ", p), err)
+	}
+	return err
+}
+
+func (p *SharedMemory) writeField3(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "offHeapWorkerMb", thrift.DOUBLE, 3); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 3:offHeapWorkerMb: ", p), err)
+	}
+	if err := oprot.WriteDouble(ctx, float64(p.OffHeapWorkerMb)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.offHeapWorkerMb (3) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 3:offHeapWorkerMb: ", p), err)
+	}
+	return err
+}
+
+func (p *SharedMemory) writeField4(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "offHeapNodeMb", thrift.DOUBLE, 4); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 4:offHeapNodeMb: ", p), err)
+	}
+	if err := oprot.WriteDouble(ctx, float64(p.OffHeapNodeMb)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.offHeapNodeMb (4) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 4:offHeapNodeMb: ", p), err)
+	}
+	return err
+}
+
+func (p *SharedMemory) Equals(other *SharedMemory) bool {
+	if p == other {
+		return true
+	} else if p == nil || other == nil {
+		return false
+	}
+	if p.Name != other.Name {
+		return false
+	}
+	if p.OnHeapMb != other.OnHeapMb {
+		return false
+	}
+	if p.OffHeapWorkerMb != other.OffHeapWorkerMb {
+		return false
+	}
+	if p.OffHeapNodeMb != other.OffHeapNodeMb {
+		return false
+	}
+	return true
+}
+
+func (p *SharedMemory) String() string {
+	if p == nil {
+		return "<nil>"
+	}
+	return fmt.Sprintf("SharedMemory(%+v)", *p)
+}
+
+func (p *SharedMemory) LogValue() slog.Value {
+	if p == nil {
+		return slog.AnyValue(nil)
+	}
+	v := thrift.SlogTStructWrapper{
+		Type:  "*wire.SharedMemory",
+		Value: p,
+	}
+	return slog.AnyValue(v)
+}
+
+var _ slog.LogValuer = (*SharedMemory)(nil)
+
+func (p *SharedMemory) Validate() error {
+	return nil
+}
+
 // What each executor of a component asks for.
 //
 // Attributes:
@@ -1716,6 +2048,7 @@ func (p *Input) Validate() error {
 //   - Generic
 //   - DeclaredCpu: The figure differs from Nimbus's default.
 //   - DeclaredMemory
+//   - Shared
 type Request struct {
 	CpuPercent     float64            `thrift:"cpuPercent,1" db:"cpuPercent" json:"cpuPercent"`
 	OnHeapMb       float64            `thrift:"onHeapMb,2" db:"onHeapMb" json:"onHeapMb"`
@@ -1723,6 +2056,7 @@ type Request struct {
 	Generic        map[string]float64 `thrift:"generic,4" db:"generic" json:"generic"`
 	DeclaredCpu    bool               `thrift:"declaredCpu,5" db:"declaredCpu" json:"declaredCpu"`
 	DeclaredMemory bool               `thrift:"declaredMemory,6" db:"declaredMemory" json:"declaredMemory"`
+	Shared         []*SharedMemory    `thrift:"shared,7" db:"shared" json:"shared"`
 }
 
 func NewRequest() *Request {
@@ -1751,6 +2085,10 @@ func (p *Request) GetDeclaredCpu() bool {
 
 func (p *Request) GetDeclaredMemory() bool {
 	return p.DeclaredMemory
+}
+
+func (p *Request) GetShared() []*SharedMemory {
+	return p.Shared
 }
 
 func (p *Request) Read(ctx context.Context, iprot thrift.TProtocol) error {
@@ -1827,6 +2165,16 @@ func (p *Request) Read(ctx context.Context, iprot thrift.TProtocol) error {
 					return err
 				}
 			}
+		case 7:
+			if fieldTypeId == thrift.LIST {
+				if err := p.ReadField7(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
 		default:
 			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
 				return err
@@ -1877,19 +2225,19 @@ func (p *Request) ReadField4(ctx context.Context, iprot thrift.TProtocol) error 
 	tMap := make(map[string]float64, size)
 	p.Generic = tMap
 	for i := 0; i < size; i++ {
-		var _key7 string
+		var _key9 string
 		if v, err := iprot.ReadString(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_key7 = v
+			_key9 = v
 		}
-		var _val8 float64
+		var _val10 float64
 		if v, err := iprot.ReadDouble(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_val8 = v
+			_val10 = v
 		}
-		p.Generic[_key7] = _val8
+		p.Generic[_key9] = _val10
 	}
 	if err := iprot.ReadMapEnd(ctx); err != nil {
 		return thrift.PrependError("error reading map end: ", err)
@@ -1915,6 +2263,26 @@ func (p *Request) ReadField6(ctx context.Context, iprot thrift.TProtocol) error 
 	return nil
 }
 
+func (p *Request) ReadField7(ctx context.Context, iprot thrift.TProtocol) error {
+	_, size, err := iprot.ReadListBegin(ctx)
+	if err != nil {
+		return thrift.PrependError("error reading list begin: ", err)
+	}
+	tSlice := make([]*SharedMemory, 0, size)
+	p.Shared = tSlice
+	for i := 0; i < size; i++ {
+		_elem11 := &SharedMemory{}
+		if err := _elem11.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem11), err)
+		}
+		p.Shared = append(p.Shared, _elem11)
+	}
+	if err := iprot.ReadListEnd(ctx); err != nil {
+		return thrift.PrependError("error reading list end: ", err)
+	}
+	return nil
+}
+
 func (p *Request) Write(ctx context.Context, oprot thrift.TProtocol) error {
 	if err := oprot.WriteStructBegin(ctx, "Request"); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
@@ -1936,6 +2304,9 @@ func (p *Request) Write(ctx context.Context, oprot thrift.TProtocol) error {
 			return err
 		}
 		if err := p.writeField6(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField7(ctx, oprot); err != nil {
 			return err
 		}
 	}
@@ -2037,6 +2408,27 @@ func (p *Request) writeField6(ctx context.Context, oprot thrift.TProtocol) (err 
 	return err
 }
 
+func (p *Request) writeField7(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "shared", thrift.LIST, 7); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 7:shared: ", p), err)
+	}
+	if err := oprot.WriteListBegin(ctx, thrift.STRUCT, len(p.Shared)); err != nil {
+		return thrift.PrependError("error writing list begin: ", err)
+	}
+	for _, v := range p.Shared {
+		if err := v.Write(ctx, oprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error writing struct: ", v), err)
+		}
+	}
+	if err := oprot.WriteListEnd(ctx); err != nil {
+		return thrift.PrependError("error writing list end: ", err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 7:shared: ", p), err)
+	}
+	return err
+}
+
 func (p *Request) Equals(other *Request) bool {
 	if p == other {
 		return true
@@ -2056,8 +2448,8 @@ func (p *Request) Equals(other *Request) bool {
 		return false
 	}
 	for k, _tgt := range p.Generic {
-		_src9 := other.Generic[k]
-		if _tgt != _src9 {
+		_src12 := other.Generic[k]
+		if _tgt != _src12 {
 			return false
 		}
 	}
@@ -2066,6 +2458,15 @@ func (p *Request) Equals(other *Request) bool {
 	}
 	if p.DeclaredMemory != other.DeclaredMemory {
 		return false
+	}
+	if len(p.Shared) != len(other.Shared) {
+		return false
+	}
+	for i, _tgt := range p.Shared {
+		_src13 := other.Shared[i]
+		if !_tgt.Equals(_src13) {
+			return false
+		}
 	}
 	return true
 }
@@ -2094,18 +2495,368 @@ func (p *Request) Validate() error {
 	return nil
 }
 
+// The shim works these out, because its fallback keeps them too.
+//
+// Attributes:
+//   - RequiredTags
+//   - ForbiddenTags
+//   - Incompatible
+//   - MaxPerNode: Zero is no limit.
+type Rules struct {
+	RequiredTags  []string `thrift:"requiredTags,1" db:"requiredTags" json:"requiredTags"`
+	ForbiddenTags []string `thrift:"forbiddenTags,2" db:"forbiddenTags" json:"forbiddenTags"`
+	Incompatible  []string `thrift:"incompatible,3" db:"incompatible" json:"incompatible"`
+	MaxPerNode    int32    `thrift:"maxPerNode,4" db:"maxPerNode" json:"maxPerNode"`
+}
+
+func NewRules() *Rules {
+	return &Rules{}
+}
+
+func (p *Rules) GetRequiredTags() []string {
+	return p.RequiredTags
+}
+
+func (p *Rules) GetForbiddenTags() []string {
+	return p.ForbiddenTags
+}
+
+func (p *Rules) GetIncompatible() []string {
+	return p.Incompatible
+}
+
+func (p *Rules) GetMaxPerNode() int32 {
+	return p.MaxPerNode
+}
+
+func (p *Rules) Read(ctx context.Context, iprot thrift.TProtocol) error {
+	if _, err := iprot.ReadStructBegin(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
+	}
+
+	for {
+		_, fieldTypeId, fieldId, err := iprot.ReadFieldBegin(ctx)
+		if err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T field %d read error: ", p, fieldId), err)
+		}
+		if fieldTypeId == thrift.STOP {
+			break
+		}
+		switch fieldId {
+		case 1:
+			if fieldTypeId == thrift.LIST {
+				if err := p.ReadField1(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 2:
+			if fieldTypeId == thrift.LIST {
+				if err := p.ReadField2(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 3:
+			if fieldTypeId == thrift.LIST {
+				if err := p.ReadField3(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 4:
+			if fieldTypeId == thrift.I32 {
+				if err := p.ReadField4(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		default:
+			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+				return err
+			}
+		}
+		if err := iprot.ReadFieldEnd(ctx); err != nil {
+			return err
+		}
+	}
+	if err := iprot.ReadStructEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read struct end error: ", p), err)
+	}
+	return nil
+}
+
+func (p *Rules) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+	_, size, err := iprot.ReadListBegin(ctx)
+	if err != nil {
+		return thrift.PrependError("error reading list begin: ", err)
+	}
+	tSlice := make([]string, 0, size)
+	p.RequiredTags = tSlice
+	for i := 0; i < size; i++ {
+		var _elem14 string
+		if v, err := iprot.ReadString(ctx); err != nil {
+			return thrift.PrependError("error reading field 0: ", err)
+		} else {
+			_elem14 = v
+		}
+		p.RequiredTags = append(p.RequiredTags, _elem14)
+	}
+	if err := iprot.ReadListEnd(ctx); err != nil {
+		return thrift.PrependError("error reading list end: ", err)
+	}
+	return nil
+}
+
+func (p *Rules) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
+	_, size, err := iprot.ReadListBegin(ctx)
+	if err != nil {
+		return thrift.PrependError("error reading list begin: ", err)
+	}
+	tSlice := make([]string, 0, size)
+	p.ForbiddenTags = tSlice
+	for i := 0; i < size; i++ {
+		var _elem15 string
+		if v, err := iprot.ReadString(ctx); err != nil {
+			return thrift.PrependError("error reading field 0: ", err)
+		} else {
+			_elem15 = v
+		}
+		p.ForbiddenTags = append(p.ForbiddenTags, _elem15)
+	}
+	if err := iprot.ReadListEnd(ctx); err != nil {
+		return thrift.PrependError("error reading list end: ", err)
+	}
+	return nil
+}
+
+func (p *Rules) ReadField3(ctx context.Context, iprot thrift.TProtocol) error {
+	_, size, err := iprot.ReadListBegin(ctx)
+	if err != nil {
+		return thrift.PrependError("error reading list begin: ", err)
+	}
+	tSlice := make([]string, 0, size)
+	p.Incompatible = tSlice
+	for i := 0; i < size; i++ {
+		var _elem16 string
+		if v, err := iprot.ReadString(ctx); err != nil {
+			return thrift.PrependError("error reading field 0: ", err)
+		} else {
+			_elem16 = v
+		}
+		p.Incompatible = append(p.Incompatible, _elem16)
+	}
+	if err := iprot.ReadListEnd(ctx); err != nil {
+		return thrift.PrependError("error reading list end: ", err)
+	}
+	return nil
+}
+
+func (p *Rules) ReadField4(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadI32(ctx); err != nil {
+		return thrift.PrependError("error reading field 4: ", err)
+	} else {
+		p.MaxPerNode = v
+	}
+	return nil
+}
+
+func (p *Rules) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "Rules"); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
+	}
+	if p != nil {
+		if err := p.writeField1(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField2(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField3(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField4(ctx, oprot); err != nil {
+			return err
+		}
+	}
+	if err := oprot.WriteFieldStop(ctx); err != nil {
+		return thrift.PrependError("write field stop error: ", err)
+	}
+	if err := oprot.WriteStructEnd(ctx); err != nil {
+		return thrift.PrependError("write struct stop error: ", err)
+	}
+	return nil
+}
+
+func (p *Rules) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "requiredTags", thrift.LIST, 1); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:requiredTags: ", p), err)
+	}
+	if err := oprot.WriteListBegin(ctx, thrift.STRING, len(p.RequiredTags)); err != nil {
+		return thrift.PrependError("error writing list begin: ", err)
+	}
+	for _, v := range p.RequiredTags {
+		if err := oprot.WriteString(ctx, string(v)); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T. (0) field write error: ", p), err)
+		}
+	}
+	if err := oprot.WriteListEnd(ctx); err != nil {
+		return thrift.PrependError("error writing list end: ", err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 1:requiredTags: ", p), err)
+	}
+	return err
+}
+
+func (p *Rules) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "forbiddenTags", thrift.LIST, 2); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 2:forbiddenTags: ", p), err)
+	}
+	if err := oprot.WriteListBegin(ctx, thrift.STRING, len(p.ForbiddenTags)); err != nil {
+		return thrift.PrependError("error writing list begin: ", err)
+	}
+	for _, v := range p.ForbiddenTags {
+		if err := oprot.WriteString(ctx, string(v)); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T. (0) field write error: ", p), err)
+		}
+	}
+	if err := oprot.WriteListEnd(ctx); err != nil {
+		return thrift.PrependError("error writing list end: ", err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 2:forbiddenTags: ", p), err)
+	}
+	return err
+}
+
+func (p *Rules) writeField3(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "incompatible", thrift.LIST, 3); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 3:incompatible: ", p), err)
+	}
+	if err := oprot.WriteListBegin(ctx, thrift.STRING, len(p.Incompatible)); err != nil {
+		return thrift.PrependError("error writing list begin: ", err)
+	}
+	for _, v := range p.Incompatible {
+		if err := oprot.WriteString(ctx, string(v)); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T. (0) field write error: ", p), err)
+		}
+	}
+	if err := oprot.WriteListEnd(ctx); err != nil {
+		return thrift.PrependError("error writing list end: ", err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 3:incompatible: ", p), err)
+	}
+	return err
+}
+
+func (p *Rules) writeField4(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "maxPerNode", thrift.I32, 4); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 4:maxPerNode: ", p), err)
+	}
+	if err := oprot.WriteI32(ctx, int32(p.MaxPerNode)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.maxPerNode (4) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 4:maxPerNode: ", p), err)
+	}
+	return err
+}
+
+func (p *Rules) Equals(other *Rules) bool {
+	if p == other {
+		return true
+	} else if p == nil || other == nil {
+		return false
+	}
+	if len(p.RequiredTags) != len(other.RequiredTags) {
+		return false
+	}
+	for i, _tgt := range p.RequiredTags {
+		_src17 := other.RequiredTags[i]
+		if _tgt != _src17 {
+			return false
+		}
+	}
+	if len(p.ForbiddenTags) != len(other.ForbiddenTags) {
+		return false
+	}
+	for i, _tgt := range p.ForbiddenTags {
+		_src18 := other.ForbiddenTags[i]
+		if _tgt != _src18 {
+			return false
+		}
+	}
+	if len(p.Incompatible) != len(other.Incompatible) {
+		return false
+	}
+	for i, _tgt := range p.Incompatible {
+		_src19 := other.Incompatible[i]
+		if _tgt != _src19 {
+			return false
+		}
+	}
+	if p.MaxPerNode != other.MaxPerNode {
+		return false
+	}
+	return true
+}
+
+func (p *Rules) String() string {
+	if p == nil {
+		return "<nil>"
+	}
+	return fmt.Sprintf("Rules(%+v)", *p)
+}
+
+func (p *Rules) LogValue() slog.Value {
+	if p == nil {
+		return slog.AnyValue(nil)
+	}
+	v := thrift.SlogTStructWrapper{
+		Type:  "*wire.Rules",
+		Value: p,
+	}
+	return slog.AnyValue(v)
+}
+
+var _ slog.LogValuer = (*Rules)(nil)
+
+func (p *Rules) Validate() error {
+	return nil
+}
+
 // Attributes:
 //   - ID
 //   - Kind
 //   - Executors
 //   - Request
 //   - Inputs
+//   - Rules
+//   - Settings: The topology.stormvane.* keys in the component's own conf, written like Topology.settings.
+//   - Partitioned: A spout whose executors each read their own part of the input, as Kafka's do.
 type Component struct {
-	ID        string      `thrift:"id,1" db:"id" json:"id"`
-	Kind      Kind        `thrift:"kind,2" db:"kind" json:"kind"`
-	Executors []*Executor `thrift:"executors,3" db:"executors" json:"executors"`
-	Request   *Request    `thrift:"request,4" db:"request" json:"request"`
-	Inputs    []*Input    `thrift:"inputs,5" db:"inputs" json:"inputs"`
+	ID          string            `thrift:"id,1" db:"id" json:"id"`
+	Kind        Kind              `thrift:"kind,2" db:"kind" json:"kind"`
+	Executors   []*Executor       `thrift:"executors,3" db:"executors" json:"executors"`
+	Request     *Request          `thrift:"request,4" db:"request" json:"request"`
+	Inputs      []*Input          `thrift:"inputs,5" db:"inputs" json:"inputs"`
+	Rules       *Rules            `thrift:"rules,6" db:"rules" json:"rules,omitempty"`
+	Settings    map[string]string `thrift:"settings,7" db:"settings" json:"settings"`
+	Partitioned bool              `thrift:"partitioned,8" db:"partitioned" json:"partitioned"`
 }
 
 func NewComponent() *Component {
@@ -2137,8 +2888,29 @@ func (p *Component) GetInputs() []*Input {
 	return p.Inputs
 }
 
+var Component_Rules_DEFAULT *Rules
+
+func (p *Component) GetRules() *Rules {
+	if !p.IsSetRules() {
+		return Component_Rules_DEFAULT
+	}
+	return p.Rules
+}
+
+func (p *Component) GetSettings() map[string]string {
+	return p.Settings
+}
+
+func (p *Component) GetPartitioned() bool {
+	return p.Partitioned
+}
+
 func (p *Component) IsSetRequest() bool {
 	return p.Request != nil
+}
+
+func (p *Component) IsSetRules() bool {
+	return p.Rules != nil
 }
 
 func (p *Component) Read(ctx context.Context, iprot thrift.TProtocol) error {
@@ -2205,6 +2977,36 @@ func (p *Component) Read(ctx context.Context, iprot thrift.TProtocol) error {
 					return err
 				}
 			}
+		case 6:
+			if fieldTypeId == thrift.STRUCT {
+				if err := p.ReadField6(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 7:
+			if fieldTypeId == thrift.MAP {
+				if err := p.ReadField7(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 8:
+			if fieldTypeId == thrift.BOOL {
+				if err := p.ReadField8(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
 		default:
 			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
 				return err
@@ -2247,11 +3049,11 @@ func (p *Component) ReadField3(ctx context.Context, iprot thrift.TProtocol) erro
 	tSlice := make([]*Executor, 0, size)
 	p.Executors = tSlice
 	for i := 0; i < size; i++ {
-		_elem10 := &Executor{}
-		if err := _elem10.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem10), err)
+		_elem20 := &Executor{}
+		if err := _elem20.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem20), err)
 		}
-		p.Executors = append(p.Executors, _elem10)
+		p.Executors = append(p.Executors, _elem20)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -2275,14 +3077,59 @@ func (p *Component) ReadField5(ctx context.Context, iprot thrift.TProtocol) erro
 	tSlice := make([]*Input, 0, size)
 	p.Inputs = tSlice
 	for i := 0; i < size; i++ {
-		_elem11 := &Input{}
-		if err := _elem11.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem11), err)
+		_elem21 := &Input{}
+		if err := _elem21.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem21), err)
 		}
-		p.Inputs = append(p.Inputs, _elem11)
+		p.Inputs = append(p.Inputs, _elem21)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
+	}
+	return nil
+}
+
+func (p *Component) ReadField6(ctx context.Context, iprot thrift.TProtocol) error {
+	p.Rules = &Rules{}
+	if err := p.Rules.Read(ctx, iprot); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", p.Rules), err)
+	}
+	return nil
+}
+
+func (p *Component) ReadField7(ctx context.Context, iprot thrift.TProtocol) error {
+	_, _, size, err := iprot.ReadMapBegin(ctx)
+	if err != nil {
+		return thrift.PrependError("error reading map begin: ", err)
+	}
+	tMap := make(map[string]string, size)
+	p.Settings = tMap
+	for i := 0; i < size; i++ {
+		var _key22 string
+		if v, err := iprot.ReadString(ctx); err != nil {
+			return thrift.PrependError("error reading field 0: ", err)
+		} else {
+			_key22 = v
+		}
+		var _val23 string
+		if v, err := iprot.ReadString(ctx); err != nil {
+			return thrift.PrependError("error reading field 0: ", err)
+		} else {
+			_val23 = v
+		}
+		p.Settings[_key22] = _val23
+	}
+	if err := iprot.ReadMapEnd(ctx); err != nil {
+		return thrift.PrependError("error reading map end: ", err)
+	}
+	return nil
+}
+
+func (p *Component) ReadField8(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadBool(ctx); err != nil {
+		return thrift.PrependError("error reading field 8: ", err)
+	} else {
+		p.Partitioned = v
 	}
 	return nil
 }
@@ -2305,6 +3152,15 @@ func (p *Component) Write(ctx context.Context, oprot thrift.TProtocol) error {
 			return err
 		}
 		if err := p.writeField5(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField6(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField7(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField8(ctx, oprot); err != nil {
 			return err
 		}
 	}
@@ -2398,6 +3254,58 @@ func (p *Component) writeField5(ctx context.Context, oprot thrift.TProtocol) (er
 	return err
 }
 
+func (p *Component) writeField6(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetRules() {
+		if err := oprot.WriteFieldBegin(ctx, "rules", thrift.STRUCT, 6); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 6:rules: ", p), err)
+		}
+		if err := p.Rules.Write(ctx, oprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error writing struct: ", p.Rules), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 6:rules: ", p), err)
+		}
+	}
+	return err
+}
+
+func (p *Component) writeField7(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "settings", thrift.MAP, 7); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 7:settings: ", p), err)
+	}
+	if err := oprot.WriteMapBegin(ctx, thrift.STRING, thrift.STRING, len(p.Settings)); err != nil {
+		return thrift.PrependError("error writing map begin: ", err)
+	}
+	for k, v := range p.Settings {
+		if err := oprot.WriteString(ctx, string(k)); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T. (0) field write error: ", p), err)
+		}
+		if err := oprot.WriteString(ctx, string(v)); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T. (0) field write error: ", p), err)
+		}
+	}
+	if err := oprot.WriteMapEnd(ctx); err != nil {
+		return thrift.PrependError("error writing map end: ", err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 7:settings: ", p), err)
+	}
+	return err
+}
+
+func (p *Component) writeField8(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "partitioned", thrift.BOOL, 8); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 8:partitioned: ", p), err)
+	}
+	if err := oprot.WriteBool(ctx, bool(p.Partitioned)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.partitioned (8) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 8:partitioned: ", p), err)
+	}
+	return err
+}
+
 func (p *Component) Equals(other *Component) bool {
 	if p == other {
 		return true
@@ -2414,8 +3322,8 @@ func (p *Component) Equals(other *Component) bool {
 		return false
 	}
 	for i, _tgt := range p.Executors {
-		_src12 := other.Executors[i]
-		if !_tgt.Equals(_src12) {
+		_src24 := other.Executors[i]
+		if !_tgt.Equals(_src24) {
 			return false
 		}
 	}
@@ -2426,10 +3334,25 @@ func (p *Component) Equals(other *Component) bool {
 		return false
 	}
 	for i, _tgt := range p.Inputs {
-		_src13 := other.Inputs[i]
-		if !_tgt.Equals(_src13) {
+		_src25 := other.Inputs[i]
+		if !_tgt.Equals(_src25) {
 			return false
 		}
+	}
+	if !p.Rules.Equals(other.Rules) {
+		return false
+	}
+	if len(p.Settings) != len(other.Settings) {
+		return false
+	}
+	for k, _tgt := range p.Settings {
+		_src26 := other.Settings[k]
+		if _tgt != _src26 {
+			return false
+		}
+	}
+	if p.Partitioned != other.Partitioned {
+		return false
 	}
 	return true
 }
@@ -2470,6 +3393,8 @@ func (p *Component) Validate() error {
 //   - Workers
 //   - Previous: The last complete placement, sent while executors lack a worker.
 //   - Rebalancing
+//   - MaxHeapMb
+//   - Problems: Settings that the shim had to ignore, as sentences.
 type Topology struct {
 	ID               string            `thrift:"id,1" db:"id" json:"id"`
 	Name             string            `thrift:"name,2" db:"name" json:"name"`
@@ -2482,6 +3407,8 @@ type Topology struct {
 	Workers          []*Worker         `thrift:"workers,9" db:"workers" json:"workers"`
 	Previous         []*Worker         `thrift:"previous,10" db:"previous" json:"previous"`
 	Rebalancing      bool              `thrift:"rebalancing,11" db:"rebalancing" json:"rebalancing"`
+	MaxHeapMb        float64           `thrift:"maxHeapMb,12" db:"maxHeapMb" json:"maxHeapMb"`
+	Problems         []string          `thrift:"problems,13" db:"problems" json:"problems"`
 }
 
 func NewTopology() *Topology {
@@ -2530,6 +3457,14 @@ func (p *Topology) GetPrevious() []*Worker {
 
 func (p *Topology) GetRebalancing() bool {
 	return p.Rebalancing
+}
+
+func (p *Topology) GetMaxHeapMb() float64 {
+	return p.MaxHeapMb
+}
+
+func (p *Topology) GetProblems() []string {
+	return p.Problems
 }
 
 func (p *Topology) Read(ctx context.Context, iprot thrift.TProtocol) error {
@@ -2656,6 +3591,26 @@ func (p *Topology) Read(ctx context.Context, iprot thrift.TProtocol) error {
 					return err
 				}
 			}
+		case 12:
+			if fieldTypeId == thrift.DOUBLE {
+				if err := p.ReadField12(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 13:
+			if fieldTypeId == thrift.LIST {
+				if err := p.ReadField13(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
 		default:
 			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
 				return err
@@ -2733,19 +3688,19 @@ func (p *Topology) ReadField7(ctx context.Context, iprot thrift.TProtocol) error
 	tMap := make(map[string]string, size)
 	p.Settings = tMap
 	for i := 0; i < size; i++ {
-		var _key14 string
+		var _key27 string
 		if v, err := iprot.ReadString(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_key14 = v
+			_key27 = v
 		}
-		var _val15 string
+		var _val28 string
 		if v, err := iprot.ReadString(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_val15 = v
+			_val28 = v
 		}
-		p.Settings[_key14] = _val15
+		p.Settings[_key27] = _val28
 	}
 	if err := iprot.ReadMapEnd(ctx); err != nil {
 		return thrift.PrependError("error reading map end: ", err)
@@ -2761,11 +3716,11 @@ func (p *Topology) ReadField8(ctx context.Context, iprot thrift.TProtocol) error
 	tSlice := make([]*Component, 0, size)
 	p.Components = tSlice
 	for i := 0; i < size; i++ {
-		_elem16 := &Component{}
-		if err := _elem16.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem16), err)
+		_elem29 := &Component{}
+		if err := _elem29.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem29), err)
 		}
-		p.Components = append(p.Components, _elem16)
+		p.Components = append(p.Components, _elem29)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -2781,11 +3736,11 @@ func (p *Topology) ReadField9(ctx context.Context, iprot thrift.TProtocol) error
 	tSlice := make([]*Worker, 0, size)
 	p.Workers = tSlice
 	for i := 0; i < size; i++ {
-		_elem17 := &Worker{}
-		if err := _elem17.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem17), err)
+		_elem30 := &Worker{}
+		if err := _elem30.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem30), err)
 		}
-		p.Workers = append(p.Workers, _elem17)
+		p.Workers = append(p.Workers, _elem30)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -2801,11 +3756,11 @@ func (p *Topology) ReadField10(ctx context.Context, iprot thrift.TProtocol) erro
 	tSlice := make([]*Worker, 0, size)
 	p.Previous = tSlice
 	for i := 0; i < size; i++ {
-		_elem18 := &Worker{}
-		if err := _elem18.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem18), err)
+		_elem31 := &Worker{}
+		if err := _elem31.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem31), err)
 		}
-		p.Previous = append(p.Previous, _elem18)
+		p.Previous = append(p.Previous, _elem31)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -2818,6 +3773,37 @@ func (p *Topology) ReadField11(ctx context.Context, iprot thrift.TProtocol) erro
 		return thrift.PrependError("error reading field 11: ", err)
 	} else {
 		p.Rebalancing = v
+	}
+	return nil
+}
+
+func (p *Topology) ReadField12(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadDouble(ctx); err != nil {
+		return thrift.PrependError("error reading field 12: ", err)
+	} else {
+		p.MaxHeapMb = v
+	}
+	return nil
+}
+
+func (p *Topology) ReadField13(ctx context.Context, iprot thrift.TProtocol) error {
+	_, size, err := iprot.ReadListBegin(ctx)
+	if err != nil {
+		return thrift.PrependError("error reading list begin: ", err)
+	}
+	tSlice := make([]string, 0, size)
+	p.Problems = tSlice
+	for i := 0; i < size; i++ {
+		var _elem32 string
+		if v, err := iprot.ReadString(ctx); err != nil {
+			return thrift.PrependError("error reading field 0: ", err)
+		} else {
+			_elem32 = v
+		}
+		p.Problems = append(p.Problems, _elem32)
+	}
+	if err := iprot.ReadListEnd(ctx); err != nil {
+		return thrift.PrependError("error reading list end: ", err)
 	}
 	return nil
 }
@@ -2858,6 +3844,12 @@ func (p *Topology) Write(ctx context.Context, oprot thrift.TProtocol) error {
 			return err
 		}
 		if err := p.writeField11(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField12(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField13(ctx, oprot); err != nil {
 			return err
 		}
 	}
@@ -3048,6 +4040,40 @@ func (p *Topology) writeField11(ctx context.Context, oprot thrift.TProtocol) (er
 	return err
 }
 
+func (p *Topology) writeField12(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "maxHeapMb", thrift.DOUBLE, 12); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 12:maxHeapMb: ", p), err)
+	}
+	if err := oprot.WriteDouble(ctx, float64(p.MaxHeapMb)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.maxHeapMb (12) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 12:maxHeapMb: ", p), err)
+	}
+	return err
+}
+
+func (p *Topology) writeField13(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "problems", thrift.LIST, 13); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 13:problems: ", p), err)
+	}
+	if err := oprot.WriteListBegin(ctx, thrift.STRING, len(p.Problems)); err != nil {
+		return thrift.PrependError("error writing list begin: ", err)
+	}
+	for _, v := range p.Problems {
+		if err := oprot.WriteString(ctx, string(v)); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T. (0) field write error: ", p), err)
+		}
+	}
+	if err := oprot.WriteListEnd(ctx); err != nil {
+		return thrift.PrependError("error writing list end: ", err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 13:problems: ", p), err)
+	}
+	return err
+}
+
 func (p *Topology) Equals(other *Topology) bool {
 	if p == other {
 		return true
@@ -3076,8 +4102,8 @@ func (p *Topology) Equals(other *Topology) bool {
 		return false
 	}
 	for k, _tgt := range p.Settings {
-		_src19 := other.Settings[k]
-		if _tgt != _src19 {
+		_src33 := other.Settings[k]
+		if _tgt != _src33 {
 			return false
 		}
 	}
@@ -3085,8 +4111,8 @@ func (p *Topology) Equals(other *Topology) bool {
 		return false
 	}
 	for i, _tgt := range p.Components {
-		_src20 := other.Components[i]
-		if !_tgt.Equals(_src20) {
+		_src34 := other.Components[i]
+		if !_tgt.Equals(_src34) {
 			return false
 		}
 	}
@@ -3094,8 +4120,8 @@ func (p *Topology) Equals(other *Topology) bool {
 		return false
 	}
 	for i, _tgt := range p.Workers {
-		_src21 := other.Workers[i]
-		if !_tgt.Equals(_src21) {
+		_src35 := other.Workers[i]
+		if !_tgt.Equals(_src35) {
 			return false
 		}
 	}
@@ -3103,13 +4129,25 @@ func (p *Topology) Equals(other *Topology) bool {
 		return false
 	}
 	for i, _tgt := range p.Previous {
-		_src22 := other.Previous[i]
-		if !_tgt.Equals(_src22) {
+		_src36 := other.Previous[i]
+		if !_tgt.Equals(_src36) {
 			return false
 		}
 	}
 	if p.Rebalancing != other.Rebalancing {
 		return false
+	}
+	if p.MaxHeapMb != other.MaxHeapMb {
+		return false
+	}
+	if len(p.Problems) != len(other.Problems) {
+		return false
+	}
+	for i, _tgt := range p.Problems {
+		_src37 := other.Problems[i]
+		if _tgt != _src37 {
+			return false
+		}
 	}
 	return true
 }
@@ -3445,29 +4483,29 @@ func (p *Shadow) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
 	tMap := make(map[string][]*Worker, size)
 	p.Workers = tMap
 	for i := 0; i < size; i++ {
-		var _key23 string
+		var _key38 string
 		if v, err := iprot.ReadString(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_key23 = v
+			_key38 = v
 		}
 		_, size, err := iprot.ReadListBegin(ctx)
 		if err != nil {
 			return thrift.PrependError("error reading list begin: ", err)
 		}
 		tSlice := make([]*Worker, 0, size)
-		_val24 := tSlice
+		_val39 := tSlice
 		for i := 0; i < size; i++ {
-			_elem25 := &Worker{}
-			if err := _elem25.Read(ctx, iprot); err != nil {
-				return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem25), err)
+			_elem40 := &Worker{}
+			if err := _elem40.Read(ctx, iprot); err != nil {
+				return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem40), err)
 			}
-			_val24 = append(_val24, _elem25)
+			_val39 = append(_val39, _elem40)
 		}
 		if err := iprot.ReadListEnd(ctx); err != nil {
 			return thrift.PrependError("error reading list end: ", err)
 		}
-		p.Workers[_key23] = _val24
+		p.Workers[_key38] = _val39
 	}
 	if err := iprot.ReadMapEnd(ctx); err != nil {
 		return thrift.PrependError("error reading map end: ", err)
@@ -3554,13 +4592,13 @@ func (p *Shadow) Equals(other *Shadow) bool {
 		return false
 	}
 	for k, _tgt := range p.Workers {
-		_src26 := other.Workers[k]
-		if len(_tgt) != len(_src26) {
+		_src41 := other.Workers[k]
+		if len(_tgt) != len(_src41) {
 			return false
 		}
 		for i, _tgt := range _tgt {
-			_src27 := _src26[i]
-			if !_tgt.Equals(_src27) {
+			_src42 := _src41[i]
+			if !_tgt.Equals(_src42) {
 				return false
 			}
 		}
@@ -3593,6 +4631,179 @@ func (p *Shadow) Validate() error {
 }
 
 // Attributes:
+//   - CpuPercent
+//   - MemoryMb
+type Guarantee struct {
+	CpuPercent float64 `thrift:"cpuPercent,1" db:"cpuPercent" json:"cpuPercent"`
+	MemoryMb   float64 `thrift:"memoryMb,2" db:"memoryMb" json:"memoryMb"`
+}
+
+func NewGuarantee() *Guarantee {
+	return &Guarantee{}
+}
+
+func (p *Guarantee) GetCpuPercent() float64 {
+	return p.CpuPercent
+}
+
+func (p *Guarantee) GetMemoryMb() float64 {
+	return p.MemoryMb
+}
+
+func (p *Guarantee) Read(ctx context.Context, iprot thrift.TProtocol) error {
+	if _, err := iprot.ReadStructBegin(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
+	}
+
+	for {
+		_, fieldTypeId, fieldId, err := iprot.ReadFieldBegin(ctx)
+		if err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T field %d read error: ", p, fieldId), err)
+		}
+		if fieldTypeId == thrift.STOP {
+			break
+		}
+		switch fieldId {
+		case 1:
+			if fieldTypeId == thrift.DOUBLE {
+				if err := p.ReadField1(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 2:
+			if fieldTypeId == thrift.DOUBLE {
+				if err := p.ReadField2(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		default:
+			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+				return err
+			}
+		}
+		if err := iprot.ReadFieldEnd(ctx); err != nil {
+			return err
+		}
+	}
+	if err := iprot.ReadStructEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read struct end error: ", p), err)
+	}
+	return nil
+}
+
+func (p *Guarantee) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadDouble(ctx); err != nil {
+		return thrift.PrependError("error reading field 1: ", err)
+	} else {
+		p.CpuPercent = v
+	}
+	return nil
+}
+
+func (p *Guarantee) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadDouble(ctx); err != nil {
+		return thrift.PrependError("error reading field 2: ", err)
+	} else {
+		p.MemoryMb = v
+	}
+	return nil
+}
+
+func (p *Guarantee) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "Guarantee"); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
+	}
+	if p != nil {
+		if err := p.writeField1(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField2(ctx, oprot); err != nil {
+			return err
+		}
+	}
+	if err := oprot.WriteFieldStop(ctx); err != nil {
+		return thrift.PrependError("write field stop error: ", err)
+	}
+	if err := oprot.WriteStructEnd(ctx); err != nil {
+		return thrift.PrependError("write struct stop error: ", err)
+	}
+	return nil
+}
+
+func (p *Guarantee) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "cpuPercent", thrift.DOUBLE, 1); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:cpuPercent: ", p), err)
+	}
+	if err := oprot.WriteDouble(ctx, float64(p.CpuPercent)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.cpuPercent (1) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 1:cpuPercent: ", p), err)
+	}
+	return err
+}
+
+func (p *Guarantee) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "memoryMb", thrift.DOUBLE, 2); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 2:memoryMb: ", p), err)
+	}
+	if err := oprot.WriteDouble(ctx, float64(p.MemoryMb)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.memoryMb (2) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 2:memoryMb: ", p), err)
+	}
+	return err
+}
+
+func (p *Guarantee) Equals(other *Guarantee) bool {
+	if p == other {
+		return true
+	} else if p == nil || other == nil {
+		return false
+	}
+	if p.CpuPercent != other.CpuPercent {
+		return false
+	}
+	if p.MemoryMb != other.MemoryMb {
+		return false
+	}
+	return true
+}
+
+func (p *Guarantee) String() string {
+	if p == nil {
+		return "<nil>"
+	}
+	return fmt.Sprintf("Guarantee(%+v)", *p)
+}
+
+func (p *Guarantee) LogValue() slog.Value {
+	if p == nil {
+		return slog.AnyValue(nil)
+	}
+	v := thrift.SlogTStructWrapper{
+		Type:  "*wire.Guarantee",
+		Value: p,
+	}
+	return slog.AnyValue(v)
+}
+
+var _ slog.LogValuer = (*Guarantee)(nil)
+
+func (p *Guarantee) Validate() error {
+	return nil
+}
+
+// Attributes:
 //   - Settings: Nimbus's own stormvane.* keys, written like Topology.settings.
 //   - Supervisors
 //   - Topologies
@@ -3600,14 +4811,18 @@ func (p *Shadow) Validate() error {
 //   - Notes
 //   - Fallbacks: Rounds without a valid plan since Nimbus started.
 //   - Shadow
+//   - Guarantees: By owner.
+//   - Record: The record as the shim last read it: JSON, or empty if none was ever written. Absent in shadow mode.
 type Round struct {
-	Settings    map[string]string `thrift:"settings,1" db:"settings" json:"settings"`
-	Supervisors []*Supervisor     `thrift:"supervisors,2" db:"supervisors" json:"supervisors"`
-	Topologies  []*Topology       `thrift:"topologies,3" db:"topologies" json:"topologies"`
-	WaitMillis  int32             `thrift:"waitMillis,4" db:"waitMillis" json:"waitMillis"`
-	Notes       []*Note           `thrift:"notes,5" db:"notes" json:"notes"`
-	Fallbacks   int64             `thrift:"fallbacks,6" db:"fallbacks" json:"fallbacks"`
-	Shadow      *Shadow           `thrift:"shadow,7" db:"shadow" json:"shadow,omitempty"`
+	Settings    map[string]string     `thrift:"settings,1" db:"settings" json:"settings"`
+	Supervisors []*Supervisor         `thrift:"supervisors,2" db:"supervisors" json:"supervisors"`
+	Topologies  []*Topology           `thrift:"topologies,3" db:"topologies" json:"topologies"`
+	WaitMillis  int32                 `thrift:"waitMillis,4" db:"waitMillis" json:"waitMillis"`
+	Notes       []*Note               `thrift:"notes,5" db:"notes" json:"notes"`
+	Fallbacks   int64                 `thrift:"fallbacks,6" db:"fallbacks" json:"fallbacks"`
+	Shadow      *Shadow               `thrift:"shadow,7" db:"shadow" json:"shadow,omitempty"`
+	Guarantees  map[string]*Guarantee `thrift:"guarantees,8" db:"guarantees" json:"guarantees"`
+	Record      *string               `thrift:"record,9" db:"record" json:"record,omitempty"`
 }
 
 func NewRound() *Round {
@@ -3647,8 +4862,25 @@ func (p *Round) GetShadow() *Shadow {
 	return p.Shadow
 }
 
+func (p *Round) GetGuarantees() map[string]*Guarantee {
+	return p.Guarantees
+}
+
+var Round_Record_DEFAULT string
+
+func (p *Round) GetRecord() string {
+	if !p.IsSetRecord() {
+		return Round_Record_DEFAULT
+	}
+	return *p.Record
+}
+
 func (p *Round) IsSetShadow() bool {
 	return p.Shadow != nil
+}
+
+func (p *Round) IsSetRecord() bool {
+	return p.Record != nil
 }
 
 func (p *Round) Read(ctx context.Context, iprot thrift.TProtocol) error {
@@ -3735,6 +4967,26 @@ func (p *Round) Read(ctx context.Context, iprot thrift.TProtocol) error {
 					return err
 				}
 			}
+		case 8:
+			if fieldTypeId == thrift.MAP {
+				if err := p.ReadField8(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 9:
+			if fieldTypeId == thrift.STRING {
+				if err := p.ReadField9(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
 		default:
 			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
 				return err
@@ -3758,19 +5010,19 @@ func (p *Round) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
 	tMap := make(map[string]string, size)
 	p.Settings = tMap
 	for i := 0; i < size; i++ {
-		var _key28 string
+		var _key43 string
 		if v, err := iprot.ReadString(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_key28 = v
+			_key43 = v
 		}
-		var _val29 string
+		var _val44 string
 		if v, err := iprot.ReadString(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_val29 = v
+			_val44 = v
 		}
-		p.Settings[_key28] = _val29
+		p.Settings[_key43] = _val44
 	}
 	if err := iprot.ReadMapEnd(ctx); err != nil {
 		return thrift.PrependError("error reading map end: ", err)
@@ -3786,11 +5038,11 @@ func (p *Round) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
 	tSlice := make([]*Supervisor, 0, size)
 	p.Supervisors = tSlice
 	for i := 0; i < size; i++ {
-		_elem30 := &Supervisor{}
-		if err := _elem30.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem30), err)
+		_elem45 := &Supervisor{}
+		if err := _elem45.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem45), err)
 		}
-		p.Supervisors = append(p.Supervisors, _elem30)
+		p.Supervisors = append(p.Supervisors, _elem45)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -3806,11 +5058,11 @@ func (p *Round) ReadField3(ctx context.Context, iprot thrift.TProtocol) error {
 	tSlice := make([]*Topology, 0, size)
 	p.Topologies = tSlice
 	for i := 0; i < size; i++ {
-		_elem31 := &Topology{}
-		if err := _elem31.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem31), err)
+		_elem46 := &Topology{}
+		if err := _elem46.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem46), err)
 		}
-		p.Topologies = append(p.Topologies, _elem31)
+		p.Topologies = append(p.Topologies, _elem46)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -3835,11 +5087,11 @@ func (p *Round) ReadField5(ctx context.Context, iprot thrift.TProtocol) error {
 	tSlice := make([]*Note, 0, size)
 	p.Notes = tSlice
 	for i := 0; i < size; i++ {
-		_elem32 := &Note{}
-		if err := _elem32.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem32), err)
+		_elem47 := &Note{}
+		if err := _elem47.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem47), err)
 		}
-		p.Notes = append(p.Notes, _elem32)
+		p.Notes = append(p.Notes, _elem47)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -3860,6 +5112,41 @@ func (p *Round) ReadField7(ctx context.Context, iprot thrift.TProtocol) error {
 	p.Shadow = &Shadow{}
 	if err := p.Shadow.Read(ctx, iprot); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", p.Shadow), err)
+	}
+	return nil
+}
+
+func (p *Round) ReadField8(ctx context.Context, iprot thrift.TProtocol) error {
+	_, _, size, err := iprot.ReadMapBegin(ctx)
+	if err != nil {
+		return thrift.PrependError("error reading map begin: ", err)
+	}
+	tMap := make(map[string]*Guarantee, size)
+	p.Guarantees = tMap
+	for i := 0; i < size; i++ {
+		var _key48 string
+		if v, err := iprot.ReadString(ctx); err != nil {
+			return thrift.PrependError("error reading field 0: ", err)
+		} else {
+			_key48 = v
+		}
+		_val49 := &Guarantee{}
+		if err := _val49.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _val49), err)
+		}
+		p.Guarantees[_key48] = _val49
+	}
+	if err := iprot.ReadMapEnd(ctx); err != nil {
+		return thrift.PrependError("error reading map end: ", err)
+	}
+	return nil
+}
+
+func (p *Round) ReadField9(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadString(ctx); err != nil {
+		return thrift.PrependError("error reading field 9: ", err)
+	} else {
+		p.Record = &v
 	}
 	return nil
 }
@@ -3888,6 +5175,12 @@ func (p *Round) Write(ctx context.Context, oprot thrift.TProtocol) error {
 			return err
 		}
 		if err := p.writeField7(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField8(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField9(ctx, oprot); err != nil {
 			return err
 		}
 	}
@@ -4028,6 +5321,45 @@ func (p *Round) writeField7(ctx context.Context, oprot thrift.TProtocol) (err er
 	return err
 }
 
+func (p *Round) writeField8(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "guarantees", thrift.MAP, 8); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 8:guarantees: ", p), err)
+	}
+	if err := oprot.WriteMapBegin(ctx, thrift.STRING, thrift.STRUCT, len(p.Guarantees)); err != nil {
+		return thrift.PrependError("error writing map begin: ", err)
+	}
+	for k, v := range p.Guarantees {
+		if err := oprot.WriteString(ctx, string(k)); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T. (0) field write error: ", p), err)
+		}
+		if err := v.Write(ctx, oprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error writing struct: ", v), err)
+		}
+	}
+	if err := oprot.WriteMapEnd(ctx); err != nil {
+		return thrift.PrependError("error writing map end: ", err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 8:guarantees: ", p), err)
+	}
+	return err
+}
+
+func (p *Round) writeField9(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetRecord() {
+		if err := oprot.WriteFieldBegin(ctx, "record", thrift.STRING, 9); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 9:record: ", p), err)
+		}
+		if err := oprot.WriteString(ctx, string(*p.Record)); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T.record (9) field write error: ", p), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 9:record: ", p), err)
+		}
+	}
+	return err
+}
+
 func (p *Round) Equals(other *Round) bool {
 	if p == other {
 		return true
@@ -4038,8 +5370,8 @@ func (p *Round) Equals(other *Round) bool {
 		return false
 	}
 	for k, _tgt := range p.Settings {
-		_src33 := other.Settings[k]
-		if _tgt != _src33 {
+		_src50 := other.Settings[k]
+		if _tgt != _src50 {
 			return false
 		}
 	}
@@ -4047,8 +5379,8 @@ func (p *Round) Equals(other *Round) bool {
 		return false
 	}
 	for i, _tgt := range p.Supervisors {
-		_src34 := other.Supervisors[i]
-		if !_tgt.Equals(_src34) {
+		_src51 := other.Supervisors[i]
+		if !_tgt.Equals(_src51) {
 			return false
 		}
 	}
@@ -4056,8 +5388,8 @@ func (p *Round) Equals(other *Round) bool {
 		return false
 	}
 	for i, _tgt := range p.Topologies {
-		_src35 := other.Topologies[i]
-		if !_tgt.Equals(_src35) {
+		_src52 := other.Topologies[i]
+		if !_tgt.Equals(_src52) {
 			return false
 		}
 	}
@@ -4068,8 +5400,8 @@ func (p *Round) Equals(other *Round) bool {
 		return false
 	}
 	for i, _tgt := range p.Notes {
-		_src36 := other.Notes[i]
-		if !_tgt.Equals(_src36) {
+		_src53 := other.Notes[i]
+		if !_tgt.Equals(_src53) {
 			return false
 		}
 	}
@@ -4078,6 +5410,23 @@ func (p *Round) Equals(other *Round) bool {
 	}
 	if !p.Shadow.Equals(other.Shadow) {
 		return false
+	}
+	if len(p.Guarantees) != len(other.Guarantees) {
+		return false
+	}
+	for k, _tgt := range p.Guarantees {
+		_src54 := other.Guarantees[k]
+		if !_tgt.Equals(_src54) {
+			return false
+		}
+	}
+	if p.Record != other.Record {
+		if p.Record == nil || other.Record == nil {
+			return false
+		}
+		if (*p.Record) != (*other.Record) {
+			return false
+		}
 	}
 	return true
 }
@@ -4491,11 +5840,11 @@ func (p *Decision) ReadField2(ctx context.Context, iprot thrift.TProtocol) error
 	tSlice := make([]*Stop, 0, size)
 	p.Stop = tSlice
 	for i := 0; i < size; i++ {
-		_elem37 := &Stop{}
-		if err := _elem37.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem37), err)
+		_elem55 := &Stop{}
+		if err := _elem55.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem55), err)
 		}
-		p.Stop = append(p.Stop, _elem37)
+		p.Stop = append(p.Stop, _elem55)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -4511,11 +5860,11 @@ func (p *Decision) ReadField3(ctx context.Context, iprot thrift.TProtocol) error
 	tSlice := make([]*Worker, 0, size)
 	p.Start = tSlice
 	for i := 0; i < size; i++ {
-		_elem38 := &Worker{}
-		if err := _elem38.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem38), err)
+		_elem56 := &Worker{}
+		if err := _elem56.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem56), err)
 		}
-		p.Start = append(p.Start, _elem38)
+		p.Start = append(p.Start, _elem56)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -4558,13 +5907,13 @@ func (p *Decision) ReadField7(ctx context.Context, iprot thrift.TProtocol) error
 	tSlice := make([]string, 0, size)
 	p.Reasons = tSlice
 	for i := 0; i < size; i++ {
-		var _elem39 string
+		var _elem57 string
 		if v, err := iprot.ReadString(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem39 = v
+			_elem57 = v
 		}
-		p.Reasons = append(p.Reasons, _elem39)
+		p.Reasons = append(p.Reasons, _elem57)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -4736,8 +6085,8 @@ func (p *Decision) Equals(other *Decision) bool {
 		return false
 	}
 	for i, _tgt := range p.Stop {
-		_src40 := other.Stop[i]
-		if !_tgt.Equals(_src40) {
+		_src58 := other.Stop[i]
+		if !_tgt.Equals(_src58) {
 			return false
 		}
 	}
@@ -4745,8 +6094,8 @@ func (p *Decision) Equals(other *Decision) bool {
 		return false
 	}
 	for i, _tgt := range p.Start {
-		_src41 := other.Start[i]
-		if !_tgt.Equals(_src41) {
+		_src59 := other.Start[i]
+		if !_tgt.Equals(_src59) {
 			return false
 		}
 	}
@@ -4763,8 +6112,8 @@ func (p *Decision) Equals(other *Decision) bool {
 		return false
 	}
 	for i, _tgt := range p.Reasons {
-		_src42 := other.Reasons[i]
-		if _tgt != _src42 {
+		_src60 := other.Reasons[i]
+		if _tgt != _src60 {
 			return false
 		}
 	}
@@ -4800,9 +6149,11 @@ func (p *Decision) Validate() error {
 // Attributes:
 //   - Decisions
 //   - Warnings: For Nimbus's log.
+//   - Record: Replaces the round's record, unless that has changed meanwhile. A later round shows whether it did.
 type Plan struct {
 	Decisions []*Decision `thrift:"decisions,1" db:"decisions" json:"decisions"`
 	Warnings  []string    `thrift:"warnings,2" db:"warnings" json:"warnings"`
+	Record    *string     `thrift:"record,3" db:"record" json:"record,omitempty"`
 }
 
 func NewPlan() *Plan {
@@ -4815,6 +6166,19 @@ func (p *Plan) GetDecisions() []*Decision {
 
 func (p *Plan) GetWarnings() []string {
 	return p.Warnings
+}
+
+var Plan_Record_DEFAULT string
+
+func (p *Plan) GetRecord() string {
+	if !p.IsSetRecord() {
+		return Plan_Record_DEFAULT
+	}
+	return *p.Record
+}
+
+func (p *Plan) IsSetRecord() bool {
+	return p.Record != nil
 }
 
 func (p *Plan) Read(ctx context.Context, iprot thrift.TProtocol) error {
@@ -4851,6 +6215,16 @@ func (p *Plan) Read(ctx context.Context, iprot thrift.TProtocol) error {
 					return err
 				}
 			}
+		case 3:
+			if fieldTypeId == thrift.STRING {
+				if err := p.ReadField3(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
 		default:
 			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
 				return err
@@ -4874,11 +6248,11 @@ func (p *Plan) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
 	tSlice := make([]*Decision, 0, size)
 	p.Decisions = tSlice
 	for i := 0; i < size; i++ {
-		_elem43 := &Decision{}
-		if err := _elem43.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem43), err)
+		_elem61 := &Decision{}
+		if err := _elem61.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem61), err)
 		}
-		p.Decisions = append(p.Decisions, _elem43)
+		p.Decisions = append(p.Decisions, _elem61)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -4894,16 +6268,25 @@ func (p *Plan) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
 	tSlice := make([]string, 0, size)
 	p.Warnings = tSlice
 	for i := 0; i < size; i++ {
-		var _elem44 string
+		var _elem62 string
 		if v, err := iprot.ReadString(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem44 = v
+			_elem62 = v
 		}
-		p.Warnings = append(p.Warnings, _elem44)
+		p.Warnings = append(p.Warnings, _elem62)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
+	}
+	return nil
+}
+
+func (p *Plan) ReadField3(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadString(ctx); err != nil {
+		return thrift.PrependError("error reading field 3: ", err)
+	} else {
+		p.Record = &v
 	}
 	return nil
 }
@@ -4917,6 +6300,9 @@ func (p *Plan) Write(ctx context.Context, oprot thrift.TProtocol) error {
 			return err
 		}
 		if err := p.writeField2(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField3(ctx, oprot); err != nil {
 			return err
 		}
 	}
@@ -4971,6 +6357,21 @@ func (p *Plan) writeField2(ctx context.Context, oprot thrift.TProtocol) (err err
 	return err
 }
 
+func (p *Plan) writeField3(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetRecord() {
+		if err := oprot.WriteFieldBegin(ctx, "record", thrift.STRING, 3); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 3:record: ", p), err)
+		}
+		if err := oprot.WriteString(ctx, string(*p.Record)); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T.record (3) field write error: ", p), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 3:record: ", p), err)
+		}
+	}
+	return err
+}
+
 func (p *Plan) Equals(other *Plan) bool {
 	if p == other {
 		return true
@@ -4981,8 +6382,8 @@ func (p *Plan) Equals(other *Plan) bool {
 		return false
 	}
 	for i, _tgt := range p.Decisions {
-		_src45 := other.Decisions[i]
-		if !_tgt.Equals(_src45) {
+		_src63 := other.Decisions[i]
+		if !_tgt.Equals(_src63) {
 			return false
 		}
 	}
@@ -4990,8 +6391,16 @@ func (p *Plan) Equals(other *Plan) bool {
 		return false
 	}
 	for i, _tgt := range p.Warnings {
-		_src46 := other.Warnings[i]
-		if _tgt != _src46 {
+		_src64 := other.Warnings[i]
+		if _tgt != _src64 {
+			return false
+		}
+	}
+	if p.Record != other.Record {
+		if p.Record == nil || other.Record == nil {
+			return false
+		}
+		if (*p.Record) != (*other.Record) {
 			return false
 		}
 	}
@@ -5035,6 +6444,12 @@ type Optimizer interface {
 	//  - Round
 	//
 	Schedule(ctx context.Context, round *Round) (_r *Plan, _err error)
+	// Says, while this Nimbus runs no rounds, which one ZooKeeper names as the leader.
+	//
+	// Parameters:
+	//  - Leader
+	//
+	StandBy(ctx context.Context, leader string) (_err error)
 }
 
 type OptimizerClient struct {
@@ -5079,24 +6494,24 @@ func (p *OptimizerClient) SetLastResponseMeta_(meta thrift.ResponseMeta) {
 //   - Token
 //   - ShimVersion
 func (p *OptimizerClient) Hello(ctx context.Context, version int32, token string, shimVersion string) (_r *Welcome, _err error) {
-	var _args47 OptimizerHelloArgs
-	_args47.Version = version
-	_args47.Token = token
-	_args47.ShimVersion = shimVersion
-	var _result49 OptimizerHelloResult
-	var _meta48 thrift.ResponseMeta
-	_meta48, _err = p.Client_().Call(ctx, "hello", &_args47, &_result49)
-	p.SetLastResponseMeta_(_meta48)
+	var _args65 OptimizerHelloArgs
+	_args65.Version = version
+	_args65.Token = token
+	_args65.ShimVersion = shimVersion
+	var _result67 OptimizerHelloResult
+	var _meta66 thrift.ResponseMeta
+	_meta66, _err = p.Client_().Call(ctx, "hello", &_args65, &_result67)
+	p.SetLastResponseMeta_(_meta66)
 	if _err != nil {
 		return
 	}
 	switch {
-	case _result49.Refusal != nil:
-		return _r, _result49.Refusal
+	case _result67.Refusal != nil:
+		return _r, _result67.Refusal
 	}
 
-	if _ret50 := _result49.GetSuccess(); _ret50 != nil {
-		return _ret50, nil
+	if _ret68 := _result67.GetSuccess(); _ret68 != nil {
+		return _ret68, nil
 	}
 	return nil, thrift.NewTApplicationException(thrift.MISSING_RESULT, "hello failed: unknown result")
 }
@@ -5104,24 +6519,46 @@ func (p *OptimizerClient) Hello(ctx context.Context, version int32, token string
 // Parameters:
 //   - Round
 func (p *OptimizerClient) Schedule(ctx context.Context, round *Round) (_r *Plan, _err error) {
-	var _args51 OptimizerScheduleArgs
-	_args51.Round = round
-	var _result53 OptimizerScheduleResult
-	var _meta52 thrift.ResponseMeta
-	_meta52, _err = p.Client_().Call(ctx, "schedule", &_args51, &_result53)
-	p.SetLastResponseMeta_(_meta52)
+	var _args69 OptimizerScheduleArgs
+	_args69.Round = round
+	var _result71 OptimizerScheduleResult
+	var _meta70 thrift.ResponseMeta
+	_meta70, _err = p.Client_().Call(ctx, "schedule", &_args69, &_result71)
+	p.SetLastResponseMeta_(_meta70)
 	if _err != nil {
 		return
 	}
 	switch {
-	case _result53.Refusal != nil:
-		return _r, _result53.Refusal
+	case _result71.Refusal != nil:
+		return _r, _result71.Refusal
 	}
 
-	if _ret54 := _result53.GetSuccess(); _ret54 != nil {
-		return _ret54, nil
+	if _ret72 := _result71.GetSuccess(); _ret72 != nil {
+		return _ret72, nil
 	}
 	return nil, thrift.NewTApplicationException(thrift.MISSING_RESULT, "schedule failed: unknown result")
+}
+
+// Says, while this Nimbus runs no rounds, which one ZooKeeper names as the leader.
+//
+// Parameters:
+//   - Leader
+func (p *OptimizerClient) StandBy(ctx context.Context, leader string) (_err error) {
+	var _args73 OptimizerStandByArgs
+	_args73.Leader = leader
+	var _result75 OptimizerStandByResult
+	var _meta74 thrift.ResponseMeta
+	_meta74, _err = p.Client_().Call(ctx, "standBy", &_args73, &_result75)
+	p.SetLastResponseMeta_(_meta74)
+	if _err != nil {
+		return
+	}
+	switch {
+	case _result75.Refusal != nil:
+		return _result75.Refusal
+	}
+
+	return nil
 }
 
 type OptimizerProcessor struct {
@@ -5144,10 +6581,11 @@ func (p *OptimizerProcessor) ProcessorMap() map[string]thrift.TProcessorFunction
 
 func NewOptimizerProcessor(handler Optimizer) *OptimizerProcessor {
 
-	self55 := &OptimizerProcessor{handler: handler, processorMap: make(map[string]thrift.TProcessorFunction)}
-	self55.processorMap["hello"] = &optimizerProcessorHello{handler: handler}
-	self55.processorMap["schedule"] = &optimizerProcessorSchedule{handler: handler}
-	return self55
+	self76 := &OptimizerProcessor{handler: handler, processorMap: make(map[string]thrift.TProcessorFunction)}
+	self76.processorMap["hello"] = &optimizerProcessorHello{handler: handler}
+	self76.processorMap["schedule"] = &optimizerProcessorSchedule{handler: handler}
+	self76.processorMap["standBy"] = &optimizerProcessorStandBy{handler: handler}
+	return self76
 }
 
 func (p *OptimizerProcessor) Process(ctx context.Context, iprot, oprot thrift.TProtocol) (success bool, err thrift.TException) {
@@ -5160,12 +6598,12 @@ func (p *OptimizerProcessor) Process(ctx context.Context, iprot, oprot thrift.TP
 	}
 	iprot.Skip(ctx, thrift.STRUCT)
 	iprot.ReadMessageEnd(ctx)
-	x56 := thrift.NewTApplicationException(thrift.UNKNOWN_METHOD, "Unknown function "+name)
+	x77 := thrift.NewTApplicationException(thrift.UNKNOWN_METHOD, "Unknown function "+name)
 	oprot.WriteMessageBegin(ctx, name, thrift.EXCEPTION, seqId)
-	x56.Write(ctx, oprot)
+	x77.Write(ctx, oprot)
 	oprot.WriteMessageEnd(ctx)
 	oprot.Flush(ctx)
-	return false, x56
+	return false, x77
 }
 
 type optimizerProcessorHello struct {
@@ -5173,7 +6611,7 @@ type optimizerProcessorHello struct {
 }
 
 func (p *optimizerProcessorHello) Process(ctx context.Context, seqId int32, iprot, oprot thrift.TProtocol) (success bool, err thrift.TException) {
-	var _write_err57 thrift.TException
+	var _write_err78 thrift.TException
 	args := OptimizerHelloArgs{}
 	if err2 := args.Read(ctx, iprot); err2 != nil {
 		iprot.ReadMessageEnd(ctx)
@@ -5234,22 +6672,22 @@ func (p *optimizerProcessorHello) Process(ctx context.Context, seqId int32, ipro
 					}
 				}
 			}
-			_exc58 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing hello: "+err2.Error())
+			_exc79 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing hello: "+err2.Error())
 			if err2 := oprot.WriteMessageBegin(ctx, "hello", thrift.EXCEPTION, seqId); err2 != nil {
-				_write_err57 = thrift.WrapTException(err2)
+				_write_err78 = thrift.WrapTException(err2)
 			}
-			if err2 := _exc58.Write(ctx, oprot); _write_err57 == nil && err2 != nil {
-				_write_err57 = thrift.WrapTException(err2)
+			if err2 := _exc79.Write(ctx, oprot); _write_err78 == nil && err2 != nil {
+				_write_err78 = thrift.WrapTException(err2)
 			}
-			if err2 := oprot.WriteMessageEnd(ctx); _write_err57 == nil && err2 != nil {
-				_write_err57 = thrift.WrapTException(err2)
+			if err2 := oprot.WriteMessageEnd(ctx); _write_err78 == nil && err2 != nil {
+				_write_err78 = thrift.WrapTException(err2)
 			}
-			if err2 := oprot.Flush(ctx); _write_err57 == nil && err2 != nil {
-				_write_err57 = thrift.WrapTException(err2)
+			if err2 := oprot.Flush(ctx); _write_err78 == nil && err2 != nil {
+				_write_err78 = thrift.WrapTException(err2)
 			}
-			if _write_err57 != nil {
+			if _write_err78 != nil {
 				return false, &thrift.ProcessorError{
-					WriteError:    _write_err57,
+					WriteError:    _write_err78,
 					EndpointError: err,
 				}
 			}
@@ -5260,20 +6698,20 @@ func (p *optimizerProcessorHello) Process(ctx context.Context, seqId int32, ipro
 	}
 	tickerCancel()
 	if err2 := oprot.WriteMessageBegin(ctx, "hello", thrift.REPLY, seqId); err2 != nil {
-		_write_err57 = thrift.WrapTException(err2)
+		_write_err78 = thrift.WrapTException(err2)
 	}
-	if err2 := result.Write(ctx, oprot); _write_err57 == nil && err2 != nil {
-		_write_err57 = thrift.WrapTException(err2)
+	if err2 := result.Write(ctx, oprot); _write_err78 == nil && err2 != nil {
+		_write_err78 = thrift.WrapTException(err2)
 	}
-	if err2 := oprot.WriteMessageEnd(ctx); _write_err57 == nil && err2 != nil {
-		_write_err57 = thrift.WrapTException(err2)
+	if err2 := oprot.WriteMessageEnd(ctx); _write_err78 == nil && err2 != nil {
+		_write_err78 = thrift.WrapTException(err2)
 	}
-	if err2 := oprot.Flush(ctx); _write_err57 == nil && err2 != nil {
-		_write_err57 = thrift.WrapTException(err2)
+	if err2 := oprot.Flush(ctx); _write_err78 == nil && err2 != nil {
+		_write_err78 = thrift.WrapTException(err2)
 	}
-	if _write_err57 != nil {
+	if _write_err78 != nil {
 		return false, &thrift.ProcessorError{
-			WriteError:    _write_err57,
+			WriteError:    _write_err78,
 			EndpointError: err,
 		}
 	}
@@ -5285,7 +6723,7 @@ type optimizerProcessorSchedule struct {
 }
 
 func (p *optimizerProcessorSchedule) Process(ctx context.Context, seqId int32, iprot, oprot thrift.TProtocol) (success bool, err thrift.TException) {
-	var _write_err59 thrift.TException
+	var _write_err80 thrift.TException
 	args := OptimizerScheduleArgs{}
 	if err2 := args.Read(ctx, iprot); err2 != nil {
 		iprot.ReadMessageEnd(ctx)
@@ -5346,22 +6784,22 @@ func (p *optimizerProcessorSchedule) Process(ctx context.Context, seqId int32, i
 					}
 				}
 			}
-			_exc60 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing schedule: "+err2.Error())
+			_exc81 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing schedule: "+err2.Error())
 			if err2 := oprot.WriteMessageBegin(ctx, "schedule", thrift.EXCEPTION, seqId); err2 != nil {
-				_write_err59 = thrift.WrapTException(err2)
+				_write_err80 = thrift.WrapTException(err2)
 			}
-			if err2 := _exc60.Write(ctx, oprot); _write_err59 == nil && err2 != nil {
-				_write_err59 = thrift.WrapTException(err2)
+			if err2 := _exc81.Write(ctx, oprot); _write_err80 == nil && err2 != nil {
+				_write_err80 = thrift.WrapTException(err2)
 			}
-			if err2 := oprot.WriteMessageEnd(ctx); _write_err59 == nil && err2 != nil {
-				_write_err59 = thrift.WrapTException(err2)
+			if err2 := oprot.WriteMessageEnd(ctx); _write_err80 == nil && err2 != nil {
+				_write_err80 = thrift.WrapTException(err2)
 			}
-			if err2 := oprot.Flush(ctx); _write_err59 == nil && err2 != nil {
-				_write_err59 = thrift.WrapTException(err2)
+			if err2 := oprot.Flush(ctx); _write_err80 == nil && err2 != nil {
+				_write_err80 = thrift.WrapTException(err2)
 			}
-			if _write_err59 != nil {
+			if _write_err80 != nil {
 				return false, &thrift.ProcessorError{
-					WriteError:    _write_err59,
+					WriteError:    _write_err80,
 					EndpointError: err,
 				}
 			}
@@ -5372,20 +6810,130 @@ func (p *optimizerProcessorSchedule) Process(ctx context.Context, seqId int32, i
 	}
 	tickerCancel()
 	if err2 := oprot.WriteMessageBegin(ctx, "schedule", thrift.REPLY, seqId); err2 != nil {
-		_write_err59 = thrift.WrapTException(err2)
+		_write_err80 = thrift.WrapTException(err2)
 	}
-	if err2 := result.Write(ctx, oprot); _write_err59 == nil && err2 != nil {
-		_write_err59 = thrift.WrapTException(err2)
+	if err2 := result.Write(ctx, oprot); _write_err80 == nil && err2 != nil {
+		_write_err80 = thrift.WrapTException(err2)
 	}
-	if err2 := oprot.WriteMessageEnd(ctx); _write_err59 == nil && err2 != nil {
-		_write_err59 = thrift.WrapTException(err2)
+	if err2 := oprot.WriteMessageEnd(ctx); _write_err80 == nil && err2 != nil {
+		_write_err80 = thrift.WrapTException(err2)
 	}
-	if err2 := oprot.Flush(ctx); _write_err59 == nil && err2 != nil {
-		_write_err59 = thrift.WrapTException(err2)
+	if err2 := oprot.Flush(ctx); _write_err80 == nil && err2 != nil {
+		_write_err80 = thrift.WrapTException(err2)
 	}
-	if _write_err59 != nil {
+	if _write_err80 != nil {
 		return false, &thrift.ProcessorError{
-			WriteError:    _write_err59,
+			WriteError:    _write_err80,
+			EndpointError: err,
+		}
+	}
+	return true, err
+}
+
+type optimizerProcessorStandBy struct {
+	handler Optimizer
+}
+
+func (p *optimizerProcessorStandBy) Process(ctx context.Context, seqId int32, iprot, oprot thrift.TProtocol) (success bool, err thrift.TException) {
+	var _write_err82 thrift.TException
+	args := OptimizerStandByArgs{}
+	if err2 := args.Read(ctx, iprot); err2 != nil {
+		iprot.ReadMessageEnd(ctx)
+		x := thrift.NewTApplicationException(thrift.PROTOCOL_ERROR, err2.Error())
+		oprot.WriteMessageBegin(ctx, "standBy", thrift.EXCEPTION, seqId)
+		x.Write(ctx, oprot)
+		oprot.WriteMessageEnd(ctx)
+		oprot.Flush(ctx)
+		return false, thrift.WrapTException(err2)
+	}
+	iprot.ReadMessageEnd(ctx)
+
+	tickerCancel := func() {}
+	// Start a goroutine to do server side connectivity check.
+	if thrift.ServerConnectivityCheckInterval > 0 {
+		var cancel context.CancelCauseFunc
+		ctx, cancel = context.WithCancelCause(ctx)
+		defer cancel(nil)
+		var tickerCtx context.Context
+		tickerCtx, tickerCancel = context.WithCancel(context.Background())
+		defer tickerCancel()
+		go func(ctx context.Context, cancel context.CancelCauseFunc) {
+			ticker := time.NewTicker(thrift.ServerConnectivityCheckInterval)
+			defer ticker.Stop()
+			for {
+				select {
+				case <-ctx.Done():
+					return
+				case <-ticker.C:
+					if !iprot.Transport().IsOpen() {
+						cancel(thrift.ErrAbandonRequest)
+						return
+					}
+				}
+			}
+		}(tickerCtx, cancel)
+	}
+
+	result := OptimizerStandByResult{}
+	if err2 := p.handler.StandBy(ctx, args.Leader); err2 != nil {
+		tickerCancel()
+		err = thrift.WrapTException(err2)
+		switch v := err2.(type) {
+		case *Refusal:
+			result.Refusal = v
+		default:
+			if errors.Is(err2, thrift.ErrAbandonRequest) {
+				return false, &thrift.ProcessorError{
+					WriteError:    thrift.WrapTException(err2),
+					EndpointError: err,
+				}
+			}
+			if errors.Is(err2, context.Canceled) {
+				if err3 := context.Cause(ctx); errors.Is(err3, thrift.ErrAbandonRequest) {
+					return false, &thrift.ProcessorError{
+						WriteError:    thrift.WrapTException(err3),
+						EndpointError: err,
+					}
+				}
+			}
+			_exc83 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing standBy: "+err2.Error())
+			if err2 := oprot.WriteMessageBegin(ctx, "standBy", thrift.EXCEPTION, seqId); err2 != nil {
+				_write_err82 = thrift.WrapTException(err2)
+			}
+			if err2 := _exc83.Write(ctx, oprot); _write_err82 == nil && err2 != nil {
+				_write_err82 = thrift.WrapTException(err2)
+			}
+			if err2 := oprot.WriteMessageEnd(ctx); _write_err82 == nil && err2 != nil {
+				_write_err82 = thrift.WrapTException(err2)
+			}
+			if err2 := oprot.Flush(ctx); _write_err82 == nil && err2 != nil {
+				_write_err82 = thrift.WrapTException(err2)
+			}
+			if _write_err82 != nil {
+				return false, &thrift.ProcessorError{
+					WriteError:    _write_err82,
+					EndpointError: err,
+				}
+			}
+			return true, err
+		}
+	}
+	tickerCancel()
+	if err2 := oprot.WriteMessageBegin(ctx, "standBy", thrift.REPLY, seqId); err2 != nil {
+		_write_err82 = thrift.WrapTException(err2)
+	}
+	if err2 := result.Write(ctx, oprot); _write_err82 == nil && err2 != nil {
+		_write_err82 = thrift.WrapTException(err2)
+	}
+	if err2 := oprot.WriteMessageEnd(ctx); _write_err82 == nil && err2 != nil {
+		_write_err82 = thrift.WrapTException(err2)
+	}
+	if err2 := oprot.Flush(ctx); _write_err82 == nil && err2 != nil {
+		_write_err82 = thrift.WrapTException(err2)
+	}
+	if _write_err82 != nil {
+		return false, &thrift.ProcessorError{
+			WriteError:    _write_err82,
 			EndpointError: err,
 		}
 	}
@@ -6057,3 +7605,239 @@ func (p *OptimizerScheduleResult) LogValue() slog.Value {
 }
 
 var _ slog.LogValuer = (*OptimizerScheduleResult)(nil)
+
+// Attributes:
+//   - Leader
+type OptimizerStandByArgs struct {
+	Leader string `thrift:"leader,1" db:"leader" json:"leader"`
+}
+
+func NewOptimizerStandByArgs() *OptimizerStandByArgs {
+	return &OptimizerStandByArgs{}
+}
+
+func (p *OptimizerStandByArgs) GetLeader() string {
+	return p.Leader
+}
+
+func (p *OptimizerStandByArgs) Read(ctx context.Context, iprot thrift.TProtocol) error {
+	if _, err := iprot.ReadStructBegin(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
+	}
+
+	for {
+		_, fieldTypeId, fieldId, err := iprot.ReadFieldBegin(ctx)
+		if err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T field %d read error: ", p, fieldId), err)
+		}
+		if fieldTypeId == thrift.STOP {
+			break
+		}
+		switch fieldId {
+		case 1:
+			if fieldTypeId == thrift.STRING {
+				if err := p.ReadField1(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		default:
+			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+				return err
+			}
+		}
+		if err := iprot.ReadFieldEnd(ctx); err != nil {
+			return err
+		}
+	}
+	if err := iprot.ReadStructEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read struct end error: ", p), err)
+	}
+	return nil
+}
+
+func (p *OptimizerStandByArgs) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadString(ctx); err != nil {
+		return thrift.PrependError("error reading field 1: ", err)
+	} else {
+		p.Leader = v
+	}
+	return nil
+}
+
+func (p *OptimizerStandByArgs) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "standBy_args"); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
+	}
+	if p != nil {
+		if err := p.writeField1(ctx, oprot); err != nil {
+			return err
+		}
+	}
+	if err := oprot.WriteFieldStop(ctx); err != nil {
+		return thrift.PrependError("write field stop error: ", err)
+	}
+	if err := oprot.WriteStructEnd(ctx); err != nil {
+		return thrift.PrependError("write struct stop error: ", err)
+	}
+	return nil
+}
+
+func (p *OptimizerStandByArgs) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "leader", thrift.STRING, 1); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:leader: ", p), err)
+	}
+	if err := oprot.WriteString(ctx, string(p.Leader)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.leader (1) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 1:leader: ", p), err)
+	}
+	return err
+}
+
+func (p *OptimizerStandByArgs) String() string {
+	if p == nil {
+		return "<nil>"
+	}
+	return fmt.Sprintf("OptimizerStandByArgs(%+v)", *p)
+}
+
+func (p *OptimizerStandByArgs) LogValue() slog.Value {
+	if p == nil {
+		return slog.AnyValue(nil)
+	}
+	v := thrift.SlogTStructWrapper{
+		Type:  "*wire.OptimizerStandByArgs",
+		Value: p,
+	}
+	return slog.AnyValue(v)
+}
+
+var _ slog.LogValuer = (*OptimizerStandByArgs)(nil)
+
+// Attributes:
+//   - Refusal
+type OptimizerStandByResult struct {
+	Refusal *Refusal `thrift:"refusal,1" db:"refusal" json:"refusal,omitempty"`
+}
+
+func NewOptimizerStandByResult() *OptimizerStandByResult {
+	return &OptimizerStandByResult{}
+}
+
+var OptimizerStandByResult_Refusal_DEFAULT *Refusal
+
+func (p *OptimizerStandByResult) GetRefusal() *Refusal {
+	if !p.IsSetRefusal() {
+		return OptimizerStandByResult_Refusal_DEFAULT
+	}
+	return p.Refusal
+}
+
+func (p *OptimizerStandByResult) IsSetRefusal() bool {
+	return p.Refusal != nil
+}
+
+func (p *OptimizerStandByResult) Read(ctx context.Context, iprot thrift.TProtocol) error {
+	if _, err := iprot.ReadStructBegin(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
+	}
+
+	for {
+		_, fieldTypeId, fieldId, err := iprot.ReadFieldBegin(ctx)
+		if err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T field %d read error: ", p, fieldId), err)
+		}
+		if fieldTypeId == thrift.STOP {
+			break
+		}
+		switch fieldId {
+		case 1:
+			if fieldTypeId == thrift.STRUCT {
+				if err := p.ReadField1(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		default:
+			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+				return err
+			}
+		}
+		if err := iprot.ReadFieldEnd(ctx); err != nil {
+			return err
+		}
+	}
+	if err := iprot.ReadStructEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read struct end error: ", p), err)
+	}
+	return nil
+}
+
+func (p *OptimizerStandByResult) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+	p.Refusal = &Refusal{}
+	if err := p.Refusal.Read(ctx, iprot); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", p.Refusal), err)
+	}
+	return nil
+}
+
+func (p *OptimizerStandByResult) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "standBy_result"); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
+	}
+	if p != nil {
+		if err := p.writeField1(ctx, oprot); err != nil {
+			return err
+		}
+	}
+	if err := oprot.WriteFieldStop(ctx); err != nil {
+		return thrift.PrependError("write field stop error: ", err)
+	}
+	if err := oprot.WriteStructEnd(ctx); err != nil {
+		return thrift.PrependError("write struct stop error: ", err)
+	}
+	return nil
+}
+
+func (p *OptimizerStandByResult) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetRefusal() {
+		if err := oprot.WriteFieldBegin(ctx, "refusal", thrift.STRUCT, 1); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:refusal: ", p), err)
+		}
+		if err := p.Refusal.Write(ctx, oprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error writing struct: ", p.Refusal), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 1:refusal: ", p), err)
+		}
+	}
+	return err
+}
+
+func (p *OptimizerStandByResult) String() string {
+	if p == nil {
+		return "<nil>"
+	}
+	return fmt.Sprintf("OptimizerStandByResult(%+v)", *p)
+}
+
+func (p *OptimizerStandByResult) LogValue() slog.Value {
+	if p == nil {
+		return slog.AnyValue(nil)
+	}
+	v := thrift.SlogTStructWrapper{
+		Type:  "*wire.OptimizerStandByResult",
+		Value: p,
+	}
+	return slog.AnyValue(v)
+}
+
+var _ slog.LogValuer = (*OptimizerStandByResult)(nil)

@@ -88,7 +88,9 @@ func latest[T any](items []T, n int) []T {
 func (r *Round) eventFor(topology int) (event, bool) {
 	d := &r.Plan.Decisions[topology]
 	e := event{
-		view:  api.Event{Time: r.Began, Round: r.number, State: api.Proposed, Outcome: d.Outcome, Strategy: d.Strategy, Reasons: d.Reasons},
+		view: api.Event{
+			Time: r.Began, Round: r.number, State: api.Proposed, Outcome: d.Outcome, Strategy: d.Strategy, Reasons: d.Reasons, Stopped: d.Stop,
+		},
 		start: d.Start,
 	}
 	if shadow := r.Request.Shadow; shadow != nil {
@@ -115,6 +117,10 @@ func readBack(history []event, t *scheduler.Topology) {
 	}
 	e := &history[len(history)-1]
 	e.view.State = api.NotApplied
+	if len(e.start) == 0 && len(t.Workers) > 0 {
+		// It was an eviction with no new place, which leaves no worker.
+		return
+	}
 	if allAmong(e.start, t.Workers) || allAmong(e.start, t.Previous) {
 		e.view.State = api.Applied
 	}

@@ -58,6 +58,7 @@ func (r *Round) summary(topology int) api.Topology {
 	summary := api.Topology{
 		ID: t.ID, Name: t.Name, Executors: t.ExecutorCount(), RequestedWorkers: t.RequestedWorkers,
 		Waiting: max(0, t.ExecutorCount()-scheduler.CountExecutors(running(t))), WorkerCount: len(running(t)), Status: d.Status,
+		Prediction: d.Prediction,
 	}
 	switch {
 	case len(d.Start)+len(d.Stop) == 0:

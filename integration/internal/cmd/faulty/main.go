@@ -37,6 +37,8 @@ func (spoiler) Plan(request *exchange.Request) (exchange.Reply, error) {
 	return exchange.Reply{Plan: plan}, err
 }
 
+func (spoiler) StandBy(string) {}
+
 func spoil(w *scheduler.Worker, fault string, live scheduler.Slot) {
 	switch fault {
 	case "occupied":

@@ -4,17 +4,18 @@ import io.stormvane.internal.Shim;
 import java.util.Map;
 import org.apache.storm.metric.StormMetricsRegistry;
 import org.apache.storm.scheduler.Cluster;
-import org.apache.storm.scheduler.IScheduler;
 import org.apache.storm.scheduler.Topologies;
+import org.apache.storm.scheduler.resource.ResourceAwareScheduler;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
  * Hands Nimbus's scheduling rounds to the Stormvane optimizer. Name this class in {@code storm.scheduler}.
  *
- * <p>Nimbus exits on anything that a scheduler throws, so no method here lets anything escape.
+ * <p>Nimbus exits on anything that a scheduler throws, so no method here lets anything escape. Nothing of the
+ * superclass runs: Nimbus shows resource figures and guarantees in its UI only for a scheduler of that type.
  */
-public class StormvaneScheduler implements IScheduler {
+public class StormvaneScheduler extends ResourceAwareScheduler {
     private static final Logger LOG = LoggerFactory.getLogger(StormvaneScheduler.class);
 
     private final Shim shim = new Shim();

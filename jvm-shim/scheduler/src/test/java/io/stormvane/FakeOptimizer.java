@@ -58,6 +58,11 @@ final class FakeOptimizer implements Optimizer.Iface, AutoCloseable {
         thread.start();
     }
 
+    @Override
+    public void standBy(String leader) {
+        // No test runs a standby against this optimizer.
+    }
+
     void answers(Decision... decisions) {
         planner = round -> new Plan().setDecisions(List.of(decisions));
     }

@@ -1,9 +1,7 @@
 package io.stormvane.internal;
 
 import io.stormvane.internal.wire.Optimizer;
-import io.stormvane.internal.wire.Plan;
 import io.stormvane.internal.wire.Refusal;
-import io.stormvane.internal.wire.Round;
 import io.stormvane.internal.wire.bridgeConstants;
 import java.io.FilterOutputStream;
 import java.io.IOException;
@@ -19,8 +17,8 @@ import org.apache.thrift.transport.layered.TFramedTransport;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** One round on a connection of its own, so that a late reply can never be taken for the next round's. */
-final class BridgeCall implements Callable<Plan> {
+/** One call on a connection of its own, so that a late reply can never be taken for the next round's. */
+final class BridgeCall<T> implements Callable<T> {
     private static final Logger LOG = LoggerFactory.getLogger(BridgeCall.class);
 
     private static final int MAX_REPLY_BYTES = 64 << 20;
@@ -28,26 +26,31 @@ final class BridgeCall implements Callable<Plan> {
         Objects.requireNonNullElse(BridgeCall.class.getPackage().getImplementationVersion(), "dev");
 
     private final OptimizerSource source;
-    private final Round round;
+    private final Body<T> body;
     private final Deadline deadline;
     private final Socket socket = new Socket(Proxy.NO_PROXY);
     private int maxRequestBytes = Integer.MAX_VALUE;
 
-    BridgeCall(OptimizerSource source, Round round, Deadline deadline) {
+    /** What is said after the greeting. */
+    interface Body<T> {
+        T send(Optimizer.Client client) throws TException;
+    }
+
+    BridgeCall(OptimizerSource source, Deadline deadline, Body<T> body) {
         this.source = source;
-        this.round = round;
+        this.body = body;
         this.deadline = deadline;
     }
 
     @Override
-    public Plan call() throws NoPlanException, InterruptedException {
+    public T call() throws NoPlanException, InterruptedException {
         Endpoint endpoint = source.endpoint(deadline);
         try {
             Socket connection = endpoint.connect(socket, deadline);
             Optimizer.Client client = new Optimizer.Client(new TBinaryProtocol(new TFramedTransport(
                 new TIOStreamTransport(connection.getInputStream(), limited(connection.getOutputStream())), MAX_REPLY_BYTES)));
             maxRequestBytes = client.hello(bridgeConstants.VERSION, endpoint.token(), SHIM_VERSION).getMaxRequestBytes();
-            return client.schedule(round.setWaitMillis(deadline.millisLeft()));
+            return body.send(client);
         } catch (Refusal refusal) {
             throw new NoPlanException("the optimizer refused the round: " + refusal.getMessage());
         } catch (IOException | TException e) {

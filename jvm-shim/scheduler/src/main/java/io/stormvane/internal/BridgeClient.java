@@ -30,7 +30,8 @@ final class BridgeClient {
     /** The call runs on another thread, because name look-ups and socket writes have no timeout. */
     Plan ask(Round round, Deadline deadline) throws NoPlanException {
         List<Note> unsent = notes.unsent();
-        BridgeCall call = new BridgeCall(source, round.setNotes(unsent), deadline);
+        round.setNotes(unsent);
+        BridgeCall<Plan> call = new BridgeCall<>(source, deadline, client -> client.schedule(round.setWaitMillis(deadline.millisLeft())));
         FutureTask<Plan> task = new FutureTask<>(call);
         Daemons.thread("stormvane-round", task).start();
         try {
@@ -68,6 +69,19 @@ final class BridgeClient {
                 telling.set(false);
             }
         }).start();
+    }
+
+    /** Blocks, so it is not for the thread that runs rounds. */
+    void standBy(String leader, Deadline deadline) throws NoPlanException, InterruptedException {
+        BridgeCall<String> call = new BridgeCall<>(source, deadline, client -> {
+            client.standBy(leader);
+            return leader;
+        });
+        try {
+            call.call();
+        } finally {
+            call.abandon();
+        }
     }
 
     private void warn(List<String> warnings) {

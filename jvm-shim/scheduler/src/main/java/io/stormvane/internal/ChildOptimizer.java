@@ -24,6 +24,7 @@ final class ChildOptimizer implements OptimizerSource {
     private static final long LONGEST_PAUSE_MILLIS = 2000;
     /** One late round can be a busy machine. Two in a row are a sick process. */
     private static final int LATE_ROUNDS_TOLERATED = 1;
+    private static final String REPLACED = "the optimizer's binary was replaced";
 
     private final ShimSettings settings;
     private final CountDownLatch closed = new CountDownLatch(1);
@@ -76,6 +77,11 @@ final class ChildOptimizer implements OptimizerSource {
                     LOG.warn("Stormvane: {}; starting it again", end);
                 }
                 lastEnd = end;
+                if (end.equals(REPLACED)) {
+                    // An upgrade is no failure: a round waits for the successor, which starts at once.
+                    pauseMillis = 0;
+                    continue;
+                }
                 pauseMillis = steady.passed() ? 0 : Math.min(LONGEST_PAUSE_MILLIS, 2 * pauseMillis + 100);
                 endpoint.completeExceptionally(new NoPlanException(end));
                 endpoint = CompletableFuture.failedFuture(new NoPlanException(end));
@@ -118,7 +124,7 @@ final class ChildOptimizer implements OptimizerSource {
             // Seeing the same new edition twice avoids starting a file that is still being copied.
             String current = edition(binary);
             if (current != null && !current.equals(launched) && Objects.equals(current, seen)) {
-                return "the optimizer's binary was replaced";
+                return REPLACED;
             }
             seen = current;
         }

@@ -1,5 +1,7 @@
 package io.stormvane.internal;
 
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -16,5 +18,10 @@ final class Daemons {
         // Nimbus's default handler exits the JVM.
         thread.setUncaughtExceptionHandler((failed, cause) -> LOG.error("Stormvane: thread {} failed", name, cause));
         return thread;
+    }
+
+    /** Runs its tasks one after another, on such a thread. */
+    static ScheduledExecutorService executor(String name) {
+        return Executors.newSingleThreadScheduledExecutor(body -> thread(name, body));
     }
 }

@@ -18,8 +18,10 @@ final class Fallback {
     private final RoundState state;
     private final Notes notes;
     private final String cause;
+    private final FirstFit.Terms terms;
 
-    Fallback(RoundState state, Notes notes, String cause) {
+    Fallback(RoundState state, Notes notes, String cause, FirstFit.Terms terms) {
+        this.terms = terms;
         this.state = state;
         this.notes = notes;
         this.cause = cause;
@@ -28,7 +30,8 @@ final class Fallback {
     void run() {
         List<TopologyState> topologies = new ArrayList<>(state.topologies());
         // What already runs comes first, so that a newcomer cannot take the slot that a repair needs.
-        topologies.sort(Comparator.comparing((TopologyState t) -> t.workers().isEmpty() && t.previous().isEmpty())
+        topologies.sort(Comparator.comparing((TopologyState t) -> !t.isRebalancing())
+            .thenComparing(t -> t.workers().isEmpty() && t.previous().isEmpty())
             .thenComparingInt(t -> t.details().getLaunchTime()));
         for (TopologyState topology : topologies) {
             try {
@@ -50,7 +53,7 @@ final class Fallback {
             }
         }
         if (topology.missingCount() > 0) {
-            topology.setStatus(topology.missingCount() + " executors wait: the fallback found no room, and " + cause + ".");
+            topology.setStatus(topology.missingCount() + " executors wait: the fallback found no room within the rules, and " + cause + ".");
         } else {
             topology.setStatus(missing > 0 ? "Every executor has a worker." : "Left as it runs, while " + cause + ".");
         }
@@ -58,7 +61,7 @@ final class Fallback {
 
     private Map<WorkerSlot, Collection<ExecutorDetails>> repair(TopologyState topology) {
         int wanted = Math.max(topology.details().getNumWorkers(), topology.previous().size()) - topology.workers().size();
-        return new FirstFit(state, topology, Map.of()).place(Math.max(1, wanted));
+        return new FirstFit(state, terms, topology, Map.of()).place(Math.max(1, wanted));
     }
 
     /** Keeps the workers that the rebalance does not affect, unless the rest then has nowhere to go. */
@@ -68,12 +71,12 @@ final class Fallback {
             state.cluster().isSlotOccupied(worker.getKey()) || !topology.details().getExecutors().containsAll(worker.getValue()));
         int requested = Math.max(1, topology.details().getNumWorkers());
         if (!topology.isResized()) {
-            kept.putAll(new FirstFit(state, topology, kept).place(Math.max(1, requested - kept.size())));
+            kept.putAll(new FirstFit(state, terms, topology, kept).place(Math.max(1, requested - kept.size())));
             if (kept.values().stream().mapToInt(Collection::size).sum() == topology.missingCount()) {
                 return kept;
             }
         }
-        Map<WorkerSlot, Collection<ExecutorDetails>> fresh = new FirstFit(state, topology, Map.of()).place(requested);
+        Map<WorkerSlot, Collection<ExecutorDetails>> fresh = new FirstFit(state, terms, topology, Map.of()).place(requested);
         return fresh.isEmpty() ? kept : fresh;
     }
 }

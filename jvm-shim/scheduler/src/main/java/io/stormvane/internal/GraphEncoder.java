@@ -5,11 +5,13 @@ import io.stormvane.internal.wire.Grouping;
 import io.stormvane.internal.wire.Input;
 import io.stormvane.internal.wire.Kind;
 import io.stormvane.internal.wire.Request;
+import io.stormvane.internal.wire.SharedMemory;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.apache.storm.Config;
 import org.apache.storm.generated.ComponentCommon;
 import org.apache.storm.generated.StormTopology;
@@ -21,10 +23,12 @@ import org.apache.storm.scheduler.resource.normalization.NormalizedResourceReque
 final class GraphEncoder {
     private final ShimSettings settings;
     private final TopologyDetails details;
+    private final OwnerRules rules;
 
-    GraphEncoder(ShimSettings settings, TopologyDetails details) {
+    GraphEncoder(ShimSettings settings, TopologyState topology) {
         this.settings = settings;
-        this.details = details;
+        details = topology.details();
+        rules = topology.rules();
     }
 
     /** Goes by the executors, because the graph lacks what Storm adds, such as ackers. */
@@ -38,7 +42,8 @@ final class GraphEncoder {
     }
 
     private Component component(String id, List<ExecutorDetails> executors) {
-        Component component = new Component().setId(id).setKind(Kind.SYSTEM).setExecutors(RoundEncoder.executors(executors));
+        Component component = new Component().setId(id).setKind(Kind.SYSTEM).setExecutors(RoundEncoder.executors(executors))
+            .setRules(rules.of(id)).setSettings(rules.settingsOf(id)).setPartitioned(rules.readsPartitions(id));
         StormTopology graph = details.getTopology();
         if (graph == null) {
             return component;
@@ -48,7 +53,11 @@ final class GraphEncoder {
         } else if (graph.is_set_bolts() && graph.get_bolts().containsKey(id)) {
             component.setKind(Kind.BOLT).setInputs(inputs(graph.get_bolts().get(id).get_common()));
         }
-        return component.setRequest(request(details.getTotalResources(executors.get(0))));
+        component.setRequest(request(details.getTotalResources(executors.get(0))));
+        details.getSharedMemoryRequests(executors.subList(0, 1)).stream().filter(Objects::nonNull)
+            .map(used -> new SharedMemory(used.get_name(), used.get_on_heap(), used.get_off_heap_worker(), used.get_off_heap_node()))
+            .sorted(Comparator.comparing(SharedMemory::getName)).forEach(component.getRequest()::addToShared);
+        return component;
     }
 
     private Request request(NormalizedResourceRequest request) {

@@ -25,7 +25,9 @@ import org.apache.storm.utils.ObjectReader;
 /** Turns a round into its wire form. Every list is sorted, so that equal clusters give equal snapshots. */
 final class RoundEncoder {
     /** A topology's conf holds passwords, so only named keys leave Nimbus. */
-    private static final Set<String> STORM_KEYS = Set.of(Config.TOPOLOGY_DISABLE_LOADAWARE_MESSAGING);
+    private static final Set<String> STORM_KEYS = Set.of(Config.TOPOLOGY_DISABLE_LOADAWARE_MESSAGING,
+        Config.TOPOLOGY_SCHEDULER_FAVORED_NODES, Config.TOPOLOGY_SCHEDULER_UNFAVORED_NODES, Config.TOPOLOGY_RAS_ONE_EXECUTOR_PER_WORKER,
+        Config.TOPOLOGY_RAS_ONE_COMPONENT_PER_WORKER, Config.TOPOLOGY_SCHEDULER_STRATEGY, Config.TOPOLOGY_ISOLATED_MACHINES);
     private static final int DEFAULT_PRIORITY = 29;
 
     private final ShimSettings settings;
@@ -58,7 +60,7 @@ final class RoundEncoder {
             ports.sort(null);
             supervisors.add(new Supervisor().setId(details.getId()).setHost(details.getHost()).setRack(rackOfHost.get(details.getHost()))
                 .setPorts(ports).setCpuPercent(details.getTotalCpu()).setMemoryMb(details.getTotalMemory())
-                .setGeneric(details.getTotalGenericResources())
+                .setGeneric(details.getTotalGenericResources()).setTags(OwnerRules.tagsOf(details))
                 .setBlacklisted(cluster.isBlackListed(details.getId())).setGreylisted(greylisted.contains(details.getId())));
         }
         supervisors.sort(Comparator.comparing(Supervisor::getId));
@@ -70,8 +72,9 @@ final class RoundEncoder {
         return new Topology().setId(details.getId()).setName(details.getName()).setOwner(details.getTopologySubmitter())
             .setPriority(ObjectReader.getInt(details.getConf().get(Config.TOPOLOGY_PRIORITY), DEFAULT_PRIORITY))
             .setLaunchTimeSecs(details.getLaunchTime()).setRequestedWorkers(details.getNumWorkers())
-            .setSettings(SettingText.select(details.getConf(), key -> key.startsWith("topology.stormvane.") || STORM_KEYS.contains(key)))
-            .setComponents(new GraphEncoder(settings, details).components())
+            .setSettings(SettingText.select(details.getConf(), key -> key.startsWith(OwnerRules.PREFIX) || STORM_KEYS.contains(key)))
+            .setComponents(new GraphEncoder(settings, topology).components())
+            .setMaxHeapMb(topology.rules().maxHeapMb()).setProblems(topology.rules().problems())
             .setWorkers(workers(topology.workers())).setPrevious(workers(topology.previous())).setRebalancing(topology.isRebalancing());
     }
 

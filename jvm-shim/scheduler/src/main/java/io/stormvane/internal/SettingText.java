@@ -1,10 +1,14 @@
 package io.stormvane.internal;
 
 import java.util.Collection;
+import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.StringJoiner;
 import java.util.TreeMap;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Writes settings as the bridge carries them: scalars as plain text, lists and maps as JSON. */
 final class SettingText {
@@ -21,6 +25,13 @@ final class SettingText {
             }
         });
         return selected;
+    }
+
+    /** Reads a list, or text with commas, as its distinct names in order. */
+    static List<String> names(Object value) {
+        Stream<?> items = value instanceof Collection ? ((Collection<?>) value).stream() : Stream.ofNullable(value);
+        return items.filter(Objects::nonNull).flatMap(item -> Stream.of(item.toString().split(",")))
+            .map(String::strip).filter(name -> !name.isEmpty()).distinct().sorted().collect(Collectors.toList());
     }
 
     static String json(Object value) {

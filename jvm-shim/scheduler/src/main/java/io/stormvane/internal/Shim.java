@@ -7,6 +7,7 @@ import io.stormvane.internal.wire.Round;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Predicate;
 import org.apache.storm.metric.StormMetricsRegistry;
 import org.apache.storm.scheduler.Cluster;
 import org.apache.storm.scheduler.Topologies;
@@ -20,6 +21,9 @@ public final class Shim {
     /** The rest of the timeout is kept for applying the plan or running the fallback. */
     private static final double SHARE_FOR_OPTIMIZER = 0.8;
 
+    /** Of the timeout, for each thing that a round reads before it asks the optimizer. */
+    private static final double SHARE_FOR_READING = 0.25;
+
     private final Memory memory = new Memory();
     private final Notes notes = new Notes();
     // Each field works as it stands, so that rounds go on even if prepare fails half way.
@@ -28,15 +32,22 @@ public final class Shim {
     private volatile Meter fallbacks = new Meter();
     private volatile BridgeClient optimizer;
     private volatile ShadowedScheduler shadowed;
+    private volatile Guarantees guarantees = Guarantees.NONE;
+    private volatile RecordKeeper record = new RecordKeeper(new RecordStore.InMemory());
+    private volatile Standby standby;
     private String lastFailure;
 
     /** Starts the optimizer without waiting for it. */
     public void prepare(Map<String, Object> conf, StormMetricsRegistry registry) {
         settings = new ShimSettings(conf);
         settings.problems().forEach(problem -> LOG.warn("Stormvane: {}", problem));
+        RecordStore store = settings.keepsRecord() && settings.shadowOf().isEmpty() ? new ZooKeeperStore(conf) : new RecordStore.InMemory();
+        record = new RecordKeeper(store);
         settings.shadowOf().ifPresent(name -> shadowed = new ShadowedScheduler(name, conf, registry));
         optimizer = new BridgeClient(
             settings.optimizerAddress().isPresent() ? new SeparateOptimizer(settings) : ChildOptimizer.start(settings), notes);
+        guarantees = settings.byResources() ? Guarantees.start(conf) : Guarantees.NONE;
+        standby = Standby.start(store, optimizer);
         roundTime = registry.registerTimer("stormvane:round-time");
         fallbacks = registry.registerMeter("stormvane:num-fallbacks");
     }
@@ -47,6 +58,9 @@ public final class Shim {
         Deadline deadline = Deadline.in((long) (settings.timeoutMillis() * SHARE_FOR_OPTIMIZER));
         RoundState state = memory.begin(topologies, cluster);
         try {
+            if (standby != null) {
+                standby.onRound();
+            }
             if (shadowed == null) {
                 memory.undoRounding(state);
                 decide(state, deadline);
@@ -65,15 +79,23 @@ public final class Shim {
     }
 
     private void decide(RoundState state, Deadline deadline) throws NoPlanException {
-        Plan plan = optimizer.ask(encode(state), deadline);
+        String content = record.read(forReading());
+        Plan plan = optimizer.ask(encode(state).setRecord(content), deadline);
         CheckedPlan.check(plan, state).apply();
+        if (plan.isSetRecord()) {
+            record.replace(content, plan.getRecord());
+        }
+    }
+
+    private Deadline forReading() {
+        return Deadline.in((long) (settings.timeoutMillis() * SHARE_FOR_READING));
     }
 
     private void shadow(RoundState state) throws NoPlanException {
         Round round = null;
         try {
             round = encode(state);
-        } catch (RuntimeException e) {
+        } catch (NoPlanException | RuntimeException e) {
             LOG.warn("Stormvane: cannot record this round", e);
         }
         shadowed.schedule(state);
@@ -82,8 +104,8 @@ public final class Shim {
         }
     }
 
-    private Round encode(RoundState state) {
-        return new RoundEncoder(settings, state).encode().setFallbacks(fallbacks.getCount());
+    private Round encode(RoundState state) throws NoPlanException {
+        return new RoundEncoder(settings, state).encode().setFallbacks(fallbacks.getCount()).setGuarantees(guarantees.encode(forReading()));
     }
 
     private void fallBack(RoundState state, String cause, Throwable detail) {
@@ -92,16 +114,22 @@ public final class Shim {
             LOG.warn("Stormvane: using the fallback, because {}", cause, detail);
             lastFailure = cause;
         }
-        new Fallback(state, notes, cause).run();
+        Predicate<String> closed = shadowed == null ? record.closedHosts() : host -> false;
+        new Fallback(state, notes, cause, new FirstFit.Terms(settings.byResources(), closed)).run();
     }
 
     /** What Nimbus shows as each owner's guarantees. */
     public Map<String, Map<String, Double>> config() {
-        return shadowed == null ? Map.of() : shadowed.config();
+        return shadowed == null ? guarantees.byOwner() : shadowed.config();
     }
 
     /** Ends the optimizer without waiting for it. */
     public void cleanup() {
+        if (standby != null) {
+            standby.close();
+        }
+        guarantees.close();
+        record.close();
         if (optimizer != null) {
             optimizer.close();
         }

@@ -13,6 +13,7 @@ import org.apache.storm.Config;
 /** The few of Nimbus's settings that the shim acts on. The optimizer checks them all. */
 final class ShimSettings {
     private static final String TIMEOUT = "stormvane.timeout.ms";
+    private static final String MIN_WORKER_CPU = "storm.worker.min.cpu.pcore.percent";
     private static final int DEFAULT_TIMEOUT_MILLIS = 5000;
     private static final int LEAST_TIMEOUT_MILLIS = 100;
     private static final int MOST_TIMEOUT_MILLIS = 3_600_000;
@@ -25,7 +26,7 @@ final class ShimSettings {
     ShimSettings(Map<String, Object> conf) {
         this.conf = conf;
         values = SettingText.select(conf,
-            key -> key.toLowerCase(Locale.ROOT).startsWith("stormvane") || key.equals(Config.STORM_LOCAL_DIR));
+            key -> key.toLowerCase(Locale.ROOT).startsWith("stormvane") || key.equals(Config.STORM_LOCAL_DIR) || key.equals(MIN_WORKER_CPU));
         timeoutMillis = text(TIMEOUT).map(this::parseTimeout).orElse(DEFAULT_TIMEOUT_MILLIS);
     }
 
@@ -58,6 +59,19 @@ final class ShimSettings {
 
     Optional<String> shadowOf() {
         return text("stormvane.shadow.of");
+    }
+
+    /** Whether requests are hard limits. */
+    boolean byResources() {
+        return text("stormvane.packing").filter("resources"::equals).isPresent();
+    }
+
+    boolean keepsRecord() {
+        return text("stormvane.record.enabled").filter("false"::equals).isEmpty();
+    }
+
+    Optional<String> validatorOf() {
+        return text("stormvane.validator.of");
     }
 
     Optional<String> optimizerAddress() {

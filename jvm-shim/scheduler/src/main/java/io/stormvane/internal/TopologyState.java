@@ -19,6 +19,7 @@ final class TopologyState {
     private final Map<WorkerSlot, Collection<ExecutorDetails>> previous;
     private final boolean rebalancing;
     private final boolean resized;
+    private final OwnerRules rules;
     private String origin;
 
     /** The state of the round before is null for a topology that the shim has not seen. */
@@ -26,6 +27,7 @@ final class TopologyState {
         this.details = details;
         this.cluster = cluster;
         origin = before == null ? "" : before.origin;
+        rules = before != null && before.rules.holdFor(details) ? before.rules : new OwnerRules(details);
         resized = before != null && before.details.getNumWorkers() != details.getNumWorkers();
         // Nimbus does not say that a round is a rebalance. The workers are gone just as if they had
         // all died, but a dead worker's port is hidden for the round, and these are not.
@@ -44,6 +46,10 @@ final class TopologyState {
 
     TopologyDetails details() {
         return details;
+    }
+
+    OwnerRules rules() {
+        return rules;
     }
 
     /** A live view of the workers. */

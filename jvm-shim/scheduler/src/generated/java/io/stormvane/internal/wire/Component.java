@@ -15,6 +15,9 @@ public class Component implements org.apache.thrift.TBase<Component, Component._
   private static final org.apache.thrift.protocol.TField EXECUTORS_FIELD_DESC = new org.apache.thrift.protocol.TField("executors", org.apache.thrift.protocol.TType.LIST, (short)3);
   private static final org.apache.thrift.protocol.TField REQUEST_FIELD_DESC = new org.apache.thrift.protocol.TField("request", org.apache.thrift.protocol.TType.STRUCT, (short)4);
   private static final org.apache.thrift.protocol.TField INPUTS_FIELD_DESC = new org.apache.thrift.protocol.TField("inputs", org.apache.thrift.protocol.TType.LIST, (short)5);
+  private static final org.apache.thrift.protocol.TField RULES_FIELD_DESC = new org.apache.thrift.protocol.TField("rules", org.apache.thrift.protocol.TType.STRUCT, (short)6);
+  private static final org.apache.thrift.protocol.TField SETTINGS_FIELD_DESC = new org.apache.thrift.protocol.TField("settings", org.apache.thrift.protocol.TType.MAP, (short)7);
+  private static final org.apache.thrift.protocol.TField PARTITIONED_FIELD_DESC = new org.apache.thrift.protocol.TField("partitioned", org.apache.thrift.protocol.TType.BOOL, (short)8);
 
   private static final org.apache.thrift.scheme.SchemeFactory STANDARD_SCHEME_FACTORY = new ComponentStandardSchemeFactory();
   private static final org.apache.thrift.scheme.SchemeFactory TUPLE_SCHEME_FACTORY = new ComponentTupleSchemeFactory();
@@ -24,6 +27,9 @@ public class Component implements org.apache.thrift.TBase<Component, Component._
   private @org.apache.thrift.annotation.Nullable java.util.List<Executor> executors; // required
   private @org.apache.thrift.annotation.Nullable Request request; // required
   private @org.apache.thrift.annotation.Nullable java.util.List<Input> inputs; // required
+  private @org.apache.thrift.annotation.Nullable Rules rules; // optional
+  private @org.apache.thrift.annotation.Nullable java.util.Map<java.lang.String,java.lang.String> settings; // required
+  private boolean partitioned; // required
 
   /** The set of fields this struct contains, along with convenience methods for finding and manipulating them. */
   public enum _Fields implements org.apache.thrift.TFieldIdEnum {
@@ -35,7 +41,16 @@ public class Component implements org.apache.thrift.TBase<Component, Component._
     KIND((short)2, "kind"),
     EXECUTORS((short)3, "executors"),
     REQUEST((short)4, "request"),
-    INPUTS((short)5, "inputs");
+    INPUTS((short)5, "inputs"),
+    RULES((short)6, "rules"),
+    /**
+     * The topology.stormvane.* keys in the component's own conf, written like Topology.settings.
+     */
+    SETTINGS((short)7, "settings"),
+    /**
+     * A spout whose executors each read their own part of the input, as Kafka's do.
+     */
+    PARTITIONED((short)8, "partitioned");
 
     private static final java.util.Map<java.lang.String, _Fields> byName = new java.util.HashMap<java.lang.String, _Fields>();
 
@@ -61,6 +76,12 @@ public class Component implements org.apache.thrift.TBase<Component, Component._
           return REQUEST;
         case 5: // INPUTS
           return INPUTS;
+        case 6: // RULES
+          return RULES;
+        case 7: // SETTINGS
+          return SETTINGS;
+        case 8: // PARTITIONED
+          return PARTITIONED;
         default:
           return null;
       }
@@ -104,6 +125,9 @@ public class Component implements org.apache.thrift.TBase<Component, Component._
   }
 
   // isset id assignments
+  private static final int __PARTITIONED_ISSET_ID = 0;
+  private byte __isset_bitfield = 0;
+  private static final _Fields[] optionals = {_Fields.RULES};
   public static final java.util.Map<_Fields, org.apache.thrift.meta_data.FieldMetaData> metaDataMap;
   static {
     java.util.Map<_Fields, org.apache.thrift.meta_data.FieldMetaData> tmpMap = new java.util.EnumMap<_Fields, org.apache.thrift.meta_data.FieldMetaData>(_Fields.class);
@@ -119,6 +143,14 @@ public class Component implements org.apache.thrift.TBase<Component, Component._
     tmpMap.put(_Fields.INPUTS, new org.apache.thrift.meta_data.FieldMetaData("inputs", org.apache.thrift.TFieldRequirementType.DEFAULT, 
         new org.apache.thrift.meta_data.ListMetaData(org.apache.thrift.protocol.TType.LIST, 
             new org.apache.thrift.meta_data.StructMetaData(org.apache.thrift.protocol.TType.STRUCT, Input.class))));
+    tmpMap.put(_Fields.RULES, new org.apache.thrift.meta_data.FieldMetaData("rules", org.apache.thrift.TFieldRequirementType.OPTIONAL, 
+        new org.apache.thrift.meta_data.StructMetaData(org.apache.thrift.protocol.TType.STRUCT, Rules.class)));
+    tmpMap.put(_Fields.SETTINGS, new org.apache.thrift.meta_data.FieldMetaData("settings", org.apache.thrift.TFieldRequirementType.DEFAULT, 
+        new org.apache.thrift.meta_data.MapMetaData(org.apache.thrift.protocol.TType.MAP, 
+            new org.apache.thrift.meta_data.FieldValueMetaData(org.apache.thrift.protocol.TType.STRING), 
+            new org.apache.thrift.meta_data.FieldValueMetaData(org.apache.thrift.protocol.TType.STRING))));
+    tmpMap.put(_Fields.PARTITIONED, new org.apache.thrift.meta_data.FieldMetaData("partitioned", org.apache.thrift.TFieldRequirementType.DEFAULT, 
+        new org.apache.thrift.meta_data.FieldValueMetaData(org.apache.thrift.protocol.TType.BOOL)));
     metaDataMap = java.util.Collections.unmodifiableMap(tmpMap);
     org.apache.thrift.meta_data.FieldMetaData.addStructMetaDataMap(Component.class, metaDataMap);
   }
@@ -131,7 +163,9 @@ public class Component implements org.apache.thrift.TBase<Component, Component._
     Kind kind,
     java.util.List<Executor> executors,
     Request request,
-    java.util.List<Input> inputs)
+    java.util.List<Input> inputs,
+    java.util.Map<java.lang.String,java.lang.String> settings,
+    boolean partitioned)
   {
     this();
     this.id = id;
@@ -139,12 +173,16 @@ public class Component implements org.apache.thrift.TBase<Component, Component._
     this.executors = executors;
     this.request = request;
     this.inputs = inputs;
+    this.settings = settings;
+    this.partitioned = partitioned;
+    setPartitionedIsSet(true);
   }
 
   /**
    * Performs a deep copy on <i>other</i>.
    */
   public Component(Component other) {
+    __isset_bitfield = other.__isset_bitfield;
     if (other.isSetId()) {
       this.id = other.id;
     }
@@ -168,6 +206,14 @@ public class Component implements org.apache.thrift.TBase<Component, Component._
       }
       this.inputs = __this__inputs;
     }
+    if (other.isSetRules()) {
+      this.rules = new Rules(other.rules);
+    }
+    if (other.isSetSettings()) {
+      java.util.Map<java.lang.String,java.lang.String> __this__settings = new java.util.HashMap<java.lang.String,java.lang.String>(other.settings);
+      this.settings = __this__settings;
+    }
+    this.partitioned = other.partitioned;
   }
 
   @Override
@@ -182,6 +228,10 @@ public class Component implements org.apache.thrift.TBase<Component, Component._
     this.executors = null;
     this.request = null;
     this.inputs = null;
+    this.rules = null;
+    this.settings = null;
+    setPartitionedIsSet(false);
+    this.partitioned = false;
   }
 
   @org.apache.thrift.annotation.Nullable
@@ -349,6 +399,102 @@ public class Component implements org.apache.thrift.TBase<Component, Component._
     }
   }
 
+  @org.apache.thrift.annotation.Nullable
+  public Rules getRules() {
+    return this.rules;
+  }
+
+  public Component setRules(@org.apache.thrift.annotation.Nullable Rules rules) {
+    this.rules = rules;
+    return this;
+  }
+
+  public void unsetRules() {
+    this.rules = null;
+  }
+
+  /** Returns true if field rules is set (has been assigned a value) and false otherwise */
+  public boolean isSetRules() {
+    return this.rules != null;
+  }
+
+  public void setRulesIsSet(boolean value) {
+    if (!value) {
+      this.rules = null;
+    }
+  }
+
+  public int getSettingsSize() {
+    return (this.settings == null) ? 0 : this.settings.size();
+  }
+
+  public void putToSettings(java.lang.String key, java.lang.String val) {
+    if (this.settings == null) {
+      this.settings = new java.util.HashMap<java.lang.String,java.lang.String>();
+    }
+    this.settings.put(key, val);
+  }
+
+  /**
+   * The topology.stormvane.* keys in the component's own conf, written like Topology.settings.
+   */
+  @org.apache.thrift.annotation.Nullable
+  public java.util.Map<java.lang.String,java.lang.String> getSettings() {
+    return this.settings;
+  }
+
+  /**
+   * The topology.stormvane.* keys in the component's own conf, written like Topology.settings.
+   */
+  public Component setSettings(@org.apache.thrift.annotation.Nullable java.util.Map<java.lang.String,java.lang.String> settings) {
+    this.settings = settings;
+    return this;
+  }
+
+  public void unsetSettings() {
+    this.settings = null;
+  }
+
+  /** Returns true if field settings is set (has been assigned a value) and false otherwise */
+  public boolean isSetSettings() {
+    return this.settings != null;
+  }
+
+  public void setSettingsIsSet(boolean value) {
+    if (!value) {
+      this.settings = null;
+    }
+  }
+
+  /**
+   * A spout whose executors each read their own part of the input, as Kafka's do.
+   */
+  public boolean isPartitioned() {
+    return this.partitioned;
+  }
+
+  /**
+   * A spout whose executors each read their own part of the input, as Kafka's do.
+   */
+  public Component setPartitioned(boolean partitioned) {
+    this.partitioned = partitioned;
+    setPartitionedIsSet(true);
+    return this;
+  }
+
+  public void unsetPartitioned() {
+    __isset_bitfield = org.apache.thrift.EncodingUtils.clearBit(__isset_bitfield, __PARTITIONED_ISSET_ID);
+  }
+
+  /** Returns true if field partitioned is set (has been assigned a value) and false otherwise */
+  public boolean isSetPartitioned() {
+    return org.apache.thrift.EncodingUtils.testBit(__isset_bitfield, __PARTITIONED_ISSET_ID);
+  }
+
+  public void setPartitionedIsSet(boolean value) {
+    __isset_bitfield = org.apache.thrift.EncodingUtils.setBit(__isset_bitfield, __PARTITIONED_ISSET_ID, value);
+  }
+
   @Override
   public void setFieldValue(_Fields field, @org.apache.thrift.annotation.Nullable java.lang.Object value) {
     switch (field) {
@@ -392,6 +538,30 @@ public class Component implements org.apache.thrift.TBase<Component, Component._
       }
       break;
 
+    case RULES:
+      if (value == null) {
+        unsetRules();
+      } else {
+        setRules((Rules)value);
+      }
+      break;
+
+    case SETTINGS:
+      if (value == null) {
+        unsetSettings();
+      } else {
+        setSettings((java.util.Map<java.lang.String,java.lang.String>)value);
+      }
+      break;
+
+    case PARTITIONED:
+      if (value == null) {
+        unsetPartitioned();
+      } else {
+        setPartitioned((java.lang.Boolean)value);
+      }
+      break;
+
     }
   }
 
@@ -413,6 +583,15 @@ public class Component implements org.apache.thrift.TBase<Component, Component._
 
     case INPUTS:
       return getInputs();
+
+    case RULES:
+      return getRules();
+
+    case SETTINGS:
+      return getSettings();
+
+    case PARTITIONED:
+      return isPartitioned();
 
     }
     throw new java.lang.IllegalStateException();
@@ -436,6 +615,12 @@ public class Component implements org.apache.thrift.TBase<Component, Component._
       return isSetRequest();
     case INPUTS:
       return isSetInputs();
+    case RULES:
+      return isSetRules();
+    case SETTINGS:
+      return isSetSettings();
+    case PARTITIONED:
+      return isSetPartitioned();
     }
     throw new java.lang.IllegalStateException();
   }
@@ -498,6 +683,33 @@ public class Component implements org.apache.thrift.TBase<Component, Component._
         return false;
     }
 
+    boolean this_present_rules = true && this.isSetRules();
+    boolean that_present_rules = true && that.isSetRules();
+    if (this_present_rules || that_present_rules) {
+      if (!(this_present_rules && that_present_rules))
+        return false;
+      if (!this.rules.equals(that.rules))
+        return false;
+    }
+
+    boolean this_present_settings = true && this.isSetSettings();
+    boolean that_present_settings = true && that.isSetSettings();
+    if (this_present_settings || that_present_settings) {
+      if (!(this_present_settings && that_present_settings))
+        return false;
+      if (!this.settings.equals(that.settings))
+        return false;
+    }
+
+    boolean this_present_partitioned = true;
+    boolean that_present_partitioned = true;
+    if (this_present_partitioned || that_present_partitioned) {
+      if (!(this_present_partitioned && that_present_partitioned))
+        return false;
+      if (this.partitioned != that.partitioned)
+        return false;
+    }
+
     return true;
   }
 
@@ -524,6 +736,16 @@ public class Component implements org.apache.thrift.TBase<Component, Component._
     hashCode = hashCode * 8191 + ((isSetInputs()) ? 131071 : 524287);
     if (isSetInputs())
       hashCode = hashCode * 8191 + inputs.hashCode();
+
+    hashCode = hashCode * 8191 + ((isSetRules()) ? 131071 : 524287);
+    if (isSetRules())
+      hashCode = hashCode * 8191 + rules.hashCode();
+
+    hashCode = hashCode * 8191 + ((isSetSettings()) ? 131071 : 524287);
+    if (isSetSettings())
+      hashCode = hashCode * 8191 + settings.hashCode();
+
+    hashCode = hashCode * 8191 + ((partitioned) ? 131071 : 524287);
 
     return hashCode;
   }
@@ -582,6 +804,36 @@ public class Component implements org.apache.thrift.TBase<Component, Component._
     }
     if (isSetInputs()) {
       lastComparison = org.apache.thrift.TBaseHelper.compareTo(this.inputs, other.inputs);
+      if (lastComparison != 0) {
+        return lastComparison;
+      }
+    }
+    lastComparison = java.lang.Boolean.compare(isSetRules(), other.isSetRules());
+    if (lastComparison != 0) {
+      return lastComparison;
+    }
+    if (isSetRules()) {
+      lastComparison = org.apache.thrift.TBaseHelper.compareTo(this.rules, other.rules);
+      if (lastComparison != 0) {
+        return lastComparison;
+      }
+    }
+    lastComparison = java.lang.Boolean.compare(isSetSettings(), other.isSetSettings());
+    if (lastComparison != 0) {
+      return lastComparison;
+    }
+    if (isSetSettings()) {
+      lastComparison = org.apache.thrift.TBaseHelper.compareTo(this.settings, other.settings);
+      if (lastComparison != 0) {
+        return lastComparison;
+      }
+    }
+    lastComparison = java.lang.Boolean.compare(isSetPartitioned(), other.isSetPartitioned());
+    if (lastComparison != 0) {
+      return lastComparison;
+    }
+    if (isSetPartitioned()) {
+      lastComparison = org.apache.thrift.TBaseHelper.compareTo(this.partitioned, other.partitioned);
       if (lastComparison != 0) {
         return lastComparison;
       }
@@ -649,6 +901,28 @@ public class Component implements org.apache.thrift.TBase<Component, Component._
       sb.append(this.inputs);
     }
     first = false;
+    if (isSetRules()) {
+      if (!first) sb.append(", ");
+      sb.append("rules:");
+      if (this.rules == null) {
+        sb.append("null");
+      } else {
+        sb.append(this.rules);
+      }
+      first = false;
+    }
+    if (!first) sb.append(", ");
+    sb.append("settings:");
+    if (this.settings == null) {
+      sb.append("null");
+    } else {
+      sb.append(this.settings);
+    }
+    first = false;
+    if (!first) sb.append(", ");
+    sb.append("partitioned:");
+    sb.append(this.partitioned);
+    first = false;
     sb.append(")");
     return sb.toString();
   }
@@ -658,6 +932,9 @@ public class Component implements org.apache.thrift.TBase<Component, Component._
     // check for sub-struct validity
     if (request != null) {
       request.validate();
+    }
+    if (rules != null) {
+      rules.validate();
     }
   }
 
@@ -671,6 +948,8 @@ public class Component implements org.apache.thrift.TBase<Component, Component._
 
   private void readObject(java.io.ObjectInputStream in) throws java.io.IOException, java.lang.ClassNotFoundException {
     try {
+      // it doesn't seem like you should have to do this, but java serialization is wacky, and doesn't call the default constructor.
+      __isset_bitfield = 0;
       read(new org.apache.thrift.protocol.TCompactProtocol(new org.apache.thrift.transport.TIOStreamTransport(in)));
     } catch (org.apache.thrift.TException te) {
       throw new java.io.IOException(te);
@@ -716,14 +995,14 @@ public class Component implements org.apache.thrift.TBase<Component, Component._
           case 3: // EXECUTORS
             if (schemeField.type == org.apache.thrift.protocol.TType.LIST) {
               {
-                org.apache.thrift.protocol.TList _list36 = iprot.readListBegin();
-                struct.executors = new java.util.ArrayList<Executor>(_list36.size);
-                @org.apache.thrift.annotation.Nullable Executor _elem37;
-                for (int _i38 = 0; _i38 < _list36.size; ++_i38)
+                org.apache.thrift.protocol.TList _list76 = iprot.readListBegin();
+                struct.executors = new java.util.ArrayList<Executor>(_list76.size);
+                @org.apache.thrift.annotation.Nullable Executor _elem77;
+                for (int _i78 = 0; _i78 < _list76.size; ++_i78)
                 {
-                  _elem37 = new Executor();
-                  _elem37.read(iprot);
-                  struct.executors.add(_elem37);
+                  _elem77 = new Executor();
+                  _elem77.read(iprot);
+                  struct.executors.add(_elem77);
                 }
                 iprot.readListEnd();
               }
@@ -744,18 +1023,55 @@ public class Component implements org.apache.thrift.TBase<Component, Component._
           case 5: // INPUTS
             if (schemeField.type == org.apache.thrift.protocol.TType.LIST) {
               {
-                org.apache.thrift.protocol.TList _list39 = iprot.readListBegin();
-                struct.inputs = new java.util.ArrayList<Input>(_list39.size);
-                @org.apache.thrift.annotation.Nullable Input _elem40;
-                for (int _i41 = 0; _i41 < _list39.size; ++_i41)
+                org.apache.thrift.protocol.TList _list79 = iprot.readListBegin();
+                struct.inputs = new java.util.ArrayList<Input>(_list79.size);
+                @org.apache.thrift.annotation.Nullable Input _elem80;
+                for (int _i81 = 0; _i81 < _list79.size; ++_i81)
                 {
-                  _elem40 = new Input();
-                  _elem40.read(iprot);
-                  struct.inputs.add(_elem40);
+                  _elem80 = new Input();
+                  _elem80.read(iprot);
+                  struct.inputs.add(_elem80);
                 }
                 iprot.readListEnd();
               }
               struct.setInputsIsSet(true);
+            } else { 
+              org.apache.thrift.protocol.TProtocolUtil.skip(iprot, schemeField.type);
+            }
+            break;
+          case 6: // RULES
+            if (schemeField.type == org.apache.thrift.protocol.TType.STRUCT) {
+              struct.rules = new Rules();
+              struct.rules.read(iprot);
+              struct.setRulesIsSet(true);
+            } else { 
+              org.apache.thrift.protocol.TProtocolUtil.skip(iprot, schemeField.type);
+            }
+            break;
+          case 7: // SETTINGS
+            if (schemeField.type == org.apache.thrift.protocol.TType.MAP) {
+              {
+                org.apache.thrift.protocol.TMap _map82 = iprot.readMapBegin();
+                struct.settings = new java.util.HashMap<java.lang.String,java.lang.String>(2*_map82.size);
+                @org.apache.thrift.annotation.Nullable java.lang.String _key83;
+                @org.apache.thrift.annotation.Nullable java.lang.String _val84;
+                for (int _i85 = 0; _i85 < _map82.size; ++_i85)
+                {
+                  _key83 = iprot.readString();
+                  _val84 = iprot.readString();
+                  struct.settings.put(_key83, _val84);
+                }
+                iprot.readMapEnd();
+              }
+              struct.setSettingsIsSet(true);
+            } else { 
+              org.apache.thrift.protocol.TProtocolUtil.skip(iprot, schemeField.type);
+            }
+            break;
+          case 8: // PARTITIONED
+            if (schemeField.type == org.apache.thrift.protocol.TType.BOOL) {
+              struct.partitioned = iprot.readBool();
+              struct.setPartitionedIsSet(true);
             } else { 
               org.apache.thrift.protocol.TProtocolUtil.skip(iprot, schemeField.type);
             }
@@ -790,9 +1106,9 @@ public class Component implements org.apache.thrift.TBase<Component, Component._
         oprot.writeFieldBegin(EXECUTORS_FIELD_DESC);
         {
           oprot.writeListBegin(new org.apache.thrift.protocol.TList(org.apache.thrift.protocol.TType.STRUCT, struct.executors.size()));
-          for (Executor _iter42 : struct.executors)
+          for (Executor _iter86 : struct.executors)
           {
-            _iter42.write(oprot);
+            _iter86.write(oprot);
           }
           oprot.writeListEnd();
         }
@@ -807,14 +1123,37 @@ public class Component implements org.apache.thrift.TBase<Component, Component._
         oprot.writeFieldBegin(INPUTS_FIELD_DESC);
         {
           oprot.writeListBegin(new org.apache.thrift.protocol.TList(org.apache.thrift.protocol.TType.STRUCT, struct.inputs.size()));
-          for (Input _iter43 : struct.inputs)
+          for (Input _iter87 : struct.inputs)
           {
-            _iter43.write(oprot);
+            _iter87.write(oprot);
           }
           oprot.writeListEnd();
         }
         oprot.writeFieldEnd();
       }
+      if (struct.rules != null) {
+        if (struct.isSetRules()) {
+          oprot.writeFieldBegin(RULES_FIELD_DESC);
+          struct.rules.write(oprot);
+          oprot.writeFieldEnd();
+        }
+      }
+      if (struct.settings != null) {
+        oprot.writeFieldBegin(SETTINGS_FIELD_DESC);
+        {
+          oprot.writeMapBegin(new org.apache.thrift.protocol.TMap(org.apache.thrift.protocol.TType.STRING, org.apache.thrift.protocol.TType.STRING, struct.settings.size()));
+          for (java.util.Map.Entry<java.lang.String, java.lang.String> _iter88 : struct.settings.entrySet())
+          {
+            oprot.writeString(_iter88.getKey());
+            oprot.writeString(_iter88.getValue());
+          }
+          oprot.writeMapEnd();
+        }
+        oprot.writeFieldEnd();
+      }
+      oprot.writeFieldBegin(PARTITIONED_FIELD_DESC);
+      oprot.writeBool(struct.partitioned);
+      oprot.writeFieldEnd();
       oprot.writeFieldStop();
       oprot.writeStructEnd();
     }
@@ -849,7 +1188,16 @@ public class Component implements org.apache.thrift.TBase<Component, Component._
       if (struct.isSetInputs()) {
         optionals.set(4);
       }
-      oprot.writeBitSet(optionals, 5);
+      if (struct.isSetRules()) {
+        optionals.set(5);
+      }
+      if (struct.isSetSettings()) {
+        optionals.set(6);
+      }
+      if (struct.isSetPartitioned()) {
+        optionals.set(7);
+      }
+      oprot.writeBitSet(optionals, 8);
       if (struct.isSetId()) {
         oprot.writeString(struct.id);
       }
@@ -859,9 +1207,9 @@ public class Component implements org.apache.thrift.TBase<Component, Component._
       if (struct.isSetExecutors()) {
         {
           oprot.writeI32(struct.executors.size());
-          for (Executor _iter44 : struct.executors)
+          for (Executor _iter89 : struct.executors)
           {
-            _iter44.write(oprot);
+            _iter89.write(oprot);
           }
         }
       }
@@ -871,18 +1219,34 @@ public class Component implements org.apache.thrift.TBase<Component, Component._
       if (struct.isSetInputs()) {
         {
           oprot.writeI32(struct.inputs.size());
-          for (Input _iter45 : struct.inputs)
+          for (Input _iter90 : struct.inputs)
           {
-            _iter45.write(oprot);
+            _iter90.write(oprot);
           }
         }
+      }
+      if (struct.isSetRules()) {
+        struct.rules.write(oprot);
+      }
+      if (struct.isSetSettings()) {
+        {
+          oprot.writeI32(struct.settings.size());
+          for (java.util.Map.Entry<java.lang.String, java.lang.String> _iter91 : struct.settings.entrySet())
+          {
+            oprot.writeString(_iter91.getKey());
+            oprot.writeString(_iter91.getValue());
+          }
+        }
+      }
+      if (struct.isSetPartitioned()) {
+        oprot.writeBool(struct.partitioned);
       }
     }
 
     @Override
     public void read(org.apache.thrift.protocol.TProtocol prot, Component struct) throws org.apache.thrift.TException {
       org.apache.thrift.protocol.TTupleProtocol iprot = (org.apache.thrift.protocol.TTupleProtocol) prot;
-      java.util.BitSet incoming = iprot.readBitSet(5);
+      java.util.BitSet incoming = iprot.readBitSet(8);
       if (incoming.get(0)) {
         struct.id = iprot.readString();
         struct.setIdIsSet(true);
@@ -893,14 +1257,14 @@ public class Component implements org.apache.thrift.TBase<Component, Component._
       }
       if (incoming.get(2)) {
         {
-          org.apache.thrift.protocol.TList _list46 = iprot.readListBegin(org.apache.thrift.protocol.TType.STRUCT);
-          struct.executors = new java.util.ArrayList<Executor>(_list46.size);
-          @org.apache.thrift.annotation.Nullable Executor _elem47;
-          for (int _i48 = 0; _i48 < _list46.size; ++_i48)
+          org.apache.thrift.protocol.TList _list92 = iprot.readListBegin(org.apache.thrift.protocol.TType.STRUCT);
+          struct.executors = new java.util.ArrayList<Executor>(_list92.size);
+          @org.apache.thrift.annotation.Nullable Executor _elem93;
+          for (int _i94 = 0; _i94 < _list92.size; ++_i94)
           {
-            _elem47 = new Executor();
-            _elem47.read(iprot);
-            struct.executors.add(_elem47);
+            _elem93 = new Executor();
+            _elem93.read(iprot);
+            struct.executors.add(_elem93);
           }
         }
         struct.setExecutorsIsSet(true);
@@ -912,17 +1276,41 @@ public class Component implements org.apache.thrift.TBase<Component, Component._
       }
       if (incoming.get(4)) {
         {
-          org.apache.thrift.protocol.TList _list49 = iprot.readListBegin(org.apache.thrift.protocol.TType.STRUCT);
-          struct.inputs = new java.util.ArrayList<Input>(_list49.size);
-          @org.apache.thrift.annotation.Nullable Input _elem50;
-          for (int _i51 = 0; _i51 < _list49.size; ++_i51)
+          org.apache.thrift.protocol.TList _list95 = iprot.readListBegin(org.apache.thrift.protocol.TType.STRUCT);
+          struct.inputs = new java.util.ArrayList<Input>(_list95.size);
+          @org.apache.thrift.annotation.Nullable Input _elem96;
+          for (int _i97 = 0; _i97 < _list95.size; ++_i97)
           {
-            _elem50 = new Input();
-            _elem50.read(iprot);
-            struct.inputs.add(_elem50);
+            _elem96 = new Input();
+            _elem96.read(iprot);
+            struct.inputs.add(_elem96);
           }
         }
         struct.setInputsIsSet(true);
+      }
+      if (incoming.get(5)) {
+        struct.rules = new Rules();
+        struct.rules.read(iprot);
+        struct.setRulesIsSet(true);
+      }
+      if (incoming.get(6)) {
+        {
+          org.apache.thrift.protocol.TMap _map98 = iprot.readMapBegin(org.apache.thrift.protocol.TType.STRING, org.apache.thrift.protocol.TType.STRING); 
+          struct.settings = new java.util.HashMap<java.lang.String,java.lang.String>(2*_map98.size);
+          @org.apache.thrift.annotation.Nullable java.lang.String _key99;
+          @org.apache.thrift.annotation.Nullable java.lang.String _val100;
+          for (int _i101 = 0; _i101 < _map98.size; ++_i101)
+          {
+            _key99 = iprot.readString();
+            _val100 = iprot.readString();
+            struct.settings.put(_key99, _val100);
+          }
+        }
+        struct.setSettingsIsSet(true);
+      }
+      if (incoming.get(7)) {
+        struct.partitioned = iprot.readBool();
+        struct.setPartitionedIsSet(true);
       }
     }
   }

@@ -884,14 +884,14 @@ public class Decision implements org.apache.thrift.TBase<Decision, Decision._Fie
           case 2: // STOP
             if (schemeField.type == org.apache.thrift.protocol.TType.LIST) {
               {
-                org.apache.thrift.protocol.TList _list138 = iprot.readListBegin();
-                struct.stop = new java.util.ArrayList<Stop>(_list138.size);
-                @org.apache.thrift.annotation.Nullable Stop _elem139;
-                for (int _i140 = 0; _i140 < _list138.size; ++_i140)
+                org.apache.thrift.protocol.TList _list206 = iprot.readListBegin();
+                struct.stop = new java.util.ArrayList<Stop>(_list206.size);
+                @org.apache.thrift.annotation.Nullable Stop _elem207;
+                for (int _i208 = 0; _i208 < _list206.size; ++_i208)
                 {
-                  _elem139 = new Stop();
-                  _elem139.read(iprot);
-                  struct.stop.add(_elem139);
+                  _elem207 = new Stop();
+                  _elem207.read(iprot);
+                  struct.stop.add(_elem207);
                 }
                 iprot.readListEnd();
               }
@@ -903,14 +903,14 @@ public class Decision implements org.apache.thrift.TBase<Decision, Decision._Fie
           case 3: // START
             if (schemeField.type == org.apache.thrift.protocol.TType.LIST) {
               {
-                org.apache.thrift.protocol.TList _list141 = iprot.readListBegin();
-                struct.start = new java.util.ArrayList<Worker>(_list141.size);
-                @org.apache.thrift.annotation.Nullable Worker _elem142;
-                for (int _i143 = 0; _i143 < _list141.size; ++_i143)
+                org.apache.thrift.protocol.TList _list209 = iprot.readListBegin();
+                struct.start = new java.util.ArrayList<Worker>(_list209.size);
+                @org.apache.thrift.annotation.Nullable Worker _elem210;
+                for (int _i211 = 0; _i211 < _list209.size; ++_i211)
                 {
-                  _elem142 = new Worker();
-                  _elem142.read(iprot);
-                  struct.start.add(_elem142);
+                  _elem210 = new Worker();
+                  _elem210.read(iprot);
+                  struct.start.add(_elem210);
                 }
                 iprot.readListEnd();
               }
@@ -946,13 +946,13 @@ public class Decision implements org.apache.thrift.TBase<Decision, Decision._Fie
           case 7: // REASONS
             if (schemeField.type == org.apache.thrift.protocol.TType.LIST) {
               {
-                org.apache.thrift.protocol.TList _list144 = iprot.readListBegin();
-                struct.reasons = new java.util.ArrayList<java.lang.String>(_list144.size);
-                @org.apache.thrift.annotation.Nullable java.lang.String _elem145;
-                for (int _i146 = 0; _i146 < _list144.size; ++_i146)
+                org.apache.thrift.protocol.TList _list212 = iprot.readListBegin();
+                struct.reasons = new java.util.ArrayList<java.lang.String>(_list212.size);
+                @org.apache.thrift.annotation.Nullable java.lang.String _elem213;
+                for (int _i214 = 0; _i214 < _list212.size; ++_i214)
                 {
-                  _elem145 = iprot.readString();
-                  struct.reasons.add(_elem145);
+                  _elem213 = iprot.readString();
+                  struct.reasons.add(_elem213);
                 }
                 iprot.readListEnd();
               }
@@ -986,9 +986,9 @@ public class Decision implements org.apache.thrift.TBase<Decision, Decision._Fie
         oprot.writeFieldBegin(STOP_FIELD_DESC);
         {
           oprot.writeListBegin(new org.apache.thrift.protocol.TList(org.apache.thrift.protocol.TType.STRUCT, struct.stop.size()));
-          for (Stop _iter147 : struct.stop)
+          for (Stop _iter215 : struct.stop)
           {
-            _iter147.write(oprot);
+            _iter215.write(oprot);
           }
           oprot.writeListEnd();
         }
@@ -998,9 +998,9 @@ public class Decision implements org.apache.thrift.TBase<Decision, Decision._Fie
         oprot.writeFieldBegin(START_FIELD_DESC);
         {
           oprot.writeListBegin(new org.apache.thrift.protocol.TList(org.apache.thrift.protocol.TType.STRUCT, struct.start.size()));
-          for (Worker _iter148 : struct.start)
+          for (Worker _iter216 : struct.start)
           {
-            _iter148.write(oprot);
+            _iter216.write(oprot);
           }
           oprot.writeListEnd();
         }
@@ -1023,9 +1023,9 @@ public class Decision implements org.apache.thrift.TBase<Decision, Decision._Fie
         oprot.writeFieldBegin(REASONS_FIELD_DESC);
         {
           oprot.writeListBegin(new org.apache.thrift.protocol.TList(org.apache.thrift.protocol.TType.STRING, struct.reasons.size()));
-          for (java.lang.String _iter149 : struct.reasons)
+          for (java.lang.String _iter217 : struct.reasons)
           {
-            oprot.writeString(_iter149);
+            oprot.writeString(_iter217);
           }
           oprot.writeListEnd();
         }
@@ -1078,18 +1078,18 @@ public class Decision implements org.apache.thrift.TBase<Decision, Decision._Fie
       if (struct.isSetStop()) {
         {
           oprot.writeI32(struct.stop.size());
-          for (Stop _iter150 : struct.stop)
+          for (Stop _iter218 : struct.stop)
           {
-            _iter150.write(oprot);
+            _iter218.write(oprot);
           }
         }
       }
       if (struct.isSetStart()) {
         {
           oprot.writeI32(struct.start.size());
-          for (Worker _iter151 : struct.start)
+          for (Worker _iter219 : struct.start)
           {
-            _iter151.write(oprot);
+            _iter219.write(oprot);
           }
         }
       }
@@ -1105,9 +1105,9 @@ public class Decision implements org.apache.thrift.TBase<Decision, Decision._Fie
       if (struct.isSetReasons()) {
         {
           oprot.writeI32(struct.reasons.size());
-          for (java.lang.String _iter152 : struct.reasons)
+          for (java.lang.String _iter220 : struct.reasons)
           {
-            oprot.writeString(_iter152);
+            oprot.writeString(_iter220);
           }
         }
       }
@@ -1123,28 +1123,28 @@ public class Decision implements org.apache.thrift.TBase<Decision, Decision._Fie
       }
       if (incoming.get(1)) {
         {
-          org.apache.thrift.protocol.TList _list153 = iprot.readListBegin(org.apache.thrift.protocol.TType.STRUCT);
-          struct.stop = new java.util.ArrayList<Stop>(_list153.size);
-          @org.apache.thrift.annotation.Nullable Stop _elem154;
-          for (int _i155 = 0; _i155 < _list153.size; ++_i155)
+          org.apache.thrift.protocol.TList _list221 = iprot.readListBegin(org.apache.thrift.protocol.TType.STRUCT);
+          struct.stop = new java.util.ArrayList<Stop>(_list221.size);
+          @org.apache.thrift.annotation.Nullable Stop _elem222;
+          for (int _i223 = 0; _i223 < _list221.size; ++_i223)
           {
-            _elem154 = new Stop();
-            _elem154.read(iprot);
-            struct.stop.add(_elem154);
+            _elem222 = new Stop();
+            _elem222.read(iprot);
+            struct.stop.add(_elem222);
           }
         }
         struct.setStopIsSet(true);
       }
       if (incoming.get(2)) {
         {
-          org.apache.thrift.protocol.TList _list156 = iprot.readListBegin(org.apache.thrift.protocol.TType.STRUCT);
-          struct.start = new java.util.ArrayList<Worker>(_list156.size);
-          @org.apache.thrift.annotation.Nullable Worker _elem157;
-          for (int _i158 = 0; _i158 < _list156.size; ++_i158)
+          org.apache.thrift.protocol.TList _list224 = iprot.readListBegin(org.apache.thrift.protocol.TType.STRUCT);
+          struct.start = new java.util.ArrayList<Worker>(_list224.size);
+          @org.apache.thrift.annotation.Nullable Worker _elem225;
+          for (int _i226 = 0; _i226 < _list224.size; ++_i226)
           {
-            _elem157 = new Worker();
-            _elem157.read(iprot);
-            struct.start.add(_elem157);
+            _elem225 = new Worker();
+            _elem225.read(iprot);
+            struct.start.add(_elem225);
           }
         }
         struct.setStartIsSet(true);
@@ -1163,13 +1163,13 @@ public class Decision implements org.apache.thrift.TBase<Decision, Decision._Fie
       }
       if (incoming.get(6)) {
         {
-          org.apache.thrift.protocol.TList _list159 = iprot.readListBegin(org.apache.thrift.protocol.TType.STRING);
-          struct.reasons = new java.util.ArrayList<java.lang.String>(_list159.size);
-          @org.apache.thrift.annotation.Nullable java.lang.String _elem160;
-          for (int _i161 = 0; _i161 < _list159.size; ++_i161)
+          org.apache.thrift.protocol.TList _list227 = iprot.readListBegin(org.apache.thrift.protocol.TType.STRING);
+          struct.reasons = new java.util.ArrayList<java.lang.String>(_list227.size);
+          @org.apache.thrift.annotation.Nullable java.lang.String _elem228;
+          for (int _i229 = 0; _i229 < _list227.size; ++_i229)
           {
-            _elem160 = iprot.readString();
-            struct.reasons.add(_elem160);
+            _elem228 = iprot.readString();
+            struct.reasons.add(_elem228);
           }
         }
         struct.setReasonsIsSet(true);

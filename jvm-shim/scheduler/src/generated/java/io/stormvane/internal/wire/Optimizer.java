@@ -22,6 +22,13 @@ public class Optimizer {
 
     public Plan schedule(Round round) throws Refusal, org.apache.thrift.TException;
 
+    /**
+     * Says, while this Nimbus runs no rounds, which one ZooKeeper names as the leader.
+     * 
+     * @param leader
+     */
+    public void standBy(java.lang.String leader) throws Refusal, org.apache.thrift.TException;
+
   }
 
   public interface AsyncIface {
@@ -29,6 +36,8 @@ public class Optimizer {
     public void hello(int version, java.lang.String token, java.lang.String shimVersion, org.apache.thrift.async.AsyncMethodCallback<Welcome> resultHandler) throws org.apache.thrift.TException;
 
     public void schedule(Round round, org.apache.thrift.async.AsyncMethodCallback<Plan> resultHandler) throws org.apache.thrift.TException;
+
+    public void standBy(java.lang.String leader, org.apache.thrift.async.AsyncMethodCallback<Void> resultHandler) throws org.apache.thrift.TException;
 
   }
 
@@ -108,6 +117,30 @@ public class Optimizer {
         throw result.refusal;
       }
       throw new org.apache.thrift.TApplicationException(org.apache.thrift.TApplicationException.MISSING_RESULT, "schedule failed: unknown result");
+    }
+
+    @Override
+    public void standBy(java.lang.String leader) throws Refusal, org.apache.thrift.TException
+    {
+      send_standBy(leader);
+      recv_standBy();
+    }
+
+    public void send_standBy(java.lang.String leader) throws org.apache.thrift.TException
+    {
+      standBy_args args = new standBy_args();
+      args.setLeader(leader);
+      sendBase("standBy", args);
+    }
+
+    public void recv_standBy() throws Refusal, org.apache.thrift.TException
+    {
+      standBy_result result = new standBy_result();
+      receiveBase(result, "standBy");
+      if (result.refusal != null) {
+        throw result.refusal;
+      }
+      return;
     }
 
   }
@@ -205,6 +238,42 @@ public class Optimizer {
       }
     }
 
+    @Override
+    public void standBy(java.lang.String leader, org.apache.thrift.async.AsyncMethodCallback<Void> resultHandler) throws org.apache.thrift.TException {
+      checkReady();
+      standBy_call method_call = new standBy_call(leader, resultHandler, this, ___protocolFactory, ___transport);
+      this.___currentMethod = method_call;
+      ___manager.call(method_call);
+    }
+
+    public static class standBy_call extends org.apache.thrift.async.TAsyncMethodCall<Void> {
+      private java.lang.String leader;
+      public standBy_call(java.lang.String leader, org.apache.thrift.async.AsyncMethodCallback<Void> resultHandler, org.apache.thrift.async.TAsyncClient client, org.apache.thrift.protocol.TProtocolFactory protocolFactory, org.apache.thrift.transport.TNonblockingTransport transport) throws org.apache.thrift.TException {
+        super(client, protocolFactory, transport, resultHandler, false);
+        this.leader = leader;
+      }
+
+      @Override
+      public void write_args(org.apache.thrift.protocol.TProtocol prot) throws org.apache.thrift.TException {
+        prot.writeMessageBegin(new org.apache.thrift.protocol.TMessage("standBy", org.apache.thrift.protocol.TMessageType.CALL, 0));
+        standBy_args args = new standBy_args();
+        args.setLeader(leader);
+        args.write(prot);
+        prot.writeMessageEnd();
+      }
+
+      @Override
+      public Void getResult() throws Refusal, org.apache.thrift.TException {
+        if (getState() != org.apache.thrift.async.TAsyncMethodCall.State.RESPONSE_READ) {
+          throw new java.lang.IllegalStateException("Method call not finished!");
+        }
+        org.apache.thrift.transport.TMemoryInputTransport memoryTransport = new org.apache.thrift.transport.TMemoryInputTransport(getFrameBuffer().array());
+        org.apache.thrift.protocol.TProtocol prot = client.getProtocolFactory().getProtocol(memoryTransport);
+        (new Client(prot)).recv_standBy();
+        return null;
+      }
+    }
+
   }
 
   public static class Processor<I extends Iface> extends org.apache.thrift.TBaseProcessor<I> implements org.apache.thrift.TProcessor {
@@ -220,6 +289,7 @@ public class Optimizer {
     private static <I extends Iface> java.util.Map<java.lang.String, org.apache.thrift.ProcessFunction<I, ? extends org.apache.thrift.TBase, ? extends org.apache.thrift.TBase>> getProcessMap(java.util.Map<java.lang.String, org.apache.thrift.ProcessFunction<I, ? extends  org.apache.thrift.TBase, ? extends org.apache.thrift.TBase>> processMap) {
       processMap.put("hello", new hello());
       processMap.put("schedule", new schedule());
+      processMap.put("standBy", new standBy());
       return processMap;
     }
 
@@ -297,6 +367,43 @@ public class Optimizer {
       }
     }
 
+    public static class standBy<I extends Iface> extends org.apache.thrift.ProcessFunction<I, standBy_args, standBy_result> {
+      public standBy() {
+        super("standBy");
+      }
+
+      @Override
+      public standBy_args getEmptyArgsInstance() {
+        return new standBy_args();
+      }
+
+      @Override
+      public boolean isOneway() {
+        return false;
+      }
+
+      @Override
+      protected boolean rethrowUnhandledExceptions() {
+        return false;
+      }
+
+      @Override
+      public standBy_result getEmptyResultInstance() {
+        return new standBy_result();
+      }
+
+      @Override
+      public standBy_result getResult(I iface, standBy_args args) throws org.apache.thrift.TException {
+        standBy_result result = getEmptyResultInstance();
+        try {
+          iface.standBy(args.leader);
+        } catch (Refusal refusal) {
+          result.refusal = refusal;
+        }
+        return result;
+      }
+    }
+
   }
 
   public static class AsyncProcessor<I extends AsyncIface> extends org.apache.thrift.TBaseAsyncProcessor<I> {
@@ -312,6 +419,7 @@ public class Optimizer {
     private static <I extends AsyncIface> java.util.Map<java.lang.String,  org.apache.thrift.AsyncProcessFunction<I, ? extends  org.apache.thrift.TBase, ?, ? extends org.apache.thrift.TBase>> getProcessMap(java.util.Map<java.lang.String,  org.apache.thrift.AsyncProcessFunction<I, ? extends  org.apache.thrift.TBase, ?, ? extends org.apache.thrift.TBase>> processMap) {
       processMap.put("hello", new hello());
       processMap.put("schedule", new schedule());
+      processMap.put("standBy", new standBy());
       return processMap;
     }
 
@@ -464,6 +572,81 @@ public class Optimizer {
       @Override
       public void start(I iface, schedule_args args, org.apache.thrift.async.AsyncMethodCallback<Plan> resultHandler) throws org.apache.thrift.TException {
         iface.schedule(args.round,resultHandler);
+      }
+    }
+
+    public static class standBy<I extends AsyncIface> extends org.apache.thrift.AsyncProcessFunction<I, standBy_args, Void, standBy_result> {
+      public standBy() {
+        super("standBy");
+      }
+
+      @Override
+      public standBy_result getEmptyResultInstance() {
+        return new standBy_result();
+      }
+
+      @Override
+      public standBy_args getEmptyArgsInstance() {
+        return new standBy_args();
+      }
+
+      @Override
+      public org.apache.thrift.async.AsyncMethodCallback<Void> getResultHandler(final org.apache.thrift.server.AbstractNonblockingServer.AsyncFrameBuffer fb, final int seqid) {
+        final org.apache.thrift.AsyncProcessFunction fcall = this;
+        return new org.apache.thrift.async.AsyncMethodCallback<Void>() { 
+          @Override
+          public void onComplete(Void o) {
+            standBy_result result = new standBy_result();
+            try {
+              fcall.sendResponse(fb, result, org.apache.thrift.protocol.TMessageType.REPLY,seqid);
+            } catch (org.apache.thrift.transport.TTransportException e) {
+              _LOGGER.error("TTransportException writing to internal frame buffer", e);
+              fb.close();
+            } catch (java.lang.Exception e) {
+              _LOGGER.error("Exception writing to internal frame buffer", e);
+              onError(e);
+            }
+          }
+          @Override
+          public void onError(java.lang.Exception e) {
+            byte msgType = org.apache.thrift.protocol.TMessageType.REPLY;
+            org.apache.thrift.TSerializable msg;
+            standBy_result result = new standBy_result();
+            if (e instanceof Refusal) {
+              result.refusal = (Refusal) e;
+              result.setRefusalIsSet(true);
+              msg = result;
+            } else if (e instanceof org.apache.thrift.transport.TTransportException) {
+              _LOGGER.error("TTransportException inside handler", e);
+              fb.close();
+              return;
+            } else if (e instanceof org.apache.thrift.TApplicationException) {
+              _LOGGER.error("TApplicationException inside handler", e);
+              msgType = org.apache.thrift.protocol.TMessageType.EXCEPTION;
+              msg = (org.apache.thrift.TApplicationException)e;
+            } else {
+              _LOGGER.error("Exception inside handler", e);
+              msgType = org.apache.thrift.protocol.TMessageType.EXCEPTION;
+              msg = new org.apache.thrift.TApplicationException(org.apache.thrift.TApplicationException.INTERNAL_ERROR, e.getMessage());
+            }
+            try {
+              fcall.sendResponse(fb,msg,msgType,seqid);
+            } catch (java.lang.Exception ex) {
+              _LOGGER.error("Exception writing to internal frame buffer", ex);
+              fb.close();
+            }
+          }
+        };
+      }
+
+      @Override
+      public boolean isOneway() {
+        return false;
+      }
+
+      @Override
+      public void start(I iface, standBy_args args, org.apache.thrift.async.AsyncMethodCallback<Void> resultHandler) throws org.apache.thrift.TException {
+        iface.standBy(args.leader,resultHandler);
       }
     }
 
@@ -2405,6 +2588,765 @@ public class Optimizer {
           struct.setSuccessIsSet(true);
         }
         if (incoming.get(1)) {
+          struct.refusal = new Refusal();
+          struct.refusal.read(iprot);
+          struct.setRefusalIsSet(true);
+        }
+      }
+    }
+
+    private static <S extends org.apache.thrift.scheme.IScheme> S scheme(org.apache.thrift.protocol.TProtocol proto) {
+      return (org.apache.thrift.scheme.StandardScheme.class.equals(proto.getScheme()) ? STANDARD_SCHEME_FACTORY : TUPLE_SCHEME_FACTORY).getScheme();
+    }
+  }
+
+  @SuppressWarnings({"cast", "rawtypes", "serial", "unchecked", "unused"})
+  public static class standBy_args implements org.apache.thrift.TBase<standBy_args, standBy_args._Fields>, java.io.Serializable, Cloneable, Comparable<standBy_args>   {
+    private static final org.apache.thrift.protocol.TStruct STRUCT_DESC = new org.apache.thrift.protocol.TStruct("standBy_args");
+
+    private static final org.apache.thrift.protocol.TField LEADER_FIELD_DESC = new org.apache.thrift.protocol.TField("leader", org.apache.thrift.protocol.TType.STRING, (short)1);
+
+    private static final org.apache.thrift.scheme.SchemeFactory STANDARD_SCHEME_FACTORY = new standBy_argsStandardSchemeFactory();
+    private static final org.apache.thrift.scheme.SchemeFactory TUPLE_SCHEME_FACTORY = new standBy_argsTupleSchemeFactory();
+
+    private @org.apache.thrift.annotation.Nullable java.lang.String leader; // required
+
+    /** The set of fields this struct contains, along with convenience methods for finding and manipulating them. */
+    public enum _Fields implements org.apache.thrift.TFieldIdEnum {
+      LEADER((short)1, "leader");
+
+      private static final java.util.Map<java.lang.String, _Fields> byName = new java.util.HashMap<java.lang.String, _Fields>();
+
+      static {
+        for (_Fields field : java.util.EnumSet.allOf(_Fields.class)) {
+          byName.put(field.getFieldName(), field);
+        }
+      }
+
+      /**
+       * Find the _Fields constant that matches fieldId, or null if its not found.
+       */
+      @org.apache.thrift.annotation.Nullable
+      public static _Fields findByThriftId(int fieldId) {
+        switch(fieldId) {
+          case 1: // LEADER
+            return LEADER;
+          default:
+            return null;
+        }
+      }
+
+      /**
+       * Find the _Fields constant that matches fieldId, throwing an exception
+       * if it is not found.
+       */
+      public static _Fields findByThriftIdOrThrow(int fieldId) {
+        _Fields fields = findByThriftId(fieldId);
+        if (fields == null) throw new java.lang.IllegalArgumentException("Field " + fieldId + " doesn't exist!");
+        return fields;
+      }
+
+      /**
+       * Find the _Fields constant that matches name, or null if its not found.
+       */
+      @org.apache.thrift.annotation.Nullable
+      public static _Fields findByName(java.lang.String name) {
+        return byName.get(name);
+      }
+
+      private final short _thriftId;
+      private final java.lang.String _fieldName;
+
+      _Fields(short thriftId, java.lang.String fieldName) {
+        _thriftId = thriftId;
+        _fieldName = fieldName;
+      }
+
+      @Override
+      public short getThriftFieldId() {
+        return _thriftId;
+      }
+
+      @Override
+      public java.lang.String getFieldName() {
+        return _fieldName;
+      }
+    }
+
+    // isset id assignments
+    public static final java.util.Map<_Fields, org.apache.thrift.meta_data.FieldMetaData> metaDataMap;
+    static {
+      java.util.Map<_Fields, org.apache.thrift.meta_data.FieldMetaData> tmpMap = new java.util.EnumMap<_Fields, org.apache.thrift.meta_data.FieldMetaData>(_Fields.class);
+      tmpMap.put(_Fields.LEADER, new org.apache.thrift.meta_data.FieldMetaData("leader", org.apache.thrift.TFieldRequirementType.DEFAULT, 
+          new org.apache.thrift.meta_data.FieldValueMetaData(org.apache.thrift.protocol.TType.STRING)));
+      metaDataMap = java.util.Collections.unmodifiableMap(tmpMap);
+      org.apache.thrift.meta_data.FieldMetaData.addStructMetaDataMap(standBy_args.class, metaDataMap);
+    }
+
+    public standBy_args() {
+    }
+
+    public standBy_args(
+      java.lang.String leader)
+    {
+      this();
+      this.leader = leader;
+    }
+
+    /**
+     * Performs a deep copy on <i>other</i>.
+     */
+    public standBy_args(standBy_args other) {
+      if (other.isSetLeader()) {
+        this.leader = other.leader;
+      }
+    }
+
+    @Override
+    public standBy_args deepCopy() {
+      return new standBy_args(this);
+    }
+
+    @Override
+    public void clear() {
+      this.leader = null;
+    }
+
+    @org.apache.thrift.annotation.Nullable
+    public java.lang.String getLeader() {
+      return this.leader;
+    }
+
+    public standBy_args setLeader(@org.apache.thrift.annotation.Nullable java.lang.String leader) {
+      this.leader = leader;
+      return this;
+    }
+
+    public void unsetLeader() {
+      this.leader = null;
+    }
+
+    /** Returns true if field leader is set (has been assigned a value) and false otherwise */
+    public boolean isSetLeader() {
+      return this.leader != null;
+    }
+
+    public void setLeaderIsSet(boolean value) {
+      if (!value) {
+        this.leader = null;
+      }
+    }
+
+    @Override
+    public void setFieldValue(_Fields field, @org.apache.thrift.annotation.Nullable java.lang.Object value) {
+      switch (field) {
+      case LEADER:
+        if (value == null) {
+          unsetLeader();
+        } else {
+          setLeader((java.lang.String)value);
+        }
+        break;
+
+      }
+    }
+
+    @org.apache.thrift.annotation.Nullable
+    @Override
+    public java.lang.Object getFieldValue(_Fields field) {
+      switch (field) {
+      case LEADER:
+        return getLeader();
+
+      }
+      throw new java.lang.IllegalStateException();
+    }
+
+    /** Returns true if field corresponding to fieldID is set (has been assigned a value) and false otherwise */
+    @Override
+    public boolean isSet(_Fields field) {
+      if (field == null) {
+        throw new java.lang.IllegalArgumentException();
+      }
+
+      switch (field) {
+      case LEADER:
+        return isSetLeader();
+      }
+      throw new java.lang.IllegalStateException();
+    }
+
+    @Override
+    public boolean equals(java.lang.Object that) {
+      if (that instanceof standBy_args)
+        return this.equals((standBy_args)that);
+      return false;
+    }
+
+    public boolean equals(standBy_args that) {
+      if (that == null)
+        return false;
+      if (this == that)
+        return true;
+
+      boolean this_present_leader = true && this.isSetLeader();
+      boolean that_present_leader = true && that.isSetLeader();
+      if (this_present_leader || that_present_leader) {
+        if (!(this_present_leader && that_present_leader))
+          return false;
+        if (!this.leader.equals(that.leader))
+          return false;
+      }
+
+      return true;
+    }
+
+    @Override
+    public int hashCode() {
+      int hashCode = 1;
+
+      hashCode = hashCode * 8191 + ((isSetLeader()) ? 131071 : 524287);
+      if (isSetLeader())
+        hashCode = hashCode * 8191 + leader.hashCode();
+
+      return hashCode;
+    }
+
+    @Override
+    public int compareTo(standBy_args other) {
+      if (!getClass().equals(other.getClass())) {
+        return getClass().getName().compareTo(other.getClass().getName());
+      }
+
+      int lastComparison = 0;
+
+      lastComparison = java.lang.Boolean.compare(isSetLeader(), other.isSetLeader());
+      if (lastComparison != 0) {
+        return lastComparison;
+      }
+      if (isSetLeader()) {
+        lastComparison = org.apache.thrift.TBaseHelper.compareTo(this.leader, other.leader);
+        if (lastComparison != 0) {
+          return lastComparison;
+        }
+      }
+      return 0;
+    }
+
+    @org.apache.thrift.annotation.Nullable
+    @Override
+    public _Fields fieldForId(int fieldId) {
+      return _Fields.findByThriftId(fieldId);
+    }
+
+    @Override
+    public void read(org.apache.thrift.protocol.TProtocol iprot) throws org.apache.thrift.TException {
+      scheme(iprot).read(iprot, this);
+    }
+
+    @Override
+    public void write(org.apache.thrift.protocol.TProtocol oprot) throws org.apache.thrift.TException {
+      scheme(oprot).write(oprot, this);
+    }
+
+    @Override
+    public java.lang.String toString() {
+      java.lang.StringBuilder sb = new java.lang.StringBuilder("standBy_args(");
+      boolean first = true;
+
+      sb.append("leader:");
+      if (this.leader == null) {
+        sb.append("null");
+      } else {
+        sb.append(this.leader);
+      }
+      first = false;
+      sb.append(")");
+      return sb.toString();
+    }
+
+    public void validate() throws org.apache.thrift.TException {
+      // check for required fields
+      // check for sub-struct validity
+    }
+
+    private void writeObject(java.io.ObjectOutputStream out) throws java.io.IOException {
+      try {
+        write(new org.apache.thrift.protocol.TCompactProtocol(new org.apache.thrift.transport.TIOStreamTransport(out)));
+      } catch (org.apache.thrift.TException te) {
+        throw new java.io.IOException(te);
+      }
+    }
+
+    private void readObject(java.io.ObjectInputStream in) throws java.io.IOException, java.lang.ClassNotFoundException {
+      try {
+        read(new org.apache.thrift.protocol.TCompactProtocol(new org.apache.thrift.transport.TIOStreamTransport(in)));
+      } catch (org.apache.thrift.TException te) {
+        throw new java.io.IOException(te);
+      }
+    }
+
+    private static class standBy_argsStandardSchemeFactory implements org.apache.thrift.scheme.SchemeFactory {
+      @Override
+      public standBy_argsStandardScheme getScheme() {
+        return new standBy_argsStandardScheme();
+      }
+    }
+
+    private static class standBy_argsStandardScheme extends org.apache.thrift.scheme.StandardScheme<standBy_args> {
+
+      @Override
+      public void read(org.apache.thrift.protocol.TProtocol iprot, standBy_args struct) throws org.apache.thrift.TException {
+        org.apache.thrift.protocol.TField schemeField;
+        iprot.readStructBegin();
+        while (true)
+        {
+          schemeField = iprot.readFieldBegin();
+          if (schemeField.type == org.apache.thrift.protocol.TType.STOP) { 
+            break;
+          }
+          switch (schemeField.id) {
+            case 1: // LEADER
+              if (schemeField.type == org.apache.thrift.protocol.TType.STRING) {
+                struct.leader = iprot.readString();
+                struct.setLeaderIsSet(true);
+              } else { 
+                org.apache.thrift.protocol.TProtocolUtil.skip(iprot, schemeField.type);
+              }
+              break;
+            default:
+              org.apache.thrift.protocol.TProtocolUtil.skip(iprot, schemeField.type);
+          }
+          iprot.readFieldEnd();
+        }
+        iprot.readStructEnd();
+
+        // check for required fields of primitive type, which can't be checked in the validate method
+        struct.validate();
+      }
+
+      @Override
+      public void write(org.apache.thrift.protocol.TProtocol oprot, standBy_args struct) throws org.apache.thrift.TException {
+        struct.validate();
+
+        oprot.writeStructBegin(STRUCT_DESC);
+        if (struct.leader != null) {
+          oprot.writeFieldBegin(LEADER_FIELD_DESC);
+          oprot.writeString(struct.leader);
+          oprot.writeFieldEnd();
+        }
+        oprot.writeFieldStop();
+        oprot.writeStructEnd();
+      }
+
+    }
+
+    private static class standBy_argsTupleSchemeFactory implements org.apache.thrift.scheme.SchemeFactory {
+      @Override
+      public standBy_argsTupleScheme getScheme() {
+        return new standBy_argsTupleScheme();
+      }
+    }
+
+    private static class standBy_argsTupleScheme extends org.apache.thrift.scheme.TupleScheme<standBy_args> {
+
+      @Override
+      public void write(org.apache.thrift.protocol.TProtocol prot, standBy_args struct) throws org.apache.thrift.TException {
+        org.apache.thrift.protocol.TTupleProtocol oprot = (org.apache.thrift.protocol.TTupleProtocol) prot;
+        java.util.BitSet optionals = new java.util.BitSet();
+        if (struct.isSetLeader()) {
+          optionals.set(0);
+        }
+        oprot.writeBitSet(optionals, 1);
+        if (struct.isSetLeader()) {
+          oprot.writeString(struct.leader);
+        }
+      }
+
+      @Override
+      public void read(org.apache.thrift.protocol.TProtocol prot, standBy_args struct) throws org.apache.thrift.TException {
+        org.apache.thrift.protocol.TTupleProtocol iprot = (org.apache.thrift.protocol.TTupleProtocol) prot;
+        java.util.BitSet incoming = iprot.readBitSet(1);
+        if (incoming.get(0)) {
+          struct.leader = iprot.readString();
+          struct.setLeaderIsSet(true);
+        }
+      }
+    }
+
+    private static <S extends org.apache.thrift.scheme.IScheme> S scheme(org.apache.thrift.protocol.TProtocol proto) {
+      return (org.apache.thrift.scheme.StandardScheme.class.equals(proto.getScheme()) ? STANDARD_SCHEME_FACTORY : TUPLE_SCHEME_FACTORY).getScheme();
+    }
+  }
+
+  @SuppressWarnings({"cast", "rawtypes", "serial", "unchecked", "unused"})
+  public static class standBy_result implements org.apache.thrift.TBase<standBy_result, standBy_result._Fields>, java.io.Serializable, Cloneable, Comparable<standBy_result>   {
+    private static final org.apache.thrift.protocol.TStruct STRUCT_DESC = new org.apache.thrift.protocol.TStruct("standBy_result");
+
+    private static final org.apache.thrift.protocol.TField REFUSAL_FIELD_DESC = new org.apache.thrift.protocol.TField("refusal", org.apache.thrift.protocol.TType.STRUCT, (short)1);
+
+    private static final org.apache.thrift.scheme.SchemeFactory STANDARD_SCHEME_FACTORY = new standBy_resultStandardSchemeFactory();
+    private static final org.apache.thrift.scheme.SchemeFactory TUPLE_SCHEME_FACTORY = new standBy_resultTupleSchemeFactory();
+
+    private @org.apache.thrift.annotation.Nullable Refusal refusal; // required
+
+    /** The set of fields this struct contains, along with convenience methods for finding and manipulating them. */
+    public enum _Fields implements org.apache.thrift.TFieldIdEnum {
+      REFUSAL((short)1, "refusal");
+
+      private static final java.util.Map<java.lang.String, _Fields> byName = new java.util.HashMap<java.lang.String, _Fields>();
+
+      static {
+        for (_Fields field : java.util.EnumSet.allOf(_Fields.class)) {
+          byName.put(field.getFieldName(), field);
+        }
+      }
+
+      /**
+       * Find the _Fields constant that matches fieldId, or null if its not found.
+       */
+      @org.apache.thrift.annotation.Nullable
+      public static _Fields findByThriftId(int fieldId) {
+        switch(fieldId) {
+          case 1: // REFUSAL
+            return REFUSAL;
+          default:
+            return null;
+        }
+      }
+
+      /**
+       * Find the _Fields constant that matches fieldId, throwing an exception
+       * if it is not found.
+       */
+      public static _Fields findByThriftIdOrThrow(int fieldId) {
+        _Fields fields = findByThriftId(fieldId);
+        if (fields == null) throw new java.lang.IllegalArgumentException("Field " + fieldId + " doesn't exist!");
+        return fields;
+      }
+
+      /**
+       * Find the _Fields constant that matches name, or null if its not found.
+       */
+      @org.apache.thrift.annotation.Nullable
+      public static _Fields findByName(java.lang.String name) {
+        return byName.get(name);
+      }
+
+      private final short _thriftId;
+      private final java.lang.String _fieldName;
+
+      _Fields(short thriftId, java.lang.String fieldName) {
+        _thriftId = thriftId;
+        _fieldName = fieldName;
+      }
+
+      @Override
+      public short getThriftFieldId() {
+        return _thriftId;
+      }
+
+      @Override
+      public java.lang.String getFieldName() {
+        return _fieldName;
+      }
+    }
+
+    // isset id assignments
+    public static final java.util.Map<_Fields, org.apache.thrift.meta_data.FieldMetaData> metaDataMap;
+    static {
+      java.util.Map<_Fields, org.apache.thrift.meta_data.FieldMetaData> tmpMap = new java.util.EnumMap<_Fields, org.apache.thrift.meta_data.FieldMetaData>(_Fields.class);
+      tmpMap.put(_Fields.REFUSAL, new org.apache.thrift.meta_data.FieldMetaData("refusal", org.apache.thrift.TFieldRequirementType.DEFAULT, 
+          new org.apache.thrift.meta_data.StructMetaData(org.apache.thrift.protocol.TType.STRUCT, Refusal.class)));
+      metaDataMap = java.util.Collections.unmodifiableMap(tmpMap);
+      org.apache.thrift.meta_data.FieldMetaData.addStructMetaDataMap(standBy_result.class, metaDataMap);
+    }
+
+    public standBy_result() {
+    }
+
+    public standBy_result(
+      Refusal refusal)
+    {
+      this();
+      this.refusal = refusal;
+    }
+
+    /**
+     * Performs a deep copy on <i>other</i>.
+     */
+    public standBy_result(standBy_result other) {
+      if (other.isSetRefusal()) {
+        this.refusal = new Refusal(other.refusal);
+      }
+    }
+
+    @Override
+    public standBy_result deepCopy() {
+      return new standBy_result(this);
+    }
+
+    @Override
+    public void clear() {
+      this.refusal = null;
+    }
+
+    @org.apache.thrift.annotation.Nullable
+    public Refusal getRefusal() {
+      return this.refusal;
+    }
+
+    public standBy_result setRefusal(@org.apache.thrift.annotation.Nullable Refusal refusal) {
+      this.refusal = refusal;
+      return this;
+    }
+
+    public void unsetRefusal() {
+      this.refusal = null;
+    }
+
+    /** Returns true if field refusal is set (has been assigned a value) and false otherwise */
+    public boolean isSetRefusal() {
+      return this.refusal != null;
+    }
+
+    public void setRefusalIsSet(boolean value) {
+      if (!value) {
+        this.refusal = null;
+      }
+    }
+
+    @Override
+    public void setFieldValue(_Fields field, @org.apache.thrift.annotation.Nullable java.lang.Object value) {
+      switch (field) {
+      case REFUSAL:
+        if (value == null) {
+          unsetRefusal();
+        } else {
+          setRefusal((Refusal)value);
+        }
+        break;
+
+      }
+    }
+
+    @org.apache.thrift.annotation.Nullable
+    @Override
+    public java.lang.Object getFieldValue(_Fields field) {
+      switch (field) {
+      case REFUSAL:
+        return getRefusal();
+
+      }
+      throw new java.lang.IllegalStateException();
+    }
+
+    /** Returns true if field corresponding to fieldID is set (has been assigned a value) and false otherwise */
+    @Override
+    public boolean isSet(_Fields field) {
+      if (field == null) {
+        throw new java.lang.IllegalArgumentException();
+      }
+
+      switch (field) {
+      case REFUSAL:
+        return isSetRefusal();
+      }
+      throw new java.lang.IllegalStateException();
+    }
+
+    @Override
+    public boolean equals(java.lang.Object that) {
+      if (that instanceof standBy_result)
+        return this.equals((standBy_result)that);
+      return false;
+    }
+
+    public boolean equals(standBy_result that) {
+      if (that == null)
+        return false;
+      if (this == that)
+        return true;
+
+      boolean this_present_refusal = true && this.isSetRefusal();
+      boolean that_present_refusal = true && that.isSetRefusal();
+      if (this_present_refusal || that_present_refusal) {
+        if (!(this_present_refusal && that_present_refusal))
+          return false;
+        if (!this.refusal.equals(that.refusal))
+          return false;
+      }
+
+      return true;
+    }
+
+    @Override
+    public int hashCode() {
+      int hashCode = 1;
+
+      hashCode = hashCode * 8191 + ((isSetRefusal()) ? 131071 : 524287);
+      if (isSetRefusal())
+        hashCode = hashCode * 8191 + refusal.hashCode();
+
+      return hashCode;
+    }
+
+    @Override
+    public int compareTo(standBy_result other) {
+      if (!getClass().equals(other.getClass())) {
+        return getClass().getName().compareTo(other.getClass().getName());
+      }
+
+      int lastComparison = 0;
+
+      lastComparison = java.lang.Boolean.compare(isSetRefusal(), other.isSetRefusal());
+      if (lastComparison != 0) {
+        return lastComparison;
+      }
+      if (isSetRefusal()) {
+        lastComparison = org.apache.thrift.TBaseHelper.compareTo(this.refusal, other.refusal);
+        if (lastComparison != 0) {
+          return lastComparison;
+        }
+      }
+      return 0;
+    }
+
+    @org.apache.thrift.annotation.Nullable
+    @Override
+    public _Fields fieldForId(int fieldId) {
+      return _Fields.findByThriftId(fieldId);
+    }
+
+    @Override
+    public void read(org.apache.thrift.protocol.TProtocol iprot) throws org.apache.thrift.TException {
+      scheme(iprot).read(iprot, this);
+    }
+
+    public void write(org.apache.thrift.protocol.TProtocol oprot) throws org.apache.thrift.TException {
+      scheme(oprot).write(oprot, this);
+      }
+
+    @Override
+    public java.lang.String toString() {
+      java.lang.StringBuilder sb = new java.lang.StringBuilder("standBy_result(");
+      boolean first = true;
+
+      sb.append("refusal:");
+      if (this.refusal == null) {
+        sb.append("null");
+      } else {
+        sb.append(this.refusal);
+      }
+      first = false;
+      sb.append(")");
+      return sb.toString();
+    }
+
+    public void validate() throws org.apache.thrift.TException {
+      // check for required fields
+      // check for sub-struct validity
+    }
+
+    private void writeObject(java.io.ObjectOutputStream out) throws java.io.IOException {
+      try {
+        write(new org.apache.thrift.protocol.TCompactProtocol(new org.apache.thrift.transport.TIOStreamTransport(out)));
+      } catch (org.apache.thrift.TException te) {
+        throw new java.io.IOException(te);
+      }
+    }
+
+    private void readObject(java.io.ObjectInputStream in) throws java.io.IOException, java.lang.ClassNotFoundException {
+      try {
+        read(new org.apache.thrift.protocol.TCompactProtocol(new org.apache.thrift.transport.TIOStreamTransport(in)));
+      } catch (org.apache.thrift.TException te) {
+        throw new java.io.IOException(te);
+      }
+    }
+
+    private static class standBy_resultStandardSchemeFactory implements org.apache.thrift.scheme.SchemeFactory {
+      @Override
+      public standBy_resultStandardScheme getScheme() {
+        return new standBy_resultStandardScheme();
+      }
+    }
+
+    private static class standBy_resultStandardScheme extends org.apache.thrift.scheme.StandardScheme<standBy_result> {
+
+      @Override
+      public void read(org.apache.thrift.protocol.TProtocol iprot, standBy_result struct) throws org.apache.thrift.TException {
+        org.apache.thrift.protocol.TField schemeField;
+        iprot.readStructBegin();
+        while (true)
+        {
+          schemeField = iprot.readFieldBegin();
+          if (schemeField.type == org.apache.thrift.protocol.TType.STOP) { 
+            break;
+          }
+          switch (schemeField.id) {
+            case 1: // REFUSAL
+              if (schemeField.type == org.apache.thrift.protocol.TType.STRUCT) {
+                struct.refusal = new Refusal();
+                struct.refusal.read(iprot);
+                struct.setRefusalIsSet(true);
+              } else { 
+                org.apache.thrift.protocol.TProtocolUtil.skip(iprot, schemeField.type);
+              }
+              break;
+            default:
+              org.apache.thrift.protocol.TProtocolUtil.skip(iprot, schemeField.type);
+          }
+          iprot.readFieldEnd();
+        }
+        iprot.readStructEnd();
+
+        // check for required fields of primitive type, which can't be checked in the validate method
+        struct.validate();
+      }
+
+      @Override
+      public void write(org.apache.thrift.protocol.TProtocol oprot, standBy_result struct) throws org.apache.thrift.TException {
+        struct.validate();
+
+        oprot.writeStructBegin(STRUCT_DESC);
+        if (struct.refusal != null) {
+          oprot.writeFieldBegin(REFUSAL_FIELD_DESC);
+          struct.refusal.write(oprot);
+          oprot.writeFieldEnd();
+        }
+        oprot.writeFieldStop();
+        oprot.writeStructEnd();
+      }
+
+    }
+
+    private static class standBy_resultTupleSchemeFactory implements org.apache.thrift.scheme.SchemeFactory {
+      @Override
+      public standBy_resultTupleScheme getScheme() {
+        return new standBy_resultTupleScheme();
+      }
+    }
+
+    private static class standBy_resultTupleScheme extends org.apache.thrift.scheme.TupleScheme<standBy_result> {
+
+      @Override
+      public void write(org.apache.thrift.protocol.TProtocol prot, standBy_result struct) throws org.apache.thrift.TException {
+        org.apache.thrift.protocol.TTupleProtocol oprot = (org.apache.thrift.protocol.TTupleProtocol) prot;
+        java.util.BitSet optionals = new java.util.BitSet();
+        if (struct.isSetRefusal()) {
+          optionals.set(0);
+        }
+        oprot.writeBitSet(optionals, 1);
+        if (struct.isSetRefusal()) {
+          struct.refusal.write(oprot);
+        }
+      }
+
+      @Override
+      public void read(org.apache.thrift.protocol.TProtocol prot, standBy_result struct) throws org.apache.thrift.TException {
+        org.apache.thrift.protocol.TTupleProtocol iprot = (org.apache.thrift.protocol.TTupleProtocol) prot;
+        java.util.BitSet incoming = iprot.readBitSet(1);
+        if (incoming.get(0)) {
           struct.refusal = new Refusal();
           struct.refusal.read(iprot);
           struct.setRefusalIsSet(true);

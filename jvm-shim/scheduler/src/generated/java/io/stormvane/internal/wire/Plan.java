@@ -15,12 +15,14 @@ public class Plan implements org.apache.thrift.TBase<Plan, Plan._Fields>, java.i
 
   private static final org.apache.thrift.protocol.TField DECISIONS_FIELD_DESC = new org.apache.thrift.protocol.TField("decisions", org.apache.thrift.protocol.TType.LIST, (short)1);
   private static final org.apache.thrift.protocol.TField WARNINGS_FIELD_DESC = new org.apache.thrift.protocol.TField("warnings", org.apache.thrift.protocol.TType.LIST, (short)2);
+  private static final org.apache.thrift.protocol.TField RECORD_FIELD_DESC = new org.apache.thrift.protocol.TField("record", org.apache.thrift.protocol.TType.STRING, (short)3);
 
   private static final org.apache.thrift.scheme.SchemeFactory STANDARD_SCHEME_FACTORY = new PlanStandardSchemeFactory();
   private static final org.apache.thrift.scheme.SchemeFactory TUPLE_SCHEME_FACTORY = new PlanTupleSchemeFactory();
 
   private @org.apache.thrift.annotation.Nullable java.util.List<Decision> decisions; // required
   private @org.apache.thrift.annotation.Nullable java.util.List<java.lang.String> warnings; // required
+  private @org.apache.thrift.annotation.Nullable java.lang.String record; // optional
 
   /** The set of fields this struct contains, along with convenience methods for finding and manipulating them. */
   public enum _Fields implements org.apache.thrift.TFieldIdEnum {
@@ -28,7 +30,11 @@ public class Plan implements org.apache.thrift.TBase<Plan, Plan._Fields>, java.i
     /**
      * For Nimbus's log.
      */
-    WARNINGS((short)2, "warnings");
+    WARNINGS((short)2, "warnings"),
+    /**
+     * Replaces the round's record, unless that has changed meanwhile. A later round shows whether it did.
+     */
+    RECORD((short)3, "record");
 
     private static final java.util.Map<java.lang.String, _Fields> byName = new java.util.HashMap<java.lang.String, _Fields>();
 
@@ -48,6 +54,8 @@ public class Plan implements org.apache.thrift.TBase<Plan, Plan._Fields>, java.i
           return DECISIONS;
         case 2: // WARNINGS
           return WARNINGS;
+        case 3: // RECORD
+          return RECORD;
         default:
           return null;
       }
@@ -91,6 +99,7 @@ public class Plan implements org.apache.thrift.TBase<Plan, Plan._Fields>, java.i
   }
 
   // isset id assignments
+  private static final _Fields[] optionals = {_Fields.RECORD};
   public static final java.util.Map<_Fields, org.apache.thrift.meta_data.FieldMetaData> metaDataMap;
   static {
     java.util.Map<_Fields, org.apache.thrift.meta_data.FieldMetaData> tmpMap = new java.util.EnumMap<_Fields, org.apache.thrift.meta_data.FieldMetaData>(_Fields.class);
@@ -100,6 +109,8 @@ public class Plan implements org.apache.thrift.TBase<Plan, Plan._Fields>, java.i
     tmpMap.put(_Fields.WARNINGS, new org.apache.thrift.meta_data.FieldMetaData("warnings", org.apache.thrift.TFieldRequirementType.DEFAULT, 
         new org.apache.thrift.meta_data.ListMetaData(org.apache.thrift.protocol.TType.LIST, 
             new org.apache.thrift.meta_data.FieldValueMetaData(org.apache.thrift.protocol.TType.STRING))));
+    tmpMap.put(_Fields.RECORD, new org.apache.thrift.meta_data.FieldMetaData("record", org.apache.thrift.TFieldRequirementType.OPTIONAL, 
+        new org.apache.thrift.meta_data.FieldValueMetaData(org.apache.thrift.protocol.TType.STRING)));
     metaDataMap = java.util.Collections.unmodifiableMap(tmpMap);
     org.apache.thrift.meta_data.FieldMetaData.addStructMetaDataMap(Plan.class, metaDataMap);
   }
@@ -131,6 +142,9 @@ public class Plan implements org.apache.thrift.TBase<Plan, Plan._Fields>, java.i
       java.util.List<java.lang.String> __this__warnings = new java.util.ArrayList<java.lang.String>(other.warnings);
       this.warnings = __this__warnings;
     }
+    if (other.isSetRecord()) {
+      this.record = other.record;
+    }
   }
 
   @Override
@@ -142,6 +156,7 @@ public class Plan implements org.apache.thrift.TBase<Plan, Plan._Fields>, java.i
   public void clear() {
     this.decisions = null;
     this.warnings = null;
+    this.record = null;
   }
 
   public int getDecisionsSize() {
@@ -232,6 +247,37 @@ public class Plan implements org.apache.thrift.TBase<Plan, Plan._Fields>, java.i
     }
   }
 
+  /**
+   * Replaces the round's record, unless that has changed meanwhile. A later round shows whether it did.
+   */
+  @org.apache.thrift.annotation.Nullable
+  public java.lang.String getRecord() {
+    return this.record;
+  }
+
+  /**
+   * Replaces the round's record, unless that has changed meanwhile. A later round shows whether it did.
+   */
+  public Plan setRecord(@org.apache.thrift.annotation.Nullable java.lang.String record) {
+    this.record = record;
+    return this;
+  }
+
+  public void unsetRecord() {
+    this.record = null;
+  }
+
+  /** Returns true if field record is set (has been assigned a value) and false otherwise */
+  public boolean isSetRecord() {
+    return this.record != null;
+  }
+
+  public void setRecordIsSet(boolean value) {
+    if (!value) {
+      this.record = null;
+    }
+  }
+
   @Override
   public void setFieldValue(_Fields field, @org.apache.thrift.annotation.Nullable java.lang.Object value) {
     switch (field) {
@@ -251,6 +297,14 @@ public class Plan implements org.apache.thrift.TBase<Plan, Plan._Fields>, java.i
       }
       break;
 
+    case RECORD:
+      if (value == null) {
+        unsetRecord();
+      } else {
+        setRecord((java.lang.String)value);
+      }
+      break;
+
     }
   }
 
@@ -263,6 +317,9 @@ public class Plan implements org.apache.thrift.TBase<Plan, Plan._Fields>, java.i
 
     case WARNINGS:
       return getWarnings();
+
+    case RECORD:
+      return getRecord();
 
     }
     throw new java.lang.IllegalStateException();
@@ -280,6 +337,8 @@ public class Plan implements org.apache.thrift.TBase<Plan, Plan._Fields>, java.i
       return isSetDecisions();
     case WARNINGS:
       return isSetWarnings();
+    case RECORD:
+      return isSetRecord();
     }
     throw new java.lang.IllegalStateException();
   }
@@ -315,6 +374,15 @@ public class Plan implements org.apache.thrift.TBase<Plan, Plan._Fields>, java.i
         return false;
     }
 
+    boolean this_present_record = true && this.isSetRecord();
+    boolean that_present_record = true && that.isSetRecord();
+    if (this_present_record || that_present_record) {
+      if (!(this_present_record && that_present_record))
+        return false;
+      if (!this.record.equals(that.record))
+        return false;
+    }
+
     return true;
   }
 
@@ -329,6 +397,10 @@ public class Plan implements org.apache.thrift.TBase<Plan, Plan._Fields>, java.i
     hashCode = hashCode * 8191 + ((isSetWarnings()) ? 131071 : 524287);
     if (isSetWarnings())
       hashCode = hashCode * 8191 + warnings.hashCode();
+
+    hashCode = hashCode * 8191 + ((isSetRecord()) ? 131071 : 524287);
+    if (isSetRecord())
+      hashCode = hashCode * 8191 + record.hashCode();
 
     return hashCode;
   }
@@ -357,6 +429,16 @@ public class Plan implements org.apache.thrift.TBase<Plan, Plan._Fields>, java.i
     }
     if (isSetWarnings()) {
       lastComparison = org.apache.thrift.TBaseHelper.compareTo(this.warnings, other.warnings);
+      if (lastComparison != 0) {
+        return lastComparison;
+      }
+    }
+    lastComparison = java.lang.Boolean.compare(isSetRecord(), other.isSetRecord());
+    if (lastComparison != 0) {
+      return lastComparison;
+    }
+    if (isSetRecord()) {
+      lastComparison = org.apache.thrift.TBaseHelper.compareTo(this.record, other.record);
       if (lastComparison != 0) {
         return lastComparison;
       }
@@ -400,6 +482,16 @@ public class Plan implements org.apache.thrift.TBase<Plan, Plan._Fields>, java.i
       sb.append(this.warnings);
     }
     first = false;
+    if (isSetRecord()) {
+      if (!first) sb.append(", ");
+      sb.append("record:");
+      if (this.record == null) {
+        sb.append("null");
+      } else {
+        sb.append(this.record);
+      }
+      first = false;
+    }
     sb.append(")");
     return sb.toString();
   }
@@ -448,14 +540,14 @@ public class Plan implements org.apache.thrift.TBase<Plan, Plan._Fields>, java.i
           case 1: // DECISIONS
             if (schemeField.type == org.apache.thrift.protocol.TType.LIST) {
               {
-                org.apache.thrift.protocol.TList _list162 = iprot.readListBegin();
-                struct.decisions = new java.util.ArrayList<Decision>(_list162.size);
-                @org.apache.thrift.annotation.Nullable Decision _elem163;
-                for (int _i164 = 0; _i164 < _list162.size; ++_i164)
+                org.apache.thrift.protocol.TList _list230 = iprot.readListBegin();
+                struct.decisions = new java.util.ArrayList<Decision>(_list230.size);
+                @org.apache.thrift.annotation.Nullable Decision _elem231;
+                for (int _i232 = 0; _i232 < _list230.size; ++_i232)
                 {
-                  _elem163 = new Decision();
-                  _elem163.read(iprot);
-                  struct.decisions.add(_elem163);
+                  _elem231 = new Decision();
+                  _elem231.read(iprot);
+                  struct.decisions.add(_elem231);
                 }
                 iprot.readListEnd();
               }
@@ -467,17 +559,25 @@ public class Plan implements org.apache.thrift.TBase<Plan, Plan._Fields>, java.i
           case 2: // WARNINGS
             if (schemeField.type == org.apache.thrift.protocol.TType.LIST) {
               {
-                org.apache.thrift.protocol.TList _list165 = iprot.readListBegin();
-                struct.warnings = new java.util.ArrayList<java.lang.String>(_list165.size);
-                @org.apache.thrift.annotation.Nullable java.lang.String _elem166;
-                for (int _i167 = 0; _i167 < _list165.size; ++_i167)
+                org.apache.thrift.protocol.TList _list233 = iprot.readListBegin();
+                struct.warnings = new java.util.ArrayList<java.lang.String>(_list233.size);
+                @org.apache.thrift.annotation.Nullable java.lang.String _elem234;
+                for (int _i235 = 0; _i235 < _list233.size; ++_i235)
                 {
-                  _elem166 = iprot.readString();
-                  struct.warnings.add(_elem166);
+                  _elem234 = iprot.readString();
+                  struct.warnings.add(_elem234);
                 }
                 iprot.readListEnd();
               }
               struct.setWarningsIsSet(true);
+            } else { 
+              org.apache.thrift.protocol.TProtocolUtil.skip(iprot, schemeField.type);
+            }
+            break;
+          case 3: // RECORD
+            if (schemeField.type == org.apache.thrift.protocol.TType.STRING) {
+              struct.record = iprot.readString();
+              struct.setRecordIsSet(true);
             } else { 
               org.apache.thrift.protocol.TProtocolUtil.skip(iprot, schemeField.type);
             }
@@ -502,9 +602,9 @@ public class Plan implements org.apache.thrift.TBase<Plan, Plan._Fields>, java.i
         oprot.writeFieldBegin(DECISIONS_FIELD_DESC);
         {
           oprot.writeListBegin(new org.apache.thrift.protocol.TList(org.apache.thrift.protocol.TType.STRUCT, struct.decisions.size()));
-          for (Decision _iter168 : struct.decisions)
+          for (Decision _iter236 : struct.decisions)
           {
-            _iter168.write(oprot);
+            _iter236.write(oprot);
           }
           oprot.writeListEnd();
         }
@@ -514,13 +614,20 @@ public class Plan implements org.apache.thrift.TBase<Plan, Plan._Fields>, java.i
         oprot.writeFieldBegin(WARNINGS_FIELD_DESC);
         {
           oprot.writeListBegin(new org.apache.thrift.protocol.TList(org.apache.thrift.protocol.TType.STRING, struct.warnings.size()));
-          for (java.lang.String _iter169 : struct.warnings)
+          for (java.lang.String _iter237 : struct.warnings)
           {
-            oprot.writeString(_iter169);
+            oprot.writeString(_iter237);
           }
           oprot.writeListEnd();
         }
         oprot.writeFieldEnd();
+      }
+      if (struct.record != null) {
+        if (struct.isSetRecord()) {
+          oprot.writeFieldBegin(RECORD_FIELD_DESC);
+          oprot.writeString(struct.record);
+          oprot.writeFieldEnd();
+        }
       }
       oprot.writeFieldStop();
       oprot.writeStructEnd();
@@ -547,57 +654,67 @@ public class Plan implements org.apache.thrift.TBase<Plan, Plan._Fields>, java.i
       if (struct.isSetWarnings()) {
         optionals.set(1);
       }
-      oprot.writeBitSet(optionals, 2);
+      if (struct.isSetRecord()) {
+        optionals.set(2);
+      }
+      oprot.writeBitSet(optionals, 3);
       if (struct.isSetDecisions()) {
         {
           oprot.writeI32(struct.decisions.size());
-          for (Decision _iter170 : struct.decisions)
+          for (Decision _iter238 : struct.decisions)
           {
-            _iter170.write(oprot);
+            _iter238.write(oprot);
           }
         }
       }
       if (struct.isSetWarnings()) {
         {
           oprot.writeI32(struct.warnings.size());
-          for (java.lang.String _iter171 : struct.warnings)
+          for (java.lang.String _iter239 : struct.warnings)
           {
-            oprot.writeString(_iter171);
+            oprot.writeString(_iter239);
           }
         }
+      }
+      if (struct.isSetRecord()) {
+        oprot.writeString(struct.record);
       }
     }
 
     @Override
     public void read(org.apache.thrift.protocol.TProtocol prot, Plan struct) throws org.apache.thrift.TException {
       org.apache.thrift.protocol.TTupleProtocol iprot = (org.apache.thrift.protocol.TTupleProtocol) prot;
-      java.util.BitSet incoming = iprot.readBitSet(2);
+      java.util.BitSet incoming = iprot.readBitSet(3);
       if (incoming.get(0)) {
         {
-          org.apache.thrift.protocol.TList _list172 = iprot.readListBegin(org.apache.thrift.protocol.TType.STRUCT);
-          struct.decisions = new java.util.ArrayList<Decision>(_list172.size);
-          @org.apache.thrift.annotation.Nullable Decision _elem173;
-          for (int _i174 = 0; _i174 < _list172.size; ++_i174)
+          org.apache.thrift.protocol.TList _list240 = iprot.readListBegin(org.apache.thrift.protocol.TType.STRUCT);
+          struct.decisions = new java.util.ArrayList<Decision>(_list240.size);
+          @org.apache.thrift.annotation.Nullable Decision _elem241;
+          for (int _i242 = 0; _i242 < _list240.size; ++_i242)
           {
-            _elem173 = new Decision();
-            _elem173.read(iprot);
-            struct.decisions.add(_elem173);
+            _elem241 = new Decision();
+            _elem241.read(iprot);
+            struct.decisions.add(_elem241);
           }
         }
         struct.setDecisionsIsSet(true);
       }
       if (incoming.get(1)) {
         {
-          org.apache.thrift.protocol.TList _list175 = iprot.readListBegin(org.apache.thrift.protocol.TType.STRING);
-          struct.warnings = new java.util.ArrayList<java.lang.String>(_list175.size);
-          @org.apache.thrift.annotation.Nullable java.lang.String _elem176;
-          for (int _i177 = 0; _i177 < _list175.size; ++_i177)
+          org.apache.thrift.protocol.TList _list243 = iprot.readListBegin(org.apache.thrift.protocol.TType.STRING);
+          struct.warnings = new java.util.ArrayList<java.lang.String>(_list243.size);
+          @org.apache.thrift.annotation.Nullable java.lang.String _elem244;
+          for (int _i245 = 0; _i245 < _list243.size; ++_i245)
           {
-            _elem176 = iprot.readString();
-            struct.warnings.add(_elem176);
+            _elem244 = iprot.readString();
+            struct.warnings.add(_elem244);
           }
         }
         struct.setWarningsIsSet(true);
+      }
+      if (incoming.get(2)) {
+        struct.record = iprot.readString();
+        struct.setRecordIsSet(true);
       }
     }
   }

@@ -19,6 +19,7 @@ public class Request implements org.apache.thrift.TBase<Request, Request._Fields
   private static final org.apache.thrift.protocol.TField GENERIC_FIELD_DESC = new org.apache.thrift.protocol.TField("generic", org.apache.thrift.protocol.TType.MAP, (short)4);
   private static final org.apache.thrift.protocol.TField DECLARED_CPU_FIELD_DESC = new org.apache.thrift.protocol.TField("declaredCpu", org.apache.thrift.protocol.TType.BOOL, (short)5);
   private static final org.apache.thrift.protocol.TField DECLARED_MEMORY_FIELD_DESC = new org.apache.thrift.protocol.TField("declaredMemory", org.apache.thrift.protocol.TType.BOOL, (short)6);
+  private static final org.apache.thrift.protocol.TField SHARED_FIELD_DESC = new org.apache.thrift.protocol.TField("shared", org.apache.thrift.protocol.TType.LIST, (short)7);
 
   private static final org.apache.thrift.scheme.SchemeFactory STANDARD_SCHEME_FACTORY = new RequestStandardSchemeFactory();
   private static final org.apache.thrift.scheme.SchemeFactory TUPLE_SCHEME_FACTORY = new RequestTupleSchemeFactory();
@@ -29,6 +30,7 @@ public class Request implements org.apache.thrift.TBase<Request, Request._Fields
   private @org.apache.thrift.annotation.Nullable java.util.Map<java.lang.String,java.lang.Double> generic; // required
   private boolean declaredCpu; // required
   private boolean declaredMemory; // required
+  private @org.apache.thrift.annotation.Nullable java.util.List<SharedMemory> shared; // required
 
   /** The set of fields this struct contains, along with convenience methods for finding and manipulating them. */
   public enum _Fields implements org.apache.thrift.TFieldIdEnum {
@@ -40,7 +42,8 @@ public class Request implements org.apache.thrift.TBase<Request, Request._Fields
      * The figure differs from Nimbus's default.
      */
     DECLARED_CPU((short)5, "declaredCpu"),
-    DECLARED_MEMORY((short)6, "declaredMemory");
+    DECLARED_MEMORY((short)6, "declaredMemory"),
+    SHARED((short)7, "shared");
 
     private static final java.util.Map<java.lang.String, _Fields> byName = new java.util.HashMap<java.lang.String, _Fields>();
 
@@ -68,6 +71,8 @@ public class Request implements org.apache.thrift.TBase<Request, Request._Fields
           return DECLARED_CPU;
         case 6: // DECLARED_MEMORY
           return DECLARED_MEMORY;
+        case 7: // SHARED
+          return SHARED;
         default:
           return null;
       }
@@ -134,6 +139,9 @@ public class Request implements org.apache.thrift.TBase<Request, Request._Fields
         new org.apache.thrift.meta_data.FieldValueMetaData(org.apache.thrift.protocol.TType.BOOL)));
     tmpMap.put(_Fields.DECLARED_MEMORY, new org.apache.thrift.meta_data.FieldMetaData("declaredMemory", org.apache.thrift.TFieldRequirementType.DEFAULT, 
         new org.apache.thrift.meta_data.FieldValueMetaData(org.apache.thrift.protocol.TType.BOOL)));
+    tmpMap.put(_Fields.SHARED, new org.apache.thrift.meta_data.FieldMetaData("shared", org.apache.thrift.TFieldRequirementType.DEFAULT, 
+        new org.apache.thrift.meta_data.ListMetaData(org.apache.thrift.protocol.TType.LIST, 
+            new org.apache.thrift.meta_data.StructMetaData(org.apache.thrift.protocol.TType.STRUCT, SharedMemory.class))));
     metaDataMap = java.util.Collections.unmodifiableMap(tmpMap);
     org.apache.thrift.meta_data.FieldMetaData.addStructMetaDataMap(Request.class, metaDataMap);
   }
@@ -147,7 +155,8 @@ public class Request implements org.apache.thrift.TBase<Request, Request._Fields
     double offHeapMb,
     java.util.Map<java.lang.String,java.lang.Double> generic,
     boolean declaredCpu,
-    boolean declaredMemory)
+    boolean declaredMemory,
+    java.util.List<SharedMemory> shared)
   {
     this();
     this.cpuPercent = cpuPercent;
@@ -161,6 +170,7 @@ public class Request implements org.apache.thrift.TBase<Request, Request._Fields
     setDeclaredCpuIsSet(true);
     this.declaredMemory = declaredMemory;
     setDeclaredMemoryIsSet(true);
+    this.shared = shared;
   }
 
   /**
@@ -177,6 +187,13 @@ public class Request implements org.apache.thrift.TBase<Request, Request._Fields
     }
     this.declaredCpu = other.declaredCpu;
     this.declaredMemory = other.declaredMemory;
+    if (other.isSetShared()) {
+      java.util.List<SharedMemory> __this__shared = new java.util.ArrayList<SharedMemory>(other.shared.size());
+      for (SharedMemory other_element : other.shared) {
+        __this__shared.add(new SharedMemory(other_element));
+      }
+      this.shared = __this__shared;
+    }
   }
 
   @Override
@@ -197,6 +214,7 @@ public class Request implements org.apache.thrift.TBase<Request, Request._Fields
     this.declaredCpu = false;
     setDeclaredMemoryIsSet(false);
     this.declaredMemory = false;
+    this.shared = null;
   }
 
   public double getCpuPercent() {
@@ -356,6 +374,47 @@ public class Request implements org.apache.thrift.TBase<Request, Request._Fields
     __isset_bitfield = org.apache.thrift.EncodingUtils.setBit(__isset_bitfield, __DECLAREDMEMORY_ISSET_ID, value);
   }
 
+  public int getSharedSize() {
+    return (this.shared == null) ? 0 : this.shared.size();
+  }
+
+  @org.apache.thrift.annotation.Nullable
+  public java.util.Iterator<SharedMemory> getSharedIterator() {
+    return (this.shared == null) ? null : this.shared.iterator();
+  }
+
+  public void addToShared(SharedMemory elem) {
+    if (this.shared == null) {
+      this.shared = new java.util.ArrayList<SharedMemory>();
+    }
+    this.shared.add(elem);
+  }
+
+  @org.apache.thrift.annotation.Nullable
+  public java.util.List<SharedMemory> getShared() {
+    return this.shared;
+  }
+
+  public Request setShared(@org.apache.thrift.annotation.Nullable java.util.List<SharedMemory> shared) {
+    this.shared = shared;
+    return this;
+  }
+
+  public void unsetShared() {
+    this.shared = null;
+  }
+
+  /** Returns true if field shared is set (has been assigned a value) and false otherwise */
+  public boolean isSetShared() {
+    return this.shared != null;
+  }
+
+  public void setSharedIsSet(boolean value) {
+    if (!value) {
+      this.shared = null;
+    }
+  }
+
   @Override
   public void setFieldValue(_Fields field, @org.apache.thrift.annotation.Nullable java.lang.Object value) {
     switch (field) {
@@ -407,6 +466,14 @@ public class Request implements org.apache.thrift.TBase<Request, Request._Fields
       }
       break;
 
+    case SHARED:
+      if (value == null) {
+        unsetShared();
+      } else {
+        setShared((java.util.List<SharedMemory>)value);
+      }
+      break;
+
     }
   }
 
@@ -432,6 +499,9 @@ public class Request implements org.apache.thrift.TBase<Request, Request._Fields
     case DECLARED_MEMORY:
       return isDeclaredMemory();
 
+    case SHARED:
+      return getShared();
+
     }
     throw new java.lang.IllegalStateException();
   }
@@ -456,6 +526,8 @@ public class Request implements org.apache.thrift.TBase<Request, Request._Fields
       return isSetDeclaredCpu();
     case DECLARED_MEMORY:
       return isSetDeclaredMemory();
+    case SHARED:
+      return isSetShared();
     }
     throw new java.lang.IllegalStateException();
   }
@@ -527,6 +599,15 @@ public class Request implements org.apache.thrift.TBase<Request, Request._Fields
         return false;
     }
 
+    boolean this_present_shared = true && this.isSetShared();
+    boolean that_present_shared = true && that.isSetShared();
+    if (this_present_shared || that_present_shared) {
+      if (!(this_present_shared && that_present_shared))
+        return false;
+      if (!this.shared.equals(that.shared))
+        return false;
+    }
+
     return true;
   }
 
@@ -547,6 +628,10 @@ public class Request implements org.apache.thrift.TBase<Request, Request._Fields
     hashCode = hashCode * 8191 + ((declaredCpu) ? 131071 : 524287);
 
     hashCode = hashCode * 8191 + ((declaredMemory) ? 131071 : 524287);
+
+    hashCode = hashCode * 8191 + ((isSetShared()) ? 131071 : 524287);
+    if (isSetShared())
+      hashCode = hashCode * 8191 + shared.hashCode();
 
     return hashCode;
   }
@@ -619,6 +704,16 @@ public class Request implements org.apache.thrift.TBase<Request, Request._Fields
         return lastComparison;
       }
     }
+    lastComparison = java.lang.Boolean.compare(isSetShared(), other.isSetShared());
+    if (lastComparison != 0) {
+      return lastComparison;
+    }
+    if (isSetShared()) {
+      lastComparison = org.apache.thrift.TBaseHelper.compareTo(this.shared, other.shared);
+      if (lastComparison != 0) {
+        return lastComparison;
+      }
+    }
     return 0;
   }
 
@@ -669,6 +764,14 @@ public class Request implements org.apache.thrift.TBase<Request, Request._Fields
     if (!first) sb.append(", ");
     sb.append("declaredMemory:");
     sb.append(this.declaredMemory);
+    first = false;
+    if (!first) sb.append(", ");
+    sb.append("shared:");
+    if (this.shared == null) {
+      sb.append("null");
+    } else {
+      sb.append(this.shared);
+    }
     first = false;
     sb.append(")");
     return sb.toString();
@@ -744,15 +847,15 @@ public class Request implements org.apache.thrift.TBase<Request, Request._Fields
           case 4: // GENERIC
             if (schemeField.type == org.apache.thrift.protocol.TType.MAP) {
               {
-                org.apache.thrift.protocol.TMap _map26 = iprot.readMapBegin();
-                struct.generic = new java.util.HashMap<java.lang.String,java.lang.Double>(2*_map26.size);
-                @org.apache.thrift.annotation.Nullable java.lang.String _key27;
-                double _val28;
-                for (int _i29 = 0; _i29 < _map26.size; ++_i29)
+                org.apache.thrift.protocol.TMap _map34 = iprot.readMapBegin();
+                struct.generic = new java.util.HashMap<java.lang.String,java.lang.Double>(2*_map34.size);
+                @org.apache.thrift.annotation.Nullable java.lang.String _key35;
+                double _val36;
+                for (int _i37 = 0; _i37 < _map34.size; ++_i37)
                 {
-                  _key27 = iprot.readString();
-                  _val28 = iprot.readDouble();
-                  struct.generic.put(_key27, _val28);
+                  _key35 = iprot.readString();
+                  _val36 = iprot.readDouble();
+                  struct.generic.put(_key35, _val36);
                 }
                 iprot.readMapEnd();
               }
@@ -773,6 +876,25 @@ public class Request implements org.apache.thrift.TBase<Request, Request._Fields
             if (schemeField.type == org.apache.thrift.protocol.TType.BOOL) {
               struct.declaredMemory = iprot.readBool();
               struct.setDeclaredMemoryIsSet(true);
+            } else { 
+              org.apache.thrift.protocol.TProtocolUtil.skip(iprot, schemeField.type);
+            }
+            break;
+          case 7: // SHARED
+            if (schemeField.type == org.apache.thrift.protocol.TType.LIST) {
+              {
+                org.apache.thrift.protocol.TList _list38 = iprot.readListBegin();
+                struct.shared = new java.util.ArrayList<SharedMemory>(_list38.size);
+                @org.apache.thrift.annotation.Nullable SharedMemory _elem39;
+                for (int _i40 = 0; _i40 < _list38.size; ++_i40)
+                {
+                  _elem39 = new SharedMemory();
+                  _elem39.read(iprot);
+                  struct.shared.add(_elem39);
+                }
+                iprot.readListEnd();
+              }
+              struct.setSharedIsSet(true);
             } else { 
               org.apache.thrift.protocol.TProtocolUtil.skip(iprot, schemeField.type);
             }
@@ -806,10 +928,10 @@ public class Request implements org.apache.thrift.TBase<Request, Request._Fields
         oprot.writeFieldBegin(GENERIC_FIELD_DESC);
         {
           oprot.writeMapBegin(new org.apache.thrift.protocol.TMap(org.apache.thrift.protocol.TType.STRING, org.apache.thrift.protocol.TType.DOUBLE, struct.generic.size()));
-          for (java.util.Map.Entry<java.lang.String, java.lang.Double> _iter30 : struct.generic.entrySet())
+          for (java.util.Map.Entry<java.lang.String, java.lang.Double> _iter41 : struct.generic.entrySet())
           {
-            oprot.writeString(_iter30.getKey());
-            oprot.writeDouble(_iter30.getValue());
+            oprot.writeString(_iter41.getKey());
+            oprot.writeDouble(_iter41.getValue());
           }
           oprot.writeMapEnd();
         }
@@ -821,6 +943,18 @@ public class Request implements org.apache.thrift.TBase<Request, Request._Fields
       oprot.writeFieldBegin(DECLARED_MEMORY_FIELD_DESC);
       oprot.writeBool(struct.declaredMemory);
       oprot.writeFieldEnd();
+      if (struct.shared != null) {
+        oprot.writeFieldBegin(SHARED_FIELD_DESC);
+        {
+          oprot.writeListBegin(new org.apache.thrift.protocol.TList(org.apache.thrift.protocol.TType.STRUCT, struct.shared.size()));
+          for (SharedMemory _iter42 : struct.shared)
+          {
+            _iter42.write(oprot);
+          }
+          oprot.writeListEnd();
+        }
+        oprot.writeFieldEnd();
+      }
       oprot.writeFieldStop();
       oprot.writeStructEnd();
     }
@@ -858,7 +992,10 @@ public class Request implements org.apache.thrift.TBase<Request, Request._Fields
       if (struct.isSetDeclaredMemory()) {
         optionals.set(5);
       }
-      oprot.writeBitSet(optionals, 6);
+      if (struct.isSetShared()) {
+        optionals.set(6);
+      }
+      oprot.writeBitSet(optionals, 7);
       if (struct.isSetCpuPercent()) {
         oprot.writeDouble(struct.cpuPercent);
       }
@@ -871,10 +1008,10 @@ public class Request implements org.apache.thrift.TBase<Request, Request._Fields
       if (struct.isSetGeneric()) {
         {
           oprot.writeI32(struct.generic.size());
-          for (java.util.Map.Entry<java.lang.String, java.lang.Double> _iter31 : struct.generic.entrySet())
+          for (java.util.Map.Entry<java.lang.String, java.lang.Double> _iter43 : struct.generic.entrySet())
           {
-            oprot.writeString(_iter31.getKey());
-            oprot.writeDouble(_iter31.getValue());
+            oprot.writeString(_iter43.getKey());
+            oprot.writeDouble(_iter43.getValue());
           }
         }
       }
@@ -884,12 +1021,21 @@ public class Request implements org.apache.thrift.TBase<Request, Request._Fields
       if (struct.isSetDeclaredMemory()) {
         oprot.writeBool(struct.declaredMemory);
       }
+      if (struct.isSetShared()) {
+        {
+          oprot.writeI32(struct.shared.size());
+          for (SharedMemory _iter44 : struct.shared)
+          {
+            _iter44.write(oprot);
+          }
+        }
+      }
     }
 
     @Override
     public void read(org.apache.thrift.protocol.TProtocol prot, Request struct) throws org.apache.thrift.TException {
       org.apache.thrift.protocol.TTupleProtocol iprot = (org.apache.thrift.protocol.TTupleProtocol) prot;
-      java.util.BitSet incoming = iprot.readBitSet(6);
+      java.util.BitSet incoming = iprot.readBitSet(7);
       if (incoming.get(0)) {
         struct.cpuPercent = iprot.readDouble();
         struct.setCpuPercentIsSet(true);
@@ -904,15 +1050,15 @@ public class Request implements org.apache.thrift.TBase<Request, Request._Fields
       }
       if (incoming.get(3)) {
         {
-          org.apache.thrift.protocol.TMap _map32 = iprot.readMapBegin(org.apache.thrift.protocol.TType.STRING, org.apache.thrift.protocol.TType.DOUBLE); 
-          struct.generic = new java.util.HashMap<java.lang.String,java.lang.Double>(2*_map32.size);
-          @org.apache.thrift.annotation.Nullable java.lang.String _key33;
-          double _val34;
-          for (int _i35 = 0; _i35 < _map32.size; ++_i35)
+          org.apache.thrift.protocol.TMap _map45 = iprot.readMapBegin(org.apache.thrift.protocol.TType.STRING, org.apache.thrift.protocol.TType.DOUBLE); 
+          struct.generic = new java.util.HashMap<java.lang.String,java.lang.Double>(2*_map45.size);
+          @org.apache.thrift.annotation.Nullable java.lang.String _key46;
+          double _val47;
+          for (int _i48 = 0; _i48 < _map45.size; ++_i48)
           {
-            _key33 = iprot.readString();
-            _val34 = iprot.readDouble();
-            struct.generic.put(_key33, _val34);
+            _key46 = iprot.readString();
+            _val47 = iprot.readDouble();
+            struct.generic.put(_key46, _val47);
           }
         }
         struct.setGenericIsSet(true);
@@ -924,6 +1070,20 @@ public class Request implements org.apache.thrift.TBase<Request, Request._Fields
       if (incoming.get(5)) {
         struct.declaredMemory = iprot.readBool();
         struct.setDeclaredMemoryIsSet(true);
+      }
+      if (incoming.get(6)) {
+        {
+          org.apache.thrift.protocol.TList _list49 = iprot.readListBegin(org.apache.thrift.protocol.TType.STRUCT);
+          struct.shared = new java.util.ArrayList<SharedMemory>(_list49.size);
+          @org.apache.thrift.annotation.Nullable SharedMemory _elem50;
+          for (int _i51 = 0; _i51 < _list49.size; ++_i51)
+          {
+            _elem50 = new SharedMemory();
+            _elem50.read(iprot);
+            struct.shared.add(_elem50);
+          }
+        }
+        struct.setSharedIsSet(true);
       }
     }
   }

@@ -17,6 +17,8 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
   private static final org.apache.thrift.protocol.TField NOTES_FIELD_DESC = new org.apache.thrift.protocol.TField("notes", org.apache.thrift.protocol.TType.LIST, (short)5);
   private static final org.apache.thrift.protocol.TField FALLBACKS_FIELD_DESC = new org.apache.thrift.protocol.TField("fallbacks", org.apache.thrift.protocol.TType.I64, (short)6);
   private static final org.apache.thrift.protocol.TField SHADOW_FIELD_DESC = new org.apache.thrift.protocol.TField("shadow", org.apache.thrift.protocol.TType.STRUCT, (short)7);
+  private static final org.apache.thrift.protocol.TField GUARANTEES_FIELD_DESC = new org.apache.thrift.protocol.TField("guarantees", org.apache.thrift.protocol.TType.MAP, (short)8);
+  private static final org.apache.thrift.protocol.TField RECORD_FIELD_DESC = new org.apache.thrift.protocol.TField("record", org.apache.thrift.protocol.TType.STRING, (short)9);
 
   private static final org.apache.thrift.scheme.SchemeFactory STANDARD_SCHEME_FACTORY = new RoundStandardSchemeFactory();
   private static final org.apache.thrift.scheme.SchemeFactory TUPLE_SCHEME_FACTORY = new RoundTupleSchemeFactory();
@@ -28,6 +30,8 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
   private @org.apache.thrift.annotation.Nullable java.util.List<Note> notes; // required
   private long fallbacks; // required
   private @org.apache.thrift.annotation.Nullable Shadow shadow; // optional
+  private @org.apache.thrift.annotation.Nullable java.util.Map<java.lang.String,Guarantee> guarantees; // required
+  private @org.apache.thrift.annotation.Nullable java.lang.String record; // optional
 
   /** The set of fields this struct contains, along with convenience methods for finding and manipulating them. */
   public enum _Fields implements org.apache.thrift.TFieldIdEnum {
@@ -46,7 +50,15 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
      * Rounds without a valid plan since Nimbus started.
      */
     FALLBACKS((short)6, "fallbacks"),
-    SHADOW((short)7, "shadow");
+    SHADOW((short)7, "shadow"),
+    /**
+     * By owner.
+     */
+    GUARANTEES((short)8, "guarantees"),
+    /**
+     * The record as the shim last read it: JSON, or empty if none was ever written. Absent in shadow mode.
+     */
+    RECORD((short)9, "record");
 
     private static final java.util.Map<java.lang.String, _Fields> byName = new java.util.HashMap<java.lang.String, _Fields>();
 
@@ -76,6 +88,10 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
           return FALLBACKS;
         case 7: // SHADOW
           return SHADOW;
+        case 8: // GUARANTEES
+          return GUARANTEES;
+        case 9: // RECORD
+          return RECORD;
         default:
           return null;
       }
@@ -122,7 +138,7 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
   private static final int __WAITMILLIS_ISSET_ID = 0;
   private static final int __FALLBACKS_ISSET_ID = 1;
   private byte __isset_bitfield = 0;
-  private static final _Fields[] optionals = {_Fields.SHADOW};
+  private static final _Fields[] optionals = {_Fields.SHADOW,_Fields.RECORD};
   public static final java.util.Map<_Fields, org.apache.thrift.meta_data.FieldMetaData> metaDataMap;
   static {
     java.util.Map<_Fields, org.apache.thrift.meta_data.FieldMetaData> tmpMap = new java.util.EnumMap<_Fields, org.apache.thrift.meta_data.FieldMetaData>(_Fields.class);
@@ -145,6 +161,12 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
         new org.apache.thrift.meta_data.FieldValueMetaData(org.apache.thrift.protocol.TType.I64)));
     tmpMap.put(_Fields.SHADOW, new org.apache.thrift.meta_data.FieldMetaData("shadow", org.apache.thrift.TFieldRequirementType.OPTIONAL, 
         new org.apache.thrift.meta_data.StructMetaData(org.apache.thrift.protocol.TType.STRUCT, Shadow.class)));
+    tmpMap.put(_Fields.GUARANTEES, new org.apache.thrift.meta_data.FieldMetaData("guarantees", org.apache.thrift.TFieldRequirementType.DEFAULT, 
+        new org.apache.thrift.meta_data.MapMetaData(org.apache.thrift.protocol.TType.MAP, 
+            new org.apache.thrift.meta_data.FieldValueMetaData(org.apache.thrift.protocol.TType.STRING), 
+            new org.apache.thrift.meta_data.StructMetaData(org.apache.thrift.protocol.TType.STRUCT, Guarantee.class))));
+    tmpMap.put(_Fields.RECORD, new org.apache.thrift.meta_data.FieldMetaData("record", org.apache.thrift.TFieldRequirementType.OPTIONAL, 
+        new org.apache.thrift.meta_data.FieldValueMetaData(org.apache.thrift.protocol.TType.STRING)));
     metaDataMap = java.util.Collections.unmodifiableMap(tmpMap);
     org.apache.thrift.meta_data.FieldMetaData.addStructMetaDataMap(Round.class, metaDataMap);
   }
@@ -158,7 +180,8 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
     java.util.List<Topology> topologies,
     int waitMillis,
     java.util.List<Note> notes,
-    long fallbacks)
+    long fallbacks,
+    java.util.Map<java.lang.String,Guarantee> guarantees)
   {
     this();
     this.settings = settings;
@@ -169,6 +192,7 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
     this.notes = notes;
     this.fallbacks = fallbacks;
     setFallbacksIsSet(true);
+    this.guarantees = guarantees;
   }
 
   /**
@@ -206,6 +230,24 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
     if (other.isSetShadow()) {
       this.shadow = new Shadow(other.shadow);
     }
+    if (other.isSetGuarantees()) {
+      java.util.Map<java.lang.String,Guarantee> __this__guarantees = new java.util.HashMap<java.lang.String,Guarantee>(other.guarantees.size());
+      for (java.util.Map.Entry<java.lang.String, Guarantee> other_element : other.guarantees.entrySet()) {
+
+        java.lang.String other_element_key = other_element.getKey();
+        Guarantee other_element_value = other_element.getValue();
+
+        java.lang.String __this__guarantees_copy_key = other_element_key;
+
+        Guarantee __this__guarantees_copy_value = new Guarantee(other_element_value);
+
+        __this__guarantees.put(__this__guarantees_copy_key, __this__guarantees_copy_value);
+      }
+      this.guarantees = __this__guarantees;
+    }
+    if (other.isSetRecord()) {
+      this.record = other.record;
+    }
   }
 
   @Override
@@ -224,6 +266,8 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
     setFallbacksIsSet(false);
     this.fallbacks = 0;
     this.shadow = null;
+    this.guarantees = null;
+    this.record = null;
   }
 
   public int getSettingsSize() {
@@ -474,6 +518,79 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
     }
   }
 
+  public int getGuaranteesSize() {
+    return (this.guarantees == null) ? 0 : this.guarantees.size();
+  }
+
+  public void putToGuarantees(java.lang.String key, Guarantee val) {
+    if (this.guarantees == null) {
+      this.guarantees = new java.util.HashMap<java.lang.String,Guarantee>();
+    }
+    this.guarantees.put(key, val);
+  }
+
+  /**
+   * By owner.
+   */
+  @org.apache.thrift.annotation.Nullable
+  public java.util.Map<java.lang.String,Guarantee> getGuarantees() {
+    return this.guarantees;
+  }
+
+  /**
+   * By owner.
+   */
+  public Round setGuarantees(@org.apache.thrift.annotation.Nullable java.util.Map<java.lang.String,Guarantee> guarantees) {
+    this.guarantees = guarantees;
+    return this;
+  }
+
+  public void unsetGuarantees() {
+    this.guarantees = null;
+  }
+
+  /** Returns true if field guarantees is set (has been assigned a value) and false otherwise */
+  public boolean isSetGuarantees() {
+    return this.guarantees != null;
+  }
+
+  public void setGuaranteesIsSet(boolean value) {
+    if (!value) {
+      this.guarantees = null;
+    }
+  }
+
+  /**
+   * The record as the shim last read it: JSON, or empty if none was ever written. Absent in shadow mode.
+   */
+  @org.apache.thrift.annotation.Nullable
+  public java.lang.String getRecord() {
+    return this.record;
+  }
+
+  /**
+   * The record as the shim last read it: JSON, or empty if none was ever written. Absent in shadow mode.
+   */
+  public Round setRecord(@org.apache.thrift.annotation.Nullable java.lang.String record) {
+    this.record = record;
+    return this;
+  }
+
+  public void unsetRecord() {
+    this.record = null;
+  }
+
+  /** Returns true if field record is set (has been assigned a value) and false otherwise */
+  public boolean isSetRecord() {
+    return this.record != null;
+  }
+
+  public void setRecordIsSet(boolean value) {
+    if (!value) {
+      this.record = null;
+    }
+  }
+
   @Override
   public void setFieldValue(_Fields field, @org.apache.thrift.annotation.Nullable java.lang.Object value) {
     switch (field) {
@@ -533,6 +650,22 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
       }
       break;
 
+    case GUARANTEES:
+      if (value == null) {
+        unsetGuarantees();
+      } else {
+        setGuarantees((java.util.Map<java.lang.String,Guarantee>)value);
+      }
+      break;
+
+    case RECORD:
+      if (value == null) {
+        unsetRecord();
+      } else {
+        setRecord((java.lang.String)value);
+      }
+      break;
+
     }
   }
 
@@ -561,6 +694,12 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
     case SHADOW:
       return getShadow();
 
+    case GUARANTEES:
+      return getGuarantees();
+
+    case RECORD:
+      return getRecord();
+
     }
     throw new java.lang.IllegalStateException();
   }
@@ -587,6 +726,10 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
       return isSetFallbacks();
     case SHADOW:
       return isSetShadow();
+    case GUARANTEES:
+      return isSetGuarantees();
+    case RECORD:
+      return isSetRecord();
     }
     throw new java.lang.IllegalStateException();
   }
@@ -667,6 +810,24 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
         return false;
     }
 
+    boolean this_present_guarantees = true && this.isSetGuarantees();
+    boolean that_present_guarantees = true && that.isSetGuarantees();
+    if (this_present_guarantees || that_present_guarantees) {
+      if (!(this_present_guarantees && that_present_guarantees))
+        return false;
+      if (!this.guarantees.equals(that.guarantees))
+        return false;
+    }
+
+    boolean this_present_record = true && this.isSetRecord();
+    boolean that_present_record = true && that.isSetRecord();
+    if (this_present_record || that_present_record) {
+      if (!(this_present_record && that_present_record))
+        return false;
+      if (!this.record.equals(that.record))
+        return false;
+    }
+
     return true;
   }
 
@@ -697,6 +858,14 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
     hashCode = hashCode * 8191 + ((isSetShadow()) ? 131071 : 524287);
     if (isSetShadow())
       hashCode = hashCode * 8191 + shadow.hashCode();
+
+    hashCode = hashCode * 8191 + ((isSetGuarantees()) ? 131071 : 524287);
+    if (isSetGuarantees())
+      hashCode = hashCode * 8191 + guarantees.hashCode();
+
+    hashCode = hashCode * 8191 + ((isSetRecord()) ? 131071 : 524287);
+    if (isSetRecord())
+      hashCode = hashCode * 8191 + record.hashCode();
 
     return hashCode;
   }
@@ -779,6 +948,26 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
         return lastComparison;
       }
     }
+    lastComparison = java.lang.Boolean.compare(isSetGuarantees(), other.isSetGuarantees());
+    if (lastComparison != 0) {
+      return lastComparison;
+    }
+    if (isSetGuarantees()) {
+      lastComparison = org.apache.thrift.TBaseHelper.compareTo(this.guarantees, other.guarantees);
+      if (lastComparison != 0) {
+        return lastComparison;
+      }
+    }
+    lastComparison = java.lang.Boolean.compare(isSetRecord(), other.isSetRecord());
+    if (lastComparison != 0) {
+      return lastComparison;
+    }
+    if (isSetRecord()) {
+      lastComparison = org.apache.thrift.TBaseHelper.compareTo(this.record, other.record);
+      if (lastComparison != 0) {
+        return lastComparison;
+      }
+    }
     return 0;
   }
 
@@ -852,6 +1041,24 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
       }
       first = false;
     }
+    if (!first) sb.append(", ");
+    sb.append("guarantees:");
+    if (this.guarantees == null) {
+      sb.append("null");
+    } else {
+      sb.append(this.guarantees);
+    }
+    first = false;
+    if (isSetRecord()) {
+      if (!first) sb.append(", ");
+      sb.append("record:");
+      if (this.record == null) {
+        sb.append("null");
+      } else {
+        sb.append(this.record);
+      }
+      first = false;
+    }
     sb.append(")");
     return sb.toString();
   }
@@ -905,15 +1112,15 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
           case 1: // SETTINGS
             if (schemeField.type == org.apache.thrift.protocol.TType.MAP) {
               {
-                org.apache.thrift.protocol.TMap _map104 = iprot.readMapBegin();
-                struct.settings = new java.util.HashMap<java.lang.String,java.lang.String>(2*_map104.size);
-                @org.apache.thrift.annotation.Nullable java.lang.String _key105;
-                @org.apache.thrift.annotation.Nullable java.lang.String _val106;
-                for (int _i107 = 0; _i107 < _map104.size; ++_i107)
+                org.apache.thrift.protocol.TMap _map162 = iprot.readMapBegin();
+                struct.settings = new java.util.HashMap<java.lang.String,java.lang.String>(2*_map162.size);
+                @org.apache.thrift.annotation.Nullable java.lang.String _key163;
+                @org.apache.thrift.annotation.Nullable java.lang.String _val164;
+                for (int _i165 = 0; _i165 < _map162.size; ++_i165)
                 {
-                  _key105 = iprot.readString();
-                  _val106 = iprot.readString();
-                  struct.settings.put(_key105, _val106);
+                  _key163 = iprot.readString();
+                  _val164 = iprot.readString();
+                  struct.settings.put(_key163, _val164);
                 }
                 iprot.readMapEnd();
               }
@@ -925,14 +1132,14 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
           case 2: // SUPERVISORS
             if (schemeField.type == org.apache.thrift.protocol.TType.LIST) {
               {
-                org.apache.thrift.protocol.TList _list108 = iprot.readListBegin();
-                struct.supervisors = new java.util.ArrayList<Supervisor>(_list108.size);
-                @org.apache.thrift.annotation.Nullable Supervisor _elem109;
-                for (int _i110 = 0; _i110 < _list108.size; ++_i110)
+                org.apache.thrift.protocol.TList _list166 = iprot.readListBegin();
+                struct.supervisors = new java.util.ArrayList<Supervisor>(_list166.size);
+                @org.apache.thrift.annotation.Nullable Supervisor _elem167;
+                for (int _i168 = 0; _i168 < _list166.size; ++_i168)
                 {
-                  _elem109 = new Supervisor();
-                  _elem109.read(iprot);
-                  struct.supervisors.add(_elem109);
+                  _elem167 = new Supervisor();
+                  _elem167.read(iprot);
+                  struct.supervisors.add(_elem167);
                 }
                 iprot.readListEnd();
               }
@@ -944,14 +1151,14 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
           case 3: // TOPOLOGIES
             if (schemeField.type == org.apache.thrift.protocol.TType.LIST) {
               {
-                org.apache.thrift.protocol.TList _list111 = iprot.readListBegin();
-                struct.topologies = new java.util.ArrayList<Topology>(_list111.size);
-                @org.apache.thrift.annotation.Nullable Topology _elem112;
-                for (int _i113 = 0; _i113 < _list111.size; ++_i113)
+                org.apache.thrift.protocol.TList _list169 = iprot.readListBegin();
+                struct.topologies = new java.util.ArrayList<Topology>(_list169.size);
+                @org.apache.thrift.annotation.Nullable Topology _elem170;
+                for (int _i171 = 0; _i171 < _list169.size; ++_i171)
                 {
-                  _elem112 = new Topology();
-                  _elem112.read(iprot);
-                  struct.topologies.add(_elem112);
+                  _elem170 = new Topology();
+                  _elem170.read(iprot);
+                  struct.topologies.add(_elem170);
                 }
                 iprot.readListEnd();
               }
@@ -971,14 +1178,14 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
           case 5: // NOTES
             if (schemeField.type == org.apache.thrift.protocol.TType.LIST) {
               {
-                org.apache.thrift.protocol.TList _list114 = iprot.readListBegin();
-                struct.notes = new java.util.ArrayList<Note>(_list114.size);
-                @org.apache.thrift.annotation.Nullable Note _elem115;
-                for (int _i116 = 0; _i116 < _list114.size; ++_i116)
+                org.apache.thrift.protocol.TList _list172 = iprot.readListBegin();
+                struct.notes = new java.util.ArrayList<Note>(_list172.size);
+                @org.apache.thrift.annotation.Nullable Note _elem173;
+                for (int _i174 = 0; _i174 < _list172.size; ++_i174)
                 {
-                  _elem115 = new Note();
-                  _elem115.read(iprot);
-                  struct.notes.add(_elem115);
+                  _elem173 = new Note();
+                  _elem173.read(iprot);
+                  struct.notes.add(_elem173);
                 }
                 iprot.readListEnd();
               }
@@ -1004,6 +1211,35 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
               org.apache.thrift.protocol.TProtocolUtil.skip(iprot, schemeField.type);
             }
             break;
+          case 8: // GUARANTEES
+            if (schemeField.type == org.apache.thrift.protocol.TType.MAP) {
+              {
+                org.apache.thrift.protocol.TMap _map175 = iprot.readMapBegin();
+                struct.guarantees = new java.util.HashMap<java.lang.String,Guarantee>(2*_map175.size);
+                @org.apache.thrift.annotation.Nullable java.lang.String _key176;
+                @org.apache.thrift.annotation.Nullable Guarantee _val177;
+                for (int _i178 = 0; _i178 < _map175.size; ++_i178)
+                {
+                  _key176 = iprot.readString();
+                  _val177 = new Guarantee();
+                  _val177.read(iprot);
+                  struct.guarantees.put(_key176, _val177);
+                }
+                iprot.readMapEnd();
+              }
+              struct.setGuaranteesIsSet(true);
+            } else { 
+              org.apache.thrift.protocol.TProtocolUtil.skip(iprot, schemeField.type);
+            }
+            break;
+          case 9: // RECORD
+            if (schemeField.type == org.apache.thrift.protocol.TType.STRING) {
+              struct.record = iprot.readString();
+              struct.setRecordIsSet(true);
+            } else { 
+              org.apache.thrift.protocol.TProtocolUtil.skip(iprot, schemeField.type);
+            }
+            break;
           default:
             org.apache.thrift.protocol.TProtocolUtil.skip(iprot, schemeField.type);
         }
@@ -1024,10 +1260,10 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
         oprot.writeFieldBegin(SETTINGS_FIELD_DESC);
         {
           oprot.writeMapBegin(new org.apache.thrift.protocol.TMap(org.apache.thrift.protocol.TType.STRING, org.apache.thrift.protocol.TType.STRING, struct.settings.size()));
-          for (java.util.Map.Entry<java.lang.String, java.lang.String> _iter117 : struct.settings.entrySet())
+          for (java.util.Map.Entry<java.lang.String, java.lang.String> _iter179 : struct.settings.entrySet())
           {
-            oprot.writeString(_iter117.getKey());
-            oprot.writeString(_iter117.getValue());
+            oprot.writeString(_iter179.getKey());
+            oprot.writeString(_iter179.getValue());
           }
           oprot.writeMapEnd();
         }
@@ -1037,9 +1273,9 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
         oprot.writeFieldBegin(SUPERVISORS_FIELD_DESC);
         {
           oprot.writeListBegin(new org.apache.thrift.protocol.TList(org.apache.thrift.protocol.TType.STRUCT, struct.supervisors.size()));
-          for (Supervisor _iter118 : struct.supervisors)
+          for (Supervisor _iter180 : struct.supervisors)
           {
-            _iter118.write(oprot);
+            _iter180.write(oprot);
           }
           oprot.writeListEnd();
         }
@@ -1049,9 +1285,9 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
         oprot.writeFieldBegin(TOPOLOGIES_FIELD_DESC);
         {
           oprot.writeListBegin(new org.apache.thrift.protocol.TList(org.apache.thrift.protocol.TType.STRUCT, struct.topologies.size()));
-          for (Topology _iter119 : struct.topologies)
+          for (Topology _iter181 : struct.topologies)
           {
-            _iter119.write(oprot);
+            _iter181.write(oprot);
           }
           oprot.writeListEnd();
         }
@@ -1064,9 +1300,9 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
         oprot.writeFieldBegin(NOTES_FIELD_DESC);
         {
           oprot.writeListBegin(new org.apache.thrift.protocol.TList(org.apache.thrift.protocol.TType.STRUCT, struct.notes.size()));
-          for (Note _iter120 : struct.notes)
+          for (Note _iter182 : struct.notes)
           {
-            _iter120.write(oprot);
+            _iter182.write(oprot);
           }
           oprot.writeListEnd();
         }
@@ -1079,6 +1315,26 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
         if (struct.isSetShadow()) {
           oprot.writeFieldBegin(SHADOW_FIELD_DESC);
           struct.shadow.write(oprot);
+          oprot.writeFieldEnd();
+        }
+      }
+      if (struct.guarantees != null) {
+        oprot.writeFieldBegin(GUARANTEES_FIELD_DESC);
+        {
+          oprot.writeMapBegin(new org.apache.thrift.protocol.TMap(org.apache.thrift.protocol.TType.STRING, org.apache.thrift.protocol.TType.STRUCT, struct.guarantees.size()));
+          for (java.util.Map.Entry<java.lang.String, Guarantee> _iter183 : struct.guarantees.entrySet())
+          {
+            oprot.writeString(_iter183.getKey());
+            _iter183.getValue().write(oprot);
+          }
+          oprot.writeMapEnd();
+        }
+        oprot.writeFieldEnd();
+      }
+      if (struct.record != null) {
+        if (struct.isSetRecord()) {
+          oprot.writeFieldBegin(RECORD_FIELD_DESC);
+          oprot.writeString(struct.record);
           oprot.writeFieldEnd();
         }
       }
@@ -1122,32 +1378,38 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
       if (struct.isSetShadow()) {
         optionals.set(6);
       }
-      oprot.writeBitSet(optionals, 7);
+      if (struct.isSetGuarantees()) {
+        optionals.set(7);
+      }
+      if (struct.isSetRecord()) {
+        optionals.set(8);
+      }
+      oprot.writeBitSet(optionals, 9);
       if (struct.isSetSettings()) {
         {
           oprot.writeI32(struct.settings.size());
-          for (java.util.Map.Entry<java.lang.String, java.lang.String> _iter121 : struct.settings.entrySet())
+          for (java.util.Map.Entry<java.lang.String, java.lang.String> _iter184 : struct.settings.entrySet())
           {
-            oprot.writeString(_iter121.getKey());
-            oprot.writeString(_iter121.getValue());
+            oprot.writeString(_iter184.getKey());
+            oprot.writeString(_iter184.getValue());
           }
         }
       }
       if (struct.isSetSupervisors()) {
         {
           oprot.writeI32(struct.supervisors.size());
-          for (Supervisor _iter122 : struct.supervisors)
+          for (Supervisor _iter185 : struct.supervisors)
           {
-            _iter122.write(oprot);
+            _iter185.write(oprot);
           }
         }
       }
       if (struct.isSetTopologies()) {
         {
           oprot.writeI32(struct.topologies.size());
-          for (Topology _iter123 : struct.topologies)
+          for (Topology _iter186 : struct.topologies)
           {
-            _iter123.write(oprot);
+            _iter186.write(oprot);
           }
         }
       }
@@ -1157,9 +1419,9 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
       if (struct.isSetNotes()) {
         {
           oprot.writeI32(struct.notes.size());
-          for (Note _iter124 : struct.notes)
+          for (Note _iter187 : struct.notes)
           {
-            _iter124.write(oprot);
+            _iter187.write(oprot);
           }
         }
       }
@@ -1169,51 +1431,64 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
       if (struct.isSetShadow()) {
         struct.shadow.write(oprot);
       }
+      if (struct.isSetGuarantees()) {
+        {
+          oprot.writeI32(struct.guarantees.size());
+          for (java.util.Map.Entry<java.lang.String, Guarantee> _iter188 : struct.guarantees.entrySet())
+          {
+            oprot.writeString(_iter188.getKey());
+            _iter188.getValue().write(oprot);
+          }
+        }
+      }
+      if (struct.isSetRecord()) {
+        oprot.writeString(struct.record);
+      }
     }
 
     @Override
     public void read(org.apache.thrift.protocol.TProtocol prot, Round struct) throws org.apache.thrift.TException {
       org.apache.thrift.protocol.TTupleProtocol iprot = (org.apache.thrift.protocol.TTupleProtocol) prot;
-      java.util.BitSet incoming = iprot.readBitSet(7);
+      java.util.BitSet incoming = iprot.readBitSet(9);
       if (incoming.get(0)) {
         {
-          org.apache.thrift.protocol.TMap _map125 = iprot.readMapBegin(org.apache.thrift.protocol.TType.STRING, org.apache.thrift.protocol.TType.STRING); 
-          struct.settings = new java.util.HashMap<java.lang.String,java.lang.String>(2*_map125.size);
-          @org.apache.thrift.annotation.Nullable java.lang.String _key126;
-          @org.apache.thrift.annotation.Nullable java.lang.String _val127;
-          for (int _i128 = 0; _i128 < _map125.size; ++_i128)
+          org.apache.thrift.protocol.TMap _map189 = iprot.readMapBegin(org.apache.thrift.protocol.TType.STRING, org.apache.thrift.protocol.TType.STRING); 
+          struct.settings = new java.util.HashMap<java.lang.String,java.lang.String>(2*_map189.size);
+          @org.apache.thrift.annotation.Nullable java.lang.String _key190;
+          @org.apache.thrift.annotation.Nullable java.lang.String _val191;
+          for (int _i192 = 0; _i192 < _map189.size; ++_i192)
           {
-            _key126 = iprot.readString();
-            _val127 = iprot.readString();
-            struct.settings.put(_key126, _val127);
+            _key190 = iprot.readString();
+            _val191 = iprot.readString();
+            struct.settings.put(_key190, _val191);
           }
         }
         struct.setSettingsIsSet(true);
       }
       if (incoming.get(1)) {
         {
-          org.apache.thrift.protocol.TList _list129 = iprot.readListBegin(org.apache.thrift.protocol.TType.STRUCT);
-          struct.supervisors = new java.util.ArrayList<Supervisor>(_list129.size);
-          @org.apache.thrift.annotation.Nullable Supervisor _elem130;
-          for (int _i131 = 0; _i131 < _list129.size; ++_i131)
+          org.apache.thrift.protocol.TList _list193 = iprot.readListBegin(org.apache.thrift.protocol.TType.STRUCT);
+          struct.supervisors = new java.util.ArrayList<Supervisor>(_list193.size);
+          @org.apache.thrift.annotation.Nullable Supervisor _elem194;
+          for (int _i195 = 0; _i195 < _list193.size; ++_i195)
           {
-            _elem130 = new Supervisor();
-            _elem130.read(iprot);
-            struct.supervisors.add(_elem130);
+            _elem194 = new Supervisor();
+            _elem194.read(iprot);
+            struct.supervisors.add(_elem194);
           }
         }
         struct.setSupervisorsIsSet(true);
       }
       if (incoming.get(2)) {
         {
-          org.apache.thrift.protocol.TList _list132 = iprot.readListBegin(org.apache.thrift.protocol.TType.STRUCT);
-          struct.topologies = new java.util.ArrayList<Topology>(_list132.size);
-          @org.apache.thrift.annotation.Nullable Topology _elem133;
-          for (int _i134 = 0; _i134 < _list132.size; ++_i134)
+          org.apache.thrift.protocol.TList _list196 = iprot.readListBegin(org.apache.thrift.protocol.TType.STRUCT);
+          struct.topologies = new java.util.ArrayList<Topology>(_list196.size);
+          @org.apache.thrift.annotation.Nullable Topology _elem197;
+          for (int _i198 = 0; _i198 < _list196.size; ++_i198)
           {
-            _elem133 = new Topology();
-            _elem133.read(iprot);
-            struct.topologies.add(_elem133);
+            _elem197 = new Topology();
+            _elem197.read(iprot);
+            struct.topologies.add(_elem197);
           }
         }
         struct.setTopologiesIsSet(true);
@@ -1224,14 +1499,14 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
       }
       if (incoming.get(4)) {
         {
-          org.apache.thrift.protocol.TList _list135 = iprot.readListBegin(org.apache.thrift.protocol.TType.STRUCT);
-          struct.notes = new java.util.ArrayList<Note>(_list135.size);
-          @org.apache.thrift.annotation.Nullable Note _elem136;
-          for (int _i137 = 0; _i137 < _list135.size; ++_i137)
+          org.apache.thrift.protocol.TList _list199 = iprot.readListBegin(org.apache.thrift.protocol.TType.STRUCT);
+          struct.notes = new java.util.ArrayList<Note>(_list199.size);
+          @org.apache.thrift.annotation.Nullable Note _elem200;
+          for (int _i201 = 0; _i201 < _list199.size; ++_i201)
           {
-            _elem136 = new Note();
-            _elem136.read(iprot);
-            struct.notes.add(_elem136);
+            _elem200 = new Note();
+            _elem200.read(iprot);
+            struct.notes.add(_elem200);
           }
         }
         struct.setNotesIsSet(true);
@@ -1244,6 +1519,26 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
         struct.shadow = new Shadow();
         struct.shadow.read(iprot);
         struct.setShadowIsSet(true);
+      }
+      if (incoming.get(7)) {
+        {
+          org.apache.thrift.protocol.TMap _map202 = iprot.readMapBegin(org.apache.thrift.protocol.TType.STRING, org.apache.thrift.protocol.TType.STRUCT); 
+          struct.guarantees = new java.util.HashMap<java.lang.String,Guarantee>(2*_map202.size);
+          @org.apache.thrift.annotation.Nullable java.lang.String _key203;
+          @org.apache.thrift.annotation.Nullable Guarantee _val204;
+          for (int _i205 = 0; _i205 < _map202.size; ++_i205)
+          {
+            _key203 = iprot.readString();
+            _val204 = new Guarantee();
+            _val204.read(iprot);
+            struct.guarantees.put(_key203, _val204);
+          }
+        }
+        struct.setGuaranteesIsSet(true);
+      }
+      if (incoming.get(8)) {
+        struct.record = iprot.readString();
+        struct.setRecordIsSet(true);
       }
     }
   }

@@ -437,26 +437,26 @@ public class Shadow implements org.apache.thrift.TBase<Shadow, Shadow._Fields>, 
           case 2: // WORKERS
             if (schemeField.type == org.apache.thrift.protocol.TType.MAP) {
               {
-                org.apache.thrift.protocol.TMap _map86 = iprot.readMapBegin();
-                struct.workers = new java.util.HashMap<java.lang.String,java.util.List<Worker>>(2*_map86.size);
-                @org.apache.thrift.annotation.Nullable java.lang.String _key87;
-                @org.apache.thrift.annotation.Nullable java.util.List<Worker> _val88;
-                for (int _i89 = 0; _i89 < _map86.size; ++_i89)
+                org.apache.thrift.protocol.TMap _map144 = iprot.readMapBegin();
+                struct.workers = new java.util.HashMap<java.lang.String,java.util.List<Worker>>(2*_map144.size);
+                @org.apache.thrift.annotation.Nullable java.lang.String _key145;
+                @org.apache.thrift.annotation.Nullable java.util.List<Worker> _val146;
+                for (int _i147 = 0; _i147 < _map144.size; ++_i147)
                 {
-                  _key87 = iprot.readString();
+                  _key145 = iprot.readString();
                   {
-                    org.apache.thrift.protocol.TList _list90 = iprot.readListBegin();
-                    _val88 = new java.util.ArrayList<Worker>(_list90.size);
-                    @org.apache.thrift.annotation.Nullable Worker _elem91;
-                    for (int _i92 = 0; _i92 < _list90.size; ++_i92)
+                    org.apache.thrift.protocol.TList _list148 = iprot.readListBegin();
+                    _val146 = new java.util.ArrayList<Worker>(_list148.size);
+                    @org.apache.thrift.annotation.Nullable Worker _elem149;
+                    for (int _i150 = 0; _i150 < _list148.size; ++_i150)
                     {
-                      _elem91 = new Worker();
-                      _elem91.read(iprot);
-                      _val88.add(_elem91);
+                      _elem149 = new Worker();
+                      _elem149.read(iprot);
+                      _val146.add(_elem149);
                     }
                     iprot.readListEnd();
                   }
-                  struct.workers.put(_key87, _val88);
+                  struct.workers.put(_key145, _val146);
                 }
                 iprot.readMapEnd();
               }
@@ -490,14 +490,14 @@ public class Shadow implements org.apache.thrift.TBase<Shadow, Shadow._Fields>, 
         oprot.writeFieldBegin(WORKERS_FIELD_DESC);
         {
           oprot.writeMapBegin(new org.apache.thrift.protocol.TMap(org.apache.thrift.protocol.TType.STRING, org.apache.thrift.protocol.TType.LIST, struct.workers.size()));
-          for (java.util.Map.Entry<java.lang.String, java.util.List<Worker>> _iter93 : struct.workers.entrySet())
+          for (java.util.Map.Entry<java.lang.String, java.util.List<Worker>> _iter151 : struct.workers.entrySet())
           {
-            oprot.writeString(_iter93.getKey());
+            oprot.writeString(_iter151.getKey());
             {
-              oprot.writeListBegin(new org.apache.thrift.protocol.TList(org.apache.thrift.protocol.TType.STRUCT, _iter93.getValue().size()));
-              for (Worker _iter94 : _iter93.getValue())
+              oprot.writeListBegin(new org.apache.thrift.protocol.TList(org.apache.thrift.protocol.TType.STRUCT, _iter151.getValue().size()));
+              for (Worker _iter152 : _iter151.getValue())
               {
-                _iter94.write(oprot);
+                _iter152.write(oprot);
               }
               oprot.writeListEnd();
             }
@@ -538,14 +538,14 @@ public class Shadow implements org.apache.thrift.TBase<Shadow, Shadow._Fields>, 
       if (struct.isSetWorkers()) {
         {
           oprot.writeI32(struct.workers.size());
-          for (java.util.Map.Entry<java.lang.String, java.util.List<Worker>> _iter95 : struct.workers.entrySet())
+          for (java.util.Map.Entry<java.lang.String, java.util.List<Worker>> _iter153 : struct.workers.entrySet())
           {
-            oprot.writeString(_iter95.getKey());
+            oprot.writeString(_iter153.getKey());
             {
-              oprot.writeI32(_iter95.getValue().size());
-              for (Worker _iter96 : _iter95.getValue())
+              oprot.writeI32(_iter153.getValue().size());
+              for (Worker _iter154 : _iter153.getValue())
               {
-                _iter96.write(oprot);
+                _iter154.write(oprot);
               }
             }
           }
@@ -563,25 +563,25 @@ public class Shadow implements org.apache.thrift.TBase<Shadow, Shadow._Fields>, 
       }
       if (incoming.get(1)) {
         {
-          org.apache.thrift.protocol.TMap _map97 = iprot.readMapBegin(org.apache.thrift.protocol.TType.STRING, org.apache.thrift.protocol.TType.LIST); 
-          struct.workers = new java.util.HashMap<java.lang.String,java.util.List<Worker>>(2*_map97.size);
-          @org.apache.thrift.annotation.Nullable java.lang.String _key98;
-          @org.apache.thrift.annotation.Nullable java.util.List<Worker> _val99;
-          for (int _i100 = 0; _i100 < _map97.size; ++_i100)
+          org.apache.thrift.protocol.TMap _map155 = iprot.readMapBegin(org.apache.thrift.protocol.TType.STRING, org.apache.thrift.protocol.TType.LIST); 
+          struct.workers = new java.util.HashMap<java.lang.String,java.util.List<Worker>>(2*_map155.size);
+          @org.apache.thrift.annotation.Nullable java.lang.String _key156;
+          @org.apache.thrift.annotation.Nullable java.util.List<Worker> _val157;
+          for (int _i158 = 0; _i158 < _map155.size; ++_i158)
           {
-            _key98 = iprot.readString();
+            _key156 = iprot.readString();
             {
-              org.apache.thrift.protocol.TList _list101 = iprot.readListBegin(org.apache.thrift.protocol.TType.STRUCT);
-              _val99 = new java.util.ArrayList<Worker>(_list101.size);
-              @org.apache.thrift.annotation.Nullable Worker _elem102;
-              for (int _i103 = 0; _i103 < _list101.size; ++_i103)
+              org.apache.thrift.protocol.TList _list159 = iprot.readListBegin(org.apache.thrift.protocol.TType.STRUCT);
+              _val157 = new java.util.ArrayList<Worker>(_list159.size);
+              @org.apache.thrift.annotation.Nullable Worker _elem160;
+              for (int _i161 = 0; _i161 < _list159.size; ++_i161)
               {
-                _elem102 = new Worker();
-                _elem102.read(iprot);
-                _val99.add(_elem102);
+                _elem160 = new Worker();
+                _elem160.read(iprot);
+                _val157.add(_elem160);
               }
             }
-            struct.workers.put(_key98, _val99);
+            struct.workers.put(_key156, _val157);
           }
         }
         struct.setWorkersIsSet(true);

@@ -19,6 +19,7 @@ public class Supervisor implements org.apache.thrift.TBase<Supervisor, Superviso
   private static final org.apache.thrift.protocol.TField GENERIC_FIELD_DESC = new org.apache.thrift.protocol.TField("generic", org.apache.thrift.protocol.TType.MAP, (short)7);
   private static final org.apache.thrift.protocol.TField BLACKLISTED_FIELD_DESC = new org.apache.thrift.protocol.TField("blacklisted", org.apache.thrift.protocol.TType.BOOL, (short)8);
   private static final org.apache.thrift.protocol.TField GREYLISTED_FIELD_DESC = new org.apache.thrift.protocol.TField("greylisted", org.apache.thrift.protocol.TType.BOOL, (short)9);
+  private static final org.apache.thrift.protocol.TField TAGS_FIELD_DESC = new org.apache.thrift.protocol.TField("tags", org.apache.thrift.protocol.TType.LIST, (short)10);
 
   private static final org.apache.thrift.scheme.SchemeFactory STANDARD_SCHEME_FACTORY = new SupervisorStandardSchemeFactory();
   private static final org.apache.thrift.scheme.SchemeFactory TUPLE_SCHEME_FACTORY = new SupervisorTupleSchemeFactory();
@@ -32,6 +33,7 @@ public class Supervisor implements org.apache.thrift.TBase<Supervisor, Superviso
   private @org.apache.thrift.annotation.Nullable java.util.Map<java.lang.String,java.lang.Double> generic; // required
   private boolean blacklisted; // required
   private boolean greylisted; // required
+  private @org.apache.thrift.annotation.Nullable java.util.List<java.lang.String> tags; // required
 
   /** The set of fields this struct contains, along with convenience methods for finding and manipulating them. */
   public enum _Fields implements org.apache.thrift.TFieldIdEnum {
@@ -43,7 +45,8 @@ public class Supervisor implements org.apache.thrift.TBase<Supervisor, Superviso
     MEMORY_MB((short)6, "memoryMb"),
     GENERIC((short)7, "generic"),
     BLACKLISTED((short)8, "blacklisted"),
-    GREYLISTED((short)9, "greylisted");
+    GREYLISTED((short)9, "greylisted"),
+    TAGS((short)10, "tags");
 
     private static final java.util.Map<java.lang.String, _Fields> byName = new java.util.HashMap<java.lang.String, _Fields>();
 
@@ -77,6 +80,8 @@ public class Supervisor implements org.apache.thrift.TBase<Supervisor, Superviso
           return BLACKLISTED;
         case 9: // GREYLISTED
           return GREYLISTED;
+        case 10: // TAGS
+          return TAGS;
         default:
           return null;
       }
@@ -149,6 +154,9 @@ public class Supervisor implements org.apache.thrift.TBase<Supervisor, Superviso
         new org.apache.thrift.meta_data.FieldValueMetaData(org.apache.thrift.protocol.TType.BOOL)));
     tmpMap.put(_Fields.GREYLISTED, new org.apache.thrift.meta_data.FieldMetaData("greylisted", org.apache.thrift.TFieldRequirementType.DEFAULT, 
         new org.apache.thrift.meta_data.FieldValueMetaData(org.apache.thrift.protocol.TType.BOOL)));
+    tmpMap.put(_Fields.TAGS, new org.apache.thrift.meta_data.FieldMetaData("tags", org.apache.thrift.TFieldRequirementType.DEFAULT, 
+        new org.apache.thrift.meta_data.ListMetaData(org.apache.thrift.protocol.TType.LIST, 
+            new org.apache.thrift.meta_data.FieldValueMetaData(org.apache.thrift.protocol.TType.STRING))));
     metaDataMap = java.util.Collections.unmodifiableMap(tmpMap);
     org.apache.thrift.meta_data.FieldMetaData.addStructMetaDataMap(Supervisor.class, metaDataMap);
   }
@@ -165,7 +173,8 @@ public class Supervisor implements org.apache.thrift.TBase<Supervisor, Superviso
     double memoryMb,
     java.util.Map<java.lang.String,java.lang.Double> generic,
     boolean blacklisted,
-    boolean greylisted)
+    boolean greylisted,
+    java.util.List<java.lang.String> tags)
   {
     this();
     this.id = id;
@@ -181,6 +190,7 @@ public class Supervisor implements org.apache.thrift.TBase<Supervisor, Superviso
     setBlacklistedIsSet(true);
     this.greylisted = greylisted;
     setGreylistedIsSet(true);
+    this.tags = tags;
   }
 
   /**
@@ -209,6 +219,10 @@ public class Supervisor implements org.apache.thrift.TBase<Supervisor, Superviso
     }
     this.blacklisted = other.blacklisted;
     this.greylisted = other.greylisted;
+    if (other.isSetTags()) {
+      java.util.List<java.lang.String> __this__tags = new java.util.ArrayList<java.lang.String>(other.tags);
+      this.tags = __this__tags;
+    }
   }
 
   @Override
@@ -231,6 +245,7 @@ public class Supervisor implements org.apache.thrift.TBase<Supervisor, Superviso
     this.blacklisted = false;
     setGreylistedIsSet(false);
     this.greylisted = false;
+    this.tags = null;
   }
 
   @org.apache.thrift.annotation.Nullable
@@ -477,6 +492,47 @@ public class Supervisor implements org.apache.thrift.TBase<Supervisor, Superviso
     __isset_bitfield = org.apache.thrift.EncodingUtils.setBit(__isset_bitfield, __GREYLISTED_ISSET_ID, value);
   }
 
+  public int getTagsSize() {
+    return (this.tags == null) ? 0 : this.tags.size();
+  }
+
+  @org.apache.thrift.annotation.Nullable
+  public java.util.Iterator<java.lang.String> getTagsIterator() {
+    return (this.tags == null) ? null : this.tags.iterator();
+  }
+
+  public void addToTags(java.lang.String elem) {
+    if (this.tags == null) {
+      this.tags = new java.util.ArrayList<java.lang.String>();
+    }
+    this.tags.add(elem);
+  }
+
+  @org.apache.thrift.annotation.Nullable
+  public java.util.List<java.lang.String> getTags() {
+    return this.tags;
+  }
+
+  public Supervisor setTags(@org.apache.thrift.annotation.Nullable java.util.List<java.lang.String> tags) {
+    this.tags = tags;
+    return this;
+  }
+
+  public void unsetTags() {
+    this.tags = null;
+  }
+
+  /** Returns true if field tags is set (has been assigned a value) and false otherwise */
+  public boolean isSetTags() {
+    return this.tags != null;
+  }
+
+  public void setTagsIsSet(boolean value) {
+    if (!value) {
+      this.tags = null;
+    }
+  }
+
   @Override
   public void setFieldValue(_Fields field, @org.apache.thrift.annotation.Nullable java.lang.Object value) {
     switch (field) {
@@ -552,6 +608,14 @@ public class Supervisor implements org.apache.thrift.TBase<Supervisor, Superviso
       }
       break;
 
+    case TAGS:
+      if (value == null) {
+        unsetTags();
+      } else {
+        setTags((java.util.List<java.lang.String>)value);
+      }
+      break;
+
     }
   }
 
@@ -586,6 +650,9 @@ public class Supervisor implements org.apache.thrift.TBase<Supervisor, Superviso
     case GREYLISTED:
       return isGreylisted();
 
+    case TAGS:
+      return getTags();
+
     }
     throw new java.lang.IllegalStateException();
   }
@@ -616,6 +683,8 @@ public class Supervisor implements org.apache.thrift.TBase<Supervisor, Superviso
       return isSetBlacklisted();
     case GREYLISTED:
       return isSetGreylisted();
+    case TAGS:
+      return isSetTags();
     }
     throw new java.lang.IllegalStateException();
   }
@@ -714,6 +783,15 @@ public class Supervisor implements org.apache.thrift.TBase<Supervisor, Superviso
         return false;
     }
 
+    boolean this_present_tags = true && this.isSetTags();
+    boolean that_present_tags = true && that.isSetTags();
+    if (this_present_tags || that_present_tags) {
+      if (!(this_present_tags && that_present_tags))
+        return false;
+      if (!this.tags.equals(that.tags))
+        return false;
+    }
+
     return true;
   }
 
@@ -748,6 +826,10 @@ public class Supervisor implements org.apache.thrift.TBase<Supervisor, Superviso
     hashCode = hashCode * 8191 + ((blacklisted) ? 131071 : 524287);
 
     hashCode = hashCode * 8191 + ((greylisted) ? 131071 : 524287);
+
+    hashCode = hashCode * 8191 + ((isSetTags()) ? 131071 : 524287);
+    if (isSetTags())
+      hashCode = hashCode * 8191 + tags.hashCode();
 
     return hashCode;
   }
@@ -850,6 +932,16 @@ public class Supervisor implements org.apache.thrift.TBase<Supervisor, Superviso
         return lastComparison;
       }
     }
+    lastComparison = java.lang.Boolean.compare(isSetTags(), other.isSetTags());
+    if (lastComparison != 0) {
+      return lastComparison;
+    }
+    if (isSetTags()) {
+      lastComparison = org.apache.thrift.TBaseHelper.compareTo(this.tags, other.tags);
+      if (lastComparison != 0) {
+        return lastComparison;
+      }
+    }
     return 0;
   }
 
@@ -928,6 +1020,14 @@ public class Supervisor implements org.apache.thrift.TBase<Supervisor, Superviso
     if (!first) sb.append(", ");
     sb.append("greylisted:");
     sb.append(this.greylisted);
+    first = false;
+    if (!first) sb.append(", ");
+    sb.append("tags:");
+    if (this.tags == null) {
+      sb.append("null");
+    } else {
+      sb.append(this.tags);
+    }
     first = false;
     sb.append(")");
     return sb.toString();
@@ -1070,6 +1170,24 @@ public class Supervisor implements org.apache.thrift.TBase<Supervisor, Superviso
               org.apache.thrift.protocol.TProtocolUtil.skip(iprot, schemeField.type);
             }
             break;
+          case 10: // TAGS
+            if (schemeField.type == org.apache.thrift.protocol.TType.LIST) {
+              {
+                org.apache.thrift.protocol.TList _list7 = iprot.readListBegin();
+                struct.tags = new java.util.ArrayList<java.lang.String>(_list7.size);
+                @org.apache.thrift.annotation.Nullable java.lang.String _elem8;
+                for (int _i9 = 0; _i9 < _list7.size; ++_i9)
+                {
+                  _elem8 = iprot.readString();
+                  struct.tags.add(_elem8);
+                }
+                iprot.readListEnd();
+              }
+              struct.setTagsIsSet(true);
+            } else { 
+              org.apache.thrift.protocol.TProtocolUtil.skip(iprot, schemeField.type);
+            }
+            break;
           default:
             org.apache.thrift.protocol.TProtocolUtil.skip(iprot, schemeField.type);
         }
@@ -1105,9 +1223,9 @@ public class Supervisor implements org.apache.thrift.TBase<Supervisor, Superviso
         oprot.writeFieldBegin(PORTS_FIELD_DESC);
         {
           oprot.writeListBegin(new org.apache.thrift.protocol.TList(org.apache.thrift.protocol.TType.I32, struct.ports.size()));
-          for (int _iter7 : struct.ports)
+          for (int _iter10 : struct.ports)
           {
-            oprot.writeI32(_iter7);
+            oprot.writeI32(_iter10);
           }
           oprot.writeListEnd();
         }
@@ -1123,10 +1241,10 @@ public class Supervisor implements org.apache.thrift.TBase<Supervisor, Superviso
         oprot.writeFieldBegin(GENERIC_FIELD_DESC);
         {
           oprot.writeMapBegin(new org.apache.thrift.protocol.TMap(org.apache.thrift.protocol.TType.STRING, org.apache.thrift.protocol.TType.DOUBLE, struct.generic.size()));
-          for (java.util.Map.Entry<java.lang.String, java.lang.Double> _iter8 : struct.generic.entrySet())
+          for (java.util.Map.Entry<java.lang.String, java.lang.Double> _iter11 : struct.generic.entrySet())
           {
-            oprot.writeString(_iter8.getKey());
-            oprot.writeDouble(_iter8.getValue());
+            oprot.writeString(_iter11.getKey());
+            oprot.writeDouble(_iter11.getValue());
           }
           oprot.writeMapEnd();
         }
@@ -1138,6 +1256,18 @@ public class Supervisor implements org.apache.thrift.TBase<Supervisor, Superviso
       oprot.writeFieldBegin(GREYLISTED_FIELD_DESC);
       oprot.writeBool(struct.greylisted);
       oprot.writeFieldEnd();
+      if (struct.tags != null) {
+        oprot.writeFieldBegin(TAGS_FIELD_DESC);
+        {
+          oprot.writeListBegin(new org.apache.thrift.protocol.TList(org.apache.thrift.protocol.TType.STRING, struct.tags.size()));
+          for (java.lang.String _iter12 : struct.tags)
+          {
+            oprot.writeString(_iter12);
+          }
+          oprot.writeListEnd();
+        }
+        oprot.writeFieldEnd();
+      }
       oprot.writeFieldStop();
       oprot.writeStructEnd();
     }
@@ -1184,7 +1314,10 @@ public class Supervisor implements org.apache.thrift.TBase<Supervisor, Superviso
       if (struct.isSetGreylisted()) {
         optionals.set(8);
       }
-      oprot.writeBitSet(optionals, 9);
+      if (struct.isSetTags()) {
+        optionals.set(9);
+      }
+      oprot.writeBitSet(optionals, 10);
       if (struct.isSetId()) {
         oprot.writeString(struct.id);
       }
@@ -1197,9 +1330,9 @@ public class Supervisor implements org.apache.thrift.TBase<Supervisor, Superviso
       if (struct.isSetPorts()) {
         {
           oprot.writeI32(struct.ports.size());
-          for (int _iter9 : struct.ports)
+          for (int _iter13 : struct.ports)
           {
-            oprot.writeI32(_iter9);
+            oprot.writeI32(_iter13);
           }
         }
       }
@@ -1212,10 +1345,10 @@ public class Supervisor implements org.apache.thrift.TBase<Supervisor, Superviso
       if (struct.isSetGeneric()) {
         {
           oprot.writeI32(struct.generic.size());
-          for (java.util.Map.Entry<java.lang.String, java.lang.Double> _iter10 : struct.generic.entrySet())
+          for (java.util.Map.Entry<java.lang.String, java.lang.Double> _iter14 : struct.generic.entrySet())
           {
-            oprot.writeString(_iter10.getKey());
-            oprot.writeDouble(_iter10.getValue());
+            oprot.writeString(_iter14.getKey());
+            oprot.writeDouble(_iter14.getValue());
           }
         }
       }
@@ -1225,12 +1358,21 @@ public class Supervisor implements org.apache.thrift.TBase<Supervisor, Superviso
       if (struct.isSetGreylisted()) {
         oprot.writeBool(struct.greylisted);
       }
+      if (struct.isSetTags()) {
+        {
+          oprot.writeI32(struct.tags.size());
+          for (java.lang.String _iter15 : struct.tags)
+          {
+            oprot.writeString(_iter15);
+          }
+        }
+      }
     }
 
     @Override
     public void read(org.apache.thrift.protocol.TProtocol prot, Supervisor struct) throws org.apache.thrift.TException {
       org.apache.thrift.protocol.TTupleProtocol iprot = (org.apache.thrift.protocol.TTupleProtocol) prot;
-      java.util.BitSet incoming = iprot.readBitSet(9);
+      java.util.BitSet incoming = iprot.readBitSet(10);
       if (incoming.get(0)) {
         struct.id = iprot.readString();
         struct.setIdIsSet(true);
@@ -1245,13 +1387,13 @@ public class Supervisor implements org.apache.thrift.TBase<Supervisor, Superviso
       }
       if (incoming.get(3)) {
         {
-          org.apache.thrift.protocol.TList _list11 = iprot.readListBegin(org.apache.thrift.protocol.TType.I32);
-          struct.ports = new java.util.ArrayList<java.lang.Integer>(_list11.size);
-          int _elem12;
-          for (int _i13 = 0; _i13 < _list11.size; ++_i13)
+          org.apache.thrift.protocol.TList _list16 = iprot.readListBegin(org.apache.thrift.protocol.TType.I32);
+          struct.ports = new java.util.ArrayList<java.lang.Integer>(_list16.size);
+          int _elem17;
+          for (int _i18 = 0; _i18 < _list16.size; ++_i18)
           {
-            _elem12 = iprot.readI32();
-            struct.ports.add(_elem12);
+            _elem17 = iprot.readI32();
+            struct.ports.add(_elem17);
           }
         }
         struct.setPortsIsSet(true);
@@ -1266,15 +1408,15 @@ public class Supervisor implements org.apache.thrift.TBase<Supervisor, Superviso
       }
       if (incoming.get(6)) {
         {
-          org.apache.thrift.protocol.TMap _map14 = iprot.readMapBegin(org.apache.thrift.protocol.TType.STRING, org.apache.thrift.protocol.TType.DOUBLE); 
-          struct.generic = new java.util.HashMap<java.lang.String,java.lang.Double>(2*_map14.size);
-          @org.apache.thrift.annotation.Nullable java.lang.String _key15;
-          double _val16;
-          for (int _i17 = 0; _i17 < _map14.size; ++_i17)
+          org.apache.thrift.protocol.TMap _map19 = iprot.readMapBegin(org.apache.thrift.protocol.TType.STRING, org.apache.thrift.protocol.TType.DOUBLE); 
+          struct.generic = new java.util.HashMap<java.lang.String,java.lang.Double>(2*_map19.size);
+          @org.apache.thrift.annotation.Nullable java.lang.String _key20;
+          double _val21;
+          for (int _i22 = 0; _i22 < _map19.size; ++_i22)
           {
-            _key15 = iprot.readString();
-            _val16 = iprot.readDouble();
-            struct.generic.put(_key15, _val16);
+            _key20 = iprot.readString();
+            _val21 = iprot.readDouble();
+            struct.generic.put(_key20, _val21);
           }
         }
         struct.setGenericIsSet(true);
@@ -1286,6 +1428,19 @@ public class Supervisor implements org.apache.thrift.TBase<Supervisor, Superviso
       if (incoming.get(8)) {
         struct.greylisted = iprot.readBool();
         struct.setGreylistedIsSet(true);
+      }
+      if (incoming.get(9)) {
+        {
+          org.apache.thrift.protocol.TList _list23 = iprot.readListBegin(org.apache.thrift.protocol.TType.STRING);
+          struct.tags = new java.util.ArrayList<java.lang.String>(_list23.size);
+          @org.apache.thrift.annotation.Nullable java.lang.String _elem24;
+          for (int _i25 = 0; _i25 < _list23.size; ++_i25)
+          {
+            _elem24 = iprot.readString();
+            struct.tags.add(_elem24);
+          }
+        }
+        struct.setTagsIsSet(true);
       }
     }
   }

@@ -21,6 +21,8 @@ public class Topology implements org.apache.thrift.TBase<Topology, Topology._Fie
   private static final org.apache.thrift.protocol.TField WORKERS_FIELD_DESC = new org.apache.thrift.protocol.TField("workers", org.apache.thrift.protocol.TType.LIST, (short)9);
   private static final org.apache.thrift.protocol.TField PREVIOUS_FIELD_DESC = new org.apache.thrift.protocol.TField("previous", org.apache.thrift.protocol.TType.LIST, (short)10);
   private static final org.apache.thrift.protocol.TField REBALANCING_FIELD_DESC = new org.apache.thrift.protocol.TField("rebalancing", org.apache.thrift.protocol.TType.BOOL, (short)11);
+  private static final org.apache.thrift.protocol.TField MAX_HEAP_MB_FIELD_DESC = new org.apache.thrift.protocol.TField("maxHeapMb", org.apache.thrift.protocol.TType.DOUBLE, (short)12);
+  private static final org.apache.thrift.protocol.TField PROBLEMS_FIELD_DESC = new org.apache.thrift.protocol.TField("problems", org.apache.thrift.protocol.TType.LIST, (short)13);
 
   private static final org.apache.thrift.scheme.SchemeFactory STANDARD_SCHEME_FACTORY = new TopologyStandardSchemeFactory();
   private static final org.apache.thrift.scheme.SchemeFactory TUPLE_SCHEME_FACTORY = new TopologyTupleSchemeFactory();
@@ -36,6 +38,8 @@ public class Topology implements org.apache.thrift.TBase<Topology, Topology._Fie
   private @org.apache.thrift.annotation.Nullable java.util.List<Worker> workers; // required
   private @org.apache.thrift.annotation.Nullable java.util.List<Worker> previous; // required
   private boolean rebalancing; // required
+  private double maxHeapMb; // required
+  private @org.apache.thrift.annotation.Nullable java.util.List<java.lang.String> problems; // required
 
   /** The set of fields this struct contains, along with convenience methods for finding and manipulating them. */
   public enum _Fields implements org.apache.thrift.TFieldIdEnum {
@@ -55,7 +59,12 @@ public class Topology implements org.apache.thrift.TBase<Topology, Topology._Fie
      * The last complete placement, sent while executors lack a worker.
      */
     PREVIOUS((short)10, "previous"),
-    REBALANCING((short)11, "rebalancing");
+    REBALANCING((short)11, "rebalancing"),
+    MAX_HEAP_MB((short)12, "maxHeapMb"),
+    /**
+     * Settings that the shim had to ignore, as sentences.
+     */
+    PROBLEMS((short)13, "problems");
 
     private static final java.util.Map<java.lang.String, _Fields> byName = new java.util.HashMap<java.lang.String, _Fields>();
 
@@ -93,6 +102,10 @@ public class Topology implements org.apache.thrift.TBase<Topology, Topology._Fie
           return PREVIOUS;
         case 11: // REBALANCING
           return REBALANCING;
+        case 12: // MAX_HEAP_MB
+          return MAX_HEAP_MB;
+        case 13: // PROBLEMS
+          return PROBLEMS;
         default:
           return null;
       }
@@ -140,6 +153,7 @@ public class Topology implements org.apache.thrift.TBase<Topology, Topology._Fie
   private static final int __LAUNCHTIMESECS_ISSET_ID = 1;
   private static final int __REQUESTEDWORKERS_ISSET_ID = 2;
   private static final int __REBALANCING_ISSET_ID = 3;
+  private static final int __MAXHEAPMB_ISSET_ID = 4;
   private byte __isset_bitfield = 0;
   public static final java.util.Map<_Fields, org.apache.thrift.meta_data.FieldMetaData> metaDataMap;
   static {
@@ -171,6 +185,11 @@ public class Topology implements org.apache.thrift.TBase<Topology, Topology._Fie
             new org.apache.thrift.meta_data.StructMetaData(org.apache.thrift.protocol.TType.STRUCT, Worker.class))));
     tmpMap.put(_Fields.REBALANCING, new org.apache.thrift.meta_data.FieldMetaData("rebalancing", org.apache.thrift.TFieldRequirementType.DEFAULT, 
         new org.apache.thrift.meta_data.FieldValueMetaData(org.apache.thrift.protocol.TType.BOOL)));
+    tmpMap.put(_Fields.MAX_HEAP_MB, new org.apache.thrift.meta_data.FieldMetaData("maxHeapMb", org.apache.thrift.TFieldRequirementType.DEFAULT, 
+        new org.apache.thrift.meta_data.FieldValueMetaData(org.apache.thrift.protocol.TType.DOUBLE)));
+    tmpMap.put(_Fields.PROBLEMS, new org.apache.thrift.meta_data.FieldMetaData("problems", org.apache.thrift.TFieldRequirementType.DEFAULT, 
+        new org.apache.thrift.meta_data.ListMetaData(org.apache.thrift.protocol.TType.LIST, 
+            new org.apache.thrift.meta_data.FieldValueMetaData(org.apache.thrift.protocol.TType.STRING))));
     metaDataMap = java.util.Collections.unmodifiableMap(tmpMap);
     org.apache.thrift.meta_data.FieldMetaData.addStructMetaDataMap(Topology.class, metaDataMap);
   }
@@ -189,7 +208,9 @@ public class Topology implements org.apache.thrift.TBase<Topology, Topology._Fie
     java.util.List<Component> components,
     java.util.List<Worker> workers,
     java.util.List<Worker> previous,
-    boolean rebalancing)
+    boolean rebalancing,
+    double maxHeapMb,
+    java.util.List<java.lang.String> problems)
   {
     this();
     this.id = id;
@@ -207,6 +228,9 @@ public class Topology implements org.apache.thrift.TBase<Topology, Topology._Fie
     this.previous = previous;
     this.rebalancing = rebalancing;
     setRebalancingIsSet(true);
+    this.maxHeapMb = maxHeapMb;
+    setMaxHeapMbIsSet(true);
+    this.problems = problems;
   }
 
   /**
@@ -252,6 +276,11 @@ public class Topology implements org.apache.thrift.TBase<Topology, Topology._Fie
       this.previous = __this__previous;
     }
     this.rebalancing = other.rebalancing;
+    this.maxHeapMb = other.maxHeapMb;
+    if (other.isSetProblems()) {
+      java.util.List<java.lang.String> __this__problems = new java.util.ArrayList<java.lang.String>(other.problems);
+      this.problems = __this__problems;
+    }
   }
 
   @Override
@@ -276,6 +305,9 @@ public class Topology implements org.apache.thrift.TBase<Topology, Topology._Fie
     this.previous = null;
     setRebalancingIsSet(false);
     this.rebalancing = false;
+    setMaxHeapMbIsSet(false);
+    this.maxHeapMb = 0.0;
+    this.problems = null;
   }
 
   @org.apache.thrift.annotation.Nullable
@@ -616,6 +648,76 @@ public class Topology implements org.apache.thrift.TBase<Topology, Topology._Fie
     __isset_bitfield = org.apache.thrift.EncodingUtils.setBit(__isset_bitfield, __REBALANCING_ISSET_ID, value);
   }
 
+  public double getMaxHeapMb() {
+    return this.maxHeapMb;
+  }
+
+  public Topology setMaxHeapMb(double maxHeapMb) {
+    this.maxHeapMb = maxHeapMb;
+    setMaxHeapMbIsSet(true);
+    return this;
+  }
+
+  public void unsetMaxHeapMb() {
+    __isset_bitfield = org.apache.thrift.EncodingUtils.clearBit(__isset_bitfield, __MAXHEAPMB_ISSET_ID);
+  }
+
+  /** Returns true if field maxHeapMb is set (has been assigned a value) and false otherwise */
+  public boolean isSetMaxHeapMb() {
+    return org.apache.thrift.EncodingUtils.testBit(__isset_bitfield, __MAXHEAPMB_ISSET_ID);
+  }
+
+  public void setMaxHeapMbIsSet(boolean value) {
+    __isset_bitfield = org.apache.thrift.EncodingUtils.setBit(__isset_bitfield, __MAXHEAPMB_ISSET_ID, value);
+  }
+
+  public int getProblemsSize() {
+    return (this.problems == null) ? 0 : this.problems.size();
+  }
+
+  @org.apache.thrift.annotation.Nullable
+  public java.util.Iterator<java.lang.String> getProblemsIterator() {
+    return (this.problems == null) ? null : this.problems.iterator();
+  }
+
+  public void addToProblems(java.lang.String elem) {
+    if (this.problems == null) {
+      this.problems = new java.util.ArrayList<java.lang.String>();
+    }
+    this.problems.add(elem);
+  }
+
+  /**
+   * Settings that the shim had to ignore, as sentences.
+   */
+  @org.apache.thrift.annotation.Nullable
+  public java.util.List<java.lang.String> getProblems() {
+    return this.problems;
+  }
+
+  /**
+   * Settings that the shim had to ignore, as sentences.
+   */
+  public Topology setProblems(@org.apache.thrift.annotation.Nullable java.util.List<java.lang.String> problems) {
+    this.problems = problems;
+    return this;
+  }
+
+  public void unsetProblems() {
+    this.problems = null;
+  }
+
+  /** Returns true if field problems is set (has been assigned a value) and false otherwise */
+  public boolean isSetProblems() {
+    return this.problems != null;
+  }
+
+  public void setProblemsIsSet(boolean value) {
+    if (!value) {
+      this.problems = null;
+    }
+  }
+
   @Override
   public void setFieldValue(_Fields field, @org.apache.thrift.annotation.Nullable java.lang.Object value) {
     switch (field) {
@@ -707,6 +809,22 @@ public class Topology implements org.apache.thrift.TBase<Topology, Topology._Fie
       }
       break;
 
+    case MAX_HEAP_MB:
+      if (value == null) {
+        unsetMaxHeapMb();
+      } else {
+        setMaxHeapMb((java.lang.Double)value);
+      }
+      break;
+
+    case PROBLEMS:
+      if (value == null) {
+        unsetProblems();
+      } else {
+        setProblems((java.util.List<java.lang.String>)value);
+      }
+      break;
+
     }
   }
 
@@ -747,6 +865,12 @@ public class Topology implements org.apache.thrift.TBase<Topology, Topology._Fie
     case REBALANCING:
       return isRebalancing();
 
+    case MAX_HEAP_MB:
+      return getMaxHeapMb();
+
+    case PROBLEMS:
+      return getProblems();
+
     }
     throw new java.lang.IllegalStateException();
   }
@@ -781,6 +905,10 @@ public class Topology implements org.apache.thrift.TBase<Topology, Topology._Fie
       return isSetPrevious();
     case REBALANCING:
       return isSetRebalancing();
+    case MAX_HEAP_MB:
+      return isSetMaxHeapMb();
+    case PROBLEMS:
+      return isSetProblems();
     }
     throw new java.lang.IllegalStateException();
   }
@@ -897,6 +1025,24 @@ public class Topology implements org.apache.thrift.TBase<Topology, Topology._Fie
         return false;
     }
 
+    boolean this_present_maxHeapMb = true;
+    boolean that_present_maxHeapMb = true;
+    if (this_present_maxHeapMb || that_present_maxHeapMb) {
+      if (!(this_present_maxHeapMb && that_present_maxHeapMb))
+        return false;
+      if (this.maxHeapMb != that.maxHeapMb)
+        return false;
+    }
+
+    boolean this_present_problems = true && this.isSetProblems();
+    boolean that_present_problems = true && that.isSetProblems();
+    if (this_present_problems || that_present_problems) {
+      if (!(this_present_problems && that_present_problems))
+        return false;
+      if (!this.problems.equals(that.problems))
+        return false;
+    }
+
     return true;
   }
 
@@ -939,6 +1085,12 @@ public class Topology implements org.apache.thrift.TBase<Topology, Topology._Fie
       hashCode = hashCode * 8191 + previous.hashCode();
 
     hashCode = hashCode * 8191 + ((rebalancing) ? 131071 : 524287);
+
+    hashCode = hashCode * 8191 + org.apache.thrift.TBaseHelper.hashCode(maxHeapMb);
+
+    hashCode = hashCode * 8191 + ((isSetProblems()) ? 131071 : 524287);
+    if (isSetProblems())
+      hashCode = hashCode * 8191 + problems.hashCode();
 
     return hashCode;
   }
@@ -1061,6 +1213,26 @@ public class Topology implements org.apache.thrift.TBase<Topology, Topology._Fie
         return lastComparison;
       }
     }
+    lastComparison = java.lang.Boolean.compare(isSetMaxHeapMb(), other.isSetMaxHeapMb());
+    if (lastComparison != 0) {
+      return lastComparison;
+    }
+    if (isSetMaxHeapMb()) {
+      lastComparison = org.apache.thrift.TBaseHelper.compareTo(this.maxHeapMb, other.maxHeapMb);
+      if (lastComparison != 0) {
+        return lastComparison;
+      }
+    }
+    lastComparison = java.lang.Boolean.compare(isSetProblems(), other.isSetProblems());
+    if (lastComparison != 0) {
+      return lastComparison;
+    }
+    if (isSetProblems()) {
+      lastComparison = org.apache.thrift.TBaseHelper.compareTo(this.problems, other.problems);
+      if (lastComparison != 0) {
+        return lastComparison;
+      }
+    }
     return 0;
   }
 
@@ -1155,6 +1327,18 @@ public class Topology implements org.apache.thrift.TBase<Topology, Topology._Fie
     if (!first) sb.append(", ");
     sb.append("rebalancing:");
     sb.append(this.rebalancing);
+    first = false;
+    if (!first) sb.append(", ");
+    sb.append("maxHeapMb:");
+    sb.append(this.maxHeapMb);
+    first = false;
+    if (!first) sb.append(", ");
+    sb.append("problems:");
+    if (this.problems == null) {
+      sb.append("null");
+    } else {
+      sb.append(this.problems);
+    }
     first = false;
     sb.append(")");
     return sb.toString();
@@ -1254,15 +1438,15 @@ public class Topology implements org.apache.thrift.TBase<Topology, Topology._Fie
           case 7: // SETTINGS
             if (schemeField.type == org.apache.thrift.protocol.TType.MAP) {
               {
-                org.apache.thrift.protocol.TMap _map52 = iprot.readMapBegin();
-                struct.settings = new java.util.HashMap<java.lang.String,java.lang.String>(2*_map52.size);
-                @org.apache.thrift.annotation.Nullable java.lang.String _key53;
-                @org.apache.thrift.annotation.Nullable java.lang.String _val54;
-                for (int _i55 = 0; _i55 < _map52.size; ++_i55)
+                org.apache.thrift.protocol.TMap _map102 = iprot.readMapBegin();
+                struct.settings = new java.util.HashMap<java.lang.String,java.lang.String>(2*_map102.size);
+                @org.apache.thrift.annotation.Nullable java.lang.String _key103;
+                @org.apache.thrift.annotation.Nullable java.lang.String _val104;
+                for (int _i105 = 0; _i105 < _map102.size; ++_i105)
                 {
-                  _key53 = iprot.readString();
-                  _val54 = iprot.readString();
-                  struct.settings.put(_key53, _val54);
+                  _key103 = iprot.readString();
+                  _val104 = iprot.readString();
+                  struct.settings.put(_key103, _val104);
                 }
                 iprot.readMapEnd();
               }
@@ -1274,14 +1458,14 @@ public class Topology implements org.apache.thrift.TBase<Topology, Topology._Fie
           case 8: // COMPONENTS
             if (schemeField.type == org.apache.thrift.protocol.TType.LIST) {
               {
-                org.apache.thrift.protocol.TList _list56 = iprot.readListBegin();
-                struct.components = new java.util.ArrayList<Component>(_list56.size);
-                @org.apache.thrift.annotation.Nullable Component _elem57;
-                for (int _i58 = 0; _i58 < _list56.size; ++_i58)
+                org.apache.thrift.protocol.TList _list106 = iprot.readListBegin();
+                struct.components = new java.util.ArrayList<Component>(_list106.size);
+                @org.apache.thrift.annotation.Nullable Component _elem107;
+                for (int _i108 = 0; _i108 < _list106.size; ++_i108)
                 {
-                  _elem57 = new Component();
-                  _elem57.read(iprot);
-                  struct.components.add(_elem57);
+                  _elem107 = new Component();
+                  _elem107.read(iprot);
+                  struct.components.add(_elem107);
                 }
                 iprot.readListEnd();
               }
@@ -1293,14 +1477,14 @@ public class Topology implements org.apache.thrift.TBase<Topology, Topology._Fie
           case 9: // WORKERS
             if (schemeField.type == org.apache.thrift.protocol.TType.LIST) {
               {
-                org.apache.thrift.protocol.TList _list59 = iprot.readListBegin();
-                struct.workers = new java.util.ArrayList<Worker>(_list59.size);
-                @org.apache.thrift.annotation.Nullable Worker _elem60;
-                for (int _i61 = 0; _i61 < _list59.size; ++_i61)
+                org.apache.thrift.protocol.TList _list109 = iprot.readListBegin();
+                struct.workers = new java.util.ArrayList<Worker>(_list109.size);
+                @org.apache.thrift.annotation.Nullable Worker _elem110;
+                for (int _i111 = 0; _i111 < _list109.size; ++_i111)
                 {
-                  _elem60 = new Worker();
-                  _elem60.read(iprot);
-                  struct.workers.add(_elem60);
+                  _elem110 = new Worker();
+                  _elem110.read(iprot);
+                  struct.workers.add(_elem110);
                 }
                 iprot.readListEnd();
               }
@@ -1312,14 +1496,14 @@ public class Topology implements org.apache.thrift.TBase<Topology, Topology._Fie
           case 10: // PREVIOUS
             if (schemeField.type == org.apache.thrift.protocol.TType.LIST) {
               {
-                org.apache.thrift.protocol.TList _list62 = iprot.readListBegin();
-                struct.previous = new java.util.ArrayList<Worker>(_list62.size);
-                @org.apache.thrift.annotation.Nullable Worker _elem63;
-                for (int _i64 = 0; _i64 < _list62.size; ++_i64)
+                org.apache.thrift.protocol.TList _list112 = iprot.readListBegin();
+                struct.previous = new java.util.ArrayList<Worker>(_list112.size);
+                @org.apache.thrift.annotation.Nullable Worker _elem113;
+                for (int _i114 = 0; _i114 < _list112.size; ++_i114)
                 {
-                  _elem63 = new Worker();
-                  _elem63.read(iprot);
-                  struct.previous.add(_elem63);
+                  _elem113 = new Worker();
+                  _elem113.read(iprot);
+                  struct.previous.add(_elem113);
                 }
                 iprot.readListEnd();
               }
@@ -1332,6 +1516,32 @@ public class Topology implements org.apache.thrift.TBase<Topology, Topology._Fie
             if (schemeField.type == org.apache.thrift.protocol.TType.BOOL) {
               struct.rebalancing = iprot.readBool();
               struct.setRebalancingIsSet(true);
+            } else { 
+              org.apache.thrift.protocol.TProtocolUtil.skip(iprot, schemeField.type);
+            }
+            break;
+          case 12: // MAX_HEAP_MB
+            if (schemeField.type == org.apache.thrift.protocol.TType.DOUBLE) {
+              struct.maxHeapMb = iprot.readDouble();
+              struct.setMaxHeapMbIsSet(true);
+            } else { 
+              org.apache.thrift.protocol.TProtocolUtil.skip(iprot, schemeField.type);
+            }
+            break;
+          case 13: // PROBLEMS
+            if (schemeField.type == org.apache.thrift.protocol.TType.LIST) {
+              {
+                org.apache.thrift.protocol.TList _list115 = iprot.readListBegin();
+                struct.problems = new java.util.ArrayList<java.lang.String>(_list115.size);
+                @org.apache.thrift.annotation.Nullable java.lang.String _elem116;
+                for (int _i117 = 0; _i117 < _list115.size; ++_i117)
+                {
+                  _elem116 = iprot.readString();
+                  struct.problems.add(_elem116);
+                }
+                iprot.readListEnd();
+              }
+              struct.setProblemsIsSet(true);
             } else { 
               org.apache.thrift.protocol.TProtocolUtil.skip(iprot, schemeField.type);
             }
@@ -1380,10 +1590,10 @@ public class Topology implements org.apache.thrift.TBase<Topology, Topology._Fie
         oprot.writeFieldBegin(SETTINGS_FIELD_DESC);
         {
           oprot.writeMapBegin(new org.apache.thrift.protocol.TMap(org.apache.thrift.protocol.TType.STRING, org.apache.thrift.protocol.TType.STRING, struct.settings.size()));
-          for (java.util.Map.Entry<java.lang.String, java.lang.String> _iter65 : struct.settings.entrySet())
+          for (java.util.Map.Entry<java.lang.String, java.lang.String> _iter118 : struct.settings.entrySet())
           {
-            oprot.writeString(_iter65.getKey());
-            oprot.writeString(_iter65.getValue());
+            oprot.writeString(_iter118.getKey());
+            oprot.writeString(_iter118.getValue());
           }
           oprot.writeMapEnd();
         }
@@ -1393,9 +1603,9 @@ public class Topology implements org.apache.thrift.TBase<Topology, Topology._Fie
         oprot.writeFieldBegin(COMPONENTS_FIELD_DESC);
         {
           oprot.writeListBegin(new org.apache.thrift.protocol.TList(org.apache.thrift.protocol.TType.STRUCT, struct.components.size()));
-          for (Component _iter66 : struct.components)
+          for (Component _iter119 : struct.components)
           {
-            _iter66.write(oprot);
+            _iter119.write(oprot);
           }
           oprot.writeListEnd();
         }
@@ -1405,9 +1615,9 @@ public class Topology implements org.apache.thrift.TBase<Topology, Topology._Fie
         oprot.writeFieldBegin(WORKERS_FIELD_DESC);
         {
           oprot.writeListBegin(new org.apache.thrift.protocol.TList(org.apache.thrift.protocol.TType.STRUCT, struct.workers.size()));
-          for (Worker _iter67 : struct.workers)
+          for (Worker _iter120 : struct.workers)
           {
-            _iter67.write(oprot);
+            _iter120.write(oprot);
           }
           oprot.writeListEnd();
         }
@@ -1417,9 +1627,9 @@ public class Topology implements org.apache.thrift.TBase<Topology, Topology._Fie
         oprot.writeFieldBegin(PREVIOUS_FIELD_DESC);
         {
           oprot.writeListBegin(new org.apache.thrift.protocol.TList(org.apache.thrift.protocol.TType.STRUCT, struct.previous.size()));
-          for (Worker _iter68 : struct.previous)
+          for (Worker _iter121 : struct.previous)
           {
-            _iter68.write(oprot);
+            _iter121.write(oprot);
           }
           oprot.writeListEnd();
         }
@@ -1428,6 +1638,21 @@ public class Topology implements org.apache.thrift.TBase<Topology, Topology._Fie
       oprot.writeFieldBegin(REBALANCING_FIELD_DESC);
       oprot.writeBool(struct.rebalancing);
       oprot.writeFieldEnd();
+      oprot.writeFieldBegin(MAX_HEAP_MB_FIELD_DESC);
+      oprot.writeDouble(struct.maxHeapMb);
+      oprot.writeFieldEnd();
+      if (struct.problems != null) {
+        oprot.writeFieldBegin(PROBLEMS_FIELD_DESC);
+        {
+          oprot.writeListBegin(new org.apache.thrift.protocol.TList(org.apache.thrift.protocol.TType.STRING, struct.problems.size()));
+          for (java.lang.String _iter122 : struct.problems)
+          {
+            oprot.writeString(_iter122);
+          }
+          oprot.writeListEnd();
+        }
+        oprot.writeFieldEnd();
+      }
       oprot.writeFieldStop();
       oprot.writeStructEnd();
     }
@@ -1480,7 +1705,13 @@ public class Topology implements org.apache.thrift.TBase<Topology, Topology._Fie
       if (struct.isSetRebalancing()) {
         optionals.set(10);
       }
-      oprot.writeBitSet(optionals, 11);
+      if (struct.isSetMaxHeapMb()) {
+        optionals.set(11);
+      }
+      if (struct.isSetProblems()) {
+        optionals.set(12);
+      }
+      oprot.writeBitSet(optionals, 13);
       if (struct.isSetId()) {
         oprot.writeString(struct.id);
       }
@@ -1502,49 +1733,61 @@ public class Topology implements org.apache.thrift.TBase<Topology, Topology._Fie
       if (struct.isSetSettings()) {
         {
           oprot.writeI32(struct.settings.size());
-          for (java.util.Map.Entry<java.lang.String, java.lang.String> _iter69 : struct.settings.entrySet())
+          for (java.util.Map.Entry<java.lang.String, java.lang.String> _iter123 : struct.settings.entrySet())
           {
-            oprot.writeString(_iter69.getKey());
-            oprot.writeString(_iter69.getValue());
+            oprot.writeString(_iter123.getKey());
+            oprot.writeString(_iter123.getValue());
           }
         }
       }
       if (struct.isSetComponents()) {
         {
           oprot.writeI32(struct.components.size());
-          for (Component _iter70 : struct.components)
+          for (Component _iter124 : struct.components)
           {
-            _iter70.write(oprot);
+            _iter124.write(oprot);
           }
         }
       }
       if (struct.isSetWorkers()) {
         {
           oprot.writeI32(struct.workers.size());
-          for (Worker _iter71 : struct.workers)
+          for (Worker _iter125 : struct.workers)
           {
-            _iter71.write(oprot);
+            _iter125.write(oprot);
           }
         }
       }
       if (struct.isSetPrevious()) {
         {
           oprot.writeI32(struct.previous.size());
-          for (Worker _iter72 : struct.previous)
+          for (Worker _iter126 : struct.previous)
           {
-            _iter72.write(oprot);
+            _iter126.write(oprot);
           }
         }
       }
       if (struct.isSetRebalancing()) {
         oprot.writeBool(struct.rebalancing);
       }
+      if (struct.isSetMaxHeapMb()) {
+        oprot.writeDouble(struct.maxHeapMb);
+      }
+      if (struct.isSetProblems()) {
+        {
+          oprot.writeI32(struct.problems.size());
+          for (java.lang.String _iter127 : struct.problems)
+          {
+            oprot.writeString(_iter127);
+          }
+        }
+      }
     }
 
     @Override
     public void read(org.apache.thrift.protocol.TProtocol prot, Topology struct) throws org.apache.thrift.TException {
       org.apache.thrift.protocol.TTupleProtocol iprot = (org.apache.thrift.protocol.TTupleProtocol) prot;
-      java.util.BitSet incoming = iprot.readBitSet(11);
+      java.util.BitSet incoming = iprot.readBitSet(13);
       if (incoming.get(0)) {
         struct.id = iprot.readString();
         struct.setIdIsSet(true);
@@ -1571,57 +1814,57 @@ public class Topology implements org.apache.thrift.TBase<Topology, Topology._Fie
       }
       if (incoming.get(6)) {
         {
-          org.apache.thrift.protocol.TMap _map73 = iprot.readMapBegin(org.apache.thrift.protocol.TType.STRING, org.apache.thrift.protocol.TType.STRING); 
-          struct.settings = new java.util.HashMap<java.lang.String,java.lang.String>(2*_map73.size);
-          @org.apache.thrift.annotation.Nullable java.lang.String _key74;
-          @org.apache.thrift.annotation.Nullable java.lang.String _val75;
-          for (int _i76 = 0; _i76 < _map73.size; ++_i76)
+          org.apache.thrift.protocol.TMap _map128 = iprot.readMapBegin(org.apache.thrift.protocol.TType.STRING, org.apache.thrift.protocol.TType.STRING); 
+          struct.settings = new java.util.HashMap<java.lang.String,java.lang.String>(2*_map128.size);
+          @org.apache.thrift.annotation.Nullable java.lang.String _key129;
+          @org.apache.thrift.annotation.Nullable java.lang.String _val130;
+          for (int _i131 = 0; _i131 < _map128.size; ++_i131)
           {
-            _key74 = iprot.readString();
-            _val75 = iprot.readString();
-            struct.settings.put(_key74, _val75);
+            _key129 = iprot.readString();
+            _val130 = iprot.readString();
+            struct.settings.put(_key129, _val130);
           }
         }
         struct.setSettingsIsSet(true);
       }
       if (incoming.get(7)) {
         {
-          org.apache.thrift.protocol.TList _list77 = iprot.readListBegin(org.apache.thrift.protocol.TType.STRUCT);
-          struct.components = new java.util.ArrayList<Component>(_list77.size);
-          @org.apache.thrift.annotation.Nullable Component _elem78;
-          for (int _i79 = 0; _i79 < _list77.size; ++_i79)
+          org.apache.thrift.protocol.TList _list132 = iprot.readListBegin(org.apache.thrift.protocol.TType.STRUCT);
+          struct.components = new java.util.ArrayList<Component>(_list132.size);
+          @org.apache.thrift.annotation.Nullable Component _elem133;
+          for (int _i134 = 0; _i134 < _list132.size; ++_i134)
           {
-            _elem78 = new Component();
-            _elem78.read(iprot);
-            struct.components.add(_elem78);
+            _elem133 = new Component();
+            _elem133.read(iprot);
+            struct.components.add(_elem133);
           }
         }
         struct.setComponentsIsSet(true);
       }
       if (incoming.get(8)) {
         {
-          org.apache.thrift.protocol.TList _list80 = iprot.readListBegin(org.apache.thrift.protocol.TType.STRUCT);
-          struct.workers = new java.util.ArrayList<Worker>(_list80.size);
-          @org.apache.thrift.annotation.Nullable Worker _elem81;
-          for (int _i82 = 0; _i82 < _list80.size; ++_i82)
+          org.apache.thrift.protocol.TList _list135 = iprot.readListBegin(org.apache.thrift.protocol.TType.STRUCT);
+          struct.workers = new java.util.ArrayList<Worker>(_list135.size);
+          @org.apache.thrift.annotation.Nullable Worker _elem136;
+          for (int _i137 = 0; _i137 < _list135.size; ++_i137)
           {
-            _elem81 = new Worker();
-            _elem81.read(iprot);
-            struct.workers.add(_elem81);
+            _elem136 = new Worker();
+            _elem136.read(iprot);
+            struct.workers.add(_elem136);
           }
         }
         struct.setWorkersIsSet(true);
       }
       if (incoming.get(9)) {
         {
-          org.apache.thrift.protocol.TList _list83 = iprot.readListBegin(org.apache.thrift.protocol.TType.STRUCT);
-          struct.previous = new java.util.ArrayList<Worker>(_list83.size);
-          @org.apache.thrift.annotation.Nullable Worker _elem84;
-          for (int _i85 = 0; _i85 < _list83.size; ++_i85)
+          org.apache.thrift.protocol.TList _list138 = iprot.readListBegin(org.apache.thrift.protocol.TType.STRUCT);
+          struct.previous = new java.util.ArrayList<Worker>(_list138.size);
+          @org.apache.thrift.annotation.Nullable Worker _elem139;
+          for (int _i140 = 0; _i140 < _list138.size; ++_i140)
           {
-            _elem84 = new Worker();
-            _elem84.read(iprot);
-            struct.previous.add(_elem84);
+            _elem139 = new Worker();
+            _elem139.read(iprot);
+            struct.previous.add(_elem139);
           }
         }
         struct.setPreviousIsSet(true);
@@ -1629,6 +1872,23 @@ public class Topology implements org.apache.thrift.TBase<Topology, Topology._Fie
       if (incoming.get(10)) {
         struct.rebalancing = iprot.readBool();
         struct.setRebalancingIsSet(true);
+      }
+      if (incoming.get(11)) {
+        struct.maxHeapMb = iprot.readDouble();
+        struct.setMaxHeapMbIsSet(true);
+      }
+      if (incoming.get(12)) {
+        {
+          org.apache.thrift.protocol.TList _list141 = iprot.readListBegin(org.apache.thrift.protocol.TType.STRING);
+          struct.problems = new java.util.ArrayList<java.lang.String>(_list141.size);
+          @org.apache.thrift.annotation.Nullable java.lang.String _elem142;
+          for (int _i143 = 0; _i143 < _list141.size; ++_i143)
+          {
+            _elem142 = iprot.readString();
+            struct.problems.add(_elem142);
+          }
+        }
+        struct.setProblemsIsSet(true);
       }
     }
   }

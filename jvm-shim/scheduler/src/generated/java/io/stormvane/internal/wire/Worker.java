@@ -513,14 +513,14 @@ public class Worker implements org.apache.thrift.TBase<Worker, Worker._Fields>, 
           case 3: // EXECUTORS
             if (schemeField.type == org.apache.thrift.protocol.TType.LIST) {
               {
-                org.apache.thrift.protocol.TList _list18 = iprot.readListBegin();
-                struct.executors = new java.util.ArrayList<Executor>(_list18.size);
-                @org.apache.thrift.annotation.Nullable Executor _elem19;
-                for (int _i20 = 0; _i20 < _list18.size; ++_i20)
+                org.apache.thrift.protocol.TList _list26 = iprot.readListBegin();
+                struct.executors = new java.util.ArrayList<Executor>(_list26.size);
+                @org.apache.thrift.annotation.Nullable Executor _elem27;
+                for (int _i28 = 0; _i28 < _list26.size; ++_i28)
                 {
-                  _elem19 = new Executor();
-                  _elem19.read(iprot);
-                  struct.executors.add(_elem19);
+                  _elem27 = new Executor();
+                  _elem27.read(iprot);
+                  struct.executors.add(_elem27);
                 }
                 iprot.readListEnd();
               }
@@ -557,9 +557,9 @@ public class Worker implements org.apache.thrift.TBase<Worker, Worker._Fields>, 
         oprot.writeFieldBegin(EXECUTORS_FIELD_DESC);
         {
           oprot.writeListBegin(new org.apache.thrift.protocol.TList(org.apache.thrift.protocol.TType.STRUCT, struct.executors.size()));
-          for (Executor _iter21 : struct.executors)
+          for (Executor _iter29 : struct.executors)
           {
-            _iter21.write(oprot);
+            _iter29.write(oprot);
           }
           oprot.writeListEnd();
         }
@@ -603,9 +603,9 @@ public class Worker implements org.apache.thrift.TBase<Worker, Worker._Fields>, 
       if (struct.isSetExecutors()) {
         {
           oprot.writeI32(struct.executors.size());
-          for (Executor _iter22 : struct.executors)
+          for (Executor _iter30 : struct.executors)
           {
-            _iter22.write(oprot);
+            _iter30.write(oprot);
           }
         }
       }
@@ -625,14 +625,14 @@ public class Worker implements org.apache.thrift.TBase<Worker, Worker._Fields>, 
       }
       if (incoming.get(2)) {
         {
-          org.apache.thrift.protocol.TList _list23 = iprot.readListBegin(org.apache.thrift.protocol.TType.STRUCT);
-          struct.executors = new java.util.ArrayList<Executor>(_list23.size);
-          @org.apache.thrift.annotation.Nullable Executor _elem24;
-          for (int _i25 = 0; _i25 < _list23.size; ++_i25)
+          org.apache.thrift.protocol.TList _list31 = iprot.readListBegin(org.apache.thrift.protocol.TType.STRUCT);
+          struct.executors = new java.util.ArrayList<Executor>(_list31.size);
+          @org.apache.thrift.annotation.Nullable Executor _elem32;
+          for (int _i33 = 0; _i33 < _list31.size; ++_i33)
           {
-            _elem24 = new Executor();
-            _elem24.read(iprot);
-            struct.executors.add(_elem24);
+            _elem32 = new Executor();
+            _elem32.read(iprot);
+            struct.executors.add(_elem32);
           }
         }
         struct.setExecutorsIsSet(true);

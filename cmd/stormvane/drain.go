@@ -1,0 +1,136 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/stormvane/stormvane/internal/api"
+)
+
+func drainCommand() *cobra.Command {
+	var where location
+	var request api.DrainRequest
+	var pause time.Duration
+	var wait bool
+	command := &cobra.Command{
+		Use:   "drain HOST",
+		Short: "Close a host to new workers, and move its workers away a few at a time",
+		Long: "Close a host to new workers, and move its workers away a few at a time. Without --apply it only shows the moves.\n" +
+			"A drain lasts, through restarts and failover, until `stormvane undrain`.",
+		Example: "  stormvane drain node-7 --storm-home /opt/storm --apply --wait",
+		Args:    cobra.ExactArgs(1),
+		RunE: func(command *cobra.Command, args []string) error {
+			request.PauseSecs = int(pause.Round(time.Second).Seconds())
+			if err := request.Validate(); err != nil {
+				return badInput{err}
+			}
+			client, err := where.connect()
+			if err != nil {
+				return err
+			}
+			drain, err := client.Drain(command.Context(), args[0], request)
+			if err == nil && drain.State == api.DrainPending {
+				drain, err = awaitDrain(command, client, args[0], wait)
+			}
+			if err != nil {
+				return err
+			}
+			if err := show(command, drain, printDrain); err != nil {
+				return err
+			}
+			if drain.Refusal != "" {
+				return fmt.Errorf("%s cannot be emptied, so nothing was ordered. With --force, what can move does", drain.Host)
+			}
+			if wait && drain.State == api.DrainBlocked {
+				return fmt.Errorf("%s stays closed, but is not empty", drain.Host)
+			}
+			return nil
+		},
+	}
+	where.addOptimizerFlags(command)
+	command.Flags().BoolVar(&request.Apply, "apply", false, "order the drain")
+	command.Flags().BoolVar(&request.Force, "force", false, "also if the host is not listed, or cannot be emptied")
+	command.Flags().IntVar(&request.Batch, "batch", api.DefaultDrainBatch, "move this many `workers` at a time")
+	command.Flags().DurationVar(&pause, "pause", api.DefaultDrainPauseSecs*time.Second, "wait this long between batches")
+	command.Flags().BoolVar(&wait, "wait", false, "return only once Nimbus shows the host empty, or no worker can move")
+	addJSONFlag(command)
+	return command
+}
+
+func awaitDrain(command *cobra.Command, client *api.Client, host string, untilStill bool) (api.Drain, error) {
+	_, _ = fmt.Fprintln(command.ErrOrStderr(), "Waiting for Nimbus's next rounds.")
+	drain, err := watchDrain(command.Context(), client, host, func(state api.DrainState) bool {
+		return state == api.DrainPending || untilStill && state == api.DrainMoving
+	})
+	if err == nil && drain == nil {
+		err = errors.New("the record in ZooKeeper does not hold the drain: see Nimbus's log, and `stormvane doctor`")
+	}
+	if err != nil {
+		return api.Drain{}, err
+	}
+	return *drain, nil
+}
+
+// watchDrain returns the host's drain once it is in a state that is not passing, or nil once there is none.
+func watchDrain(ctx context.Context, client *api.Client, host string, passing func(api.DrainState) bool) (*api.Drain, error) {
+	for {
+		status, err := client.Status(ctx)
+		i := slices.IndexFunc(status.Drains, func(d api.Drain) bool { return d.Host == host })
+		switch {
+		case err != nil:
+			return nil, err
+		case status.LastRound == nil || time.Since(status.LastRound.Time) > longestSilence:
+			return nil, errors.New("the optimizer restarted or gets no more rounds: `stormvane status` on the leader shows what was recorded")
+		case i < 0:
+			return nil, nil
+		case !passing(status.Drains[i].State):
+			return &status.Drains[i], nil
+		}
+		select {
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		case <-time.After(250 * time.Millisecond):
+		}
+	}
+}
+
+// longestSilence is many of Nimbus's rounds at any sensible nimbus.monitor.freq.secs.
+const longestSilence = 5 * time.Minute
+
+func printDrain(p *page, d api.Drain) {
+	p.line("%s", describeDrain(d))
+	var rows [][]string
+	for _, m := range slices.Concat(d.Moves, d.Stuck, d.Pinned) {
+		fate := "goes to " + m.To
+		if m.To == "" {
+			fate = "stays: " + m.Reason
+		}
+		rows = append(rows, []string{fmt.Sprintf("%s:%d", m.Host, m.From.Port), m.Topology, fate})
+	}
+	p.table("  ", rows)
+	if d.Refusal != "" {
+		p.line("%s", d.Refusal)
+	} else if d.State == api.DrainPlanned {
+		p.line("Nothing was changed. Add --apply to order this.")
+	}
+}
+
+func describeDrain(d api.Drain) string {
+	staying := len(d.Stuck) + len(d.Pinned)
+	switch d.State {
+	case api.DrainPlanned:
+		return fmt.Sprintf("Draining %s would restart %d of its %d workers elsewhere, %d at a time and %d s apart.",
+			d.Host, len(d.Moves), len(d.Moves)+staying, d.Batch, d.PauseSecs)
+	case api.DrainPending:
+		return fmt.Sprintf("A change to the drain of %s is on its way into the record.", d.Host)
+	case api.DrainEmpty:
+		return fmt.Sprintf("%s is drained by action %s, and Nimbus shows it empty.", d.Host, d.ActionID)
+	default:
+		return fmt.Sprintf("%s is drained by action %s. Workers still to move: %d. Workers that cannot: %d.", d.Host, d.ActionID, len(d.Moves), staying)
+	}
+}

@@ -1,0 +1,46 @@
+package install
+
+import (
+	"cmp"
+
+	"github.com/stormvane/stormvane/internal/settings"
+	"github.com/stormvane/stormvane/internal/stormhome"
+	"github.com/stormvane/stormvane/internal/stormyaml"
+	"github.com/stormvane/stormvane/scheduler"
+)
+
+const defaultValidator = "org.apache.storm.nimbus.DefaultTopologyValidator"
+
+// choosePacking takes the packing from the replaced scheduler, unless the admin has chosen one.
+// Resources packing comes with the validator, which gives new topologies the ackers that they had under RAS.
+func choosePacking(f *stormyaml.File, old predecessor) (_ *stormyaml.File, notes []string, err error) {
+	if f.Values[settings.KeyPacking] == "" && old.byResources {
+		if f, err = f.Set(settings.KeyPacking, string(scheduler.PackResources)); err != nil {
+			return nil, nil, err
+		}
+	}
+	notes = []string{"Packing: " + cmp.Or(f.Values[settings.KeyPacking], string(scheduler.PackWorkers)) + "."}
+	validator := cmp.Or(f.Values[stormhome.KeyValidator], defaultValidator)
+	if f.Values[settings.KeyPacking] != string(scheduler.PackResources) || validator == stormhome.ValidatorClass {
+		return f, notes, nil
+	}
+	if validator != defaultValidator {
+		notes = append(notes, validator+" still checks each submission, by way of Stormvane's validator.")
+		if f, err = f.Set(settings.KeyValidatorOf, validator); err != nil {
+			return nil, nil, err
+		}
+	}
+	f, err = f.Set(stormhome.KeyValidator, stormhome.ValidatorClass)
+	return f, notes, err
+}
+
+// removeValidator also takes out one that the admin named by hand: Nimbus would not start without its jar.
+func removeValidator(f *stormyaml.File) (*stormyaml.File, error) {
+	if f.Values[stormhome.KeyValidator] != stormhome.ValidatorClass {
+		return f, nil
+	}
+	if earlier := f.Values[settings.KeyValidatorOf]; earlier != "" {
+		return f.Set(stormhome.KeyValidator, earlier)
+	}
+	return f.Unset(stormhome.KeyValidator)
+}

@@ -1,0 +1,67 @@
+package io.stormvane.internal;
+
+import java.util.HashMap;
+import java.util.Map;
+import org.apache.storm.Config;
+import org.apache.storm.generated.InvalidTopologyException;
+import org.apache.storm.generated.StormTopology;
+import org.apache.storm.nimbus.DefaultTopologyValidator;
+import org.apache.storm.nimbus.ITopologyValidator;
+import org.apache.storm.utils.ObjectReader;
+import org.apache.storm.utils.ServerUtils;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Passes a submission to the validator that Nimbus had before, and then sizes Storm's own components. */
+public final class Submissions {
+    private static final Logger LOG = LoggerFactory.getLogger(Submissions.class);
+
+    private final Map<String, Object> nimbusConf;
+    private final boolean byResources;
+    private ITopologyValidator earlier;
+    private Throwable failure;
+
+    /** Never throws, because Nimbus would not start. */
+    public Submissions(Map<String, Object> nimbusConf) {
+        this.nimbusConf = nimbusConf;
+        ShimSettings settings = new ShimSettings(nimbusConf);
+        byResources = settings.byResources();
+        String name = settings.validatorOf().orElse(DefaultTopologyValidator.class.getName());
+        try {
+            earlier = Class.forName(name).asSubclass(ITopologyValidator.class).getConstructor().newInstance();
+            earlier.prepare(nimbusConf);
+        } catch (Throwable e) {
+            LOG.error("Stormvane: the validator in stormvane.validator.of cannot be used, so submissions are refused", e);
+            failure = e;
+        }
+    }
+
+    /** Changes the conf, which holds only the keys that were submitted. */
+    public void admit(String name, Map<String, Object> conf, StormTopology topology) throws InvalidTopologyException {
+        if (failure != null) {
+            // It may enforce the admin's policy, so nothing gets past without it.
+            throw new InvalidTopologyException("The validator in stormvane.validator.of cannot be used: " + failure);
+        }
+        earlier.validate(name, conf, topology);
+        try {
+            if (byResources) {
+                size(conf, topology);
+            }
+        } catch (InvalidTopologyException | RuntimeException e) {
+            LOG.warn("Stormvane: cannot estimate the workers of {}, so it gets Storm's default number of ackers", name, e);
+        }
+    }
+
+    private void size(Map<String, Object> conf, StormTopology topology) throws InvalidTopologyException {
+        Map<String, Object> total = new HashMap<>(nimbusConf);
+        total.putAll(conf);
+        int workers = ServerUtils.getEstimatedWorkerCountForRasTopo(total, topology);
+        if (total.get(Config.TOPOLOGY_ACKER_EXECUTORS) == null) {
+            int perWorker = ObjectReader.getInt(total.get(Config.TOPOLOGY_RAS_ACKER_EXECUTORS_PER_WORKER), 1);
+            conf.put(Config.TOPOLOGY_ACKER_EXECUTORS, workers * perWorker);
+        }
+        if (total.get(Config.TOPOLOGY_EVENTLOGGER_EXECUTORS) == null) {
+            conf.put(Config.TOPOLOGY_EVENTLOGGER_EXECUTORS, workers);
+        }
+    }
+}

@@ -1,0 +1,68 @@
+package io.stormvane.internal;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.util.Map;
+import java.util.Optional;
+import org.apache.storm.cluster.ClusterStateContext;
+import org.apache.storm.cluster.ClusterUtils;
+import org.apache.storm.cluster.DaemonType;
+import org.apache.storm.cluster.IStateStorage;
+import org.apache.storm.nimbus.NimbusInfo;
+import org.apache.storm.utils.Utils;
+
+/** Keeps the record under Storm's root in ZooKeeper, with Nimbus's own access rules. It connects on first use. */
+final class ZooKeeperStore implements RecordStore {
+    private static final String PATH = "/stormvane/state";
+
+    private final Map<String, Object> conf;
+    private ClusterStateContext context;
+    private IStateStorage storage;
+    private boolean closed;
+
+    ZooKeeperStore(Map<String, Object> conf) {
+        this.conf = conf;
+    }
+
+    private synchronized IStateStorage storage() {
+        if (closed) {
+            throw new IllegalStateException("Nimbus is shutting down");
+        }
+        if (storage == null) {
+            try {
+                context = new ClusterStateContext(DaemonType.NIMBUS, conf);
+                storage = ClusterUtils.mkStateStorage(conf, conf, context);
+            } catch (Exception e) {
+                throw new IllegalStateException("cannot connect to ZooKeeper: " + e, e);
+            }
+        }
+        return storage;
+    }
+
+    @Override
+    public String read() {
+        // A server of the ensemble may lag behind what the last leader wrote.
+        storage().sync_path("/");
+        byte[] content = storage().get_data(PATH, false);
+        return content == null ? "" : new String(content, UTF_8);
+    }
+
+    @Override
+    public void write(String content) {
+        storage().set_data(PATH, content.getBytes(UTF_8), context.getDefaultZkAcls());
+    }
+
+    @Override
+    public Optional<String> leader() {
+        return Optional.ofNullable(storage().get_data(ClusterUtils.LEADERINFO_SUBTREE, false))
+            .map(content -> Utils.javaDeserialize(content, NimbusInfo.class).toHostPortString());
+    }
+
+    @Override
+    public synchronized void close() {
+        closed = true;
+        if (storage != null) {
+            storage.close();
+        }
+    }
+}

@@ -1,0 +1,98 @@
+package optimizer
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/stormvane/stormvane/internal/api"
+	"github.com/stormvane/stormvane/optimizer/internal/drains"
+	"github.com/stormvane/stormvane/optimizer/internal/record"
+	"github.com/stormvane/stormvane/scheduler"
+)
+
+type unknownHostError struct{ error }
+
+// drain works out what draining the host would do, and orders that if the request says so.
+func (o *orders) drain(host string, request api.DrainRequest, now time.Time) (api.Drain, error) {
+	o.mutex.Lock()
+	defer o.mutex.Unlock()
+	if err := o.mayChange(now); err != nil {
+		return api.Drain{}, err
+	}
+	wanted := o.wanted()
+	listed := slices.ContainsFunc(o.snapshot.Supervisors, func(s scheduler.Supervisor) bool { return s.Host == host })
+	if !listed && wanted.Drain(host) == nil && !request.Force {
+		return api.Drain{}, unknownHostError{fmt.Errorf("no supervisor reports the host name %q%s. With --force, it is drained should it appear",
+			host, o.hostHint(host))}
+	}
+	d := &record.Drain{Host: host, Since: now.UTC(), Batch: request.Batch, PauseSecs: request.PauseSecs}
+	view := drains.Describe(d, drains.Survey(o.snapshot, &wanted, host))
+	view.State, view.Refusal = api.DrainPlanned, refusal(view.Evacuation)
+	if request.Apply && (view.Refusal == "" || request.Force || wanted.Drain(host) != nil) {
+		o.ask(host, d, now)
+		view.State, view.Refusal = api.DrainPending, ""
+	}
+	return view, nil
+}
+
+func (o *orders) hostHint(host string) string {
+	if len(o.snapshot.Supervisors) == 0 {
+		return ""
+	}
+	i := slices.IndexFunc(o.snapshot.Supervisors, func(s scheduler.Supervisor) bool { return s.ID == host })
+	return fmt.Sprintf(" (one reports %q)", o.snapshot.Supervisors[max(0, i)].Host)
+}
+
+// refusal says why a host would not become empty.
+func refusal(e scheduler.Evacuation) string {
+	switch {
+	case len(e.Stuck) == 1:
+		return "The other hosts are 1 slot short."
+	case len(e.Stuck) > 1:
+		return fmt.Sprintf("The other hosts are %d slots short.", len(e.Stuck))
+	case len(e.Pinned) > 0:
+		return "A pinned topology has a worker there."
+	default:
+		return ""
+	}
+}
+
+func (o *orders) undrain(host string, now time.Time) (api.Drain, error) {
+	o.mutex.Lock()
+	defer o.mutex.Unlock()
+	if err := o.mayChange(now); err != nil {
+		return api.Drain{}, err
+	}
+	if wanted := o.wanted(); wanted.Drain(host) == nil && o.stored.Drain(host) == nil {
+		return api.Drain{}, unknownHostError{fmt.Errorf("%q is not drained", host)}
+	}
+	o.ask(host, nil, now)
+	return api.Drain{Host: host, State: api.DrainPending}, nil
+}
+
+// drains lists the drains of the last round's record, and those that are on their way into it.
+func (o *orders) drains(now time.Time) []api.Drain {
+	o.mutex.Lock()
+	defer o.mutex.Unlock()
+	views := []api.Drain{}
+	if o.snapshot == nil {
+		return views
+	}
+	all := o.stored.Clone()
+	for _, c := range o.pending {
+		if c.drain != nil && all.Drain(c.host) == nil && o.isPending(c.host, now) {
+			all.Drains = append(all.Drains, *c.drain)
+		}
+	}
+	if len(all.Drains) == 0 {
+		return views
+	}
+	survey := drains.Survey(o.snapshot, &all)
+	for i := range all.Drains {
+		if views = append(views, drains.Describe(&all.Drains[i], survey)); o.isPending(all.Drains[i].Host, now) {
+			views[i].State = api.DrainPending
+		}
+	}
+	return views
+}

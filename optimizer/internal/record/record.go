@@ -1,0 +1,101 @@
+// Package record is the format of what the admin ordered, which the shim keeps in Storm's ZooKeeper.
+//
+// The shim reads one thing from it, which therefore stays in every version: the host of each of the drains.
+package record
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/stormvane/stormvane/scheduler"
+)
+
+// Version is the newest format that this release reads, and the one that it writes.
+const Version = 1
+
+// Record is everything that must outlive a Nimbus.
+type Record struct {
+	Version int `json:"version"`
+	// Actions counts the actions so far, which gives each its id.
+	Actions int     `json:"actions"`
+	Drains  []Drain `json:"drains,omitempty"`
+	// LastMoved is when moves were last seen to have happened.
+	LastMoved time.Time `json:"last_moved,omitzero"`
+}
+
+// Drain closes a host to new workers, and moves those that it has.
+type Drain struct {
+	Host     string    `json:"host"`
+	ActionID string    `json:"action_id"`
+	Since    time.Time `json:"since"`
+	// Batch workers move at a time, with PauseSecs in between.
+	Batch     int `json:"batch"`
+	PauseSecs int `json:"pause_secs"`
+	// Ordered counts the moves so far, of which Moves have not been seen to happen.
+	Ordered int              `json:"ordered,omitempty"`
+	Moves   []scheduler.Move `json:"moves,omitempty"`
+}
+
+// Decode reads a record. With an error it still returns the drained hosts that it
+// can make out, but such a record must not be written over.
+func Decode(content string) (Record, error) {
+	r := Record{Version: Version}
+	if content == "" {
+		return r, nil
+	}
+	var head struct {
+		Version int `json:"version"`
+		Drains  []struct {
+			Host string `json:"host"`
+		} `json:"drains"`
+	}
+	err := json.Unmarshal([]byte(content), &head)
+	if err == nil && head.Version == Version {
+		if err = json.Unmarshal([]byte(content), &r); err == nil {
+			return r, nil
+		}
+	}
+	r = Record{Version: head.Version}
+	for _, d := range head.Drains {
+		r.Drains = append(r.Drains, Drain{Host: d.Host})
+	}
+	if head.Version > Version {
+		return r, fmt.Errorf("the record in ZooKeeper has version %d, and this release knows %d: upgrade Stormvane", head.Version, Version)
+	}
+	if err == nil {
+		err = fmt.Errorf("it has version %d", head.Version)
+	}
+	return r, fmt.Errorf("the record in ZooKeeper is damaged (%w): delete the node stormvane/state under Storm's root, and drain again", err)
+}
+
+// Encode gives equal records equal text.
+func (r *Record) Encode() string {
+	content, _ := json.Marshal(r) // Its times come from a clock or from JSON, so they can be written.
+	return string(content)
+}
+
+// Clone returns a copy that shares nothing.
+func (r *Record) Clone() Record {
+	clone := *r
+	clone.Drains = slices.Clone(r.Drains)
+	for i := range clone.Drains {
+		clone.Drains[i].Moves = slices.Clone(clone.Drains[i].Moves)
+	}
+	return clone
+}
+
+// Drain returns the host's drain, or nil.
+func (r *Record) Drain(host string) *Drain {
+	if i := slices.IndexFunc(r.Drains, func(d Drain) bool { return d.Host == host }); i >= 0 {
+		return &r.Drains[i]
+	}
+	return nil
+}
+
+// NewActionID takes the next id, such as "drain-7".
+func (r *Record) NewActionID(kind string) string {
+	r.Actions++
+	return fmt.Sprintf("%s-%d", kind, r.Actions)
+}

@@ -1,0 +1,60 @@
+package optimizer
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/stormvane/stormvane/scheduler"
+)
+
+// warningsAbout names what topologies ask for and do not get, with one sentence for each thing.
+func warningsAbout(s *scheduler.Snapshot) []string {
+	names := map[string][]string{}
+	for i := range s.Topologies {
+		for _, complaint := range complaints(&s.Topologies[i], s.Settings.Packing) {
+			names[complaint] = append(names[complaint], s.Topologies[i].Name)
+		}
+	}
+	var warnings []string
+	for _, complaint := range slices.Sorted(maps.Keys(names)) {
+		const shown = 3
+		some := names[complaint]
+		warnings = append(warnings, fmt.Sprintf("%d of %d topologies (such as %s) %s",
+			len(some), len(s.Topologies), strings.Join(some[:min(len(some), shown)], ", "), complaint))
+	}
+	return warnings
+}
+
+// complaints finish a sentence that starts with the topologies.
+func complaints(t *scheduler.Topology, packing scheduler.Packing) (found []string) {
+	for _, key := range t.Settings.Unhonoured {
+		found = append(found, "set "+key+", which Stormvane does not honour.")
+	}
+	declares := slices.ContainsFunc(t.Components, func(c scheduler.Component) bool { return c.Request.DeclaredCPU || c.Request.DeclaredMemory })
+	if packing == scheduler.PackResources {
+		if !declares && t.RequestedWorkers > 1 {
+			found = append(found, "set topology.workers and declare no resources, as if for Storm's default scheduler. "+
+				"Under resources packing, the number of workers follows from the default requests.")
+		}
+		return found
+	}
+	if declares && t.RequestedWorkers == 1 && t.ExecutorCount() > 1 {
+		found = append(found, "declare resources and leave topology.workers at 1, as if for the ResourceAwareScheduler. "+
+			"Under workers packing each gets one worker, whatever it declares.")
+	}
+	for key, used := range map[string]bool{
+		"topology.ras.one.executor.per.worker":  t.Settings.OneExecutorPerWorker,
+		"topology.ras.one.component.per.worker": t.Settings.OneComponentPerWorker,
+		"topology.ras.constraints or topology.spread.components": slices.ContainsFunc(t.Components, func(c scheduler.Component) bool {
+			return len(c.Rules.Incompatible) > 0 || c.Rules.MaxPerNode > 0
+		}),
+		"generic resources": slices.ContainsFunc(t.Components, func(c scheduler.Component) bool { return len(c.Request.Generic) > 0 }),
+	} {
+		if used {
+			found = append(found, "set "+key+", which only resources packing honours.")
+		}
+	}
+	return found
+}
