@@ -12,7 +12,7 @@ GOLANGCI := build/tools/golangci-lint-$(GOLANGCI_VERSION)
 E2E := go test -tags e2e -count=1 -v -timeout 40m ./integration
 FUZZ_TIME ?= 10s
 
-.PHONY: build dist demo lab test test-go test-java test-e2e test-full fuzz lint vet generate bench-idp clean prerequisites
+.PHONY: build dist demo lab test test-go test-java test-e2e test-full fuzz lint vet generate bench bench-round bench-throughput bench-idp clean prerequisites
 .NOTPARALLEL:
 
 build: prerequisites $(DIST)/lib/stormvane-scheduler.jar
@@ -74,6 +74,17 @@ vet: build $(LAB_JAR)
 
 generate:
 	scripts/generate
+
+# Both parts run, even if the first misses a target.
+bench:
+	$(MAKE) -k bench-round bench-throughput
+
+bench-round: lab
+	go run ./integration/internal/cmd/benchround $(if $(CLUSTER),-cluster $(CLUSTER)) $(BENCH_ROUND_FLAGS)
+
+bench-throughput: lab
+	go build -o build/benchthroughput ./integration/internal/cmd/benchthroughput
+	build/benchthroughput $(BENCH_THROUGHPUT_FLAGS)
 
 bench-idp: prerequisites
 	go run ./integration/internal/cmd/benchidp

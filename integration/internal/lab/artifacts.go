@@ -14,6 +14,8 @@ type Artifacts struct {
 	Root string
 	// Stormvane is the binary in dist/.
 	Stormvane string
+	// Shim is the scheduler's jar in dist/.
+	Shim string
 	// Jar holds the workloads and the client.
 	Jar string
 	// Lib holds Storm's jars, as Maven resolved them.
@@ -37,7 +39,8 @@ func FindArtifacts() (Artifacts, error) {
 	built := filepath.Join(root, "integration", "jvm", "target", "storm-"+cmp.Or(os.Getenv("STORM_VERSION"), "2.8.3"))
 	a := Artifacts{
 		Root: root, Stormvane: filepath.Join(root, "dist", "stormvane", "bin", "stormvane"),
-		Jar: filepath.Join(built, "stormvane-lab.jar"), Lib: filepath.Join(built, "lib"),
+		Shim: filepath.Join(root, "dist", "stormvane", "lib", "stormvane-scheduler.jar"),
+		Jar:  filepath.Join(built, "stormvane-lab.jar"), Lib: filepath.Join(built, "lib"),
 	}
 	for _, path := range []string{a.Stormvane, a.Jar, a.Lib} {
 		if !exists(path) {
@@ -51,6 +54,18 @@ func FindArtifacts() (Artifacts, error) {
 		a.Distribution, err = filepath.Abs(home)
 	}
 	return a, err
+}
+
+// SchedulerClass is the class behind "default", "RAS", or any of Stormvane's strategies.
+func SchedulerClass(contender string) string {
+	switch contender {
+	case "default":
+		return "org.apache.storm.scheduler.DefaultScheduler"
+	case "RAS":
+		return "org.apache.storm.scheduler.resource.ResourceAwareScheduler"
+	default:
+		return "io.stormvane.StormvaneScheduler"
+	}
 }
 
 func (a Artifacts) hasUI() bool {

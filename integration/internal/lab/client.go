@@ -29,12 +29,14 @@ func Set[Value string | int | bool](conf Conf, key string, value Value) Conf {
 	return conf
 }
 
-// Submission is a word count to run.
+// Submission is a topology to run.
 type Submission struct {
 	Name string `json:"name"`
-	// Executors is the parallelism of sentences, split and count. The default is 1.
+	// Workload is WordCount, CyberShake, Montage or Matrix. Empty is the first, whose components are sentences, split and count.
+	Workload string `json:"workload,omitempty"`
+	// Executors is the parallelism of each component. The default is 1.
 	Executors map[string]int `json:"executors,omitempty"`
-	// Rate is each spout's sentences per second. Zero is unlimited.
+	// Rate is each spout's tuples per second. Zero is unlimited.
 	Rate int  `json:"rate,omitempty"`
 	Conf Conf `json:"conf,omitempty"`
 }
@@ -55,6 +57,8 @@ type Topology struct {
 	Workers map[string]map[int]string `json:"workers"`
 	// Acked counts the spouts' acked tuples since their workers started.
 	Acked int64 `json:"acked"`
+	// RequestedCPU is one of the resource figures in Storm's UI.
+	RequestedCPU float64 `json:"requested_cpu"`
 }
 
 type request struct {

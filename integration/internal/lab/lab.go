@@ -14,6 +14,8 @@ type Node struct {
 	Slots int
 	// CPUPercent is the capacity that it declares. Zero leaves Storm's default.
 	CPUPercent int
+	// Tags are separated by commas.
+	Tags string
 }
 
 // Options describe a lab.
@@ -21,6 +23,8 @@ type Options struct {
 	Nodes []Node
 	// Conf is YAML that every daemon's storm.yaml ends with, so it overrides the lab's own settings.
 	Conf string
+	// StockWorkers keeps Storm's own settings for workers, as a throughput figure needs.
+	StockWorkers bool
 	// Ports, if set, has FixedPorts entries to use instead of any free ones.
 	Ports []int
 }
@@ -43,6 +47,8 @@ type Lab struct {
 	nimbus      *daemon
 	supervisors []*daemon
 	others      []*daemon
+	// cgroups holds the folder of each supervisor that was capped.
+	cgroups map[int]string
 }
 
 // New lays a lab out in dir, and starts nothing yet.
@@ -128,6 +134,7 @@ func (l *Lab) Stop() {
 			d.killGroup()
 		}
 	}
+	l.removeCgroups()
 }
 
 // Host is the name that a supervisor reports.

@@ -8,7 +8,7 @@ import (
 	"strings"
 )
 
-// sharedConf shortens Storm's timers, and keeps idle workers from burning the few cores that all share.
+// sharedConf shortens Storm's timers.
 const sharedConf = `storm.zookeeper.servers: ["127.0.0.1"]
 storm.zookeeper.port: %d
 nimbus.seeds: ["127.0.0.1"]
@@ -21,14 +21,17 @@ supervisor.monitor.frequency.secs: 1
 supervisor.worker.shutdown.sleep.secs: 1
 task.refresh.poll.secs: 1
 executor.metrics.frequency.secs: 1
-topology.stats.sample.rate: 1.0
 # It counts rounds, of which the lab has ten times as many.
 blacklist.scheduler.tolerance.count: 30
+topology.worker.logwriter.childopts: "-Xmx32m ` + quickStart + `"
+`
+
+// frugalWorkers start fast, count every tuple, and when idle do not burn the few cores that all share.
+const frugalWorkers = `topology.stats.sample.rate: 1.0
 topology.spout.wait.progressive.level3.sleep.millis: 10
 topology.bolt.wait.progressive.level2.count: 0
 topology.bolt.wait.progressive.level3.sleep.millis: 10
-worker.childopts: "-Xmx%%HEAP-MEM%%m ` + quickStart + `"
-topology.worker.logwriter.childopts: "-Xmx32m ` + quickStart + `"
+worker.childopts: "-Xmx%HEAP-MEM%m ` + quickStart + `"
 `
 
 // quickStart trades peak speed for start-up time.
@@ -47,6 +50,9 @@ const logConf = `<configuration>
 
 func (l *Lab) layOut() error {
 	shared := fmt.Sprintf(sharedConf, l.zooKeeperPort, l.nimbusPort)
+	if !l.options.StockWorkers {
+		shared += frugalWorkers
+	}
 	files := map[string]string{
 		filepath.Join(l.dir, "zoo.cfg"): fmt.Sprintf(
 			"dataDir=%s\nclientPort=%d\nclientPortAddress=127.0.0.1\nadmin.enableServer=false\nforceSync=no\n"+
@@ -82,6 +88,9 @@ func (l *Lab) nodeConf(i int, node Node) string {
 		Host(i), filepath.Join(l.dir, supervisorName(i), "local"), ports[0], strings.ReplaceAll(fmt.Sprint(ports[1:]), " ", ", "))
 	if node.CPUPercent > 0 {
 		conf += fmt.Sprintf("supervisor.cpu.capacity: %d\n", node.CPUPercent)
+	}
+	if node.Tags != "" {
+		conf += fmt.Sprintf("supervisor.scheduler.meta: {tags: %q}\n", node.Tags)
 	}
 	return conf
 }

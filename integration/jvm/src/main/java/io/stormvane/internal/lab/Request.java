@@ -1,6 +1,8 @@
 package io.stormvane.internal.lab;
 
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 
 /** Typed access to one JSON request. An absent field is empty or zero. */
@@ -19,9 +21,23 @@ final class Request {
         return ((Number) fields.getOrDefault(name, 0)).intValue();
     }
 
+    double amount(String name) {
+        return ((Number) fields.getOrDefault(name, 0)).doubleValue();
+    }
+
     Map<String, Object> map(String name) {
+        return byName((Map<?, ?>) fields.getOrDefault(name, Map.of()));
+    }
+
+    List<Request> list(String name) {
+        List<Request> items = new ArrayList<>();
+        ((List<?>) fields.getOrDefault(name, List.of())).forEach(item -> items.add(new Request(byName((Map<?, ?>) item))));
+        return items;
+    }
+
+    private static Map<String, Object> byName(Map<?, ?> object) {
         Map<String, Object> map = new HashMap<>();
-        ((Map<?, ?>) fields.getOrDefault(name, Map.of())).forEach((key, value) -> map.put((String) key, value));
+        object.forEach((key, value) -> map.put((String) key, value));
         return map;
     }
 

@@ -1,0 +1,123 @@
+// Command benchthroughput measures, on the lab, the throughput of four workloads as each scheduler places them.
+package main
+
+import (
+	"context"
+	"flag"
+	"fmt"
+	"log"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/stormvane/stormvane/integration/internal/report"
+	"github.com/stormvane/stormvane/integration/internal/sandbox"
+)
+
+// layout is two nodes, each capped at the CPU that it declares.
+type layout struct {
+	name       string
+	cpuPercent []int
+	contenders []string
+}
+
+type workload struct {
+	name      string
+	executors map[string]int
+}
+
+const uncappedRAS = "RAS, no heap cap"
+
+var (
+	// The caps add up to 1.8 cores, so that on two the machine is not the limit in their place.
+	layouts = []layout{
+		{"unequal", []int{45, 135}, []string{"default", "RAS", uncappedRAS, "idp", "bat", "flow"}},
+		{"equal", []int{90, 90}, []string{"default", "RAS", "idp", "bat", "flow"}},
+	}
+	workloads = []workload{
+		{"WordCount", map[string]int{"sentences": 2, "split": 4, "count": 4}},
+		{"CyberShake", map[string]int{"numbers": 2, "distribute": 2, "left": 3, "right": 3}},
+		{"Montage", map[string]int{"numbers": 2, "forward": 2, "pair": 4, "last": 2}},
+		{"Matrix", map[string]int{"sizes": 2, "matrix": 4, "inverse": 4}},
+	}
+)
+
+func main() {
+	sandbox.Enter(0)
+	log.SetFlags(0)
+	laps := flag.Int("laps", 5, "turns for each placement")
+	only := flag.String("only", "", "a layout, a workload or LAYOUT/WORKLOAD: run that part, and judge no target")
+	flag.Parse()
+	var targets report.Targets
+	ran := false
+	for _, l := range layouts {
+		chosen := slices.DeleteFunc(slices.Clone(workloads), func(w workload) bool {
+			return !slices.Contains([]string{"", l.name, w.name, l.name + "/" + w.name}, *only)
+		})
+		if len(chosen) == 0 {
+			continue
+		}
+		ran = true
+		races, err := raceOn(context.Background(), l, chosen, max(1, *laps))
+		if err != nil {
+			log.Fatal(err)
+		}
+		if *only == "" {
+			judge(&targets, l, races)
+		}
+	}
+	if !ran {
+		log.Fatalf("-only %s names no layout or workload", *only)
+	}
+	targets.Exit()
+}
+
+// race holds each contender's entry in one workload. Those with the same placement share one.
+type race map[string]*entry
+
+// ratios compares two contenders lap by lap, because the machine's speed drifts within minutes.
+func (r race) ratios(of, to string) []float64 {
+	ratios := slices.Clone(r[of].rates)
+	for lap := range ratios {
+		ratios[lap] /= r[to].rates[lap]
+	}
+	return ratios
+}
+
+func (r race) print(l layout, w workload) {
+	fmt.Printf("\n%s on %s nodes: acked tuples a second, and the ratio to the default, as median (least to most)\n", w.name, l.name)
+	for _, name := range l.contenders {
+		e, ratios := r[name], r.ratios(name, "default")
+		placement := e.placement
+		if e.contender != name {
+			placement = "the same placement as " + e.contender
+		}
+		fmt.Printf("  %-17s %7.0f (%6.0f to %6.0f)  %.2f (%.2f to %.2f)  %s\n", name, report.Median(e.rates), slices.Min(e.rates), slices.Max(e.rates),
+			report.Median(ratios), slices.Min(ratios), slices.Max(ratios), placement)
+	}
+}
+
+func judge(targets *report.Targets, l layout, races []race) {
+	mean := func(peer string) float64 {
+		product := 1.0
+		for _, r := range races {
+			product *= report.Median(r.ratios("flow", peer))
+		}
+		return math.Pow(product, 1/float64(len(races)))
+	}
+	var means []string
+	for _, peer := range l.contenders[:len(l.contenders)-1] {
+		means = append(means, fmt.Sprintf("%.2f times %s", mean(peer), peer))
+	}
+	fmt.Printf("\nOn %s nodes, as the geometric mean of the workloads, flow gives %s.\n", l.name, strings.Join(means, "; "))
+	if l.name == "unequal" {
+		targets.AtLeast("unequal nodes, flow ÷ default", mean("default"), 2)
+		targets.AtLeast("unequal nodes, flow ÷ RAS", mean("RAS"), 1.4)
+		targets.AtLeast("unequal nodes, flow ÷ RAS without its heap cap", mean(uncappedRAS), 1.1)
+		return
+	}
+	targets.AtLeast("equal nodes, flow ÷ RAS", mean("RAS"), 2)
+	for i, r := range races {
+		targets.AtLeast("equal nodes, flow ÷ default on "+workloads[i].name, report.Median(r.ratios("flow", "default")), 0.95)
+	}
+}

@@ -1,0 +1,75 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/stormvane/stormvane/integration/internal/lab"
+)
+
+// warmUp runs the entry until the JIT has nothing more to do, and then stops its workers. A saturated
+// worker gets several times faster meanwhile. Its compilers get priority, as they would need minutes otherwise.
+func (t *track) warmUp(ctx context.Context, e *entry) error {
+	const (
+		window, longest = 2 * time.Second, 3 * time.Minute
+		// quietShare is of one core.
+		quietShare, quietWindows = 0.05, 3
+	)
+	err := lab.Await(ctx, "the workers to start", func() error {
+		if e.pids = slices.Collect(maps.Values(t.WorkerPIDs(e.id))); len(e.pids) < e.workers {
+			return errors.New("not all have")
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	began, compiling := time.Now(), time.Duration(0)
+	for quiet := 0; quiet < quietWindows; {
+		before, rate := compiling, e.measure(window)
+		if compiling = e.tendCompilers(-20); rate > 0 && (compiling-before).Seconds() < quietShare*window.Seconds() {
+			quiet++
+		} else {
+			quiet = 0
+		}
+		if os.Getenv("TRACE") != "" {
+			fmt.Printf("%s %.0fs %.0f/s jit %v\n", e.contender, time.Since(began).Seconds(), rate, (compiling - before).Round(time.Millisecond))
+		}
+		if time.Since(began) > longest {
+			return fmt.Errorf("after %v it acks %.0f tuples a second, and is not warm", longest, rate)
+		}
+	}
+	e.tendCompilers(0)
+	return e.signal(syscall.SIGSTOP)
+}
+
+// tendCompilers sets the niceness of the workers' compiler threads, and returns the CPU time that they have used.
+func (e *entry) tendCompilers(niceness int) (used time.Duration) {
+	for _, pid := range e.pids {
+		threads, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*", pid))
+		for _, thread := range threads {
+			if name, _ := os.ReadFile(thread + "/comm"); !strings.Contains(string(name), "CompilerThre") {
+				continue
+			}
+			id, _ := strconv.Atoi(filepath.Base(thread))
+			_ = syscall.Setpriority(syscall.PRIO_PROCESS, id, niceness)
+			stat, _ := os.ReadFile(thread + "/stat")
+			// After the name come the state, ten more fields, and the user and system time in hundredths of a second.
+			if fields := strings.Fields(string(stat[strings.LastIndexByte(string(stat), ')')+1:])); len(fields) > 12 {
+				user, _ := strconv.Atoi(fields[11])
+				system, _ := strconv.Atoi(fields[12])
+				used += time.Duration(user+system) * 10 * time.Millisecond
+			}
+		}
+	}
+	return used
+}

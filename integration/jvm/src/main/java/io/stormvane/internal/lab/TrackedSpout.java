@@ -1,0 +1,80 @@
+package io.stormvane.internal.lab;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.Map;
+import java.util.Random;
+import org.apache.storm.spout.SpoutOutputCollector;
+import org.apache.storm.task.TopologyContext;
+import org.apache.storm.topology.OutputFieldsDeclarer;
+import org.apache.storm.topology.base.BaseRichSpout;
+import org.apache.storm.tuple.Fields;
+import org.apache.storm.tuple.Values;
+
+/**
+ * Emits tracked tuples of one field. If lab.counters names a folder, each task keeps its count of
+ * acks in a file there, because Nimbus's statistics are too coarse for turns of a few seconds.
+ */
+abstract class TrackedSpout extends BaseRichSpout {
+    private static final long serialVersionUID = 1L;
+
+    private final String field;
+    private final int perSecond;
+    private transient SpoutOutputCollector collector;
+    private transient ByteBuffer acked;
+    private transient long emitted;
+    private transient long nextDueNanos;
+
+    /** A rate of 0 is as fast as the topology allows. */
+    TrackedSpout(String field, int perSecond) {
+        this.field = field;
+        this.perSecond = perSecond;
+    }
+
+    /** Gets ready to emit, with randomness that is the task's own. */
+    abstract void prepare(Random random);
+
+    abstract Values tuple(long number);
+
+    @Override
+    public void open(Map<String, Object> conf, TopologyContext context, SpoutOutputCollector output) {
+        collector = output;
+        nextDueNanos = System.nanoTime();
+        Object folder = conf.get("lab.counters");
+        acked = folder == null ? ByteBuffer.allocate(Long.BYTES) : map(Path.of(folder.toString(), "task-" + context.getThisTaskId()));
+        prepare(new Random(context.getThisTaskId()));
+    }
+
+    private static ByteBuffer map(Path file) {
+        try (FileChannel channel = FileChannel.open(file, StandardOpenOption.CREATE, StandardOpenOption.READ, StandardOpenOption.WRITE)) {
+            return channel.map(FileChannel.MapMode.READ_WRITE, 0, Long.BYTES);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    @Override
+    public void nextTuple() {
+        if (perSecond > 0) {
+            if (System.nanoTime() - nextDueNanos < 0) {
+                return;
+            }
+            nextDueNanos += 1_000_000_000L / perSecond;
+        }
+        collector.emit(tuple(emitted), emitted++);
+    }
+
+    @Override
+    public void ack(Object id) {
+        acked.putLong(0, acked.getLong(0) + 1);
+    }
+
+    @Override
+    public void declareOutputFields(OutputFieldsDeclarer declarer) {
+        declarer.declare(new Fields(field));
+    }
+}
