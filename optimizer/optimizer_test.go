@@ -5,6 +5,7 @@ import (
 	"log/slog"
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"testing"
 	"time"
 
@@ -41,7 +42,8 @@ func newRig(t *testing.T) *rig {
 }
 
 func (r *rig) round(request exchange.Request) exchange.Reply {
-	request.Supervisors, request.Topologies, request.Deadline = r.cluster.Supervisors, r.cluster.Topologies, r.now.Add(20*time.Millisecond)
+	request.Supervisors, request.Topologies = slices.Clone(r.cluster.Supervisors), slices.Clone(r.cluster.Topologies)
+	request.Deadline = r.now.Add(20 * time.Millisecond)
 	reply, err := r.Plan(&request)
 	require.NoError(r.t, err)
 	return reply
@@ -124,6 +126,15 @@ func TestWarningsReachNimbussLog(t *testing.T) {
 	require.Len(t, warnings, 3)
 	assert.Contains(t, warnings[1], "The nearest is stormvane.packing")
 	assert.Contains(t, warnings[2], "as if for the ResourceAwareScheduler")
+}
+
+func TestSettingsThatAreNotHonouredAreNamed(t *testing.T) {
+	r := newRig(t)
+	r.cluster.Topologies[0].Settings = scheduler.TopologySettings{Unhonoured: []string{"topology.isolate.machines"}, OneComponentPerWorker: true}
+	assert.Equal(t, []string{
+		"1 of 1 topologies (such as t) set topology.isolate.machines, which Stormvane does not honour.",
+		"1 of 1 topologies (such as t) set topology.ras.one.component.per.worker, which only resources packing honours.",
+	}, r.round(exchange.Request{}).Warnings)
 }
 
 func TestOnlyHealthNeedsNoToken(t *testing.T) {

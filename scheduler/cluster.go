@@ -16,6 +16,8 @@ type cluster struct {
 	// openSlots counts, for each node, the slots that the topology being decided could use if the node takes workers.
 	openSlots []int
 	deciding  *tenant
+	// searchless leaves strategies no budget, so that a second attempt at a round does not depend on the deadline.
+	searchless bool
 }
 
 func newCluster(s *Snapshot) *cluster {

@@ -14,6 +14,9 @@ import (
 func (r Round) place(c *cluster, p *Problem) (Decision, error) {
 	var failures []string
 	p.Budget = r.budget(p.Settings, p.Topology)
+	if c.searchless {
+		p.Budget = NewBudget(0, nil)
+	}
 	finish := func(d Decision, name string) Decision {
 		d.Strategy, d.Evaluations, d.CutShort = name, p.Budget.used, p.Budget.cutShort
 		d.Reasons = append(d.Reasons, failures...)

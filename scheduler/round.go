@@ -27,11 +27,8 @@ func (r Round) Run(s *Snapshot) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	if tight, plans := planTightly(s, c, decisions); plans != nil {
-		if decisions, err = r.serveTightly(tight, plans, decisions); err != nil {
-			return nil, err
-		}
-		c = tight
+	if tight, again := r.serveTightly(s, decisions); tight != nil {
+		c, decisions = tight, again
 	}
 	plan := &Plan{Decisions: make([]Decision, len(c.tenants))}
 	for i, t := range c.tenants {

@@ -6,6 +6,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/stormvane/stormvane/scheduler"
 )
 
 func parse(values map[string]string) Config {
@@ -59,6 +61,28 @@ func TestOwnersCannotSetClusterKeys(t *testing.T) {
 	assert.Equal(t, []string{
 		"Ignored topology.stormvane.strategi: this version has no such setting. The nearest is topology.stormvane.strategy.",
 	}, s.Problems)
+}
+
+func TestOwnersSettingsAndStormsOwnAreRead(t *testing.T) {
+	assert.Equal(t, scheduler.TopologySettings{
+		Distribution: scheduler.Pack, MaxWorkersPerHost: 2, Pinned: true, FavoredHosts: []string{"a"}, OneExecutorPerWorker: true,
+		Unhonoured: []string{"topology.scheduler.strategy"},
+		Problems:   []string{`Ignored topology.scheduler.unfavored.nodes: "b" is not a list of host names.`},
+	}, ParseTopology(map[string]string{
+		"topology.stormvane.distribution": "pack", "topology.stormvane.max.workers.per.host": "2", "topology.stormvane.pinned": "true",
+		"topology.stormvane.input.partitioned": "false", "topology.stormvane.tags.required": `["gpu"]`,
+		"topology.scheduler.favored.nodes": `["a"]`, "topology.scheduler.unfavored.nodes": "b",
+		"topology.ras.one.executor.per.worker": "true", "topology.scheduler.strategy": "com.example.Own",
+	}, true))
+}
+
+func TestOnlyTagsMeanAnythingInAComponentsConf(t *testing.T) {
+	problems := CheckComponent("bolt", map[string]string{
+		"topology.stormvane.tags.required": "gpu", "topology.stormvane.pinned": "true", "topology.stormvane.tag.forbidden": "x",
+	})
+	require.Len(t, problems, 2)
+	assert.Contains(t, problems[0], "topology.stormvane.pinned of bolt: \"true\" belongs in the conf of the whole topology")
+	assert.Contains(t, problems[1], "The nearest is topology.stormvane.tags.forbidden.")
 }
 
 func TestEveryKeyIsDocumented(t *testing.T) {

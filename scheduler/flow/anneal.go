@@ -1,13 +1,11 @@
 package flow
 
 import (
-	"cmp"
 	"math"
 	"math/rand/v2"
 	"slices"
 
 	"github.com/stormvane/stormvane/scheduler"
-	"github.com/stormvane/stormvane/scheduler/internal/queue"
 )
 
 const (
@@ -16,54 +14,83 @@ const (
 	// A loss of this fraction of the rate is accepted one time in e: at the start of a cooling, and at its end.
 	hot, cold = 0.08, 0.002
 	// stepsPerCooling starts a small search afresh a few times, which gets it out of more traps than one slow cooling.
-	stepsPerCooling = 1000
+	stepsPerCooling, mostCoolings = 1000, 8
 	// modelStepsPerEvaluation makes a prediction for a large topology cost many evaluations, so that a budget bounds time.
 	modelStepsPerEvaluation = 64
-	// leastGain is what a placement must win to replace the start, which is the safer one where costs are guesses.
-	leastGain = 1e-4
+	// driftCost, for moving every executor, is below all other costs.
+	driftCost = 0.001
 )
 
 // search is simulated annealing on the whole model.
 type search struct {
 	change
 	problem *scheduler.Problem
+	judge   *judge
 	random  *rand.Rand
-	// home holds the node that each worker started on, and elsewhere the nodes that one may move to.
-	home, elsewhere []int
-	acker, fewest   int
+	// start is where the search began, and elsewhere lists the nodes that a worker may move to.
+	start     []scheduler.NewWorker
+	elsewhere []int
+	// mostAckers is each worker's fair share of the ackers, and fewest the executors that it should have.
+	mostAckers    []int
+	acker, fewest int
+	best          []scheduler.NewWorker
+	bestScore     float64
 }
 
-// anneal returns the best placement that it sees from the layout on.
-func anneal(p *scheduler.Problem, l *scheduler.Layout, j *judge, random *rand.Rand) []scheduler.NewWorker {
-	best := l.Result()
-	s := newSearch(p, l, random)
-	cost := 1 + j.model.Size(len(s.home))/modelStepsPerEvaluation
-	steps := min(p.Budget.Left()/cost, stepsPerCount*len(s.home)*len(p.Missing))
-	if len(s.home) == 1 {
+// anneal returns the best placement that it sees from the start on.
+func anneal(p *scheduler.Problem, start []scheduler.NewWorker, j *judge, random *rand.Rand) []scheduler.NewWorker {
+	s := newSearch(p, start, j, random)
+	counts := len(start) * len(p.Missing)
+	cost := 1 + j.model.Size(len(start))/modelStepsPerEvaluation
+	steps := min(p.Budget.Left()/cost, stepsPerCount*counts)
+	if len(start) == 1 {
 		steps = min(steps, 4*len(s.elsewhere))
 	}
 	// Where there are too few steps to win back a loss, none is accepted.
-	warmth := min(1, float64(steps)/float64(stepsPerCount*len(s.home)*len(p.Missing)))
-	cooling := max(1, steps/max(1, steps/max(stepsPerCooling, 50*len(s.home)*len(p.Missing))))
-	current := j.score(best)
-	bestScore := current + leastGain
-	for i := 0; i < steps && spend(p.Budget, cost); i++ {
-		if !s.propose() || !s.allowed() {
-			s.undo()
-			continue
-		}
-		score := j.score(l.Workers()) - s.distance()
-		temperature := warmth * warmth * hot * math.Pow(cold/hot, float64(i%cooling)/float64(cooling))
-		if score < current-temperature*random.ExpFloat64() {
-			s.undo()
-			continue
-		}
-		if s.keep(); score > bestScore {
-			best, bestScore = l.Result(), score
-		}
-		current = score
+	for cooling := max(stepsPerCooling, stepsPerCount*counts/mostCoolings); steps >= cooling+cooling/2; steps -= cooling {
+		s.run(cooling, cost, hot)
 	}
-	return best
+	s.layout = scheduler.LayoutOf(p, s.best)
+	s.run(steps, cost, 0)
+	return scheduler.LayoutOf(p, s.best).Result()
+}
+
+// run takes so many steps, while the temperature falls.
+func (s *search) run(steps, cost int, temperature float64) {
+	fall := math.Pow(cold/hot, 1/float64(max(1, steps)))
+	for current := s.score(); steps > 0 && spend(s.problem.Budget, cost); steps-- {
+		if temperature *= fall; !s.propose() || !s.allowed() {
+			s.undo()
+			continue
+		}
+		score := s.score()
+		if score < current-temperature*s.random.ExpFloat64() {
+			s.undo()
+			continue
+		}
+		s.keep()
+		if current = score; score > s.bestScore {
+			s.best, s.bestScore = slices.Clone(s.layout.Workers()), score
+			for w := range s.best {
+				s.best[w].Counts = slices.Clone(s.best[w].Counts)
+			}
+		}
+	}
+}
+
+// score is the judge's, less the cost of having left the start. That is the safer placement where costs are guesses.
+func (s *search) score() float64 {
+	var relocated float64
+	moved := 0
+	for w, worker := range s.layout.Workers() {
+		if worker.Node != s.start[w].Node {
+			relocated = relocationCost
+		}
+		for c, n := range worker.Counts {
+			moved += max(0, n-s.start[w].Counts[c])
+		}
+	}
+	return s.judge.score(s.layout.Workers()) - relocated - driftCost*float64(moved)/float64(s.problem.MissingCount())
 }
 
 func spend(b *scheduler.Budget, evaluations int) bool {
@@ -75,29 +102,18 @@ func spend(b *scheduler.Budget, evaluations int) bool {
 	return true
 }
 
-func newSearch(p *scheduler.Problem, l *scheduler.Layout, random *rand.Rand) *search {
-	s := &search{change: change{layout: l}, problem: p, random: random, acker: ackerOf(p.Topology), fewest: fewestExecutors(p, l.Started())}
-	for _, w := range l.Workers() {
-		s.home = append(s.home, w.Node)
+func newSearch(p *scheduler.Problem, start []scheduler.NewWorker, j *judge, random *rand.Rand) *search {
+	l := scheduler.LayoutOf(p, start)
+	s := &search{
+		change: change{layout: l}, problem: p, judge: j, random: random, start: start, elsewhere: destinations(p, l),
+		acker: ackerOf(p.Topology), fewest: fewestExecutors(p, len(start)), best: start, bestScore: j.score(start),
 	}
-	if p.Topology.Settings.Distribution != "" {
-		return s
+	offers, offered := offers(p, start), 0.0
+	for _, offer := range offers {
+		offered += offer
 	}
-	// As many unused nodes as there are workers, and a few, are all that could be of use.
-	const more = 4
-	s.elsewhere = slices.Compact(slices.Sorted(slices.Values(s.home)))
-	var others []int
-	for node, least := 0, p.LeastNeed(); node < len(p.Nodes); node++ {
-		if started, _ := l.WorkersOn(node); p.Nodes[node].FreeSlots > 0 && started == 0 && p.Nodes[node].Free.Covers(least) {
-			others = append(others, node)
-		}
-	}
-	best := queue.New(others, func(a, b int) bool {
-		return cmp.Or(p.Tier(a)-p.Tier(b), cmp.Compare(p.Nodes[b].Offer(1), p.Nodes[a].Offer(1)), a-b) < 0
-	})
-	for wanted := len(s.home) + more; wanted > 0 && best.Len() > 0; wanted-- {
-		s.elsewhere = append(s.elsewhere, best.Top())
-		best.Reorder(false)
+	for w := 0; w < len(start) && s.acker >= 0; w++ {
+		s.mostAckers = append(s.mostAckers, max(start[w].Counts[s.acker], fairShare(p.Missing[s.acker], offers[w], offered)))
 	}
 	return s
 }
@@ -111,7 +127,7 @@ func (s *search) propose() bool {
 			return false
 		}
 		node, p := s.elsewhere[s.random.IntN(len(s.elsewhere))], s.problem
-		return node != workers[a].Node && p.Tier(node) <= p.Tier(s.home[a]) && s.relocate(a, node)
+		return node != workers[a].Node && p.Tier(node) <= p.Tier(s.start[a].Node) && s.relocate(a, node)
 	}
 	b := (a + 1 + s.random.IntN(len(workers)-1)) % len(workers)
 	// Several trades at once move a piece of a pipeline, whose parts are each worse off alone.
@@ -143,32 +159,9 @@ func (s *search) tradeAny(a, b int) bool {
 
 // allowed checks flow's own rules: the number of workers, enough heap in each, and ackers that are not bunched.
 func (s *search) allowed() bool {
-	p, workers := s.problem, s.layout.Workers()
-	if s.starves(s.fewest) || s.layout.Started() != p.Workers && p.Settings.Packing != scheduler.PackResources {
-		return false
+	bunches := func(step step) bool {
+		return step.component == s.acker && s.acker >= 0 && s.layout.Workers()[step.worker].Counts[s.acker] > s.mostAckers[step.worker]
 	}
-	if s.acker < 0 || !slices.ContainsFunc(s.steps, func(step step) bool { return step.component == s.acker || step.component == relocation }) {
-		return true
-	}
-	offers, offered := offers(p, workers), 0.0
-	for _, offer := range offers {
-		offered += offer
-	}
-	relocated := slices.ContainsFunc(s.steps, func(step step) bool { return step.component == relocation })
-	for w := range workers {
-		if workers[w].Counts[s.acker] > fairShare(p.Missing[s.acker], offers[w], offered) && (relocated || s.gained(w, s.acker) > 0) {
-			return false
-		}
-	}
-	return true
-}
-
-// distance is the cost of having left the nodes that the search started on.
-func (s *search) distance() float64 {
-	for w, worker := range s.layout.Workers() {
-		if worker.Node != s.home[w] {
-			return relocationCost
-		}
-	}
-	return 0
+	return (s.layout.Started() == len(s.start) || s.problem.Settings.Packing == scheduler.PackResources && s.elsewhere != nil) &&
+		!s.starves(s.fewest) && !slices.ContainsFunc(s.steps, bunches)
 }

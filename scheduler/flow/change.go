@@ -70,17 +70,17 @@ func (c *change) undo() {
 // starves says whether the change took executors from a worker and left it with some, but fewer than it should have.
 func (c *change) starves(fewest int) bool {
 	for _, s := range c.steps {
-		if has := c.layout.Executors(s.worker); has > 0 && has < fewest && c.gained(s.worker, -1) < 0 {
+		if has := c.layout.Executors(s.worker); has > 0 && has < fewest && c.gained(s.worker) < 0 {
 			return true
 		}
 	}
 	return false
 }
 
-// gained is the executors that the change added to the worker: those of one component, or all if that is negative.
-func (c *change) gained(worker, component int) (n int) {
+// gained is the executors that the change added to the worker.
+func (c *change) gained(worker int) (n int) {
 	for _, s := range c.steps {
-		if s.worker == worker && s.component != relocation && (component < 0 || s.component == component) {
+		if s.worker == worker && s.component != relocation {
 			n += s.n
 		}
 	}

@@ -45,7 +45,7 @@ func byWorkers(p *scheduler.Problem, j *judge, random *rand.Rand) []scheduler.Ne
 		best = scheduler.LayoutOf(p, p.Feasible)
 		evenOutHeap(p, best)
 	}
-	return anneal(p, best, j, random)
+	return anneal(p, best.Result(), j, random)
 }
 
 func byResources(p *scheduler.Problem, j *judge, random *rand.Rand) []scheduler.NewWorker {
@@ -59,7 +59,7 @@ func byResources(p *scheduler.Problem, j *judge, random *rand.Rand) []scheduler.
 	}
 	evenOutHeap(p, l)
 	if p.Topology.Costs != nil {
-		return anneal(p, l, j, random)
+		return anneal(p, l.Result(), j, random)
 	}
 	// Requests are all that is known, and the hard rules have already met those. What is left to win is traffic.
 	shortenPaths(p, l, affinity, random)

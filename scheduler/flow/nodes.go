@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/stormvane/stormvane/scheduler"
+	"github.com/stormvane/stormvane/scheduler/internal/queue"
 	"github.com/stormvane/stormvane/scheduler/internal/slots"
 )
 
@@ -39,6 +40,32 @@ func nodeChoices(p *scheduler.Problem) [][]int {
 		return [][]int{byGain}
 	}
 	return [][]int{byGain, byOffer}
+}
+
+// destinations lists the nodes that a search may move the layout's workers to. There are none where the owner chose a
+// distribution, or in a repair with guessed costs: a guess is no reason to pile a worker onto its survivors' node.
+func destinations(p *scheduler.Problem, l *scheduler.Layout) []int {
+	if p.Topology.Settings.Distribution != "" || len(p.Live) > 0 && p.Topology.Costs == nil {
+		return nil
+	}
+	var nodes, unused []int
+	for node, least := 0, p.LeastNeed(); node < len(p.Nodes); node++ {
+		if started, _ := l.WorkersOn(node); started > 0 {
+			nodes = append(nodes, node)
+		} else if p.Nodes[node].FreeSlots > 0 && p.Nodes[node].Free.Covers(least) {
+			unused = append(unused, node)
+		}
+	}
+	best := queue.New(unused, func(a, b int) bool {
+		return cmp.Or(p.Tier(a)-p.Tier(b), cmp.Compare(p.Nodes[b].Offer(1), p.Nodes[a].Offer(1)), a-b) < 0
+	})
+	// As many unused nodes as there are workers, and a few, are all that could be of use.
+	const more = 4
+	for wanted := l.Started() + more; wanted > 0 && best.Len() > 0; wanted-- {
+		nodes = append(nodes, best.Top())
+		best.Reorder(false)
+	}
+	return nodes
 }
 
 // rankRacks gives each node the rank of its rack: first where most live workers are, then where most CPU is free.

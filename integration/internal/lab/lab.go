@@ -117,6 +117,29 @@ func (l *Lab) StartNimbus(ctx context.Context) (err error) {
 	return l.nimbus.awaitPort(ctx, l.nimbusPort)
 }
 
+// StartStandby starts a second Nimbus with the first one's settings, and returns the data folder of its optimizer.
+func (l *Lab) StartStandby(ctx context.Context) (dataDir string, err error) {
+	conf, err := os.ReadFile(l.ConfFile())
+	if err != nil {
+		return "", err
+	}
+	port, local, file := freePorts(1)[0], filepath.Join(l.dir, "standby"), filepath.Join(l.dir, "standby.yaml")
+	conf = fmt.Appendf(conf, "\nnimbus.thrift.port: %d\nstorm.local.dir: %q\nstormvane.http.address: \"127.0.0.1:0\"\nnimbus.code.sync.freq.secs: 1\n",
+		port, local)
+	if err := os.WriteFile(file, conf, 0o644); err != nil {
+		return "", err
+	}
+	standby, err := l.startJava("standby", file, "org.apache.storm.daemon.nimbus.Nimbus")
+	if err != nil {
+		return "", err
+	}
+	l.others = append(l.others, standby)
+	return filepath.Join(local, "stormvane"), standby.awaitPort(ctx, port)
+}
+
+// NimbusPID is the process of the Nimbus that StartNimbus last started.
+func (l *Lab) NimbusPID() int { return l.nimbus.process.Pid }
+
 // KillNimbus is kill -9 of Nimbus alone, not of its children.
 func (l *Lab) KillNimbus() { l.nimbus.kill() }
 

@@ -22,7 +22,7 @@ func (t *track) warmUp(ctx context.Context, e *entry) error {
 	const (
 		window, longest = 2 * time.Second, 3 * time.Minute
 		// quietShare is of one core.
-		quietShare, quietWindows = 0.05, 3
+		quietShare, quietWindows = 0.1, 3
 	)
 	err := lab.Await(ctx, "the workers to start", func() error {
 		if e.pids = slices.Collect(maps.Values(t.WorkerPIDs(e.id))); len(e.pids) < e.workers {
@@ -40,9 +40,6 @@ func (t *track) warmUp(ctx context.Context, e *entry) error {
 			quiet++
 		} else {
 			quiet = 0
-		}
-		if os.Getenv("TRACE") != "" {
-			fmt.Printf("%s %.0fs %.0f/s jit %v\n", e.contender, time.Since(began).Seconds(), rate, (compiling - before).Round(time.Millisecond))
 		}
 		if time.Since(began) > longest {
 			return fmt.Errorf("after %v it acks %.0f tuples a second, and is not warm", longest, rate)

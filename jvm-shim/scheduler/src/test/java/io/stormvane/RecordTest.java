@@ -1,0 +1,55 @@
+package io.stormvane;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import io.stormvane.internal.wire.Plan;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class RecordTest {
+    @Test
+    void recordComesBackInTheNextRoundAndTheFallbackHonoursItsDrains(@TempDir Path dir) throws IOException {
+        String record = "{\"version\":7,\"drains\":[{\"host\":\"n0\",\"more\":1}]}";
+        try (Rig rig = new Rig(dir, 2, 2); FakeOptimizer optimizer = new FakeOptimizer(rig)) {
+            optimizer.planner = round -> new Plan().setRecord(record);
+            rig.prepare().round();
+            rig.submit("t", 4, 4);
+            rig.round();
+            assertEquals("", optimizer.rounds.remove().getRecord());
+            assertEquals(record, optimizer.rounds.remove().getRecord());
+            rig.assertStatus("t", "Placed by the fallback");
+            assertEquals(Set.of("n1:1", "n1:2"), rig.workers("t").keySet());
+        }
+    }
+
+    @Test
+    void nothingIsPlacedBeforeTheRecordWasRead(@TempDir Path dir) throws IOException {
+        try (Rig rig = new Rig(dir, 2, 2); FakeOptimizer optimizer = new FakeOptimizer(rig)) {
+            rig.conf.putAll(Map.of("stormvane.record.enabled", true, "storm.cluster.state.store", "no.such.Store"));
+            rig.submit("running", 1, 1);
+            rig.alreadyRuns("running", "n0", 1, 1);
+            rig.submit("t", 1, 2);
+            rig.prepare().round();
+            assertTrue(optimizer.rounds.isEmpty());
+            assertEquals(List.of(0, 2), List.of(rig.unplaced("running"), rig.unplaced("t")));
+            rig.assertStatus("t", "the record of drained hosts could not be read");
+        }
+    }
+
+    @Test
+    void guaranteesReachTheOptimizerAndTheUi(@TempDir Path dir) throws IOException {
+        try (Rig rig = new Rig(dir, 1, 1); FakeOptimizer optimizer = new FakeOptimizer(rig)) {
+            rig.conf.putAll(Map.of("stormvane.packing", "resources",
+                "resource.aware.scheduler.user.pools", Map.of("ann", Map.of("cpu", 200, "memory", 1000))));
+            rig.prepare().round();
+            assertEquals(200, optimizer.rounds.remove().getGuarantees().get("ann").getCpuPercent());
+            assertEquals(Map.of("ann", Map.of("cpu", 200.0, "memory", 1000.0)), rig.scheduler.config());
+        }
+    }
+}
