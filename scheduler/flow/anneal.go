@@ -10,11 +10,15 @@ import (
 
 const (
 	// stepsPerCount is enough trials for each count of a component in a worker: more found nothing on cases that can be enumerated.
-	stepsPerCount = 400
+	stepsPerCount = 800
 	// A loss of this fraction of the rate is accepted one time in e: at the start of a cooling, and at its end.
 	hot, cold = 0.08, 0.002
 	// stepsPerCooling starts a small search afresh a few times, which gets it out of more traps than one slow cooling.
-	stepsPerCooling, mostCoolings = 1000, 8
+	stepsPerCooling, mostCoolings = 500, 16
+	// A search with no more counts than this finds its way back from a random placement within one cooling.
+	mostCountsToScramble = 24
+	// mostToGather keeps each step cheap.
+	mostToGather = 32
 	// modelStepsPerEvaluation makes a prediction for a large topology cost many evaluations, so that a budget bounds time.
 	modelStepsPerEvaluation = 64
 	// driftCost, for moving every executor, is below all other costs.
@@ -49,6 +53,9 @@ func anneal(p *scheduler.Problem, start []scheduler.NewWorker, j *judge, random 
 	// Where there are too few steps to win back a loss, none is accepted.
 	for cooling := max(stepsPerCooling, stepsPerCount*counts/mostCoolings); steps >= cooling+cooling/2; steps -= cooling {
 		s.run(cooling, cost, hot)
+		if counts <= mostCountsToScramble {
+			s.run(cooling/20, cost, math.Inf(1))
+		}
 	}
 	s.layout = scheduler.LayoutOf(p, s.best)
 	s.run(steps, cost, 0)
@@ -130,6 +137,9 @@ func (s *search) propose() bool {
 		return node != workers[a].Node && p.Tier(node) <= p.Tier(s.start[a].Node) && s.relocate(a, node)
 	}
 	b := (a + 1 + s.random.IntN(len(workers)-1)) % len(workers)
+	if s.random.IntN(12) == 0 && s.layout.Executors(a) <= mostToGather {
+		return s.gather(a, b)
+	}
 	// Several trades at once move a piece of a pipeline, whose parts are each worse off alone.
 	for s.tradeAny(a, b) {
 		if s.random.IntN(3) > 0 {
@@ -137,6 +147,16 @@ func (s *search) propose() bool {
 		}
 	}
 	return false
+}
+
+// gather moves all that a can spare to b. Where hops are dear the best placements are lopsided, and the way there leads through worse ones.
+func (s *search) gather(a, b int) bool {
+	for s.layout.Executors(a) > s.fewest {
+		if c := anyComponent(s.layout.Workers()[a].Counts, s.random); !s.trade(a, b, c, 1, c, 0) {
+			return false
+		}
+	}
+	return true
 }
 
 func (s *search) tradeAny(a, b int) bool {
