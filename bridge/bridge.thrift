@@ -32,15 +32,13 @@ struct Supervisor {
   10: list<string> tags
 }
 
-struct Executor {
-  1: i32 firstTask
-  2: i32 lastTask
-}
+/** For each executor its first and its last task, as big-endian i32. A round has tens of thousands, and structs cost it half its time. */
+typedef binary Executors
 
 struct Worker {
   1: string supervisor
   2: i32 port
-  3: list<Executor> executors
+  3: Executors executors
 }
 
 enum Kind {
@@ -97,7 +95,7 @@ struct Rules {
 struct Component {
   1: string id
   2: Kind kind
-  3: list<Executor> executors
+  3: Executors executors
   4: Request request
   5: list<Input> inputs
   6: optional Rules rules

@@ -96,7 +96,7 @@ func componentFrom(c *wire.Component) (component scheduler.Component, problems [
 	var a amounts
 	r, rules := cmp.Or(c.Request, &wire.Request{}), cmp.Or(c.Rules, &wire.Rules{})
 	component = scheduler.Component{
-		ID: c.ID, Kind: cmp.Or(kinds[c.Kind], scheduler.System), Executors: each(c.Executors, executorFrom),
+		ID: c.ID, Kind: cmp.Or(kinds[c.Kind], scheduler.System), Executors: executorsFrom(c.Executors),
 		Request: scheduler.Request{
 			CPUPercent: a.one(r.CpuPercent), OnHeapMB: a.one(r.OnHeapMb), OffHeapMB: a.one(r.OffHeapMb), Generic: a.all(r.Generic),
 			DeclaredCPU: r.DeclaredCpu, DeclaredMemory: r.DeclaredMemory,
@@ -126,12 +126,8 @@ func componentFrom(c *wire.Component) (component scheduler.Component, problems [
 func workerFrom(w *wire.Worker) scheduler.Worker {
 	return scheduler.Worker{
 		Slot:      scheduler.Slot{Supervisor: w.Supervisor, Port: int(w.Port)},
-		Executors: each(w.Executors, executorFrom),
+		Executors: executorsFrom(w.Executors),
 	}
-}
-
-func executorFrom(e *wire.Executor) scheduler.Executor {
-	return scheduler.Executor{FirstTask: int(e.FirstTask), LastTask: int(e.LastTask)}
 }
 
 // amounts replaces figures that cannot be amounts. Storm does not check what a component

@@ -25,10 +25,5 @@ func wireDecision(d scheduler.Decision) *wire.Decision {
 }
 
 func wireWorker(w scheduler.Worker) *wire.Worker {
-	return &wire.Worker{
-		Supervisor: w.Supervisor, Port: int32(w.Port),
-		Executors: each(w.Executors, func(e scheduler.Executor) *wire.Executor {
-			return &wire.Executor{FirstTask: int32(e.FirstTask), LastTask: int32(e.LastTask)}
-		}),
-	}
+	return &wire.Worker{Supervisor: w.Supervisor, Port: int32(w.Port), Executors: wireExecutors(w.Executors)}
 }

@@ -75,7 +75,7 @@ func smallRound() *wire.Round {
 		WaitMillis:  5000,
 		Supervisors: []*wire.Supervisor{{ID: "n0", Ports: []int32{6700}, CpuPercent: 400, MemoryMb: 4096}},
 		Topologies: []*wire.Topology{{ID: "t", RequestedWorkers: 1, Components: []*wire.Component{{
-			ID: "spout", Kind: wire.Kind_SPOUT, Executors: []*wire.Executor{{FirstTask: 1, LastTask: 2}}, Request: &wire.Request{CpuPercent: 10},
+			ID: "spout", Kind: wire.Kind_SPOUT, Executors: wire.Executors{0, 0, 0, 1, 0, 0, 0, 2}, Request: &wire.Request{CpuPercent: 10},
 		}}}},
 	}
 }
@@ -83,7 +83,7 @@ func smallRound() *wire.Round {
 func requireServing(t *testing.T, dial func() net.Conn) {
 	plan, err := welcomed(t, dial()).Schedule(t.Context(), smallRound())
 	require.NoError(t, err)
-	want := &wire.Worker{Supervisor: "n0", Port: 6700, Executors: []*wire.Executor{{FirstTask: 1, LastTask: 2}}}
+	want := &wire.Worker{Supervisor: "n0", Port: 6700, Executors: wire.Executors{0, 0, 0, 1, 0, 0, 0, 2}}
 	require.Equal(t, []*wire.Worker{want}, plan.Decisions[0].Start)
 }
 

@@ -83,19 +83,16 @@ func (c *cluster) checkSlots(t *tenant, start []Worker) error {
 }
 
 func checkExecutors(t *tenant, start []Worker, waiting int) error {
-	placed := make(map[Executor]bool, len(t.index))
-	for _, w := range slices.Concat(t.workers, start) {
+	placed, workers := make([]bool, len(t.index.all)), slices.Concat(t.workers, start)
+	for _, w := range workers {
 		if len(w.Executors) == 0 {
 			return fmt.Errorf("the worker in %s:%d is empty", w.Supervisor, w.Port)
 		}
-		for _, e := range w.Executors {
-			if _, known := t.index[e]; !known || placed[e] {
-				return fmt.Errorf("executor %s is unknown or placed twice", e)
-			}
-			placed[e] = true
+		if e, ok := t.index.mark(placed, &w); !ok {
+			return fmt.Errorf("executor %s is unknown or placed twice", e)
 		}
 	}
-	if unplaced := len(t.index) - len(placed); unplaced != waiting {
+	if unplaced := len(placed) - CountExecutors(workers); unplaced != waiting {
 		return fmt.Errorf("%d executors have no worker, where %d are said to wait", unplaced, waiting)
 	}
 	return nil

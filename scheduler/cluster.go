@@ -8,6 +8,8 @@ type cluster struct {
 	resources resourceNames
 	nodes     []Node
 	position  map[string]int
+	// largest is the most that any node has of each resource.
+	largest Amounts
 	// tenants are in the snapshot's order.
 	tenants []*tenant
 	holder  map[Slot]*tenant
@@ -30,11 +32,22 @@ func newCluster(s *Snapshot) *cluster {
 		reserved:  map[Slot]*tenant{},
 		openSlots: make([]int, len(s.Supervisors)),
 	}
+	// Each topology's turn runs over all nodes, which is faster with their amounts side by side.
+	kinds, racks := len(c.resources), map[string]int{}
+	free := make(Amounts, 0, len(s.Supervisors)*kinds)
+	c.largest = make(Amounts, kinds)
 	for i := range s.Supervisors {
 		sup := &s.Supervisors[i]
-		c.position[sup.ID] = i
-		c.nodes[i] = Node{Supervisor: sup, Free: c.resources.amounts(sup.CPUPercent, sup.MemoryMB, sup.Generic)}
+		if _, known := racks[sup.Rack]; !known {
+			racks[sup.Rack] = len(racks)
+		}
+		free = append(free, c.resources.amounts(sup.CPUPercent, sup.MemoryMB, sup.Generic)...)
+		c.position[sup.ID], c.nodes[i] = i, Node{Supervisor: sup, RackNumber: racks[sup.Rack], Free: slices.Clip(free[i*kinds:])}
 		c.addSlots(i, len(sup.Ports))
+		c.nodes[i].doubtful = sup.Greylisted || sup.Unsteady
+		for kind, amount := range c.nodes[i].Free {
+			c.largest[kind] = max(c.largest[kind], amount)
+		}
 	}
 	for i := range s.Topologies {
 		t := newTenant(&s.Topologies[i], c.resources)

@@ -105,18 +105,15 @@ func (l *Layout) fillNodeByNode() bool {
 
 // usableNodes lists the nodes that could take an executor, by tier.
 func (l *Layout) usableNodes() []int {
-	least := l.p.LeastNeed()
-	nodes := make([]int, 0, len(l.p.Nodes))
-	for n := range l.p.Nodes {
+	var byTier [lastResort - favoured + 1][]int
+	byTier[-favoured] = make([]int, 0, len(l.p.Nodes))
+	for n, least := 0, l.p.LeastNeed(); n < len(l.p.Nodes); n++ {
 		if node := &l.p.Nodes[n]; node.FreeSlots > 0 && node.Free.Covers(least) {
-			nodes = append(nodes, n)
+			tier := l.p.Tier(n) - favoured
+			byTier[tier] = append(byTier[tier], n)
 		}
 	}
-	byTier := func(a, b int) int { return l.p.Tier(a) - l.p.Tier(b) }
-	if !slices.IsSortedFunc(nodes, byTier) {
-		slices.SortStableFunc(nodes, byTier)
-	}
-	return nodes
+	return slices.Concat(byTier[:]...)
 }
 
 // LeastNeed is what a node must have free to take any of the missing executors. It is nil under PackWorkers.
@@ -139,12 +136,6 @@ func (p *Problem) LeastNeed() Amounts {
 // hardestFirst orders the components that have executors left: those with rules first, then by the size of an executor.
 func (l *Layout) hardestFirst() []int {
 	var order []int
-	largest := make(Amounts, len(l.p.cluster.resources))
-	for n := range l.p.Nodes {
-		for i, free := range l.p.Nodes[n].Free {
-			largest[i] = max(largest[i], free)
-		}
-	}
 	rules, size := make([]int, len(l.left)), make([]float64, len(l.left))
 	for c, left := range l.left {
 		if left > 0 {
@@ -153,7 +144,7 @@ func (l *Layout) hardestFirst() []int {
 		r := &l.p.Topology.Components[c].Rules
 		rules[c] = len(r.RequiredTags) + len(r.ForbiddenTags) + min(1, r.MaxPerNode)
 		for i, need := range l.p.Need(c) {
-			size[c] = max(size[c], need/max(largest[i], math.SmallestNonzeroFloat32))
+			size[c] = max(size[c], need/max(l.p.cluster.largest[i], math.SmallestNonzeroFloat32))
 		}
 	}
 	slices.SortStableFunc(order, func(a, b int) int { return cmp.Or(rules[b]-rules[a], cmp.Compare(size[b], size[a])) })

@@ -3,7 +3,6 @@ package scheduler
 import (
 	"fmt"
 	"math"
-	"slices"
 
 	"github.com/stormvane/stormvane/scheduler/internal/queue"
 	"github.com/stormvane/stormvane/scheduler/model"
@@ -26,12 +25,6 @@ type Prediction struct {
 // Model returns the performance model for the topology's live workers, to which a strategy adds new ones.
 func (p *Problem) Model() *model.Model {
 	t, c := p.tenant, p.cluster
-	rank := make(map[Executor]int, CountExecutors(t.workers))
-	for component := 0; component < len(t.Components) && len(t.workers) > 0; component++ {
-		for i, e := range t.Components[component].Executors {
-			rank[e] = i
-		}
-	}
 	live, own := make([]model.LiveWorker, len(t.workers)), make(map[int]int, len(t.workers))
 	for w, worker := range t.workers {
 		node, ok := c.position[worker.Supervisor]
@@ -41,7 +34,9 @@ func (p *Problem) Model() *model.Model {
 		own[node]++
 		live[w] = model.LiveWorker{Node: node, Executors: make([][]int, len(t.Components))}
 		for _, e := range worker.Executors {
-			live[w].Executors[t.index[e]] = append(live[w].Executors[t.index[e]], rank[e])
+			n, _ := t.index.number(e)
+			component := t.index.componentOf[n]
+			live[w].Executors[component] = append(live[w].Executors[component], n-t.index.firstOf[component])
 		}
 	}
 	return model.New(t.Graph(), live, func(node int) model.Node { return p.modelNode(node, own[node]) })
@@ -93,24 +88,25 @@ func (p *Problem) mostCores(workers int) (cores float64) {
 	for _, w := range p.Live {
 		own[w.Node]++
 	}
-	offers := make([]float64, 0, len(p.Nodes))
+	offer := func(n, live int) float64 {
+		node, mine := p.modelNode(n, live), float64(live+min(workers, p.Nodes[n].FreeSlots))
+		return max(0, node.Cores) * mine / (mine + float64(node.Neighbours))
+	}
+	// The least of the best offers so far is on top.
+	offers := make([]float64, workers)
+	best := queue.New(offers, func(a, b float64) bool { return a < b })
 	for n := range p.Nodes {
-		if own[n] == 0 && p.Nodes[n].FreeSlots == 0 {
-			continue
-		}
-		node, mine := p.modelNode(n, own[n]), float64(own[n]+min(workers, p.Nodes[n].FreeSlots))
-		if offer := max(0, node.Cores) * mine / (mine + float64(node.Neighbours)); own[n] > 0 {
-			cores += offer
-		} else {
-			offers = append(offers, offer)
+		node := &p.Nodes[n]
+		switch {
+		case len(own) > 0 && own[n] > 0:
+			cores += offer(n, own[n])
+		case node.FreeSlots == 0 || p.Settings.Packing == PackResources && node.Free[CPU]/100 <= best.Top():
+		default:
+			best.Replace(max(best.Top(), offer(n, 0)))
 		}
 	}
-	if workers == 1 && len(offers) > 0 {
-		return cores + slices.Max(offers)
-	}
-	for best := queue.New(offers, func(a, b float64) bool { return a > b }); workers > 0 && best.Len() > 0; workers-- {
-		cores += best.Top()
-		best.Reorder(false)
+	for _, offer := range offers {
+		cores += offer
 	}
 	return cores
 }

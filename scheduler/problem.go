@@ -30,10 +30,10 @@ func (c *cluster) problem(t *tenant) *Problem {
 	if len(t.Settings.FavoredHosts)+len(t.Settings.UnfavoredHosts) > 0 {
 		p.standing = map[string]int{}
 		for _, host := range t.Settings.UnfavoredHosts {
-			p.standing[host] = 1
+			p.standing[host] = unfavoured
 		}
 		for _, host := range t.Settings.FavoredHosts {
-			p.standing[host] = -1
+			p.standing[host] = favoured
 		}
 	}
 	return p
@@ -110,7 +110,7 @@ func (c *cluster) intactWorkers(t *tenant) []Worker {
 	if !t.Rebalancing {
 		return nil
 	}
-	gone := func(e Executor) bool { _, ok := t.index[e]; return !ok }
+	gone := func(e Executor) bool { _, known := t.index.number(e); return !known }
 	return slices.DeleteFunc(slices.Clone(t.Previous), func(w Worker) bool {
 		return !c.openTo(t, w.Slot) || slices.ContainsFunc(w.Executors, gone)
 	})

@@ -45,12 +45,17 @@ type Problem struct {
 // Node is a supervisor as it stands after the topologies placed earlier in the round.
 type Node struct {
 	*Supervisor
+	// RackNumber counts racks from 0, in the order in which they first appear.
+	RackNumber int
 	// FreeSlots is how many new workers may start here.
 	FreeSlots int
 	// Workers counts the running workers of every topology.
 	Workers int
 	// Free is what those have not requested. Under PackWorkers it can be negative, and binds nothing.
 	Free Amounts
+
+	// doubtful is Greylisted or Unsteady, kept where a pass over all nodes finds it in the cache.
+	doubtful bool
 }
 
 // Placement is a strategy's answer.
@@ -77,12 +82,14 @@ func (p *Problem) MissingCount() int {
 // Need is what one executor of the component takes from its node, shared memory aside. Do not modify it.
 func (p *Problem) Need(component int) Amounts { return p.tenant.needs[component] }
 
+// The tiers beside the usual one, which is 0.
+const favoured, unfavoured, lastResort = -1, 1, 2
+
 // Tier ranks nodes by the wishes of the owner and of Nimbus: use one only when those of lower tiers are full.
 func (p *Problem) Tier(node int) int {
-	const lastResort = 2
 	n := &p.Nodes[node]
 	switch {
-	case n.Greylisted || n.Unsteady:
+	case n.doubtful:
 		return lastResort
 	case p.standing == nil:
 		return 0

@@ -5,7 +5,7 @@ import "slices"
 // tenant is a topology during a round, with its requests in the form that sums need.
 type tenant struct {
 	*Topology
-	index map[Executor]int
+	index *executorIndex
 	// needs is what one executor of each component takes from its node, shared memory aside.
 	needs   []Amounts
 	regions []region
@@ -31,7 +31,7 @@ func (r *region) usedBy(counts []int) bool {
 }
 
 func newTenant(t *Topology, names resourceNames) *tenant {
-	tn := &tenant{Topology: t, index: t.ComponentIndex(), conflicts: make([][]int, len(t.Components))}
+	tn := &tenant{Topology: t, index: newExecutorIndex(t), conflicts: make([][]int, len(t.Components))}
 	for c := range t.Components {
 		r := &t.Components[c].Request
 		tn.needs = append(tn.needs, names.amounts(r.CPUPercent, r.OnHeapMB+r.OffHeapMB, r.Generic))
@@ -55,18 +55,19 @@ func newTenant(t *Topology, names resourceNames) *tenant {
 func (t *tenant) counts(executors []Executor) []int {
 	counts := make([]int, len(t.Components))
 	for _, e := range executors {
-		c, ok := t.index[e]
-		if !ok {
-			c = slices.IndexFunc(t.Components, func(component Component) bool {
-				all := component.Executors
-				return len(all) > 0 && all[0].FirstTask <= e.FirstTask && e.FirstTask <= all[len(all)-1].LastTask
-			})
-		}
-		if c >= 0 {
+		if n, known := t.index.number(e); known {
+			counts[t.index.componentOf[n]]++
+		} else if c := t.componentWithTask(e.FirstTask); c >= 0 {
 			counts[c]++
 		}
 	}
 	return counts
+}
+
+func (t *tenant) componentWithTask(task int) int {
+	return slices.IndexFunc(t.Components, func(c Component) bool {
+		return len(c.Executors) > 0 && c.Executors[0].FirstTask <= task && task <= c.Executors[len(c.Executors)-1].LastTask
+	})
 }
 
 // need is what the executors take from one node, if they are all in one worker and nothing else of the topology is there.
@@ -102,14 +103,14 @@ func (t *tenant) missingExecutors() [][]Executor {
 	if t.complete() {
 		return missing
 	}
-	placed := make(map[Executor]bool, CountExecutors(t.workers))
-	for _, w := range t.workers {
-		for _, e := range w.Executors {
-			placed[e] = true
-		}
+	placed := make([]bool, len(t.index.all))
+	for w := range t.workers {
+		t.index.mark(placed, &t.workers[w])
 	}
-	for c := range t.Components {
-		missing[c] = slices.DeleteFunc(slices.Clone(t.Components[c].Executors), func(e Executor) bool { return placed[e] })
+	for n, e := range t.index.all {
+		if c := t.index.componentOf[n]; !placed[n] {
+			missing[c] = append(missing[c], e)
+		}
 	}
 	return missing
 }

@@ -138,8 +138,8 @@ func (c *Component) validate() error {
 }
 
 func (t *Topology) validateWorkers(used map[Slot]bool) error {
-	unplaced := t.ComponentIndex()
-	if len(unplaced) != t.ExecutorCount() {
+	index, placed := newExecutorIndex(t), make([]bool, t.ExecutorCount())
+	if index.repeats {
 		return errors.New("an executor appears twice among its components")
 	}
 	if t.Rebalancing && len(t.Workers) > 0 {
@@ -150,11 +150,8 @@ func (t *Topology) validateWorkers(used map[Slot]bool) error {
 			return fmt.Errorf("slot %s:%d holds two workers", w.Supervisor, w.Port)
 		}
 		used[w.Slot] = true
-		for _, e := range w.Executors {
-			if _, ok := unplaced[e]; !ok {
-				return fmt.Errorf("executor %s in %s:%d is unknown or in two workers", e, w.Supervisor, w.Port)
-			}
-			delete(unplaced, e)
+		if e, ok := index.mark(placed, &w); !ok {
+			return fmt.Errorf("executor %s in %s:%d is unknown or in two workers", e, w.Supervisor, w.Port)
 		}
 	}
 	return nil

@@ -34,7 +34,8 @@ func nodeChoices(p *scheduler.Problem) [][]int {
 		if gainA > gainB-equal && gainB > gainA-equal {
 			gainA = gainB
 		}
-		return cmp.Or(p.Tier(a)-p.Tier(b), cmp.Compare(gainB, gainA), cmp.Compare(offerB, offerA), rack[a]-rack[b], a-b)
+		return cmp.Or(p.Tier(a)-p.Tier(b), cmp.Compare(gainB, gainA), cmp.Compare(offerB, offerA),
+			rack[p.Nodes[a].RackNumber]-rack[p.Nodes[b].RackNumber], a-b)
 	})
 	if slices.Equal(byGain, byOffer) {
 		return [][]int{byGain}
@@ -68,36 +69,29 @@ func destinations(p *scheduler.Problem, l *scheduler.Layout) []int {
 	return nodes
 }
 
-// rankRacks gives each node the rank of its rack: first where most live workers are, then where most CPU is free.
+// rankRacks gives each rack its rank: first where most live workers are, then where most CPU is free.
 func rankRacks(p *scheduler.Problem) []int {
 	type rack struct {
-		live, rank int
-		cpu        float64
+		number, live int
+		cpu          float64
 	}
-	var racks []*rack
-	byName, of := map[string]*rack{}, make([]*rack, len(p.Nodes))
+	var racks []rack
 	for n := range p.Nodes {
 		node := &p.Nodes[n]
-		if n > 0 && p.Nodes[n-1].Rack == node.Rack {
-			of[n] = of[n-1]
-		} else if of[n] = byName[node.Rack]; of[n] == nil {
-			of[n] = &rack{}
-			byName[node.Rack], racks = of[n], append(racks, of[n])
+		if node.RackNumber == len(racks) {
+			racks = append(racks, rack{number: node.RackNumber})
 		}
-		if node.FreeSlots > 0 {
-			of[n].cpu += max(0, node.Free[scheduler.CPU])
+		if node.FreeSlots > 0 && node.Free[scheduler.CPU] > 0 {
+			racks[node.RackNumber].cpu += node.Free[scheduler.CPU]
 		}
 	}
 	for _, w := range p.Live {
-		of[w.Node].live++
+		racks[p.Nodes[w.Node].RackNumber].live++
 	}
-	slices.SortStableFunc(racks, func(a, b *rack) int { return cmp.Or(b.live-a.live, cmp.Compare(b.cpu, a.cpu)) })
+	slices.SortStableFunc(racks, func(a, b rack) int { return cmp.Or(b.live-a.live, cmp.Compare(b.cpu, a.cpu)) })
+	ranks := make([]int, len(racks))
 	for rank, r := range racks {
-		r.rank = rank
-	}
-	ranks := make([]int, len(p.Nodes))
-	for n := range ranks {
-		ranks[n] = of[n].rank
+		ranks[r.number] = rank
 	}
 	return ranks
 }

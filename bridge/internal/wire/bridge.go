@@ -218,6 +218,11 @@ func (p *Grouping) Value() (driver.Value, error) {
 	return int64(*p), nil
 }
 
+// For each executor its first and its last task, as big-endian i32. A round has tens of thousands, and structs cost it half its time.
+type Executors []byte
+
+func ExecutorsPtr(v Executors) *Executors { return &v }
+
 // Attributes:
 //   - Message
 type Refusal struct {
@@ -1146,186 +1151,13 @@ func (p *Supervisor) Validate() error {
 }
 
 // Attributes:
-//   - FirstTask
-//   - LastTask
-type Executor struct {
-	FirstTask int32 `thrift:"firstTask,1" db:"firstTask" json:"firstTask"`
-	LastTask  int32 `thrift:"lastTask,2" db:"lastTask" json:"lastTask"`
-}
-
-func NewExecutor() *Executor {
-	return &Executor{}
-}
-
-func (p *Executor) GetFirstTask() int32 {
-	return p.FirstTask
-}
-
-func (p *Executor) GetLastTask() int32 {
-	return p.LastTask
-}
-
-func (p *Executor) Read(ctx context.Context, iprot thrift.TProtocol) error {
-	if _, err := iprot.ReadStructBegin(ctx); err != nil {
-		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
-	}
-
-	for {
-		_, fieldTypeId, fieldId, err := iprot.ReadFieldBegin(ctx)
-		if err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T field %d read error: ", p, fieldId), err)
-		}
-		if fieldTypeId == thrift.STOP {
-			break
-		}
-		switch fieldId {
-		case 1:
-			if fieldTypeId == thrift.I32 {
-				if err := p.ReadField1(ctx, iprot); err != nil {
-					return err
-				}
-			} else {
-				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
-					return err
-				}
-			}
-		case 2:
-			if fieldTypeId == thrift.I32 {
-				if err := p.ReadField2(ctx, iprot); err != nil {
-					return err
-				}
-			} else {
-				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
-					return err
-				}
-			}
-		default:
-			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
-				return err
-			}
-		}
-		if err := iprot.ReadFieldEnd(ctx); err != nil {
-			return err
-		}
-	}
-	if err := iprot.ReadStructEnd(ctx); err != nil {
-		return thrift.PrependError(fmt.Sprintf("%T read struct end error: ", p), err)
-	}
-	return nil
-}
-
-func (p *Executor) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
-	if v, err := iprot.ReadI32(ctx); err != nil {
-		return thrift.PrependError("error reading field 1: ", err)
-	} else {
-		p.FirstTask = v
-	}
-	return nil
-}
-
-func (p *Executor) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
-	if v, err := iprot.ReadI32(ctx); err != nil {
-		return thrift.PrependError("error reading field 2: ", err)
-	} else {
-		p.LastTask = v
-	}
-	return nil
-}
-
-func (p *Executor) Write(ctx context.Context, oprot thrift.TProtocol) error {
-	if err := oprot.WriteStructBegin(ctx, "Executor"); err != nil {
-		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
-	}
-	if p != nil {
-		if err := p.writeField1(ctx, oprot); err != nil {
-			return err
-		}
-		if err := p.writeField2(ctx, oprot); err != nil {
-			return err
-		}
-	}
-	if err := oprot.WriteFieldStop(ctx); err != nil {
-		return thrift.PrependError("write field stop error: ", err)
-	}
-	if err := oprot.WriteStructEnd(ctx); err != nil {
-		return thrift.PrependError("write struct stop error: ", err)
-	}
-	return nil
-}
-
-func (p *Executor) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
-	if err := oprot.WriteFieldBegin(ctx, "firstTask", thrift.I32, 1); err != nil {
-		return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:firstTask: ", p), err)
-	}
-	if err := oprot.WriteI32(ctx, int32(p.FirstTask)); err != nil {
-		return thrift.PrependError(fmt.Sprintf("%T.firstTask (1) field write error: ", p), err)
-	}
-	if err := oprot.WriteFieldEnd(ctx); err != nil {
-		return thrift.PrependError(fmt.Sprintf("%T write field end error 1:firstTask: ", p), err)
-	}
-	return err
-}
-
-func (p *Executor) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
-	if err := oprot.WriteFieldBegin(ctx, "lastTask", thrift.I32, 2); err != nil {
-		return thrift.PrependError(fmt.Sprintf("%T write field begin error 2:lastTask: ", p), err)
-	}
-	if err := oprot.WriteI32(ctx, int32(p.LastTask)); err != nil {
-		return thrift.PrependError(fmt.Sprintf("%T.lastTask (2) field write error: ", p), err)
-	}
-	if err := oprot.WriteFieldEnd(ctx); err != nil {
-		return thrift.PrependError(fmt.Sprintf("%T write field end error 2:lastTask: ", p), err)
-	}
-	return err
-}
-
-func (p *Executor) Equals(other *Executor) bool {
-	if p == other {
-		return true
-	} else if p == nil || other == nil {
-		return false
-	}
-	if p.FirstTask != other.FirstTask {
-		return false
-	}
-	if p.LastTask != other.LastTask {
-		return false
-	}
-	return true
-}
-
-func (p *Executor) String() string {
-	if p == nil {
-		return "<nil>"
-	}
-	return fmt.Sprintf("Executor(%+v)", *p)
-}
-
-func (p *Executor) LogValue() slog.Value {
-	if p == nil {
-		return slog.AnyValue(nil)
-	}
-	v := thrift.SlogTStructWrapper{
-		Type:  "*wire.Executor",
-		Value: p,
-	}
-	return slog.AnyValue(v)
-}
-
-var _ slog.LogValuer = (*Executor)(nil)
-
-func (p *Executor) Validate() error {
-	return nil
-}
-
-// Attributes:
 //   - Supervisor
 //   - Port
 //   - Executors
 type Worker struct {
-	Supervisor string      `thrift:"supervisor,1" db:"supervisor" json:"supervisor"`
-	Port       int32       `thrift:"port,2" db:"port" json:"port"`
-	Executors  []*Executor `thrift:"executors,3" db:"executors" json:"executors"`
+	Supervisor string    `thrift:"supervisor,1" db:"supervisor" json:"supervisor"`
+	Port       int32     `thrift:"port,2" db:"port" json:"port"`
+	Executors  Executors `thrift:"executors,3" db:"executors" json:"executors"`
 }
 
 func NewWorker() *Worker {
@@ -1340,7 +1172,7 @@ func (p *Worker) GetPort() int32 {
 	return p.Port
 }
 
-func (p *Worker) GetExecutors() []*Executor {
+func (p *Worker) GetExecutors() Executors {
 	return p.Executors
 }
 
@@ -1379,7 +1211,7 @@ func (p *Worker) Read(ctx context.Context, iprot thrift.TProtocol) error {
 				}
 			}
 		case 3:
-			if fieldTypeId == thrift.LIST {
+			if fieldTypeId == thrift.STRING {
 				if err := p.ReadField3(ctx, iprot); err != nil {
 					return err
 				}
@@ -1422,21 +1254,11 @@ func (p *Worker) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
 }
 
 func (p *Worker) ReadField3(ctx context.Context, iprot thrift.TProtocol) error {
-	_, size, err := iprot.ReadListBegin(ctx)
-	if err != nil {
-		return thrift.PrependError("error reading list begin: ", err)
-	}
-	tSlice := make([]*Executor, 0, size)
-	p.Executors = tSlice
-	for i := 0; i < size; i++ {
-		_elem7 := &Executor{}
-		if err := _elem7.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem7), err)
-		}
-		p.Executors = append(p.Executors, _elem7)
-	}
-	if err := iprot.ReadListEnd(ctx); err != nil {
-		return thrift.PrependError("error reading list end: ", err)
+	if v, err := iprot.ReadBinary(ctx); err != nil {
+		return thrift.PrependError("error reading field 3: ", err)
+	} else {
+		temp := Executors(v)
+		p.Executors = temp
 	}
 	return nil
 }
@@ -1492,19 +1314,11 @@ func (p *Worker) writeField2(ctx context.Context, oprot thrift.TProtocol) (err e
 }
 
 func (p *Worker) writeField3(ctx context.Context, oprot thrift.TProtocol) (err error) {
-	if err := oprot.WriteFieldBegin(ctx, "executors", thrift.LIST, 3); err != nil {
+	if err := oprot.WriteFieldBegin(ctx, "executors", thrift.STRING, 3); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field begin error 3:executors: ", p), err)
 	}
-	if err := oprot.WriteListBegin(ctx, thrift.STRUCT, len(p.Executors)); err != nil {
-		return thrift.PrependError("error writing list begin: ", err)
-	}
-	for _, v := range p.Executors {
-		if err := v.Write(ctx, oprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error writing struct: ", v), err)
-		}
-	}
-	if err := oprot.WriteListEnd(ctx); err != nil {
-		return thrift.PrependError("error writing list end: ", err)
+	if err := oprot.WriteBinary(ctx, p.Executors); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.executors (3) field write error: ", p), err)
 	}
 	if err := oprot.WriteFieldEnd(ctx); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field end error 3:executors: ", p), err)
@@ -1524,14 +1338,8 @@ func (p *Worker) Equals(other *Worker) bool {
 	if p.Port != other.Port {
 		return false
 	}
-	if len(p.Executors) != len(other.Executors) {
+	if bytes.Compare(p.Executors, other.Executors) != 0 {
 		return false
-	}
-	for i, _tgt := range p.Executors {
-		_src8 := other.Executors[i]
-		if !_tgt.Equals(_src8) {
-			return false
-		}
 	}
 	return true
 }
@@ -2225,19 +2033,19 @@ func (p *Request) ReadField4(ctx context.Context, iprot thrift.TProtocol) error 
 	tMap := make(map[string]float64, size)
 	p.Generic = tMap
 	for i := 0; i < size; i++ {
-		var _key9 string
+		var _key7 string
 		if v, err := iprot.ReadString(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_key9 = v
+			_key7 = v
 		}
-		var _val10 float64
+		var _val8 float64
 		if v, err := iprot.ReadDouble(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_val10 = v
+			_val8 = v
 		}
-		p.Generic[_key9] = _val10
+		p.Generic[_key7] = _val8
 	}
 	if err := iprot.ReadMapEnd(ctx); err != nil {
 		return thrift.PrependError("error reading map end: ", err)
@@ -2271,11 +2079,11 @@ func (p *Request) ReadField7(ctx context.Context, iprot thrift.TProtocol) error 
 	tSlice := make([]*SharedMemory, 0, size)
 	p.Shared = tSlice
 	for i := 0; i < size; i++ {
-		_elem11 := &SharedMemory{}
-		if err := _elem11.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem11), err)
+		_elem9 := &SharedMemory{}
+		if err := _elem9.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem9), err)
 		}
-		p.Shared = append(p.Shared, _elem11)
+		p.Shared = append(p.Shared, _elem9)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -2448,8 +2256,8 @@ func (p *Request) Equals(other *Request) bool {
 		return false
 	}
 	for k, _tgt := range p.Generic {
-		_src12 := other.Generic[k]
-		if _tgt != _src12 {
+		_src10 := other.Generic[k]
+		if _tgt != _src10 {
 			return false
 		}
 	}
@@ -2463,8 +2271,8 @@ func (p *Request) Equals(other *Request) bool {
 		return false
 	}
 	for i, _tgt := range p.Shared {
-		_src13 := other.Shared[i]
-		if !_tgt.Equals(_src13) {
+		_src11 := other.Shared[i]
+		if !_tgt.Equals(_src11) {
 			return false
 		}
 	}
@@ -2606,13 +2414,13 @@ func (p *Rules) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
 	tSlice := make([]string, 0, size)
 	p.RequiredTags = tSlice
 	for i := 0; i < size; i++ {
-		var _elem14 string
+		var _elem12 string
 		if v, err := iprot.ReadString(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem14 = v
+			_elem12 = v
 		}
-		p.RequiredTags = append(p.RequiredTags, _elem14)
+		p.RequiredTags = append(p.RequiredTags, _elem12)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -2628,13 +2436,13 @@ func (p *Rules) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
 	tSlice := make([]string, 0, size)
 	p.ForbiddenTags = tSlice
 	for i := 0; i < size; i++ {
-		var _elem15 string
+		var _elem13 string
 		if v, err := iprot.ReadString(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem15 = v
+			_elem13 = v
 		}
-		p.ForbiddenTags = append(p.ForbiddenTags, _elem15)
+		p.ForbiddenTags = append(p.ForbiddenTags, _elem13)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -2650,13 +2458,13 @@ func (p *Rules) ReadField3(ctx context.Context, iprot thrift.TProtocol) error {
 	tSlice := make([]string, 0, size)
 	p.Incompatible = tSlice
 	for i := 0; i < size; i++ {
-		var _elem16 string
+		var _elem14 string
 		if v, err := iprot.ReadString(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem16 = v
+			_elem14 = v
 		}
-		p.Incompatible = append(p.Incompatible, _elem16)
+		p.Incompatible = append(p.Incompatible, _elem14)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -2786,8 +2594,8 @@ func (p *Rules) Equals(other *Rules) bool {
 		return false
 	}
 	for i, _tgt := range p.RequiredTags {
-		_src17 := other.RequiredTags[i]
-		if _tgt != _src17 {
+		_src15 := other.RequiredTags[i]
+		if _tgt != _src15 {
 			return false
 		}
 	}
@@ -2795,8 +2603,8 @@ func (p *Rules) Equals(other *Rules) bool {
 		return false
 	}
 	for i, _tgt := range p.ForbiddenTags {
-		_src18 := other.ForbiddenTags[i]
-		if _tgt != _src18 {
+		_src16 := other.ForbiddenTags[i]
+		if _tgt != _src16 {
 			return false
 		}
 	}
@@ -2804,8 +2612,8 @@ func (p *Rules) Equals(other *Rules) bool {
 		return false
 	}
 	for i, _tgt := range p.Incompatible {
-		_src19 := other.Incompatible[i]
-		if _tgt != _src19 {
+		_src17 := other.Incompatible[i]
+		if _tgt != _src17 {
 			return false
 		}
 	}
@@ -2851,7 +2659,7 @@ func (p *Rules) Validate() error {
 type Component struct {
 	ID          string            `thrift:"id,1" db:"id" json:"id"`
 	Kind        Kind              `thrift:"kind,2" db:"kind" json:"kind"`
-	Executors   []*Executor       `thrift:"executors,3" db:"executors" json:"executors"`
+	Executors   Executors         `thrift:"executors,3" db:"executors" json:"executors"`
 	Request     *Request          `thrift:"request,4" db:"request" json:"request"`
 	Inputs      []*Input          `thrift:"inputs,5" db:"inputs" json:"inputs"`
 	Rules       *Rules            `thrift:"rules,6" db:"rules" json:"rules,omitempty"`
@@ -2871,7 +2679,7 @@ func (p *Component) GetKind() Kind {
 	return p.Kind
 }
 
-func (p *Component) GetExecutors() []*Executor {
+func (p *Component) GetExecutors() Executors {
 	return p.Executors
 }
 
@@ -2948,7 +2756,7 @@ func (p *Component) Read(ctx context.Context, iprot thrift.TProtocol) error {
 				}
 			}
 		case 3:
-			if fieldTypeId == thrift.LIST {
+			if fieldTypeId == thrift.STRING {
 				if err := p.ReadField3(ctx, iprot); err != nil {
 					return err
 				}
@@ -3042,21 +2850,11 @@ func (p *Component) ReadField2(ctx context.Context, iprot thrift.TProtocol) erro
 }
 
 func (p *Component) ReadField3(ctx context.Context, iprot thrift.TProtocol) error {
-	_, size, err := iprot.ReadListBegin(ctx)
-	if err != nil {
-		return thrift.PrependError("error reading list begin: ", err)
-	}
-	tSlice := make([]*Executor, 0, size)
-	p.Executors = tSlice
-	for i := 0; i < size; i++ {
-		_elem20 := &Executor{}
-		if err := _elem20.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem20), err)
-		}
-		p.Executors = append(p.Executors, _elem20)
-	}
-	if err := iprot.ReadListEnd(ctx); err != nil {
-		return thrift.PrependError("error reading list end: ", err)
+	if v, err := iprot.ReadBinary(ctx); err != nil {
+		return thrift.PrependError("error reading field 3: ", err)
+	} else {
+		temp := Executors(v)
+		p.Executors = temp
 	}
 	return nil
 }
@@ -3077,11 +2875,11 @@ func (p *Component) ReadField5(ctx context.Context, iprot thrift.TProtocol) erro
 	tSlice := make([]*Input, 0, size)
 	p.Inputs = tSlice
 	for i := 0; i < size; i++ {
-		_elem21 := &Input{}
-		if err := _elem21.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem21), err)
+		_elem18 := &Input{}
+		if err := _elem18.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem18), err)
 		}
-		p.Inputs = append(p.Inputs, _elem21)
+		p.Inputs = append(p.Inputs, _elem18)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -3105,19 +2903,19 @@ func (p *Component) ReadField7(ctx context.Context, iprot thrift.TProtocol) erro
 	tMap := make(map[string]string, size)
 	p.Settings = tMap
 	for i := 0; i < size; i++ {
-		var _key22 string
+		var _key19 string
 		if v, err := iprot.ReadString(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_key22 = v
+			_key19 = v
 		}
-		var _val23 string
+		var _val20 string
 		if v, err := iprot.ReadString(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_val23 = v
+			_val20 = v
 		}
-		p.Settings[_key22] = _val23
+		p.Settings[_key19] = _val20
 	}
 	if err := iprot.ReadMapEnd(ctx); err != nil {
 		return thrift.PrependError("error reading map end: ", err)
@@ -3200,19 +2998,11 @@ func (p *Component) writeField2(ctx context.Context, oprot thrift.TProtocol) (er
 }
 
 func (p *Component) writeField3(ctx context.Context, oprot thrift.TProtocol) (err error) {
-	if err := oprot.WriteFieldBegin(ctx, "executors", thrift.LIST, 3); err != nil {
+	if err := oprot.WriteFieldBegin(ctx, "executors", thrift.STRING, 3); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field begin error 3:executors: ", p), err)
 	}
-	if err := oprot.WriteListBegin(ctx, thrift.STRUCT, len(p.Executors)); err != nil {
-		return thrift.PrependError("error writing list begin: ", err)
-	}
-	for _, v := range p.Executors {
-		if err := v.Write(ctx, oprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error writing struct: ", v), err)
-		}
-	}
-	if err := oprot.WriteListEnd(ctx); err != nil {
-		return thrift.PrependError("error writing list end: ", err)
+	if err := oprot.WriteBinary(ctx, p.Executors); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.executors (3) field write error: ", p), err)
 	}
 	if err := oprot.WriteFieldEnd(ctx); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field end error 3:executors: ", p), err)
@@ -3318,14 +3108,8 @@ func (p *Component) Equals(other *Component) bool {
 	if p.Kind != other.Kind {
 		return false
 	}
-	if len(p.Executors) != len(other.Executors) {
+	if bytes.Compare(p.Executors, other.Executors) != 0 {
 		return false
-	}
-	for i, _tgt := range p.Executors {
-		_src24 := other.Executors[i]
-		if !_tgt.Equals(_src24) {
-			return false
-		}
 	}
 	if !p.Request.Equals(other.Request) {
 		return false
@@ -3334,8 +3118,8 @@ func (p *Component) Equals(other *Component) bool {
 		return false
 	}
 	for i, _tgt := range p.Inputs {
-		_src25 := other.Inputs[i]
-		if !_tgt.Equals(_src25) {
+		_src21 := other.Inputs[i]
+		if !_tgt.Equals(_src21) {
 			return false
 		}
 	}
@@ -3346,8 +3130,8 @@ func (p *Component) Equals(other *Component) bool {
 		return false
 	}
 	for k, _tgt := range p.Settings {
-		_src26 := other.Settings[k]
-		if _tgt != _src26 {
+		_src22 := other.Settings[k]
+		if _tgt != _src22 {
 			return false
 		}
 	}
@@ -3688,19 +3472,19 @@ func (p *Topology) ReadField7(ctx context.Context, iprot thrift.TProtocol) error
 	tMap := make(map[string]string, size)
 	p.Settings = tMap
 	for i := 0; i < size; i++ {
-		var _key27 string
+		var _key23 string
 		if v, err := iprot.ReadString(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_key27 = v
+			_key23 = v
 		}
-		var _val28 string
+		var _val24 string
 		if v, err := iprot.ReadString(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_val28 = v
+			_val24 = v
 		}
-		p.Settings[_key27] = _val28
+		p.Settings[_key23] = _val24
 	}
 	if err := iprot.ReadMapEnd(ctx); err != nil {
 		return thrift.PrependError("error reading map end: ", err)
@@ -3716,11 +3500,11 @@ func (p *Topology) ReadField8(ctx context.Context, iprot thrift.TProtocol) error
 	tSlice := make([]*Component, 0, size)
 	p.Components = tSlice
 	for i := 0; i < size; i++ {
-		_elem29 := &Component{}
-		if err := _elem29.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem29), err)
+		_elem25 := &Component{}
+		if err := _elem25.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem25), err)
 		}
-		p.Components = append(p.Components, _elem29)
+		p.Components = append(p.Components, _elem25)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -3736,11 +3520,11 @@ func (p *Topology) ReadField9(ctx context.Context, iprot thrift.TProtocol) error
 	tSlice := make([]*Worker, 0, size)
 	p.Workers = tSlice
 	for i := 0; i < size; i++ {
-		_elem30 := &Worker{}
-		if err := _elem30.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem30), err)
+		_elem26 := &Worker{}
+		if err := _elem26.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem26), err)
 		}
-		p.Workers = append(p.Workers, _elem30)
+		p.Workers = append(p.Workers, _elem26)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -3756,11 +3540,11 @@ func (p *Topology) ReadField10(ctx context.Context, iprot thrift.TProtocol) erro
 	tSlice := make([]*Worker, 0, size)
 	p.Previous = tSlice
 	for i := 0; i < size; i++ {
-		_elem31 := &Worker{}
-		if err := _elem31.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem31), err)
+		_elem27 := &Worker{}
+		if err := _elem27.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem27), err)
 		}
-		p.Previous = append(p.Previous, _elem31)
+		p.Previous = append(p.Previous, _elem27)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -3794,13 +3578,13 @@ func (p *Topology) ReadField13(ctx context.Context, iprot thrift.TProtocol) erro
 	tSlice := make([]string, 0, size)
 	p.Problems = tSlice
 	for i := 0; i < size; i++ {
-		var _elem32 string
+		var _elem28 string
 		if v, err := iprot.ReadString(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem32 = v
+			_elem28 = v
 		}
-		p.Problems = append(p.Problems, _elem32)
+		p.Problems = append(p.Problems, _elem28)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -4102,8 +3886,8 @@ func (p *Topology) Equals(other *Topology) bool {
 		return false
 	}
 	for k, _tgt := range p.Settings {
-		_src33 := other.Settings[k]
-		if _tgt != _src33 {
+		_src29 := other.Settings[k]
+		if _tgt != _src29 {
 			return false
 		}
 	}
@@ -4111,8 +3895,8 @@ func (p *Topology) Equals(other *Topology) bool {
 		return false
 	}
 	for i, _tgt := range p.Components {
-		_src34 := other.Components[i]
-		if !_tgt.Equals(_src34) {
+		_src30 := other.Components[i]
+		if !_tgt.Equals(_src30) {
 			return false
 		}
 	}
@@ -4120,8 +3904,8 @@ func (p *Topology) Equals(other *Topology) bool {
 		return false
 	}
 	for i, _tgt := range p.Workers {
-		_src35 := other.Workers[i]
-		if !_tgt.Equals(_src35) {
+		_src31 := other.Workers[i]
+		if !_tgt.Equals(_src31) {
 			return false
 		}
 	}
@@ -4129,8 +3913,8 @@ func (p *Topology) Equals(other *Topology) bool {
 		return false
 	}
 	for i, _tgt := range p.Previous {
-		_src36 := other.Previous[i]
-		if !_tgt.Equals(_src36) {
+		_src32 := other.Previous[i]
+		if !_tgt.Equals(_src32) {
 			return false
 		}
 	}
@@ -4144,8 +3928,8 @@ func (p *Topology) Equals(other *Topology) bool {
 		return false
 	}
 	for i, _tgt := range p.Problems {
-		_src37 := other.Problems[i]
-		if _tgt != _src37 {
+		_src33 := other.Problems[i]
+		if _tgt != _src33 {
 			return false
 		}
 	}
@@ -4483,29 +4267,29 @@ func (p *Shadow) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
 	tMap := make(map[string][]*Worker, size)
 	p.Workers = tMap
 	for i := 0; i < size; i++ {
-		var _key38 string
+		var _key34 string
 		if v, err := iprot.ReadString(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_key38 = v
+			_key34 = v
 		}
 		_, size, err := iprot.ReadListBegin(ctx)
 		if err != nil {
 			return thrift.PrependError("error reading list begin: ", err)
 		}
 		tSlice := make([]*Worker, 0, size)
-		_val39 := tSlice
+		_val35 := tSlice
 		for i := 0; i < size; i++ {
-			_elem40 := &Worker{}
-			if err := _elem40.Read(ctx, iprot); err != nil {
-				return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem40), err)
+			_elem36 := &Worker{}
+			if err := _elem36.Read(ctx, iprot); err != nil {
+				return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem36), err)
 			}
-			_val39 = append(_val39, _elem40)
+			_val35 = append(_val35, _elem36)
 		}
 		if err := iprot.ReadListEnd(ctx); err != nil {
 			return thrift.PrependError("error reading list end: ", err)
 		}
-		p.Workers[_key38] = _val39
+		p.Workers[_key34] = _val35
 	}
 	if err := iprot.ReadMapEnd(ctx); err != nil {
 		return thrift.PrependError("error reading map end: ", err)
@@ -4592,13 +4376,13 @@ func (p *Shadow) Equals(other *Shadow) bool {
 		return false
 	}
 	for k, _tgt := range p.Workers {
-		_src41 := other.Workers[k]
-		if len(_tgt) != len(_src41) {
+		_src37 := other.Workers[k]
+		if len(_tgt) != len(_src37) {
 			return false
 		}
 		for i, _tgt := range _tgt {
-			_src42 := _src41[i]
-			if !_tgt.Equals(_src42) {
+			_src38 := _src37[i]
+			if !_tgt.Equals(_src38) {
 				return false
 			}
 		}
@@ -5010,19 +4794,19 @@ func (p *Round) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
 	tMap := make(map[string]string, size)
 	p.Settings = tMap
 	for i := 0; i < size; i++ {
-		var _key43 string
+		var _key39 string
 		if v, err := iprot.ReadString(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_key43 = v
+			_key39 = v
 		}
-		var _val44 string
+		var _val40 string
 		if v, err := iprot.ReadString(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_val44 = v
+			_val40 = v
 		}
-		p.Settings[_key43] = _val44
+		p.Settings[_key39] = _val40
 	}
 	if err := iprot.ReadMapEnd(ctx); err != nil {
 		return thrift.PrependError("error reading map end: ", err)
@@ -5038,11 +4822,11 @@ func (p *Round) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
 	tSlice := make([]*Supervisor, 0, size)
 	p.Supervisors = tSlice
 	for i := 0; i < size; i++ {
-		_elem45 := &Supervisor{}
-		if err := _elem45.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem45), err)
+		_elem41 := &Supervisor{}
+		if err := _elem41.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem41), err)
 		}
-		p.Supervisors = append(p.Supervisors, _elem45)
+		p.Supervisors = append(p.Supervisors, _elem41)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -5058,11 +4842,11 @@ func (p *Round) ReadField3(ctx context.Context, iprot thrift.TProtocol) error {
 	tSlice := make([]*Topology, 0, size)
 	p.Topologies = tSlice
 	for i := 0; i < size; i++ {
-		_elem46 := &Topology{}
-		if err := _elem46.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem46), err)
+		_elem42 := &Topology{}
+		if err := _elem42.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem42), err)
 		}
-		p.Topologies = append(p.Topologies, _elem46)
+		p.Topologies = append(p.Topologies, _elem42)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -5087,11 +4871,11 @@ func (p *Round) ReadField5(ctx context.Context, iprot thrift.TProtocol) error {
 	tSlice := make([]*Note, 0, size)
 	p.Notes = tSlice
 	for i := 0; i < size; i++ {
-		_elem47 := &Note{}
-		if err := _elem47.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem47), err)
+		_elem43 := &Note{}
+		if err := _elem43.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem43), err)
 		}
-		p.Notes = append(p.Notes, _elem47)
+		p.Notes = append(p.Notes, _elem43)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -5124,17 +4908,17 @@ func (p *Round) ReadField8(ctx context.Context, iprot thrift.TProtocol) error {
 	tMap := make(map[string]*Guarantee, size)
 	p.Guarantees = tMap
 	for i := 0; i < size; i++ {
-		var _key48 string
+		var _key44 string
 		if v, err := iprot.ReadString(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_key48 = v
+			_key44 = v
 		}
-		_val49 := &Guarantee{}
-		if err := _val49.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _val49), err)
+		_val45 := &Guarantee{}
+		if err := _val45.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _val45), err)
 		}
-		p.Guarantees[_key48] = _val49
+		p.Guarantees[_key44] = _val45
 	}
 	if err := iprot.ReadMapEnd(ctx); err != nil {
 		return thrift.PrependError("error reading map end: ", err)
@@ -5370,8 +5154,8 @@ func (p *Round) Equals(other *Round) bool {
 		return false
 	}
 	for k, _tgt := range p.Settings {
-		_src50 := other.Settings[k]
-		if _tgt != _src50 {
+		_src46 := other.Settings[k]
+		if _tgt != _src46 {
 			return false
 		}
 	}
@@ -5379,8 +5163,8 @@ func (p *Round) Equals(other *Round) bool {
 		return false
 	}
 	for i, _tgt := range p.Supervisors {
-		_src51 := other.Supervisors[i]
-		if !_tgt.Equals(_src51) {
+		_src47 := other.Supervisors[i]
+		if !_tgt.Equals(_src47) {
 			return false
 		}
 	}
@@ -5388,8 +5172,8 @@ func (p *Round) Equals(other *Round) bool {
 		return false
 	}
 	for i, _tgt := range p.Topologies {
-		_src52 := other.Topologies[i]
-		if !_tgt.Equals(_src52) {
+		_src48 := other.Topologies[i]
+		if !_tgt.Equals(_src48) {
 			return false
 		}
 	}
@@ -5400,8 +5184,8 @@ func (p *Round) Equals(other *Round) bool {
 		return false
 	}
 	for i, _tgt := range p.Notes {
-		_src53 := other.Notes[i]
-		if !_tgt.Equals(_src53) {
+		_src49 := other.Notes[i]
+		if !_tgt.Equals(_src49) {
 			return false
 		}
 	}
@@ -5415,8 +5199,8 @@ func (p *Round) Equals(other *Round) bool {
 		return false
 	}
 	for k, _tgt := range p.Guarantees {
-		_src54 := other.Guarantees[k]
-		if !_tgt.Equals(_src54) {
+		_src50 := other.Guarantees[k]
+		if !_tgt.Equals(_src50) {
 			return false
 		}
 	}
@@ -5840,11 +5624,11 @@ func (p *Decision) ReadField2(ctx context.Context, iprot thrift.TProtocol) error
 	tSlice := make([]*Stop, 0, size)
 	p.Stop = tSlice
 	for i := 0; i < size; i++ {
-		_elem55 := &Stop{}
-		if err := _elem55.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem55), err)
+		_elem51 := &Stop{}
+		if err := _elem51.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem51), err)
 		}
-		p.Stop = append(p.Stop, _elem55)
+		p.Stop = append(p.Stop, _elem51)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -5860,11 +5644,11 @@ func (p *Decision) ReadField3(ctx context.Context, iprot thrift.TProtocol) error
 	tSlice := make([]*Worker, 0, size)
 	p.Start = tSlice
 	for i := 0; i < size; i++ {
-		_elem56 := &Worker{}
-		if err := _elem56.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem56), err)
+		_elem52 := &Worker{}
+		if err := _elem52.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem52), err)
 		}
-		p.Start = append(p.Start, _elem56)
+		p.Start = append(p.Start, _elem52)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -5907,13 +5691,13 @@ func (p *Decision) ReadField7(ctx context.Context, iprot thrift.TProtocol) error
 	tSlice := make([]string, 0, size)
 	p.Reasons = tSlice
 	for i := 0; i < size; i++ {
-		var _elem57 string
+		var _elem53 string
 		if v, err := iprot.ReadString(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem57 = v
+			_elem53 = v
 		}
-		p.Reasons = append(p.Reasons, _elem57)
+		p.Reasons = append(p.Reasons, _elem53)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -6085,8 +5869,8 @@ func (p *Decision) Equals(other *Decision) bool {
 		return false
 	}
 	for i, _tgt := range p.Stop {
-		_src58 := other.Stop[i]
-		if !_tgt.Equals(_src58) {
+		_src54 := other.Stop[i]
+		if !_tgt.Equals(_src54) {
 			return false
 		}
 	}
@@ -6094,8 +5878,8 @@ func (p *Decision) Equals(other *Decision) bool {
 		return false
 	}
 	for i, _tgt := range p.Start {
-		_src59 := other.Start[i]
-		if !_tgt.Equals(_src59) {
+		_src55 := other.Start[i]
+		if !_tgt.Equals(_src55) {
 			return false
 		}
 	}
@@ -6112,8 +5896,8 @@ func (p *Decision) Equals(other *Decision) bool {
 		return false
 	}
 	for i, _tgt := range p.Reasons {
-		_src60 := other.Reasons[i]
-		if _tgt != _src60 {
+		_src56 := other.Reasons[i]
+		if _tgt != _src56 {
 			return false
 		}
 	}
@@ -6248,11 +6032,11 @@ func (p *Plan) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
 	tSlice := make([]*Decision, 0, size)
 	p.Decisions = tSlice
 	for i := 0; i < size; i++ {
-		_elem61 := &Decision{}
-		if err := _elem61.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem61), err)
+		_elem57 := &Decision{}
+		if err := _elem57.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem57), err)
 		}
-		p.Decisions = append(p.Decisions, _elem61)
+		p.Decisions = append(p.Decisions, _elem57)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -6268,13 +6052,13 @@ func (p *Plan) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
 	tSlice := make([]string, 0, size)
 	p.Warnings = tSlice
 	for i := 0; i < size; i++ {
-		var _elem62 string
+		var _elem58 string
 		if v, err := iprot.ReadString(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem62 = v
+			_elem58 = v
 		}
-		p.Warnings = append(p.Warnings, _elem62)
+		p.Warnings = append(p.Warnings, _elem58)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -6382,8 +6166,8 @@ func (p *Plan) Equals(other *Plan) bool {
 		return false
 	}
 	for i, _tgt := range p.Decisions {
-		_src63 := other.Decisions[i]
-		if !_tgt.Equals(_src63) {
+		_src59 := other.Decisions[i]
+		if !_tgt.Equals(_src59) {
 			return false
 		}
 	}
@@ -6391,8 +6175,8 @@ func (p *Plan) Equals(other *Plan) bool {
 		return false
 	}
 	for i, _tgt := range p.Warnings {
-		_src64 := other.Warnings[i]
-		if _tgt != _src64 {
+		_src60 := other.Warnings[i]
+		if _tgt != _src60 {
 			return false
 		}
 	}
@@ -6494,13 +6278,36 @@ func (p *OptimizerClient) SetLastResponseMeta_(meta thrift.ResponseMeta) {
 //   - Token
 //   - ShimVersion
 func (p *OptimizerClient) Hello(ctx context.Context, version int32, token string, shimVersion string) (_r *Welcome, _err error) {
-	var _args65 OptimizerHelloArgs
-	_args65.Version = version
-	_args65.Token = token
-	_args65.ShimVersion = shimVersion
-	var _result67 OptimizerHelloResult
+	var _args61 OptimizerHelloArgs
+	_args61.Version = version
+	_args61.Token = token
+	_args61.ShimVersion = shimVersion
+	var _result63 OptimizerHelloResult
+	var _meta62 thrift.ResponseMeta
+	_meta62, _err = p.Client_().Call(ctx, "hello", &_args61, &_result63)
+	p.SetLastResponseMeta_(_meta62)
+	if _err != nil {
+		return
+	}
+	switch {
+	case _result63.Refusal != nil:
+		return _r, _result63.Refusal
+	}
+
+	if _ret64 := _result63.GetSuccess(); _ret64 != nil {
+		return _ret64, nil
+	}
+	return nil, thrift.NewTApplicationException(thrift.MISSING_RESULT, "hello failed: unknown result")
+}
+
+// Parameters:
+//   - Round
+func (p *OptimizerClient) Schedule(ctx context.Context, round *Round) (_r *Plan, _err error) {
+	var _args65 OptimizerScheduleArgs
+	_args65.Round = round
+	var _result67 OptimizerScheduleResult
 	var _meta66 thrift.ResponseMeta
-	_meta66, _err = p.Client_().Call(ctx, "hello", &_args65, &_result67)
+	_meta66, _err = p.Client_().Call(ctx, "schedule", &_args65, &_result67)
 	p.SetLastResponseMeta_(_meta66)
 	if _err != nil {
 		return
@@ -6513,29 +6320,6 @@ func (p *OptimizerClient) Hello(ctx context.Context, version int32, token string
 	if _ret68 := _result67.GetSuccess(); _ret68 != nil {
 		return _ret68, nil
 	}
-	return nil, thrift.NewTApplicationException(thrift.MISSING_RESULT, "hello failed: unknown result")
-}
-
-// Parameters:
-//   - Round
-func (p *OptimizerClient) Schedule(ctx context.Context, round *Round) (_r *Plan, _err error) {
-	var _args69 OptimizerScheduleArgs
-	_args69.Round = round
-	var _result71 OptimizerScheduleResult
-	var _meta70 thrift.ResponseMeta
-	_meta70, _err = p.Client_().Call(ctx, "schedule", &_args69, &_result71)
-	p.SetLastResponseMeta_(_meta70)
-	if _err != nil {
-		return
-	}
-	switch {
-	case _result71.Refusal != nil:
-		return _r, _result71.Refusal
-	}
-
-	if _ret72 := _result71.GetSuccess(); _ret72 != nil {
-		return _ret72, nil
-	}
 	return nil, thrift.NewTApplicationException(thrift.MISSING_RESULT, "schedule failed: unknown result")
 }
 
@@ -6544,18 +6328,18 @@ func (p *OptimizerClient) Schedule(ctx context.Context, round *Round) (_r *Plan,
 // Parameters:
 //   - Leader
 func (p *OptimizerClient) StandBy(ctx context.Context, leader string) (_err error) {
-	var _args73 OptimizerStandByArgs
-	_args73.Leader = leader
-	var _result75 OptimizerStandByResult
-	var _meta74 thrift.ResponseMeta
-	_meta74, _err = p.Client_().Call(ctx, "standBy", &_args73, &_result75)
-	p.SetLastResponseMeta_(_meta74)
+	var _args69 OptimizerStandByArgs
+	_args69.Leader = leader
+	var _result71 OptimizerStandByResult
+	var _meta70 thrift.ResponseMeta
+	_meta70, _err = p.Client_().Call(ctx, "standBy", &_args69, &_result71)
+	p.SetLastResponseMeta_(_meta70)
 	if _err != nil {
 		return
 	}
 	switch {
-	case _result75.Refusal != nil:
-		return _result75.Refusal
+	case _result71.Refusal != nil:
+		return _result71.Refusal
 	}
 
 	return nil
@@ -6581,11 +6365,11 @@ func (p *OptimizerProcessor) ProcessorMap() map[string]thrift.TProcessorFunction
 
 func NewOptimizerProcessor(handler Optimizer) *OptimizerProcessor {
 
-	self76 := &OptimizerProcessor{handler: handler, processorMap: make(map[string]thrift.TProcessorFunction)}
-	self76.processorMap["hello"] = &optimizerProcessorHello{handler: handler}
-	self76.processorMap["schedule"] = &optimizerProcessorSchedule{handler: handler}
-	self76.processorMap["standBy"] = &optimizerProcessorStandBy{handler: handler}
-	return self76
+	self72 := &OptimizerProcessor{handler: handler, processorMap: make(map[string]thrift.TProcessorFunction)}
+	self72.processorMap["hello"] = &optimizerProcessorHello{handler: handler}
+	self72.processorMap["schedule"] = &optimizerProcessorSchedule{handler: handler}
+	self72.processorMap["standBy"] = &optimizerProcessorStandBy{handler: handler}
+	return self72
 }
 
 func (p *OptimizerProcessor) Process(ctx context.Context, iprot, oprot thrift.TProtocol) (success bool, err thrift.TException) {
@@ -6598,12 +6382,12 @@ func (p *OptimizerProcessor) Process(ctx context.Context, iprot, oprot thrift.TP
 	}
 	iprot.Skip(ctx, thrift.STRUCT)
 	iprot.ReadMessageEnd(ctx)
-	x77 := thrift.NewTApplicationException(thrift.UNKNOWN_METHOD, "Unknown function "+name)
+	x73 := thrift.NewTApplicationException(thrift.UNKNOWN_METHOD, "Unknown function "+name)
 	oprot.WriteMessageBegin(ctx, name, thrift.EXCEPTION, seqId)
-	x77.Write(ctx, oprot)
+	x73.Write(ctx, oprot)
 	oprot.WriteMessageEnd(ctx)
 	oprot.Flush(ctx)
-	return false, x77
+	return false, x73
 }
 
 type optimizerProcessorHello struct {
@@ -6611,7 +6395,7 @@ type optimizerProcessorHello struct {
 }
 
 func (p *optimizerProcessorHello) Process(ctx context.Context, seqId int32, iprot, oprot thrift.TProtocol) (success bool, err thrift.TException) {
-	var _write_err78 thrift.TException
+	var _write_err74 thrift.TException
 	args := OptimizerHelloArgs{}
 	if err2 := args.Read(ctx, iprot); err2 != nil {
 		iprot.ReadMessageEnd(ctx)
@@ -6672,22 +6456,22 @@ func (p *optimizerProcessorHello) Process(ctx context.Context, seqId int32, ipro
 					}
 				}
 			}
-			_exc79 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing hello: "+err2.Error())
+			_exc75 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing hello: "+err2.Error())
 			if err2 := oprot.WriteMessageBegin(ctx, "hello", thrift.EXCEPTION, seqId); err2 != nil {
-				_write_err78 = thrift.WrapTException(err2)
+				_write_err74 = thrift.WrapTException(err2)
 			}
-			if err2 := _exc79.Write(ctx, oprot); _write_err78 == nil && err2 != nil {
-				_write_err78 = thrift.WrapTException(err2)
+			if err2 := _exc75.Write(ctx, oprot); _write_err74 == nil && err2 != nil {
+				_write_err74 = thrift.WrapTException(err2)
 			}
-			if err2 := oprot.WriteMessageEnd(ctx); _write_err78 == nil && err2 != nil {
-				_write_err78 = thrift.WrapTException(err2)
+			if err2 := oprot.WriteMessageEnd(ctx); _write_err74 == nil && err2 != nil {
+				_write_err74 = thrift.WrapTException(err2)
 			}
-			if err2 := oprot.Flush(ctx); _write_err78 == nil && err2 != nil {
-				_write_err78 = thrift.WrapTException(err2)
+			if err2 := oprot.Flush(ctx); _write_err74 == nil && err2 != nil {
+				_write_err74 = thrift.WrapTException(err2)
 			}
-			if _write_err78 != nil {
+			if _write_err74 != nil {
 				return false, &thrift.ProcessorError{
-					WriteError:    _write_err78,
+					WriteError:    _write_err74,
 					EndpointError: err,
 				}
 			}
@@ -6698,20 +6482,20 @@ func (p *optimizerProcessorHello) Process(ctx context.Context, seqId int32, ipro
 	}
 	tickerCancel()
 	if err2 := oprot.WriteMessageBegin(ctx, "hello", thrift.REPLY, seqId); err2 != nil {
-		_write_err78 = thrift.WrapTException(err2)
+		_write_err74 = thrift.WrapTException(err2)
 	}
-	if err2 := result.Write(ctx, oprot); _write_err78 == nil && err2 != nil {
-		_write_err78 = thrift.WrapTException(err2)
+	if err2 := result.Write(ctx, oprot); _write_err74 == nil && err2 != nil {
+		_write_err74 = thrift.WrapTException(err2)
 	}
-	if err2 := oprot.WriteMessageEnd(ctx); _write_err78 == nil && err2 != nil {
-		_write_err78 = thrift.WrapTException(err2)
+	if err2 := oprot.WriteMessageEnd(ctx); _write_err74 == nil && err2 != nil {
+		_write_err74 = thrift.WrapTException(err2)
 	}
-	if err2 := oprot.Flush(ctx); _write_err78 == nil && err2 != nil {
-		_write_err78 = thrift.WrapTException(err2)
+	if err2 := oprot.Flush(ctx); _write_err74 == nil && err2 != nil {
+		_write_err74 = thrift.WrapTException(err2)
 	}
-	if _write_err78 != nil {
+	if _write_err74 != nil {
 		return false, &thrift.ProcessorError{
-			WriteError:    _write_err78,
+			WriteError:    _write_err74,
 			EndpointError: err,
 		}
 	}
@@ -6723,7 +6507,7 @@ type optimizerProcessorSchedule struct {
 }
 
 func (p *optimizerProcessorSchedule) Process(ctx context.Context, seqId int32, iprot, oprot thrift.TProtocol) (success bool, err thrift.TException) {
-	var _write_err80 thrift.TException
+	var _write_err76 thrift.TException
 	args := OptimizerScheduleArgs{}
 	if err2 := args.Read(ctx, iprot); err2 != nil {
 		iprot.ReadMessageEnd(ctx)
@@ -6784,22 +6568,22 @@ func (p *optimizerProcessorSchedule) Process(ctx context.Context, seqId int32, i
 					}
 				}
 			}
-			_exc81 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing schedule: "+err2.Error())
+			_exc77 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing schedule: "+err2.Error())
 			if err2 := oprot.WriteMessageBegin(ctx, "schedule", thrift.EXCEPTION, seqId); err2 != nil {
-				_write_err80 = thrift.WrapTException(err2)
+				_write_err76 = thrift.WrapTException(err2)
 			}
-			if err2 := _exc81.Write(ctx, oprot); _write_err80 == nil && err2 != nil {
-				_write_err80 = thrift.WrapTException(err2)
+			if err2 := _exc77.Write(ctx, oprot); _write_err76 == nil && err2 != nil {
+				_write_err76 = thrift.WrapTException(err2)
 			}
-			if err2 := oprot.WriteMessageEnd(ctx); _write_err80 == nil && err2 != nil {
-				_write_err80 = thrift.WrapTException(err2)
+			if err2 := oprot.WriteMessageEnd(ctx); _write_err76 == nil && err2 != nil {
+				_write_err76 = thrift.WrapTException(err2)
 			}
-			if err2 := oprot.Flush(ctx); _write_err80 == nil && err2 != nil {
-				_write_err80 = thrift.WrapTException(err2)
+			if err2 := oprot.Flush(ctx); _write_err76 == nil && err2 != nil {
+				_write_err76 = thrift.WrapTException(err2)
 			}
-			if _write_err80 != nil {
+			if _write_err76 != nil {
 				return false, &thrift.ProcessorError{
-					WriteError:    _write_err80,
+					WriteError:    _write_err76,
 					EndpointError: err,
 				}
 			}
@@ -6810,20 +6594,20 @@ func (p *optimizerProcessorSchedule) Process(ctx context.Context, seqId int32, i
 	}
 	tickerCancel()
 	if err2 := oprot.WriteMessageBegin(ctx, "schedule", thrift.REPLY, seqId); err2 != nil {
-		_write_err80 = thrift.WrapTException(err2)
+		_write_err76 = thrift.WrapTException(err2)
 	}
-	if err2 := result.Write(ctx, oprot); _write_err80 == nil && err2 != nil {
-		_write_err80 = thrift.WrapTException(err2)
+	if err2 := result.Write(ctx, oprot); _write_err76 == nil && err2 != nil {
+		_write_err76 = thrift.WrapTException(err2)
 	}
-	if err2 := oprot.WriteMessageEnd(ctx); _write_err80 == nil && err2 != nil {
-		_write_err80 = thrift.WrapTException(err2)
+	if err2 := oprot.WriteMessageEnd(ctx); _write_err76 == nil && err2 != nil {
+		_write_err76 = thrift.WrapTException(err2)
 	}
-	if err2 := oprot.Flush(ctx); _write_err80 == nil && err2 != nil {
-		_write_err80 = thrift.WrapTException(err2)
+	if err2 := oprot.Flush(ctx); _write_err76 == nil && err2 != nil {
+		_write_err76 = thrift.WrapTException(err2)
 	}
-	if _write_err80 != nil {
+	if _write_err76 != nil {
 		return false, &thrift.ProcessorError{
-			WriteError:    _write_err80,
+			WriteError:    _write_err76,
 			EndpointError: err,
 		}
 	}
@@ -6835,7 +6619,7 @@ type optimizerProcessorStandBy struct {
 }
 
 func (p *optimizerProcessorStandBy) Process(ctx context.Context, seqId int32, iprot, oprot thrift.TProtocol) (success bool, err thrift.TException) {
-	var _write_err82 thrift.TException
+	var _write_err78 thrift.TException
 	args := OptimizerStandByArgs{}
 	if err2 := args.Read(ctx, iprot); err2 != nil {
 		iprot.ReadMessageEnd(ctx)
@@ -6896,22 +6680,22 @@ func (p *optimizerProcessorStandBy) Process(ctx context.Context, seqId int32, ip
 					}
 				}
 			}
-			_exc83 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing standBy: "+err2.Error())
+			_exc79 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing standBy: "+err2.Error())
 			if err2 := oprot.WriteMessageBegin(ctx, "standBy", thrift.EXCEPTION, seqId); err2 != nil {
-				_write_err82 = thrift.WrapTException(err2)
+				_write_err78 = thrift.WrapTException(err2)
 			}
-			if err2 := _exc83.Write(ctx, oprot); _write_err82 == nil && err2 != nil {
-				_write_err82 = thrift.WrapTException(err2)
+			if err2 := _exc79.Write(ctx, oprot); _write_err78 == nil && err2 != nil {
+				_write_err78 = thrift.WrapTException(err2)
 			}
-			if err2 := oprot.WriteMessageEnd(ctx); _write_err82 == nil && err2 != nil {
-				_write_err82 = thrift.WrapTException(err2)
+			if err2 := oprot.WriteMessageEnd(ctx); _write_err78 == nil && err2 != nil {
+				_write_err78 = thrift.WrapTException(err2)
 			}
-			if err2 := oprot.Flush(ctx); _write_err82 == nil && err2 != nil {
-				_write_err82 = thrift.WrapTException(err2)
+			if err2 := oprot.Flush(ctx); _write_err78 == nil && err2 != nil {
+				_write_err78 = thrift.WrapTException(err2)
 			}
-			if _write_err82 != nil {
+			if _write_err78 != nil {
 				return false, &thrift.ProcessorError{
-					WriteError:    _write_err82,
+					WriteError:    _write_err78,
 					EndpointError: err,
 				}
 			}
@@ -6920,20 +6704,20 @@ func (p *optimizerProcessorStandBy) Process(ctx context.Context, seqId int32, ip
 	}
 	tickerCancel()
 	if err2 := oprot.WriteMessageBegin(ctx, "standBy", thrift.REPLY, seqId); err2 != nil {
-		_write_err82 = thrift.WrapTException(err2)
+		_write_err78 = thrift.WrapTException(err2)
 	}
-	if err2 := result.Write(ctx, oprot); _write_err82 == nil && err2 != nil {
-		_write_err82 = thrift.WrapTException(err2)
+	if err2 := result.Write(ctx, oprot); _write_err78 == nil && err2 != nil {
+		_write_err78 = thrift.WrapTException(err2)
 	}
-	if err2 := oprot.WriteMessageEnd(ctx); _write_err82 == nil && err2 != nil {
-		_write_err82 = thrift.WrapTException(err2)
+	if err2 := oprot.WriteMessageEnd(ctx); _write_err78 == nil && err2 != nil {
+		_write_err78 = thrift.WrapTException(err2)
 	}
-	if err2 := oprot.Flush(ctx); _write_err82 == nil && err2 != nil {
-		_write_err82 = thrift.WrapTException(err2)
+	if err2 := oprot.Flush(ctx); _write_err78 == nil && err2 != nil {
+		_write_err78 = thrift.WrapTException(err2)
 	}
-	if _write_err82 != nil {
+	if _write_err78 != nil {
 		return false, &thrift.ProcessorError{
-			WriteError:    _write_err82,
+			WriteError:    _write_err78,
 			EndpointError: err,
 		}
 	}

@@ -37,6 +37,12 @@ func (q *Queue[T]) Reorder(keepTop bool) {
 	q.sink(0)
 }
 
+// Replace puts another item in the place of the top one.
+func (q *Queue[T]) Replace(item T) {
+	q.items[0] = item
+	q.sink(0)
+}
+
 func (q *Queue[T]) sink(i int) {
 	for {
 		first := i

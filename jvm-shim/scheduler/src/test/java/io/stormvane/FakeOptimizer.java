@@ -1,7 +1,6 @@
 package io.stormvane;
 
 import io.stormvane.internal.wire.Decision;
-import io.stormvane.internal.wire.Executor;
 import io.stormvane.internal.wire.Optimizer;
 import io.stormvane.internal.wire.Plan;
 import io.stormvane.internal.wire.Refusal;
@@ -12,6 +11,7 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
+import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
@@ -72,11 +72,11 @@ final class FakeOptimizer implements Optimizer.Iface, AutoCloseable {
     }
 
     static Worker worker(String node, int port, int... tasks) {
-        Worker worker = new Worker().setSupervisor(node).setPort(port);
+        ByteBuffer executors = ByteBuffer.allocate(Long.BYTES * tasks.length);
         for (int task : tasks) {
-            worker.addToExecutors(new Executor(task, task));
+            executors.putInt(task).putInt(task);
         }
-        return worker;
+        return new Worker().setSupervisor(node).setPort(port).setExecutors(executors.array());
     }
 
     @Override

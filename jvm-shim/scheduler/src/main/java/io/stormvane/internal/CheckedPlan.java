@@ -1,11 +1,9 @@
 package io.stormvane.internal;
 
 import io.stormvane.internal.wire.Decision;
-import io.stormvane.internal.wire.Executor;
 import io.stormvane.internal.wire.Plan;
 import io.stormvane.internal.wire.Stop;
 import io.stormvane.internal.wire.Worker;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -84,17 +82,15 @@ final class CheckedPlan {
 
     private List<ExecutorDetails> checkExecutors(TopologyState topology, Worker worker, Set<ExecutorDetails> placed)
         throws NoPlanException {
-        List<ExecutorDetails> executors = new ArrayList<>();
+        List<ExecutorDetails> executors = PackedExecutors.unpack(worker.getExecutors());
         Map<ExecutorDetails, WorkerSlot> live = topology.slots();
-        for (Executor wire : orEmpty(worker.getExecutors())) {
-            ExecutorDetails executor = new ExecutorDetails(wire.getFirstTask(), wire.getLastTask());
+        for (ExecutorDetails executor : executors) {
             if (!topology.details().getExecutors().contains(executor)) {
                 throw invalid(topology.id(), "has no executor " + executor);
             }
             if (!placed.add(executor) || live.containsKey(executor) && !stopped.contains(live.get(executor))) {
                 throw invalid(topology.id(), "would run executor " + executor + " twice");
             }
-            executors.add(executor);
         }
         if (executors.isEmpty()) {
             throw invalid(topology.id(), "would get an empty worker");

@@ -42,7 +42,7 @@ final class GraphEncoder {
     }
 
     private Component component(String id, List<ExecutorDetails> executors) {
-        Component component = new Component().setId(id).setKind(Kind.SYSTEM).setExecutors(RoundEncoder.executors(executors))
+        Component component = new Component().setId(id).setKind(Kind.SYSTEM).setExecutors(PackedExecutors.pack(executors))
             .setRules(rules.of(id)).setSettings(rules.settingsOf(id)).setPartitioned(rules.readsPartitions(id));
         StormTopology graph = details.getTopology();
         if (graph == null) {

@@ -1,6 +1,5 @@
 package io.stormvane.internal;
 
-import io.stormvane.internal.wire.Executor;
 import io.stormvane.internal.wire.Round;
 import io.stormvane.internal.wire.Shadow;
 import io.stormvane.internal.wire.Supervisor;
@@ -80,15 +79,9 @@ final class RoundEncoder {
 
     private static List<Worker> workers(Map<WorkerSlot, Collection<ExecutorDetails>> bySlot) {
         List<Worker> workers = new ArrayList<>(bySlot.size());
-        bySlot.forEach((slot, executors) -> workers.add(new Worker(slot.getNodeId(), slot.getPort(), executors(executors))));
+        bySlot.forEach((slot, executors) ->
+            workers.add(new Worker().setSupervisor(slot.getNodeId()).setPort(slot.getPort()).setExecutors(PackedExecutors.pack(executors))));
         workers.sort(Comparator.comparing(Worker::getSupervisor).thenComparingInt(Worker::getPort));
         return workers;
-    }
-
-    static List<Executor> executors(Collection<ExecutorDetails> details) {
-        List<Executor> executors = new ArrayList<>(details.size());
-        details.forEach(executor -> executors.add(new Executor(executor.getStartTask(), executor.getEndTask())));
-        executors.sort(Comparator.comparingInt(Executor::getFirstTask));
-        return executors;
     }
 }

@@ -55,6 +55,8 @@ public final class Shim {
     /** Runs one round. */
     public synchronized void schedule(Topologies topologies, Cluster cluster) {
         long began = System.nanoTime();
+        // A stray interrupt would end each of the round's waits at once.
+        Thread.interrupted();
         Deadline deadline = Deadline.in((long) (settings.timeoutMillis() * SHARE_FOR_OPTIMIZER));
         RoundState state = memory.begin(topologies, cluster);
         try {
@@ -62,7 +64,6 @@ public final class Shim {
                 standby.onRound();
             }
             if (shadowed == null) {
-                memory.undoRounding(state);
                 decide(state, deadline);
             } else {
                 shadow(state);
@@ -79,6 +80,7 @@ public final class Shim {
     }
 
     private void decide(RoundState state, Deadline deadline) throws NoPlanException {
+        memory.undoRounding(state);
         String content = record.read(forReading());
         Plan plan = optimizer.ask(encode(state).setRecord(content), deadline);
         CheckedPlan.check(plan, state).apply();

@@ -12,7 +12,7 @@ public class Component implements org.apache.thrift.TBase<Component, Component._
 
   private static final org.apache.thrift.protocol.TField ID_FIELD_DESC = new org.apache.thrift.protocol.TField("id", org.apache.thrift.protocol.TType.STRING, (short)1);
   private static final org.apache.thrift.protocol.TField KIND_FIELD_DESC = new org.apache.thrift.protocol.TField("kind", org.apache.thrift.protocol.TType.I32, (short)2);
-  private static final org.apache.thrift.protocol.TField EXECUTORS_FIELD_DESC = new org.apache.thrift.protocol.TField("executors", org.apache.thrift.protocol.TType.LIST, (short)3);
+  private static final org.apache.thrift.protocol.TField EXECUTORS_FIELD_DESC = new org.apache.thrift.protocol.TField("executors", org.apache.thrift.protocol.TType.STRING, (short)3);
   private static final org.apache.thrift.protocol.TField REQUEST_FIELD_DESC = new org.apache.thrift.protocol.TField("request", org.apache.thrift.protocol.TType.STRUCT, (short)4);
   private static final org.apache.thrift.protocol.TField INPUTS_FIELD_DESC = new org.apache.thrift.protocol.TField("inputs", org.apache.thrift.protocol.TType.LIST, (short)5);
   private static final org.apache.thrift.protocol.TField RULES_FIELD_DESC = new org.apache.thrift.protocol.TField("rules", org.apache.thrift.protocol.TType.STRUCT, (short)6);
@@ -24,7 +24,7 @@ public class Component implements org.apache.thrift.TBase<Component, Component._
 
   private @org.apache.thrift.annotation.Nullable java.lang.String id; // required
   private @org.apache.thrift.annotation.Nullable Kind kind; // required
-  private @org.apache.thrift.annotation.Nullable java.util.List<Executor> executors; // required
+  private @org.apache.thrift.annotation.Nullable java.nio.ByteBuffer executors; // required
   private @org.apache.thrift.annotation.Nullable Request request; // required
   private @org.apache.thrift.annotation.Nullable java.util.List<Input> inputs; // required
   private @org.apache.thrift.annotation.Nullable Rules rules; // optional
@@ -136,8 +136,7 @@ public class Component implements org.apache.thrift.TBase<Component, Component._
     tmpMap.put(_Fields.KIND, new org.apache.thrift.meta_data.FieldMetaData("kind", org.apache.thrift.TFieldRequirementType.DEFAULT, 
         new org.apache.thrift.meta_data.EnumMetaData(org.apache.thrift.protocol.TType.ENUM, Kind.class)));
     tmpMap.put(_Fields.EXECUTORS, new org.apache.thrift.meta_data.FieldMetaData("executors", org.apache.thrift.TFieldRequirementType.DEFAULT, 
-        new org.apache.thrift.meta_data.ListMetaData(org.apache.thrift.protocol.TType.LIST, 
-            new org.apache.thrift.meta_data.StructMetaData(org.apache.thrift.protocol.TType.STRUCT, Executor.class))));
+        new org.apache.thrift.meta_data.FieldValueMetaData(org.apache.thrift.protocol.TType.STRING        , true)));
     tmpMap.put(_Fields.REQUEST, new org.apache.thrift.meta_data.FieldMetaData("request", org.apache.thrift.TFieldRequirementType.DEFAULT, 
         new org.apache.thrift.meta_data.StructMetaData(org.apache.thrift.protocol.TType.STRUCT, Request.class)));
     tmpMap.put(_Fields.INPUTS, new org.apache.thrift.meta_data.FieldMetaData("inputs", org.apache.thrift.TFieldRequirementType.DEFAULT, 
@@ -161,7 +160,7 @@ public class Component implements org.apache.thrift.TBase<Component, Component._
   public Component(
     java.lang.String id,
     Kind kind,
-    java.util.List<Executor> executors,
+    java.nio.ByteBuffer executors,
     Request request,
     java.util.List<Input> inputs,
     java.util.Map<java.lang.String,java.lang.String> settings,
@@ -170,7 +169,7 @@ public class Component implements org.apache.thrift.TBase<Component, Component._
     this();
     this.id = id;
     this.kind = kind;
-    this.executors = executors;
+    this.executors = org.apache.thrift.TBaseHelper.copyBinary(executors);
     this.request = request;
     this.inputs = inputs;
     this.settings = settings;
@@ -190,11 +189,7 @@ public class Component implements org.apache.thrift.TBase<Component, Component._
       this.kind = other.kind;
     }
     if (other.isSetExecutors()) {
-      java.util.List<Executor> __this__executors = new java.util.ArrayList<Executor>(other.executors.size());
-      for (Executor other_element : other.executors) {
-        __this__executors.add(new Executor(other_element));
-      }
-      this.executors = __this__executors;
+      this.executors = org.apache.thrift.TBaseHelper.copyBinary(other.executors);
     }
     if (other.isSetRequest()) {
       this.request = new Request(other.request);
@@ -292,29 +287,22 @@ public class Component implements org.apache.thrift.TBase<Component, Component._
     }
   }
 
-  public int getExecutorsSize() {
-    return (this.executors == null) ? 0 : this.executors.size();
+  public byte[] getExecutors() {
+    setExecutors(org.apache.thrift.TBaseHelper.rightSize(executors));
+    return executors == null ? null : executors.array();
   }
 
-  @org.apache.thrift.annotation.Nullable
-  public java.util.Iterator<Executor> getExecutorsIterator() {
-    return (this.executors == null) ? null : this.executors.iterator();
+  public java.nio.ByteBuffer bufferForExecutors() {
+    return org.apache.thrift.TBaseHelper.copyBinary(executors);
   }
 
-  public void addToExecutors(Executor elem) {
-    if (this.executors == null) {
-      this.executors = new java.util.ArrayList<Executor>();
-    }
-    this.executors.add(elem);
+  public Component setExecutors(byte[] executors) {
+    this.executors = executors == null ? (java.nio.ByteBuffer)null   : java.nio.ByteBuffer.wrap(executors.clone());
+    return this;
   }
 
-  @org.apache.thrift.annotation.Nullable
-  public java.util.List<Executor> getExecutors() {
-    return this.executors;
-  }
-
-  public Component setExecutors(@org.apache.thrift.annotation.Nullable java.util.List<Executor> executors) {
-    this.executors = executors;
+  public Component setExecutors(@org.apache.thrift.annotation.Nullable java.nio.ByteBuffer executors) {
+    this.executors = org.apache.thrift.TBaseHelper.copyBinary(executors);
     return this;
   }
 
@@ -518,7 +506,11 @@ public class Component implements org.apache.thrift.TBase<Component, Component._
       if (value == null) {
         unsetExecutors();
       } else {
-        setExecutors((java.util.List<Executor>)value);
+        if (value instanceof byte[]) {
+          setExecutors((byte[])value);
+        } else {
+          setExecutors((java.nio.ByteBuffer)value);
+        }
       }
       break;
 
@@ -882,7 +874,7 @@ public class Component implements org.apache.thrift.TBase<Component, Component._
     if (this.executors == null) {
       sb.append("null");
     } else {
-      sb.append(this.executors);
+      org.apache.thrift.TBaseHelper.toString(this.executors, sb);
     }
     first = false;
     if (!first) sb.append(", ");
@@ -993,19 +985,8 @@ public class Component implements org.apache.thrift.TBase<Component, Component._
             }
             break;
           case 3: // EXECUTORS
-            if (schemeField.type == org.apache.thrift.protocol.TType.LIST) {
-              {
-                org.apache.thrift.protocol.TList _list76 = iprot.readListBegin();
-                struct.executors = new java.util.ArrayList<Executor>(_list76.size);
-                @org.apache.thrift.annotation.Nullable Executor _elem77;
-                for (int _i78 = 0; _i78 < _list76.size; ++_i78)
-                {
-                  _elem77 = new Executor();
-                  _elem77.read(iprot);
-                  struct.executors.add(_elem77);
-                }
-                iprot.readListEnd();
-              }
+            if (schemeField.type == org.apache.thrift.protocol.TType.STRING) {
+              struct.executors = iprot.readBinary();
               struct.setExecutorsIsSet(true);
             } else { 
               org.apache.thrift.protocol.TProtocolUtil.skip(iprot, schemeField.type);
@@ -1023,14 +1004,14 @@ public class Component implements org.apache.thrift.TBase<Component, Component._
           case 5: // INPUTS
             if (schemeField.type == org.apache.thrift.protocol.TType.LIST) {
               {
-                org.apache.thrift.protocol.TList _list79 = iprot.readListBegin();
-                struct.inputs = new java.util.ArrayList<Input>(_list79.size);
-                @org.apache.thrift.annotation.Nullable Input _elem80;
-                for (int _i81 = 0; _i81 < _list79.size; ++_i81)
+                org.apache.thrift.protocol.TList _list68 = iprot.readListBegin();
+                struct.inputs = new java.util.ArrayList<Input>(_list68.size);
+                @org.apache.thrift.annotation.Nullable Input _elem69;
+                for (int _i70 = 0; _i70 < _list68.size; ++_i70)
                 {
-                  _elem80 = new Input();
-                  _elem80.read(iprot);
-                  struct.inputs.add(_elem80);
+                  _elem69 = new Input();
+                  _elem69.read(iprot);
+                  struct.inputs.add(_elem69);
                 }
                 iprot.readListEnd();
               }
@@ -1051,15 +1032,15 @@ public class Component implements org.apache.thrift.TBase<Component, Component._
           case 7: // SETTINGS
             if (schemeField.type == org.apache.thrift.protocol.TType.MAP) {
               {
-                org.apache.thrift.protocol.TMap _map82 = iprot.readMapBegin();
-                struct.settings = new java.util.HashMap<java.lang.String,java.lang.String>(2*_map82.size);
-                @org.apache.thrift.annotation.Nullable java.lang.String _key83;
-                @org.apache.thrift.annotation.Nullable java.lang.String _val84;
-                for (int _i85 = 0; _i85 < _map82.size; ++_i85)
+                org.apache.thrift.protocol.TMap _map71 = iprot.readMapBegin();
+                struct.settings = new java.util.HashMap<java.lang.String,java.lang.String>(2*_map71.size);
+                @org.apache.thrift.annotation.Nullable java.lang.String _key72;
+                @org.apache.thrift.annotation.Nullable java.lang.String _val73;
+                for (int _i74 = 0; _i74 < _map71.size; ++_i74)
                 {
-                  _key83 = iprot.readString();
-                  _val84 = iprot.readString();
-                  struct.settings.put(_key83, _val84);
+                  _key72 = iprot.readString();
+                  _val73 = iprot.readString();
+                  struct.settings.put(_key72, _val73);
                 }
                 iprot.readMapEnd();
               }
@@ -1104,14 +1085,7 @@ public class Component implements org.apache.thrift.TBase<Component, Component._
       }
       if (struct.executors != null) {
         oprot.writeFieldBegin(EXECUTORS_FIELD_DESC);
-        {
-          oprot.writeListBegin(new org.apache.thrift.protocol.TList(org.apache.thrift.protocol.TType.STRUCT, struct.executors.size()));
-          for (Executor _iter86 : struct.executors)
-          {
-            _iter86.write(oprot);
-          }
-          oprot.writeListEnd();
-        }
+        oprot.writeBinary(struct.executors);
         oprot.writeFieldEnd();
       }
       if (struct.request != null) {
@@ -1123,9 +1097,9 @@ public class Component implements org.apache.thrift.TBase<Component, Component._
         oprot.writeFieldBegin(INPUTS_FIELD_DESC);
         {
           oprot.writeListBegin(new org.apache.thrift.protocol.TList(org.apache.thrift.protocol.TType.STRUCT, struct.inputs.size()));
-          for (Input _iter87 : struct.inputs)
+          for (Input _iter75 : struct.inputs)
           {
-            _iter87.write(oprot);
+            _iter75.write(oprot);
           }
           oprot.writeListEnd();
         }
@@ -1142,10 +1116,10 @@ public class Component implements org.apache.thrift.TBase<Component, Component._
         oprot.writeFieldBegin(SETTINGS_FIELD_DESC);
         {
           oprot.writeMapBegin(new org.apache.thrift.protocol.TMap(org.apache.thrift.protocol.TType.STRING, org.apache.thrift.protocol.TType.STRING, struct.settings.size()));
-          for (java.util.Map.Entry<java.lang.String, java.lang.String> _iter88 : struct.settings.entrySet())
+          for (java.util.Map.Entry<java.lang.String, java.lang.String> _iter76 : struct.settings.entrySet())
           {
-            oprot.writeString(_iter88.getKey());
-            oprot.writeString(_iter88.getValue());
+            oprot.writeString(_iter76.getKey());
+            oprot.writeString(_iter76.getValue());
           }
           oprot.writeMapEnd();
         }
@@ -1205,13 +1179,7 @@ public class Component implements org.apache.thrift.TBase<Component, Component._
         oprot.writeI32(struct.kind.getValue());
       }
       if (struct.isSetExecutors()) {
-        {
-          oprot.writeI32(struct.executors.size());
-          for (Executor _iter89 : struct.executors)
-          {
-            _iter89.write(oprot);
-          }
-        }
+        oprot.writeBinary(struct.executors);
       }
       if (struct.isSetRequest()) {
         struct.request.write(oprot);
@@ -1219,9 +1187,9 @@ public class Component implements org.apache.thrift.TBase<Component, Component._
       if (struct.isSetInputs()) {
         {
           oprot.writeI32(struct.inputs.size());
-          for (Input _iter90 : struct.inputs)
+          for (Input _iter77 : struct.inputs)
           {
-            _iter90.write(oprot);
+            _iter77.write(oprot);
           }
         }
       }
@@ -1231,10 +1199,10 @@ public class Component implements org.apache.thrift.TBase<Component, Component._
       if (struct.isSetSettings()) {
         {
           oprot.writeI32(struct.settings.size());
-          for (java.util.Map.Entry<java.lang.String, java.lang.String> _iter91 : struct.settings.entrySet())
+          for (java.util.Map.Entry<java.lang.String, java.lang.String> _iter78 : struct.settings.entrySet())
           {
-            oprot.writeString(_iter91.getKey());
-            oprot.writeString(_iter91.getValue());
+            oprot.writeString(_iter78.getKey());
+            oprot.writeString(_iter78.getValue());
           }
         }
       }
@@ -1256,17 +1224,7 @@ public class Component implements org.apache.thrift.TBase<Component, Component._
         struct.setKindIsSet(true);
       }
       if (incoming.get(2)) {
-        {
-          org.apache.thrift.protocol.TList _list92 = iprot.readListBegin(org.apache.thrift.protocol.TType.STRUCT);
-          struct.executors = new java.util.ArrayList<Executor>(_list92.size);
-          @org.apache.thrift.annotation.Nullable Executor _elem93;
-          for (int _i94 = 0; _i94 < _list92.size; ++_i94)
-          {
-            _elem93 = new Executor();
-            _elem93.read(iprot);
-            struct.executors.add(_elem93);
-          }
-        }
+        struct.executors = iprot.readBinary();
         struct.setExecutorsIsSet(true);
       }
       if (incoming.get(3)) {
@@ -1276,14 +1234,14 @@ public class Component implements org.apache.thrift.TBase<Component, Component._
       }
       if (incoming.get(4)) {
         {
-          org.apache.thrift.protocol.TList _list95 = iprot.readListBegin(org.apache.thrift.protocol.TType.STRUCT);
-          struct.inputs = new java.util.ArrayList<Input>(_list95.size);
-          @org.apache.thrift.annotation.Nullable Input _elem96;
-          for (int _i97 = 0; _i97 < _list95.size; ++_i97)
+          org.apache.thrift.protocol.TList _list79 = iprot.readListBegin(org.apache.thrift.protocol.TType.STRUCT);
+          struct.inputs = new java.util.ArrayList<Input>(_list79.size);
+          @org.apache.thrift.annotation.Nullable Input _elem80;
+          for (int _i81 = 0; _i81 < _list79.size; ++_i81)
           {
-            _elem96 = new Input();
-            _elem96.read(iprot);
-            struct.inputs.add(_elem96);
+            _elem80 = new Input();
+            _elem80.read(iprot);
+            struct.inputs.add(_elem80);
           }
         }
         struct.setInputsIsSet(true);
@@ -1295,15 +1253,15 @@ public class Component implements org.apache.thrift.TBase<Component, Component._
       }
       if (incoming.get(6)) {
         {
-          org.apache.thrift.protocol.TMap _map98 = iprot.readMapBegin(org.apache.thrift.protocol.TType.STRING, org.apache.thrift.protocol.TType.STRING); 
-          struct.settings = new java.util.HashMap<java.lang.String,java.lang.String>(2*_map98.size);
-          @org.apache.thrift.annotation.Nullable java.lang.String _key99;
-          @org.apache.thrift.annotation.Nullable java.lang.String _val100;
-          for (int _i101 = 0; _i101 < _map98.size; ++_i101)
+          org.apache.thrift.protocol.TMap _map82 = iprot.readMapBegin(org.apache.thrift.protocol.TType.STRING, org.apache.thrift.protocol.TType.STRING); 
+          struct.settings = new java.util.HashMap<java.lang.String,java.lang.String>(2*_map82.size);
+          @org.apache.thrift.annotation.Nullable java.lang.String _key83;
+          @org.apache.thrift.annotation.Nullable java.lang.String _val84;
+          for (int _i85 = 0; _i85 < _map82.size; ++_i85)
           {
-            _key99 = iprot.readString();
-            _val100 = iprot.readString();
-            struct.settings.put(_key99, _val100);
+            _key83 = iprot.readString();
+            _val84 = iprot.readString();
+            struct.settings.put(_key83, _val84);
           }
         }
         struct.setSettingsIsSet(true);

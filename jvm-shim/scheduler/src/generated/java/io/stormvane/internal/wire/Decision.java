@@ -884,14 +884,14 @@ public class Decision implements org.apache.thrift.TBase<Decision, Decision._Fie
           case 2: // STOP
             if (schemeField.type == org.apache.thrift.protocol.TType.LIST) {
               {
-                org.apache.thrift.protocol.TList _list206 = iprot.readListBegin();
-                struct.stop = new java.util.ArrayList<Stop>(_list206.size);
-                @org.apache.thrift.annotation.Nullable Stop _elem207;
-                for (int _i208 = 0; _i208 < _list206.size; ++_i208)
+                org.apache.thrift.protocol.TList _list190 = iprot.readListBegin();
+                struct.stop = new java.util.ArrayList<Stop>(_list190.size);
+                @org.apache.thrift.annotation.Nullable Stop _elem191;
+                for (int _i192 = 0; _i192 < _list190.size; ++_i192)
                 {
-                  _elem207 = new Stop();
-                  _elem207.read(iprot);
-                  struct.stop.add(_elem207);
+                  _elem191 = new Stop();
+                  _elem191.read(iprot);
+                  struct.stop.add(_elem191);
                 }
                 iprot.readListEnd();
               }
@@ -903,14 +903,14 @@ public class Decision implements org.apache.thrift.TBase<Decision, Decision._Fie
           case 3: // START
             if (schemeField.type == org.apache.thrift.protocol.TType.LIST) {
               {
-                org.apache.thrift.protocol.TList _list209 = iprot.readListBegin();
-                struct.start = new java.util.ArrayList<Worker>(_list209.size);
-                @org.apache.thrift.annotation.Nullable Worker _elem210;
-                for (int _i211 = 0; _i211 < _list209.size; ++_i211)
+                org.apache.thrift.protocol.TList _list193 = iprot.readListBegin();
+                struct.start = new java.util.ArrayList<Worker>(_list193.size);
+                @org.apache.thrift.annotation.Nullable Worker _elem194;
+                for (int _i195 = 0; _i195 < _list193.size; ++_i195)
                 {
-                  _elem210 = new Worker();
-                  _elem210.read(iprot);
-                  struct.start.add(_elem210);
+                  _elem194 = new Worker();
+                  _elem194.read(iprot);
+                  struct.start.add(_elem194);
                 }
                 iprot.readListEnd();
               }
@@ -946,13 +946,13 @@ public class Decision implements org.apache.thrift.TBase<Decision, Decision._Fie
           case 7: // REASONS
             if (schemeField.type == org.apache.thrift.protocol.TType.LIST) {
               {
-                org.apache.thrift.protocol.TList _list212 = iprot.readListBegin();
-                struct.reasons = new java.util.ArrayList<java.lang.String>(_list212.size);
-                @org.apache.thrift.annotation.Nullable java.lang.String _elem213;
-                for (int _i214 = 0; _i214 < _list212.size; ++_i214)
+                org.apache.thrift.protocol.TList _list196 = iprot.readListBegin();
+                struct.reasons = new java.util.ArrayList<java.lang.String>(_list196.size);
+                @org.apache.thrift.annotation.Nullable java.lang.String _elem197;
+                for (int _i198 = 0; _i198 < _list196.size; ++_i198)
                 {
-                  _elem213 = iprot.readString();
-                  struct.reasons.add(_elem213);
+                  _elem197 = iprot.readString();
+                  struct.reasons.add(_elem197);
                 }
                 iprot.readListEnd();
               }
@@ -986,9 +986,9 @@ public class Decision implements org.apache.thrift.TBase<Decision, Decision._Fie
         oprot.writeFieldBegin(STOP_FIELD_DESC);
         {
           oprot.writeListBegin(new org.apache.thrift.protocol.TList(org.apache.thrift.protocol.TType.STRUCT, struct.stop.size()));
-          for (Stop _iter215 : struct.stop)
+          for (Stop _iter199 : struct.stop)
           {
-            _iter215.write(oprot);
+            _iter199.write(oprot);
           }
           oprot.writeListEnd();
         }
@@ -998,9 +998,9 @@ public class Decision implements org.apache.thrift.TBase<Decision, Decision._Fie
         oprot.writeFieldBegin(START_FIELD_DESC);
         {
           oprot.writeListBegin(new org.apache.thrift.protocol.TList(org.apache.thrift.protocol.TType.STRUCT, struct.start.size()));
-          for (Worker _iter216 : struct.start)
+          for (Worker _iter200 : struct.start)
           {
-            _iter216.write(oprot);
+            _iter200.write(oprot);
           }
           oprot.writeListEnd();
         }
@@ -1023,9 +1023,9 @@ public class Decision implements org.apache.thrift.TBase<Decision, Decision._Fie
         oprot.writeFieldBegin(REASONS_FIELD_DESC);
         {
           oprot.writeListBegin(new org.apache.thrift.protocol.TList(org.apache.thrift.protocol.TType.STRING, struct.reasons.size()));
-          for (java.lang.String _iter217 : struct.reasons)
+          for (java.lang.String _iter201 : struct.reasons)
           {
-            oprot.writeString(_iter217);
+            oprot.writeString(_iter201);
           }
           oprot.writeListEnd();
         }
@@ -1078,18 +1078,18 @@ public class Decision implements org.apache.thrift.TBase<Decision, Decision._Fie
       if (struct.isSetStop()) {
         {
           oprot.writeI32(struct.stop.size());
-          for (Stop _iter218 : struct.stop)
+          for (Stop _iter202 : struct.stop)
           {
-            _iter218.write(oprot);
+            _iter202.write(oprot);
           }
         }
       }
       if (struct.isSetStart()) {
         {
           oprot.writeI32(struct.start.size());
-          for (Worker _iter219 : struct.start)
+          for (Worker _iter203 : struct.start)
           {
-            _iter219.write(oprot);
+            _iter203.write(oprot);
           }
         }
       }
@@ -1105,9 +1105,9 @@ public class Decision implements org.apache.thrift.TBase<Decision, Decision._Fie
       if (struct.isSetReasons()) {
         {
           oprot.writeI32(struct.reasons.size());
-          for (java.lang.String _iter220 : struct.reasons)
+          for (java.lang.String _iter204 : struct.reasons)
           {
-            oprot.writeString(_iter220);
+            oprot.writeString(_iter204);
           }
         }
       }
@@ -1123,28 +1123,28 @@ public class Decision implements org.apache.thrift.TBase<Decision, Decision._Fie
       }
       if (incoming.get(1)) {
         {
-          org.apache.thrift.protocol.TList _list221 = iprot.readListBegin(org.apache.thrift.protocol.TType.STRUCT);
-          struct.stop = new java.util.ArrayList<Stop>(_list221.size);
-          @org.apache.thrift.annotation.Nullable Stop _elem222;
-          for (int _i223 = 0; _i223 < _list221.size; ++_i223)
+          org.apache.thrift.protocol.TList _list205 = iprot.readListBegin(org.apache.thrift.protocol.TType.STRUCT);
+          struct.stop = new java.util.ArrayList<Stop>(_list205.size);
+          @org.apache.thrift.annotation.Nullable Stop _elem206;
+          for (int _i207 = 0; _i207 < _list205.size; ++_i207)
           {
-            _elem222 = new Stop();
-            _elem222.read(iprot);
-            struct.stop.add(_elem222);
+            _elem206 = new Stop();
+            _elem206.read(iprot);
+            struct.stop.add(_elem206);
           }
         }
         struct.setStopIsSet(true);
       }
       if (incoming.get(2)) {
         {
-          org.apache.thrift.protocol.TList _list224 = iprot.readListBegin(org.apache.thrift.protocol.TType.STRUCT);
-          struct.start = new java.util.ArrayList<Worker>(_list224.size);
-          @org.apache.thrift.annotation.Nullable Worker _elem225;
-          for (int _i226 = 0; _i226 < _list224.size; ++_i226)
+          org.apache.thrift.protocol.TList _list208 = iprot.readListBegin(org.apache.thrift.protocol.TType.STRUCT);
+          struct.start = new java.util.ArrayList<Worker>(_list208.size);
+          @org.apache.thrift.annotation.Nullable Worker _elem209;
+          for (int _i210 = 0; _i210 < _list208.size; ++_i210)
           {
-            _elem225 = new Worker();
-            _elem225.read(iprot);
-            struct.start.add(_elem225);
+            _elem209 = new Worker();
+            _elem209.read(iprot);
+            struct.start.add(_elem209);
           }
         }
         struct.setStartIsSet(true);
@@ -1163,13 +1163,13 @@ public class Decision implements org.apache.thrift.TBase<Decision, Decision._Fie
       }
       if (incoming.get(6)) {
         {
-          org.apache.thrift.protocol.TList _list227 = iprot.readListBegin(org.apache.thrift.protocol.TType.STRING);
-          struct.reasons = new java.util.ArrayList<java.lang.String>(_list227.size);
-          @org.apache.thrift.annotation.Nullable java.lang.String _elem228;
-          for (int _i229 = 0; _i229 < _list227.size; ++_i229)
+          org.apache.thrift.protocol.TList _list211 = iprot.readListBegin(org.apache.thrift.protocol.TType.STRING);
+          struct.reasons = new java.util.ArrayList<java.lang.String>(_list211.size);
+          @org.apache.thrift.annotation.Nullable java.lang.String _elem212;
+          for (int _i213 = 0; _i213 < _list211.size; ++_i213)
           {
-            _elem228 = iprot.readString();
-            struct.reasons.add(_elem228);
+            _elem212 = iprot.readString();
+            struct.reasons.add(_elem212);
           }
         }
         struct.setReasonsIsSet(true);

@@ -540,14 +540,14 @@ public class Plan implements org.apache.thrift.TBase<Plan, Plan._Fields>, java.i
           case 1: // DECISIONS
             if (schemeField.type == org.apache.thrift.protocol.TType.LIST) {
               {
-                org.apache.thrift.protocol.TList _list230 = iprot.readListBegin();
-                struct.decisions = new java.util.ArrayList<Decision>(_list230.size);
-                @org.apache.thrift.annotation.Nullable Decision _elem231;
-                for (int _i232 = 0; _i232 < _list230.size; ++_i232)
+                org.apache.thrift.protocol.TList _list214 = iprot.readListBegin();
+                struct.decisions = new java.util.ArrayList<Decision>(_list214.size);
+                @org.apache.thrift.annotation.Nullable Decision _elem215;
+                for (int _i216 = 0; _i216 < _list214.size; ++_i216)
                 {
-                  _elem231 = new Decision();
-                  _elem231.read(iprot);
-                  struct.decisions.add(_elem231);
+                  _elem215 = new Decision();
+                  _elem215.read(iprot);
+                  struct.decisions.add(_elem215);
                 }
                 iprot.readListEnd();
               }
@@ -559,13 +559,13 @@ public class Plan implements org.apache.thrift.TBase<Plan, Plan._Fields>, java.i
           case 2: // WARNINGS
             if (schemeField.type == org.apache.thrift.protocol.TType.LIST) {
               {
-                org.apache.thrift.protocol.TList _list233 = iprot.readListBegin();
-                struct.warnings = new java.util.ArrayList<java.lang.String>(_list233.size);
-                @org.apache.thrift.annotation.Nullable java.lang.String _elem234;
-                for (int _i235 = 0; _i235 < _list233.size; ++_i235)
+                org.apache.thrift.protocol.TList _list217 = iprot.readListBegin();
+                struct.warnings = new java.util.ArrayList<java.lang.String>(_list217.size);
+                @org.apache.thrift.annotation.Nullable java.lang.String _elem218;
+                for (int _i219 = 0; _i219 < _list217.size; ++_i219)
                 {
-                  _elem234 = iprot.readString();
-                  struct.warnings.add(_elem234);
+                  _elem218 = iprot.readString();
+                  struct.warnings.add(_elem218);
                 }
                 iprot.readListEnd();
               }
@@ -602,9 +602,9 @@ public class Plan implements org.apache.thrift.TBase<Plan, Plan._Fields>, java.i
         oprot.writeFieldBegin(DECISIONS_FIELD_DESC);
         {
           oprot.writeListBegin(new org.apache.thrift.protocol.TList(org.apache.thrift.protocol.TType.STRUCT, struct.decisions.size()));
-          for (Decision _iter236 : struct.decisions)
+          for (Decision _iter220 : struct.decisions)
           {
-            _iter236.write(oprot);
+            _iter220.write(oprot);
           }
           oprot.writeListEnd();
         }
@@ -614,9 +614,9 @@ public class Plan implements org.apache.thrift.TBase<Plan, Plan._Fields>, java.i
         oprot.writeFieldBegin(WARNINGS_FIELD_DESC);
         {
           oprot.writeListBegin(new org.apache.thrift.protocol.TList(org.apache.thrift.protocol.TType.STRING, struct.warnings.size()));
-          for (java.lang.String _iter237 : struct.warnings)
+          for (java.lang.String _iter221 : struct.warnings)
           {
-            oprot.writeString(_iter237);
+            oprot.writeString(_iter221);
           }
           oprot.writeListEnd();
         }
@@ -661,18 +661,18 @@ public class Plan implements org.apache.thrift.TBase<Plan, Plan._Fields>, java.i
       if (struct.isSetDecisions()) {
         {
           oprot.writeI32(struct.decisions.size());
-          for (Decision _iter238 : struct.decisions)
+          for (Decision _iter222 : struct.decisions)
           {
-            _iter238.write(oprot);
+            _iter222.write(oprot);
           }
         }
       }
       if (struct.isSetWarnings()) {
         {
           oprot.writeI32(struct.warnings.size());
-          for (java.lang.String _iter239 : struct.warnings)
+          for (java.lang.String _iter223 : struct.warnings)
           {
-            oprot.writeString(_iter239);
+            oprot.writeString(_iter223);
           }
         }
       }
@@ -687,27 +687,27 @@ public class Plan implements org.apache.thrift.TBase<Plan, Plan._Fields>, java.i
       java.util.BitSet incoming = iprot.readBitSet(3);
       if (incoming.get(0)) {
         {
-          org.apache.thrift.protocol.TList _list240 = iprot.readListBegin(org.apache.thrift.protocol.TType.STRUCT);
-          struct.decisions = new java.util.ArrayList<Decision>(_list240.size);
-          @org.apache.thrift.annotation.Nullable Decision _elem241;
-          for (int _i242 = 0; _i242 < _list240.size; ++_i242)
+          org.apache.thrift.protocol.TList _list224 = iprot.readListBegin(org.apache.thrift.protocol.TType.STRUCT);
+          struct.decisions = new java.util.ArrayList<Decision>(_list224.size);
+          @org.apache.thrift.annotation.Nullable Decision _elem225;
+          for (int _i226 = 0; _i226 < _list224.size; ++_i226)
           {
-            _elem241 = new Decision();
-            _elem241.read(iprot);
-            struct.decisions.add(_elem241);
+            _elem225 = new Decision();
+            _elem225.read(iprot);
+            struct.decisions.add(_elem225);
           }
         }
         struct.setDecisionsIsSet(true);
       }
       if (incoming.get(1)) {
         {
-          org.apache.thrift.protocol.TList _list243 = iprot.readListBegin(org.apache.thrift.protocol.TType.STRING);
-          struct.warnings = new java.util.ArrayList<java.lang.String>(_list243.size);
-          @org.apache.thrift.annotation.Nullable java.lang.String _elem244;
-          for (int _i245 = 0; _i245 < _list243.size; ++_i245)
+          org.apache.thrift.protocol.TList _list227 = iprot.readListBegin(org.apache.thrift.protocol.TType.STRING);
+          struct.warnings = new java.util.ArrayList<java.lang.String>(_list227.size);
+          @org.apache.thrift.annotation.Nullable java.lang.String _elem228;
+          for (int _i229 = 0; _i229 < _list227.size; ++_i229)
           {
-            _elem244 = iprot.readString();
-            struct.warnings.add(_elem244);
+            _elem228 = iprot.readString();
+            struct.warnings.add(_elem228);
           }
         }
         struct.setWarningsIsSet(true);

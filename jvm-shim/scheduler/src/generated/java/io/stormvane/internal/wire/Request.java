@@ -847,15 +847,15 @@ public class Request implements org.apache.thrift.TBase<Request, Request._Fields
           case 4: // GENERIC
             if (schemeField.type == org.apache.thrift.protocol.TType.MAP) {
               {
-                org.apache.thrift.protocol.TMap _map34 = iprot.readMapBegin();
-                struct.generic = new java.util.HashMap<java.lang.String,java.lang.Double>(2*_map34.size);
-                @org.apache.thrift.annotation.Nullable java.lang.String _key35;
-                double _val36;
-                for (int _i37 = 0; _i37 < _map34.size; ++_i37)
+                org.apache.thrift.protocol.TMap _map26 = iprot.readMapBegin();
+                struct.generic = new java.util.HashMap<java.lang.String,java.lang.Double>(2*_map26.size);
+                @org.apache.thrift.annotation.Nullable java.lang.String _key27;
+                double _val28;
+                for (int _i29 = 0; _i29 < _map26.size; ++_i29)
                 {
-                  _key35 = iprot.readString();
-                  _val36 = iprot.readDouble();
-                  struct.generic.put(_key35, _val36);
+                  _key27 = iprot.readString();
+                  _val28 = iprot.readDouble();
+                  struct.generic.put(_key27, _val28);
                 }
                 iprot.readMapEnd();
               }
@@ -883,14 +883,14 @@ public class Request implements org.apache.thrift.TBase<Request, Request._Fields
           case 7: // SHARED
             if (schemeField.type == org.apache.thrift.protocol.TType.LIST) {
               {
-                org.apache.thrift.protocol.TList _list38 = iprot.readListBegin();
-                struct.shared = new java.util.ArrayList<SharedMemory>(_list38.size);
-                @org.apache.thrift.annotation.Nullable SharedMemory _elem39;
-                for (int _i40 = 0; _i40 < _list38.size; ++_i40)
+                org.apache.thrift.protocol.TList _list30 = iprot.readListBegin();
+                struct.shared = new java.util.ArrayList<SharedMemory>(_list30.size);
+                @org.apache.thrift.annotation.Nullable SharedMemory _elem31;
+                for (int _i32 = 0; _i32 < _list30.size; ++_i32)
                 {
-                  _elem39 = new SharedMemory();
-                  _elem39.read(iprot);
-                  struct.shared.add(_elem39);
+                  _elem31 = new SharedMemory();
+                  _elem31.read(iprot);
+                  struct.shared.add(_elem31);
                 }
                 iprot.readListEnd();
               }
@@ -928,10 +928,10 @@ public class Request implements org.apache.thrift.TBase<Request, Request._Fields
         oprot.writeFieldBegin(GENERIC_FIELD_DESC);
         {
           oprot.writeMapBegin(new org.apache.thrift.protocol.TMap(org.apache.thrift.protocol.TType.STRING, org.apache.thrift.protocol.TType.DOUBLE, struct.generic.size()));
-          for (java.util.Map.Entry<java.lang.String, java.lang.Double> _iter41 : struct.generic.entrySet())
+          for (java.util.Map.Entry<java.lang.String, java.lang.Double> _iter33 : struct.generic.entrySet())
           {
-            oprot.writeString(_iter41.getKey());
-            oprot.writeDouble(_iter41.getValue());
+            oprot.writeString(_iter33.getKey());
+            oprot.writeDouble(_iter33.getValue());
           }
           oprot.writeMapEnd();
         }
@@ -947,9 +947,9 @@ public class Request implements org.apache.thrift.TBase<Request, Request._Fields
         oprot.writeFieldBegin(SHARED_FIELD_DESC);
         {
           oprot.writeListBegin(new org.apache.thrift.protocol.TList(org.apache.thrift.protocol.TType.STRUCT, struct.shared.size()));
-          for (SharedMemory _iter42 : struct.shared)
+          for (SharedMemory _iter34 : struct.shared)
           {
-            _iter42.write(oprot);
+            _iter34.write(oprot);
           }
           oprot.writeListEnd();
         }
@@ -1008,10 +1008,10 @@ public class Request implements org.apache.thrift.TBase<Request, Request._Fields
       if (struct.isSetGeneric()) {
         {
           oprot.writeI32(struct.generic.size());
-          for (java.util.Map.Entry<java.lang.String, java.lang.Double> _iter43 : struct.generic.entrySet())
+          for (java.util.Map.Entry<java.lang.String, java.lang.Double> _iter35 : struct.generic.entrySet())
           {
-            oprot.writeString(_iter43.getKey());
-            oprot.writeDouble(_iter43.getValue());
+            oprot.writeString(_iter35.getKey());
+            oprot.writeDouble(_iter35.getValue());
           }
         }
       }
@@ -1024,9 +1024,9 @@ public class Request implements org.apache.thrift.TBase<Request, Request._Fields
       if (struct.isSetShared()) {
         {
           oprot.writeI32(struct.shared.size());
-          for (SharedMemory _iter44 : struct.shared)
+          for (SharedMemory _iter36 : struct.shared)
           {
-            _iter44.write(oprot);
+            _iter36.write(oprot);
           }
         }
       }
@@ -1050,15 +1050,15 @@ public class Request implements org.apache.thrift.TBase<Request, Request._Fields
       }
       if (incoming.get(3)) {
         {
-          org.apache.thrift.protocol.TMap _map45 = iprot.readMapBegin(org.apache.thrift.protocol.TType.STRING, org.apache.thrift.protocol.TType.DOUBLE); 
-          struct.generic = new java.util.HashMap<java.lang.String,java.lang.Double>(2*_map45.size);
-          @org.apache.thrift.annotation.Nullable java.lang.String _key46;
-          double _val47;
-          for (int _i48 = 0; _i48 < _map45.size; ++_i48)
+          org.apache.thrift.protocol.TMap _map37 = iprot.readMapBegin(org.apache.thrift.protocol.TType.STRING, org.apache.thrift.protocol.TType.DOUBLE); 
+          struct.generic = new java.util.HashMap<java.lang.String,java.lang.Double>(2*_map37.size);
+          @org.apache.thrift.annotation.Nullable java.lang.String _key38;
+          double _val39;
+          for (int _i40 = 0; _i40 < _map37.size; ++_i40)
           {
-            _key46 = iprot.readString();
-            _val47 = iprot.readDouble();
-            struct.generic.put(_key46, _val47);
+            _key38 = iprot.readString();
+            _val39 = iprot.readDouble();
+            struct.generic.put(_key38, _val39);
           }
         }
         struct.setGenericIsSet(true);
@@ -1073,14 +1073,14 @@ public class Request implements org.apache.thrift.TBase<Request, Request._Fields
       }
       if (incoming.get(6)) {
         {
-          org.apache.thrift.protocol.TList _list49 = iprot.readListBegin(org.apache.thrift.protocol.TType.STRUCT);
-          struct.shared = new java.util.ArrayList<SharedMemory>(_list49.size);
-          @org.apache.thrift.annotation.Nullable SharedMemory _elem50;
-          for (int _i51 = 0; _i51 < _list49.size; ++_i51)
+          org.apache.thrift.protocol.TList _list41 = iprot.readListBegin(org.apache.thrift.protocol.TType.STRUCT);
+          struct.shared = new java.util.ArrayList<SharedMemory>(_list41.size);
+          @org.apache.thrift.annotation.Nullable SharedMemory _elem42;
+          for (int _i43 = 0; _i43 < _list41.size; ++_i43)
           {
-            _elem50 = new SharedMemory();
-            _elem50.read(iprot);
-            struct.shared.add(_elem50);
+            _elem42 = new SharedMemory();
+            _elem42.read(iprot);
+            struct.shared.add(_elem42);
           }
         }
         struct.setSharedIsSet(true);

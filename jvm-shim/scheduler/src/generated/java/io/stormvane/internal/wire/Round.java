@@ -1112,15 +1112,15 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
           case 1: // SETTINGS
             if (schemeField.type == org.apache.thrift.protocol.TType.MAP) {
               {
-                org.apache.thrift.protocol.TMap _map162 = iprot.readMapBegin();
-                struct.settings = new java.util.HashMap<java.lang.String,java.lang.String>(2*_map162.size);
-                @org.apache.thrift.annotation.Nullable java.lang.String _key163;
-                @org.apache.thrift.annotation.Nullable java.lang.String _val164;
-                for (int _i165 = 0; _i165 < _map162.size; ++_i165)
+                org.apache.thrift.protocol.TMap _map146 = iprot.readMapBegin();
+                struct.settings = new java.util.HashMap<java.lang.String,java.lang.String>(2*_map146.size);
+                @org.apache.thrift.annotation.Nullable java.lang.String _key147;
+                @org.apache.thrift.annotation.Nullable java.lang.String _val148;
+                for (int _i149 = 0; _i149 < _map146.size; ++_i149)
                 {
-                  _key163 = iprot.readString();
-                  _val164 = iprot.readString();
-                  struct.settings.put(_key163, _val164);
+                  _key147 = iprot.readString();
+                  _val148 = iprot.readString();
+                  struct.settings.put(_key147, _val148);
                 }
                 iprot.readMapEnd();
               }
@@ -1132,14 +1132,14 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
           case 2: // SUPERVISORS
             if (schemeField.type == org.apache.thrift.protocol.TType.LIST) {
               {
-                org.apache.thrift.protocol.TList _list166 = iprot.readListBegin();
-                struct.supervisors = new java.util.ArrayList<Supervisor>(_list166.size);
-                @org.apache.thrift.annotation.Nullable Supervisor _elem167;
-                for (int _i168 = 0; _i168 < _list166.size; ++_i168)
+                org.apache.thrift.protocol.TList _list150 = iprot.readListBegin();
+                struct.supervisors = new java.util.ArrayList<Supervisor>(_list150.size);
+                @org.apache.thrift.annotation.Nullable Supervisor _elem151;
+                for (int _i152 = 0; _i152 < _list150.size; ++_i152)
                 {
-                  _elem167 = new Supervisor();
-                  _elem167.read(iprot);
-                  struct.supervisors.add(_elem167);
+                  _elem151 = new Supervisor();
+                  _elem151.read(iprot);
+                  struct.supervisors.add(_elem151);
                 }
                 iprot.readListEnd();
               }
@@ -1151,14 +1151,14 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
           case 3: // TOPOLOGIES
             if (schemeField.type == org.apache.thrift.protocol.TType.LIST) {
               {
-                org.apache.thrift.protocol.TList _list169 = iprot.readListBegin();
-                struct.topologies = new java.util.ArrayList<Topology>(_list169.size);
-                @org.apache.thrift.annotation.Nullable Topology _elem170;
-                for (int _i171 = 0; _i171 < _list169.size; ++_i171)
+                org.apache.thrift.protocol.TList _list153 = iprot.readListBegin();
+                struct.topologies = new java.util.ArrayList<Topology>(_list153.size);
+                @org.apache.thrift.annotation.Nullable Topology _elem154;
+                for (int _i155 = 0; _i155 < _list153.size; ++_i155)
                 {
-                  _elem170 = new Topology();
-                  _elem170.read(iprot);
-                  struct.topologies.add(_elem170);
+                  _elem154 = new Topology();
+                  _elem154.read(iprot);
+                  struct.topologies.add(_elem154);
                 }
                 iprot.readListEnd();
               }
@@ -1178,14 +1178,14 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
           case 5: // NOTES
             if (schemeField.type == org.apache.thrift.protocol.TType.LIST) {
               {
-                org.apache.thrift.protocol.TList _list172 = iprot.readListBegin();
-                struct.notes = new java.util.ArrayList<Note>(_list172.size);
-                @org.apache.thrift.annotation.Nullable Note _elem173;
-                for (int _i174 = 0; _i174 < _list172.size; ++_i174)
+                org.apache.thrift.protocol.TList _list156 = iprot.readListBegin();
+                struct.notes = new java.util.ArrayList<Note>(_list156.size);
+                @org.apache.thrift.annotation.Nullable Note _elem157;
+                for (int _i158 = 0; _i158 < _list156.size; ++_i158)
                 {
-                  _elem173 = new Note();
-                  _elem173.read(iprot);
-                  struct.notes.add(_elem173);
+                  _elem157 = new Note();
+                  _elem157.read(iprot);
+                  struct.notes.add(_elem157);
                 }
                 iprot.readListEnd();
               }
@@ -1214,16 +1214,16 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
           case 8: // GUARANTEES
             if (schemeField.type == org.apache.thrift.protocol.TType.MAP) {
               {
-                org.apache.thrift.protocol.TMap _map175 = iprot.readMapBegin();
-                struct.guarantees = new java.util.HashMap<java.lang.String,Guarantee>(2*_map175.size);
-                @org.apache.thrift.annotation.Nullable java.lang.String _key176;
-                @org.apache.thrift.annotation.Nullable Guarantee _val177;
-                for (int _i178 = 0; _i178 < _map175.size; ++_i178)
+                org.apache.thrift.protocol.TMap _map159 = iprot.readMapBegin();
+                struct.guarantees = new java.util.HashMap<java.lang.String,Guarantee>(2*_map159.size);
+                @org.apache.thrift.annotation.Nullable java.lang.String _key160;
+                @org.apache.thrift.annotation.Nullable Guarantee _val161;
+                for (int _i162 = 0; _i162 < _map159.size; ++_i162)
                 {
-                  _key176 = iprot.readString();
-                  _val177 = new Guarantee();
-                  _val177.read(iprot);
-                  struct.guarantees.put(_key176, _val177);
+                  _key160 = iprot.readString();
+                  _val161 = new Guarantee();
+                  _val161.read(iprot);
+                  struct.guarantees.put(_key160, _val161);
                 }
                 iprot.readMapEnd();
               }
@@ -1260,10 +1260,10 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
         oprot.writeFieldBegin(SETTINGS_FIELD_DESC);
         {
           oprot.writeMapBegin(new org.apache.thrift.protocol.TMap(org.apache.thrift.protocol.TType.STRING, org.apache.thrift.protocol.TType.STRING, struct.settings.size()));
-          for (java.util.Map.Entry<java.lang.String, java.lang.String> _iter179 : struct.settings.entrySet())
+          for (java.util.Map.Entry<java.lang.String, java.lang.String> _iter163 : struct.settings.entrySet())
           {
-            oprot.writeString(_iter179.getKey());
-            oprot.writeString(_iter179.getValue());
+            oprot.writeString(_iter163.getKey());
+            oprot.writeString(_iter163.getValue());
           }
           oprot.writeMapEnd();
         }
@@ -1273,9 +1273,9 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
         oprot.writeFieldBegin(SUPERVISORS_FIELD_DESC);
         {
           oprot.writeListBegin(new org.apache.thrift.protocol.TList(org.apache.thrift.protocol.TType.STRUCT, struct.supervisors.size()));
-          for (Supervisor _iter180 : struct.supervisors)
+          for (Supervisor _iter164 : struct.supervisors)
           {
-            _iter180.write(oprot);
+            _iter164.write(oprot);
           }
           oprot.writeListEnd();
         }
@@ -1285,9 +1285,9 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
         oprot.writeFieldBegin(TOPOLOGIES_FIELD_DESC);
         {
           oprot.writeListBegin(new org.apache.thrift.protocol.TList(org.apache.thrift.protocol.TType.STRUCT, struct.topologies.size()));
-          for (Topology _iter181 : struct.topologies)
+          for (Topology _iter165 : struct.topologies)
           {
-            _iter181.write(oprot);
+            _iter165.write(oprot);
           }
           oprot.writeListEnd();
         }
@@ -1300,9 +1300,9 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
         oprot.writeFieldBegin(NOTES_FIELD_DESC);
         {
           oprot.writeListBegin(new org.apache.thrift.protocol.TList(org.apache.thrift.protocol.TType.STRUCT, struct.notes.size()));
-          for (Note _iter182 : struct.notes)
+          for (Note _iter166 : struct.notes)
           {
-            _iter182.write(oprot);
+            _iter166.write(oprot);
           }
           oprot.writeListEnd();
         }
@@ -1322,10 +1322,10 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
         oprot.writeFieldBegin(GUARANTEES_FIELD_DESC);
         {
           oprot.writeMapBegin(new org.apache.thrift.protocol.TMap(org.apache.thrift.protocol.TType.STRING, org.apache.thrift.protocol.TType.STRUCT, struct.guarantees.size()));
-          for (java.util.Map.Entry<java.lang.String, Guarantee> _iter183 : struct.guarantees.entrySet())
+          for (java.util.Map.Entry<java.lang.String, Guarantee> _iter167 : struct.guarantees.entrySet())
           {
-            oprot.writeString(_iter183.getKey());
-            _iter183.getValue().write(oprot);
+            oprot.writeString(_iter167.getKey());
+            _iter167.getValue().write(oprot);
           }
           oprot.writeMapEnd();
         }
@@ -1388,28 +1388,28 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
       if (struct.isSetSettings()) {
         {
           oprot.writeI32(struct.settings.size());
-          for (java.util.Map.Entry<java.lang.String, java.lang.String> _iter184 : struct.settings.entrySet())
+          for (java.util.Map.Entry<java.lang.String, java.lang.String> _iter168 : struct.settings.entrySet())
           {
-            oprot.writeString(_iter184.getKey());
-            oprot.writeString(_iter184.getValue());
+            oprot.writeString(_iter168.getKey());
+            oprot.writeString(_iter168.getValue());
           }
         }
       }
       if (struct.isSetSupervisors()) {
         {
           oprot.writeI32(struct.supervisors.size());
-          for (Supervisor _iter185 : struct.supervisors)
+          for (Supervisor _iter169 : struct.supervisors)
           {
-            _iter185.write(oprot);
+            _iter169.write(oprot);
           }
         }
       }
       if (struct.isSetTopologies()) {
         {
           oprot.writeI32(struct.topologies.size());
-          for (Topology _iter186 : struct.topologies)
+          for (Topology _iter170 : struct.topologies)
           {
-            _iter186.write(oprot);
+            _iter170.write(oprot);
           }
         }
       }
@@ -1419,9 +1419,9 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
       if (struct.isSetNotes()) {
         {
           oprot.writeI32(struct.notes.size());
-          for (Note _iter187 : struct.notes)
+          for (Note _iter171 : struct.notes)
           {
-            _iter187.write(oprot);
+            _iter171.write(oprot);
           }
         }
       }
@@ -1434,10 +1434,10 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
       if (struct.isSetGuarantees()) {
         {
           oprot.writeI32(struct.guarantees.size());
-          for (java.util.Map.Entry<java.lang.String, Guarantee> _iter188 : struct.guarantees.entrySet())
+          for (java.util.Map.Entry<java.lang.String, Guarantee> _iter172 : struct.guarantees.entrySet())
           {
-            oprot.writeString(_iter188.getKey());
-            _iter188.getValue().write(oprot);
+            oprot.writeString(_iter172.getKey());
+            _iter172.getValue().write(oprot);
           }
         }
       }
@@ -1452,43 +1452,43 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
       java.util.BitSet incoming = iprot.readBitSet(9);
       if (incoming.get(0)) {
         {
-          org.apache.thrift.protocol.TMap _map189 = iprot.readMapBegin(org.apache.thrift.protocol.TType.STRING, org.apache.thrift.protocol.TType.STRING); 
-          struct.settings = new java.util.HashMap<java.lang.String,java.lang.String>(2*_map189.size);
-          @org.apache.thrift.annotation.Nullable java.lang.String _key190;
-          @org.apache.thrift.annotation.Nullable java.lang.String _val191;
-          for (int _i192 = 0; _i192 < _map189.size; ++_i192)
+          org.apache.thrift.protocol.TMap _map173 = iprot.readMapBegin(org.apache.thrift.protocol.TType.STRING, org.apache.thrift.protocol.TType.STRING); 
+          struct.settings = new java.util.HashMap<java.lang.String,java.lang.String>(2*_map173.size);
+          @org.apache.thrift.annotation.Nullable java.lang.String _key174;
+          @org.apache.thrift.annotation.Nullable java.lang.String _val175;
+          for (int _i176 = 0; _i176 < _map173.size; ++_i176)
           {
-            _key190 = iprot.readString();
-            _val191 = iprot.readString();
-            struct.settings.put(_key190, _val191);
+            _key174 = iprot.readString();
+            _val175 = iprot.readString();
+            struct.settings.put(_key174, _val175);
           }
         }
         struct.setSettingsIsSet(true);
       }
       if (incoming.get(1)) {
         {
-          org.apache.thrift.protocol.TList _list193 = iprot.readListBegin(org.apache.thrift.protocol.TType.STRUCT);
-          struct.supervisors = new java.util.ArrayList<Supervisor>(_list193.size);
-          @org.apache.thrift.annotation.Nullable Supervisor _elem194;
-          for (int _i195 = 0; _i195 < _list193.size; ++_i195)
+          org.apache.thrift.protocol.TList _list177 = iprot.readListBegin(org.apache.thrift.protocol.TType.STRUCT);
+          struct.supervisors = new java.util.ArrayList<Supervisor>(_list177.size);
+          @org.apache.thrift.annotation.Nullable Supervisor _elem178;
+          for (int _i179 = 0; _i179 < _list177.size; ++_i179)
           {
-            _elem194 = new Supervisor();
-            _elem194.read(iprot);
-            struct.supervisors.add(_elem194);
+            _elem178 = new Supervisor();
+            _elem178.read(iprot);
+            struct.supervisors.add(_elem178);
           }
         }
         struct.setSupervisorsIsSet(true);
       }
       if (incoming.get(2)) {
         {
-          org.apache.thrift.protocol.TList _list196 = iprot.readListBegin(org.apache.thrift.protocol.TType.STRUCT);
-          struct.topologies = new java.util.ArrayList<Topology>(_list196.size);
-          @org.apache.thrift.annotation.Nullable Topology _elem197;
-          for (int _i198 = 0; _i198 < _list196.size; ++_i198)
+          org.apache.thrift.protocol.TList _list180 = iprot.readListBegin(org.apache.thrift.protocol.TType.STRUCT);
+          struct.topologies = new java.util.ArrayList<Topology>(_list180.size);
+          @org.apache.thrift.annotation.Nullable Topology _elem181;
+          for (int _i182 = 0; _i182 < _list180.size; ++_i182)
           {
-            _elem197 = new Topology();
-            _elem197.read(iprot);
-            struct.topologies.add(_elem197);
+            _elem181 = new Topology();
+            _elem181.read(iprot);
+            struct.topologies.add(_elem181);
           }
         }
         struct.setTopologiesIsSet(true);
@@ -1499,14 +1499,14 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
       }
       if (incoming.get(4)) {
         {
-          org.apache.thrift.protocol.TList _list199 = iprot.readListBegin(org.apache.thrift.protocol.TType.STRUCT);
-          struct.notes = new java.util.ArrayList<Note>(_list199.size);
-          @org.apache.thrift.annotation.Nullable Note _elem200;
-          for (int _i201 = 0; _i201 < _list199.size; ++_i201)
+          org.apache.thrift.protocol.TList _list183 = iprot.readListBegin(org.apache.thrift.protocol.TType.STRUCT);
+          struct.notes = new java.util.ArrayList<Note>(_list183.size);
+          @org.apache.thrift.annotation.Nullable Note _elem184;
+          for (int _i185 = 0; _i185 < _list183.size; ++_i185)
           {
-            _elem200 = new Note();
-            _elem200.read(iprot);
-            struct.notes.add(_elem200);
+            _elem184 = new Note();
+            _elem184.read(iprot);
+            struct.notes.add(_elem184);
           }
         }
         struct.setNotesIsSet(true);
@@ -1522,16 +1522,16 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
       }
       if (incoming.get(7)) {
         {
-          org.apache.thrift.protocol.TMap _map202 = iprot.readMapBegin(org.apache.thrift.protocol.TType.STRING, org.apache.thrift.protocol.TType.STRUCT); 
-          struct.guarantees = new java.util.HashMap<java.lang.String,Guarantee>(2*_map202.size);
-          @org.apache.thrift.annotation.Nullable java.lang.String _key203;
-          @org.apache.thrift.annotation.Nullable Guarantee _val204;
-          for (int _i205 = 0; _i205 < _map202.size; ++_i205)
+          org.apache.thrift.protocol.TMap _map186 = iprot.readMapBegin(org.apache.thrift.protocol.TType.STRING, org.apache.thrift.protocol.TType.STRUCT); 
+          struct.guarantees = new java.util.HashMap<java.lang.String,Guarantee>(2*_map186.size);
+          @org.apache.thrift.annotation.Nullable java.lang.String _key187;
+          @org.apache.thrift.annotation.Nullable Guarantee _val188;
+          for (int _i189 = 0; _i189 < _map186.size; ++_i189)
           {
-            _key203 = iprot.readString();
-            _val204 = new Guarantee();
-            _val204.read(iprot);
-            struct.guarantees.put(_key203, _val204);
+            _key187 = iprot.readString();
+            _val188 = new Guarantee();
+            _val188.read(iprot);
+            struct.guarantees.put(_key187, _val188);
           }
         }
         struct.setGuaranteesIsSet(true);

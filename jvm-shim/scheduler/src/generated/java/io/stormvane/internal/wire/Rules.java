@@ -624,13 +624,13 @@ public class Rules implements org.apache.thrift.TBase<Rules, Rules._Fields>, jav
           case 1: // REQUIRED_TAGS
             if (schemeField.type == org.apache.thrift.protocol.TType.LIST) {
               {
-                org.apache.thrift.protocol.TList _list52 = iprot.readListBegin();
-                struct.requiredTags = new java.util.ArrayList<java.lang.String>(_list52.size);
-                @org.apache.thrift.annotation.Nullable java.lang.String _elem53;
-                for (int _i54 = 0; _i54 < _list52.size; ++_i54)
+                org.apache.thrift.protocol.TList _list44 = iprot.readListBegin();
+                struct.requiredTags = new java.util.ArrayList<java.lang.String>(_list44.size);
+                @org.apache.thrift.annotation.Nullable java.lang.String _elem45;
+                for (int _i46 = 0; _i46 < _list44.size; ++_i46)
                 {
-                  _elem53 = iprot.readString();
-                  struct.requiredTags.add(_elem53);
+                  _elem45 = iprot.readString();
+                  struct.requiredTags.add(_elem45);
                 }
                 iprot.readListEnd();
               }
@@ -642,13 +642,13 @@ public class Rules implements org.apache.thrift.TBase<Rules, Rules._Fields>, jav
           case 2: // FORBIDDEN_TAGS
             if (schemeField.type == org.apache.thrift.protocol.TType.LIST) {
               {
-                org.apache.thrift.protocol.TList _list55 = iprot.readListBegin();
-                struct.forbiddenTags = new java.util.ArrayList<java.lang.String>(_list55.size);
-                @org.apache.thrift.annotation.Nullable java.lang.String _elem56;
-                for (int _i57 = 0; _i57 < _list55.size; ++_i57)
+                org.apache.thrift.protocol.TList _list47 = iprot.readListBegin();
+                struct.forbiddenTags = new java.util.ArrayList<java.lang.String>(_list47.size);
+                @org.apache.thrift.annotation.Nullable java.lang.String _elem48;
+                for (int _i49 = 0; _i49 < _list47.size; ++_i49)
                 {
-                  _elem56 = iprot.readString();
-                  struct.forbiddenTags.add(_elem56);
+                  _elem48 = iprot.readString();
+                  struct.forbiddenTags.add(_elem48);
                 }
                 iprot.readListEnd();
               }
@@ -660,13 +660,13 @@ public class Rules implements org.apache.thrift.TBase<Rules, Rules._Fields>, jav
           case 3: // INCOMPATIBLE
             if (schemeField.type == org.apache.thrift.protocol.TType.LIST) {
               {
-                org.apache.thrift.protocol.TList _list58 = iprot.readListBegin();
-                struct.incompatible = new java.util.ArrayList<java.lang.String>(_list58.size);
-                @org.apache.thrift.annotation.Nullable java.lang.String _elem59;
-                for (int _i60 = 0; _i60 < _list58.size; ++_i60)
+                org.apache.thrift.protocol.TList _list50 = iprot.readListBegin();
+                struct.incompatible = new java.util.ArrayList<java.lang.String>(_list50.size);
+                @org.apache.thrift.annotation.Nullable java.lang.String _elem51;
+                for (int _i52 = 0; _i52 < _list50.size; ++_i52)
                 {
-                  _elem59 = iprot.readString();
-                  struct.incompatible.add(_elem59);
+                  _elem51 = iprot.readString();
+                  struct.incompatible.add(_elem51);
                 }
                 iprot.readListEnd();
               }
@@ -703,9 +703,9 @@ public class Rules implements org.apache.thrift.TBase<Rules, Rules._Fields>, jav
         oprot.writeFieldBegin(REQUIRED_TAGS_FIELD_DESC);
         {
           oprot.writeListBegin(new org.apache.thrift.protocol.TList(org.apache.thrift.protocol.TType.STRING, struct.requiredTags.size()));
-          for (java.lang.String _iter61 : struct.requiredTags)
+          for (java.lang.String _iter53 : struct.requiredTags)
           {
-            oprot.writeString(_iter61);
+            oprot.writeString(_iter53);
           }
           oprot.writeListEnd();
         }
@@ -715,9 +715,9 @@ public class Rules implements org.apache.thrift.TBase<Rules, Rules._Fields>, jav
         oprot.writeFieldBegin(FORBIDDEN_TAGS_FIELD_DESC);
         {
           oprot.writeListBegin(new org.apache.thrift.protocol.TList(org.apache.thrift.protocol.TType.STRING, struct.forbiddenTags.size()));
-          for (java.lang.String _iter62 : struct.forbiddenTags)
+          for (java.lang.String _iter54 : struct.forbiddenTags)
           {
-            oprot.writeString(_iter62);
+            oprot.writeString(_iter54);
           }
           oprot.writeListEnd();
         }
@@ -727,9 +727,9 @@ public class Rules implements org.apache.thrift.TBase<Rules, Rules._Fields>, jav
         oprot.writeFieldBegin(INCOMPATIBLE_FIELD_DESC);
         {
           oprot.writeListBegin(new org.apache.thrift.protocol.TList(org.apache.thrift.protocol.TType.STRING, struct.incompatible.size()));
-          for (java.lang.String _iter63 : struct.incompatible)
+          for (java.lang.String _iter55 : struct.incompatible)
           {
-            oprot.writeString(_iter63);
+            oprot.writeString(_iter55);
           }
           oprot.writeListEnd();
         }
@@ -773,27 +773,27 @@ public class Rules implements org.apache.thrift.TBase<Rules, Rules._Fields>, jav
       if (struct.isSetRequiredTags()) {
         {
           oprot.writeI32(struct.requiredTags.size());
-          for (java.lang.String _iter64 : struct.requiredTags)
+          for (java.lang.String _iter56 : struct.requiredTags)
           {
-            oprot.writeString(_iter64);
+            oprot.writeString(_iter56);
           }
         }
       }
       if (struct.isSetForbiddenTags()) {
         {
           oprot.writeI32(struct.forbiddenTags.size());
-          for (java.lang.String _iter65 : struct.forbiddenTags)
+          for (java.lang.String _iter57 : struct.forbiddenTags)
           {
-            oprot.writeString(_iter65);
+            oprot.writeString(_iter57);
           }
         }
       }
       if (struct.isSetIncompatible()) {
         {
           oprot.writeI32(struct.incompatible.size());
-          for (java.lang.String _iter66 : struct.incompatible)
+          for (java.lang.String _iter58 : struct.incompatible)
           {
-            oprot.writeString(_iter66);
+            oprot.writeString(_iter58);
           }
         }
       }
@@ -808,39 +808,39 @@ public class Rules implements org.apache.thrift.TBase<Rules, Rules._Fields>, jav
       java.util.BitSet incoming = iprot.readBitSet(4);
       if (incoming.get(0)) {
         {
-          org.apache.thrift.protocol.TList _list67 = iprot.readListBegin(org.apache.thrift.protocol.TType.STRING);
-          struct.requiredTags = new java.util.ArrayList<java.lang.String>(_list67.size);
-          @org.apache.thrift.annotation.Nullable java.lang.String _elem68;
-          for (int _i69 = 0; _i69 < _list67.size; ++_i69)
+          org.apache.thrift.protocol.TList _list59 = iprot.readListBegin(org.apache.thrift.protocol.TType.STRING);
+          struct.requiredTags = new java.util.ArrayList<java.lang.String>(_list59.size);
+          @org.apache.thrift.annotation.Nullable java.lang.String _elem60;
+          for (int _i61 = 0; _i61 < _list59.size; ++_i61)
           {
-            _elem68 = iprot.readString();
-            struct.requiredTags.add(_elem68);
+            _elem60 = iprot.readString();
+            struct.requiredTags.add(_elem60);
           }
         }
         struct.setRequiredTagsIsSet(true);
       }
       if (incoming.get(1)) {
         {
-          org.apache.thrift.protocol.TList _list70 = iprot.readListBegin(org.apache.thrift.protocol.TType.STRING);
-          struct.forbiddenTags = new java.util.ArrayList<java.lang.String>(_list70.size);
-          @org.apache.thrift.annotation.Nullable java.lang.String _elem71;
-          for (int _i72 = 0; _i72 < _list70.size; ++_i72)
+          org.apache.thrift.protocol.TList _list62 = iprot.readListBegin(org.apache.thrift.protocol.TType.STRING);
+          struct.forbiddenTags = new java.util.ArrayList<java.lang.String>(_list62.size);
+          @org.apache.thrift.annotation.Nullable java.lang.String _elem63;
+          for (int _i64 = 0; _i64 < _list62.size; ++_i64)
           {
-            _elem71 = iprot.readString();
-            struct.forbiddenTags.add(_elem71);
+            _elem63 = iprot.readString();
+            struct.forbiddenTags.add(_elem63);
           }
         }
         struct.setForbiddenTagsIsSet(true);
       }
       if (incoming.get(2)) {
         {
-          org.apache.thrift.protocol.TList _list73 = iprot.readListBegin(org.apache.thrift.protocol.TType.STRING);
-          struct.incompatible = new java.util.ArrayList<java.lang.String>(_list73.size);
-          @org.apache.thrift.annotation.Nullable java.lang.String _elem74;
-          for (int _i75 = 0; _i75 < _list73.size; ++_i75)
+          org.apache.thrift.protocol.TList _list65 = iprot.readListBegin(org.apache.thrift.protocol.TType.STRING);
+          struct.incompatible = new java.util.ArrayList<java.lang.String>(_list65.size);
+          @org.apache.thrift.annotation.Nullable java.lang.String _elem66;
+          for (int _i67 = 0; _i67 < _list65.size; ++_i67)
           {
-            _elem74 = iprot.readString();
-            struct.incompatible.add(_elem74);
+            _elem66 = iprot.readString();
+            struct.incompatible.add(_elem66);
           }
         }
         struct.setIncompatibleIsSet(true);

@@ -437,26 +437,26 @@ public class Shadow implements org.apache.thrift.TBase<Shadow, Shadow._Fields>, 
           case 2: // WORKERS
             if (schemeField.type == org.apache.thrift.protocol.TType.MAP) {
               {
-                org.apache.thrift.protocol.TMap _map144 = iprot.readMapBegin();
-                struct.workers = new java.util.HashMap<java.lang.String,java.util.List<Worker>>(2*_map144.size);
-                @org.apache.thrift.annotation.Nullable java.lang.String _key145;
-                @org.apache.thrift.annotation.Nullable java.util.List<Worker> _val146;
-                for (int _i147 = 0; _i147 < _map144.size; ++_i147)
+                org.apache.thrift.protocol.TMap _map128 = iprot.readMapBegin();
+                struct.workers = new java.util.HashMap<java.lang.String,java.util.List<Worker>>(2*_map128.size);
+                @org.apache.thrift.annotation.Nullable java.lang.String _key129;
+                @org.apache.thrift.annotation.Nullable java.util.List<Worker> _val130;
+                for (int _i131 = 0; _i131 < _map128.size; ++_i131)
                 {
-                  _key145 = iprot.readString();
+                  _key129 = iprot.readString();
                   {
-                    org.apache.thrift.protocol.TList _list148 = iprot.readListBegin();
-                    _val146 = new java.util.ArrayList<Worker>(_list148.size);
-                    @org.apache.thrift.annotation.Nullable Worker _elem149;
-                    for (int _i150 = 0; _i150 < _list148.size; ++_i150)
+                    org.apache.thrift.protocol.TList _list132 = iprot.readListBegin();
+                    _val130 = new java.util.ArrayList<Worker>(_list132.size);
+                    @org.apache.thrift.annotation.Nullable Worker _elem133;
+                    for (int _i134 = 0; _i134 < _list132.size; ++_i134)
                     {
-                      _elem149 = new Worker();
-                      _elem149.read(iprot);
-                      _val146.add(_elem149);
+                      _elem133 = new Worker();
+                      _elem133.read(iprot);
+                      _val130.add(_elem133);
                     }
                     iprot.readListEnd();
                   }
-                  struct.workers.put(_key145, _val146);
+                  struct.workers.put(_key129, _val130);
                 }
                 iprot.readMapEnd();
               }
@@ -490,14 +490,14 @@ public class Shadow implements org.apache.thrift.TBase<Shadow, Shadow._Fields>, 
         oprot.writeFieldBegin(WORKERS_FIELD_DESC);
         {
           oprot.writeMapBegin(new org.apache.thrift.protocol.TMap(org.apache.thrift.protocol.TType.STRING, org.apache.thrift.protocol.TType.LIST, struct.workers.size()));
-          for (java.util.Map.Entry<java.lang.String, java.util.List<Worker>> _iter151 : struct.workers.entrySet())
+          for (java.util.Map.Entry<java.lang.String, java.util.List<Worker>> _iter135 : struct.workers.entrySet())
           {
-            oprot.writeString(_iter151.getKey());
+            oprot.writeString(_iter135.getKey());
             {
-              oprot.writeListBegin(new org.apache.thrift.protocol.TList(org.apache.thrift.protocol.TType.STRUCT, _iter151.getValue().size()));
-              for (Worker _iter152 : _iter151.getValue())
+              oprot.writeListBegin(new org.apache.thrift.protocol.TList(org.apache.thrift.protocol.TType.STRUCT, _iter135.getValue().size()));
+              for (Worker _iter136 : _iter135.getValue())
               {
-                _iter152.write(oprot);
+                _iter136.write(oprot);
               }
               oprot.writeListEnd();
             }
@@ -538,14 +538,14 @@ public class Shadow implements org.apache.thrift.TBase<Shadow, Shadow._Fields>, 
       if (struct.isSetWorkers()) {
         {
           oprot.writeI32(struct.workers.size());
-          for (java.util.Map.Entry<java.lang.String, java.util.List<Worker>> _iter153 : struct.workers.entrySet())
+          for (java.util.Map.Entry<java.lang.String, java.util.List<Worker>> _iter137 : struct.workers.entrySet())
           {
-            oprot.writeString(_iter153.getKey());
+            oprot.writeString(_iter137.getKey());
             {
-              oprot.writeI32(_iter153.getValue().size());
-              for (Worker _iter154 : _iter153.getValue())
+              oprot.writeI32(_iter137.getValue().size());
+              for (Worker _iter138 : _iter137.getValue())
               {
-                _iter154.write(oprot);
+                _iter138.write(oprot);
               }
             }
           }
@@ -563,25 +563,25 @@ public class Shadow implements org.apache.thrift.TBase<Shadow, Shadow._Fields>, 
       }
       if (incoming.get(1)) {
         {
-          org.apache.thrift.protocol.TMap _map155 = iprot.readMapBegin(org.apache.thrift.protocol.TType.STRING, org.apache.thrift.protocol.TType.LIST); 
-          struct.workers = new java.util.HashMap<java.lang.String,java.util.List<Worker>>(2*_map155.size);
-          @org.apache.thrift.annotation.Nullable java.lang.String _key156;
-          @org.apache.thrift.annotation.Nullable java.util.List<Worker> _val157;
-          for (int _i158 = 0; _i158 < _map155.size; ++_i158)
+          org.apache.thrift.protocol.TMap _map139 = iprot.readMapBegin(org.apache.thrift.protocol.TType.STRING, org.apache.thrift.protocol.TType.LIST); 
+          struct.workers = new java.util.HashMap<java.lang.String,java.util.List<Worker>>(2*_map139.size);
+          @org.apache.thrift.annotation.Nullable java.lang.String _key140;
+          @org.apache.thrift.annotation.Nullable java.util.List<Worker> _val141;
+          for (int _i142 = 0; _i142 < _map139.size; ++_i142)
           {
-            _key156 = iprot.readString();
+            _key140 = iprot.readString();
             {
-              org.apache.thrift.protocol.TList _list159 = iprot.readListBegin(org.apache.thrift.protocol.TType.STRUCT);
-              _val157 = new java.util.ArrayList<Worker>(_list159.size);
-              @org.apache.thrift.annotation.Nullable Worker _elem160;
-              for (int _i161 = 0; _i161 < _list159.size; ++_i161)
+              org.apache.thrift.protocol.TList _list143 = iprot.readListBegin(org.apache.thrift.protocol.TType.STRUCT);
+              _val141 = new java.util.ArrayList<Worker>(_list143.size);
+              @org.apache.thrift.annotation.Nullable Worker _elem144;
+              for (int _i145 = 0; _i145 < _list143.size; ++_i145)
               {
-                _elem160 = new Worker();
-                _elem160.read(iprot);
-                _val157.add(_elem160);
+                _elem144 = new Worker();
+                _elem144.read(iprot);
+                _val141.add(_elem144);
               }
             }
-            struct.workers.put(_key156, _val157);
+            struct.workers.put(_key140, _val141);
           }
         }
         struct.setWorkersIsSet(true);

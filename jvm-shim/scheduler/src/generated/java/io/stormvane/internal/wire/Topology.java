@@ -1438,15 +1438,15 @@ public class Topology implements org.apache.thrift.TBase<Topology, Topology._Fie
           case 7: // SETTINGS
             if (schemeField.type == org.apache.thrift.protocol.TType.MAP) {
               {
-                org.apache.thrift.protocol.TMap _map102 = iprot.readMapBegin();
-                struct.settings = new java.util.HashMap<java.lang.String,java.lang.String>(2*_map102.size);
-                @org.apache.thrift.annotation.Nullable java.lang.String _key103;
-                @org.apache.thrift.annotation.Nullable java.lang.String _val104;
-                for (int _i105 = 0; _i105 < _map102.size; ++_i105)
+                org.apache.thrift.protocol.TMap _map86 = iprot.readMapBegin();
+                struct.settings = new java.util.HashMap<java.lang.String,java.lang.String>(2*_map86.size);
+                @org.apache.thrift.annotation.Nullable java.lang.String _key87;
+                @org.apache.thrift.annotation.Nullable java.lang.String _val88;
+                for (int _i89 = 0; _i89 < _map86.size; ++_i89)
                 {
-                  _key103 = iprot.readString();
-                  _val104 = iprot.readString();
-                  struct.settings.put(_key103, _val104);
+                  _key87 = iprot.readString();
+                  _val88 = iprot.readString();
+                  struct.settings.put(_key87, _val88);
                 }
                 iprot.readMapEnd();
               }
@@ -1458,14 +1458,14 @@ public class Topology implements org.apache.thrift.TBase<Topology, Topology._Fie
           case 8: // COMPONENTS
             if (schemeField.type == org.apache.thrift.protocol.TType.LIST) {
               {
-                org.apache.thrift.protocol.TList _list106 = iprot.readListBegin();
-                struct.components = new java.util.ArrayList<Component>(_list106.size);
-                @org.apache.thrift.annotation.Nullable Component _elem107;
-                for (int _i108 = 0; _i108 < _list106.size; ++_i108)
+                org.apache.thrift.protocol.TList _list90 = iprot.readListBegin();
+                struct.components = new java.util.ArrayList<Component>(_list90.size);
+                @org.apache.thrift.annotation.Nullable Component _elem91;
+                for (int _i92 = 0; _i92 < _list90.size; ++_i92)
                 {
-                  _elem107 = new Component();
-                  _elem107.read(iprot);
-                  struct.components.add(_elem107);
+                  _elem91 = new Component();
+                  _elem91.read(iprot);
+                  struct.components.add(_elem91);
                 }
                 iprot.readListEnd();
               }
@@ -1477,14 +1477,14 @@ public class Topology implements org.apache.thrift.TBase<Topology, Topology._Fie
           case 9: // WORKERS
             if (schemeField.type == org.apache.thrift.protocol.TType.LIST) {
               {
-                org.apache.thrift.protocol.TList _list109 = iprot.readListBegin();
-                struct.workers = new java.util.ArrayList<Worker>(_list109.size);
-                @org.apache.thrift.annotation.Nullable Worker _elem110;
-                for (int _i111 = 0; _i111 < _list109.size; ++_i111)
+                org.apache.thrift.protocol.TList _list93 = iprot.readListBegin();
+                struct.workers = new java.util.ArrayList<Worker>(_list93.size);
+                @org.apache.thrift.annotation.Nullable Worker _elem94;
+                for (int _i95 = 0; _i95 < _list93.size; ++_i95)
                 {
-                  _elem110 = new Worker();
-                  _elem110.read(iprot);
-                  struct.workers.add(_elem110);
+                  _elem94 = new Worker();
+                  _elem94.read(iprot);
+                  struct.workers.add(_elem94);
                 }
                 iprot.readListEnd();
               }
@@ -1496,14 +1496,14 @@ public class Topology implements org.apache.thrift.TBase<Topology, Topology._Fie
           case 10: // PREVIOUS
             if (schemeField.type == org.apache.thrift.protocol.TType.LIST) {
               {
-                org.apache.thrift.protocol.TList _list112 = iprot.readListBegin();
-                struct.previous = new java.util.ArrayList<Worker>(_list112.size);
-                @org.apache.thrift.annotation.Nullable Worker _elem113;
-                for (int _i114 = 0; _i114 < _list112.size; ++_i114)
+                org.apache.thrift.protocol.TList _list96 = iprot.readListBegin();
+                struct.previous = new java.util.ArrayList<Worker>(_list96.size);
+                @org.apache.thrift.annotation.Nullable Worker _elem97;
+                for (int _i98 = 0; _i98 < _list96.size; ++_i98)
                 {
-                  _elem113 = new Worker();
-                  _elem113.read(iprot);
-                  struct.previous.add(_elem113);
+                  _elem97 = new Worker();
+                  _elem97.read(iprot);
+                  struct.previous.add(_elem97);
                 }
                 iprot.readListEnd();
               }
@@ -1531,13 +1531,13 @@ public class Topology implements org.apache.thrift.TBase<Topology, Topology._Fie
           case 13: // PROBLEMS
             if (schemeField.type == org.apache.thrift.protocol.TType.LIST) {
               {
-                org.apache.thrift.protocol.TList _list115 = iprot.readListBegin();
-                struct.problems = new java.util.ArrayList<java.lang.String>(_list115.size);
-                @org.apache.thrift.annotation.Nullable java.lang.String _elem116;
-                for (int _i117 = 0; _i117 < _list115.size; ++_i117)
+                org.apache.thrift.protocol.TList _list99 = iprot.readListBegin();
+                struct.problems = new java.util.ArrayList<java.lang.String>(_list99.size);
+                @org.apache.thrift.annotation.Nullable java.lang.String _elem100;
+                for (int _i101 = 0; _i101 < _list99.size; ++_i101)
                 {
-                  _elem116 = iprot.readString();
-                  struct.problems.add(_elem116);
+                  _elem100 = iprot.readString();
+                  struct.problems.add(_elem100);
                 }
                 iprot.readListEnd();
               }
@@ -1590,10 +1590,10 @@ public class Topology implements org.apache.thrift.TBase<Topology, Topology._Fie
         oprot.writeFieldBegin(SETTINGS_FIELD_DESC);
         {
           oprot.writeMapBegin(new org.apache.thrift.protocol.TMap(org.apache.thrift.protocol.TType.STRING, org.apache.thrift.protocol.TType.STRING, struct.settings.size()));
-          for (java.util.Map.Entry<java.lang.String, java.lang.String> _iter118 : struct.settings.entrySet())
+          for (java.util.Map.Entry<java.lang.String, java.lang.String> _iter102 : struct.settings.entrySet())
           {
-            oprot.writeString(_iter118.getKey());
-            oprot.writeString(_iter118.getValue());
+            oprot.writeString(_iter102.getKey());
+            oprot.writeString(_iter102.getValue());
           }
           oprot.writeMapEnd();
         }
@@ -1603,9 +1603,9 @@ public class Topology implements org.apache.thrift.TBase<Topology, Topology._Fie
         oprot.writeFieldBegin(COMPONENTS_FIELD_DESC);
         {
           oprot.writeListBegin(new org.apache.thrift.protocol.TList(org.apache.thrift.protocol.TType.STRUCT, struct.components.size()));
-          for (Component _iter119 : struct.components)
+          for (Component _iter103 : struct.components)
           {
-            _iter119.write(oprot);
+            _iter103.write(oprot);
           }
           oprot.writeListEnd();
         }
@@ -1615,9 +1615,9 @@ public class Topology implements org.apache.thrift.TBase<Topology, Topology._Fie
         oprot.writeFieldBegin(WORKERS_FIELD_DESC);
         {
           oprot.writeListBegin(new org.apache.thrift.protocol.TList(org.apache.thrift.protocol.TType.STRUCT, struct.workers.size()));
-          for (Worker _iter120 : struct.workers)
+          for (Worker _iter104 : struct.workers)
           {
-            _iter120.write(oprot);
+            _iter104.write(oprot);
           }
           oprot.writeListEnd();
         }
@@ -1627,9 +1627,9 @@ public class Topology implements org.apache.thrift.TBase<Topology, Topology._Fie
         oprot.writeFieldBegin(PREVIOUS_FIELD_DESC);
         {
           oprot.writeListBegin(new org.apache.thrift.protocol.TList(org.apache.thrift.protocol.TType.STRUCT, struct.previous.size()));
-          for (Worker _iter121 : struct.previous)
+          for (Worker _iter105 : struct.previous)
           {
-            _iter121.write(oprot);
+            _iter105.write(oprot);
           }
           oprot.writeListEnd();
         }
@@ -1645,9 +1645,9 @@ public class Topology implements org.apache.thrift.TBase<Topology, Topology._Fie
         oprot.writeFieldBegin(PROBLEMS_FIELD_DESC);
         {
           oprot.writeListBegin(new org.apache.thrift.protocol.TList(org.apache.thrift.protocol.TType.STRING, struct.problems.size()));
-          for (java.lang.String _iter122 : struct.problems)
+          for (java.lang.String _iter106 : struct.problems)
           {
-            oprot.writeString(_iter122);
+            oprot.writeString(_iter106);
           }
           oprot.writeListEnd();
         }
@@ -1733,37 +1733,37 @@ public class Topology implements org.apache.thrift.TBase<Topology, Topology._Fie
       if (struct.isSetSettings()) {
         {
           oprot.writeI32(struct.settings.size());
-          for (java.util.Map.Entry<java.lang.String, java.lang.String> _iter123 : struct.settings.entrySet())
+          for (java.util.Map.Entry<java.lang.String, java.lang.String> _iter107 : struct.settings.entrySet())
           {
-            oprot.writeString(_iter123.getKey());
-            oprot.writeString(_iter123.getValue());
+            oprot.writeString(_iter107.getKey());
+            oprot.writeString(_iter107.getValue());
           }
         }
       }
       if (struct.isSetComponents()) {
         {
           oprot.writeI32(struct.components.size());
-          for (Component _iter124 : struct.components)
+          for (Component _iter108 : struct.components)
           {
-            _iter124.write(oprot);
+            _iter108.write(oprot);
           }
         }
       }
       if (struct.isSetWorkers()) {
         {
           oprot.writeI32(struct.workers.size());
-          for (Worker _iter125 : struct.workers)
+          for (Worker _iter109 : struct.workers)
           {
-            _iter125.write(oprot);
+            _iter109.write(oprot);
           }
         }
       }
       if (struct.isSetPrevious()) {
         {
           oprot.writeI32(struct.previous.size());
-          for (Worker _iter126 : struct.previous)
+          for (Worker _iter110 : struct.previous)
           {
-            _iter126.write(oprot);
+            _iter110.write(oprot);
           }
         }
       }
@@ -1776,9 +1776,9 @@ public class Topology implements org.apache.thrift.TBase<Topology, Topology._Fie
       if (struct.isSetProblems()) {
         {
           oprot.writeI32(struct.problems.size());
-          for (java.lang.String _iter127 : struct.problems)
+          for (java.lang.String _iter111 : struct.problems)
           {
-            oprot.writeString(_iter127);
+            oprot.writeString(_iter111);
           }
         }
       }
@@ -1814,57 +1814,57 @@ public class Topology implements org.apache.thrift.TBase<Topology, Topology._Fie
       }
       if (incoming.get(6)) {
         {
-          org.apache.thrift.protocol.TMap _map128 = iprot.readMapBegin(org.apache.thrift.protocol.TType.STRING, org.apache.thrift.protocol.TType.STRING); 
-          struct.settings = new java.util.HashMap<java.lang.String,java.lang.String>(2*_map128.size);
-          @org.apache.thrift.annotation.Nullable java.lang.String _key129;
-          @org.apache.thrift.annotation.Nullable java.lang.String _val130;
-          for (int _i131 = 0; _i131 < _map128.size; ++_i131)
+          org.apache.thrift.protocol.TMap _map112 = iprot.readMapBegin(org.apache.thrift.protocol.TType.STRING, org.apache.thrift.protocol.TType.STRING); 
+          struct.settings = new java.util.HashMap<java.lang.String,java.lang.String>(2*_map112.size);
+          @org.apache.thrift.annotation.Nullable java.lang.String _key113;
+          @org.apache.thrift.annotation.Nullable java.lang.String _val114;
+          for (int _i115 = 0; _i115 < _map112.size; ++_i115)
           {
-            _key129 = iprot.readString();
-            _val130 = iprot.readString();
-            struct.settings.put(_key129, _val130);
+            _key113 = iprot.readString();
+            _val114 = iprot.readString();
+            struct.settings.put(_key113, _val114);
           }
         }
         struct.setSettingsIsSet(true);
       }
       if (incoming.get(7)) {
         {
-          org.apache.thrift.protocol.TList _list132 = iprot.readListBegin(org.apache.thrift.protocol.TType.STRUCT);
-          struct.components = new java.util.ArrayList<Component>(_list132.size);
-          @org.apache.thrift.annotation.Nullable Component _elem133;
-          for (int _i134 = 0; _i134 < _list132.size; ++_i134)
+          org.apache.thrift.protocol.TList _list116 = iprot.readListBegin(org.apache.thrift.protocol.TType.STRUCT);
+          struct.components = new java.util.ArrayList<Component>(_list116.size);
+          @org.apache.thrift.annotation.Nullable Component _elem117;
+          for (int _i118 = 0; _i118 < _list116.size; ++_i118)
           {
-            _elem133 = new Component();
-            _elem133.read(iprot);
-            struct.components.add(_elem133);
+            _elem117 = new Component();
+            _elem117.read(iprot);
+            struct.components.add(_elem117);
           }
         }
         struct.setComponentsIsSet(true);
       }
       if (incoming.get(8)) {
         {
-          org.apache.thrift.protocol.TList _list135 = iprot.readListBegin(org.apache.thrift.protocol.TType.STRUCT);
-          struct.workers = new java.util.ArrayList<Worker>(_list135.size);
-          @org.apache.thrift.annotation.Nullable Worker _elem136;
-          for (int _i137 = 0; _i137 < _list135.size; ++_i137)
+          org.apache.thrift.protocol.TList _list119 = iprot.readListBegin(org.apache.thrift.protocol.TType.STRUCT);
+          struct.workers = new java.util.ArrayList<Worker>(_list119.size);
+          @org.apache.thrift.annotation.Nullable Worker _elem120;
+          for (int _i121 = 0; _i121 < _list119.size; ++_i121)
           {
-            _elem136 = new Worker();
-            _elem136.read(iprot);
-            struct.workers.add(_elem136);
+            _elem120 = new Worker();
+            _elem120.read(iprot);
+            struct.workers.add(_elem120);
           }
         }
         struct.setWorkersIsSet(true);
       }
       if (incoming.get(9)) {
         {
-          org.apache.thrift.protocol.TList _list138 = iprot.readListBegin(org.apache.thrift.protocol.TType.STRUCT);
-          struct.previous = new java.util.ArrayList<Worker>(_list138.size);
-          @org.apache.thrift.annotation.Nullable Worker _elem139;
-          for (int _i140 = 0; _i140 < _list138.size; ++_i140)
+          org.apache.thrift.protocol.TList _list122 = iprot.readListBegin(org.apache.thrift.protocol.TType.STRUCT);
+          struct.previous = new java.util.ArrayList<Worker>(_list122.size);
+          @org.apache.thrift.annotation.Nullable Worker _elem123;
+          for (int _i124 = 0; _i124 < _list122.size; ++_i124)
           {
-            _elem139 = new Worker();
-            _elem139.read(iprot);
-            struct.previous.add(_elem139);
+            _elem123 = new Worker();
+            _elem123.read(iprot);
+            struct.previous.add(_elem123);
           }
         }
         struct.setPreviousIsSet(true);
@@ -1879,13 +1879,13 @@ public class Topology implements org.apache.thrift.TBase<Topology, Topology._Fie
       }
       if (incoming.get(12)) {
         {
-          org.apache.thrift.protocol.TList _list141 = iprot.readListBegin(org.apache.thrift.protocol.TType.STRING);
-          struct.problems = new java.util.ArrayList<java.lang.String>(_list141.size);
-          @org.apache.thrift.annotation.Nullable java.lang.String _elem142;
-          for (int _i143 = 0; _i143 < _list141.size; ++_i143)
+          org.apache.thrift.protocol.TList _list125 = iprot.readListBegin(org.apache.thrift.protocol.TType.STRING);
+          struct.problems = new java.util.ArrayList<java.lang.String>(_list125.size);
+          @org.apache.thrift.annotation.Nullable java.lang.String _elem126;
+          for (int _i127 = 0; _i127 < _list125.size; ++_i127)
           {
-            _elem142 = iprot.readString();
-            struct.problems.add(_elem142);
+            _elem126 = iprot.readString();
+            struct.problems.add(_elem126);
           }
         }
         struct.setProblemsIsSet(true);

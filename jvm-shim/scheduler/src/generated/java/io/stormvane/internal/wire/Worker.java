@@ -12,14 +12,14 @@ public class Worker implements org.apache.thrift.TBase<Worker, Worker._Fields>, 
 
   private static final org.apache.thrift.protocol.TField SUPERVISOR_FIELD_DESC = new org.apache.thrift.protocol.TField("supervisor", org.apache.thrift.protocol.TType.STRING, (short)1);
   private static final org.apache.thrift.protocol.TField PORT_FIELD_DESC = new org.apache.thrift.protocol.TField("port", org.apache.thrift.protocol.TType.I32, (short)2);
-  private static final org.apache.thrift.protocol.TField EXECUTORS_FIELD_DESC = new org.apache.thrift.protocol.TField("executors", org.apache.thrift.protocol.TType.LIST, (short)3);
+  private static final org.apache.thrift.protocol.TField EXECUTORS_FIELD_DESC = new org.apache.thrift.protocol.TField("executors", org.apache.thrift.protocol.TType.STRING, (short)3);
 
   private static final org.apache.thrift.scheme.SchemeFactory STANDARD_SCHEME_FACTORY = new WorkerStandardSchemeFactory();
   private static final org.apache.thrift.scheme.SchemeFactory TUPLE_SCHEME_FACTORY = new WorkerTupleSchemeFactory();
 
   private @org.apache.thrift.annotation.Nullable java.lang.String supervisor; // required
   private int port; // required
-  private @org.apache.thrift.annotation.Nullable java.util.List<Executor> executors; // required
+  private @org.apache.thrift.annotation.Nullable java.nio.ByteBuffer executors; // required
 
   /** The set of fields this struct contains, along with convenience methods for finding and manipulating them. */
   public enum _Fields implements org.apache.thrift.TFieldIdEnum {
@@ -100,8 +100,7 @@ public class Worker implements org.apache.thrift.TBase<Worker, Worker._Fields>, 
     tmpMap.put(_Fields.PORT, new org.apache.thrift.meta_data.FieldMetaData("port", org.apache.thrift.TFieldRequirementType.DEFAULT, 
         new org.apache.thrift.meta_data.FieldValueMetaData(org.apache.thrift.protocol.TType.I32)));
     tmpMap.put(_Fields.EXECUTORS, new org.apache.thrift.meta_data.FieldMetaData("executors", org.apache.thrift.TFieldRequirementType.DEFAULT, 
-        new org.apache.thrift.meta_data.ListMetaData(org.apache.thrift.protocol.TType.LIST, 
-            new org.apache.thrift.meta_data.StructMetaData(org.apache.thrift.protocol.TType.STRUCT, Executor.class))));
+        new org.apache.thrift.meta_data.FieldValueMetaData(org.apache.thrift.protocol.TType.STRING        , true)));
     metaDataMap = java.util.Collections.unmodifiableMap(tmpMap);
     org.apache.thrift.meta_data.FieldMetaData.addStructMetaDataMap(Worker.class, metaDataMap);
   }
@@ -112,13 +111,13 @@ public class Worker implements org.apache.thrift.TBase<Worker, Worker._Fields>, 
   public Worker(
     java.lang.String supervisor,
     int port,
-    java.util.List<Executor> executors)
+    java.nio.ByteBuffer executors)
   {
     this();
     this.supervisor = supervisor;
     this.port = port;
     setPortIsSet(true);
-    this.executors = executors;
+    this.executors = org.apache.thrift.TBaseHelper.copyBinary(executors);
   }
 
   /**
@@ -131,11 +130,7 @@ public class Worker implements org.apache.thrift.TBase<Worker, Worker._Fields>, 
     }
     this.port = other.port;
     if (other.isSetExecutors()) {
-      java.util.List<Executor> __this__executors = new java.util.ArrayList<Executor>(other.executors.size());
-      for (Executor other_element : other.executors) {
-        __this__executors.add(new Executor(other_element));
-      }
-      this.executors = __this__executors;
+      this.executors = org.apache.thrift.TBaseHelper.copyBinary(other.executors);
     }
   }
 
@@ -200,29 +195,22 @@ public class Worker implements org.apache.thrift.TBase<Worker, Worker._Fields>, 
     __isset_bitfield = org.apache.thrift.EncodingUtils.setBit(__isset_bitfield, __PORT_ISSET_ID, value);
   }
 
-  public int getExecutorsSize() {
-    return (this.executors == null) ? 0 : this.executors.size();
+  public byte[] getExecutors() {
+    setExecutors(org.apache.thrift.TBaseHelper.rightSize(executors));
+    return executors == null ? null : executors.array();
   }
 
-  @org.apache.thrift.annotation.Nullable
-  public java.util.Iterator<Executor> getExecutorsIterator() {
-    return (this.executors == null) ? null : this.executors.iterator();
+  public java.nio.ByteBuffer bufferForExecutors() {
+    return org.apache.thrift.TBaseHelper.copyBinary(executors);
   }
 
-  public void addToExecutors(Executor elem) {
-    if (this.executors == null) {
-      this.executors = new java.util.ArrayList<Executor>();
-    }
-    this.executors.add(elem);
+  public Worker setExecutors(byte[] executors) {
+    this.executors = executors == null ? (java.nio.ByteBuffer)null   : java.nio.ByteBuffer.wrap(executors.clone());
+    return this;
   }
 
-  @org.apache.thrift.annotation.Nullable
-  public java.util.List<Executor> getExecutors() {
-    return this.executors;
-  }
-
-  public Worker setExecutors(@org.apache.thrift.annotation.Nullable java.util.List<Executor> executors) {
-    this.executors = executors;
+  public Worker setExecutors(@org.apache.thrift.annotation.Nullable java.nio.ByteBuffer executors) {
+    this.executors = org.apache.thrift.TBaseHelper.copyBinary(executors);
     return this;
   }
 
@@ -264,7 +252,11 @@ public class Worker implements org.apache.thrift.TBase<Worker, Worker._Fields>, 
       if (value == null) {
         unsetExecutors();
       } else {
-        setExecutors((java.util.List<Executor>)value);
+        if (value instanceof byte[]) {
+          setExecutors((byte[])value);
+        } else {
+          setExecutors((java.nio.ByteBuffer)value);
+        }
       }
       break;
 
@@ -444,7 +436,7 @@ public class Worker implements org.apache.thrift.TBase<Worker, Worker._Fields>, 
     if (this.executors == null) {
       sb.append("null");
     } else {
-      sb.append(this.executors);
+      org.apache.thrift.TBaseHelper.toString(this.executors, sb);
     }
     first = false;
     sb.append(")");
@@ -511,19 +503,8 @@ public class Worker implements org.apache.thrift.TBase<Worker, Worker._Fields>, 
             }
             break;
           case 3: // EXECUTORS
-            if (schemeField.type == org.apache.thrift.protocol.TType.LIST) {
-              {
-                org.apache.thrift.protocol.TList _list26 = iprot.readListBegin();
-                struct.executors = new java.util.ArrayList<Executor>(_list26.size);
-                @org.apache.thrift.annotation.Nullable Executor _elem27;
-                for (int _i28 = 0; _i28 < _list26.size; ++_i28)
-                {
-                  _elem27 = new Executor();
-                  _elem27.read(iprot);
-                  struct.executors.add(_elem27);
-                }
-                iprot.readListEnd();
-              }
+            if (schemeField.type == org.apache.thrift.protocol.TType.STRING) {
+              struct.executors = iprot.readBinary();
               struct.setExecutorsIsSet(true);
             } else { 
               org.apache.thrift.protocol.TProtocolUtil.skip(iprot, schemeField.type);
@@ -555,14 +536,7 @@ public class Worker implements org.apache.thrift.TBase<Worker, Worker._Fields>, 
       oprot.writeFieldEnd();
       if (struct.executors != null) {
         oprot.writeFieldBegin(EXECUTORS_FIELD_DESC);
-        {
-          oprot.writeListBegin(new org.apache.thrift.protocol.TList(org.apache.thrift.protocol.TType.STRUCT, struct.executors.size()));
-          for (Executor _iter29 : struct.executors)
-          {
-            _iter29.write(oprot);
-          }
-          oprot.writeListEnd();
-        }
+        oprot.writeBinary(struct.executors);
         oprot.writeFieldEnd();
       }
       oprot.writeFieldStop();
@@ -601,13 +575,7 @@ public class Worker implements org.apache.thrift.TBase<Worker, Worker._Fields>, 
         oprot.writeI32(struct.port);
       }
       if (struct.isSetExecutors()) {
-        {
-          oprot.writeI32(struct.executors.size());
-          for (Executor _iter30 : struct.executors)
-          {
-            _iter30.write(oprot);
-          }
-        }
+        oprot.writeBinary(struct.executors);
       }
     }
 
@@ -624,17 +592,7 @@ public class Worker implements org.apache.thrift.TBase<Worker, Worker._Fields>, 
         struct.setPortIsSet(true);
       }
       if (incoming.get(2)) {
-        {
-          org.apache.thrift.protocol.TList _list31 = iprot.readListBegin(org.apache.thrift.protocol.TType.STRUCT);
-          struct.executors = new java.util.ArrayList<Executor>(_list31.size);
-          @org.apache.thrift.annotation.Nullable Executor _elem32;
-          for (int _i33 = 0; _i33 < _list31.size; ++_i33)
-          {
-            _elem32 = new Executor();
-            _elem32.read(iprot);
-            struct.executors.add(_elem32);
-          }
-        }
+        struct.executors = iprot.readBinary();
         struct.setExecutorsIsSet(true);
       }
     }

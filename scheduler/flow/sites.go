@@ -1,0 +1,134 @@
+package flow
+
+import (
+	"math"
+
+	"github.com/stormvane/stormvane/scheduler"
+	"github.com/stormvane/stormvane/scheduler/internal/queue"
+)
+
+// crampedBelow is how much less than the best node another may take and still come early. It weighs nodes in use against traffic between nodes.
+const crampedBelow = 0.4
+
+// sites chooses the nodes that a topology is packed into.
+type sites struct {
+	problem *scheduler.Problem
+	racks   []int
+	// all holds the nodes that could take an executor, and order those that have not had their turn.
+	all   []site
+	order *queue.Queue[site]
+	// most is the most that any has of each resource, and largest the greatest part.
+	most    scheduler.Amounts
+	largest float32
+}
+
+// site is a node with the part of the topology that it has room for. It is small, because each topology ranks every node.
+type site struct {
+	node, rank int32
+	part       float32
+}
+
+func newSites(p *scheduler.Problem, demand scheduler.Amounts) *sites {
+	s := &sites{problem: p, racks: rankRacks(p), all: make([]site, 0, len(p.Nodes)), most: make(scheduler.Amounts, len(demand))}
+	for n, least := 0, p.LeastNeed(); n < len(p.Nodes); n++ {
+		node, part := &p.Nodes[n], float64(math.MaxFloat32)
+		if node.FreeSlots == 0 || !node.Free.Covers(least) {
+			continue
+		}
+		for i, amount := range demand {
+			if node.Free[i] > s.most[i] {
+				s.most[i] = node.Free[i]
+			}
+			if amount > 0 && node.Free[i] < part*amount {
+				part = node.Free[i] / amount
+			}
+		}
+		if s.all = append(s.all, site{node: int32(n), part: float32(part)}); float32(part) > s.largest {
+			s.largest = float32(part)
+		}
+	}
+	return s
+}
+
+// rank orders by tier, then by whether the node is late, then by whether it is idle, and then by rack.
+func (s *sites) rank(node int32, late bool) int32 {
+	n := &s.problem.Nodes[node]
+	class := 4 * (s.problem.Tier(int(node)) + 1)
+	if late {
+		class += 2
+	}
+	if n.Workers == 0 {
+		class++
+	}
+	return int32(class*len(s.racks) + s.racks[n.RackNumber])
+}
+
+// roomiest is the node that holds the whole topology and leaves it the most to grow into, or -1.
+// A repair stays in the rack of the survivors.
+func (s *sites) roomiest() int {
+	p, best := s.problem, site{node: -1}
+	for _, candidate := range s.all {
+		if candidate.rank = int32(2 * p.Tier(int(candidate.node)) * len(s.racks)); candidate.part < 1 {
+			candidate.rank += int32(len(s.racks))
+		} else if len(p.Live) > 0 {
+			candidate.rank += int32(s.racks[p.Nodes[candidate.node].RackNumber])
+		}
+		if best.node < 0 || roomier(candidate, best) {
+			best = candidate
+		}
+	}
+	if best.part < 1 {
+		return -1
+	}
+	return int(best.node)
+}
+
+func roomier(a, b site) bool {
+	return a.rank < b.rank || a.rank == b.rank && (a.part > b.part || a.part == b.part && a.node < b.node)
+}
+
+// next is the node to fill next, or -1 if none is left or needed. Nodes in use come before idle ones, unless they are cramped.
+func (s *sites) next(l *scheduler.Layout) int {
+	if l.Done() {
+		return -1
+	}
+	if s.order == nil {
+		ranked := make([]site, len(s.all))
+		for i, candidate := range s.all {
+			if s.problem.Topology.Settings.Distribution == scheduler.Pack {
+				candidate.rank = int32(s.problem.Tier(int(candidate.node)))
+			} else {
+				candidate.rank = s.rank(candidate.node, candidate.part < crampedBelow*min(1, s.largest))
+			}
+			ranked[i] = candidate
+		}
+		s.order = queue.New(ranked, roomier)
+	}
+	if s.order.Len() == 0 {
+		return -1
+	}
+	node := s.order.Top().node
+	s.order.Reorder(false)
+	return int(node)
+}
+
+// snuggest is an unused node, of no later a tier, that takes all the rest with little to spare, or -1.
+func (s *sites) snuggest(l *scheduler.Layout, rest scheduler.Amounts, tier int) int {
+	if !s.most.Covers(rest) {
+		return -1
+	}
+	best := site{node: -1}
+	for _, candidate := range s.all {
+		node := int(candidate.node)
+		if !s.problem.Nodes[node].Free.Covers(rest) || s.problem.Tier(node) > tier {
+			continue
+		}
+		candidate.rank, candidate.part = s.rank(candidate.node, false), -candidate.part
+		if best.node < 0 || roomier(candidate, best) {
+			if started, _ := l.WorkersOn(node); started == 0 {
+				best = candidate
+			}
+		}
+	}
+	return int(best.node)
+}
