@@ -5,7 +5,6 @@ package integration
 import (
 	"os"
 	"strings"
-	"syscall"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -59,16 +58,20 @@ func TestFullDrainMovesOneHostsWorkerAndOutlivesNimbus(t *testing.T) {
 	standby, err := h.StartStandby(t.Context())
 	require.NoError(t, err)
 	h.await("the standby to name the leader", func() error {
-		if output, err := h.Stormvane(t.Context(), "undrain", host, "--apply", "--data-dir", standby); !strings.Contains(output, "The leader is 127.0.0.1:") {
+		output, err := h.Stormvane(t.Context(), "undrain", host, "--apply", "--data-dir", standby)
+		require.Error(t, err)
+		if !strings.Contains(output, "The leader is 127.0.0.1:") {
 			return err
 		}
 		return nil
 	})
 	h.requireUndisturbed(after)
-	require.NoError(t, syscall.Kill(h.NimbusPID(), syscall.SIGTERM))
+	h.StopNimbus()
+	// Supervisors know only this seed, which now sends them to the new leader.
+	require.NoError(t, h.StartNimbus(t.Context()))
 	h.awaitOutput(host+" is drained by action drain-1", "status", "--data-dir", standby)
 	require.Contains(t, h.cli("undrain", host, "--apply", "--data-dir", standby), "takes new workers again")
-	require.Equal(t, after.pids, h.WorkerPIDs(after.ID))
+	h.requireUndisturbed(after)
 }
 
 func TestFullReplacingRASKeepsItsAckersItsFiguresAndItsWorkers(t *testing.T) {

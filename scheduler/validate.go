@@ -28,7 +28,8 @@ func (s *Snapshot) Validate() error {
 	used := map[Slot]bool{}
 	for i := range s.Topologies {
 		t := &s.Topologies[i]
-		if err := errors.Join(claimID(topologies, t.ID), t.validateGraph(), t.Settings.validate(), t.Costs.validate(), t.validateWorkers(used)); err != nil {
+		err := errors.Join(claimID(topologies, t.ID), t.validateGraph(), t.Settings.validate(), t.Costs.validate(), t.validateWorkers(used))
+		if err != nil {
 			return fmt.Errorf("topology %q: %w", t.ID, err)
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"syscall"
 	"time"
 )
 
@@ -124,8 +125,9 @@ func (l *Lab) StartStandby(ctx context.Context) (dataDir string, err error) {
 		return "", err
 	}
 	port, local, file := freePorts(1)[0], filepath.Join(l.dir, "standby"), filepath.Join(l.dir, "standby.yaml")
-	conf = fmt.Appendf(conf, "\nnimbus.thrift.port: %d\nstorm.local.dir: %q\nstormvane.http.address: \"127.0.0.1:0\"\nnimbus.code.sync.freq.secs: 1\n",
-		port, local)
+	// ZooKeeper lists each Nimbus by its host name, so it needs its own.
+	conf = fmt.Appendf(conf, "\nstorm.local.hostname: 127.0.1.1\nnimbus.thrift.port: %d\nstorm.local.dir: %q\n"+
+		"stormvane.http.address: \"127.0.0.1:0\"\nnimbus.code.sync.freq.secs: 1\n", port, local)
 	if err := os.WriteFile(file, conf, 0o644); err != nil {
 		return "", err
 	}
@@ -137,8 +139,11 @@ func (l *Lab) StartStandby(ctx context.Context) (dataDir string, err error) {
 	return filepath.Join(local, "stormvane"), standby.awaitPort(ctx, port)
 }
 
-// NimbusPID is the process of the Nimbus that StartNimbus last started.
-func (l *Lab) NimbusPID() int { return l.nimbus.process.Pid }
+// StopNimbus shuts Nimbus down in good order, so that it gives up the lead at once.
+func (l *Lab) StopNimbus() {
+	_ = l.nimbus.process.Signal(syscall.SIGTERM)
+	<-l.nimbus.ended
+}
 
 // KillNimbus is kill -9 of Nimbus alone, not of its children.
 func (l *Lab) KillNimbus() { l.nimbus.kill() }

@@ -53,7 +53,8 @@ final class Fallback {
             }
         }
         if (topology.missingCount() > 0) {
-            topology.setStatus(topology.missingCount() + " executors wait: the fallback found no room within the rules, and " + cause + ".");
+            topology.setStatus(topology.missingCount() + " executors wait: the fallback found no room within the rules, and "
+                + cause + ".");
         } else {
             topology.setStatus(missing > 0 ? "Every executor has a worker." : "Left as it runs, while " + cause + ".");
         }

@@ -79,8 +79,8 @@ final class RoundEncoder {
 
     private static List<Worker> workers(Map<WorkerSlot, Collection<ExecutorDetails>> bySlot) {
         List<Worker> workers = new ArrayList<>(bySlot.size());
-        bySlot.forEach((slot, executors) ->
-            workers.add(new Worker().setSupervisor(slot.getNodeId()).setPort(slot.getPort()).setExecutors(PackedExecutors.pack(executors))));
+        bySlot.forEach((slot, executors) -> workers.add(
+            new Worker().setSupervisor(slot.getNodeId()).setPort(slot.getPort()).setExecutors(PackedExecutors.pack(executors))));
         workers.sort(Comparator.comparing(Worker::getSupervisor).thenComparingInt(Worker::getPort));
         return workers;
     }

@@ -26,7 +26,8 @@ final class ShimSettings {
     ShimSettings(Map<String, Object> conf) {
         this.conf = conf;
         values = SettingText.select(conf,
-            key -> key.toLowerCase(Locale.ROOT).startsWith("stormvane") || key.equals(Config.STORM_LOCAL_DIR) || key.equals(MIN_WORKER_CPU));
+            key -> key.toLowerCase(Locale.ROOT).startsWith("stormvane")
+                || key.equals(Config.STORM_LOCAL_DIR) || key.equals(MIN_WORKER_CPU));
         timeoutMillis = text(TIMEOUT).map(this::parseTimeout).orElse(DEFAULT_TIMEOUT_MILLIS);
     }
 

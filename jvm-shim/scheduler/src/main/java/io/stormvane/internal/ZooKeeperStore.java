@@ -2,18 +2,18 @@ package io.stormvane.internal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.util.Comparator;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.storm.cluster.ClusterStateContext;
 import org.apache.storm.cluster.ClusterUtils;
 import org.apache.storm.cluster.DaemonType;
 import org.apache.storm.cluster.IStateStorage;
-import org.apache.storm.nimbus.NimbusInfo;
-import org.apache.storm.utils.Utils;
 
 /** Keeps the record under Storm's root in ZooKeeper, with Nimbus's own access rules. It connects on first use. */
 final class ZooKeeperStore implements RecordStore {
     private static final String PATH = "/stormvane/state";
+    private static final String LEADER_QUEUE = "/leader-lock";
 
     private final Map<String, Object> conf;
     private ClusterStateContext context;
@@ -54,8 +54,10 @@ final class ZooKeeperStore implements RecordStore {
 
     @Override
     public Optional<String> leader() {
-        return Optional.ofNullable(storage().get_data(ClusterUtils.LEADERINFO_SUBTREE, false))
-            .map(content -> Utils.javaDeserialize(content, NimbusInfo.class).toHostPortString());
+        // Each Nimbus queues under a name that ends with its place in line, and holds its address.
+        return storage().get_children(LEADER_QUEUE, false).stream()
+            .min(Comparator.comparing(name -> name.substring(name.lastIndexOf('-') + 1)))
+            .map(first -> storage().get_data(LEADER_QUEUE + "/" + first, false)).map(address -> new String(address, UTF_8));
     }
 
     @Override

@@ -66,7 +66,8 @@ final class ClusterFile {
             }
             graph.get_bolts().values().forEach(bolt -> bolt.get_common().get_inputs().keySet().forEach(input -> declare(graph, input)));
             int workers = ((Number) conf.get("topology.workers")).intValue();
-            topologies.add(new TopologyDetails(topology.text("name") + suffix, conf, graph, workers, executors, topologies.size(), "owner"));
+            String id = topology.text("name") + suffix;
+            topologies.add(new TopologyDetails(id, conf, graph, workers, executors, topologies.size(), "owner"));
         }
         return topologies;
     }

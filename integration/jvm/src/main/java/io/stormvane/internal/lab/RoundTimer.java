@@ -121,7 +121,8 @@ public final class RoundTimer {
             cpu += topology.getTotalCpuReqTask(executor);
             memory += topology.getTotalMemReqTask(executor);
         }
-        return Map.of("node", Integer.parseInt(slot.getNodeId()), "counts", counts, "first_tasks", firstTasks, "cpu", cpu, "memory", memory);
+        return Map.of("node", Integer.parseInt(slot.getNodeId()), "counts", counts, "first_tasks", firstTasks,
+            "cpu", cpu, "memory", memory);
     }
 
     private static long childPeakKb() throws IOException {
