@@ -10,10 +10,9 @@ import (
 // Without known costs, a hop is priced against the average tuple of a topology whose executors all have Storm's default request.
 const (
 	defaultExecutorCores = 0.1
-	// A hop costs less than the work on a tuple, and most of it is serializing.
-	sendShare, receiveShare = 0.5, 0.25
-	// An ack is a few numbers.
-	ackShare = 0.5
+	// Most of a hop is serializing, and an ack is only a few numbers. Together these make a word
+	// count 1.6 times as dear across two workers as in one, which is the least that real ones show.
+	sendShare, receiveShare, ackShare = 0.8, 0.4, 0.7
 	// An idle worker polls its queues and sends heartbeats.
 	declaredWorkerCores = 0.01
 )

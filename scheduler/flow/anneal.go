@@ -34,8 +34,7 @@ type search struct {
 	// start is where the search began, and elsewhere lists the nodes that a worker may move to.
 	start     []scheduler.NewWorker
 	elsewhere []int
-	// mostAckers is each worker's fair share of the ackers, and fewest the executors that it should have.
-	mostAckers    []int
+	// fewest is the executors that a worker should have.
 	acker, fewest int
 	best          []scheduler.NewWorker
 	bestScore     float64
@@ -111,18 +110,10 @@ func spend(b *scheduler.Budget, evaluations int) bool {
 
 func newSearch(p *scheduler.Problem, start []scheduler.NewWorker, j *judge, random *rand.Rand) *search {
 	l := scheduler.LayoutOf(p, start)
-	s := &search{
+	return &search{
 		change: change{layout: l}, problem: p, judge: j, random: random, start: start, elsewhere: destinations(p, l),
 		acker: ackerOf(p.Topology), fewest: fewestExecutors(p, len(start)), best: start, bestScore: j.score(start),
 	}
-	offers, offered := offers(p, start), 0.0
-	for _, offer := range offers {
-		offered += offer
-	}
-	for w := 0; w < len(start) && s.acker >= 0; w++ {
-		s.mostAckers = append(s.mostAckers, max(start[w].Counts[s.acker], fairShare(p.Missing[s.acker], offers[w], offered)))
-	}
-	return s
 }
 
 // propose makes a random change, and says whether that kept the hard rules.
@@ -179,9 +170,23 @@ func (s *search) tradeAny(a, b int) bool {
 
 // allowed checks flow's own rules: the number of workers, enough heap in each, and ackers that are not bunched.
 func (s *search) allowed() bool {
-	bunches := func(step step) bool {
-		return step.component == s.acker && s.acker >= 0 && s.layout.Workers()[step.worker].Counts[s.acker] > s.mostAckers[step.worker]
+	mayEmpty := s.problem.Settings.Packing == scheduler.PackResources && s.elsewhere != nil
+	return (mayEmpty || s.layout.Started() == len(s.start)) && !s.starves(s.fewest) && !s.bunchesAckers()
+}
+
+// bunchesAckers says whether a worker has more ackers than it started with, and than its node's part of the CPU, rounded up.
+func (s *search) bunchesAckers() bool {
+	if s.acker < 0 || !slices.ContainsFunc(s.steps, func(step step) bool { return step.component == s.acker || step.component == relocation }) {
+		return false
 	}
-	return (s.layout.Started() == len(s.start) || s.problem.Settings.Packing == scheduler.PackResources && s.elsewhere != nil) &&
-		!s.starves(s.fewest) && !slices.ContainsFunc(s.steps, bunches)
+	p, workers, offered := s.problem, s.layout.Workers(), 0.0
+	for _, w := range workers {
+		offered += p.Nodes[w.Node].Offer(1)
+	}
+	for i, w := range workers {
+		if w.Counts[s.acker] > max(s.start[i].Counts[s.acker], fairShare(p.Missing[s.acker], p.Nodes[w.Node].Offer(1), offered)) {
+			return true
+		}
+	}
+	return false
 }

@@ -130,6 +130,13 @@ func TestEqualNodesEachGetAWholePipeline(t *testing.T) {
 	assert.Equal(t, map[string]string{"n0": "[1 2 2 1]", "n1": "[1 2 2 1]"}, shape(&s.Topologies[0], place(t, s, flow.Strategy{}).Start))
 }
 
+func TestSmallNodeGetsNoAckerAndNoKeyedBolt(t *testing.T) {
+	s := ct.Cluster(2, 2)
+	s.Supervisors[0].CPUPercent, s.Supervisors[1].CPUPercent = 45, 135
+	s.Topologies = []scheduler.Topology{wordCount()}
+	assert.Regexp(t, `^\[\d \d 0 0\]$`, shape(&s.Topologies[0], place(t, s, flow.Strategy{}).Start)["n0"])
+}
+
 func TestNoWorkerIsLeftWithAHeapThatNobodyChose(t *testing.T) {
 	s := ct.Cluster(2, 1)
 	s.Supervisors[0].CPUPercent, s.Supervisors[1].CPUPercent = 5, 800
