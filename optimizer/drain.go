@@ -72,25 +72,22 @@ func (o *orders) undrain(host string, now time.Time) (api.Drain, error) {
 }
 
 // drains lists the drains of the last round's record, and those that are on their way into it.
-func (o *orders) drains(now time.Time) []api.Drain {
+func (o *orders) drains(now time.Time) (views []api.Drain) {
 	o.mutex.Lock()
-	defer o.mutex.Unlock()
-	views := []api.Drain{}
-	if o.snapshot == nil {
-		return views
-	}
-	all := o.stored.Clone()
+	all, snapshot, pending := o.stored.Clone(), o.snapshot, map[string]bool{}
 	for _, c := range o.pending {
-		if c.drain != nil && all.Drain(c.host) == nil && o.isPending(c.host, now) {
+		if pending[c.host] = !now.After(c.expires); pending[c.host] && c.drain != nil && all.Drain(c.host) == nil {
 			all.Drains = append(all.Drains, *c.drain)
 		}
 	}
-	if len(all.Drains) == 0 {
-		return views
+	// A round must not wait for the survey.
+	o.mutex.Unlock()
+	if snapshot == nil || len(all.Drains) == 0 {
+		return nil
 	}
-	survey := drains.Survey(o.snapshot, &all)
+	survey := drains.Survey(snapshot, &all)
 	for i := range all.Drains {
-		if views = append(views, drains.Describe(&all.Drains[i], survey)); o.isPending(all.Drains[i].Host, now) {
+		if views = append(views, drains.Describe(&all.Drains[i], survey)); pending[all.Drains[i].Host] {
 			views[i].State = api.DrainPending
 		}
 	}

@@ -61,6 +61,9 @@ func (o *Optimizer) Plan(request *exchange.Request) (exchange.Reply, error) {
 	snapshot.Settings.Strategy = cmp.Or(snapshot.Settings.Strategy, round.Default)
 	snapshot.Settings.Evaluations = cmp.Or(snapshot.Settings.Evaluations, scheduler.DefaultEvaluations)
 	snapshot.Settings.Guarantees = request.Guarantees
+	for i := range snapshot.Topologies {
+		config.Limit(&snapshot.Topologies[i].Settings)
+	}
 	nextRecord, recordWarnings := o.orders.enter(snapshot, request, began)
 
 	// Searches end at half time. The rest is for the topologies still to place, and for the reply.

@@ -137,6 +137,14 @@ func TestSettingsThatAreNotHonouredAreNamed(t *testing.T) {
 	}, r.round(exchange.Request{}).Warnings)
 }
 
+func TestAdminCanForbidPinning(t *testing.T) {
+	r := newRig(t)
+	r.cluster.Topologies[0].Settings.Pinned = true
+	plan := r.round(exchange.Request{Settings: map[string]string{"stormvane.pinning.enabled": "false"}}).Plan
+	assert.Contains(t, plan.Decisions[0].Status, "Ignored topology.stormvane.pinned")
+	assert.False(t, r.orders.snapshot.Topologies[0].Settings.Pinned)
+}
+
 func TestOnlyHealthNeedsNoToken(t *testing.T) {
 	r := newRig(t)
 	assert.Equal(t, http.StatusOK, r.get("/healthz", "").Code)

@@ -112,10 +112,6 @@ func (o *orders) ask(host string, drain *record.Drain, now time.Time) {
 	o.pending = append(o.pending, pendingChange{host: host, drain: drain, expires: now.Add(2 * o.lease)})
 }
 
-func (o *orders) isPending(host string, now time.Time) bool {
-	return slices.ContainsFunc(o.pending, func(c pendingChange) bool { return c.host == host && !now.After(c.expires) })
-}
-
 // mayChange says why the cluster cannot be changed from here, if it cannot.
 func (o *orders) mayChange(now time.Time) error {
 	switch {

@@ -35,6 +35,8 @@ type Config struct {
 	TLSKeyFile       string
 	ShadowOf         string
 	ValidatorOf      string
+	// OwnersMayPin is false where the admin lets no topology escape drains and eviction.
+	OwnersMayPin bool
 	// Problems names each key that was ignored, and why.
 	Problems []string
 }
@@ -62,6 +64,7 @@ func Parse(source Source) Config {
 		Round:       scheduler.Settings{Packing: scheduler.PackWorkers},
 		DataDir:     filepath.Join(resolve(localDir), "stormvane"),
 		HTTPAddress: DefaultHTTPAddress,
+		OwnersMayPin: true,
 	}
 	// Nimbus has checked this one, and an absent one is zero.
 	_ = amount(&c.Round.MinWorkerCPUPercent, 0)(source.Values["storm.worker.min.cpu.pcore.percent"])
@@ -88,6 +91,7 @@ func (c *Config) readers(source Source, resolve func(string) string) map[string]
 		"stormvane.tls.cert.file":      path(&c.TLSCertFile, resolve),
 		"stormvane.tls.key.file":       path(&c.TLSKeyFile, resolve),
 		"stormvane.timeout.ms":         whole(&timeoutMS, 100, 3_600_000),
+		"stormvane.pinning.enabled": boolean(&c.OwnersMayPin),
 		"stormvane.record.enabled":     boolean(&recordEnabled),
 		KeyShadowOf:                    text(&c.ShadowOf),
 		KeyPacking:                     oneOf(&c.Round.Packing, scheduler.PackWorkers, scheduler.PackResources),
@@ -96,6 +100,13 @@ func (c *Config) readers(source Source, resolve func(string) string) map[string]
 		"stormvane.strategy":           oneOf(&c.Round.Strategy, source.Strategies...),
 		"stormvane.evaluations":        whole(&c.Round.Evaluations, 1, 1_000_000_000),
 		"stormvane.seed":               whole(&c.Round.Seed, 0, 1<<53),
+	}
+}
+
+// Limit takes from an owner's settings what the admin does not allow, and says so among their problems.
+func (c *Config) Limit(s *scheduler.TopologySettings) {
+	if s.Pinned && !c.OwnersMayPin {
+		s.Pinned, s.Problems = false, append(slices.Clip(s.Problems), "Ignored topology.stormvane.pinned: stormvane.pinning.enabled is false.")
 	}
 }
 
