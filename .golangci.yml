@@ -46,6 +46,12 @@ linters:
           files: ["**/bridge/**", "**/optimizer/**", "!$test"]
           deny:
             - pkg: github.com/stormvane/stormvane/integration
+        nimbusclient:
+          files: ["**/nimbusclient/**"]
+          deny:
+            - pkg: github.com/stormvane/stormvane/bridge
+            - pkg: github.com/stormvane/stormvane/optimizer
+            - pkg: github.com/stormvane/stormvane/integration
         optimizer:
           files: ["**/optimizer/**"]
           deny:

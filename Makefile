@@ -58,7 +58,8 @@ test-full: lab fuzz
 	STORM_VERSION=2.6.4 $(E2E) -run '^TestSwitching'
 
 fuzz: prerequisites
-	for package in ./bridge ./internal/snapshotfile ./internal/stormyaml ./optimizer/internal/record; do go test $$package -run '^$$' -fuzz . -fuzztime $(FUZZ_TIME) || exit; done
+	for package in ./bridge ./internal/snapshotfile ./internal/stormyaml ./optimizer/internal/record ./nimbusclient; do \
+	  go test $$package -run '^$$' -fuzz . -fuzztime $(FUZZ_TIME) || exit; done
 
 $(GOLANGCI):
 	GOBIN=$(abspath $(@D)) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_VERSION)

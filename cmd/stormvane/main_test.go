@@ -42,7 +42,7 @@ func stormHome(t *testing.T, conf string) string {
 }
 
 func TestEveryCommandHasAnExample(t *testing.T) {
-	for _, name := range []string{"serve", "status", "explain", "snapshot", "plan", "install", "uninstall", "doctor", "version"} {
+	for _, name := range []string{"serve", "status", "explain", "snapshot", "plan", "install", "uninstall", "doctor", "drain", "undrain", "version"} {
 		status, output := stormvane(t, name, "--help")
 		assert.Zero(t, status)
 		assert.Contains(t, output, "Examples:\n  stormvane "+name)
@@ -65,6 +65,7 @@ func TestPlanPlacesTheExampleWithEachStrategy(t *testing.T) {
 
 func TestExitStatusTellsBadInputFromFailure(t *testing.T) {
 	installed := stormHome(t, "storm.scheduler: io.stormvane.StormvaneScheduler\nstormvane.stratgy: bat\n")
+	fromRAS := stormHome(t, "storm.scheduler: io.stormvane.StormvaneScheduler\nstormvane.packing: resources\nisolation.scheduler.machines: {t: 1}\n")
 	for _, c := range []struct {
 		args   []string
 		status int
@@ -86,6 +87,13 @@ func TestExitStatusTellsBadInputFromFailure(t *testing.T) {
 		{[]string{"doctor", "--storm-home", installed}, 1, "this Nimbus would exit at start"},
 		{[]string{"doctor", "--storm-home", installed}, 1, "The nearest is stormvane.strategy"},
 		{[]string{"doctor", "--storm-home", installed}, 1, "only the fallback would schedule"},
+		{[]string{"doctor", "--storm-home", fromRAS}, 1, "sets isolation.scheduler.machines, which Stormvane does not honour"},
+		{[]string{"doctor", "--storm-home", fromRAS}, 1, "gets only topology.workers ackers"},
+		{[]string{"drain", "host", "--batch", "0", "--storm-home", installed}, 2, "must be at least 1"},
+		{[]string{"status", "--nimbus", "a", "--ui", "b"}, 2, "not both"},
+		{[]string{"status", "--nimbus", "http://a:8080"}, 2, "is not HOST or HOST:PORT"},
+		{[]string{"status", "--ui", "ftp://a"}, 2, "is not a URL"},
+		{[]string{"status", "--nimbus", "a", "--tls-ca", example}, 2, "holds no PEM certificate"},
 		{[]string{"doctor", "--storm-home", stormHome(t, "")}, 1, "names no scheduler"},
 		{[]string{"uninstall", "--storm-home", installed}, 0, "Nothing was changed. Add --apply"},
 	} {

@@ -7,16 +7,34 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/stormvane/stormvane/internal/api"
+	"github.com/stormvane/stormvane/internal/assess"
 )
 
 func statusCommand() *cobra.Command {
 	var where location
+	var cluster outside
 	command := &cobra.Command{
-		Use:     "status",
-		Short:   "Show the optimizer, and each topology as Nimbus last reported it",
-		Example: "  stormvane status --storm-home /opt/storm",
-		Args:    cobra.NoArgs,
+		Use:   "status",
+		Short: "Show the optimizer and its topologies, or assess any Storm cluster",
+		Long: "Show the optimizer, and each topology as Nimbus last reported it.\n" +
+			"With --nimbus or --ui, show instead each topology's rate, bottleneck and headroom, by Storm's own statistics.\n" +
+			"That only reads, and needs nothing installed on the cluster.",
+		Example: "  stormvane status --storm-home /opt/storm\n" +
+			"  stormvane status --nimbus nimbus-1,nimbus-2\n" +
+			"  stormvane status --ui http://storm-ui:8080",
+		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
+			reader, err := cluster.reader(command)
+			if err != nil {
+				return badInput{err}
+			}
+			if reader != nil {
+				report, err := assess.Cluster(command.Context(), reader)
+				if err != nil {
+					return err
+				}
+				return show(command, report, printAssessment)
+			}
 			client, err := where.connect()
 			if err != nil {
 				return err
@@ -29,6 +47,7 @@ func statusCommand() *cobra.Command {
 		},
 	}
 	where.addOptimizerFlags(command)
+	cluster.addFlags(command)
 	addJSONFlag(command)
 	return command
 }

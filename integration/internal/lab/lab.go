@@ -170,6 +170,9 @@ func Host(node int) string { return fmt.Sprint("127.0.0.", node+2) }
 
 func supervisorName(node int) string { return fmt.Sprint("supervisor-", node+1) }
 
+// NimbusAddress is where the first Nimbus serves Thrift.
+func (l *Lab) NimbusAddress() string { return fmt.Sprint("127.0.0.1:", l.nimbusPort) }
+
 // LogDir holds a log for each daemon, and the workers' under workers-artifacts.
 func (l *Lab) LogDir() string { return filepath.Join(l.Home, "logs") }
 
@@ -183,7 +186,7 @@ func (l *Lab) Log(daemon string) string {
 func (l *Lab) Addresses() [][2]string {
 	addresses := [][2]string{
 		{"ZooKeeper", fmt.Sprint("127.0.0.1:", l.zooKeeperPort)},
-		{"Nimbus (Thrift)", fmt.Sprint("127.0.0.1:", l.nimbusPort)},
+		{"Nimbus (Thrift)", l.NimbusAddress()},
 		{"Stormvane API", fmt.Sprint("http://127.0.0.1:", l.apiPort)},
 	}
 	if l.artifacts.hasUI() {
