@@ -10,9 +10,9 @@ import (
 // Without known costs, a hop is priced against the average tuple of a topology whose executors all have Storm's default request.
 const (
 	defaultExecutorCores = 0.1
-	// Most of a hop is serializing, and an ack is only a few numbers. Together these make a word
-	// count 1.6 times as dear across two workers as in one, which is the least that real ones show.
-	sendShare, receiveShare, ackShare = 0.8, 0.4, 0.7
+	// Most of a hop is serializing, and an ack is only a few numbers. Together these make a word count
+	// 1.8 times as dear across two workers as in one, as the throughput benchmark shows it to be.
+	sendShare, receiveShare, ackShare = 1.0, 0.6, 0.7
 	// An idle worker polls its queues and sends heartbeats.
 	declaredWorkerCores = 0.01
 )

@@ -61,9 +61,9 @@ func Parse(source Source) Config {
 		localDir = "storm-local"
 	}
 	c := Config{
-		Round:       scheduler.Settings{Packing: scheduler.PackWorkers},
-		DataDir:     filepath.Join(resolve(localDir), "stormvane"),
-		HTTPAddress: DefaultHTTPAddress,
+		Round:        scheduler.Settings{Packing: scheduler.PackWorkers},
+		DataDir:      filepath.Join(resolve(localDir), "stormvane"),
+		HTTPAddress:  DefaultHTTPAddress,
 		OwnersMayPin: true,
 	}
 	// Nimbus has checked this one, and an absent one is zero.
@@ -91,7 +91,7 @@ func (c *Config) readers(source Source, resolve func(string) string) map[string]
 		"stormvane.tls.cert.file":      path(&c.TLSCertFile, resolve),
 		"stormvane.tls.key.file":       path(&c.TLSKeyFile, resolve),
 		"stormvane.timeout.ms":         whole(&timeoutMS, 100, 3_600_000),
-		"stormvane.pinning.enabled": boolean(&c.OwnersMayPin),
+		"stormvane.pinning.enabled":    boolean(&c.OwnersMayPin),
 		"stormvane.record.enabled":     boolean(&recordEnabled),
 		KeyShadowOf:                    text(&c.ShadowOf),
 		KeyPacking:                     oneOf(&c.Round.Packing, scheduler.PackWorkers, scheduler.PackResources),

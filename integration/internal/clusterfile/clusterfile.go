@@ -3,10 +3,12 @@ package clusterfile
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 )
 
@@ -155,6 +157,19 @@ func (c *Cluster) Scaled(copies, growth int) *Cluster {
 		}
 	}
 	return scaled
+}
+
+// WithMisfit adds a last topology that takes every gap and still does not fit: it wants more of the largest nodes than there are.
+func (c *Cluster) WithMisfit() *Cluster {
+	largest := slices.MaxFunc(c.NodeGroups, func(a, b NodeGroup) int { return cmp.Compare(a.CPUPercent, b.CPUPercent) })
+	misfit := Topology{
+		Name: "does-not-fit", Conf: Conf{keyAckers: number(0), "topology.priority": number(math.MaxInt32)},
+		Components: []Component{{
+			Name: "spout", Kind: "spout", Executors: 2*c.NodeCount() + 1,
+			Conf: Conf{"topology.component.cpu.pcore.percent": number(int(math.Ceil(largest.CPUPercent / 2)))},
+		}},
+	}
+	return &Cluster{Name: c.Name, NodeGroups: c.NodeGroups, Topologies: append(slices.Clone(c.Topologies), misfit)}
 }
 
 func number(n int) json.RawMessage { return json.RawMessage(fmt.Sprint(n)) }

@@ -17,7 +17,7 @@ func main() {
 	log.SetFlags(0)
 	path := flag.String("cluster", "", "a cluster `file`, in place of a generated cluster")
 	seed := flag.Uint64("seed", 1, "of the generated cluster")
-	runs := flag.Int("runs", 5, "for each scheduler")
+	runs := flag.Int("runs", 7, "for each scheduler")
 	check := flag.Bool("check", false, "only read the file")
 	flag.Parse()
 	cluster := clusterfile.Generate(*seed)
@@ -46,6 +46,8 @@ func main() {
 	printResults(results)
 	var targets report.Targets
 	judge(&targets, results["flow"], results["RAS"], len(cluster.Topologies))
+	misfit := mustTime(cluster.WithMisfit(), "flow", max(1, *runs), false)
+	targets.AtMost("flow's idle round beside a topology that cannot fit ÷ without", misfit.median("idle")/results["flow"].median("idle"), 1.5)
 	judgeGrowth(&targets, cluster)
 	targets.Exit()
 }

@@ -20,13 +20,12 @@ import (
 type entry struct {
 	contender, name, id string
 	placement           string
-	workers             int
 	counters            string
 	pids                []int
 	rates               []float64
 }
 
-// enter submits the workload and waits for its placement.
+// enter submits the workload and waits for its workers. Killing it any sooner can crash a supervisor that is still fetching it.
 func (t *track) enter(ctx context.Context, name string, w workload, contender string) (*entry, error) {
 	e := &entry{contender: contender, name: name, counters: filepath.Join(t.dir, "counters", name)}
 	if err := os.MkdirAll(e.counters, 0o755); err != nil {
@@ -35,6 +34,9 @@ func (t *track) enter(ctx context.Context, name string, w workload, contender st
 	conf := lab.Set(lab.Set(nil, "lab.counters", e.counters), "lab.scheduler", lab.SchedulerClass(strings.TrimSuffix(contender, ", no heap cap")))
 	lab.Set(lab.Set(lab.Set(conf, "topology.workers", 2), "topology.acker.executors", 2), "topology.max.spout.pending", 1000)
 	lab.Set(conf, "topology.stormvane.strategy", contender)
+	if components, ok := strings.CutPrefix(contender, writtenOut); ok {
+		lab.Set(lab.Set(lab.Set(conf, "lab.scheduler", "io.stormvane.internal.lab.WrittenOut"), "lab.host", lab.Host(0)), "lab.components", components)
+	}
 	if contender == uncappedRAS {
 		// Under RAS's own name, Nimbus would work out the second figure.
 		lab.Set(lab.Set(conf, "topology.worker.max.heap.size.mb", 4096), "topology.ras.acker.executors.per.worker", 2)
@@ -55,8 +57,16 @@ func (t *track) enter(ctx context.Context, name string, w workload, contender st
 	if status := topology.SchedulerStatus; err == nil && strings.HasPrefix(status, "Stormvane") && !strings.Contains(status, "Placed by "+contender) {
 		err = errors.New(status)
 	}
-	e.id, e.workers, e.placement = topology.ID, len(topology.Workers), t.describe(topology)
-	return e, err
+	if err != nil {
+		return nil, err
+	}
+	e.id, e.placement = topology.ID, t.describe(topology)
+	return e, lab.Await(ctx, "the workers to start", func() error {
+		if e.pids = slices.Collect(maps.Values(t.WorkerPIDs(e.id))); len(e.pids) < len(topology.Workers) {
+			return errors.New("not all have")
+		}
+		return nil
+	})
 }
 
 // describe is equal for placements that differ only in ports and task numbers.

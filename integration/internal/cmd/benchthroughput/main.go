@@ -26,7 +26,7 @@ type workload struct {
 	executors map[string]int
 }
 
-const uncappedRAS = "RAS, no heap cap"
+const uncappedRAS, writtenOut = "RAS, no heap cap", "node 1 has "
 
 var (
 	// The caps add up to 1.8 cores, so that on two the machine is not the limit in their place.
@@ -45,9 +45,18 @@ var (
 func main() {
 	sandbox.Enter(0)
 	log.SetFlags(0)
-	laps := flag.Int("laps", 5, "turns for each placement")
-	only := flag.String("only", "", "a layout, a workload or LAYOUT/WORKLOAD: run that part, and judge no target")
+	laps := flag.Int("laps", 7, "turns for each placement")
+	only := flag.String("only", "", "a layout, a workload or LAYOUT/WORKLOAD: run only that part")
+	var tried []string
+	flag.Func("try", "with -only: race RAS without its heap cap against a placement that gives the first node these `components`, "+
+		"such as sentences,split,split; may be repeated", func(components string) error {
+		tried = append(tried, writtenOut+components)
+		return nil
+	})
 	flag.Parse()
+	if tried != nil && *only == "" {
+		log.Fatal("-try needs -only")
+	}
 	var targets report.Targets
 	ran := false
 	for _, l := range layouts {
@@ -57,12 +66,14 @@ func main() {
 		if len(chosen) == 0 {
 			continue
 		}
-		ran = true
+		if ran = true; tried != nil {
+			l.contenders = append([]string{uncappedRAS}, tried...)
+		}
 		races, err := raceOn(context.Background(), l, chosen, max(1, *laps))
 		if err != nil {
 			log.Fatal(err)
 		}
-		if *only == "" {
+		if len(chosen) == len(workloads) && tried == nil {
 			judge(&targets, l, races)
 		}
 	}
@@ -85,15 +96,22 @@ func (r race) ratios(of, to string) []float64 {
 }
 
 func (r race) print(l layout, w workload) {
-	fmt.Printf("\n%s on %s nodes: acked tuples a second, and the ratio to the default, as median (least to most)\n", w.name, l.name)
+	fmt.Printf("\n%s on %s nodes: acked tuples a second, and the ratio to the first, as median (least to most)\n", w.name, l.name)
 	for _, name := range l.contenders {
-		e, ratios := r[name], r.ratios(name, "default")
+		e, ratios := r[name], r.ratios(name, l.contenders[0])
 		placement := e.placement
 		if e.contender != name {
 			placement = "the same placement as " + e.contender
 		}
 		fmt.Printf("  %-17s %7.0f (%6.0f to %6.0f)  %.2f (%.2f to %.2f)  %s\n", name, report.Median(e.rates), slices.Min(e.rates), slices.Max(e.rates),
 			report.Median(ratios), slices.Min(ratios), slices.Max(ratios), placement)
+	}
+	if r["flow"] != nil {
+		var ratios []string
+		for _, peer := range l.contenders[:len(l.contenders)-1] {
+			ratios = append(ratios, fmt.Sprintf("%.2f times %s", report.Median(r.ratios("flow", peer)), peer))
+		}
+		fmt.Printf("  flow gives %s.\n", strings.Join(ratios, "; "))
 	}
 }
 

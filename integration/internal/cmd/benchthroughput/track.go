@@ -103,7 +103,7 @@ func (t *track) race(ctx context.Context, w workload, laps int) (race, error) {
 			err = t.retire(ctx, e)
 		} else {
 			r[contender], byPlacement[e.placement], entries = e, e, append(entries, e)
-			err = t.warmUp(ctx, e)
+			err = e.warmUp()
 		}
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", contender, err)

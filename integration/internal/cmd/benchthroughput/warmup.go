@@ -1,38 +1,23 @@
 package main
 
 import (
-	"context"
-	"errors"
 	"fmt"
-	"maps"
 	"os"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 	"syscall"
 	"time"
-
-	"github.com/stormvane/stormvane/integration/internal/lab"
 )
 
 // warmUp runs the entry until the JIT has nothing more to do, and then stops its workers. A saturated
 // worker gets several times faster meanwhile. Its compilers get priority, as they would need minutes otherwise.
-func (t *track) warmUp(ctx context.Context, e *entry) error {
+func (e *entry) warmUp() error {
 	const (
 		window, longest = 2 * time.Second, 3 * time.Minute
 		// quietShare is of one core.
 		quietShare, quietWindows = 0.1, 3
 	)
-	err := lab.Await(ctx, "the workers to start", func() error {
-		if e.pids = slices.Collect(maps.Values(t.WorkerPIDs(e.id))); len(e.pids) < e.workers {
-			return errors.New("not all have")
-		}
-		return nil
-	})
-	if err != nil {
-		return err
-	}
 	began, compiling := time.Now(), time.Duration(0)
 	for quiet := 0; quiet < quietWindows; {
 		before, rate := compiling, e.measure(window)
