@@ -21,31 +21,46 @@ func (Strategy) Place(p *scheduler.Problem) (scheduler.Placement, error) {
 	random := rand.New(rand.NewPCG(p.Seed, 0)) //nolint:gosec // The search must be repeatable.
 	j := newJudge(p)
 	var workers []scheduler.NewWorker
-	var how string
+	var reasons []string
+	how := "packed a slice of the pipeline into each node and worker"
 	if p.Settings.Packing == scheduler.PackResources {
-		workers, how = byResources(p, j, random), "packed a slice of the pipeline into each node and worker"
+		workers = byResources(p, j, random)
 	} else {
-		workers, how = byWorkers(p, j, random), "gave each worker a slice of the pipeline, sized by the CPU that its node offers"
+		workers, reasons = byWorkers(p, j, random)
+		how = "gave each worker a slice of the pipeline, sized by the CPU that its node offers"
 	}
-	reason := fmt.Sprintf("Strategy flow %s, and spent %d evaluations on improving that.", how, p.Budget.Used())
+	reasons = slices.Insert(reasons, 0, fmt.Sprintf("Strategy flow %s, and spent %d evaluations on improving that.", how, p.Budget.Used()))
 	if asGoodAsItRuns(p, j, workers) {
-		workers, reason = p.Hidden, "Strategy flow found nothing better by enough to be worth restarting a worker."
+		workers, reasons = p.Hidden, []string{"Strategy flow found nothing better by enough to be worth restarting a worker."}
 	}
-	return scheduler.Placement{Workers: workers, Reasons: []string{reason}}, nil
+	return scheduler.Placement{Workers: workers, Reasons: reasons}, nil
 }
 
-func byWorkers(p *scheduler.Problem, j *judge, random *rand.Rand) []scheduler.NewWorker {
-	var best *scheduler.Layout
+// mostRegret is the part of the rate that flow will stake on a guess: that hops are dear, and a node better left idle than talked to.
+const mostRegret = 0.35
+
+func byWorkers(p *scheduler.Problem, j *judge, random *rand.Rand) (workers []scheduler.NewWorker, reasons []string) {
+	var starts [][]scheduler.NewWorker
 	for _, nodes := range nodeChoices(p) {
-		if l := deal(p, nodes); l != nil && (best == nil || j.score(l.Workers()) > j.score(best.Workers())+relocationCost) {
-			best = l
+		if l := deal(p, nodes); l != nil {
+			starts = append(starts, l.Result())
 		}
 	}
-	if best == nil {
-		best = scheduler.LayoutOf(p, p.Feasible)
-		evenOutHeap(p, best)
+	if starts == nil {
+		l := scheduler.LayoutOf(p, p.Feasible)
+		evenOutHeap(p, l)
+		starts = append(starts, l.Result())
 	}
-	return anneal(p, best.Result(), j, random)
+	start := starts[0]
+	if other := starts[len(starts)-1]; len(starts) > 1 && j.score(other) > j.score(start)+relocationCost {
+		start = other
+	}
+	workers = anneal(p, start, j, random)
+	if free := j.model.WithFreeHops(); p.Topology.Costs == nil && free.Predict(workers).Rate < (1-mostRegret)*free.Predict(starts[0]).Rate {
+		return starts[0], []string{"It kept to that start: what it found saves traffic, but would lose over a third of the rate " +
+			"if the components do more work than they declare."}
+	}
+	return workers, nil
 }
 
 func byResources(p *scheduler.Problem, j *judge, random *rand.Rand) []scheduler.NewWorker {

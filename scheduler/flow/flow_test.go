@@ -2,6 +2,7 @@ package flow_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -91,14 +92,21 @@ func small(t *rapid.T) *scheduler.Snapshot {
 }
 
 func TestRateIsWithinTwoPercentOfTheOptimum(t *testing.T) {
-	worst := 1.0
+	worst, cautious := 1.0, 0
 	rapid.Check(t, func(t *rapid.T) {
 		var all spy
-		rate := place(t, small(t), &all).Prediction.Rate
+		s := small(t)
+		d := place(t, s, &all)
+		if strings.Contains(strings.Join(d.Reasons, " "), "It kept to that start") {
+			require.Nil(t, s.Topologies[0].Costs, "only a guess is distrusted")
+			cautious++
+			return
+		}
+		rate := d.Prediction.Rate
 		require.GreaterOrEqual(t, rate, 0.98*all.optimum)
 		worst = min(worst, rate/all.optimum)
 	})
-	t.Logf("the worst case reaches %.1f%% of its optimum", 100*worst)
+	t.Logf("the worst case reaches %.1f%% of its optimum; in %d, flow would not stake a node on guessed costs", 100*worst, cautious)
 }
 
 func wordCount() scheduler.Topology {
@@ -128,6 +136,13 @@ func TestEqualNodesEachGetAWholePipeline(t *testing.T) {
 	s.Supervisors[0].CPUPercent, s.Supervisors[1].CPUPercent = 90, 90
 	s.Topologies = []scheduler.Topology{wordCount()}
 	assert.Equal(t, map[string]string{"n0": "[1 2 2 1]", "n1": "[1 2 2 1]"}, shape(&s.Topologies[0], place(t, s, flow.Strategy{}).Start))
+}
+
+func TestNoLargeNodeIsLeftIdleOnAGuess(t *testing.T) {
+	s, topology := ct.Cluster(2, 2), wordCount()
+	s.Supervisors[0].CPUPercent, s.Supervisors[1].CPUPercent = 200, 300
+	s.Topologies = []scheduler.Topology{topology}
+	assert.Regexp(t, `^\[1 [12] [12] 1\]$`, shape(&topology, place(t, s, flow.Strategy{}).Start)["n0"])
 }
 
 func TestSmallNodeGetsNoAckerAndNoKeyedBolt(t *testing.T) {

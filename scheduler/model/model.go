@@ -1,5 +1,7 @@
 package model
 
+import "slices"
+
 // Node is what a supervisor offers to the topology.
 type Node struct {
 	Rack string
@@ -74,6 +76,17 @@ const mostElasticExecutors = 16
 
 // Streams is the graph's edges with their volumes.
 func (m *Model) Streams() []Stream { return m.streams }
+
+// WithFreeHops is the same model, but a tuple that leaves its worker costs no CPU.
+func (m *Model) WithFreeHops() *Model {
+	free := &Model{
+		graph: m.graph, streams: slices.Clone(m.streams), tuplesIn: m.tuplesIn, skews: m.skews, elastic: m.elastic, live: m.live, node: m.node,
+	}
+	for i := range free.streams {
+		free.streams[i].SendSecs, free.streams[i].ReceiveSecs = 0, 0
+	}
+	return free
+}
 
 // Size is about the number of steps that a prediction for so many more workers takes.
 func (m *Model) Size(workers int) int {
