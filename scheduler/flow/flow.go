@@ -36,9 +36,6 @@ func (Strategy) Place(p *scheduler.Problem) (scheduler.Placement, error) {
 	return scheduler.Placement{Workers: workers, Reasons: reasons}, nil
 }
 
-// mostRegret is the part of the rate that flow will stake on a guess: that hops are dear, and a node better left idle than talked to.
-const mostRegret = 0.35
-
 func byWorkers(p *scheduler.Problem, j *judge, random *rand.Rand) (workers []scheduler.NewWorker, reasons []string) {
 	var starts [][]scheduler.NewWorker
 	for _, nodes := range nodeChoices(p) {
@@ -56,8 +53,8 @@ func byWorkers(p *scheduler.Problem, j *judge, random *rand.Rand) (workers []sch
 		start = other
 	}
 	workers = anneal(p, start, j, random)
-	if free := j.model.WithFreeHops(); p.Topology.Costs == nil && free.Predict(workers).Rate < (1-mostRegret)*free.Predict(starts[0]).Rate {
-		return starts[0], []string{"It kept to that start: what it found saves traffic, but would lose over a third of the rate " +
+	if p.Topology.Costs == nil && j.gambles(p, workers, starts[0]) {
+		return starts[0], []string{"It kept to that start: what it found saves traffic, but would leave too much CPU idle " +
 			"if the components do more work than they declare."}
 	}
 	return workers, nil

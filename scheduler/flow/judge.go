@@ -29,3 +29,19 @@ func (j *judge) score(workers []scheduler.NewWorker) float64 {
 	rate := min(max(p.Rate, math.SmallestNonzeroFloat32), math.MaxFloat32)
 	return math.Log(rate) - trafficCost*(p.CrossWorker+p.CrossNode)/2
 }
+
+// gambles says whether the workers owe too much to the guess that hops are dear. Were hops free,
+// they would leave a large part of the start's CPU unused, and be clearly slower than the start.
+func (j *judge) gambles(p *scheduler.Problem, workers, start []scheduler.NewWorker) bool {
+	const leastOfCPU, leastOfStart = 0.7, 0.8
+	var cpuPercent float64
+	for _, offer := range offers(p, start) {
+		cpuPercent += offer
+	}
+	for _, w := range p.Live {
+		cpuPercent += p.Nodes[w.Node].Offer(0)
+	}
+	free := j.model.WithFreeHops()
+	rate := free.Predict(workers).Rate
+	return rate < leastOfCPU*free.UpperBound(cpuPercent/100) && rate < leastOfStart*free.Predict(start).Rate
+}

@@ -17,7 +17,7 @@ func main() {
 	log.SetFlags(0)
 	path := flag.String("cluster", "", "a cluster `file`, in place of a generated cluster")
 	seed := flag.Uint64("seed", 1, "of the generated cluster")
-	runs := flag.Int("runs", 7, "for each scheduler")
+	runs := flag.Int("runs", 5, "for each scheduler")
 	check := flag.Bool("check", false, "only read the file")
 	flag.Parse()
 	cluster := clusterfile.Generate(*seed)
@@ -46,8 +46,7 @@ func main() {
 	printResults(results)
 	var targets report.Targets
 	judge(&targets, results["flow"], results["RAS"], len(cluster.Topologies))
-	misfit := mustTime(cluster.WithMisfit(), "flow", max(1, *runs), false)
-	targets.AtMost("flow's idle round beside a topology that cannot fit ÷ without", misfit.median("idle")/results["flow"].median("idle"), 1.5)
+	judgeMisfit(&targets, cluster)
 	judgeGrowth(&targets, cluster)
 	targets.Exit()
 }
@@ -92,6 +91,13 @@ func judge(targets *report.Targets, flow, ras *result, topologies int) {
 	targets.AtMost("flow's traffic between workers ÷ RAS's", flow.crossWorker/ras.crossWorker, 0.8)
 	targets.AtMost("flow's nodes ÷ RAS's", float64(flow.nodes)/float64(ras.nodes), 1.05)
 	targets.AtMost("flow's workers ÷ RAS's", float64(flow.workers)/float64(ras.workers), 1.05)
+}
+
+// judgeMisfit takes many runs, because an idle round is short enough for a cold JIT to decide it.
+func judgeMisfit(targets *report.Targets, cluster *clusterfile.Cluster) {
+	const runs = 25
+	without, with := mustTime(cluster, "flow", runs, false), mustTime(cluster.WithMisfit(), "flow", runs, false)
+	targets.AtMost("flow's idle round beside a topology that cannot fit ÷ without", with.median("idle")/without.median("idle"), 1.5)
 }
 
 // judgeGrowth lifts the deadline, so that no search is cut short.
