@@ -10,7 +10,8 @@ LAB_JAR := integration/jvm/target/storm-$(STORM_VERSION)/stormvane-lab.jar
 GOLANGCI_VERSION := v2.15.0
 GOLANGCI := build/tools/golangci-lint-$(GOLANGCI_VERSION)
 E2E := go test -tags e2e -count=1 -v -timeout 40m ./integration
-FUZZ_TIME ?= 10s
+# A count of runs, because Go's fuzzer sometimes takes the end of a time limit for a failure.
+FUZZ_TIME ?= 30000x
 
 .PHONY: build dist demo lab test test-go test-java test-e2e test-full fuzz lint vet generate bench bench-round bench-throughput bench-idp clean prerequisites
 .NOTPARALLEL:
@@ -59,7 +60,7 @@ test-full: lab fuzz
 
 fuzz: prerequisites
 	for package in ./bridge ./internal/snapshotfile ./internal/stormyaml ./optimizer/internal/record ./nimbusclient; do \
-	  go test $$package -run '^$$' -fuzz . -fuzztime $(FUZZ_TIME) || exit; done
+	  go test $$package -run '^$$' -fuzz . -fuzztime $(FUZZ_TIME) -fuzzminimizetime 100x || exit; done
 
 $(GOLANGCI):
 	GOBIN=$(abspath $(@D)) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_VERSION)
