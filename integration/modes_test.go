@@ -17,7 +17,7 @@ func TestFullShadowModeOnlyRecordsUntilItGoesLive(t *testing.T) {
 	const ras = "org.apache.storm.scheduler.resource.ResourceAwareScheduler"
 	h := installed(t, lab.Options{Nodes: nodes(2, 2), Conf: "storm.scheduler: " + ras + "\n"}, "--shadow")
 	h.submit("t", 1, nil)
-	// The ResourceAwareScheduler ignores topology.workers: seven executors exceed its heap cap for one worker.
+	// The ResourceAwareScheduler ignores topology.workers: the executors exceed its heap cap for one worker.
 	h.awaitPlaced("t", 2, "Fully Scheduled by")
 	before := h.awaitRunning("t")
 	explanation := h.awaitOutput("(shadow)", "explain", "t")
@@ -25,9 +25,9 @@ func TestFullShadowModeOnlyRecordsUntilItGoesLive(t *testing.T) {
 	require.Contains(t, explanation, "All workers after the other scheduler's round:")
 	require.Contains(t, h.cli("status"), "Shadow mode: "+ras+" decides")
 
-	h.cli("install", "--live", "--force", "--apply")
+	h.cli("install", "--live", "--apply")
 	h.restartNimbus()
-	h.awaitPlaced("t", 2, "Stormvane: 7 executors in 2 workers")
+	h.awaitPlaced("t", 2, "Stormvane: 8 executors in 2 workers")
 	h.awaitRounds(3)
 	h.requireUndisturbed(before)
 }
