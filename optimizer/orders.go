@@ -115,12 +115,12 @@ func (o *orders) ask(host string, drain *record.Drain, now time.Time) {
 // mayChange says why the cluster cannot be changed from here, if it cannot.
 func (o *orders) mayChange(now time.Time) error {
 	switch {
-	case o.leader != "" && (o.snapshot == nil || now.Sub(o.lastRound) > o.lease):
-		return fmt.Errorf("this Nimbus runs no rounds, and only the leader acts. The leader is %s: run the command on that host", o.leader)
-	case o.snapshot == nil || now.Sub(o.lastRound) > o.lease:
-		return errors.New("it has had no recent round, and only the leading Nimbus's optimizer acts. Just after a start, try again shortly")
-	default:
+	case o.snapshot != nil && now.Sub(o.lastRound) <= o.lease:
 		return o.readOnly
+	case o.leader != "":
+		return fmt.Errorf("this Nimbus runs no rounds, and only the leader acts. The leader is %s: run the command on that host", o.leader)
+	default:
+		return errors.New("it has had no recent round, and only the leading Nimbus's optimizer acts. Just after a start, try again shortly")
 	}
 }
 

@@ -36,10 +36,11 @@ func Evacuate(s *Snapshot, hosts ...string) Evacuation {
 	var e Evacuation
 	for _, t := range c.order() {
 		for _, w := range t.Workers {
-			if n, ok := c.position[w.Supervisor]; !ok || !slices.Contains(hosts, c.nodes[n].Host) {
+			n, ok := c.position[w.Supervisor]
+			if !ok || !slices.Contains(hosts, c.nodes[n].Host) {
 				continue
 			}
-			planned := PlannedMove{Topology: t.ID, From: w.Slot, Host: c.nodes[c.position[w.Supervisor]].Host}
+			planned := PlannedMove{Topology: t.ID, From: w.Slot, Host: c.nodes[n].Host}
 			moved, err := Worker{}, errors.New("its topology has executors without a worker, and those come first")
 			if t.complete() {
 				moved, err = c.move(t, Move{From: w.Slot})

@@ -188,9 +188,6 @@ func (l *Layout) Started() int { return l.started }
 // Executors is the number of executors in the worker.
 func (l *Layout) Executors(worker int) int { return l.loads[worker].executors }
 
-// HeapMB is the heap that Storm would give the worker.
-func (l *Layout) HeapMB(worker int) float64 { return l.loads[worker].heapMB }
-
 // Left counts each component's executors that have no worker yet. Do not modify it.
 func (l *Layout) Left() []int { return l.left }
 

@@ -45,7 +45,7 @@ func (m *Model) follow(worker int, weight float64) {
 func (m *Model) route(stream int) {
 	f, p, s := &m.flow, &m.places, &m.streams[stream]
 	n := len(p.workers)
-	f.out, f.share, f.hops = zeroed(f.out, n), zeroed(f.share, n), append(f.hops[:0], make([]hop, n)...)
+	f.out, f.share, f.hops = zeroed(f.out, n), zeroed(f.share, n), zeroed(f.hops, n)
 	m.sendersAndReceivers(stream)
 	f.nodeOut, f.nodeShare = zeroed(f.nodeOut, len(p.nodes)), zeroed(f.nodeShare, len(p.nodes))
 	for w := range n {

@@ -182,7 +182,7 @@ func newSkew(e Edge, live []LiveWorker) *skew {
 }
 
 // zeroed returns n zeros, in the slice's memory if that is large enough.
-func zeroed[T float64 | int | bool](s []T, n int) []T {
+func zeroed[T float64 | hop](s []T, n int) []T {
 	if cap(s) < n {
 		return make([]T, n)
 	}

@@ -124,7 +124,7 @@ func (l *Lab) StartStandby(ctx context.Context) (dataDir string, err error) {
 	if err != nil {
 		return "", err
 	}
-	port, local, file := freePorts(1)[0], filepath.Join(l.dir, "standby"), filepath.Join(l.dir, "standby.yaml")
+	port, local, file := FreePort(), filepath.Join(l.dir, "standby"), filepath.Join(l.dir, "standby.yaml")
 	// ZooKeeper lists each Nimbus by its host name, so it needs its own.
 	conf = fmt.Appendf(conf, "\nstorm.local.hostname: 127.0.1.1\nnimbus.thrift.port: %d\nstorm.local.dir: %q\n"+
 		"stormvane.http.address: \"127.0.0.1:0\"\nnimbus.code.sync.freq.secs: 1\n", port, local)

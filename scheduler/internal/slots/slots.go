@@ -45,9 +45,6 @@ func ChooseBy(p *scheduler.Problem, compare func(l *scheduler.Layout, a, b int) 
 		}
 		best.Reorder(c >= 0)
 	}
-	if len(chosen) == p.Workers && covers(p, chosen) {
-		return chosen
-	}
 	return cover(p, chosen)
 }
 
