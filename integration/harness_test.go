@@ -38,6 +38,9 @@ func newHarness(t *testing.T, options lab.Options) *harness {
 	l, err := lab.New(dir, options)
 	require.NoError(t, err)
 	t.Cleanup(func() {
+		if t.Failed() {
+			t.Log(l.Troubles())
+		}
 		l.Stop()
 		if t.Failed() {
 			t.Log("the lab's logs are in", l.LogDir())
@@ -156,8 +159,11 @@ func (h *harness) awaitPlaced(name string, workers int, status string) lab.Topol
 	})
 }
 
+// kill first lets the workers start, because a supervisor crashes if a topology goes while it is fetching that.
+// Its other workers would go on, but the next Nimbus to lead would wait ten minutes for it before its first round.
 func (h *harness) kill(name string) {
 	h.t.Helper()
+	h.awaitTopology(name, "to start its workers", func(t lab.Topology) bool { return len(h.WorkerPIDs(t.ID)) >= len(t.Workers) })
 	require.NoError(h.t, h.Kill(name))
 	h.await(name+" to be gone", func() error {
 		cluster, err := h.Cluster()

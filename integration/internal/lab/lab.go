@@ -43,7 +43,7 @@ type Lab struct {
 	artifacts Artifacts
 	options   Options
 
-	zooKeeperPort, nimbusPort, apiPort, uiPort int
+	zooKeeperPort, nimbusPort, apiPort, uiPort, standbyPort int
 
 	nimbus      *daemon
 	supervisors []*daemon
@@ -116,27 +116,6 @@ func (l *Lab) StartNimbus(ctx context.Context) (err error) {
 		return err
 	}
 	return l.nimbus.awaitPort(ctx, l.nimbusPort)
-}
-
-// StartStandby starts a second Nimbus with the first one's settings, and returns the data folder of its optimizer.
-func (l *Lab) StartStandby(ctx context.Context) (dataDir string, err error) {
-	conf, err := os.ReadFile(l.ConfFile())
-	if err != nil {
-		return "", err
-	}
-	port, local, file := FreePort(), filepath.Join(l.dir, "standby"), filepath.Join(l.dir, "standby.yaml")
-	// ZooKeeper lists each Nimbus by its host name, so it needs its own.
-	conf = fmt.Appendf(conf, "\nstorm.local.hostname: 127.0.1.1\nnimbus.thrift.port: %d\nstorm.local.dir: %q\n"+
-		"stormvane.http.address: \"127.0.0.1:0\"\nnimbus.code.sync.freq.secs: 1\n", port, local)
-	if err := os.WriteFile(file, conf, 0o644); err != nil {
-		return "", err
-	}
-	standby, err := l.startJava("standby", file, "org.apache.storm.daemon.nimbus.Nimbus")
-	if err != nil {
-		return "", err
-	}
-	l.others = append(l.others, standby)
-	return filepath.Join(local, "stormvane"), standby.awaitPort(ctx, port)
 }
 
 // StopNimbus shuts Nimbus down in good order, so that it gives up the lead at once.
