@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/tls"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"net"
@@ -34,6 +35,8 @@ type Nimbus struct {
 	options NimbusOptions
 	// lastLeader is asked first, so that a dead seed costs only one call its timeout.
 	lastLeader atomic.Pointer[string]
+	// alias is a seed that was found to be the leader under another name, and that name.
+	alias atomic.Pointer[[2]string]
 }
 
 // NewNimbus checks the options, and does not connect yet.
@@ -68,18 +71,50 @@ func (n *Nimbus) Cluster(ctx context.Context) (cluster Cluster, err error) {
 }
 
 // Components reads a topology's spouts and bolts, in the order of their ids. One that has no worker yet is absent.
-func (n *Nimbus) Components(ctx context.Context, topologyID string) (components []Component, err error) {
+func (n *Nimbus) Components(ctx context.Context, topologyID string) ([]Component, error) {
+	executors, err := n.executors(ctx, topologyID)
+	return componentsFrom(executors), err
+}
+
+// Counters reads what each executor that has a worker has counted, Storm's own included.
+func (n *Nimbus) Counters(ctx context.Context, topologyID string) ([]Counters, error) {
+	executors, err := n.executors(ctx, topologyID)
+	return countersFrom(executors), err
+}
+
+func (n *Nimbus) executors(ctx context.Context, topologyID string) (executors []*wire.ExecutorSummary, err error) {
 	err = n.atLeader(ctx, func(c *connection) error {
 		info, err := c.GetTopologyInfoWithOpts(ctx, topologyID, &wire.GetInfoOptions{NumErrChoice: wire.NumErrorsChoice_NONE})
 		if err == nil {
-			components = componentsFrom(info.Executors)
+			executors = info.Executors
 		}
 		return err
 	})
-	if errors.As(err, new(*wire.NotAliveException)) {
-		return nil, fmt.Errorf("%w: %s", ErrNoTopology, topologyID)
+	return executors, namingTopology(err, topologyID)
+}
+
+// Conf reads a topology's settings or, given no id, those that Nimbus runs with. Each value is JSON.
+func (n *Nimbus) Conf(ctx context.Context, topologyID string) (conf map[string]json.RawMessage, err error) {
+	var text string
+	err = n.atLeader(ctx, func(c *connection) (err error) {
+		if topologyID == "" {
+			text, err = c.GetNimbusConf(ctx)
+		} else {
+			text, err = c.GetTopologyConf(ctx, topologyID)
+		}
+		return err
+	})
+	if err == nil {
+		err = json.Unmarshal([]byte(text), &conf)
 	}
-	return components, err
+	return conf, namingTopology(err, topologyID)
+}
+
+func namingTopology(err error, id string) error {
+	if errors.As(err, new(*wire.NotAliveException)) {
+		return fmt.Errorf("%w: %s", ErrNoTopology, id)
+	}
+	return err
 }
 
 // atLeader makes the call at the leader, because only that has workers' statistics. If that fails, it starts over from the next seed.
@@ -119,11 +154,12 @@ func (n *Nimbus) leaderFrom(ctx context.Context, seed string) (*connection, erro
 		port = leader.TlsPort
 	}
 	address := net.JoinHostPort(leader.Host, strconv.Itoa(int(port)))
-	if address == seed {
+	if known := n.alias.Load(); address == seed || known != nil && *known == [2]string{seed, address} {
 		return c, nil
 	}
 	// A lone Nimbus is the leader, whatever it calls itself. Behind a tunnel, its own name leads nowhere.
 	if summary, err := c.GetClusterInfo(ctx); err == nil && len(summary.Nimbuses) == 1 {
+		n.alias.Store(&[2]string{seed, address})
 		return c, nil
 	}
 	c.close()

@@ -73,7 +73,13 @@ struct ExecutorStats {
   3: optional ExecutorSpecificStats specific
 }
 
+struct ExecutorInfo {
+  1: i32 task_start
+  2: i32 task_end
+}
+
 struct ExecutorSummary {
+  1: optional ExecutorInfo executor_info
   2: string component_id
   3: string host
   4: i32 port
@@ -97,6 +103,10 @@ service Nimbus {
   NimbusSummary getLeader() throws (1: AuthorizationException aze)
 
   ClusterSummary getClusterInfo() throws (1: AuthorizationException aze)
+
+  string getNimbusConf() throws (1: AuthorizationException aze)
+
+  string getTopologyConf(1: string id) throws (1: NotAliveException e, 2: AuthorizationException aze)
 
   TopologyInfo getTopologyInfoWithOpts(1: string id, 2: GetInfoOptions options)
     throws (1: NotAliveException e, 2: AuthorizationException aze)

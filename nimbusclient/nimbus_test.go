@@ -63,6 +63,15 @@ func (n *fakeNimbus) GetLeader(context.Context) (*wire.NimbusSummary, error) {
 	return n.leader.Load(), nil
 }
 
+func (n *fakeNimbus) GetNimbusConf(context.Context) (string, error) { return `{"of":"nimbus"}`, nil }
+
+func (n *fakeNimbus) GetTopologyConf(_ context.Context, id string) (string, error) {
+	if id != "t" {
+		return "", &wire.NotAliveException{}
+	}
+	return `{"of":["t"]}`, nil
+}
+
 func (n *fakeNimbus) GetClusterInfo(context.Context) (*wire.ClusterSummary, error) {
 	summary := &wire.ClusterSummary{Nimbuses: []*wire.NimbusSummary{n.leader.Load()}, Topologies: []*wire.TopologySummary{{Name: n.Addr().String()}}}
 	for range n.peers {

@@ -80,10 +80,12 @@ func activityOf(executors []*wire.ExecutorSummary) *Activity {
 func byInput[Figure int64 | float64](figures map[*wire.GlobalStreamId]Figure) map[string]Figure {
 	named := make(map[string]Figure, len(figures))
 	for input, figure := range figures {
-		named[input.StreamId+"\x00"+input.ComponentId] = figure
+		named[inputKey(input)] = figure
 	}
 	return named
 }
+
+func inputKey(input *wire.GlobalStreamId) string { return input.StreamId + "\x00" + input.ComponentId }
 
 func sum(counts map[string]int64) (total float64) {
 	for stream, count := range counts {

@@ -8,12 +8,15 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.apache.storm.Config;
 
 /** The few of Nimbus's settings that the shim acts on. The optimizer checks them all. */
 final class ShimSettings {
     private static final String TIMEOUT = "stormvane.timeout.ms";
     private static final String MIN_WORKER_CPU = "storm.worker.min.cpu.pcore.percent";
+    private static final Set<String> STORMS_OWN =
+        Set.of(Config.STORM_LOCAL_DIR, MIN_WORKER_CPU, Config.NIMBUS_SEEDS, Config.NIMBUS_THRIFT_PORT);
     private static final int DEFAULT_TIMEOUT_MILLIS = 5000;
     private static final int LEAST_TIMEOUT_MILLIS = 100;
     private static final int MOST_TIMEOUT_MILLIS = 3_600_000;
@@ -26,8 +29,7 @@ final class ShimSettings {
     ShimSettings(Map<String, Object> conf) {
         this.conf = conf;
         values = SettingText.select(conf,
-            key -> key.toLowerCase(Locale.ROOT).startsWith("stormvane")
-                || key.equals(Config.STORM_LOCAL_DIR) || key.equals(MIN_WORKER_CPU));
+            key -> key.toLowerCase(Locale.ROOT).startsWith("stormvane") || STORMS_OWN.contains(key));
         timeoutMillis = text(TIMEOUT).map(this::parseTimeout).orElse(DEFAULT_TIMEOUT_MILLIS);
     }
 

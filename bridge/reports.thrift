@@ -1,0 +1,92 @@
+/*
+ * What the metrics plugin in a worker tells the optimizer.
+ *
+ * Transport: TLS, framed, binary protocol. A connection starts with hello, and lasts for many reports.
+ * Every count runs from the worker's start, so a lost report loses nothing, and nothing is queued.
+ * Field ids are never reused, and an absent optional field means "unknown".
+ */
+namespace go reportwire
+namespace java io.stormvane.internal.metrics.wire
+
+const i32 VERSION = 1
+
+exception Refusal {
+  1: string message
+}
+
+/** One thread. Tick tuples are not counted. */
+struct Executor {
+  1: i32 firstTask
+  2: i32 lastTask
+  3: i64 executed
+  4: i64 acked
+  5: i64 failed
+  /** The tuples whose latency Storm sampled, and their sum: execute latency in a bolt, complete latency in a spout. */
+  6: i64 timed
+  7: i64 timedMillis
+  8: optional i64 cpuNanos
+  /** How long the thread was ready to run, and got no CPU. */
+  9: optional i64 runDelayNanos
+  /** How long a spout was held back, by its pending limit and by backpressure. */
+  10: optional i64 pendingMillis
+  11: optional i64 backpressureMillis
+  /** At this moment: the receive queue, from 0 to 1, and the records that a spout is behind its source. */
+  12: optional double queueFill
+  13: optional i64 lag
+  /** On the user's streams. */
+  14: i64 emitted
+}
+
+/** What the worker's executors of one component emitted on one stream. */
+struct Stream {
+  1: string component
+  2: string id
+  3: i64 emitted
+  /** For each receiving task in rising order, two unsigned LEB128 numbers: how far its id is above the last, and its tuples. */
+  4: binary delivered
+  /** The tuples that were serialized as a sample, and their sum. */
+  5: i64 sized
+  6: i64 sizedBytes
+}
+
+/** The machine, or the container where that has tighter limits. */
+struct Node {
+  1: optional double cores
+  2: optional i64 busyNanos
+  3: optional i64 memoryBytes
+  4: optional i64 memoryUsedBytes
+  /** Of the busiest interface, loopback aside. */
+  5: optional i64 receivedBytes
+  6: optional i64 sentBytes
+  /** Of the file system that holds the worker's folder. */
+  7: optional i64 diskBytes
+  8: optional i64 diskUsedBytes
+}
+
+struct Report {
+  1: string topology
+  2: string host
+  3: i32 port
+  /** Random, and new with each process. */
+  4: i64 incarnation
+  5: i64 uptimeNanos
+  /** Of the whole process. */
+  6: optional i64 cpuNanos
+  7: optional i64 compilingMillis
+  /** The heap that the last collection left in use. */
+  8: optional i64 liveHeapBytes
+  9: list<Executor> executors
+  10: list<Stream> streams
+  11: optional Node node
+  /** The CPU time of Storm's threads that send tuples to other workers, and of those that receive them. */
+  12: optional i64 sendingNanos
+  13: optional i64 receivingNanos
+}
+
+service Collector {
+  /** Its arguments never change, so that any two versions can tell each other no. */
+  void hello(1: i32 version, 2: string token) throws (1: Refusal refusal)
+
+  /** Returns the milliseconds until the next report is due. */
+  i32 report(1: Report report) throws (1: Refusal refusal)
+}

@@ -1,0 +1,82 @@
+package io.stormvane;
+
+import io.stormvane.internal.metrics.ExecutorProbe;
+import io.stormvane.internal.metrics.WorkerProbe;
+import java.util.Map;
+import org.apache.storm.hooks.BaseTaskHook;
+import org.apache.storm.hooks.info.BoltAckInfo;
+import org.apache.storm.hooks.info.BoltExecuteInfo;
+import org.apache.storm.hooks.info.BoltFailInfo;
+import org.apache.storm.hooks.info.EmitInfo;
+import org.apache.storm.hooks.info.SpoutAckInfo;
+import org.apache.storm.hooks.info.SpoutFailInfo;
+import org.apache.storm.task.TopologyContext;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Measures a task for Stormvane. Name this class in {@code topology.auto.task.hooks}, once every supervisor has its jar.
+ * Its callbacks only count: all else happens on threads of its own, and nothing that fails there reaches the topology.
+ */
+public class MetricsHook extends BaseTaskHook {
+    /** Null where nothing is measured. */
+    private ExecutorProbe probe;
+
+    @Override
+    public void prepare(Map<String, Object> conf, TopologyContext context) {
+        try {
+            probe = WorkerProbe.attach(conf, context);
+        } catch (Throwable e) {
+            LoggerFactory.getLogger(MetricsHook.class).warn("Stormvane: this worker will not be measured", e);
+        }
+    }
+
+    @Override
+    public void emit(EmitInfo info) {
+        if (probe != null) {
+            probe.emitted(info.stream, info.values, info.outTasks);
+        }
+    }
+
+    @Override
+    public void boltExecute(BoltExecuteInfo info) {
+        // Ticks come from the system task, whose id is negative.
+        if (probe != null && info.tuple.getSourceTask() >= 0) {
+            probe.executed(info.executeLatencyMs);
+        }
+    }
+
+    @Override
+    public void boltAck(BoltAckInfo info) {
+        if (probe != null) {
+            probe.acked(null);
+        }
+    }
+
+    @Override
+    public void spoutAck(SpoutAckInfo info) {
+        if (probe != null) {
+            probe.acked(info.completeLatencyMs);
+        }
+    }
+
+    @Override
+    public void boltFail(BoltFailInfo info) {
+        if (probe != null) {
+            probe.failed();
+        }
+    }
+
+    @Override
+    public void spoutFail(SpoutFailInfo info) {
+        if (probe != null) {
+            probe.failed();
+        }
+    }
+
+    @Override
+    public void cleanup() {
+        if (probe != null) {
+            probe.close();
+        }
+    }
+}

@@ -1,0 +1,44 @@
+package io.stormvane.internal.metrics;
+
+import com.sun.management.OperatingSystemMXBean;
+import io.stormvane.internal.metrics.wire.Report;
+import java.lang.management.CompilationMXBean;
+import java.lang.management.ManagementFactory;
+import java.lang.management.MemoryPoolMXBean;
+import java.lang.management.MemoryType;
+import java.lang.management.MemoryUsage;
+import java.lang.management.ThreadInfo;
+import java.lang.management.ThreadMXBean;
+import java.util.Objects;
+import java.util.Optional;
+
+/** Reads what the JVM knows of itself. None of it needs a safepoint. */
+final class ProcessProbe {
+    private ProcessProbe() {
+    }
+
+    static void addTo(Report report) {
+        CompilationMXBean compiler = ManagementFactory.getCompilationMXBean();
+        if (compiler != null && compiler.isCompilationTimeMonitoringSupported()) {
+            report.setCompilingMillis(compiler.getTotalCompilationTime());
+        }
+        report.setLiveHeapBytes(ManagementFactory.getMemoryPoolMXBeans().stream().filter(pool -> pool.getType() == MemoryType.HEAP)
+            .map(MemoryPoolMXBean::getCollectionUsage).filter(Objects::nonNull).mapToLong(MemoryUsage::getUsed).sum());
+        Optional.of(ManagementFactory.getOperatingSystemMXBean()).filter(OperatingSystemMXBean.class::isInstance)
+            .map(system -> ((OperatingSystemMXBean) system).getProcessCpuTime()).filter(nanos -> nanos >= 0).ifPresent(report::setCpuNanos);
+        addTransport(report);
+    }
+
+    /** Storm's transport threads are known by their names. */
+    private static void addTransport(Report report) {
+        ThreadMXBean threads = ManagementFactory.getThreadMXBean();
+        for (ThreadInfo thread : threads.getThreadInfo(threads.getAllThreadIds())) {
+            String name = thread == null ? "" : thread.getThreadName();
+            if (name.startsWith("Netty-server-")) {
+                report.setReceivingNanos(report.getReceivingNanos() + Math.max(0, threads.getThreadCpuTime(thread.getThreadId())));
+            } else if (name.startsWith("client-worker") || name.endsWith("Worker-Transfer")) {
+                report.setSendingNanos(report.getSendingNanos() + Math.max(0, threads.getThreadCpuTime(thread.getThreadId())));
+            }
+        }
+    }
+}

@@ -1,0 +1,88 @@
+package io.stormvane.internal.metrics;
+
+import io.stormvane.internal.metrics.wire.Report;
+import java.net.UnknownHostException;
+import java.nio.file.Path;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import java.util.function.LongSupplier;
+import java.util.function.Supplier;
+import org.apache.storm.Config;
+import org.apache.storm.utils.Utils;
+
+/** The plugin's threads: one for each Nimbus host, so that one which hangs holds up no other, and one that reads lag. */
+final class Reporting {
+    private static final long LAG_PERIOD_MILLIS = 15_000;
+    private static final long MILLIS_AFTER_TROUBLE = 10_000;
+
+    private final WorkerProbe worker;
+    private final CountDownLatch closed = new CountDownLatch(1);
+
+    Reporting(WorkerProbe worker) {
+        this.worker = worker;
+    }
+
+    /** Returns at once. */
+    void start() {
+        thread("stormvane-lag", () -> {
+            try {
+                startSenders();
+                worker.prepareSizer();
+            } catch (Throwable e) {
+                worker.trouble(e);
+            }
+            repeat(() -> {
+                worker.readLag();
+                return LAG_PERIOD_MILLIS;
+            });
+        });
+    }
+
+    /** Goes by the supervisor's storm.yaml, which is newer than the topology's copy of Nimbus's, and not its owner's to change. */
+    private void startSenders() throws UnknownHostException {
+        Map<String, Object> conf = Utils.readStormConfig();
+        String host = Utils.hostname();
+        NodeProbe node = WorkerProbe.node(conf);
+        Supplier<Report> reports = () -> worker.report(host, node);
+        Path credentials = Credential.folderBesideJar();
+        for (Object seed : new HashSet<>((List<?>) conf.get(Config.NIMBUS_SEEDS))) {
+            thread("stormvane-reports-" + seed, () -> {
+                try (Sender sender = new Sender(seed.toString(), credentials, reports)) {
+                    repeat(sender::send);
+                }
+            });
+        }
+    }
+
+    /** Runs the step until the worker ends. Each run says how long to wait for the next. */
+    private void repeat(LongSupplier step) {
+        long millis = 0;
+        try {
+            while (!closed.await(millis, TimeUnit.MILLISECONDS)) {
+                try {
+                    millis = step.getAsLong();
+                } catch (Throwable e) {
+                    worker.trouble(e);
+                    millis = MILLIS_AFTER_TROUBLE;
+                }
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    private void thread(String name, Runnable work) {
+        Thread thread = new Thread(work, name);
+        thread.setDaemon(true);
+        // Storm's default handler ends the process.
+        thread.setUncaughtExceptionHandler((ended, cause) -> worker.trouble(cause));
+        thread.start();
+    }
+
+    void close() {
+        closed.countDown();
+    }
+}

@@ -1,0 +1,119 @@
+package io.stormvane.internal.metrics;
+
+import io.stormvane.internal.metrics.wire.Executor;
+import io.stormvane.internal.metrics.wire.Report;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import org.apache.storm.task.TopologyContext;
+import org.slf4j.LoggerFactory;
+
+/** Gathers one worker's executors, and makes its reports. */
+public final class WorkerProbe {
+    private static final String KEY = WorkerProbe.class.getName();
+    /** A LocalCluster runs several workers in one process. */
+    private static final Map<String, WorkerProbe> BY_SLOT = new ConcurrentHashMap<>();
+
+    private final String topology;
+    private final int port;
+    private final long incarnation = ThreadLocalRandom.current().nextLong();
+    private final long startNanos = System.nanoTime();
+    private final Map<String, Object> topologyConf;
+    private final Set<Integer> unattached;
+    private final Optional<StormGauges> gauges;
+    private final Sizer sizer = new Sizer();
+    private final List<ExecutorProbe> executors = new ArrayList<>();
+    private final AtomicBoolean troubled = new AtomicBoolean();
+    private final Reporting reporting = new Reporting(this);
+
+    private WorkerProbe(Map<String, Object> topologyConf, TopologyContext context) {
+        this.topologyConf = topologyConf;
+        topology = context.getStormId();
+        port = context.getThisWorkerPort();
+        unattached = new HashSet<>(context.getThisWorkerTasks());
+        unattached.removeIf(task -> task < 0);
+        gauges = StormGauges.of(context);
+    }
+
+    /** Returns the probe of the task's executor, or null if the task is Storm's system task or has one already. */
+    public static ExecutorProbe attach(Map<String, Object> topologyConf, TopologyContext context) {
+        return attach(topologyConf, context, worker -> worker.reporting.start());
+    }
+
+    static ExecutorProbe attach(Map<String, Object> topologyConf, TopologyContext context, Consumer<WorkerProbe> whenComplete) {
+        if (context.getThisTaskId() < 0) {
+            return null;
+        }
+        return BY_SLOT.computeIfAbsent(context.getStormId() + ":" + context.getThisWorkerPort(),
+            slot -> new WorkerProbe(topologyConf, context)).add(context, whenComplete);
+    }
+
+    private synchronized ExecutorProbe add(TopologyContext context, Consumer<WorkerProbe> whenComplete) {
+        if (!unattached.remove(context.getThisTaskId())) {
+            return null;
+        }
+        ExecutorProbe executor = (ExecutorProbe) context.getExecutorData(KEY);
+        if (executor == null) {
+            int tasks = context.getTaskToComponent().keySet().stream().mapToInt(Integer::intValue).max().orElse(0);
+            executor = new ExecutorProbe(this, context.getThisComponentId(), tasks, sizer);
+            context.setExecutorData(KEY, executor);
+            executors.add(executor);
+        }
+        executor.addTask(context.getThisTaskId());
+        if (unattached.isEmpty()) {
+            whenComplete.accept(this);
+        }
+        return executor;
+    }
+
+    void prepareSizer() {
+        sizer.prepare(topologyConf);
+    }
+
+    void readLag() {
+        for (ExecutorProbe executor : executors) {
+            Executor tasks = executor.read();
+            gauges.ifPresent(g -> g.readLag(tasks.getFirstTask(), tasks.getLastTask()));
+        }
+    }
+
+    Report report(String host, NodeProbe node) {
+        Report report = new Report().setTopology(topology).setHost(host).setPort(port).setIncarnation(incarnation)
+            .setNode(node.read()).setExecutors(new ArrayList<>()).setStreams(new ArrayList<>());
+        ProcessProbe.addTo(report);
+        report.setUptimeNanos(System.nanoTime() - startNanos);
+        for (ExecutorProbe executor : executors) {
+            report.addToExecutors(executor.read());
+        }
+        executors.stream().collect(Collectors.groupingBy(ExecutorProbe::component)).forEach((component, probes) -> probes.stream()
+            .flatMap(probe -> probe.streams().stream()).collect(Collectors.groupingBy(StreamCounter::id))
+            .values().forEach(counters -> report.addToStreams(StreamCounter.sum(component, counters))));
+        gauges.ifPresent(g -> report.getExecutors().forEach(g::addTo));
+        return report;
+    }
+
+    static NodeProbe node(Map<String, Object> supervisorConf) {
+        return new NodeProbe(Path.of("/"), !Boolean.TRUE.equals(supervisorConf.get("storm.resource.isolation.plugin.enable")));
+    }
+
+    /** Logs only the first, as the cause may come with every tuple. */
+    void trouble(Throwable cause) {
+        if (!troubled.getAndSet(true)) {
+            LoggerFactory.getLogger(WorkerProbe.class).warn("Stormvane: some of this worker's figures may be missing", cause);
+        }
+    }
+
+    void close() {
+        BY_SLOT.values().remove(this);
+        reporting.close();
+    }
+}

@@ -1,0 +1,2 @@
+/** The metrics plugin's workings. Nothing here is for outsiders. */
+package io.stormvane.internal.metrics;
