@@ -14,6 +14,12 @@ type Costs struct {
 	MicrosPerKB   float64 `json:"micros_per_kb,omitempty"`
 	// WorkerCPUPercent is what a worker uses whatever its load.
 	WorkerCPUPercent float64 `json:"worker_cpu_percent,omitempty"`
+	// ExecutorCPUPercent is what each executor adds to that, in polling its queue.
+	ExecutorCPUPercent float64 `json:"executor_cpu_percent,omitempty"`
+	// WorkerHeapMB is the heap that a worker was measured to need.
+	WorkerHeapMB float64 `json:"worker_heap_mb,omitempty"`
+	// Rough costs come from Storm's own statistics, which leave much to guess.
+	Rough bool `json:"rough,omitempty"`
 }
 
 // ComponentCost is the cost of one tuple in a component.
@@ -35,11 +41,12 @@ type StreamCost struct {
 	TaskShares []float64 `json:"task_shares,omitempty"`
 }
 
-func (c *Costs) validate() error {
+// Validate finds a figure that is negative or not a number. Nil costs are valid.
+func (c *Costs) Validate() error {
 	if c == nil {
 		return nil
 	}
-	amounts := []float64{c.SendMicros, c.ReceiveMicros, c.MicrosPerKB, c.WorkerCPUPercent}
+	amounts := []float64{c.SendMicros, c.ReceiveMicros, c.MicrosPerKB, c.WorkerCPUPercent, c.ExecutorCPUPercent, c.WorkerHeapMB}
 	for _, cost := range c.Components {
 		amounts = append(amounts, cost.CPUMicros, cost.BlockedMicros, cost.InputWeight)
 	}

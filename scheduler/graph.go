@@ -100,12 +100,15 @@ func executorShares(executors []Executor, taskShares []float64) []float64 {
 }
 
 // ackEdges holds one message to an acker for each tuple that a spout emits or a bolt executes, and the spouts' answers.
+// Costs may say otherwise, in a stream to the ackers that has no name.
 func (t *Topology) ackEdges(acker int) (edges []model.Edge) {
 	for c := range t.Components {
-		if t.Components[c].Kind != System {
-			edges = append(edges, model.Edge{From: c, To: acker, OutPerIn: 1, Ack: true})
+		if t.Components[c].Kind == System {
+			continue
 		}
-		if t.Components[c].Kind == Spout {
+		cost := t.Costs.stream(Input{From: t.Components[c].ID}, AckerID)
+		edges = append(edges, model.Edge{From: c, To: acker, OutPerIn: cost.OutPerIn, Bytes: cost.Bytes, Ack: true})
+		if t.Components[c].Kind == Spout && cost.OutPerIn > 0 {
 			edges = append(edges, model.Edge{From: acker, To: c, Routing: model.Reply, Ack: true})
 		}
 	}
@@ -114,7 +117,7 @@ func (t *Topology) ackEdges(acker int) (edges []model.Edge) {
 
 func (c *Costs) price(g *model.Graph) {
 	const micro = 1e-6
-	g.WorkerCPU = c.WorkerCPUPercent / 100
+	g.WorkerCPU, g.ExecutorCPU = c.WorkerCPUPercent/100, c.ExecutorCPUPercent/100
 	for i := range g.Components {
 		cost := c.Components[g.Components[i].ID]
 		g.Components[i].CPUSecs, g.Components[i].BlockedSecs = cost.CPUMicros*micro, cost.BlockedMicros*micro

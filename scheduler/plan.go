@@ -34,6 +34,8 @@ type Decision struct {
 	// Status is one line for Storm's UI.
 	Status  string   `json:"status"`
 	Reasons []string `json:"reasons,omitempty"`
+	// Refusal, which is among the Reasons, says why the rearrangement that was ordered cannot be carried out.
+	Refusal string `json:"refusal,omitempty"`
 	// Prediction is what the performance model expects once every executor has a worker.
 	Prediction *Prediction `json:"prediction,omitempty"`
 	// Evaluations is how much of its budget the search used. CutShort means that the deadline ended it.

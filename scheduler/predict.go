@@ -2,7 +2,9 @@ package scheduler
 
 import (
 	"fmt"
+	"maps"
 	"math"
+	"slices"
 
 	"github.com/stormvane/stormvane/scheduler/internal/queue"
 	"github.com/stormvane/stormvane/scheduler/model"
@@ -13,6 +15,8 @@ type Prediction struct {
 	// Rate is in tuples a second if Measured, and otherwise a multiple of the declared load.
 	Rate     float64 `json:"rate"`
 	Measured bool    `json:"measured,omitempty"`
+	// Rough means that the costs come from Storm's own statistics.
+	Rough bool `json:"rough,omitempty"`
 	// Limit names what saturates first.
 	Limit string `json:"limit"`
 	// CrossWorker and CrossNode are the shares of tuples that leave their worker and their node.
@@ -51,13 +55,40 @@ func (p *Problem) modelNode(node, own int) model.Node {
 	}
 	n := &p.Nodes[node]
 	offer := model.Node{Rack: n.Rack, Cores: n.CPUPercent / 100, Neighbours: n.Workers - own, LinkBytesPerSec: n.LinkMBPerSec * 1e6}
-	if p.Settings.Packing == PackResources {
+	if n.Measured != nil && p.Topology.Costs != nil {
+		offer.Cores, offer.Neighbours = p.measuredOffer(n)
+	} else if p.Settings.Packing == PackResources {
 		offer.Cores, offer.Neighbours = n.Free[CPU]/100, 0
 		if own > 0 {
 			offer.Cores += p.tenant.held[node][CPU] / 100
 		}
 	}
 	return offer
+}
+
+// measuredOffer is the cores that others leave, and the workers of unknown appetite with which to share them.
+func (p *Problem) measuredOffer(n *Node) (cores float64, unmeasured int) {
+	neighbours, cpu := 0, n.Measured
+	for _, port := range n.Ports {
+		if holder := p.cluster.holder[Slot{Supervisor: n.ID, Port: port}]; holder != nil && holder != p.tenant {
+			if _, covered := cpu.Topologies[holder.ID]; !covered {
+				unmeasured++
+			}
+			neighbours++
+		}
+	}
+	taken := max(0, cpu.UsedPercent-cpu.Topologies[p.Topology.ID])
+	if unmeasured > 0 {
+		// The node's total may hold those workers, which must not count twice.
+		taken = 0
+		for _, id := range slices.Sorted(maps.Keys(cpu.Topologies)) {
+			if id != p.Topology.ID {
+				taken += cpu.Topologies[id]
+			}
+		}
+	}
+	// On a full node the kernel still gives a newcomer a share, beside each neighbour and whatever else runs there.
+	return max(cpu.CapacityPercent-taken, cpu.CapacityPercent/float64(2+neighbours)) / 100, unmeasured
 }
 
 // predict judges the live workers together with new ones. It returns nil where the model has nothing to go on.
@@ -68,6 +99,7 @@ func (p *Problem) predict(workers []NewWorker) *Prediction {
 		return nil
 	}
 	result := &Prediction{Rate: predicted.Rate, Measured: p.Topology.Costs != nil, CrossWorker: predicted.CrossWorker, CrossNode: predicted.CrossNode}
+	result.Rough = result.Measured && p.Topology.Costs.Rough
 	switch limit := predicted.Limit; limit.Kind {
 	case model.NodeCPU:
 		result.Limit = "the CPU of " + p.Nodes[limit.Node].Host
@@ -100,7 +132,7 @@ func (p *Problem) mostCores(workers int) (cores float64) {
 		switch {
 		case len(own) > 0 && own[n] > 0:
 			cores += offer(n, own[n])
-		case node.FreeSlots == 0 || p.Settings.Packing == PackResources && node.Free[CPU]/100 <= best.Top():
+		case node.FreeSlots == 0 || p.Settings.Packing == PackResources && node.Measured == nil && node.Free[CPU]/100 <= best.Top():
 		default:
 			best.Replace(max(best.Top(), offer(n, 0)))
 		}
@@ -122,6 +154,9 @@ func (p *Prediction) reasons() []string {
 	reasons := []string{
 		fmt.Sprintf("Predicted rate: %s, limited by %s.", rate(p.Rate), p.Limit),
 		fmt.Sprintf("Predicted traffic: %.0f%% of tuples leave their worker, and %.0f%% their node.", 100*p.CrossWorker, 100*p.CrossNode),
+	}
+	if p.Rough {
+		reasons = append(reasons, "That goes by Storm's own statistics, and is less exact than with the metrics plugin.")
 	}
 	if p.UpperBound > 0 {
 		reasons = append(reasons, fmt.Sprintf("That rate is %.0f%% of an upper bound, %s: the best nodes for as many workers, with no tuple leaving one.",

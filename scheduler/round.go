@@ -17,7 +17,7 @@ type Round struct {
 }
 
 // Run places every executor that lacks a worker. It stops a live worker only for one of the
-// snapshot's Moves or, under PackResources, to evict it. It fails only on an invalid snapshot.
+// snapshot's Moves or Rearrangements or, under PackResources, to evict it. It fails only on an invalid snapshot.
 func (r Round) Run(s *Snapshot) (*Plan, error) {
 	if err := s.Validate(); err != nil {
 		return nil, fmt.Errorf("invalid snapshot: %w", err)
@@ -35,6 +35,9 @@ func (r Round) Run(s *Snapshot) (*Plan, error) {
 		d := decisions[t.ID]
 		if d.Outcome == Unchanged && !t.Rebalancing {
 			c.applyMoves(t, d, s.Moves)
+		}
+		if d.Outcome == Unchanged && !t.Rebalancing {
+			c.applyRearrangement(t, d, s.Rearrangements)
 		}
 		d.Topology = t.ID
 		d.Status = strings.Join(append([]string{d.Status}, r.ignoredSettings(t.Topology)...), " ")
@@ -102,6 +105,10 @@ func (c *cluster) applyMoves(t *tenant, d *Decision, moves []Move) {
 		d.Stop, d.Start = append(d.Stop, Stop{Slot: m.From, ActionID: m.ActionID}), append(d.Start, moved)
 		reasons = append(reasons, fmt.Sprintf("Action %s moves the worker in %s to %s.", m.ActionID, c.address(m.From), c.address(moved.Slot)))
 	}
+	c.describeMoves(t, d, reasons)
+}
+
+func (c *cluster) describeMoves(t *tenant, d *Decision, reasons []string) {
 	if len(d.Stop) > 0 {
 		d.Outcome, d.Status, d.Prediction = Moved, runningStatus(t.Topology, t.workers), c.problem(t).predict(nil)
 		d.Reasons = d.Prediction.reasons()

@@ -9,6 +9,8 @@ type Snapshot struct {
 	Topologies  []Topology   `json:"topologies"`
 	// Moves are the ones that were ordered and have not been seen to happen.
 	Moves []Move `json:"moves,omitempty"`
+	// Rearrangements likewise.
+	Rearrangements []Rearrangement `json:"rearrangements,omitempty"`
 }
 
 // Move orders a live worker to another supervisor, with all its executors. The round chooses which.
@@ -76,6 +78,19 @@ type Supervisor struct {
 	Blacklisted bool `json:"blacklisted,omitempty"`
 	// Greylisted supervisors left the blacklist only because slots ran short. They are used last.
 	Greylisted bool `json:"greylisted,omitempty"`
+	// Measured takes the place of CPUPercent in the performance model, for topologies that have Costs. It binds no hard rule.
+	Measured *MeasuredCPU `json:"measured,omitempty"`
+}
+
+// StormDefaultCPUPercent is what a supervisor declares when nobody set supervisor.cpu.capacity.
+const StormDefaultCPUPercent = 400
+
+// MeasuredCPU is what a node really has, and what is in use.
+type MeasuredCPU struct {
+	CapacityPercent float64 `json:"capacity_percent"`
+	UsedPercent     float64 `json:"used_percent,omitempty"`
+	// Topologies holds, by id, the part of each topology whose workers report it.
+	Topologies map[string]float64 `json:"topologies,omitempty"`
 }
 
 // Slot is a place where one worker can run.

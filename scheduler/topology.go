@@ -38,6 +38,8 @@ type TopologySettings struct {
 	MaxWorkersPerHost int `json:"max_workers_per_host,omitempty"`
 	// Pinned topologies are neither moved nor evicted.
 	Pinned bool `json:"pinned,omitempty"`
+	// Relocate overrides the cluster's mode, within the admin's ceiling.
+	Relocate Mode `json:"relocate,omitempty"`
 	// FavoredHosts are used first and UnfavoredHosts last.
 	FavoredHosts   []string `json:"favored_hosts,omitempty"`
 	UnfavoredHosts []string `json:"unfavored_hosts,omitempty"`

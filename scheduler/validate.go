@@ -17,10 +17,13 @@ func (s *Snapshot) Validate() error {
 			return fmt.Errorf("the move from %s:%d has no action id", m.From.Supervisor, m.From.Port)
 		}
 	}
+	if slices.ContainsFunc(s.Rearrangements, func(r Rearrangement) bool { return r.ActionID == "" }) {
+		return errors.New("a rearrangement has no action id")
+	}
 	supervisors := make(map[string]bool, len(s.Supervisors))
 	for i := range s.Supervisors {
 		sup := &s.Supervisors[i]
-		if err := errors.Join(claimID(supervisors, sup.ID), sup.validate()); err != nil {
+		if err := errors.Join(claimID(supervisors, sup.ID), sup.validate(), sup.Measured.validate()); err != nil {
 			return fmt.Errorf("supervisor %q: %w", sup.ID, err)
 		}
 	}
@@ -28,7 +31,7 @@ func (s *Snapshot) Validate() error {
 	used := map[Slot]bool{}
 	for i := range s.Topologies {
 		t := &s.Topologies[i]
-		err := errors.Join(claimID(topologies, t.ID), t.validateGraph(), t.Settings.validate(), t.Costs.validate(), t.validateWorkers(used))
+		err := errors.Join(claimID(topologies, t.ID), t.validateGraph(), t.Settings.validate(), t.Costs.Validate(), t.validateWorkers(used))
 		if err != nil {
 			return fmt.Errorf("topology %q: %w", t.ID, err)
 		}
@@ -61,6 +64,13 @@ func (s *TopologySettings) validate() error {
 		return fmt.Errorf("max_workers_per_host is %d, below zero", s.MaxWorkersPerHost)
 	}
 	return validateAmounts(nil, s.MaxHeapMB)
+}
+
+func (m *MeasuredCPU) validate() error {
+	if m == nil {
+		return nil
+	}
+	return validateAmounts(m.Topologies, m.CapacityPercent, m.UsedPercent)
 }
 
 func claimID(seen map[string]bool, id string) error {

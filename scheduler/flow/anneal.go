@@ -38,11 +38,20 @@ type search struct {
 	acker, fewest int
 	best          []scheduler.NewWorker
 	bestScore     float64
+	// restarts is set where the start is running.
+	restarts *Restarts
 }
 
 // anneal returns the best placement that it sees from the start on.
 func anneal(p *scheduler.Problem, start []scheduler.NewWorker, j *judge, random *rand.Rand) []scheduler.NewWorker {
 	s := newSearch(p, start, j, random)
+	s.cool()
+	return scheduler.LayoutOf(p, s.best).Result()
+}
+
+// cool runs the search to its end, and leaves the result in best.
+func (s *search) cool() {
+	p, start, j := s.problem, s.start, s.judge
 	counts := len(start) * len(p.Missing)
 	cost := 1 + j.model.Size(len(start))/modelStepsPerEvaluation
 	steps := min(p.Budget.Left()/cost, stepsPerCount*counts)
@@ -58,7 +67,6 @@ func anneal(p *scheduler.Problem, start []scheduler.NewWorker, j *judge, random 
 	}
 	s.layout = scheduler.LayoutOf(p, s.best)
 	s.run(steps, cost, 0)
-	return scheduler.LayoutOf(p, s.best).Result()
 }
 
 // run takes so many steps, while the temperature falls.
@@ -76,16 +84,24 @@ func (s *search) run(steps, cost int, temperature float64) {
 		}
 		s.keep()
 		if current = score; score > s.bestScore {
-			s.best, s.bestScore = slices.Clone(s.layout.Workers()), score
-			for w := range s.best {
-				s.best[w].Counts = slices.Clone(s.best[w].Counts)
-			}
+			s.best, s.bestScore = cloneWorkers(s.layout.Workers()), score
 		}
 	}
 }
 
+func cloneWorkers(workers []scheduler.NewWorker) []scheduler.NewWorker {
+	clone := slices.Clone(workers)
+	for w := range clone {
+		clone[w].Counts = slices.Clone(clone[w].Counts)
+	}
+	return clone
+}
+
 // score is the judge's, less the cost of having left the start. That is the safer placement where costs are guesses.
 func (s *search) score() float64 {
+	if s.restarts != nil {
+		return s.judge.score(s.layout.Workers()) - s.restarts.cost(s.start, s.layout.Workers())
+	}
 	var relocated float64
 	moved := 0
 	for w, worker := range s.layout.Workers() {

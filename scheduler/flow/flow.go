@@ -53,7 +53,7 @@ func byWorkers(p *scheduler.Problem, j *judge, random *rand.Rand) (workers []sch
 		start = other
 	}
 	workers = anneal(p, start, j, random)
-	if p.Topology.Costs == nil && j.gambles(p, workers, starts[0]) {
+	if costs := p.Topology.Costs; (costs == nil || costs.Rough) && j.gambles(p, workers, starts[0]) {
 		return starts[0], []string{"It kept to that start: what it found saves traffic, but would leave too much CPU idle " +
 			"if the components do more work than they declare."}
 	}

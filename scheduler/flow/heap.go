@@ -21,7 +21,11 @@ func fewestExecutors(p *scheduler.Problem, workers int) int {
 			heapMB = min(heapMB, component.Request.OnHeapMB)
 		}
 	}
-	enough := math.Ceil(cmp.Or(p.Settings.MinWorkerHeapMB, scheduler.DefaultMinWorkerHeapMB) / heapMB)
+	wantedMB := cmp.Or(p.Settings.MinWorkerHeapMB, scheduler.DefaultMinWorkerHeapMB)
+	if costs := p.Topology.Costs; costs != nil {
+		wantedMB = max(wantedMB, costs.WorkerHeapMB)
+	}
+	enough := math.Ceil(wantedMB / heapMB)
 	return max(1, int(min(enough, float64(p.MissingCount()/max(1, workers)))))
 }
 

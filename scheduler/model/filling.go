@@ -39,7 +39,7 @@ func (f *filling) reset(m *Model) {
 		if link == 0 {
 			link = math.Inf(1)
 		}
-		f.room.cpu[n], f.room.sentBytes[n], f.room.receivedBytes[n] = p.nodes[n].coresLeft(m.graph.WorkerCPU), link, link
+		f.room.cpu[n], f.room.sentBytes[n], f.room.receivedBytes[n] = p.nodes[n].coresLeft(m.graph), link, link
 	}
 	for c, component := range m.graph.Components {
 		f.room.hottest[c] = max(1, component.Cores)

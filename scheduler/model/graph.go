@@ -9,8 +9,8 @@ package model
 type Graph struct {
 	Components []Component
 	Edges      []Edge
-	// WorkerCPU is the cores that a worker uses whatever its load.
-	WorkerCPU float64
+	// WorkerCPU is the cores that a worker uses whatever its load, and ExecutorCPU what each of its executors adds to that.
+	WorkerCPU, ExecutorCPU float64
 }
 
 // Component is a spout, a bolt or the ackers.

@@ -1,6 +1,9 @@
 package model
 
-import "slices"
+import (
+	"math"
+	"slices"
+)
 
 // Node is what a supervisor offers to the topology.
 type Node struct {
@@ -86,6 +89,17 @@ func (m *Model) WithFreeHops() *Model {
 		free.streams[i].SendSecs, free.streams[i].ReceiveSecs = 0, 0
 	}
 	return free
+}
+
+// WithEvenInput is the same model, but only nodes limit it, and every spout executor has the same input. Its rate says how
+// evenly the nodes are loaded while the topology keeps up.
+func (m *Model) WithEvenInput() *Model {
+	graph := *m.graph
+	graph.Components = slices.Clone(graph.Components)
+	for c := range graph.Components {
+		graph.Components[c].Cores = math.MaxFloat32
+	}
+	return &Model{graph: &graph, streams: m.streams, tuplesIn: m.tuplesIn, skews: m.skews, elastic: -1, live: m.live, node: m.node}
 }
 
 // Size is about the number of steps that a prediction for so many more workers takes.

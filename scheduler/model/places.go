@@ -12,7 +12,7 @@ type places struct {
 
 type knownNode struct {
 	Node
-	position, rack, workers int
+	position, rack, workers, executors int
 }
 
 // arrange takes the live workers and those of the given ones that are not empty.
@@ -27,12 +27,15 @@ func (p *places) arrange(m *Model, workers []Worker) {
 		}
 	}
 	for i := range p.nodes {
-		p.nodes[i].workers = 0
+		p.nodes[i].workers, p.nodes[i].executors = 0, 0
 	}
 	p.nodeOf, p.rackOf = p.nodeOf[:0], p.rackOf[:0]
 	for _, w := range p.workers {
 		n := p.number(m, w.Node)
 		p.nodes[n].workers++
+		for c := 0; c < len(w.Counts) && m.graph.ExecutorCPU > 0; c++ {
+			p.nodes[n].executors += w.Counts[c]
+		}
 		p.nodeOf, p.rackOf = append(p.nodeOf, n), append(p.rackOf, p.nodes[n].rack)
 	}
 }
@@ -56,7 +59,10 @@ func (p *places) number(m *Model, position int) int {
 // leastCores stands in for a node that offers nothing, so that placements there can still be compared.
 const leastCores = 0.01
 
-func (n *knownNode) coresLeft(workerCPU float64) float64 {
+func (n *knownNode) coresLeft(g *Graph) float64 {
+	// The fuller a node, the less its executors find their queues empty, so polling never takes all of it.
+	const mostPolling = 0.6
 	own := float64(n.workers)
-	return max(leastCores, n.Cores*own/max(1, own+float64(n.Neighbours))-own*workerCPU)
+	cores := max(leastCores, n.Cores*own/max(1, own+float64(n.Neighbours))-own*g.WorkerCPU)
+	return cores - min(mostPolling*cores, float64(n.executors)*g.ExecutorCPU)
 }
