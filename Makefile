@@ -13,10 +13,11 @@ E2E := go test -tags e2e -count=1 -v -timeout 40m ./integration
 # A count of runs, because Go's fuzzer sometimes takes the end of a time limit for a failure.
 FUZZ_TIME ?= 30000x
 
-.PHONY: build dist demo lab test test-go test-java test-e2e test-full fuzz lint vet generate bench bench-round bench-throughput bench-idp clean prerequisites
+.PHONY: build dist demo lab test test-go test-java test-e2e test-full fuzz lint vet generate clean prerequisites
+.PHONY: bench bench-round bench-throughput bench-model bench-overhead bench-reports bench-idp
 .NOTPARALLEL:
 
-build: prerequisites $(DIST)/lib/stormvane-scheduler.jar
+build: prerequisites $(DIST)/lib/stormvane-scheduler.jar $(DIST)/lib/stormvane-metrics.jar
 	go build -trimpath -ldflags "-X github.com/stormvane/stormvane/internal/version.Version=$(VERSION)" -o $(DIST)/bin/stormvane ./cmd/stormvane
 	@rm -rf $(DIST)/docs $(DIST)/examples
 	@cp -R LICENSE NOTICE README.md docs examples $(DIST)/
@@ -24,10 +25,11 @@ build: prerequisites $(DIST)/lib/stormvane-scheduler.jar
 prerequisites:
 	@scripts/require go jdk mvn
 
-$(DIST)/lib/stormvane-scheduler.jar: VERSION jvm-shim/pom.xml jvm-shim/scheduler/pom.xml $(shell find jvm-shim/scheduler/src/main jvm-shim/scheduler/src/generated)
-	$(MVN) -f jvm-shim/pom.xml -Dmaven.test.skip package
+.SECONDEXPANSION:
+$(DIST)/lib/stormvane-%.jar: VERSION jvm-shim/pom.xml jvm-shim/%/pom.xml $$(shell find jvm-shim/$$*/src/main jvm-shim/$$*/src/generated)
+	$(MVN) -f jvm-shim/pom.xml -pl $* -Dmaven.test.skip package
 	@mkdir -p $(@D)
-	@cp jvm-shim/scheduler/target/storm-2.6.0/stormvane-scheduler.jar $@
+	@cp jvm-shim/$*/target/storm-2.6.0/$(@F) $@
 
 dist: build
 	tar -C dist -czf dist/stormvane-$(VERSION)-$$(go env GOOS)-$$(go env GOARCH).tar.gz stormvane
@@ -59,8 +61,8 @@ test-full: lab fuzz
 	STORM_VERSION=2.6.4 $(E2E) -run '^TestSwitching'
 
 fuzz: prerequisites
-	for package in ./bridge ./internal/snapshotfile ./internal/stormyaml ./optimizer/internal/record ./nimbusclient; do \
-	  go test $$package -run '^$$' -fuzz . -fuzztime $(FUZZ_TIME) -fuzzminimizetime 100x || exit; done
+	grep -r --include='*_test.go' -o '^func Fuzz[A-Za-z]*' . | while IFS=': ' read -r file _ name; do \
+	  go test $$(dirname $$file) -run '^$$' -fuzz "^$$name\$$" -fuzztime $(FUZZ_TIME) -fuzzminimizetime 100x || exit; done
 
 $(GOLANGCI):
 	GOBIN=$(abspath $(@D)) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_VERSION)
@@ -84,9 +86,12 @@ bench:
 bench-round: lab
 	go run ./integration/internal/cmd/benchround $(if $(CLUSTER),-cluster $(CLUSTER)) $(BENCH_ROUND_FLAGS)
 
-bench-throughput: lab
+bench-throughput bench-model bench-overhead: lab
 	go build -o build/benchthroughput ./integration/internal/cmd/benchthroughput
-	build/benchthroughput $(BENCH_THROUGHPUT_FLAGS)
+	build/benchthroughput $(if $(filter-out bench-throughput,$@),-only $(@:bench-%=%)) $(BENCH_THROUGHPUT_FLAGS)
+
+bench-reports: prerequisites
+	go run ./integration/internal/cmd/benchreports $(BENCH_REPORTS_FLAGS)
 
 bench-idp: prerequisites
 	go run ./integration/internal/cmd/benchidp

@@ -2,7 +2,6 @@ package bridge
 
 import (
 	"context"
-	"crypto/subtle"
 	"fmt"
 
 	"github.com/stormvane/stormvane/bridge/internal/wire"
@@ -12,10 +11,17 @@ import (
 // oldestVersion never rises: the optimizer understands every earlier shim.
 const oldestVersion = 1
 
+// roundCalls is a shim's connection.
+type roundCalls struct {
+	session
+	server      *Server
+	shimVersion string
+}
+
 // Hello admits a shim that knows the token and speaks a known version.
-func (s *session) Hello(_ context.Context, bridgeVersion int32, token, shimVersion string) (*wire.Welcome, error) {
+func (s *roundCalls) Hello(_ context.Context, bridgeVersion int32, token, shimVersion string) (*wire.Welcome, error) {
 	s.welcomed = false
-	if s.server.Token == "" || subtle.ConstantTimeCompare([]byte(token), []byte(s.server.Token)) != 1 {
+	if !sameToken(token, s.server.Token) {
 		return nil, s.refuse("wrong token: Nimbus needs the optimizer's bridge.token in its stormvane.data.dir")
 	}
 	if bridgeVersion < oldestVersion || bridgeVersion > wire.VERSION {
@@ -28,7 +34,7 @@ func (s *session) Hello(_ context.Context, bridgeVersion int32, token, shimVersi
 }
 
 // Schedule runs one round.
-func (s *session) Schedule(_ context.Context, round *wire.Round) (*wire.Plan, error) {
+func (s *roundCalls) Schedule(_ context.Context, round *wire.Round) (*wire.Plan, error) {
 	if !s.welcomed {
 		return nil, s.refuse("not authenticated: call hello first")
 	}
@@ -45,7 +51,7 @@ func (s *session) Schedule(_ context.Context, round *wire.Round) (*wire.Plan, er
 }
 
 // StandBy passes on which Nimbus leads.
-func (s *session) StandBy(_ context.Context, leader string) error {
+func (s *roundCalls) StandBy(_ context.Context, leader string) error {
 	if !s.welcomed {
 		return s.refuse("not authenticated: call hello first")
 	}
@@ -53,7 +59,7 @@ func (s *session) StandBy(_ context.Context, leader string) error {
 	return nil
 }
 
-func (s *session) refuse(message string) error {
-	s.server.Log.Warn("refused a bridge request", "from", s.conn.RemoteAddr().String(), "error", message)
+func (s *roundCalls) refuse(message string) error {
+	s.refused(message)
 	return &wire.Refusal{Message: message}
 }

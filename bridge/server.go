@@ -1,4 +1,4 @@
-// Package bridge serves scheduling rounds to the shim over Thrift, as bridge.thrift defines them.
+// Package bridge speaks Thrift with Storm's processes: it serves rounds to the shim (bridge.thrift), and takes workers' reports (reports.thrift).
 package bridge
 
 import (
@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/stormvane/stormvane/bridge/internal/wire"
 	"github.com/stormvane/stormvane/internal/exchange"
 )
 
@@ -31,6 +32,20 @@ type Server struct {
 
 // Serve answers connections until the context ends. Then it closes them and the listener.
 func (s *Server) Serve(ctx context.Context, listener net.Listener) {
+	accept(ctx, listener, s.Log, func(conn net.Conn) {
+		calls := &roundCalls{server: s, session: session{conn: conn, limits: roundLimits, log: s.Log}}
+		calls.refused = func(cause string) {
+			s.Log.Warn("refused a bridge request", "from", conn.RemoteAddr().String(), "error", cause)
+		}
+		calls.run(ctx, wire.NewOptimizerProcessor(calls))
+	})
+}
+
+// A stranger gets little time. The shim connects anew for each round, so a quiet connection has been abandoned.
+var roundLimits = limits{requestBytes: MaxRequestBytes, hello: 2 * time.Second, idle: 30 * time.Second}
+
+// accept serves each connection in a goroutine of its own, until the context ends.
+func accept(ctx context.Context, listener net.Listener, log *slog.Logger, serve func(net.Conn)) {
 	var sessions sync.WaitGroup
 	defer sessions.Wait()
 	defer context.AfterFunc(ctx, func() { _ = listener.Close() })()
@@ -41,13 +56,14 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) {
 		}
 		if err != nil {
 			// Such as running out of file descriptors, which passes as idle sessions time out.
-			s.Log.Warn("cannot accept a bridge connection", "error", err)
+			log.Warn("cannot accept a connection", "address", listener.Addr().String(), "error", err)
 			time.Sleep(100 * time.Millisecond)
 			continue
 		}
 		sessions.Go(func() {
 			defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
-			(&session{server: s, conn: conn}).run(ctx)
+			defer func() { _ = conn.Close() }()
+			serve(conn)
 		})
 	}
 }

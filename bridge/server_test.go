@@ -40,12 +40,16 @@ func realPlanner() Planner {
 
 // serve returns a function that opens a connection to a new server.
 func serve(t *testing.T, planner Planner) func() net.Conn {
+	return serveWith(t, (&Server{Token: "secret", Planner: planner, Log: quiet}).Serve)
+}
+
+func serveWith(t *testing.T, serve func(context.Context, net.Listener)) func() net.Conn {
 	listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
 	require.NoError(t, err)
 	ended := make(chan struct{})
 	go func() {
 		defer close(ended)
-		(&Server{Token: "secret", Planner: planner, Log: quiet}).Serve(t.Context(), listener)
+		serve(t.Context(), listener)
 	}()
 	t.Cleanup(func() { <-ended })
 	return func() net.Conn {
@@ -170,7 +174,10 @@ func FuzzRequestNeverPanics(f *testing.F) {
 	conn, other := net.Pipe()
 	f.Cleanup(func() { _ = other.Close() })
 	f.Fuzz(func(t *testing.T, request []byte) {
-		s := &session{server: &Server{Token: "secret", Planner: realPlanner(), Log: quiet}, conn: conn, welcomed: true}
+		s := &roundCalls{
+			server:  &Server{Token: "secret", Planner: realPlanner(), Log: quiet},
+			session: session{conn: conn, limits: roundLimits, log: quiet, refused: func(string) {}, welcomed: true},
+		}
 		if _, err := s.process(ctx, wire.NewOptimizerProcessor(s), request); err != nil {
 			require.ErrorContains(t, err, "malformed request")
 		}

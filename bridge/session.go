@@ -3,44 +3,49 @@ package bridge
 import (
 	"bytes"
 	"context"
+	"crypto/subtle"
 	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
+	"log/slog"
 	"net"
 	"runtime/debug"
 	"time"
 
 	"github.com/apache/thrift/lib/go/thrift"
-
-	"github.com/stormvane/stormvane/bridge/internal/wire"
 )
 
 const (
-	// A stranger gets little memory and little time.
-	maxHelloBytes = 4 << 10
-	helloTimeout  = 2 * time.Second
-	// The shim connects anew for each round, so a quiet connection has been abandoned.
-	idleTimeout = 30 * time.Second
-
+	// A stranger gets little memory.
+	maxHelloBytes    = 4 << 10
 	frameHeaderBytes = 4
 )
+
+// limits bound a session: the size of a request, and the silence before and after hello.
+type limits struct {
+	requestBytes int32
+	hello, idle  time.Duration
+}
 
 // session is one connection. It reads frames itself, because Thrift's own server
 // has one size limit for everyone, no timeouts, and recovers no panics.
 type session struct {
-	server *Server
-	conn   net.Conn
+	conn    net.Conn
+	limits  limits
+	log     *slog.Logger
+	refused func(cause string)
 
-	welcomed    bool
-	shimVersion string
+	welcomed bool
 	// frameBegan is when the current request's first bytes came, which starts its deadline.
 	frameBegan time.Time
 }
 
-func (s *session) run(ctx context.Context) {
-	defer func() { _ = s.conn.Close() }()
-	processor := wire.NewOptimizerProcessor(s)
+func sameToken(given, wanted string) bool {
+	return wanted != "" && subtle.ConstantTimeCompare([]byte(given), []byte(wanted)) == 1
+}
+
+func (s *session) run(ctx context.Context, processor thrift.TProcessor) {
 	for {
 		frame, err := s.readFrame()
 		if errors.Is(err, io.EOF) || ctx.Err() != nil {
@@ -51,7 +56,7 @@ func (s *session) run(ctx context.Context) {
 			reply, err = s.process(ctx, processor, frame)
 		}
 		if err != nil {
-			s.server.Log.Warn("refused a bridge request", "from", s.conn.RemoteAddr().String(), "error", err)
+			s.refused(err.Error())
 			reply = exceptionFrame(ctx, frame, err)
 		}
 		_ = s.conn.SetWriteDeadline(time.Now().Add(s.timeout()))
@@ -63,9 +68,9 @@ func (s *session) run(ctx context.Context) {
 
 func (s *session) timeout() time.Duration {
 	if s.welcomed {
-		return idleTimeout
+		return s.limits.idle
 	}
-	return helloTimeout
+	return s.limits.hello
 }
 
 func (s *session) readFrame() ([]byte, error) {
@@ -79,8 +84,8 @@ func (s *session) readFrame() ([]byte, error) {
 	if !s.welcomed && size > maxHelloBytes {
 		return nil, fmt.Errorf("a connection starts with a framed hello of at most %d bytes, not %d", maxHelloBytes, size)
 	}
-	if size > MaxRequestBytes {
-		return nil, fmt.Errorf("the request has %d bytes, over the limit of %d", size, MaxRequestBytes)
+	if size > uint32(s.limits.requestBytes) {
+		return nil, fmt.Errorf("the request has %d bytes, over the limit of %d", size, s.limits.requestBytes)
 	}
 	frame := make([]byte, size)
 	if _, err := io.ReadFull(s.conn, frame); err != nil {
@@ -92,11 +97,11 @@ func (s *session) readFrame() ([]byte, error) {
 func (s *session) process(ctx context.Context, processor thrift.TProcessor, frame []byte) (reply []byte, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			s.server.Log.Error("a round panicked", "cause", cause, "stack", string(debug.Stack()))
+			s.log.Error("a request panicked", "cause", cause, "stack", string(debug.Stack()))
 			err = fmt.Errorf("the optimizer failed: %v", cause)
 		}
 	}()
-	in := protocol(&thrift.TMemoryBuffer{Buffer: bytes.NewBuffer(frame)})
+	in := limitedProtocol(&thrift.TMemoryBuffer{Buffer: bytes.NewBuffer(frame)}, s.limits.requestBytes)
 	return framed(func(out thrift.TProtocol) error {
 		// The processor also returns the refusals that it has already written as answers.
 		if ok, cause := processor.Process(ctx, in, out); !ok {
@@ -107,8 +112,12 @@ func (s *session) process(ctx context.Context, processor thrift.TProcessor, fram
 }
 
 func protocol(buffer *thrift.TMemoryBuffer) thrift.TProtocol {
+	return limitedProtocol(buffer, MaxRequestBytes)
+}
+
+func limitedProtocol(buffer *thrift.TMemoryBuffer, mostBytes int32) thrift.TProtocol {
 	return thrift.NewTBinaryProtocolConf(buffer, &thrift.TConfiguration{
-		MaxMessageSize: MaxRequestBytes, TBinaryStrictRead: new(true), TBinaryStrictWrite: new(true),
+		MaxMessageSize: mostBytes, TBinaryStrictRead: new(true), TBinaryStrictWrite: new(true),
 	})
 }
 

@@ -11,7 +11,36 @@ import (
 	"github.com/stormvane/stormvane/scheduler"
 )
 
-type unknownHostError struct{ error }
+// notFoundError is about a host, topology or pause that does not exist.
+type notFoundError struct{ error }
+
+// drainChange drains a host or, without a drain, opens it again.
+type drainChange struct {
+	host  string
+	drain *record.Drain
+}
+
+func (c drainChange) subject() string { return "drain " + c.host }
+
+func (c drainChange) shownIn(r *record.Record) bool {
+	d := r.Drain(c.host)
+	if d == nil || c.drain == nil {
+		return d == c.drain
+	}
+	return d.Batch == c.drain.Batch && d.PauseSecs == c.drain.PauseSecs
+}
+
+func (c drainChange) applyTo(r *record.Record) {
+	switch d := r.Drain(c.host); {
+	case c.drain == nil:
+		r.Drains = slices.DeleteFunc(r.Drains, func(d record.Drain) bool { return d.Host == c.host })
+	case d == nil:
+		r.Drains = append(r.Drains, *c.drain)
+		r.Drain(c.host).ActionID = r.NewActionID("drain")
+	default:
+		d.Batch, d.PauseSecs = c.drain.Batch, c.drain.PauseSecs
+	}
+}
 
 // drain works out what draining the host would do, and orders that if the request says so.
 func (o *orders) drain(host string, request api.DrainRequest, now time.Time) (api.Drain, error) {
@@ -23,14 +52,14 @@ func (o *orders) drain(host string, request api.DrainRequest, now time.Time) (ap
 	wanted := o.wanted()
 	listed := slices.ContainsFunc(o.snapshot.Supervisors, func(s scheduler.Supervisor) bool { return s.Host == host })
 	if !listed && wanted.Drain(host) == nil && !request.Force {
-		return api.Drain{}, unknownHostError{fmt.Errorf("no supervisor reports the host name %q%s. With --force, it is drained should it appear",
+		return api.Drain{}, notFoundError{fmt.Errorf("no supervisor reports the host name %q%s. With --force, it is drained should it appear",
 			host, o.hostHint(host))}
 	}
 	d := &record.Drain{Host: host, Since: now.UTC(), Batch: request.Batch, PauseSecs: request.PauseSecs}
 	view := drains.Describe(d, drains.Survey(o.snapshot, &wanted, host))
 	view.State, view.Refusal = api.DrainPlanned, refusal(view.Evacuation)
 	if request.Apply && (view.Refusal == "" || request.Force || wanted.Drain(host) != nil) {
-		o.ask(host, d, now)
+		o.ask(drainChange{host, d}, now)
 		view.State, view.Refusal = api.DrainPending, ""
 	}
 	return view, nil
@@ -65,9 +94,9 @@ func (o *orders) undrain(host string, now time.Time) (api.Drain, error) {
 		return api.Drain{}, err
 	}
 	if wanted := o.wanted(); wanted.Drain(host) == nil && o.stored.Drain(host) == nil {
-		return api.Drain{}, unknownHostError{fmt.Errorf("%q is not drained", host)}
+		return api.Drain{}, notFoundError{fmt.Errorf("%q is not drained", host)}
 	}
-	o.ask(host, nil, now)
+	o.ask(drainChange{host: host}, now)
 	return api.Drain{Host: host, State: api.DrainPending}, nil
 }
 
@@ -75,9 +104,11 @@ func (o *orders) undrain(host string, now time.Time) (api.Drain, error) {
 func (o *orders) drains(now time.Time) (views []api.Drain) {
 	o.mutex.Lock()
 	all, snapshot, pending := o.stored.Clone(), o.snapshot, map[string]bool{}
-	for _, c := range o.pending {
-		if pending[c.host] = !now.After(c.expires); pending[c.host] && c.drain != nil && all.Drain(c.host) == nil {
-			all.Drains = append(all.Drains, *c.drain)
+	for _, asked := range o.pending {
+		if c, ok := asked.change.(drainChange); ok && !now.After(asked.expires) {
+			if pending[c.host] = true; c.drain != nil && all.Drain(c.host) == nil {
+				all.Drains = append(all.Drains, *c.drain)
+			}
 		}
 	}
 	// A round must not wait for the survey.
@@ -90,6 +121,7 @@ func (o *orders) drains(now time.Time) (views []api.Drain) {
 		if views = append(views, drains.Describe(&all.Drains[i], survey)); pending[all.Drains[i].Host] {
 			views[i].State = api.DrainPending
 		}
+		drains.MarkPaused(&views[i], snapshot, &all)
 	}
 	return views
 }

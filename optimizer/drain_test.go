@@ -22,7 +22,8 @@ import (
 // nimbus applies every plan and stores every record, ten seconds apart.
 type nimbus struct {
 	*rig
-	record string
+	record   string
+	settings map[string]string
 }
 
 // newNimbus has three supervisors of four slots, over which the workers are dealt evenly.
@@ -41,7 +42,7 @@ func newNimbus(t *testing.T, workers int) *nimbus {
 // step returns the action ids of the workers that the round stopped.
 func (n *nimbus) step() (actions []string) {
 	n.now = n.now.Add(10 * time.Second)
-	reply := n.round(exchange.Request{Record: n.record})
+	reply := n.round(exchange.Request{Record: n.record, Settings: n.settings})
 	for _, stop := range reply.Plan.Decisions[0].Stop {
 		require.Contains(n.t, n.record, `"`+stop.ActionID+`"`, "an action starts only once the record holds it")
 		actions = append(actions, stop.ActionID)
@@ -62,7 +63,11 @@ func (n *nimbus) steps(count int) (actions []string) {
 func (n *nimbus) restartOptimizer() { n.Optimizer = New(n.options) }
 
 func (n *nimbus) send(method, host, body string) (code int, text string) {
-	request := httptest.NewRequestWithContext(n.t.Context(), method, "/api/v1/drains/"+host, strings.NewReader(body))
+	return n.call(method, "/api/v1/drains/"+host, body)
+}
+
+func (n *nimbus) call(method, path, body string) (code int, text string) {
+	request := httptest.NewRequestWithContext(n.t.Context(), method, path, strings.NewReader(body))
 	request.Header.Set("Authorization", "Bearer secret")
 	response := httptest.NewRecorder()
 	n.Handler("secret").ServeHTTP(response, request)

@@ -10,12 +10,13 @@ import (
 
 	"github.com/stormvane/stormvane/internal/api"
 	"github.com/stormvane/stormvane/internal/snapshotfile"
+	"github.com/stormvane/stormvane/optimizer/internal/exposition"
 )
 
-// Handler serves the HTTP API. Every route but /healthz needs the token, as a bearer token.
+// Handler serves the HTTP API. Every route but /healthz and /metrics needs the token, as a bearer token.
 func (o *Optimizer) Handler(token string) http.Handler {
 	guarded := http.NewServeMux()
-	guarded.HandleFunc("GET /api/v1/status", o.serveStatus)
+	guarded.HandleFunc("GET /api/v1/status", func(w http.ResponseWriter, _ *http.Request) { reply(w, http.StatusOK, o.status()) })
 	guarded.HandleFunc("GET /api/v1/topologies/{topology}", o.serveExplanation)
 	guarded.HandleFunc("GET /api/v1/snapshot", o.serveSnapshot)
 	guarded.HandleFunc("POST /api/v1/drains/{host}", o.serveDrain)
@@ -23,8 +24,12 @@ func (o *Optimizer) Handler(token string) http.Handler {
 		drain, err := o.orders.undrain(r.PathValue("host"), o.options.Now())
 		replyToChange(w, drain, err)
 	})
+	guarded.HandleFunc("POST /api/v1/pause", o.servePause)
+	guarded.HandleFunc("DELETE /api/v1/pause", o.servePause)
+	guarded.HandleFunc("GET /api/v1/history", o.serveHistory)
 
 	routes := http.NewServeMux()
+	routes.Handle("GET /metrics", exposition.Handler(o.counters, o.exposed))
 	routes.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write([]byte("ok\n")) })
 	routes.HandleFunc("/api/", func(w http.ResponseWriter, r *http.Request) {
 		if token == "" || subtle.ConstantTimeCompare([]byte(r.Header.Get("Authorization")), []byte("Bearer "+token)) != 1 {
@@ -36,15 +41,30 @@ func (o *Optimizer) Handler(token string) http.Handler {
 	return routes
 }
 
-func (o *Optimizer) serveStatus(w http.ResponseWriter, _ *http.Request) {
-	status := o.journal.Status()
-	status.Warnings = o.withOwnWarnings(status.Warnings)
-	status.Drains = o.orders.drains(o.options.Now())
-	reply(w, http.StatusOK, status)
+func (o *Optimizer) servePause(w http.ResponseWriter, r *http.Request) {
+	pause, err := o.orders.pause(r.URL.Query().Get("topology"), r.Method == http.MethodPost, o.options.Now())
+	replyToChange(w, pause, err)
+}
+
+func (o *Optimizer) serveHistory(w http.ResponseWriter, r *http.Request) {
+	query, err := api.ParseHistoryQuery(r.URL.Query())
+	if err != nil {
+		reply(w, http.StatusBadRequest, api.Failure{Error: err.Error()})
+		return
+	}
+	history, err := api.History{}, errors.New("this optimizer has no data folder, and so no history")
+	if o.store != nil {
+		history, err = o.store.History(r.Context(), query)
+	}
+	if err != nil {
+		reply(w, http.StatusServiceUnavailable, api.Failure{Error: err.Error()})
+		return
+	}
+	reply(w, http.StatusOK, history)
 }
 
 func (o *Optimizer) serveExplanation(w http.ResponseWriter, r *http.Request) {
-	explanation, err := o.journal.Explain(r.PathValue("topology"))
+	explanation, err := o.explain(r.PathValue("topology"))
 	if err != nil {
 		reply(w, http.StatusNotFound, api.Failure{Error: err.Error()})
 		return
@@ -86,18 +106,18 @@ func (o *Optimizer) serveDrain(w http.ResponseWriter, r *http.Request) {
 	replyToChange(w, drain, err)
 }
 
-func replyToChange(w http.ResponseWriter, drain api.Drain, err error) {
+func replyToChange[Reply api.View](w http.ResponseWriter, view Reply, err error) {
 	switch {
 	case err == nil:
-		reply(w, http.StatusOK, drain)
-	case errors.As(err, new(unknownHostError)):
+		reply(w, http.StatusOK, view)
+	case errors.As(err, new(notFoundError)):
 		reply(w, http.StatusNotFound, api.Failure{Error: err.Error()})
 	default:
 		reply(w, http.StatusConflict, api.Failure{Error: err.Error()})
 	}
 }
 
-func reply[View api.Status | api.Drain | api.Explanation | api.Failure](w http.ResponseWriter, code int, view View) {
+func reply[Reply api.View](w http.ResponseWriter, code int, view Reply) {
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(code)
 	_ = json.NewEncoder(w).Encode(view)

@@ -1,40 +1,74 @@
-// Package optimizer runs the rounds that the shim asks for, and remembers enough of them to explain itself.
+// Package optimizer runs the rounds that the shim asks for, watches the cluster between them, and remembers enough to explain itself.
 package optimizer
 
 import (
 	"cmp"
 	"log/slog"
 	"maps"
+	"path/filepath"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
+	"github.com/stormvane/stormvane/internal/api"
 	"github.com/stormvane/stormvane/internal/exchange"
 	"github.com/stormvane/stormvane/internal/settings"
+	"github.com/stormvane/stormvane/optimizer/internal/actions"
+	"github.com/stormvane/stormvane/optimizer/internal/exposition"
 	"github.com/stormvane/stormvane/optimizer/internal/journal"
+	"github.com/stormvane/stormvane/optimizer/internal/store"
+	"github.com/stormvane/stormvane/optimizer/internal/telemetry"
 	"github.com/stormvane/stormvane/scheduler"
 )
 
-// Options are what an optimizer is made of. All are required.
+// Options are what an optimizer is made of. Round, Now and Log are required.
 type Options struct {
 	Round scheduler.Round
 	Now   func() time.Time
 	Log   *slog.Logger
+	// DataDir holds the store. Without it, there is no history.
+	DataDir string
 }
 
 // Optimizer is safe for use from several goroutines.
 type Optimizer struct {
-	options Options
-	journal *journal.Journal
-	orders  orders
+	options   Options
+	journal   *journal.Journal
+	orders    orders
+	telemetry telemetry.Telemetry
+	// store is nil without a data folder.
+	store    *store.Store
+	counters *exposition.Counters
+	// last is the latest valid round, and picture the latest measurements. Between them, rounds and the loop never wait for each other.
+	last       atomic.Pointer[lastRound]
+	picture    atomic.Pointer[telemetry.Picture]
+	roundEnded chan struct{}
+	loop       loop
 
 	mutex       sync.Mutex
 	ownWarnings []string
+	// pollFailure is why Nimbus's statistics could last not be read, or empty.
+	pollFailure string
+	reports     api.Reports
+	// advice is by topology id.
+	advice map[string]*api.Advice
 }
 
-// New returns an optimizer that has seen no round.
+// lastRound is what the control loop needs of a round.
+type lastRound struct {
+	snapshot         *scheduler.Snapshot
+	config           settings.Config
+	began, leaseEnds time.Time
+}
+
+// New returns an optimizer that has seen no round. It answers rounds as it is, and measures and acts once it is [Optimizer.Run].
 func New(options Options) *Optimizer {
-	return &Optimizer{options: options, journal: journal.New(options.Now())}
+	o := &Optimizer{options: options, journal: journal.New(options.Now()), counters: exposition.NewCounters(), roundEnded: make(chan struct{}, 1)}
+	if options.DataDir != "" {
+		o.store = store.New(filepath.Join(options.DataDir, store.FileName))
+	}
+	return o
 }
 
 // Warn adds a problem of the process itself to its status and to Nimbus's log.
@@ -48,6 +82,9 @@ func (o *Optimizer) Warn(warning string) {
 func (o *Optimizer) withOwnWarnings(others []string) []string {
 	o.mutex.Lock()
 	defer o.mutex.Unlock()
+	if o.store != nil {
+		others = slices.Concat(o.store.Problems(), others)
+	}
 	return slices.Concat(o.ownWarnings, others)
 }
 
@@ -64,7 +101,10 @@ func (o *Optimizer) Plan(request *exchange.Request) (exchange.Reply, error) {
 	for i := range snapshot.Topologies {
 		config.Limit(&snapshot.Topologies[i].Settings)
 	}
-	nextRecord, recordWarnings := o.orders.enter(snapshot, request, began)
+	picture := o.picture.Load()
+	picture.Inform(snapshot, began)
+	ordered := o.orders.enter(actions.Round{Snapshot: snapshot, Picture: picture, Control: config.Control, Now: began}, request)
+	o.remember(ordered.entries...)
 
 	// Searches end at half time. The rest is for the topologies still to place, and for the reply.
 	searchEnds := began.Add(request.Deadline.Sub(began) / 2)
@@ -74,11 +114,34 @@ func (o *Optimizer) Plan(request *exchange.Request) (exchange.Reply, error) {
 		return exchange.Reply{}, err
 	}
 
-	o.orders.planned(snapshot)
-	warnings := slices.Concat(config.Problems, recordWarnings, warningsAbout(snapshot))
-	o.journal.Record(journal.Round{
+	o.orders.planned(snapshot, plan)
+	warnings := slices.Concat(config.Problems, ordered.warnings, warningsAbout(snapshot), crashLoops(snapshot, picture, began))
+	took := o.options.Now().Sub(began)
+	o.remember(o.journal.Record(journal.Round{
 		Request: request, Snapshot: snapshot.Replayable(plan), Plan: plan, Warnings: warnings,
-		Began: began, Took: o.options.Now().Sub(began),
-	})
-	return exchange.Reply{Plan: plan, Warnings: o.withOwnWarnings(warnings), Record: nextRecord}, nil
+		Began: began, Took: took,
+	})...)
+	o.counters.Round(took)
+	o.last.Store(&lastRound{snapshot: snapshot, config: config, began: began, leaseEnds: ordered.leaseEnds})
+	select {
+	case o.roundEnded <- struct{}{}:
+	default:
+	}
+	return exchange.Reply{Plan: plan, Warnings: o.withOwnWarnings(warnings), Record: ordered.record}, nil
+}
+
+// remember queues entries for the history.
+func (o *Optimizer) remember(entries ...api.Entry) {
+	o.counters.Events(entries)
+	if o.store != nil {
+		o.store.Add(entries...)
+	}
+}
+
+// leading returns the last round if that is recent enough to show that this Nimbus leads.
+func (o *Optimizer) leading(now time.Time) *lastRound {
+	if round := o.last.Load(); round != nil && !now.After(round.leaseEnds) {
+		return round
+	}
+	return nil
 }

@@ -7,8 +7,11 @@ import (
 	"sync"
 	"time"
 
+	"github.com/stormvane/stormvane/internal/api"
 	"github.com/stormvane/stormvane/internal/exchange"
+	"github.com/stormvane/stormvane/optimizer/internal/actions"
 	"github.com/stormvane/stormvane/optimizer/internal/drains"
+	"github.com/stormvane/stormvane/optimizer/internal/journal"
 	"github.com/stormvane/stormvane/optimizer/internal/record"
 	"github.com/stormvane/stormvane/optimizer/internal/steadiness"
 	"github.com/stormvane/stormvane/scheduler"
@@ -21,7 +24,7 @@ const (
 	shortestLease, longestLease = 30 * time.Second, 5 * time.Minute
 )
 
-// orders is the one path from what the admin asks for, through the record, into a round's snapshot.
+// orders is the one path from what the admin asks for or a policy proposes, through the record, into a round's snapshot.
 type orders struct {
 	mutex sync.Mutex
 	// stored is the record of the last round. If readOnly is set, it says why that must not change.
@@ -29,42 +32,49 @@ type orders struct {
 	readOnly error
 	snapshot *scheduler.Snapshot
 	// pending holds the changes that no round has shown in the record yet.
-	pending    []pendingChange
+	pending []pendingChange
+	offer   *offer
+	// refusals holds, by action id, why the last round did not carry out a rearrangement.
+	refusals   map[string]string
 	lastRound  time.Time
 	lease      time.Duration
 	leader     string
 	steadiness steadiness.Watch
 }
 
-// pendingChange drains a host or, without a drain, opens it again.
+// change is something that the admin asks of the record.
+type change interface {
+	// subject is equal for changes of which only the later counts.
+	subject() string
+	shownIn(r *record.Record) bool
+	applyTo(r *record.Record)
+}
+
 type pendingChange struct {
-	host    string
-	drain   *record.Drain
+	change
 	expires time.Time
 }
 
-func (c *pendingChange) shownIn(r *record.Record) bool {
-	d := r.Drain(c.host)
-	if d == nil || c.drain == nil {
-		return d == c.drain
-	}
-	return d.Batch == c.drain.Batch && d.PauseSecs == c.drain.PauseSecs
+// offer is a policy's proposal on its way into the record.
+type offer struct {
+	policy   string
+	proposal scheduler.Proposal
+	expires  time.Time
 }
 
-func (c *pendingChange) applyTo(r *record.Record) {
-	switch d := r.Drain(c.host); {
-	case c.drain == nil:
-		r.Drains = slices.DeleteFunc(r.Drains, func(d record.Drain) bool { return d.Host == c.host })
-	case d == nil:
-		r.Drains = append(r.Drains, *c.drain)
-		r.Drain(c.host).ActionID = r.NewActionID("drain")
-	default:
-		d.Batch, d.PauseSecs = c.drain.Batch, c.drain.PauseSecs
-	}
+// entered is what a round's orders come to.
+type entered struct {
+	// record is to be stored, unless it is empty.
+	record   string
+	warnings []string
+	// entries are what the stored record shows for the first time.
+	entries   []api.Entry
+	leaseEnds time.Time
 }
 
-// enter puts what was ordered into the snapshot. It returns the record to store, if that changes, and any warning.
-func (o *orders) enter(s *scheduler.Snapshot, request *exchange.Request, now time.Time) (next string, warnings []string) {
+// enter puts what was ordered into the round's snapshot.
+func (o *orders) enter(round actions.Round, request *exchange.Request) (result entered) {
+	s, now := round.Snapshot, round.Now
 	o.mutex.Lock()
 	defer o.mutex.Unlock()
 	o.lease = shortestLease
@@ -73,27 +83,64 @@ func (o *orders) enter(s *scheduler.Snapshot, request *exchange.Request, now tim
 	}
 	o.lastRound, o.leader = now, ""
 	o.steadiness.Mark(s.Supervisors, now)
+	before := o.stored
 	if o.stored, o.readOnly = record.Decode(request.Record); o.readOnly != nil {
-		warnings = []string{fmt.Sprintf("No drain moves a worker, because %v.", o.readOnly)}
+		result.warnings = []string{fmt.Sprintf("No drain moves a worker, and no action starts, because %v.", o.readOnly)}
 	} else if request.Shadow != nil {
-		o.readOnly = fmt.Errorf("in shadow mode %s decides, and it knows nothing of drains", request.Shadow.Class)
+		o.readOnly = fmt.Errorf("in shadow mode %s decides, and it knows nothing of drains or actions", request.Shadow.Class)
+	} else {
+		result.entries = journal.NewIn(&o.stored, &before, now)
 	}
 	o.pending = slices.DeleteFunc(o.pending, func(c pendingChange) bool {
 		return o.readOnly != nil || c.shownIn(&o.stored) || now.After(c.expires)
 	})
 	wanted := o.wanted()
 	drains.Advance(s, &o.stored, &wanted, now)
-	if next = wanted.Encode(); o.readOnly != nil || next == o.stored.Encode() {
-		return "", warnings
+	round.Refusals = o.refusals
+	round.Advance(&o.stored, &wanted)
+	// The offer stays until a guard refuses it, as one does once the stored record has its action.
+	if o.offer != nil && (o.readOnly != nil || now.After(o.offer.expires) || !round.Start(&wanted, o.offer.policy, o.offer.proposal)) {
+		o.offer = nil
 	}
-	return next, warnings
+	if next := wanted.Encode(); o.readOnly == nil && next != o.stored.Encode() {
+		result.record = next
+	}
+	result.leaseEnds = now.Add(o.lease)
+	return result
+}
+
+// propose takes a proposal into the next round, or says why it is not carried out now.
+func (o *orders) propose(round actions.Round, t *scheduler.Topology, policy string, p scheduler.Proposal, confirmed bool) string {
+	o.mutex.Lock()
+	defer o.mutex.Unlock()
+	wanted := o.wanted()
+	if refusal := round.Refusal(&wanted, t); refusal != "" {
+		return refusal
+	}
+	switch err := o.mayChange(round.Now); {
+	case err != nil:
+		return fmt.Sprintf("It is not carried out, because %v.", err)
+	case !confirmed:
+		return "It is carried out if the next measurements bear it out."
+	case o.offer != nil && o.offer.proposal.Rearrangement.Topology != t.ID:
+		return "It waits for another topology's action."
+	}
+	o.offer = &offer{policy: policy, proposal: p, expires: round.Now.Add(o.lease)}
+	return "It is carried out once the record in ZooKeeper holds it."
+}
+
+// current is the record with the pending changes.
+func (o *orders) current() record.Record {
+	o.mutex.Lock()
+	defer o.mutex.Unlock()
+	return o.wanted()
 }
 
 // planned keeps the snapshot of a round that has a plan, and is therefore valid.
-func (o *orders) planned(s *scheduler.Snapshot) {
+func (o *orders) planned(s *scheduler.Snapshot, plan *scheduler.Plan) {
 	o.mutex.Lock()
 	defer o.mutex.Unlock()
-	o.snapshot = s
+	o.snapshot, o.refusals = s, actions.RefusalsIn(s, plan)
 }
 
 // wanted is the stored record with the pending changes.
@@ -105,11 +152,11 @@ func (o *orders) wanted() record.Record {
 	return r
 }
 
-// ask queues a change, in place of any other for the host. If the record has not taken it in time, it is
+// ask queues a change, in place of any other on its subject. If the record has not taken it in time, it is
 // dropped: this Nimbus may have lost the lead, and must not carry it out when it regains that.
-func (o *orders) ask(host string, drain *record.Drain, now time.Time) {
-	o.pending = slices.DeleteFunc(o.pending, func(c pendingChange) bool { return c.host == host })
-	o.pending = append(o.pending, pendingChange{host: host, drain: drain, expires: now.Add(2 * o.lease)})
+func (o *orders) ask(asked change, now time.Time) {
+	o.pending = slices.DeleteFunc(o.pending, func(c pendingChange) bool { return c.subject() == asked.subject() })
+	o.pending = append(o.pending, pendingChange{change: asked, expires: now.Add(2 * o.lease)})
 }
 
 // mayChange says why the cluster cannot be changed from here, if it cannot.

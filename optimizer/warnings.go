@@ -5,7 +5,9 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
+	"github.com/stormvane/stormvane/optimizer/internal/telemetry"
 	"github.com/stormvane/stormvane/scheduler"
 )
 
@@ -57,4 +59,17 @@ func complaints(t *scheduler.Topology, packing scheduler.Packing) (found []strin
 		}
 	}
 	return found
+}
+
+func crashLoops(s *scheduler.Snapshot, picture *telemetry.Picture, now time.Time) (warnings []string) {
+	for i := range s.Topologies {
+		for _, host := range picture.Of(s.Topologies[i].ID, now).CrashLoops {
+			warnings = append(warnings, crashLoop(s.Topologies[i].Name, host))
+		}
+	}
+	return warnings
+}
+
+func crashLoop(topology, host string) string {
+	return fmt.Sprintf("A worker of %s keeps crashing on %s: see its log under workers-artifacts there.", topology, host)
 }

@@ -77,30 +77,19 @@ func awaitDrain(command *cobra.Command, client *api.Client, host string, untilSt
 }
 
 // watchDrain returns the host's drain once it is in a state that is not passing, or nil once there is none.
-func watchDrain(ctx context.Context, client *api.Client, host string, passing func(api.DrainState) bool) (*api.Drain, error) {
-	for {
-		status, err := client.Status(ctx)
-		i := slices.IndexFunc(status.Drains, func(d api.Drain) bool { return d.Host == host })
-		switch {
-		case err != nil:
-			return nil, err
-		case status.LastRound == nil || time.Since(status.LastRound.Time) > longestSilence:
-			return nil, errors.New("the optimizer restarted or gets no more rounds: `stormvane status` on the leader shows what was recorded")
-		case i < 0:
-			return nil, nil
-		case !passing(status.Drains[i].State):
-			return &status.Drains[i], nil
+func watchDrain(ctx context.Context, client *api.Client, host string, passing func(api.DrainState) bool) (drain *api.Drain, err error) {
+	err = watchStatus(ctx, client, func(status api.Status) bool {
+		drain = nil
+		if i := slices.IndexFunc(status.Drains, func(d api.Drain) bool { return d.Host == host }); i >= 0 {
+			drain = &status.Drains[i]
 		}
-		select {
-		case <-ctx.Done():
-			return nil, ctx.Err()
-		case <-time.After(250 * time.Millisecond):
-		}
+		return drain == nil || !passing(drain.State)
+	})
+	if err != nil {
+		return nil, err
 	}
+	return drain, nil
 }
-
-// longestSilence is many of Nimbus's rounds at any sensible nimbus.monitor.freq.secs.
-const longestSilence = 5 * time.Minute
 
 func printDrain(p *page, d api.Drain) {
 	p.line("%s", describeDrain(d))
@@ -122,6 +111,9 @@ func printDrain(p *page, d api.Drain) {
 
 func describeDrain(d api.Drain) string {
 	staying := len(d.Stuck) + len(d.Pinned)
+	if d.Paused {
+		return fmt.Sprintf("%s is drained by action %s. Its %d workers wait for `stormvane resume`.", d.Host, d.ActionID, len(d.Moves)+staying)
+	}
 	switch d.State {
 	case api.DrainPlanned:
 		return fmt.Sprintf("Draining %s would restart %d of its %d workers elsewhere, %d at a time and %d s apart.",

@@ -70,6 +70,16 @@ func printExplanation(p *page, e api.Explanation) {
 		p.line("Workers, as Nimbus reports them:")
 		p.workers("  ", e.Workers)
 	}
+	p.line("")
+	printMeasurements(p, e)
+	if e.Advice != nil {
+		p.line("")
+		printAdvice(p, e.Advice)
+	}
+	if e.Action != nil {
+		p.line("")
+		p.line("%s", describeAction(*e.Action))
+	}
 	if len(e.Reasons) > 0 {
 		p.line("")
 		p.line("The last round changed nothing:")
@@ -77,7 +87,7 @@ func printExplanation(p *page, e api.Explanation) {
 	}
 	p.line("")
 	if len(e.History) == 0 {
-		p.line("No change since the optimizer started.")
+		p.line("No change since the optimizer started. `stormvane history` has the earlier ones.")
 	}
 	for i, event := range e.History {
 		p.line("%s  %s", event.Time.Local().Format(time.DateTime), headline(event))

@@ -12,16 +12,20 @@ import (
 
 func installCommand() *cobra.Command {
 	var where location
-	var shadow, live, force bool
+	var shadow, live, force, hooks bool
 	command := &cobra.Command{
 		Use:   "install",
 		Short: "Make Stormvane the scheduler of a Storm home, or upgrade it",
 		Example: "  stormvane install --storm-home /opt/storm                    # show the change\n" +
 			"  stormvane install --storm-home /opt/storm --shadow --apply   # only watch\n" +
-			"  stormvane install --storm-home /opt/storm --live --apply     # decide",
+			"  stormvane install --storm-home /opt/storm --live --apply     # decide\n" +
+			"  stormvane install --storm-home /opt/storm --hooks --apply    # measure, once supervisors have the bundle",
 		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			options := install.Options{Force: force}
+			if command.Flags().Changed("hooks") {
+				options.Hooks = &hooks
+			}
 			switch {
 			case shadow && live:
 				return badInputf("--shadow and --live contradict each other")
@@ -47,6 +51,7 @@ func installCommand() *cobra.Command {
 	addChangeFlags(command, &where)
 	command.Flags().BoolVar(&shadow, "shadow", false, "let the present scheduler go on deciding, and only record Stormvane's plans")
 	command.Flags().BoolVar(&live, "live", false, "end shadow mode")
+	command.Flags().BoolVar(&hooks, "hooks", false, "switch the metrics plugin on for new topologies; --hooks=false switches it off")
 	command.Flags().BoolVar(&force, "force", false, "replace a scheduler even though its rules are lost")
 	return command
 }
@@ -63,7 +68,7 @@ func uninstallCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			change, err := install.Uninstall(home)
+			change, err := install.Uninstall(command.Context(), home)
 			if err != nil {
 				return err
 			}

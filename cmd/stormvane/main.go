@@ -42,7 +42,8 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 		PersistentPreRun: func(*cobra.Command, []string) { understood = true },
 	}
 	root.AddCommand(serveCommand(), installCommand(), uninstallCommand(), doctorCommand(),
-		statusCommand(), explainCommand(), snapshotCommand(), planCommand(), drainCommand(), undrainCommand(), versionCommand())
+		statusCommand(), explainCommand(), snapshotCommand(), planCommand(), drainCommand(), undrainCommand(),
+		historyCommand(), pauseCommand(), resumeCommand(), versionCommand())
 	root.SetArgs(args)
 	root.SetIn(stdin)
 	root.SetOut(stdout)

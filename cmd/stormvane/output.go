@@ -63,7 +63,7 @@ func (p *page) workers(indent string, workers []api.Worker) {
 		for _, id := range slices.Sorted(maps.Keys(w.Executors)) {
 			components = append(components, fmt.Sprint(id, w.Executors[id]))
 		}
-		rows = append(rows, []string{fmt.Sprintf("%s:%d", w.Host, w.Port), strings.Join(components, "  ")})
+		rows = append(rows, []string{w.Address(), strings.Join(components, "  ")})
 	}
 	p.table(indent, rows)
 }

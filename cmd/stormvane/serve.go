@@ -8,6 +8,7 @@ import (
 	"net"
 	"os"
 	"os/signal"
+	"sync"
 	"syscall"
 	"time"
 
@@ -46,6 +47,7 @@ func serveCommand() *cobra.Command {
 			}
 			config.OptimizerAddress = cmp.Or(flags.OptimizerAddress, config.OptimizerAddress)
 			config.HTTPAddress = cmp.Or(flags.HTTPAddress, config.HTTPAddress)
+			config.ReportsAddress = cmp.Or(flags.ReportsAddress, config.ReportsAddress)
 			config.TLSCertFile = cmp.Or(flags.TLSCertFile, config.TLSCertFile)
 			config.TLSKeyFile = cmp.Or(flags.TLSKeyFile, config.TLSKeyFile)
 			return serveSeparately(ctx, config, slog.New(slog.NewTextHandler(command.ErrOrStderr(), nil)))
@@ -54,6 +56,7 @@ func serveCommand() *cobra.Command {
 	where.addOptimizerFlags(command)
 	command.Flags().StringVar(&flags.OptimizerAddress, "listen", "", "`HOST:PORT` for the shim (default stormvane.optimizer.address)")
 	command.Flags().StringVar(&flags.HTTPAddress, "http-address", "", "`HOST:PORT` for the API (default stormvane.http.address)")
+	command.Flags().StringVar(&flags.ReportsAddress, "reports-address", "", "`HOST:PORT` for workers' reports (default stormvane.reports.address)")
 	command.Flags().StringVar(&flags.TLSCertFile, "tls-cert", "", "PEM certificate `file` (default stormvane.tls.cert.file)")
 	command.Flags().StringVar(&flags.TLSKeyFile, "tls-key", "", "PEM key `file` (default stormvane.tls.key.file)")
 	command.Flags().BoolVar(&isChild, "supervised", false, "run as the shim's child")
@@ -91,18 +94,23 @@ func serveSeparately(ctx context.Context, config settings.Config, log *slog.Logg
 }
 
 func serve(ctx context.Context, config settings.Config, listener net.Listener, token string, log *slog.Logger) {
-	o := optimizer.New(optimizer.Options{Round: newRound(), Now: time.Now, Log: log})
+	o := optimizer.New(optimizer.Options{Round: newRound(), Now: time.Now, Log: log, DataDir: config.DataDir})
 	log.Info("serving rounds", "version", version.Version, "address", listener.Addr().String())
 	// A slow disk or name server must not hold up the first round.
-	apiEnded := make(chan struct{})
-	go func() {
-		defer close(apiEnded)
+	var others sync.WaitGroup
+	defer others.Wait()
+	others.Go(func() { o.Run(ctx) })
+	others.Go(func() {
+		if err := serveReports(ctx, o, config, log); err != nil {
+			o.Warn(fmt.Sprintf("Workers cannot report, so only Storm's own statistics are used: %v. See `stormvane doctor`.", err))
+		}
+	})
+	others.Go(func() {
 		if err := serveAPI(ctx, o, config, log); err != nil {
 			o.Warn(fmt.Sprintf("The API is off, so status, explain and snapshot will not work: %v.", err))
 		}
-	}()
+	})
 	(&bridge.Server{Token: token, Planner: o, Log: log}).Serve(ctx, listener)
-	<-apiEnded
 }
 
 func certificateIn(config settings.Config) listen.Certificate {

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -16,8 +17,8 @@ func statusCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "status",
 		Short: "Show the optimizer and its topologies, or assess any Storm cluster",
-		Long: "Show the optimizer, and each topology as Nimbus last reported it.\n" +
-			"With --nimbus or --ui, show instead each topology's rate, bottleneck and headroom, by Storm's own statistics.\n" +
+		Long: "Show the optimizer, and each topology with its rate, bottleneck and headroom.\n" +
+			"With --nimbus or --ui, ask Storm instead, and go by its own statistics.\n" +
 			"That only reads, and needs nothing installed on the cluster.",
 		Example: "  stormvane status --storm-home /opt/storm\n" +
 			"  stormvane status --nimbus nimbus-1,nimbus-2\n" +
@@ -67,16 +68,30 @@ func printStatus(p *page, s api.Status) {
 	for _, drain := range s.Drains {
 		p.line("%s", describeDrain(drain))
 	}
+	for _, pause := range s.Pauses {
+		p.line("%s", describePause(pause))
+	}
+	for _, action := range s.Actions {
+		p.line("%s", describeAction(action))
+	}
+	if reports := describeReports(s.Reports); reports != "" {
+		p.line("%s", reports)
+	}
 	for _, warning := range s.Warnings {
 		p.line("Warning: %s", warning)
 	}
 	if len(s.Topologies) == 0 {
 		return
 	}
-	rows := [][]string{{"TOPOLOGY", "WORKERS", "EXECUTORS", "WAITING", "STATUS"}}
+	rows := [][]string{{"TOPOLOGY", "WORKERS", "EXECUTORS", "WAITING", "TUPLES/S", "BOTTLENECK", "HEADROOM", "STATUS"}}
 	for _, t := range s.Topologies {
-		rows = append(rows, []string{t.Name, fmt.Sprint(t.WorkerCount), fmt.Sprint(t.Executors), fmt.Sprint(t.Waiting), t.Status})
+		counts := []string{t.Name, fmt.Sprint(t.WorkerCount), fmt.Sprint(t.Executors), fmt.Sprint(t.Waiting)}
+		rows = append(rows, slices.Concat(counts, loadColumns(t.Load), []string{t.Status}))
 	}
 	p.line("")
 	p.table("", rows)
+	if notes := loadNotes(s.Topologies); len(notes) > 0 {
+		p.line("")
+		p.bullets("", notes)
+	}
 }

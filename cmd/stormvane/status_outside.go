@@ -88,7 +88,6 @@ func printAssessment(p *page, r assess.Report) {
 		p.line("No topology runs.")
 		return
 	}
-	const unknown = "unknown"
 	perSecond := func(rate *float64) string {
 		if rate == nil {
 			return unknown
@@ -115,18 +114,9 @@ func printAssessment(p *page, r assess.Report) {
 }
 
 func describeBottleneck(b *assess.Bottleneck) (bottleneck, headroom string) {
-	// Beyond this, the capacity is a handful of samples.
-	const mostHeadroom = 9
 	bottleneck = fmt.Sprintf("%s, capacity %.3f", b.Component, b.Capacity)
 	if b.Host != "" {
 		bottleneck += " on " + b.Host
 	}
-	switch {
-	case b.Saturated:
-		return bottleneck, "saturated"
-	case b.Headroom > mostHeadroom:
-		return bottleneck, "over ten times the rate"
-	default:
-		return bottleneck, fmt.Sprintf("%.0f%% more", 100*b.Headroom)
-	}
+	return bottleneck, describeHeadroom(b.Saturated, b.Headroom)
 }

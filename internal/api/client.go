@@ -92,7 +92,12 @@ func (c *Client) Snapshot(ctx context.Context, round int) ([]byte, error) {
 	return c.call(ctx, http.MethodGet, fmt.Sprint("/api/v1/snapshot?round=", round), nil)
 }
 
-func callJSON[View Status | Explanation | Drain](ctx context.Context, c *Client, method, path string, content []byte) (view View, err error) {
+// View is any reply of the API that is JSON.
+type View interface {
+	Status | Explanation | Drain | Pause | History | Failure
+}
+
+func callJSON[Reply View](ctx context.Context, c *Client, method, path string, content []byte) (view Reply, err error) {
 	body, err := c.call(ctx, method, path, content)
 	if err == nil {
 		err = json.Unmarshal(body, &view)

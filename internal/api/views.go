@@ -25,7 +25,12 @@ type Status struct {
 	DefaultCPUHosts []string   `json:"default_cpu_hosts,omitempty"`
 	Topologies      []Topology `json:"topologies"`
 	Drains          []Drain    `json:"drains,omitempty"`
-	Warnings        []string   `json:"warnings,omitempty"`
+	Pauses          []Pause    `json:"pauses,omitempty"`
+	Actions         []Action   `json:"actions,omitempty"`
+	Reports         Reports    `json:"reports"`
+	// Nodes holds those that a worker with the metrics plugin runs on.
+	Nodes    []scheduler.NodeLoad `json:"nodes,omitempty"`
+	Warnings []string             `json:"warnings,omitempty"`
 }
 
 // Round identifies a round. Numbers start at 1 with each optimizer process.
@@ -47,6 +52,12 @@ type Topology struct {
 	Status           string `json:"status"`
 	// Prediction is what the performance model expects, where every executor has a worker or is about to.
 	Prediction *scheduler.Prediction `json:"prediction,omitempty"`
+	// Load is absent while it is unknown.
+	Load *Load `json:"load,omitempty"`
+	// Restarts counts, by host, the workers that started again unbidden since the optimizer did. CrashLoops lists hosts.
+	Restarts   map[string]int `json:"restarts,omitempty"`
+	CrashLoops []string       `json:"crash_loops,omitempty"`
+	Advice     *Advice        `json:"advice,omitempty"`
 }
 
 // Explanation says where a topology runs and why.
@@ -58,6 +69,10 @@ type Explanation struct {
 	Reasons []string `json:"reasons,omitempty"`
 	// History holds the latest changes since the optimizer started, oldest first.
 	History []Event `json:"history"`
+	// Observation is the latest measurements in full, and Costs what the performance model goes by.
+	Observation *scheduler.Observation `json:"observation,omitempty"`
+	Costs       *scheduler.Costs       `json:"costs,omitempty"`
+	Action      *Action                `json:"action,omitempty"`
 }
 
 // Worker is a worker with the names that an admin knows.

@@ -56,12 +56,17 @@ func (d Dir) EnsureToken(name string) (string, error) {
 	return token, err
 }
 
-func (d Dir) write(name string, content []byte) error {
+// Ensure makes the folder if it is absent.
+func (d Dir) Ensure() error {
 	// The parent is storm.local.dir, which Storm may not have made yet and shares with workers.
 	if err := os.MkdirAll(filepath.Dir(string(d)), 0o755); err != nil {
 		return err
 	}
-	if err := os.MkdirAll(string(d), 0o700); err != nil {
+	return os.MkdirAll(string(d), 0o700)
+}
+
+func (d Dir) write(name string, content []byte) error {
+	if err := d.Ensure(); err != nil {
 		return err
 	}
 	return atomicfile.Write(filepath.Join(string(d), name), content, 0o600)

@@ -63,6 +63,7 @@ func Examine(ctx context.Context, home stormhome.Home, strategies []string, now 
 	}
 	r.checkStormSettings(config, conf.Values)
 	r.checkFiles(ctx, home, config)
+	r.checkPlugin(config, conf.Values)
 	if reminder := stormhome.OtherNimbuses(conf.Values); reminder != "" {
 		r.add(Warn, "%s", reminder)
 	}

@@ -53,22 +53,34 @@ func (c *Change) copyFile(from, to string, mode fs.FileMode) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	if old, err := os.ReadFile(to); err == nil && bytes.Equal(old, content) {
-		if info, err := os.Stat(to); err == nil && info.Mode().Perm()&mode == mode {
-			return false, nil
+	return c.writeFile(file{to, content, mode}), nil
+}
+
+// writeFile plans a file unless it is already there, and says whether it did.
+func (c *Change) writeFile(f file) bool {
+	if old, err := os.ReadFile(f.path); err == nil && bytes.Equal(old, f.content) {
+		if info, err := os.Stat(f.path); err == nil && info.Mode().Perm()&f.mode == f.mode {
+			return false
 		}
 	}
-	c.Write, c.files = append(c.Write, to), append(c.files, file{to, content, mode})
-	return true, nil
+	c.Write, c.files = append(c.Write, f.path), append(c.files, f)
+	return true
+}
+
+func (f file) write() error {
+	if f.mode == private {
+		return writePrivate(f)
+	}
+	if err := os.MkdirAll(filepath.Dir(f.path), 0o755); err != nil {
+		return err
+	}
+	return atomicfile.Write(f.path, f.content, f.mode)
 }
 
 // Apply works in an order that never lets storm.yaml name a class that is absent, wherever it is interrupted.
 func (c *Change) Apply(now time.Time) error {
 	for _, f := range c.files {
-		if err := os.MkdirAll(filepath.Dir(f.path), 0o755); err != nil {
-			return err
-		}
-		if err := atomicfile.Write(f.path, f.content, f.mode); err != nil {
+		if err := f.write(); err != nil {
 			return err
 		}
 	}

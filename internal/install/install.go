@@ -30,6 +30,8 @@ type Options struct {
 	Mode   Mode
 	// Force replaces a scheduler whose rules are then lost.
 	Force bool
+	// Hooks switches the metrics plugin on or off for new topologies. Nil leaves it as it is.
+	Hooks *bool
 }
 
 // Install plans an install or an upgrade.
@@ -46,13 +48,21 @@ func Install(o Options) (*Change, error) {
 	if err != nil {
 		return nil, err
 	}
+	after, hooksNote, err := configureHooks(after, o)
+	if err != nil {
+		return nil, err
+	}
 	c := newChange(before, after)
-	for _, note := range append(notes, version.Doubt(), stormhome.OtherNimbuses(after.Values)) {
+	for _, note := range append(notes, hooksNote, version.Doubt(), stormhome.OtherNimbuses(after.Values)) {
 		if note != "" {
 			c.Notes = append(c.Notes, note)
 		}
 	}
-	return c, c.copyProgram(o)
+	if err := c.copyProgram(o); err != nil {
+		return nil, err
+	}
+	c.planBundle(o)
+	return c, nil
 }
 
 func configure(f *stormyaml.File, o Options) (*stormyaml.File, []string, error) {

@@ -55,7 +55,7 @@ func install(t *testing.T, o Options) *Change {
 }
 
 func uninstall(t *testing.T, o Options) *Change {
-	c, err := Uninstall(o.Home)
+	c, err := Uninstall(t.Context(), o.Home)
 	require.NoError(t, err)
 	require.NoError(t, c.Apply(time.Time{}))
 	return c

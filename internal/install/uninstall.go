@@ -2,13 +2,19 @@ package install
 
 import (
 	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
 
+	"github.com/stormvane/stormvane/internal/bundle"
 	"github.com/stormvane/stormvane/internal/stormhome"
 	"github.com/stormvane/stormvane/internal/stormyaml"
 )
 
 // Uninstall plans the return to the earlier scheduler. Other edits made to storm.yaml since the install stay.
-func Uninstall(home stormhome.Home) (*Change, error) {
+func Uninstall(ctx context.Context, home stormhome.Home) (*Change, error) {
 	before, err := stormyaml.Read(home.ConfFile)
 	if err != nil {
 		return nil, err
@@ -22,6 +28,9 @@ func Uninstall(home stormhome.Home) (*Change, error) {
 	if after, err = removeValidator(after); err != nil {
 		return nil, err
 	}
+	if after, err = setHooks(after, false); err != nil {
+		return nil, err
+	}
 	c := newChange(before, after)
 	for _, path := range []string{home.Jar(), stormhome.BinaryFor(home.Jar())} {
 		if exists(path) {
@@ -33,7 +42,35 @@ func Uninstall(home stormhome.Home) (*Change, error) {
 			cmp.Or(after.Values[stormhome.KeyScheduler], defaultScheduler) + " will decide. Stormvane's data folder stays.",
 		}
 	}
+	c.removePlugin(ctx, home)
 	return c, nil
+}
+
+// removePlugin keeps the jar unless Nimbus says that nothing names its hook: a worker that lacks the class crashes at each start.
+func (c *Change) removePlugin(ctx context.Context, home stormhome.Home) {
+	jar, folder := filepath.Join(home.Dir, bundle.JarPath), filepath.Join(home.Dir, bundle.CredentialsFolder)
+	if !exists(jar) {
+		if strings.Contains(c.before.Values[stormhome.KeyHooks], stormhome.HookClass) {
+			c.Notes = append(c.Notes, "Supervisors need "+bundle.JarPath+" while any topology names its hook. Run uninstall on each: it checks that.")
+		}
+		return
+	}
+	switch users, err := hookUsers(ctx, c.before.Values); {
+	case err != nil:
+		c.Notes = append(c.Notes, fmt.Sprintf("%s stays, because it is unknown whether a topology names its hook: %v.", jar, err))
+	case len(users) > 0:
+		c.Notes = append(c.Notes, fmt.Sprintf("%s stays, because its hook is named by: %s. Run uninstall again once those have been "+
+			"restarted or submitted again.", jar, strings.Join(users, ", ")))
+	default:
+		c.Remove = append(c.Remove, jar)
+		credentials, err := os.ReadDir(folder)
+		for _, entry := range credentials {
+			c.Remove = append(c.Remove, filepath.Join(folder, entry.Name()))
+		}
+		if err == nil {
+			c.Remove = append(c.Remove, folder)
+		}
+	}
 }
 
 func restore(f *stormyaml.File) (*stormyaml.File, error) {

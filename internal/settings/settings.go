@@ -5,8 +5,11 @@
 package settings
 
 import (
+	"cmp"
+	"encoding/json"
 	"fmt"
 	"maps"
+	"net"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -19,6 +22,7 @@ const (
 	KeyPacking     = "stormvane.packing"
 	KeyShadowOf    = "stormvane.shadow.of"
 	KeyValidatorOf = "stormvane.validator.of"
+	KeyReports     = "stormvane.reports.address"
 )
 
 // DefaultHTTPAddress is where the API listens unless told otherwise.
@@ -37,6 +41,13 @@ type Config struct {
 	ValidatorOf      string
 	// OwnersMayPin is false where the admin lets no topology escape drains and eviction.
 	OwnersMayPin bool
+	// InNimbus is false where the shim is called from elsewhere, and there is no Nimbus to read.
+	InNimbus bool
+	// NimbusSeeds are HOST:PORT. There are none if the values lack nimbus.seeds.
+	NimbusSeeds []string
+	// ReportsAddress is where workers report, or empty.
+	ReportsAddress string
+	Control
 	// Problems names each key that was ignored, and why.
 	Problems []string
 }
@@ -65,6 +76,9 @@ func Parse(source Source) Config {
 		DataDir:      filepath.Join(resolve(localDir), "stormvane"),
 		HTTPAddress:  DefaultHTTPAddress,
 		OwnersMayPin: true,
+		InNimbus:     true,
+		NimbusSeeds:  nimbusSeeds(source.Values),
+		Control:      DefaultControl(),
 	}
 	// Nimbus has checked this one, and an absent one is zero.
 	_ = amount(&c.Round.MinWorkerCPUPercent, 0)(source.Values["storm.worker.min.cpu.pcore.percent"])
@@ -80,10 +94,9 @@ func Parse(source Source) Config {
 }
 
 func (c *Config) readers(source Source, resolve func(string) string) map[string]reader {
-	// These two are the shim's business, and are only checked here.
+	// This is the shim's business, and is only checked here.
 	var timeoutMS int
-	var recordEnabled bool
-	return map[string]reader{
+	readers := map[string]reader{
 		"stormvane.optimizer.binary":   path(&c.OptimizerBinary, resolve),
 		"stormvane.optimizer.address":  address(&c.OptimizerAddress),
 		"stormvane.data.dir":           path(&c.DataDir, resolve),
@@ -92,7 +105,8 @@ func (c *Config) readers(source Source, resolve func(string) string) map[string]
 		"stormvane.tls.key.file":       path(&c.TLSKeyFile, resolve),
 		"stormvane.timeout.ms":         whole(&timeoutMS, 100, 3_600_000),
 		"stormvane.pinning.enabled":    boolean(&c.OwnersMayPin),
-		"stormvane.record.enabled":     boolean(&recordEnabled),
+		"stormvane.record.enabled":     boolean(&c.InNimbus),
+		KeyReports:                     address(&c.ReportsAddress),
 		KeyShadowOf:                    text(&c.ShadowOf),
 		KeyPacking:                     oneOf(&c.Round.Packing, scheduler.PackWorkers, scheduler.PackResources),
 		KeyValidatorOf:                 text(&c.ValidatorOf),
@@ -101,6 +115,8 @@ func (c *Config) readers(source Source, resolve func(string) string) map[string]
 		"stormvane.evaluations":        whole(&c.Round.Evaluations, 1, 1_000_000_000),
 		"stormvane.seed":               whole(&c.Round.Seed, 0, 1<<53),
 	}
+	maps.Copy(readers, c.Control.readers())
+	return readers
 }
 
 // Limit takes from an owner's settings what the admin does not allow, and says so among their problems.
@@ -108,6 +124,16 @@ func (c *Config) Limit(s *scheduler.TopologySettings) {
 	if s.Pinned && !c.OwnersMayPin {
 		s.Pinned, s.Problems = false, append(slices.Clip(s.Problems), "Ignored topology.stormvane.pinned: stormvane.pinning.enabled is false.")
 	}
+	c.limitRelocation(s)
+}
+
+func nimbusSeeds(values map[string]string) (seeds []string) {
+	// Nimbus has checked both.
+	_ = json.Unmarshal([]byte(values["nimbus.seeds"]), &seeds)
+	for i, host := range seeds {
+		seeds[i] = net.JoinHostPort(host, cmp.Or(values["nimbus.thrift.port"], "6627"))
+	}
+	return seeds
 }
 
 // Keys lists every key that Nimbus's settings may hold.

@@ -59,6 +59,7 @@ func topologyReaders(s *scheduler.TopologySettings) map[string]reader {
 		topologyPrefix + "strategy":             text(&s.Strategy),
 		topologyPrefix + "distribution":         oneOf(&s.Distribution, scheduler.Spread, scheduler.Pack),
 		topologyPrefix + "max.workers.per.host": whole(&s.MaxWorkersPerHost, 1, 999_999),
+		topologyPrefix + "relocate":             mode(&s.Relocate),
 		topologyPrefix + "pinned":               boolean(&s.Pinned),
 		topologyPrefix + "input.partitioned":    boolean(&s.PartitionedInput),
 	}

@@ -20,6 +20,8 @@ const (
 	KeyValidator   = "nimbus.topology.validator"
 	ValidatorClass = "io.stormvane.StormvaneValidator"
 	JarName        = "stormvane-scheduler.jar"
+	KeyHooks       = "topology.auto.task.hooks"
+	HookClass      = "io.stormvane.MetricsHook"
 )
 
 // Home is an unpacked Storm. Its paths are absolute.

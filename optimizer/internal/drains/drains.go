@@ -23,7 +23,7 @@ func Advance(s *scheduler.Snapshot, stored, wanted *record.Record, now time.Time
 	if s.Validate() != nil {
 		return
 	}
-	movable := Survey(s, wanted).Moves
+	movable := slices.DeleteFunc(Survey(s, wanted).Moves, pausedIn(s, wanted))
 	for i := range wanted.Drains {
 		d := &wanted.Drains[i]
 		d.Moves = slices.DeleteFunc(d.Moves, func(m scheduler.Move) bool {
@@ -47,6 +47,12 @@ func Survey(s *scheduler.Snapshot, r *record.Record, more ...string) scheduler.E
 		more = append(more, d.Host)
 	}
 	return scheduler.Evacuate(s, more...)
+}
+
+func pausedIn(s *scheduler.Snapshot, r *record.Record) func(scheduler.PlannedMove) bool {
+	return func(m scheduler.PlannedMove) bool {
+		return len(r.Pauses) > 0 && slices.ContainsFunc(s.Topologies, func(t scheduler.Topology) bool { return t.ID == m.Topology && r.Paused(t.Name) })
+	}
 }
 
 func runs(s *scheduler.Snapshot, m scheduler.Move) bool {

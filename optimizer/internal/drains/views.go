@@ -24,3 +24,10 @@ func Describe(d *record.Drain, survey scheduler.Evacuation) api.Drain {
 	}
 	return view
 }
+
+// MarkPaused blocks a drain whose moves all wait for a pause to end.
+func MarkPaused(view *api.Drain, s *scheduler.Snapshot, r *record.Record) {
+	if view.State == api.DrainMoving && len(slices.DeleteFunc(slices.Clone(view.Moves), pausedIn(s, r))) == 0 {
+		view.State, view.Paused = api.DrainBlocked, true
+	}
+}

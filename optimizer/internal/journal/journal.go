@@ -1,4 +1,4 @@
-// Package journal remembers recent rounds, and what Nimbus made of their plans. It lives in memory.
+// Package journal remembers recent rounds, and what Nimbus made of their plans. It lives in memory, and words the entries that the store keeps.
 package journal
 
 import (
@@ -45,13 +45,15 @@ type event struct {
 	view   api.Event
 	start  []scheduler.Worker
 	theirs []scheduler.Worker
+	// entry is the event for the store.
+	entry api.Entry
 }
 
 // New returns an empty journal of an optimizer that started at the given time.
 func New(started time.Time) *Journal { return &Journal{started: started} }
 
-// Record adds a round, and settles the proposals of the one before by what this one shows.
-func (j *Journal) Record(round Round) {
+// Record adds a round, and settles the proposals of the one before by what this one shows. It returns what is new for the store.
+func (j *Journal) Record(round Round) (entries []api.Entry) {
 	j.mutex.Lock()
 	defer j.mutex.Unlock()
 	round.number = 1
@@ -68,10 +70,16 @@ func (j *Journal) Record(round Round) {
 	for i := range round.Snapshot.Topologies {
 		t := &round.Snapshot.Topologies[i]
 		history := j.events[t.ID]
-		readBack(history, t)
-		history = append(history, notes[t.ID]...)
+		if settled := readBack(history, t); settled != nil {
+			settled.entry.State = settled.view.State
+			entries = append(entries, settled.entry)
+		}
+		for _, note := range notes[t.ID] {
+			history, entries = append(history, note), append(entries, entryFor(t, "fallback", note.view))
+		}
 		if e, ok := round.eventFor(i); ok && !repeats(history, e) {
-			history, changed = append(history, e), true
+			e.entry = round.entryFor(i, e.view)
+			history, entries, changed = append(history, e), append(entries, e.entry), true
 		}
 		events[t.ID] = latest(history, eventsPerTopology)
 	}
@@ -79,6 +87,7 @@ func (j *Journal) Record(round Round) {
 	if changed {
 		j.changing = latest(append(j.changing, &round), changingRoundsKept)
 	}
+	return entries
 }
 
 func latest[T any](items []T, n int) []T {
@@ -111,26 +120,30 @@ func repeats(history []event, e event) bool {
 		len(last.theirs) == len(e.theirs) && allAmong(last.theirs, e.theirs)
 }
 
-func readBack(history []event, t *scheduler.Topology) {
+// readBack returns the event that it settled, if any.
+func readBack(history []event, t *scheduler.Topology) *event {
 	if len(history) == 0 || history[len(history)-1].view.State != api.Proposed {
-		return
+		return nil
 	}
 	e := &history[len(history)-1]
 	e.view.State = api.NotApplied
 	if len(e.start) == 0 && len(t.Workers) > 0 {
 		// It was an eviction with no new place, which leaves no worker.
-		return
+		return e
 	}
 	if allAmong(e.start, t.Workers) || allAmong(e.start, t.Previous) {
 		e.view.State = api.Applied
 	}
+	return e
 }
 
 // allAmong says whether each of the workers is among the others, with the same executors.
-func allAmong(workers, others []scheduler.Worker) bool {
+func allAmong(workers, others []scheduler.Worker) bool { return len(without(workers, others)) == 0 }
+
+func among(others []scheduler.Worker) func(scheduler.Worker) bool {
 	bySlot := make(map[scheduler.Slot]scheduler.Worker, len(others))
 	for _, w := range others {
 		bySlot[w.Slot] = w
 	}
-	return !slices.ContainsFunc(workers, func(w scheduler.Worker) bool { return !w.Same(bySlot[w.Slot]) })
+	return func(w scheduler.Worker) bool { return w.Same(bySlot[w.Slot]) }
 }

@@ -11,9 +11,6 @@ import (
 	"github.com/stormvane/stormvane/scheduler"
 )
 
-// stormDefaultCPUPercent is what a supervisor declares when nobody set supervisor.cpu.capacity.
-const stormDefaultCPUPercent = 400
-
 var errNoRound = errors.New("the optimizer has seen no round yet, which is normal just after a start and on a standby Nimbus")
 
 // Status sums up the last round.
@@ -34,7 +31,7 @@ func (j *Journal) Status() api.Status {
 	}
 	for i := range s.Supervisors {
 		status.Slots += len(s.Supervisors[i].Ports)
-		if s.Supervisors[i].CPUPercent == stormDefaultCPUPercent {
+		if s.Supervisors[i].CPUPercent == scheduler.StormDefaultCPUPercent {
 			status.DefaultCPUHosts = append(status.DefaultCPUHosts, s.Supervisors[i].Host)
 		}
 	}
@@ -84,7 +81,7 @@ func (j *Journal) Explain(nameOrID string) (api.Explanation, error) {
 		return api.Explanation{}, fmt.Errorf("round %d had no topology %q: `stormvane status` lists them", r.number, nameOrID)
 	}
 	t, d := &s.Topologies[i], &r.Plan.Decisions[i]
-	explanation := api.Explanation{Topology: r.summary(i), Workers: api.DescribeWorkers(s, t, running(t)), History: []api.Event{}}
+	explanation := api.Explanation{Topology: r.summary(i), Workers: api.DescribeWorkers(s, t, running(t)), History: []api.Event{}, Costs: t.Costs}
 	if len(d.Start)+len(d.Stop) == 0 {
 		explanation.Reasons = d.Reasons
 	}

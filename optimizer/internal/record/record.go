@@ -23,6 +23,9 @@ type Record struct {
 	Drains  []Drain `json:"drains,omitempty"`
 	// LastMoved is when moves were last seen to have happened.
 	LastMoved time.Time `json:"last_moved,omitzero"`
+	Pauses    []Pause   `json:"pauses,omitempty"`
+	// Changes holds the last action on each topology, while it is open or still has a bearing.
+	Changes []Action `json:"changes,omitempty"`
 }
 
 // Drain closes a host to new workers, and moves those that it has.
@@ -76,12 +79,16 @@ func (r *Record) Encode() string {
 	return string(content)
 }
 
-// Clone returns a copy that shares nothing.
+// Clone returns a copy whose lists can be changed. Lists of workers are only ever replaced.
 func (r *Record) Clone() Record {
 	clone := *r
 	clone.Drains = slices.Clone(r.Drains)
 	for i := range clone.Drains {
 		clone.Drains[i].Moves = slices.Clone(clone.Drains[i].Moves)
+	}
+	clone.Pauses, clone.Changes = slices.Clone(r.Pauses), slices.Clone(r.Changes)
+	for i := range clone.Changes {
+		clone.Changes[i].Steps = slices.Clone(clone.Changes[i].Steps)
 	}
 	return clone
 }

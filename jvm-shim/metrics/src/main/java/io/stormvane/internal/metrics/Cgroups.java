@@ -58,7 +58,12 @@ final class Cgroups {
     }
 
     private Optional<Long> busyNanos(Path group) {
-        return unified ? read(group, "cpu.stat").value("usage_usec").map(usec -> 1000 * usec) : read(group, "cpuacct.usage").number(0, 0);
+        if (unified) {
+            return read(group, "cpu.stat").value("usage_usec").map(usec -> 1000 * usec);
+        }
+        // Accounting is a controller of its own, which need not be mounted together with the limits.
+        Path twin = mount.resolve("cpuacct").resolve(mount.resolve("cpu").relativize(group));
+        return groups("cpuacct").contains(twin) ? read(twin, "cpuacct.usage").number(0, 0) : Optional.empty();
     }
 
     /** Leaves out cached files, which the kernel gives back when it must. */

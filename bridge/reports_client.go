@@ -1,0 +1,56 @@
+package bridge
+
+import (
+	"context"
+	"net"
+	"time"
+
+	"github.com/apache/thrift/lib/go/thrift"
+
+	"github.com/stormvane/stormvane/bridge/internal/reportwire"
+	"github.com/stormvane/stormvane/internal/exchange"
+)
+
+// ReportClient reports as a worker does, for simulations of many workers.
+type ReportClient struct{ collector *reportwire.CollectorClient }
+
+// NewReportClient says hello on the connection, which stays the caller's to close.
+func NewReportClient(ctx context.Context, conn net.Conn, token string) (*ReportClient, error) {
+	limits := &thrift.TConfiguration{}
+	protocol := thrift.NewTBinaryProtocolConf(thrift.NewTFramedTransportConf(thrift.NewStreamTransportRW(conn), limits), limits)
+	c := &ReportClient{collector: reportwire.NewCollectorClient(thrift.NewTStandardClient(protocol, protocol))}
+	return c, c.collector.Hello(ctx, reportwire.VERSION, token)
+}
+
+// Send returns when the next report is due.
+func (c *ReportClient) Send(ctx context.Context, report *exchange.Report) (time.Duration, error) {
+	millis, err := c.collector.Report(ctx, wireReport(report))
+	return time.Duration(millis) * time.Millisecond, err
+}
+
+func wireReport(r *exchange.Report) *reportwire.Report {
+	n := r.Node
+	report := &reportwire.Report{
+		Topology: r.Topology, Host: r.Host, Port: int32(r.Port), Incarnation: r.Incarnation, UptimeNanos: int64(r.Uptime),
+		CpuNanos: r.CPUNanos, SendingNanos: r.SendingNanos, ReceivingNanos: r.ReceivingNanos,
+		CompilingMillis: r.CompilingMillis, LiveHeapBytes: r.LiveHeapBytes,
+		Node: &reportwire.Node{
+			Cores: n.Cores, BusyNanos: n.BusyNanos, MemoryBytes: n.MemoryBytes, MemoryUsedBytes: n.MemoryUsedBytes,
+			ReceivedBytes: n.ReceivedBytes, SentBytes: n.SentBytes, DiskBytes: n.DiskBytes, DiskUsedBytes: n.DiskUsedBytes,
+		},
+	}
+	for _, e := range r.Executors {
+		report.Executors = append(report.Executors, &reportwire.Executor{
+			FirstTask: int32(e.FirstTask), LastTask: int32(e.LastTask),
+			Emitted: e.Emitted, Executed: e.Executed, Acked: e.Acked, Failed: e.Failed, Timed: e.Timed, TimedMillis: e.TimedMillis,
+			CpuNanos: e.CPUNanos, RunDelayNanos: e.RunDelayNanos, PendingMillis: e.PendingMillis, BackpressureMillis: e.BackpressureMillis,
+			QueueFill: e.QueueFill, Lag: e.Lag,
+		})
+	}
+	for _, s := range r.Streams {
+		report.Streams = append(report.Streams, &reportwire.Stream{
+			Component: s.Component, ID: s.ID, Emitted: s.Emitted, Delivered: s.Delivered, Sized: s.Sized, SizedBytes: s.SizedBytes,
+		})
+	}
+	return report
+}

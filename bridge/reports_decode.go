@@ -1,0 +1,38 @@
+package bridge
+
+import (
+	"time"
+
+	"github.com/stormvane/stormvane/bridge/internal/reportwire"
+	"github.com/stormvane/stormvane/internal/exchange"
+	"github.com/stormvane/stormvane/scheduler"
+)
+
+func reportFrom(r *reportwire.Report) *exchange.Report {
+	report := &exchange.Report{
+		Topology: r.Topology, Host: r.Host, Port: int(r.Port), Incarnation: r.Incarnation, Uptime: time.Duration(r.UptimeNanos),
+		CPUNanos: r.CpuNanos, SendingNanos: r.SendingNanos, ReceivingNanos: r.ReceivingNanos,
+		CompilingMillis: r.CompilingMillis, LiveHeapBytes: r.LiveHeapBytes,
+		Executors: make([]exchange.ExecutorCounts, len(r.Executors)), Streams: make([]exchange.StreamCounts, len(r.Streams)),
+	}
+	for i, e := range r.Executors {
+		report.Executors[i] = exchange.ExecutorCounts{
+			Executor: scheduler.Executor{FirstTask: int(e.FirstTask), LastTask: int(e.LastTask)},
+			Emitted:  e.Emitted, Executed: e.Executed, Acked: e.Acked, Failed: e.Failed, Timed: e.Timed, TimedMillis: e.TimedMillis,
+			CPUNanos: e.CpuNanos, RunDelayNanos: e.RunDelayNanos, PendingMillis: e.PendingMillis, BackpressureMillis: e.BackpressureMillis,
+			QueueFill: e.QueueFill, Lag: e.Lag,
+		}
+	}
+	for i, s := range r.Streams {
+		report.Streams[i] = exchange.StreamCounts{
+			Component: s.Component, ID: s.ID, Emitted: s.Emitted, Delivered: s.Delivered, Sized: s.Sized, SizedBytes: s.SizedBytes,
+		}
+	}
+	if n := r.Node; n != nil {
+		report.Node = exchange.NodeCounts{
+			Cores: n.Cores, BusyNanos: n.BusyNanos, MemoryBytes: n.MemoryBytes, MemoryUsedBytes: n.MemoryUsedBytes,
+			ReceivedBytes: n.ReceivedBytes, SentBytes: n.SentBytes, DiskBytes: n.DiskBytes, DiskUsedBytes: n.DiskUsedBytes,
+		}
+	}
+	return report
+}

@@ -1,0 +1,119 @@
+package bridge
+
+import (
+	"context"
+	"encoding/binary"
+	"errors"
+	"io"
+	"net"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/apache/thrift/lib/go/thrift"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/stormvane/stormvane/bridge/internal/reportwire"
+	"github.com/stormvane/stormvane/internal/exchange"
+	"github.com/stormvane/stormvane/scheduler"
+)
+
+type collector struct {
+	sync.Mutex
+	reports  []*exchange.Report
+	refusals []string
+}
+
+func (c *collector) Collect(r *exchange.Report) time.Duration {
+	c.Lock()
+	defer c.Unlock()
+	c.reports = append(c.reports, r)
+	return 7 * time.Second
+}
+
+func (c *collector) Refused(cause string) {
+	c.Lock()
+	defer c.Unlock()
+	c.refusals = append(c.refusals, cause)
+}
+
+func serveReports(t *testing.T) (*collector, func() net.Conn) {
+	c := &collector{}
+	return c, serveWith(t, (&ReportServer{Token: "report-only", Collector: c, Log: quiet}).Serve)
+}
+
+// fullReport gives every field a value of its own.
+func fullReport() *exchange.Report {
+	var last int64
+	next := func() *int64 { last++; return new(last) }
+	return &exchange.Report{
+		Topology: "t", Host: "h", Port: 6700, Incarnation: -5, Uptime: time.Minute,
+		CPUNanos: next(), SendingNanos: next(), ReceivingNanos: next(), CompilingMillis: next(), LiveHeapBytes: next(),
+		Executors: []exchange.ExecutorCounts{{
+			Executor: scheduler.Executor{FirstTask: 1, LastTask: 2}, Emitted: *next(), Executed: *next(), Acked: *next(), Failed: *next(),
+			Timed: *next(), TimedMillis: *next(), CPUNanos: next(), RunDelayNanos: next(), PendingMillis: next(), BackpressureMillis: next(),
+			QueueFill: new(0.5), Lag: next(),
+		}, {}},
+		Streams: []exchange.StreamCounts{{Component: "c", ID: "s", Emitted: *next(), Delivered: []byte{1, 2}, Sized: *next(), SizedBytes: *next()}},
+		Node: exchange.NodeCounts{
+			Cores: new(1.5), BusyNanos: next(), MemoryBytes: next(), MemoryUsedBytes: next(), ReceivedBytes: next(), SentBytes: next(),
+			DiskBytes: next(), DiskUsedBytes: next(),
+		},
+	}
+}
+
+func TestReportsArriveWholeOnOneConnection(t *testing.T) {
+	c, dial := serveReports(t)
+	client, err := NewReportClient(t.Context(), dial(), "report-only")
+	require.NoError(t, err)
+	for range 2 {
+		due, err := client.Send(t.Context(), fullReport())
+		require.NoError(t, err)
+		assert.Equal(t, 7*time.Second, due)
+	}
+	assert.Equal(t, []*exchange.Report{fullReport(), fullReport()}, c.reports)
+}
+
+func TestWorkerWithoutTheTokenOrFromALaterReleaseIsRefusedAndCounted(t *testing.T) {
+	c, dial := serveReports(t)
+	client, err := NewReportClient(t.Context(), dial(), "secret")
+	assert.Contains(t, err.(*reportwire.Refusal).Message, "wrong token")
+	_, err = client.Send(t.Context(), fullReport())
+	require.Error(t, err)
+
+	client, err = NewReportClient(t.Context(), dial(), "report-only")
+	require.NoError(t, err)
+	err = client.collector.Hello(t.Context(), reportwire.VERSION+1, "report-only")
+	assert.Contains(t, err.(*reportwire.Refusal).Message, "upgrade Nimbus first")
+
+	conn := dial()
+	_, err = NewReportClient(t.Context(), conn, "report-only")
+	require.NoError(t, err)
+	require.NoError(t, binary.Write(conn, binary.BigEndian, uint32(MaxReportBytes+1)))
+	answer, _ := io.ReadAll(conn)
+	assert.Contains(t, string(answer), "over the limit")
+
+	c.Lock()
+	defer c.Unlock()
+	assert.Empty(t, c.reports)
+	assert.Len(t, c.refusals, 3)
+}
+
+func FuzzReportNeverPanics(f *testing.F) {
+	ctx := context.Background()
+	seed, err := framed(func(out thrift.TProtocol) error {
+		return errors.Join(out.WriteMessageBegin(ctx, "report", thrift.CALL, 1), (&reportwire.CollectorReportArgs{Report: wireReport(fullReport())}).Write(ctx, out))
+	})
+	require.NoError(f, err)
+	f.Add(seed[frameHeaderBytes:])
+	f.Fuzz(func(t *testing.T, request []byte) {
+		s := &reportCalls{
+			server:  &ReportServer{Token: "report-only", Collector: &collector{}},
+			session: session{limits: reportLimits, log: quiet, refused: func(string) {}, welcomed: true},
+		}
+		if _, err := s.process(ctx, reportwire.NewCollectorProcessor(s), request); err != nil {
+			require.ErrorContains(t, err, "malformed request")
+		}
+	})
+}

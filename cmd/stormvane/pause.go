@@ -1,0 +1,97 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/stormvane/stormvane/internal/api"
+)
+
+type pauseResult struct {
+	// Topology is empty for all.
+	Topology string `json:"topology,omitempty"`
+	Paused   bool   `json:"paused"`
+}
+
+func pauseCommand() *cobra.Command {
+	return withPauseRun(true, &cobra.Command{
+		Use:   "pause [TOPOLOGY]",
+		Short: "Stop Stormvane from moving live workers, of one topology or of all",
+		Long: "Stop relocation and drains from moving live workers, of one topology or of all. It acts at once, and lasts, through\n" +
+			"restarts and failover, until `stormvane resume`. New topologies are still placed, and lost workers replaced.",
+		Example: "  stormvane pause --storm-home /opt/storm\n  stormvane pause word-count --storm-home /opt/storm",
+	})
+}
+
+func resumeCommand() *cobra.Command {
+	return withPauseRun(false, &cobra.Command{
+		Use:     "resume [TOPOLOGY]",
+		Short:   "End a pause",
+		Long:    "End the pause of one topology or, without a name, the pause of all. It acts at once.",
+		Example: "  stormvane resume --storm-home /opt/storm",
+	})
+}
+
+func withPauseRun(paused bool, command *cobra.Command) *cobra.Command {
+	var where location
+	command.Args = cobra.MaximumNArgs(1)
+	command.RunE = func(command *cobra.Command, args []string) error {
+		if len(args) == 1 && args[0] == "" {
+			return badInputf("the topology's name is empty: leave it out to mean all")
+		}
+		client, err := where.connect()
+		if err != nil {
+			return err
+		}
+		order := client.Resume
+		if paused {
+			order = client.Pause
+		}
+		pause, err := order(command.Context(), strings.Join(args, ""))
+		if err == nil {
+			err = awaitPause(command.Context(), client, pause.Topology, paused)
+		}
+		if err != nil {
+			return err
+		}
+		return show(command, pauseResult{Topology: pause.Topology, Paused: paused}, printPause)
+	}
+	where.addOptimizerFlags(command)
+	addJSONFlag(command)
+	return command
+}
+
+// awaitPause returns once a round has shown the change in the record.
+func awaitPause(ctx context.Context, client *api.Client, topology string, paused bool) error {
+	var recorded bool
+	err := watchStatus(ctx, client, func(status api.Status) bool {
+		i := slices.IndexFunc(status.Pauses, func(p api.Pause) bool { return p.Topology == topology })
+		recorded = i >= 0
+		return i < 0 || !status.Pauses[i].Pending
+	})
+	if err == nil && recorded != paused {
+		err = errors.New("the record in ZooKeeper did not take the change: see Nimbus's log, and `stormvane doctor`")
+	}
+	return err
+}
+
+func printPause(p *page, r pauseResult) {
+	if r.Paused {
+		p.line("Paused %s. No live worker moves until `%s`.", whom(r.Topology), strings.TrimSpace("stormvane resume "+r.Topology))
+	} else {
+		p.line("The pause of %s has ended.", whom(r.Topology))
+	}
+}
+
+func describePause(pause api.Pause) string {
+	return fmt.Sprintf("Moves are paused for %s, since %s.", whom(pause.Topology), pause.Since.Local().Format(time.DateTime))
+}
+
+func whom(topology string) string { return cmp.Or(topology, "all topologies") }

@@ -1,0 +1,78 @@
+package exchange
+
+import (
+	"encoding/binary"
+	"time"
+
+	"github.com/stormvane/stormvane/scheduler"
+)
+
+// Report is a worker's counters, which all run from its start. What is nil is unknown.
+type Report struct {
+	Topology, Host string
+	Port           int
+	// Incarnation differs from one process to the next. Nimbus's statistics have none.
+	Incarnation int64
+	Uptime      time.Duration
+	// SendingNanos and ReceivingNanos are the parts of CPUNanos in Storm's transport threads.
+	CPUNanos, SendingNanos, ReceivingNanos *int64
+	CompilingMillis, LiveHeapBytes         *int64
+	Executors                              []ExecutorCounts
+	Streams                                []StreamCounts
+	Node                                   NodeCounts
+}
+
+// ExecutorCounts is one thread.
+type ExecutorCounts struct {
+	scheduler.Executor
+	Emitted, Executed, Acked, Failed int64
+	// Timed counts the tuples whose latency was sampled, and TimedMillis is their sum.
+	Timed, TimedMillis                int64
+	CPUNanos, RunDelayNanos           *int64
+	PendingMillis, BackpressureMillis *int64
+	// QueueFill and Lag are of the moment.
+	QueueFill *float64
+	Lag       *int64
+}
+
+// StreamCounts is what the worker's executors of a component emitted on one stream.
+type StreamCounts struct {
+	Component, ID string
+	Emitted       int64
+	// Delivered says where the tuples went. Nimbus's statistics have only their sum, Transferred.
+	Delivered   Deliveries
+	Transferred int64
+	// Sized counts the tuples that were serialized as a sample, and SizedBytes is their sum.
+	Sized, SizedBytes int64
+}
+
+// NodeCounts is the worker's machine or container.
+type NodeCounts struct {
+	Cores                        *float64
+	BusyNanos                    *int64
+	MemoryBytes, MemoryUsedBytes *int64
+	ReceivedBytes, SentBytes     *int64
+	DiskBytes, DiskUsedBytes     *int64
+}
+
+// Deliveries holds, for each receiving task in rising order, two varints: how far its id is above the last, and its tuples.
+// They stay packed, because all the workers of a large cluster have tens of millions.
+type Deliveries []byte
+
+// Next takes the first task off. A step of zero means that there is none, or that the bytes are malformed.
+func (d Deliveries) Next() (step, tuples uint64, rest Deliveries) {
+	step, a := binary.Uvarint(d)
+	if a <= 0 {
+		return 0, 0, d
+	}
+	tuples, b := binary.Uvarint(d[a:])
+	if b <= 0 || step == 0 {
+		return 0, 0, d
+	}
+	return step, tuples, d[a+b:]
+}
+
+// Append adds a task, whose id is step above the last.
+func (d Deliveries) Append(step, tuples uint64) Deliveries {
+	return binary.AppendUvarint(binary.AppendUvarint(d, step), tuples)
+}

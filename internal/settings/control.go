@@ -1,0 +1,81 @@
+package settings
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/stormvane/stormvane/scheduler"
+)
+
+// Control is the settings of measuring, and of acting on what was measured.
+type Control struct {
+	// Interval is between a worker's reports.
+	Interval time.Duration
+	// Relocate is for topologies that name no mode. RelocateCeiling, unless empty, is the most that one may name.
+	Relocate, RelocateCeiling scheduler.Mode
+	MinGainPercent            float64
+	// Settle is how long workers must have run before they are judged, and Cooldown how long an action leaves its topology alone.
+	Settle, Cooldown time.Duration
+	HistoryDays      int
+}
+
+// DefaultControl is what holds where no key is set.
+func DefaultControl() Control {
+	return Control{
+		Interval: 10 * time.Second, Relocate: scheduler.Advise, MinGainPercent: 10,
+		Settle: 2 * time.Minute, Cooldown: 15 * time.Minute, HistoryDays: 30,
+	}
+}
+
+func (c *Control) readers() map[string]reader {
+	const day = 24 * 60 * 60
+	return map[string]reader{
+		"stormvane.metrics.interval.secs":     seconds(&c.Interval, 1, 300),
+		"stormvane.relocate":                  mode(&c.Relocate),
+		"stormvane.relocate.ceiling":          mode(&c.RelocateCeiling),
+		"stormvane.relocate.min.gain.percent": amount(&c.MinGainPercent, 1),
+		"stormvane.action.settle.secs":        seconds(&c.Settle, 1, day),
+		"stormvane.action.cooldown.secs":      seconds(&c.Cooldown, 1, 7*day),
+		"stormvane.history.days":              whole(&c.HistoryDays, 1, 3650),
+	}
+}
+
+var modes = []scheduler.Mode{scheduler.Off, scheduler.Advise, scheduler.Act}
+
+// limitRelocation leaves the mode that holds for the topology in its settings. Advice restarts nothing, so only a ceiling forbids it.
+func (c *Control) limitRelocation(s *scheduler.TopologySettings) {
+	ceiling := c.RelocateCeiling
+	if ceiling == "" {
+		ceiling = modes[max(slices.Index(modes, c.Relocate), slices.Index(modes, scheduler.Advise))]
+	}
+	wished := s.Relocate
+	if s.Relocate = cmp.Or(wished, c.Relocate); slices.Index(modes, s.Relocate) > slices.Index(modes, ceiling) {
+		if s.Relocate = ceiling; wished != "" {
+			s.Problems = append(slices.Clip(s.Problems),
+				fmt.Sprintf("Lowered topology.stormvane.relocate to %s: the admin allows no more in stormvane.relocate.ceiling.", ceiling))
+		}
+	}
+}
+
+func mode(into *scheduler.Mode) reader {
+	return func(value string) error {
+		// YAML 1.1 reads off as false.
+		if value == "false" {
+			value = string(scheduler.Off)
+		}
+		return oneOf(into, modes...)(value)
+	}
+}
+
+func seconds(into *time.Duration, least, most int) reader {
+	return func(value string) error {
+		var secs int
+		err := whole(&secs, least, most)(value)
+		if err == nil {
+			*into = time.Duration(secs) * time.Second
+		}
+		return err
+	}
+}

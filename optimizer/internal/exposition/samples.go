@@ -1,0 +1,134 @@
+package exposition
+
+import (
+	"slices"
+
+	"github.com/stormvane/stormvane/internal/api"
+	"github.com/stormvane/stormvane/scheduler"
+)
+
+const megabyte, millisecond = 1 << 20, 1e-3
+
+func (s *scrape) optimizer(state *State) {
+	status := &state.Status
+	s.gauge("build_info", "Always 1, with the optimizer's version.", 1, labels{"version", status.Version})
+	s.flag("leader", "Whether this Nimbus has run a round of late.", state.Leading, nil)
+	s.flag("store_working", "Whether history and costs are being saved.", state.StoreWorks, nil)
+	s.gauge("warnings", "Warnings in the status.", float64(len(status.Warnings)), nil)
+	s.counter("fallbacks_total", "Rounds without a valid plan since Nimbus started.", status.Fallbacks, nil)
+	if status.LastRound != nil {
+		s.gauge("last_round_timestamp_seconds", "When the last round began.", float64(status.LastRound.Time.UnixMilli())*millisecond, nil)
+	}
+	reports := map[string]int64{"accepted": status.Reports.Accepted, "standby": status.Reports.OnStandby}
+	for _, cause := range []string{"absurd", "unknown_topology", "unassigned", "refused"} {
+		reports[cause] = status.Reports.Rejected[cause]
+	}
+	for result, count := range reports {
+		s.counter("reports_total", "Workers' reports.", count, labels{"result", result})
+	}
+}
+
+func (s *scrape) cluster(status *api.Status) {
+	s.gauge("supervisors", "Supervisors in the last round.", float64(status.Supervisors), nil)
+	s.gauge("slots", "Slots in the last round.", float64(status.Slots), nil)
+	s.gauge("slots_used", "Slots that have a worker.", float64(status.UsedSlots), nil)
+	for _, d := range status.Drains {
+		s.gauge("drain_workers_left", "Workers on a drained host.", float64(len(d.Moves)+len(d.Stuck)+len(d.Pinned)), labels{"host", d.Host})
+	}
+	for _, p := range status.Pauses {
+		s.gauge("paused", "1 for each pause. That of all topologies names none.", 1, labels{"topology", p.Topology})
+	}
+	for _, a := range status.Actions {
+		s.gauge("action", "1 for each action that is open or cooling down.", 1, labels{"topology", a.Topology, "stage", a.Stage})
+	}
+	for _, n := range status.Nodes {
+		l := labels{"supervisor", n.Supervisor, "host", n.Host}
+		s.ifKnown("node_cores", "The node's CPU, or its container's limit.", n.Cores, 1, l)
+		s.ifKnown("node_cores_used", "Busy cores.", n.UsedCores, 1, l)
+		s.ifKnown("node_memory_bytes", "The node's memory, or its container's limit.", n.MemoryMB, megabyte, l)
+		s.ifKnown("node_memory_used_bytes", "Memory in use, caches aside.", n.UsedMemoryMB, megabyte, l)
+		s.ifKnown("node_received_bytes_per_second", "Traffic into the busiest interface.", n.ReceivedMBPerSec, megabyte, l)
+		s.ifKnown("node_sent_bytes_per_second", "Traffic out of the busiest interface.", n.SentMBPerSec, megabyte, l)
+		s.ifKnown("node_disk_bytes", "The size of the workers' file system.", n.DiskMB, megabyte, l)
+		s.ifKnown("node_disk_used_bytes", "What of it is not free.", n.UsedDiskMB, megabyte, l)
+	}
+}
+
+func (s *scrape) topology(t *api.Topology, o *scheduler.Observation) {
+	l := labels{"topology", t.Name}
+	s.gauge("topology_workers", "Live workers.", float64(t.WorkerCount), l)
+	s.gauge("topology_executors", "Executors.", float64(t.Executors), l)
+	s.gauge("topology_executors_waiting", "Executors without a worker.", float64(t.Waiting), l)
+	for host, count := range t.Restarts {
+		s.counter("worker_restarts_total", "Workers that started again unbidden.", int64(count), labels{"topology", t.Name, "host", host})
+	}
+	for _, host := range t.CrashLoops {
+		s.gauge("worker_crash_loop", "1 for each host where a topology's workers keep crashing.", 1, labels{"topology", t.Name, "host", host})
+	}
+	if t.Prediction != nil && t.Prediction.Measured {
+		s.gauge("topology_predicted_tuples_per_second", "The rate that the model expects it to sustain.", t.Prediction.Rate, l)
+	}
+	if t.Advice != nil && len(t.Advice.From) > 0 {
+		s.gauge("topology_advised_gain", "What the advised change should bring, as a fraction.", t.Advice.Gain, l)
+	}
+	if t.Load == nil || o == nil {
+		return
+	}
+	s.gauge("topology_metrics_completeness", "The share of executors with recent figures.", o.Completeness,
+		labels{"topology", t.Name, "source", string(o.Source)})
+	s.gauge("topology_metrics_age_seconds", "The age of the oldest of those.", o.AgeSecs, l)
+	s.gauge("topology_tuples_per_second", "What the spouts emit.", o.Rate, l)
+	s.gauge("topology_failed_per_second", "What fails of that.", o.FailRate, l)
+	s.gauge("topology_utilization", "The bottleneck's share of busy time.", t.Load.Utilization, l)
+	s.flag("topology_saturated", "Whether the bottleneck has no time to spare.", t.Load.Saturated, l)
+	s.ifKnown("topology_headroom", "How much more input it could take, as a fraction.", t.Load.Headroom, 1, l)
+	for i := range o.Components {
+		s.component(&o.Components[i], labels{"topology", t.Name, "component", o.Components[i].ID})
+	}
+	for _, stream := range o.Streams {
+		l := labels{"topology", t.Name, "from", stream.From, "to", stream.To, "stream", stream.Stream}
+		s.gauge("stream_tuples_per_second", "Tuples between two components.", stream.Rate, l)
+		s.ifKnown("stream_remote_tuples_per_second", "Those that leave their worker.", stream.RemoteRate, 1, l)
+		s.ifKnown("stream_tuple_bytes", "Their mean serialized size.", stream.Bytes, 1, l)
+		if len(stream.TaskShares) > 0 {
+			s.gauge("stream_hottest_task_share", "The largest share that one task has of a keyed stream.", slices.Max(stream.TaskShares), l)
+		}
+	}
+}
+
+// component has no series for each executor, of which a cluster has tens of thousands. The API has those.
+func (s *scrape) component(c *scheduler.ComponentLoad, l labels) {
+	s.gauge("component_emitted_per_second", "Tuples emitted.", c.EmitRate, l)
+	s.gauge("component_transferred_per_second", "Tuples delivered to tasks.", c.TransferRate, l)
+	s.gauge("component_acked_per_second", "Tuples acked.", c.AckRate, l)
+	s.gauge("component_failed_per_second", "Tuples failed.", c.FailRate, l)
+	s.ifKnown("component_latency_seconds", "A bolt's execute latency, or a spout's complete latency.", c.LatencyMillis, millisecond, l)
+	s.ifKnown("component_lag", "The records that a spout is behind its source.", c.Lag, 1, l)
+	if c.Kind != scheduler.Spout {
+		s.gauge("component_executed_per_second", "Tuples executed.", c.ExecuteRate, l)
+		s.gauge("component_capacity_mean", "The share of their time that executors spend executing.", c.MeanCapacity, l)
+		s.gauge("component_capacity_max", "That of the busiest executor. Sampling can take it above 1.", c.MaxCapacity, l)
+	}
+	var cores, blocked, fill, pending, backpressured *float64
+	for _, e := range c.Executors {
+		if e.Cores != nil && cores != nil {
+			cores = new(*cores + *e.Cores)
+		} else if e.Cores != nil {
+			cores = e.Cores
+		}
+		blocked, fill = larger(blocked, e.Blocked), larger(fill, e.QueueFill)
+		pending, backpressured = larger(pending, e.AtPendingLimit), larger(backpressured, e.Backpressured)
+	}
+	s.ifKnown("component_cores", "The CPU of all its executors.", cores, 1, l)
+	s.ifKnown("component_blocked_max", "The largest share of time that an executor is blocked inside execute.", blocked, 1, l)
+	s.ifKnown("component_queue_fill_max", "The fullest receive queue.", fill, 1, l)
+	s.ifKnown("component_pending_limit_max", "The largest share of time that a spout is at its pending limit.", pending, 1, l)
+	s.ifKnown("component_backpressure_max", "The largest share of time that a spout waits under backpressure.", backpressured, 1, l)
+}
+
+func larger(a, b *float64) *float64 {
+	if a == nil || b != nil && *b > *a {
+		return b
+	}
+	return a
+}

@@ -1,0 +1,83 @@
+package journal
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/stormvane/stormvane/internal/api"
+	"github.com/stormvane/stormvane/optimizer/internal/record"
+	"github.com/stormvane/stormvane/scheduler"
+)
+
+// Key names an entry by what it is about and when that happened, so that one which is written twice stands once.
+func Key(event, subject string, at time.Time) string {
+	return fmt.Sprintf("%s/%s/%d", event, subject, at.UnixNano())
+}
+
+func entryFor(t *scheduler.Topology, what string, view api.Event) api.Entry {
+	return api.Entry{
+		Key: Key(what, t.ID, view.Time), Time: view.Time, Topology: t.Name, TopologyID: t.ID, Event: what, State: view.State, Reasons: view.Reasons,
+	}
+}
+
+// entryFor names the workers that end, lost ones included, and those that start. One that a rebalance keeps is neither.
+func (r *Round) entryFor(topology int, view api.Event) api.Entry {
+	t, d := &r.Snapshot.Topologies[topology], &r.Plan.Decisions[topology]
+	entry := entryFor(t, string(d.Outcome), view)
+	from, to := without(t.Previous, slices.Concat(t.Workers, d.Start)), d.Start
+	if t.Rebalancing {
+		to = without(to, t.Previous)
+	}
+	for _, stop := range d.Stop {
+		from, entry.ActionID = append(from, scheduler.Worker{Slot: stop.Slot}), stop.ActionID
+	}
+	entry.From, entry.To = api.Addresses(r.Snapshot, from), api.Addresses(r.Snapshot, to)
+	return entry
+}
+
+func without(workers, others []scheduler.Worker) []scheduler.Worker {
+	if len(workers) == 0 {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(workers), among(others))
+}
+
+// NewIn words what the stored record has and the one before had not. To a new process all of it is new, and the keys keep it single.
+func NewIn(stored, before *record.Record, now time.Time) (entries []api.Entry) {
+	add := func(what, subject string, at time.Time, e api.Entry) {
+		e.Key, e.Time, e.Event = Key(what, subject, at), at, what
+		entries = append(entries, e)
+	}
+	for _, a := range stored.Changes {
+		known := 0
+		if old := before.Change(a.Name); old != nil && old.ActionID == a.ActionID {
+			known = min(len(old.Steps), len(a.Steps))
+		}
+		for _, s := range a.Steps[known:] {
+			add(string(s.Stage), a.ActionID, s.Time,
+				api.Entry{Topology: a.Name, TopologyID: a.Topology, ActionID: a.ActionID, From: s.From, To: s.To, Reasons: s.Reasons})
+		}
+	}
+	for _, d := range stored.Drains {
+		if before.Drain(d.Host) == nil {
+			add("drained", d.Host, d.Since, api.Entry{ActionID: d.ActionID, From: []string{d.Host}, Reasons: []string{"The admin drained the host."}})
+		}
+	}
+	for _, d := range before.Drains {
+		if stored.Drain(d.Host) == nil {
+			add("undrained", d.Host, now, api.Entry{ActionID: d.ActionID, To: []string{d.Host}, Reasons: []string{"The admin opened the host again."}})
+		}
+	}
+	for _, p := range stored.Pauses {
+		if before.Pause(p.Topology) == nil {
+			add("paused", p.Topology, p.Since, api.Entry{Topology: p.Topology, Reasons: []string{"The admin paused all moves."}})
+		}
+	}
+	for _, p := range before.Pauses {
+		if stored.Pause(p.Topology) == nil {
+			add("resumed", p.Topology, now, api.Entry{Topology: p.Topology, Reasons: []string{"The admin ended the pause."}})
+		}
+	}
+	return entries
+}

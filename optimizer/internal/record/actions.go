@@ -1,0 +1,85 @@
+package record
+
+import (
+	"slices"
+	"time"
+
+	"github.com/stormvane/stormvane/scheduler"
+)
+
+// Pause holds back the moves of the topologies with this name or, without one, of all.
+type Pause struct {
+	Topology string    `json:"topology,omitempty"`
+	Since    time.Time `json:"since"`
+}
+
+// Pause returns the pause that has just this name, or nil.
+func (r *Record) Pause(name string) *Pause {
+	if i := slices.IndexFunc(r.Pauses, func(p Pause) bool { return p.Topology == name }); i >= 0 {
+		return &r.Pauses[i]
+	}
+	return nil
+}
+
+// Paused says whether any pause covers the topology.
+func (r *Record) Paused(name string) bool { return r.Pause("") != nil || r.Pause(name) != nil }
+
+// Stage is how far an action is.
+type Stage string
+
+// The first three stages are open, and the others end an action.
+const (
+	Ordered   Stage = "ordered"
+	Checking  Stage = "checking"
+	Reverting Stage = "reverting"
+	Kept      Stage = "kept"
+	Reverted  Stage = "reverted"
+	Abandoned Stage = "abandoned"
+)
+
+// Action is a change that a policy proposed, and the guards let through.
+type Action struct {
+	// Rearrangement has no workers once the action has ended.
+	scheduler.Rearrangement
+	// Name is the topology's.
+	Name string  `json:"name"`
+	Gain float64 `json:"gain"`
+	// RateBefore is the tuples a second that did not fail. PressedBefore means that the topology could do no more.
+	RateBefore    float64 `json:"rate_before"`
+	PressedBefore bool    `json:"pressed_before,omitempty"`
+	// Steps is the whole trail, so that whichever optimizer leads next can journal what this one could not.
+	Steps []Step `json:"steps"`
+	// Setbacks counts the actions in a row on this topology that brought nothing. Until ends the cooldown.
+	Setbacks int       `json:"setbacks,omitempty"`
+	Until    time.Time `json:"until,omitzero"`
+}
+
+// Step is an action's entry into a stage. From and To are workers as HOST:PORT.
+type Step struct {
+	Stage   Stage     `json:"stage"`
+	Time    time.Time `json:"time"`
+	From    []string  `json:"from,omitempty"`
+	To      []string  `json:"to,omitempty"`
+	Reasons []string  `json:"reasons"`
+}
+
+// Last is the step that the action is at. One that has none is as good as abandoned.
+func (a *Action) Last() Step {
+	if len(a.Steps) == 0 {
+		return Step{Stage: Abandoned}
+	}
+	return a.Steps[len(a.Steps)-1]
+}
+
+// Open says whether the action has yet to end.
+func (a *Action) Open() bool {
+	return slices.Contains([]Stage{Ordered, Checking, Reverting}, a.Last().Stage)
+}
+
+// Change returns the last action on the topologies of that name, or nil.
+func (r *Record) Change(name string) *Action {
+	if i := slices.IndexFunc(r.Changes, func(a Action) bool { return a.Name == name }); i >= 0 {
+		return &r.Changes[i]
+	}
+	return nil
+}

@@ -1,0 +1,75 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"encoding/json"
+	"errors"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/stormvane/stormvane/internal/api"
+	"github.com/stormvane/stormvane/optimizer/internal/telemetry"
+	"github.com/stormvane/stormvane/scheduler"
+)
+
+// History first writes what is queued.
+func (s *Store) History(ctx context.Context, q api.HistoryQuery) (api.History, error) {
+	_ = s.Flush(ctx) // Problems has its failure.
+	since, until := int64(math.MinInt64), int64(math.MaxInt64)
+	if !q.Since.IsZero() {
+		since = q.Since.UnixMilli()
+	}
+	if !q.Until.IsZero() {
+		until = q.Until.UnixMilli()
+	}
+	h := api.History{Entries: []api.Entry{}}
+	err := s.read(ctx, func(db *sql.DB) (*sql.Rows, error) {
+		return db.QueryContext(ctx, `SELECT key, entry FROM history WHERE time BETWEEN ?1 AND ?2 AND ?3 IN ('', topology, topology_id)
+			AND (?4 = '' OR instr(hosts, ' ' || ?4 || ' ')) ORDER BY time DESC, id DESC LIMIT ?5`, since, until, q.Topology, q.Host, q.Limit+1)
+	}, func(_ string, content []byte) {
+		var e api.Entry
+		if json.Unmarshal(content, &e) == nil {
+			h.Entries = append(h.Entries, e)
+		}
+	})
+	h.More, h.Entries = len(h.Entries) > q.Limit, h.Entries[:min(len(h.Entries), q.Limit)]
+	slices.Reverse(h.Entries)
+	h.Warning = strings.Join(s.Problems(), " ")
+	return h, err
+}
+
+// Costs leaves out those that a round would refuse.
+func (s *Store) Costs(ctx context.Context) (map[string]telemetry.Remembered, error) {
+	all := map[string]telemetry.Remembered{}
+	return all, s.read(ctx, func(db *sql.DB) (*sql.Rows, error) { return db.QueryContext(ctx, `SELECT name, costs FROM costs`) },
+		func(name string, content []byte) {
+			var r telemetry.Remembered
+			if json.Unmarshal(content, &r) == nil && usable(r.Costs) {
+				all[name] = r
+			}
+		})
+}
+
+func usable(costs *scheduler.Costs) bool { return costs != nil && costs.Validate() == nil }
+
+// read passes on each row of a query for a name and some JSON.
+func (s *Store) read(ctx context.Context, query func(*sql.DB) (*sql.Rows, error), each func(name string, content []byte)) error {
+	s.file.Lock()
+	defer s.file.Unlock()
+	return s.use(ctx, func(db *sql.DB) error {
+		rows, err := query(db)
+		if err != nil {
+			return err
+		}
+		for err == nil && rows.Next() {
+			var name string
+			var content []byte
+			if err = rows.Scan(&name, &content); err == nil {
+				each(name, content)
+			}
+		}
+		return errors.Join(err, rows.Err(), rows.Close())
+	})
+}

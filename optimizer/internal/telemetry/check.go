@@ -1,0 +1,90 @@
+package telemetry
+
+import (
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/stormvane/stormvane/internal/exchange"
+)
+
+const (
+	mostNameBytes = 1024
+	mostStreams   = 10_000
+	longestUptime = 20 * 365 * 24 * time.Hour
+	// No thread handles a tuple in a nanosecond, and no machine has more cores or bytes than these.
+	mostPerSecond, mostCores, mostBytes = 1e9, 1 << 16, 1 << 60
+	mostTupleBytes                      = 1 << 31
+)
+
+// checker keeps the first figure that is out of range.
+type checker struct{ fault error }
+
+func (c *checker) within(what string, most float64, figures ...int64) {
+	for _, figure := range figures {
+		c.amount(what, most, float64(figure))
+	}
+}
+
+func (c *checker) amount(what string, most, figure float64) {
+	if !(figure >= 0 && figure <= most) && c.fault == nil {
+		c.fault = fmt.Errorf("%s is %g", what, figure)
+	}
+}
+
+func (c *checker) ifKnown(what string, most float64, figures ...*int64) {
+	for _, figure := range figures {
+		if figure != nil {
+			c.within(what, most, *figure)
+		}
+	}
+}
+
+// check finds what no worker could have measured. It returns the highest task that the report delivers to.
+func check(r *exchange.Report) (lastTask int, err error) {
+	var c checker
+	c.within("the length of a name", mostNameBytes, int64(len(r.Topology)), int64(len(r.Host)))
+	c.within("the number of streams", mostStreams, int64(len(r.Streams)))
+	c.within("the uptime", float64(longestUptime), int64(r.Uptime))
+	// Threads and the process are older than the plugin, which starts the clock.
+	secs := (r.Uptime + time.Hour).Seconds()
+	c.ifKnown("a time", 1e9*secs*mostCores, r.CPUNanos, r.SendingNanos, r.ReceivingNanos, r.CompilingMillis)
+	for i := range r.Executors {
+		e := &r.Executors[i]
+		c.within("a count", secs*mostPerSecond, e.Emitted, e.Executed, e.Acked, e.Failed, e.Timed)
+		c.within("a sum of latencies", 1000*secs*float64(e.Timed), e.TimedMillis)
+		c.ifKnown("a thread's time", 1e9*secs, e.CPUNanos, e.RunDelayNanos)
+		c.ifKnown("a spout's time", 1000*secs, e.PendingMillis, e.BackpressureMillis)
+		c.ifKnown("a lag", mostBytes, e.Lag)
+		if e.QueueFill != nil {
+			c.amount("a queue's fill", 1, *e.QueueFill)
+		}
+	}
+	for i := range r.Streams {
+		s := &r.Streams[i]
+		c.within("the length of a name", mostNameBytes, int64(len(s.Component)), int64(len(s.ID)))
+		c.within("a count", secs*mostPerSecond, s.Emitted, s.Sized)
+		c.within("a sum of sizes", mostTupleBytes*float64(s.Sized+1), s.SizedBytes)
+		lastTask = max(lastTask, c.deliveries(s.Delivered, secs))
+	}
+	n := &r.Node
+	c.ifKnown("a size", mostBytes, r.LiveHeapBytes, n.MemoryBytes, n.MemoryUsedBytes, n.ReceivedBytes, n.SentBytes, n.DiskBytes, n.DiskUsedBytes)
+	c.ifKnown("the node's CPU time", 1<<63, n.BusyNanos)
+	if n.Cores != nil {
+		c.amount("the number of cores", mostCores, *n.Cores)
+	}
+	return lastTask, c.fault
+}
+
+func (c *checker) deliveries(rest exchange.Deliveries, secs float64) (lastTask int) {
+	for len(rest) > 0 && c.fault == nil {
+		var step, tuples uint64
+		if step, tuples, rest = rest.Next(); step == 0 || step > mostTasks {
+			c.fault = errors.New("its deliveries are malformed")
+			return 0
+		}
+		c.amount("a count", secs*mostPerSecond, float64(tuples))
+		lastTask += int(step)
+	}
+	return lastTask
+}

@@ -1,0 +1,72 @@
+package telemetry
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/stormvane/stormvane/scheduler"
+)
+
+const micros = 1e6
+
+// Estimate works out what tuples cost from a complete observation. It is nil if the load is too light to tell.
+func Estimate(t *scheduler.Topology, o *scheduler.Observation) *scheduler.Costs {
+	// Below both, CPU goes mostly into polling empty queues.
+	const leastCapacity, leastRate = 0.05, 1000
+	busy := slices.ContainsFunc(o.Components, func(c scheduler.ComponentLoad) bool { return c.MaxCapacity >= leastCapacity })
+	rough := o.Source == scheduler.FromNimbus
+	if o.Rate == 0 || !busy && (rough || o.Rate < leastRate) {
+		return nil
+	}
+	costs := &scheduler.Costs{Components: map[string]scheduler.ComponentCost{}, Streams: streamCosts(t, o), Rough: rough}
+	if rough {
+		priceByLatency(costs, o)
+	} else {
+		priceByCPU(costs, o)
+	}
+	return costs
+}
+
+func tuplesIn(c *scheduler.ComponentLoad) float64 {
+	if c.Kind == scheduler.Spout {
+		return c.EmitRate
+	}
+	return c.ExecuteRate
+}
+
+// streamCosts has each of the graph's edges, and for each component one that stands for all its messages to the ackers.
+func streamCosts(t *scheduler.Topology, o *scheduler.Observation) (streams []scheduler.StreamCost) {
+	type key struct{ from, to, stream string }
+	loads := make(map[key]scheduler.StreamLoad, len(o.Streams))
+	for _, s := range o.Streams {
+		k := key{s.From, s.To, s.Stream}
+		if s.To == scheduler.AckerID {
+			k.stream = defaultStream
+			s.Rate, s.Bytes = s.Rate+loads[k].Rate, cmp.Or(loads[k].Bytes, s.Bytes)
+		}
+		loads[k] = s
+	}
+	add := func(to *scheduler.Component, in scheduler.Input) {
+		if from := o.Component(in.From); from != nil && tuplesIn(from) > 0 {
+			load := loads[key{in.From, to.ID, cmp.Or(in.Stream, defaultStream)}]
+			streams = append(streams, scheduler.StreamCost{
+				From: in.From, To: to.ID, Stream: in.Stream, OutPerIn: load.Rate / copies(to, in.Grouping) / tuplesIn(from),
+				Bytes: orZero(load.Bytes), TaskShares: slices.Clone(load.TaskShares),
+			})
+		}
+	}
+	for c := range t.Components {
+		to := &t.Components[c]
+		for _, in := range to.Inputs {
+			if to.ID != scheduler.AckerID && in.From != scheduler.AckerID {
+				add(to, in)
+			}
+		}
+		for from := 0; from < len(t.Components) && to.ID == scheduler.AckerID && o.Source == scheduler.FromPlugin; from++ {
+			if from != c {
+				add(to, scheduler.Input{From: t.Components[from].ID})
+			}
+		}
+	}
+	return streams
+}

@@ -1,0 +1,96 @@
+package telemetry
+
+import (
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/stormvane/stormvane/scheduler"
+)
+
+// Remembered is the costs of the topologies of one name. The store keeps it as JSON.
+type Remembered struct {
+	Costs *scheduler.Costs `json:"costs"`
+	// Time is that of the last of the Samples behind them, and Rate their mean.
+	Time    time.Time `json:"time"`
+	Samples int       `json:"samples"`
+	Rate    float64   `json:"rate"`
+}
+
+// CostsKeep is how long costs outlive their last measurement.
+const CostsKeep = 90 * 24 * time.Hour
+
+// Recall takes costs from an earlier process. Those that this one has measured stay.
+func (t *Telemetry) Recall(costs map[string]Remembered) {
+	t.mutex.Lock()
+	defer t.mutex.Unlock()
+	maps.Copy(costs, t.costs)
+	t.costs = costs
+}
+
+// covers says whether the costs are those of this graph, and not of another that once had its name.
+func covers(costs *scheduler.Costs, t *scheduler.Topology) bool {
+	return costs != nil && !slices.ContainsFunc(t.Components, func(c scheduler.Component) bool {
+		_, known := costs.Components[c.ID]
+		return !known && c.Kind != scheduler.System
+	})
+}
+
+// learn blends a settled observation into the remembered costs.
+func (t *Telemetry) learn(topology *scheduler.Topology, o *scheduler.Observation, now time.Time) {
+	// Tuples look dearer the fewer there are, so a quiet night must not replace what the day has shown.
+	const quiet, dayAndNight = 0.5, 25 * time.Hour
+	costs, old := Estimate(topology, o), t.costs[topology.Name]
+	if costs == nil {
+		return
+	}
+	next := Remembered{Costs: costs, Time: now, Samples: 1, Rate: o.Rate}
+	if covers(old.Costs, topology) && now.Sub(old.Time) < dayAndNight {
+		if costs.Rough && !old.Costs.Rough || o.Rate < quiet*old.Rate && !o.Pressed() {
+			return
+		}
+		if costs.Rough == old.Costs.Rough && old.Rate >= quiet*o.Rate {
+			next.Samples = min(old.Samples+1, mostSamples)
+			blend(costs, old.Costs, 1/float64(next.Samples))
+			next.Rate += (old.Rate - o.Rate) * (1 - 1/float64(next.Samples))
+		}
+	}
+	if t.costs == nil {
+		t.costs = map[string]Remembered{}
+	}
+	t.costs[topology.Name] = next
+}
+
+// blend moves fresh costs towards the old, so that they keep the given weight.
+func blend(fresh, old *scheduler.Costs, weight float64) {
+	mix := func(into *float64, earlier float64) { *into = weight**into + (1-weight)*earlier }
+	mix(&fresh.SendMicros, old.SendMicros)
+	mix(&fresh.ReceiveMicros, old.ReceiveMicros)
+	mix(&fresh.MicrosPerKB, old.MicrosPerKB)
+	mix(&fresh.WorkerCPUPercent, old.WorkerCPUPercent)
+	mix(&fresh.ExecutorCPUPercent, old.ExecutorCPUPercent)
+	mix(&fresh.WorkerHeapMB, old.WorkerHeapMB)
+	for id, cost := range fresh.Components {
+		if earlier, known := old.Components[id]; known {
+			mix(&cost.CPUMicros, earlier.CPUMicros)
+			mix(&cost.BlockedMicros, earlier.BlockedMicros)
+			mix(&cost.InputWeight, earlier.InputWeight)
+			fresh.Components[id] = cost
+		}
+	}
+	for i := range min(len(fresh.Streams), len(old.Streams)) {
+		s, earlier := &fresh.Streams[i], &old.Streams[i]
+		if s.From != earlier.From || s.To != earlier.To || s.Stream != earlier.Stream {
+			continue
+		}
+		mix(&s.OutPerIn, earlier.OutPerIn)
+		mix(&s.Bytes, earlier.Bytes)
+		for task := 0; task < len(s.TaskShares) && len(s.TaskShares) == len(earlier.TaskShares); task++ {
+			mix(&s.TaskShares[task], earlier.TaskShares[task])
+		}
+	}
+}
+
+func (t *Telemetry) forgetOldCosts(now time.Time) {
+	maps.DeleteFunc(t.costs, func(_ string, r Remembered) bool { return now.Sub(r.Time) > CostsKeep })
+}

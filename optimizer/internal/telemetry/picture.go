@@ -1,0 +1,117 @@
+package telemetry
+
+import (
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/stormvane/stormvane/scheduler"
+)
+
+// Picture is all that was known at one moment. Nothing modifies it, so a round can read it without waiting.
+type Picture struct {
+	Time time.Time
+	// Expires is when its loads no longer count as known.
+	Expires time.Time
+	// Topologies is by id, Costs by topology name, and CPU by supervisor.
+	Topologies map[string]*Measured
+	Costs      map[string]Remembered
+	Nodes      []scheduler.NodeLoad
+	CPU        map[string]*scheduler.MeasuredCPU
+}
+
+// Measured is one topology.
+type Measured struct {
+	// Observation is nil if no worker has fresh figures.
+	Observation *scheduler.Observation
+	// Steady is nil until several observations in a row were complete, and of workers that had settled.
+	Steady *Steady
+	// Restarts counts, by host, those that nobody ordered, since the optimizer started. CrashLoops lists hosts.
+	Restarts   map[string]int
+	CrashLoops []string
+}
+
+// Steady is the mean of the last observations.
+type Steady struct {
+	Rate    float64 `json:"rate"`
+	Failed  float64 `json:"failed,omitempty"`
+	Pressed bool    `json:"pressed,omitempty"`
+}
+
+type sample struct {
+	rate, failed float64
+	pressed      bool
+}
+
+// Half a minute to a minute at the default interval: enough for a pause or a burst not to decide anything.
+const fewestSamples, mostSamples = 3, 6
+
+// Observe works out the present rates, and learns costs from them. Call it once in each interval.
+func (t *Telemetry) Observe(now time.Time) *Picture {
+	t.mutex.Lock()
+	defer t.mutex.Unlock()
+	p := &Picture{Time: now, Expires: now.Add(t.staleAfter(scheduler.FromPlugin)), Topologies: make(map[string]*Measured, len(t.topologies))}
+	nodes := nodeSums{}
+	for id, tracked := range t.topologies {
+		source, windows := t.windows(tracked, now)
+		o := tracked.observe(source, windows)
+		nodes.add(id, windows)
+		settled := o != nil && o.Completeness == 1 && !o.Warming &&
+			!slices.ContainsFunc(windows, func(w window) bool { return w.from.Uptime < t.control.Settle })
+		if settled {
+			t.learn(tracked.Topology, o, now)
+			tracked.trend = append(tracked.trend[max(0, len(tracked.trend)+1-mostSamples):], sample{o.Rate, o.FailRate, o.Pressed()})
+		} else {
+			tracked.trend = nil
+		}
+		p.Topologies[id] = &Measured{
+			Observation: o, Steady: steady(tracked.trend), Restarts: maps.Clone(tracked.restarts.total), CrashLoops: tracked.crashLoops(now),
+		}
+	}
+	t.forgetOldCosts(now)
+	p.Costs = maps.Clone(t.costs)
+	p.Nodes, p.CPU = t.describeNodes(nodes)
+	return p
+}
+
+func steady(trend []sample) *Steady {
+	if len(trend) < fewestSamples {
+		return nil
+	}
+	var s Steady
+	pressed := 0
+	for _, one := range trend {
+		if s.Rate, s.Failed = s.Rate+one.rate/float64(len(trend)), s.Failed+one.failed/float64(len(trend)); one.pressed {
+			pressed++
+		}
+	}
+	s.Pressed = 2*pressed > len(trend)
+	return &s
+}
+
+// Of is what is known of a topology at the given time. It is never nil, even for a nil picture.
+func (p *Picture) Of(topologyID string, now time.Time) *Measured {
+	switch {
+	case p == nil || p.Topologies[topologyID] == nil:
+		return &Measured{}
+	case now.After(p.Expires):
+		return &Measured{Restarts: p.Topologies[topologyID].Restarts}
+	default:
+		return p.Topologies[topologyID]
+	}
+}
+
+// Inform gives a snapshot the costs and the nodes' CPU that are known.
+func (p *Picture) Inform(s *scheduler.Snapshot, now time.Time) {
+	if p == nil {
+		return
+	}
+	for i := range s.Topologies {
+		if t := &s.Topologies[i]; covers(p.Costs[t.Name].Costs, t) {
+			t.Costs = p.Costs[t.Name].Costs
+		}
+	}
+	for i := 0; i < len(s.Supervisors) && len(p.CPU) > 0 && !now.After(p.Expires); i++ {
+		s.Supervisors[i].Measured = p.CPU[s.Supervisors[i].ID]
+	}
+}

@@ -1,0 +1,97 @@
+package optimizer
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/stormvane/stormvane/internal/api"
+	"github.com/stormvane/stormvane/optimizer/internal/actions"
+	"github.com/stormvane/stormvane/optimizer/internal/journal"
+	"github.com/stormvane/stormvane/optimizer/internal/telemetry"
+	"github.com/stormvane/stormvane/scheduler"
+	"github.com/stormvane/stormvane/scheduler/relocate"
+)
+
+// review is what relocation last made of a topology.
+type review struct {
+	time     time.Time
+	proposal scheduler.Proposal
+	// confirmed means that the review before proposed a change too.
+	confirmed bool
+	// journaled is when advice on the topology last went into the history.
+	journaled time.Time
+}
+
+const (
+	// A topology is reviewed once in so many intervals, so that two reviews rest on mostly different measurements.
+	reviewIntervals = 4
+	// reviewShare of an interval is all that reviews may take. On a large cluster, topologies take turns.
+	reviewShare  = 0.1
+	advicePeriod = 6 * time.Hour
+)
+
+// review asks the policy about each topology that is ready and due, and hands what it proposes to the action path.
+func (o *Optimizer) review(round *lastRound, picture *telemetry.Picture) {
+	s, now, rec := round.snapshot, picture.Time, o.orders.current()
+	guards := actions.Round{Snapshot: s, Picture: picture, Control: round.config.Control, Now: now}
+	var policy scheduler.Policy = relocate.Policy{MinGain: round.config.MinGainPercent / 100}
+	var cluster *scheduler.Review
+	topologies, advice := o.loop.longestUnreviewed(s), map[string]*api.Advice{}
+	for _, t := range topologies {
+		r := o.loop.reviews[t.ID]
+		if t.Settings.Relocate == scheduler.Off || o.leading(now) == nil {
+			*r = review{}
+			continue
+		}
+		if reason := guards.Unready(&rec, t); reason != "" {
+			*r = review{journaled: r.journaled}
+			advice[t.ID] = &api.Advice{Policy: relocate.Name, Mode: t.Settings.Relocate, Time: now, Reasons: []string{reason}}
+			continue
+		}
+		if now.Sub(r.time) >= reviewIntervals*round.config.Interval && o.options.Now().Sub(now).Seconds() < reviewShare*round.config.Interval.Seconds() {
+			if cluster == nil {
+				cluster = scheduler.NewReview(s)
+			}
+			proposal := policy.Propose(scheduler.Situation{Review: cluster, Topology: t, Observation: picture.Of(t.ID, now).Observation})
+			r.time, r.proposal, r.confirmed = now, proposal, r.proposal.Rearrangement != nil
+		}
+		if !r.time.IsZero() {
+			advice[t.ID] = o.advise(guards, t, r)
+		}
+	}
+	o.mutex.Lock()
+	defer o.mutex.Unlock()
+	o.advice = advice
+}
+
+// longestUnreviewed also forgets the topologies that are gone.
+func (l *loop) longestUnreviewed(s *scheduler.Snapshot) (topologies []*scheduler.Topology) {
+	known := l.reviews
+	l.reviews = make(map[string]*review, len(s.Topologies))
+	for i := range s.Topologies {
+		t := &s.Topologies[i]
+		topologies, l.reviews[t.ID] = append(topologies, t), cmp.Or(known[t.ID], &review{})
+	}
+	slices.SortStableFunc(topologies, func(a, b *scheduler.Topology) int { return l.reviews[a.ID].time.Compare(l.reviews[b.ID].time) })
+	return topologies
+}
+
+func (o *Optimizer) advise(guards actions.Round, t *scheduler.Topology, r *review) *api.Advice {
+	s, p := guards.Snapshot, r.proposal
+	advice := &api.Advice{Policy: relocate.Name, Mode: t.Settings.Relocate, Time: r.time, Gain: p.Gain, Reasons: p.Reasons}
+	if p.Rearrangement == nil {
+		return advice
+	}
+	advice.From, advice.To = api.DescribeWorkers(s, t, p.Rearrangement.From), api.DescribeWorkers(s, t, p.Rearrangement.To)
+	advice.Reasons = append(slices.Clip(p.Reasons), o.orders.propose(guards, t, relocate.Name, p, r.confirmed))
+	if r.confirmed && t.Settings.Relocate == scheduler.Advise && guards.Now.Sub(r.journaled) > advicePeriod {
+		const event = "advised"
+		r.journaled = guards.Now
+		o.remember(api.Entry{
+			Key: journal.Key(event, t.ID, r.time), Time: r.time, Topology: t.Name, TopologyID: t.ID, Event: event,
+			From: api.Addresses(s, p.Rearrangement.From), To: api.Addresses(s, p.Rearrangement.To), Reasons: advice.Reasons,
+		})
+	}
+	return advice
+}
