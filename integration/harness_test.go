@@ -3,7 +3,6 @@
 package integration
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -85,13 +84,7 @@ func (h *harness) awaitOutput(text string, args ...string) (output string) {
 	return output
 }
 
-func (h *harness) status() (status api.Status, err error) {
-	output, err := h.Stormvane(h.t.Context(), "status", "--json")
-	if err == nil {
-		err = json.Unmarshal([]byte(output), &status)
-	}
-	return status, err
-}
+func (h *harness) status() (api.Status, error) { return h.Status(h.t.Context()) }
 
 // awaitRounds lets the present optimizer run more rounds: enough, at three, for supervisors to act on a change.
 func (h *harness) awaitRounds(count int) {

@@ -39,6 +39,12 @@ func (l *Lab) CapCPU(node int, cores float64) error {
 		if err := write("cgroup.procs", strconv.Itoa(l.supervisors[node].process.Pid)); err != nil {
 			return err
 		}
+		// As in a container, the node's use of its CPU can then be read. Where both controllers share a mount, this exists already.
+		if twin := accountingTwin(dir); !unified && os.Mkdir(twin, 0o755) == nil {
+			if err := os.WriteFile(filepath.Join(twin, "cgroup.procs"), []byte(strconv.Itoa(l.supervisors[node].process.Pid)), 0o644); err != nil {
+				return err
+			}
+		}
 	}
 	quota, period := strconv.Itoa(int(cores*quotaPeriodMicros)), strconv.Itoa(quotaPeriodMicros)
 	switch {
@@ -53,10 +59,15 @@ func (l *Lab) CapCPU(node int, cores float64) error {
 	}
 }
 
+func accountingTwin(dir string) string {
+	return filepath.Join(cgroupRoot, "cpuacct", filepath.Base(dir))
+}
+
 func (l *Lab) removeCgroups() {
 	for _, dir := range l.cgroups {
 		// It is busy until the last killed worker is gone.
 		_ = Await(context.Background(), "a cgroup to empty", func() error { return os.Remove(dir) })
+		_ = os.Remove(accountingTwin(dir))
 	}
 	l.cgroups = nil
 }

@@ -32,7 +32,7 @@ func Set[Value string | int | bool](conf Conf, key string, value Value) Conf {
 // Submission is a topology to run.
 type Submission struct {
 	Name string `json:"name"`
-	// Workload is WordCount, CyberShake, Montage or Matrix. Empty is the first, whose components are sentences, split and count.
+	// Workload is one of those in Workloads.java. Empty is WordCount, whose components are sentences, split and count.
 	Workload string `json:"workload,omitempty"`
 	// Executors is the parallelism of each component. The default is 1.
 	Executors map[string]int `json:"executors,omitempty"`
@@ -64,7 +64,8 @@ type Topology struct {
 type request struct {
 	Call string `json:"call"`
 	Submission
-	Workers int `json:"workers,omitempty"`
+	Workers  int `json:"workers,omitempty"`
+	WaitSecs int `json:"wait,omitempty"`
 }
 
 type nothing struct{}
@@ -84,6 +85,12 @@ func (c *Client) Kill(name string) error {
 // Rebalance is `storm rebalance` with no wait.
 func (c *Client) Rebalance(name string, workers int, executors map[string]int) error {
 	_, err := call[nothing](c, request{Call: "rebalance", Submission: Submission{Name: name, Executors: executors}, Workers: workers})
+	return err
+}
+
+// RebalanceAfter is `storm rebalance` that changes nothing, and leaves the topology rebalancing for so long.
+func (c *Client) RebalanceAfter(name string, workers, waitSecs int) error {
+	_, err := call[nothing](c, request{Call: "rebalance", Submission: Submission{Name: name}, Workers: workers, WaitSecs: waitSecs})
 	return err
 }
 

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"syscall"
 	"time"
@@ -28,6 +29,8 @@ type Options struct {
 	StockWorkers bool
 	// Ports, if set, has FixedPorts entries to use instead of any free ones.
 	Ports []int
+	// Network, if set, has the one node at FarHost, and Nimbus at NearHost.
+	Network *Network
 }
 
 // FixedPorts is the number of ports that a user may want to reach: see [Lab.Addresses].
@@ -84,12 +87,11 @@ func (l *Lab) Start(ctx context.Context) error {
 	if err := l.StartNimbus(ctx); err != nil {
 		return err
 	}
+	l.supervisors = make([]*daemon, len(l.options.Nodes))
 	for i := range l.options.Nodes {
-		supervisor, err := l.startJava(supervisorName(i), l.supervisorConf(i), "org.apache.storm.daemon.supervisor.Supervisor")
-		if err != nil {
+		if err := l.StartNode(i); err != nil {
 			return err
 		}
-		l.supervisors = append(l.supervisors, supervisor)
 	}
 	if l.artifacts.hasUI() {
 		ui, err := l.startJava("ui", "", "org.apache.storm.daemon.ui.UIServer")
@@ -110,6 +112,18 @@ func (l *Lab) Start(ctx context.Context) error {
 	})
 }
 
+// StartNode starts a supervisor, or starts it again after KillNode.
+func (l *Lab) StartNode(node int) (err error) {
+	command := l.java(supervisorName(node), l.supervisorConf(node), nil, "org.apache.storm.daemon.supervisor.Supervisor")
+	if network := l.options.Network; network != nil {
+		words := append(network.entry(), command.Args...)
+		command = exec.Command(words[0], words[1:]...) //nolint:noctx // Stop ends it.
+		command.Dir = l.dir
+	}
+	l.supervisors[node], err = l.start(supervisorName(node), command)
+	return err
+}
+
 // StartNimbus starts Nimbus, or starts it again after KillNimbus.
 func (l *Lab) StartNimbus(ctx context.Context) (err error) {
 	if l.nimbus, err = l.startJava("nimbus", "", "org.apache.storm.daemon.nimbus.Nimbus"); err != nil {
@@ -123,6 +137,9 @@ func (l *Lab) StopNimbus() {
 	_ = l.nimbus.process.Signal(syscall.SIGTERM)
 	<-l.nimbus.ended
 }
+
+// SignalNimbus sends a signal to Nimbus alone, such as one that freezes it.
+func (l *Lab) SignalNimbus(signal syscall.Signal) error { return l.nimbus.process.Signal(signal) }
 
 // KillNimbus is kill -9 of Nimbus alone, not of its children.
 func (l *Lab) KillNimbus() { l.nimbus.kill() }

@@ -53,13 +53,17 @@ func (l *Lab) layOut() error {
 	if !l.options.StockWorkers {
 		shared += frugalWorkers
 	}
+	host, zooKeeperHost := "127.0.0.1", "127.0.0.1"
+	if l.options.Network != nil {
+		shared, host, zooKeeperHost = shared+networkConf, NearHost, "0.0.0.0"
+	}
 	files := map[string]string{
 		filepath.Join(l.dir, "zoo.cfg"): fmt.Sprintf(
-			"dataDir=%s\nclientPort=%d\nclientPortAddress=127.0.0.1\nadmin.enableServer=false\nforceSync=no\n"+
-				"tickTime=1000\nmaxSessionTimeout=3600000\nmaxClientCnxns=0\n", filepath.Join(l.dir, "zookeeper"), l.zooKeeperPort),
+			"dataDir=%s\nclientPort=%d\nclientPortAddress=%s\nadmin.enableServer=false\nforceSync=no\n"+
+				"tickTime=1000\nmaxSessionTimeout=3600000\nmaxClientCnxns=0\n", filepath.Join(l.dir, "zookeeper"), l.zooKeeperPort, zooKeeperHost),
 		l.ConfFile(): shared + fmt.Sprintf(
-			"storm.local.hostname: 127.0.0.1\nui.host: 127.0.0.1\nui.port: %d\nstormvane.http.address: \"127.0.0.1:%d\"\n",
-			l.uiPort, l.apiPort) + l.options.Conf,
+			"storm.local.hostname: %s\nui.host: 127.0.0.1\nui.port: %d\nstormvane.http.address: \"127.0.0.1:%d\"\n",
+			host, l.uiPort, l.apiPort) + l.options.Conf,
 		filepath.Join(l.Home, "log4j2", "daemon.xml"): fmt.Sprintf(logConf, "${sys:storm.log.dir}/${sys:daemon.name}.log"),
 		filepath.Join(l.Home, "log4j2", "worker.xml"): fmt.Sprintf(logConf,
 			"${sys:workers.artifacts}/${sys:storm.id}/${sys:worker.port}/worker.log"),
@@ -86,6 +90,9 @@ func (l *Lab) nodeConf(i int, node Node) string {
 	ports := freePorts(1 + node.Slots)
 	conf := fmt.Sprintf("storm.local.hostname: %s\nstorm.local.dir: %q\nsupervisor.thrift.port: %d\nsupervisor.slots.ports: %s\n",
 		Host(i), filepath.Join(l.dir, supervisorName(i), "local"), ports[0], strings.ReplaceAll(fmt.Sprint(ports[1:]), " ", ", "))
+	if l.options.Network != nil {
+		conf += "storm.local.hostname: " + FarHost + "\n"
+	}
 	if node.CPUPercent > 0 {
 		conf += fmt.Sprintf("supervisor.cpu.capacity: %d\n", node.CPUPercent)
 	}
@@ -99,10 +106,16 @@ func (l *Lab) nodeConf(i int, node Node) string {
 func (l *Lab) linkStorm() error {
 	if from := l.artifacts.Distribution; from != "" {
 		var err error
-		for _, name := range []string{"lib", "lib-worker", "lib-webapp", "lib-tools", "extlib", "public", "RELEASE"} {
+		for _, name := range []string{"lib", "lib-worker", "lib-webapp", "lib-tools", "public", "RELEASE"} {
 			if exists(filepath.Join(from, name)) {
 				err = errors.Join(err, os.Symlink(filepath.Join(from, name), filepath.Join(l.Home, name)))
 			}
+		}
+		extlib := filepath.Join(l.Home, "extlib")
+		err = errors.Join(err, os.Mkdir(extlib, 0o755))
+		jars, _ := filepath.Glob(filepath.Join(from, "extlib", "*.jar"))
+		for _, jar := range jars {
+			err = errors.Join(err, os.Symlink(jar, filepath.Join(extlib, filepath.Base(jar))))
 		}
 		return err
 	}

@@ -2,6 +2,7 @@ package lab
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"os"
 	"os/exec"
@@ -11,6 +12,9 @@ import (
 	"strings"
 
 	"github.com/stormvane/stormvane/integration/internal/proc"
+	"github.com/stormvane/stormvane/internal/api"
+	"github.com/stormvane/stormvane/internal/bundle"
+	"github.com/stormvane/stormvane/internal/settings"
 )
 
 // Stormvane runs the built command line against the lab's Storm home, and returns all that it printed.
@@ -22,6 +26,60 @@ func (l *Lab) Stormvane(ctx context.Context, args ...string) (string, error) {
 		err = fmt.Errorf("stormvane %s: %w\n%s", strings.Join(args, " "), err, output)
 	}
 	return string(output), err
+}
+
+// Explain is what `stormvane explain --json` prints.
+func (l *Lab) Explain(ctx context.Context, topology string, flags ...string) (api.Explanation, error) {
+	return ask[api.Explanation](ctx, l, append([]string{"explain", topology}, flags...)...)
+}
+
+// Status is what `stormvane status --json` prints.
+func (l *Lab) Status(ctx context.Context, flags ...string) (api.Status, error) {
+	return ask[api.Status](ctx, l, append([]string{"status"}, flags...)...)
+}
+
+// History is what `stormvane history --json` prints.
+func (l *Lab) History(ctx context.Context, args ...string) (api.History, error) {
+	return ask[api.History](ctx, l, append([]string{"history"}, args...)...)
+}
+
+func ask[Reply api.View](ctx context.Context, l *Lab, args ...string) (view Reply, err error) {
+	output, err := l.Stormvane(ctx, append(args, "--json")...)
+	if err == nil {
+		err = json.Unmarshal([]byte(output), &view)
+	}
+	return view, err
+}
+
+// DataDir is the first optimizer's.
+func (l *Lab) DataDir() string { return filepath.Join(l.Home, "storm-local", "stormvane") }
+
+// InstallPlugin follows the manual, before the lab starts: install, unpack the bundle, and switch the hooks on.
+// Unless the lab's settings say otherwise, reports go to a free loopback port.
+func (l *Lab) InstallPlugin(ctx context.Context) error {
+	conf, err := os.ReadFile(l.ConfFile())
+	if err == nil && !strings.Contains(string(conf), settings.KeyReports) {
+		err = os.WriteFile(l.ConfFile(), fmt.Appendf(conf, "\n%s: \"127.0.0.1:%d\"\n", settings.KeyReports, FreePort()), 0o644)
+	}
+	if err == nil {
+		_, err = l.Stormvane(ctx, "install", "--apply")
+	}
+	if err == nil {
+		err = l.Unpack(ctx, l.DataDir())
+	}
+	if err == nil {
+		_, err = l.Stormvane(ctx, "install", "--hooks", "--apply")
+	}
+	return err
+}
+
+// Unpack gives the supervisors the bundle in an optimizer's data folder.
+func (l *Lab) Unpack(ctx context.Context, dataDir string) error {
+	output, err := exec.CommandContext(ctx, "tar", "-xzf", filepath.Join(dataDir, bundle.ArchiveFile), "-C", l.Home).CombinedOutput()
+	if err != nil {
+		return fmt.Errorf("cannot unpack the supervisor bundle: %w\n%s", err, output)
+	}
+	return nil
 }
 
 // OptimizerPID is the process that the shim runs now, or 0.

@@ -7,11 +7,14 @@ import (
 	"os"
 	"strconv"
 	"strings"
+	"time"
 )
 
 // stat returns the fields of /proc/PID/stat that follow the name: state, parent, and so on.
-func stat(pid int) []string {
-	content, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
+func stat(pid int) []string { return fields(fmt.Sprintf("/proc/%d/stat", pid)) }
+
+func fields(statFile string) []string {
+	content, _ := os.ReadFile(statFile)
 	return strings.Fields(string(content[bytes.LastIndexByte(content, ')')+1:]))
 }
 
@@ -33,4 +36,31 @@ func Children(parent int) []int {
 		}
 	}
 	return children
+}
+
+// CPUTime is what a process has used so far, in steps of a hundredth of a second.
+func CPUTime(pid int) time.Duration { return cpuTime(stat(pid)) }
+
+// ThreadCPUTime is likewise for one of a process's threads.
+func ThreadCPUTime(pid, thread int) time.Duration {
+	return cpuTime(fields(fmt.Sprintf("/proc/%d/task/%d/stat", pid, thread)))
+}
+
+func cpuTime(fields []string) time.Duration {
+	// After the state and ten more fields come the user and the system time.
+	if len(fields) <= 12 {
+		return 0
+	}
+	user, _ := strconv.Atoi(fields[11])
+	system, _ := strconv.Atoi(fields[12])
+	return time.Duration(user+system) * 10 * time.Millisecond
+}
+
+// PeakMemoryMB is the most that a process has had resident.
+func PeakMemoryMB(pid int) float64 {
+	content, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
+	_, rest, _ := strings.Cut(string(content), "VmHWM:")
+	var kilobytes float64
+	_, _ = fmt.Sscan(rest, &kilobytes)
+	return kilobytes / 1024
 }

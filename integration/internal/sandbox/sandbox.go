@@ -38,7 +38,7 @@ func Enter(hostPorts int) []int {
 		err = runInit(stage == stageIsolated, hostPorts)
 	default:
 		var ports []int
-		if ports, err = forwardHostPorts(hostPorts, stage == stageInside+stageIsolated); err == nil {
+		if ports, err = forwardHostPorts(hostPorts, Isolated()); err == nil {
 			return ports
 		}
 	}
@@ -46,6 +46,9 @@ func Enter(hostPorts int) []int {
 	os.Exit(1)
 	return nil
 }
+
+// Isolated says whether the program has a network and mounts of its own, which it may change at will.
+func Isolated() bool { return os.Getenv(stageVariable) == stageInside+stageIsolated }
 
 func rerun(stage string, files []*os.File) *exec.Cmd {
 	command := exec.Command("/proc/self/exe", os.Args[1:]...) //nolint:noctx // It ends with this process.

@@ -37,6 +37,7 @@ func (t *track) enter(ctx context.Context, name string, w workload, contender st
 	if components, ok := strings.CutPrefix(contender, writtenOut); ok {
 		lab.Set(lab.Set(lab.Set(conf, "lab.scheduler", "io.stormvane.internal.lab.WrittenOut"), "lab.host", lab.Host(0)), "lab.components", components)
 	}
+	maps.Copy(conf, w.conf)
 	if contender == uncappedRAS {
 		// Under RAS's own name, Nimbus would work out the second figure.
 		lab.Set(lab.Set(conf, "topology.worker.max.heap.size.mb", 4096), "topology.ras.acker.executors.per.worker", 2)
@@ -47,21 +48,27 @@ func (t *track) enter(ctx context.Context, name string, w workload, contender st
 	if err := lab.Await(ctx, "a leader", submit); err != nil {
 		return nil, err
 	}
+	return e, t.locate(ctx, e)
+}
+
+// locate waits until the entry has workers, and notes where and which they are.
+func (t *track) locate(ctx context.Context, e *entry) error {
 	var topology lab.Topology
 	err := lab.Await(ctx, "a placement", func() (err error) {
-		if topology, err = t.Topology(name); err == nil && len(topology.Workers) == 0 {
+		if topology, err = t.Topology(e.name); err == nil && len(topology.Workers) == 0 {
 			err = fmt.Errorf("its status is %q", topology.SchedulerStatus)
 		}
 		return err
 	})
-	if status := topology.SchedulerStatus; err == nil && strings.HasPrefix(status, "Stormvane") && !strings.Contains(status, "Placed by "+contender) {
+	if status := topology.SchedulerStatus; err == nil && !t.layout.watched && strings.HasPrefix(status, "Stormvane") &&
+		!strings.Contains(status, "Placed by "+e.contender) {
 		err = errors.New(status)
 	}
 	if err != nil {
-		return nil, err
+		return err
 	}
 	e.id, e.placement = topology.ID, t.describe(topology)
-	return e, lab.Await(ctx, "the workers to start", func() error {
+	return lab.Await(ctx, "the workers to start", func() error {
 		if e.pids = slices.Collect(maps.Values(t.WorkerPIDs(e.id))); len(e.pids) < len(topology.Workers) {
 			return errors.New("not all have")
 		}

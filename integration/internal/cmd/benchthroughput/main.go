@@ -1,4 +1,5 @@
-// Command benchthroughput measures, on the lab, the throughput of four workloads as each scheduler places them.
+// Command benchthroughput measures, on the lab, the throughput of workloads as each scheduler places them,
+// and with the same means how well the model predicts that, and what the metrics plugin costs.
 package main
 
 import (
@@ -10,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/stormvane/stormvane/integration/internal/lab"
 	"github.com/stormvane/stormvane/integration/internal/report"
 	"github.com/stormvane/stormvane/integration/internal/sandbox"
 )
@@ -19,26 +21,32 @@ type layout struct {
 	name       string
 	cpuPercent []int
 	contenders []string
+	// watched means that workers have the metrics plugin, and that Stormvane sees every topology. Conf is for storm.yaml.
+	watched bool
+	conf    string
 }
 
 type workload struct {
 	name      string
 	executors map[string]int
+	// conf overrides the settings that all have.
+	conf lab.Conf
 }
 
 const uncappedRAS, writtenOut = "RAS, no heap cap", "node 1 has "
 
 var (
 	// The caps add up to 1.8 cores, so that on two the machine is not the limit in their place.
+	unequal = []int{45, 135}
 	layouts = []layout{
-		{"unequal", []int{45, 135}, []string{"default", "RAS", uncappedRAS, "idp", "bat", "flow"}},
-		{"equal", []int{90, 90}, []string{"default", "RAS", "idp", "bat", "flow"}},
+		{name: "unequal", cpuPercent: unequal, contenders: []string{"default", "RAS", uncappedRAS, "idp", "bat", "flow"}},
+		{name: "equal", cpuPercent: []int{90, 90}, contenders: []string{"default", "RAS", "idp", "bat", "flow"}},
 	}
 	workloads = []workload{
-		{"WordCount", map[string]int{"sentences": 2, "split": 4, "count": 4}},
-		{"CyberShake", map[string]int{"numbers": 2, "distribute": 2, "left": 3, "right": 3}},
-		{"Montage", map[string]int{"numbers": 2, "forward": 2, "pair": 4, "last": 2}},
-		{"Matrix", map[string]int{"sizes": 2, "matrix": 4, "inverse": 4}},
+		{name: "WordCount", executors: map[string]int{"sentences": 2, "split": 4, "count": 4}},
+		{name: "CyberShake", executors: map[string]int{"numbers": 2, "distribute": 2, "left": 3, "right": 3}},
+		{name: "Montage", executors: map[string]int{"numbers": 2, "forward": 2, "pair": 4, "last": 2}},
+		{name: "Matrix", executors: map[string]int{"sizes": 2, "matrix": 4, "inverse": 4}},
 	}
 )
 
@@ -46,7 +54,7 @@ func main() {
 	sandbox.Enter(0)
 	log.SetFlags(0)
 	laps := flag.Int("laps", 7, "turns for each placement")
-	only := flag.String("only", "", "a layout, a workload or LAYOUT/WORKLOAD: run only that part")
+	only := flag.String("only", "", "run only this part: a layout, a workload, LAYOUT/WORKLOAD, or relocation; or instead: model, model/WORKLOAD or overhead")
 	var tried []string
 	flag.Func("try", "with -only: race RAS without its heap cap against a placement that gives the first node these `components`, "+
 		"such as sentences,split,split; may be repeated", func(components string) error {
@@ -77,8 +85,19 @@ func main() {
 			judge(&targets, l, races)
 		}
 	}
-	if !ran {
-		log.Fatalf("-only %s names no layout or workload", *only)
+	var err error
+	switch part, name, _ := strings.Cut(*only, "/"); {
+	case *only == "" || *only == "relocation":
+		err = benchRelocation(context.Background(), &targets, max(1, *laps))
+	case part == "model":
+		err = benchModel(context.Background(), &targets, name, max(1, *laps))
+	case *only == "overhead":
+		err = benchOverhead(context.Background(), &targets)
+	case !ran:
+		err = fmt.Errorf("-only %s names no part", *only)
+	}
+	if err != nil {
+		log.Fatal(err)
 	}
 	targets.Exit()
 }

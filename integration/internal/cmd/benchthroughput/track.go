@@ -28,17 +28,18 @@ type track struct {
 	dir    string
 }
 
-func raceOn(ctx context.Context, l layout, chosen []workload, laps int) (races []race, err error) {
+// onTrack starts a lab, does the work, and ends the lab.
+func onTrack(ctx context.Context, l layout, work func(*track) error) (err error) {
 	t := &track{layout: l}
 	if t.dir, err = os.MkdirTemp("", "stormvane-bench-"); err != nil {
-		return nil, err
+		return err
 	}
-	options := lab.Options{StockWorkers: true, Conf: patientConf}
+	options := lab.Options{StockWorkers: true, Conf: patientConf + l.conf}
 	for _, cpu := range l.cpuPercent {
-		options.Nodes = append(options.Nodes, lab.Node{Slots: 3 * len(l.contenders), CPUPercent: cpu})
+		options.Nodes = append(options.Nodes, lab.Node{Slots: slotsPerNode, CPUPercent: cpu})
 	}
 	if t.Lab, err = lab.New(t.dir, options); err != nil {
-		return nil, err
+		return err
 	}
 	defer func() {
 		if t.Stop(); err == nil {
@@ -48,20 +49,33 @@ func raceOn(ctx context.Context, l layout, chosen []workload, laps int) (races [
 		}
 	}()
 	if err := t.install(ctx); err != nil {
-		return nil, err
+		return err
 	}
 	if err := t.Start(ctx); err != nil {
-		return nil, err
+		return err
 	}
-	for _, w := range chosen {
-		r, err := t.race(ctx, w, laps)
-		if err != nil {
-			return nil, fmt.Errorf("%s on %s nodes: %w", w.name, l.name, err)
+	return work(t)
+}
+
+// slotsPerNode is room for all contenders at once.
+const slotsPerNode = 18
+
+func raceOn(ctx context.Context, l layout, chosen []workload, laps int) (races []race, err error) {
+	err = onTrack(ctx, l, func(t *track) error {
+		for _, w := range chosen {
+			r, entries, err := t.lineUp(ctx, w, l.contenders)
+			if err == nil {
+				err = errors.Join(t.run(entries, laps), t.clear(ctx, entries))
+			}
+			if err != nil {
+				return fmt.Errorf("%s on %s nodes: %w", w.name, l.name, err)
+			}
+			r.print(l, w)
+			races = append(races, r)
 		}
-		r.print(l, w)
-		races = append(races, r)
-	}
-	return races, nil
+		return nil
+	})
+	return races, err
 }
 
 // install puts Stormvane in place, and then the scheduler that hands each topology to its contender.
@@ -70,12 +84,18 @@ func (t *track) install(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if _, err := t.Stormvane(ctx, "install", "--apply"); err != nil {
+	contest := "\nstorm.scheduler: io.stormvane.internal.lab.Contest\n"
+	if t.layout.watched {
+		contest, err = contest+"lab.watcher: "+lab.SchedulerClass("flow")+"\n", t.InstallPlugin(ctx)
+	} else {
+		_, err = t.Stormvane(ctx, "install", "--apply")
+	}
+	if err != nil {
 		return err
 	}
 	conf, err := os.ReadFile(t.ConfFile())
 	return errors.Join(err, os.Symlink(artifacts.Jar, filepath.Join(t.Home, "extlib-daemon", "lab.jar")),
-		os.WriteFile(t.ConfFile(), append(conf, "\nstorm.scheduler: io.stormvane.internal.lab.Contest\n"...), 0o644))
+		os.WriteFile(t.ConfFile(), append(conf, contest...), 0o644))
 }
 
 func (t *track) capNodes(capped bool) (err error) {
@@ -88,16 +108,16 @@ func (t *track) capNodes(capped bool) (err error) {
 	return err
 }
 
-func (t *track) race(ctx context.Context, w workload, laps int) (race, error) {
+// lineUp gives each contender a warm entry, whose workers are stopped.
+func (t *track) lineUp(ctx context.Context, w workload, contenders []string) (r race, entries []*entry, err error) {
 	if err := t.capNodes(false); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	r, byPlacement := race{}, map[string]*entry{}
-	var entries []*entry
-	for i, contender := range t.layout.contenders {
+	for i, contender := range contenders {
 		e, err := t.enter(ctx, fmt.Sprint(w.name, "-", i), w, contender)
 		if err != nil {
-			return nil, fmt.Errorf("%s: %w", contender, err)
+			return nil, nil, fmt.Errorf("%s: %w", contender, err)
 		}
 		if r[contender] = byPlacement[e.placement]; r[contender] != nil {
 			err = t.retire(ctx, e)
@@ -106,27 +126,36 @@ func (t *track) race(ctx context.Context, w workload, laps int) (race, error) {
 			err = e.warmUp()
 		}
 		if err != nil {
-			return nil, fmt.Errorf("%s: %w", contender, err)
+			return nil, nil, fmt.Errorf("%s: %w", contender, err)
 		}
 	}
+	return r, entries, nil
+}
+
+// run lets the entries take turns on capped nodes.
+func (t *track) run(entries []*entry, laps int) error {
 	if err := t.capNodes(true); err != nil {
-		return nil, err
+		return err
 	}
 	// The first lap does not count: under a cap, workers take code paths that the warm-up did not.
 	for lap := range laps + 1 {
 		for _, e := range entries {
 			rate, err := e.takeTurn()
 			if err != nil {
-				return nil, fmt.Errorf("%s: %w", e.contender, err)
+				return fmt.Errorf("%s: %w", e.contender, err)
 			}
 			if lap > 0 {
 				e.rates = append(e.rates, rate)
 			}
 		}
 	}
+	return nil
+}
+
+func (t *track) clear(ctx context.Context, entries []*entry) error {
 	err := t.capNodes(false)
 	for _, e := range entries {
 		err = errors.Join(err, t.retire(ctx, e))
 	}
-	return r, err
+	return err
 }

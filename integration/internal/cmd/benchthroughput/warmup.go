@@ -8,6 +8,8 @@ import (
 	"strings"
 	"syscall"
 	"time"
+
+	"github.com/stormvane/stormvane/integration/internal/proc"
 )
 
 // warmUp runs the entry until the JIT has nothing more to do, and then stops its workers. A saturated
@@ -44,13 +46,7 @@ func (e *entry) tendCompilers(niceness int) (used time.Duration) {
 			}
 			id, _ := strconv.Atoi(filepath.Base(thread))
 			_ = syscall.Setpriority(syscall.PRIO_PROCESS, id, niceness)
-			stat, _ := os.ReadFile(thread + "/stat")
-			// After the name come the state, ten more fields, and the user and system time in hundredths of a second.
-			if fields := strings.Fields(string(stat[strings.LastIndexByte(string(stat), ')')+1:])); len(fields) > 12 {
-				user, _ := strconv.Atoi(fields[11])
-				system, _ := strconv.Atoi(fields[12])
-				used += time.Duration(user+system) * 10 * time.Millisecond
-			}
+			used += proc.ThreadCPUTime(pid, id)
 		}
 	}
 	return used

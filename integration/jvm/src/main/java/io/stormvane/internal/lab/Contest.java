@@ -15,6 +15,7 @@ import org.apache.storm.utils.ReflectionUtils;
 /**
  * Lets several schedulers share one lab. Each new topology is placed by the class that its lab.scheduler
  * names, which sees the cluster as if nothing else ran there: the contenders take turns at running.
+ * The class in Nimbus's lab.watcher, if any, then gets the whole cluster.
  */
 public final class Contest implements IScheduler {
     private final Map<String, IScheduler> contenders = new HashMap<>();
@@ -31,6 +32,9 @@ public final class Contest implements IScheduler {
             if (cluster.getUsedSlotsByTopologyId(topology.getId()).isEmpty()) {
                 place(topology, cluster);
             }
+        }
+        if (conf.get("lab.watcher") != null) {
+            contenders.computeIfAbsent(conf.get("lab.watcher").toString(), this::start).schedule(topologies, cluster);
         }
     }
 

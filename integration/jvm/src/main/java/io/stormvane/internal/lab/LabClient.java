@@ -82,7 +82,7 @@ public final class LabClient {
                 return Map.of();
             case "rebalance":
                 RebalanceOptions rebalance = new RebalanceOptions();
-                rebalance.set_wait_secs(0);
+                rebalance.set_wait_secs(request.number("wait"));
                 rebalance.set_num_workers(request.number("workers"));
                 request.counts("executors").forEach(rebalance::put_to_num_executors);
                 nimbus.rebalance(name, rebalance);

@@ -48,6 +48,24 @@ final class Workloads {
                 bolt("matrix", new MatrixBolt()).shuffleGrouping("sizes");
                 bolt("inverse", new InverseBolt()).shuffleGrouping("matrix");
                 break;
+            case "Misdeclared":
+                spout("numbers", new NumberSpout(rate));
+                bolt("light", new ForwardBolt()).shuffleGrouping("numbers").setCPULoad(40);
+                bolt("heavy", new CostlyBolt(300, 0)).fieldsGrouping("light", new Fields("number")).setCPULoad(2);
+                break;
+            case "KnownCost":
+                spout("numbers", new NumberSpout(rate));
+                bolt("burn", new CostlyBolt(1000, 0)).shuffleGrouping("numbers");
+                bolt("nap", new CostlyBolt(0, 4)).shuffleGrouping("burn");
+                break;
+            case "SlowHost":
+                spout("numbers", new NumberSpout(rate));
+                bolt("work", new SlowHostBolt()).fieldsGrouping("numbers", new Fields("number"));
+                break;
+            case "Crashing":
+                spout("numbers", new NumberSpout(rate));
+                bolt("crash", new CrashBolt(3 * rate)).shuffleGrouping("numbers");
+                break;
             default:
                 throw new IllegalArgumentException("unknown workload " + workload);
         }

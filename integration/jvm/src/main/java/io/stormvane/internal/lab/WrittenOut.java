@@ -29,8 +29,12 @@ public final class WrittenOut implements IScheduler {
                     .ifPresent(chosen::add);
                 rest.removeAll(chosen);
             }
-            cluster.getSupervisors().values().forEach(node -> cluster.assign(cluster.getAvailableSlots(node).get(0), topology.getId(),
-                node.getHost().equals(topology.getConf().get("lab.host")) ? chosen : rest));
+            cluster.getSupervisors().values().forEach(node -> {
+                List<ExecutorDetails> executors = node.getHost().equals(topology.getConf().get("lab.host")) ? chosen : rest;
+                if (!executors.isEmpty()) {
+                    cluster.assign(cluster.getAvailableSlots(node).get(0), topology.getId(), executors);
+                }
+            });
         }
     }
 
