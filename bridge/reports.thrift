@@ -35,6 +35,8 @@ struct Executor {
   13: optional i64 lag
   /** On the user's streams. */
   14: i64 emitted
+  /** How often the thread was given a CPU, which for an idle one is each time that it polls. */
+  15: optional i64 wakeUps
 }
 
 /** What the worker's executors of one component emitted on one stream. */

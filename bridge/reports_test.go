@@ -53,7 +53,7 @@ func fullReport() *exchange.Report {
 		Executors: []exchange.ExecutorCounts{{
 			Executor: scheduler.Executor{FirstTask: 1, LastTask: 2}, Emitted: *next(), Executed: *next(), Acked: *next(), Failed: *next(),
 			Timed: *next(), TimedMillis: *next(), CPUNanos: next(), RunDelayNanos: next(), PendingMillis: next(), BackpressureMillis: next(),
-			QueueFill: new(0.5), Lag: next(),
+			QueueFill: new(0.5), Lag: next(), WakeUps: next(),
 		}, {}},
 		Streams: []exchange.StreamCounts{{Component: "c", ID: "s", Emitted: *next(), Delivered: []byte{1, 2}, Sized: *next(), SizedBytes: *next()}},
 		Node: exchange.NodeCounts{
@@ -78,14 +78,17 @@ func TestReportsArriveWholeOnOneConnection(t *testing.T) {
 func TestWorkerWithoutTheTokenOrFromALaterReleaseIsRefusedAndCounted(t *testing.T) {
 	c, dial := serveReports(t)
 	client, err := NewReportClient(t.Context(), dial(), "secret")
-	assert.Contains(t, err.(*reportwire.Refusal).Message, "wrong token")
+	var refusal *reportwire.Refusal
+	require.ErrorAs(t, err, &refusal)
+	assert.Contains(t, refusal.Message, "wrong token")
 	_, err = client.Send(t.Context(), fullReport())
 	require.Error(t, err)
 
 	client, err = NewReportClient(t.Context(), dial(), "report-only")
 	require.NoError(t, err)
 	err = client.collector.Hello(t.Context(), reportwire.VERSION+1, "report-only")
-	assert.Contains(t, err.(*reportwire.Refusal).Message, "upgrade Nimbus first")
+	require.ErrorAs(t, err, &refusal)
+	assert.Contains(t, refusal.Message, "upgrade Nimbus first")
 
 	conn := dial()
 	_, err = NewReportClient(t.Context(), conn, "report-only")
@@ -103,7 +106,8 @@ func TestWorkerWithoutTheTokenOrFromALaterReleaseIsRefusedAndCounted(t *testing.
 func FuzzReportNeverPanics(f *testing.F) {
 	ctx := context.Background()
 	seed, err := framed(func(out thrift.TProtocol) error {
-		return errors.Join(out.WriteMessageBegin(ctx, "report", thrift.CALL, 1), (&reportwire.CollectorReportArgs{Report: wireReport(fullReport())}).Write(ctx, out))
+		return errors.Join(out.WriteMessageBegin(ctx, "report", thrift.CALL, 1),
+			(&reportwire.CollectorReportArgs{Report: wireReport(fullReport())}).Write(ctx, out))
 	})
 	require.NoError(f, err)
 	f.Add(seed[frameHeaderBytes:])

@@ -13,7 +13,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/stormvane/stormvane/integration/internal/lab"
-	"github.com/stormvane/stormvane/internal/api"
 )
 
 // acting lets relocation act. The lab has ten times Storm's rounds, so a node that is away would be blacklisted within seconds.
@@ -24,7 +23,7 @@ func (h *harness) takeAway(node, left int) {
 	h.t.Helper()
 	h.KillNode(node)
 	h.await("Nimbus to miss the node", func() error {
-		if status, err := h.status(); err != nil || status.Supervisors != left {
+		if cluster, err := h.Cluster(); err != nil || cluster.Supervisors != left {
 			return errors.Join(errors.New("it does not yet"), err)
 		}
 		return nil
@@ -66,9 +65,8 @@ func (h *harness) stages(name string, flags ...string) (stages []string) {
 func TestFullReturningNodeGetsTwoWorkersThoughTheOptimizerIsKilledAtEachStage(t *testing.T) {
 	h := measured(t, lab.Options{Nodes: nodes(3, 4), Conf: acting + "stormvane.action.cooldown.secs: 10\n"})
 	h.takeAway(2, 2)
-	h.submitWorkload(lab.Submission{
-		Name: "t", Workload: "SlowHost", Rate: 5, Executors: map[string]int{"numbers": 6, "work": 6}, Conf: lab.Set(nil, "topology.workers", 6),
-	})
+	conf := lab.Set(lab.Set(nil, "topology.workers", 6), "topology.stormvane.distribution", "spread")
+	h.submitWorkload(lab.Submission{Name: "t", Workload: "SlowHost", Rate: 5, Executors: map[string]int{"numbers": 6, "work": 6}, Conf: conf})
 	before := h.awaitRunning("t")
 	require.Len(t, slotsOn(before.Topology, 0), 3)
 	require.Len(t, slotsOn(before.Topology, 1), 3)
@@ -120,36 +118,38 @@ func TestFullHarmIsUndoneAndFailoverInARebalanceKeepsWhatWasOrdered(t *testing.T
 	standby, err := h.StartStandby(t.Context())
 	require.NoError(t, err)
 
-	t.Log("the leader freezes in the middle of a rebalance, and its optimizer lives on")
-	deposed := h.OptimizerPID()
-	require.NoError(t, h.RebalanceAfter("r", 1, 8))
-	require.NoError(t, h.SignalNimbus(syscall.SIGSTOP))
-	h.await("the standby to lead", func() error {
-		if !strings.Contains(h.Log("standby"), "Accepting leadership") {
+	t.Log("the leader ends in the middle of a rebalance")
+	require.NoError(t, h.RebalanceAfter("r", 1, 5))
+	h.StopNimbus()
+	// Supervisors know only this seed, which now sends them to the new leader.
+	require.NoError(t, h.StartNimbus(t.Context()))
+	h.awaitTopology("r", "to end its rebalance", func(r lab.Topology) bool { return r.Status == "ACTIVE" })
+	requireIntent := func(flags ...string) {
+		status := h.awaitOutput("Moves are paused for r", append([]string{"status"}, flags...)...)
+		require.Contains(t, status, lab.Host(1)+" is drained by action drain-2")
+		require.Contains(t, status, "Action relocate-1 on t: reverted")
+		require.Equal(t, trail, h.stages("t", flags...))
+		h.requireUndisturbed(steady)
+	}
+	requireIntent("--data-dir", standby)
+
+	t.Log("the new leader freezes and is deposed, and its optimizer lives on")
+	elections := strings.Count(h.Log("nimbus"), "Accepting leadership")
+	require.NoError(t, h.SignalStandby(syscall.SIGSTOP))
+	h.await("the first Nimbus to lead again", func() error {
+		if strings.Count(h.Log("nimbus"), "Accepting leadership") == elections {
 			return errors.New("it does not yet")
 		}
 		return nil
 	})
-	require.NoError(t, h.SignalNimbus(syscall.SIGCONT))
-	h.awaitTopology("r", "to end its rebalance", func(r lab.Topology) bool { return r.Status == "ACTIVE" })
-	status := h.awaitOutput("Moves are paused for r", "status", "--data-dir", standby)
-	require.Contains(t, status, lab.Host(1)+" is drained by action drain-2")
-	require.Contains(t, status, "Action relocate-1 on t: reverted")
-	require.Equal(t, trail, h.stages("t", "--data-dir", standby))
-
-	h.await("the deposed optimizer to refuse", func() error {
-		if output, _ := h.Stormvane(t.Context(), "drain", lab.Host(0)); !strings.Contains(output, "The leader is "+lab.StandbyHost) {
+	require.NoError(t, h.SignalStandby(syscall.SIGCONT))
+	// Within its lease it still takes the order, but that never reaches the record.
+	h.await("the deposed optimizer to name the leader", func() error {
+		if output, _ := h.Stormvane(t.Context(), "undrain", lab.Host(1), "--apply", "--data-dir", standby); !strings.Contains(output, "The leader is") {
 			return errors.New(output)
 		}
 		return nil
 	})
-	_, err = h.Stormvane(t.Context(), "resume", "r")
-	require.ErrorContains(t, err, "only the leader acts")
-	require.Equal(t, deposed, h.OptimizerPID())
-	require.Contains(t, h.scrape(), "stormvane_leader 0")
-	h.requireUndisturbed(steady)
-	now, err := h.Status(t.Context(), "--data-dir", standby)
-	require.NoError(t, err)
-	require.Equal(t, []api.Pause{{Topology: "r", Since: now.Pauses[0].Since}}, now.Pauses)
-	require.Contains(t, h.cli("resume", "r", "--data-dir", standby), "has ended")
+	requireIntent()
+	require.Contains(t, h.cli("resume", "r"), "has ended")
 }

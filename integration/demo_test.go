@@ -37,7 +37,7 @@ func TestFullKeptDemoIsReachableAndLeavesNoProcess(t *testing.T) {
 		output += lines.Text() + "\n"
 		_, home, _ = strings.Cut(lines.Text(), "export STORM_HOME=")
 	}
-	require.Regexp(t, `(?s)Workers, as Nimbus reports them.*\(applied\).*Acked tuples.*Nimbus \(Thrift\)`, output)
+	require.Regexp(t, `(?s)Workers, as Nimbus reports them.*\(applied\).*Acked tuples.*% busy.*Nimbus \(Thrift\)`, output)
 	status, err := exec.CommandContext(t.Context(), filepath.Join(home, "bin", "stormvane"), "status", "--storm-home", home).CombinedOutput()
 	require.NoError(t, err, "%s", status)
 	require.Contains(t, string(status), "word-count")

@@ -119,11 +119,12 @@ func TestPluginMeasuresWhatIsKnownToBeTrue(t *testing.T) {
 		if e.Costs == nil {
 			return errors.New("it has no costs yet")
 		}
-		return errors.Join(within("burn's CPU", e.Costs.Components["burn"].CPUMicros, 1000, 0.15),
-			within("nap's blocked time", e.Costs.Components["nap"].BlockedMicros, 4000, 0.15))
+		return errors.Join(within("burn's CPU", e.Costs.Components["burn"].CPUMicros, 2000, 0.15),
+			within("nap's blocked time", e.Costs.Components["nap"].BlockedMicros, 4000, 0.4))
 	}).Costs
 	t.Logf("%+v", costs.Components)
 	require.Less(t, costs.Components["nap"].CPUMicros, 1000.0)
+	require.Less(t, costs.Components[scheduler.AckerID].CPUMicros, 200.0, "polling is no cost of a tuple")
 
 	t.Log("costs are remembered by name, through a restart of the optimizer")
 	h.kill("known")

@@ -106,7 +106,9 @@ func (w *world) heartbeats(uptime time.Duration) statisticsFunc {
 	return func(string) (all []nimbusclient.Counters, _ error) {
 		for _, worker := range w.topology().Workers {
 			for _, e := range worker.Executors {
-				c := nimbusclient.Counters{Component: "c1", FirstTask: e.FirstTask, LastTask: e.LastTask, Host: worker.Supervisor, Port: worker.Port, Uptime: uptime}
+				c := nimbusclient.Counters{
+					Component: "c1", FirstTask: e.FirstTask, LastTask: e.LastTask, Host: worker.Supervisor, Port: worker.Port, Uptime: uptime,
+				}
 				switch secs := int64(uptime.Seconds()); e.FirstTask {
 				case 1, 2:
 					c.Component, c.Emitted = "c0", map[string]int64{"default": 200 * secs, "__ack_init": 200 * secs}

@@ -62,6 +62,18 @@ func TestHistorySaysWhenWhereAndWhyAWorkerMoved(t *testing.T) {
 	assert.Equal(t, http.StatusBadRequest, code, text)
 }
 
+func TestHistoryNamesTheHostOfASupervisorThatIsGone(t *testing.T) {
+	w := newWorld(t, "off")
+	w.cluster.Supervisors[0].Host = "lost.example"
+	w.step()
+	topology := w.topology()
+	w.cluster.Supervisors, topology.Previous, topology.Workers = w.cluster.Supervisors[1:], topology.Workers, topology.Workers[1:]
+	w.run(20 * time.Second)
+	entries := w.history("host=lost.example").Entries
+	require.Len(t, entries, 1)
+	assert.Equal(t, [][]string{{"lost.example:6700"}, {"n1:6701"}}, [][]string{entries[0].From, entries[0].To})
+}
+
 func TestHarmIsUndoneAndNotTriedAgainSoon(t *testing.T) {
 	w := newWorld(t, "act")
 	before := slices.Clone(w.topology().Workers)

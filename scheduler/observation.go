@@ -60,11 +60,13 @@ type ExecutorLoad struct {
 	// Rate is what a bolt executes, or a spout emits.
 	Rate     float64 `json:"rate"`
 	Capacity float64 `json:"capacity"`
-	// TimedMillis is the sum of the samples behind Capacity. Each is in whole milliseconds, so a small sum is mostly chance.
+	// Timed counts the samples behind Capacity, and TimedMillis is their sum. Each is in whole milliseconds, so a small sum is mostly chance.
+	Timed       float64 `json:"timed"`
 	TimedMillis float64 `json:"timed_millis"`
-	// Cores includes what the thread burns while it polls an empty queue.
-	Cores *float64 `json:"cores,omitempty"`
-	// Blocked is the share of its time that a bolt waits, inside execute, for anything but a CPU.
+	// Cores includes what the thread burns while it polls an empty queue, which it does once for each wake-up.
+	Cores      *float64 `json:"cores,omitempty"`
+	WakeUpRate *float64 `json:"wake_up_rate,omitempty"`
+	// Blocked is the share of its time that a bolt waits, inside execute, for anything but a CPU. It errs on the low side.
 	Blocked   *float64 `json:"blocked,omitempty"`
 	QueueFill *float64 `json:"queue_fill,omitempty"`
 	// AtPendingLimit and Backpressured are the shares of its time that a spout is held back.

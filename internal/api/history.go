@@ -30,7 +30,10 @@ type Entry struct {
 }
 
 // DefaultHistoryLimit and MostHistoryLimit bound a query's Limit.
-const DefaultHistoryLimit, MostHistoryLimit = 100, 10_000
+const (
+	DefaultHistoryLimit = 100
+	MostHistoryLimit    = 10_000
+)
 
 // HistoryQuery picks the latest Limit entries that match. A zero field matches all.
 type HistoryQuery struct {

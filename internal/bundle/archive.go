@@ -17,7 +17,7 @@ import (
 const (
 	JarName           = "stormvane-metrics.jar"
 	JarPath           = "extlib/" + JarName
-	CredentialsFolder = "extlib/stormvane-metrics.d"
+	CredentialsFolder = "extlib/stormvane-metrics.d" //nolint:gosec // It is a path.
 )
 
 // Archive is the supervisor bundle, as tar.gz. The same input gives the same bytes. Its credentials are named after

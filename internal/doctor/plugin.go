@@ -19,7 +19,8 @@ func (r *Report) checkPlugin(config settings.Config, values map[string]string) {
 	}
 	switch _, err := bundle.LoadIdentity(datadir.Dir(config.DataDir)); {
 	case config.ReportsAddress == "":
-		r.add(Fail, "Topologies get the metrics hook, but %s is unset, so nothing takes their reports: run `stormvane install --hooks`.", settings.KeyReports)
+		r.add(Fail, "Topologies get the metrics hook, but %s is unset, so nothing takes their reports: run `stormvane install --hooks`.",
+			settings.KeyReports)
 	case err != nil && !errors.Is(err, fs.ErrPermission):
 		r.add(Fail, "Workers cannot report to this host (%v): run `stormvane install`, and unpack its bundle on every supervisor.", err)
 	default:

@@ -28,7 +28,7 @@ type ExecutorCounts struct {
 	Emitted, Executed, Acked, Failed int64
 	// Timed counts the tuples whose latency was sampled, and TimedMillis is their sum.
 	Timed, TimedMillis                int64
-	CPUNanos, RunDelayNanos           *int64
+	CPUNanos, RunDelayNanos, WakeUps  *int64
 	PendingMillis, BackpressureMillis *int64
 	// QueueFill and Lag are of the moment.
 	QueueFill *float64

@@ -63,7 +63,8 @@ func (p Policy) Propose(s scheduler.Situation) scheduler.Proposal {
 		return decline("Loading its nodes more evenly would cost it %.0f%% of its sustainable rate.", -100*rateGain)
 	}
 	return scheduler.Proposal{Rearrangement: change, Gain: gain, Reasons: []string{
-		fmt.Sprintf("Restarting %s of %d should give %.0f%% more %s, where %.0f%% would pay for that.", workers, len(t.Workers), 100*gain, what, 100*needed),
+		fmt.Sprintf("Restarting %s of %d should give %.0f%% more %s, where %.0f%% would pay for that.",
+			workers, len(t.Workers), 100*gain, what, 100*needed),
 		basis(t.Costs),
 	}}
 }

@@ -19,12 +19,12 @@ func TestMain(m *testing.M) { ct.Seeded(m) }
 
 var round = scheduler.Round{Strategies: map[string]scheduler.Strategy{flow.Name: flow.Strategy{}, idp.Name: idp.Strategy{}}, Default: idp.Name}
 
-func propose(s *scheduler.Snapshot, topology int, pressed bool) scheduler.Proposal {
+func propose(s *scheduler.Snapshot, pressed bool) scheduler.Proposal {
 	o := &scheduler.Observation{}
 	if pressed {
 		o.Components = []scheduler.ComponentLoad{{Executors: []scheduler.ExecutorLoad{{Capacity: 1}}}}
 	}
-	return Policy{MinGain: 0.1}.Propose(scheduler.Situation{Review: scheduler.NewReview(s), Topology: &s.Topologies[topology], Observation: o})
+	return Policy{MinGain: 0.1}.Propose(scheduler.Situation{Review: scheduler.NewReview(s), Topology: &s.Topologies[0], Observation: o})
 }
 
 func apply(t require.TestingT, s *scheduler.Snapshot, r scheduler.Rearrangement) *scheduler.Snapshot {
@@ -62,14 +62,14 @@ func crowded(nodes, used, each int) *scheduler.Snapshot {
 func TestReturningNodesGetTheirShareByTheFewestMoves(t *testing.T) {
 	for _, c := range []struct{ nodes, used, each, moves, most int }{{3, 2, 3, 2, 2}, {7, 5, 4, 5, 3}, {2, 1, 4, 2, 2}} {
 		s := crowded(c.nodes, c.used, c.each)
-		p := propose(s, 0, false)
+		p := propose(s, false)
 		require.NotNil(t, p.Rearrangement, p.Reasons)
 		assert.Len(t, p.Rearrangement.From, c.moves)
 		s = apply(t, s, *p.Rearrangement)
 		for _, workers := range ct.WorkersOn(s.Topologies[0].Workers) {
 			assert.LessOrEqual(t, workers, c.most)
 		}
-		assert.Nil(t, propose(s, 0, false).Rearrangement)
+		assert.Nil(t, propose(s, false).Rearrangement)
 	}
 }
 
@@ -89,7 +89,7 @@ func TestNothingMovesWhereItMayNotOrGainsNothing(t *testing.T) {
 	} {
 		s := crowded(3, 2, 3)
 		arrange(s)
-		p := propose(s, 0, false)
+		p := propose(s, false)
 		assert.Nil(t, p.Rearrangement, name)
 		assert.NotEmpty(t, p.Reasons, name)
 	}
@@ -100,7 +100,7 @@ func TestOnlyTheWorkersThatBringTheGainRestart(t *testing.T) {
 	s.Supervisors[0].CPUPercent = 20
 	s.Topologies[0].Components[1].Inputs[0].Grouping = scheduler.Fields
 	s.Topologies[0].Costs = &scheduler.Costs{Components: map[string]scheduler.ComponentCost{"c0": {CPUMicros: 1}, "c1": {CPUMicros: 100}}}
-	p := propose(s, 0, true)
+	p := propose(s, true)
 	require.NotNil(t, p.Rearrangement, p.Reasons)
 	assert.Equal(t, s.Topologies[0].Workers[:1], p.Rearrangement.From)
 	assert.InDelta(t, 4, p.Gain, 0.1)
@@ -124,7 +124,7 @@ func TestProposalsKeepEveryRuleBringTheirGainAndComeToRest(t *testing.T) {
 		for actions := 0; ; actions++ {
 			before, err := scheduler.NewReview(s).Outlook(topology.ID, nil)
 			require.NoError(t, err)
-			p := propose(s, 0, pressed)
+			p := propose(s, pressed)
 			require.NotEmpty(t, p.Reasons)
 			if p.Rearrangement == nil {
 				return

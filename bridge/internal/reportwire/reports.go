@@ -185,6 +185,7 @@ func (p *Refusal) Validate() error {
 //   - QueueFill: At this moment: the receive queue, from 0 to 1, and the records that a spout is behind its source.
 //   - Lag
 //   - Emitted: On the user's streams.
+//   - WakeUps: How often the thread was given a CPU, which for an idle one is each time that it polls.
 type Executor struct {
 	FirstTask          int32    `thrift:"firstTask,1" db:"firstTask" json:"firstTask"`
 	LastTask           int32    `thrift:"lastTask,2" db:"lastTask" json:"lastTask"`
@@ -200,6 +201,7 @@ type Executor struct {
 	QueueFill          *float64 `thrift:"queueFill,12" db:"queueFill" json:"queueFill,omitempty"`
 	Lag                *int64   `thrift:"lag,13" db:"lag" json:"lag,omitempty"`
 	Emitted            int64    `thrift:"emitted,14" db:"emitted" json:"emitted"`
+	WakeUps            *int64   `thrift:"wakeUps,15" db:"wakeUps" json:"wakeUps,omitempty"`
 }
 
 func NewExecutor() *Executor {
@@ -292,6 +294,15 @@ func (p *Executor) GetEmitted() int64 {
 	return p.Emitted
 }
 
+var Executor_WakeUps_DEFAULT int64
+
+func (p *Executor) GetWakeUps() int64 {
+	if !p.IsSetWakeUps() {
+		return Executor_WakeUps_DEFAULT
+	}
+	return *p.WakeUps
+}
+
 func (p *Executor) IsSetCpuNanos() bool {
 	return p.CpuNanos != nil
 }
@@ -314,6 +325,10 @@ func (p *Executor) IsSetQueueFill() bool {
 
 func (p *Executor) IsSetLag() bool {
 	return p.Lag != nil
+}
+
+func (p *Executor) IsSetWakeUps() bool {
+	return p.WakeUps != nil
 }
 
 func (p *Executor) Read(ctx context.Context, iprot thrift.TProtocol) error {
@@ -470,6 +485,16 @@ func (p *Executor) Read(ctx context.Context, iprot thrift.TProtocol) error {
 					return err
 				}
 			}
+		case 15:
+			if fieldTypeId == thrift.I64 {
+				if err := p.ReadField15(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
 		default:
 			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
 				return err
@@ -611,6 +636,15 @@ func (p *Executor) ReadField14(ctx context.Context, iprot thrift.TProtocol) erro
 	return nil
 }
 
+func (p *Executor) ReadField15(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadI64(ctx); err != nil {
+		return thrift.PrependError("error reading field 15: ", err)
+	} else {
+		p.WakeUps = &v
+	}
+	return nil
+}
+
 func (p *Executor) Write(ctx context.Context, oprot thrift.TProtocol) error {
 	if err := oprot.WriteStructBegin(ctx, "Executor"); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
@@ -656,6 +690,9 @@ func (p *Executor) Write(ctx context.Context, oprot thrift.TProtocol) error {
 			return err
 		}
 		if err := p.writeField14(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField15(ctx, oprot); err != nil {
 			return err
 		}
 	}
@@ -862,6 +899,21 @@ func (p *Executor) writeField14(ctx context.Context, oprot thrift.TProtocol) (er
 	return err
 }
 
+func (p *Executor) writeField15(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetWakeUps() {
+		if err := oprot.WriteFieldBegin(ctx, "wakeUps", thrift.I64, 15); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 15:wakeUps: ", p), err)
+		}
+		if err := oprot.WriteI64(ctx, int64(*p.WakeUps)); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T.wakeUps (15) field write error: ", p), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 15:wakeUps: ", p), err)
+		}
+	}
+	return err
+}
+
 func (p *Executor) Equals(other *Executor) bool {
 	if p == other {
 		return true
@@ -939,6 +991,14 @@ func (p *Executor) Equals(other *Executor) bool {
 	}
 	if p.Emitted != other.Emitted {
 		return false
+	}
+	if p.WakeUps != other.WakeUps {
+		if p.WakeUps == nil || other.WakeUps == nil {
+			return false
+		}
+		if (*p.WakeUps) != (*other.WakeUps) {
+			return false
+		}
 	}
 	return true
 }

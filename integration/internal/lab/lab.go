@@ -48,9 +48,9 @@ type Lab struct {
 
 	zooKeeperPort, nimbusPort, apiPort, uiPort, standbyPort int
 
-	nimbus      *daemon
-	supervisors []*daemon
-	others      []*daemon
+	nimbus, standby *daemon
+	supervisors     []*daemon
+	others          []*daemon
 	// cgroups holds the folder of each supervisor that was capped.
 	cgroups map[int]string
 }
@@ -137,9 +137,6 @@ func (l *Lab) StopNimbus() {
 	_ = l.nimbus.process.Signal(syscall.SIGTERM)
 	<-l.nimbus.ended
 }
-
-// SignalNimbus sends a signal to Nimbus alone, such as one that freezes it.
-func (l *Lab) SignalNimbus(signal syscall.Signal) error { return l.nimbus.process.Signal(signal) }
 
 // KillNimbus is kill -9 of Nimbus alone, not of its children.
 func (l *Lab) KillNimbus() { l.nimbus.kill() }

@@ -35,12 +35,15 @@ func (l *Lab) StartStandby(ctx context.Context) (dataDir string, err error) {
 	if err != nil {
 		return "", err
 	}
-	l.others = append(l.others, standby)
+	l.standby, l.others = standby, append(l.others, standby)
 	if err := standby.awaitPort(ctx, l.standbyPort); err != nil {
 		return "", err
 	}
 	return filepath.Join(l.standbyDir(), "stormvane"), Await(ctx, "the standby to copy every topology", l.standbyHasTopologies)
 }
+
+// SignalStandby sends a signal to the second Nimbus alone, such as one that freezes it.
+func (l *Lab) SignalStandby(signal os.Signal) error { return l.standby.process.Signal(signal) }
 
 // standbyHasTopologies fails while the standby, if elected, would give up the lead for lack of a topology's files.
 func (l *Lab) standbyHasTopologies() error {

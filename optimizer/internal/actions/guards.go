@@ -62,7 +62,9 @@ func (r Round) Start(rec *record.Record, policy string, p scheduler.Proposal) bo
 		return false
 	}
 	before := r.Picture.Of(t.ID, r.Now).Steady
-	a := record.Action{Rearrangement: *p.Rearrangement, Name: t.Name, Gain: p.Gain, RateBefore: before.Rate - before.Failed, PressedBefore: before.Pressed}
+	a := record.Action{
+		Rearrangement: *p.Rearrangement, Name: t.Name, Gain: p.Gain, RateBefore: before.Rate - before.Failed, PressedBefore: before.Pressed,
+	}
 	a.ActionID = rec.NewActionID(policy)
 	r.step(&a, record.Ordered, p.Reasons...)
 	if last := rec.Change(t.Name); last != nil {

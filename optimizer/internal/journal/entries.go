@@ -1,6 +1,7 @@
 package journal
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -22,7 +23,7 @@ func entryFor(t *scheduler.Topology, what string, view api.Event) api.Entry {
 }
 
 // entryFor names the workers that end, lost ones included, and those that start. One that a rebalance keeps is neither.
-func (r *Round) entryFor(topology int, view api.Event) api.Entry {
+func (r *Round) entryFor(topology int, view api.Event, hosts map[string]string) api.Entry {
 	t, d := &r.Snapshot.Topologies[topology], &r.Plan.Decisions[topology]
 	entry := entryFor(t, string(d.Outcome), view)
 	from, to := without(t.Previous, slices.Concat(t.Workers, d.Start)), d.Start
@@ -32,8 +33,24 @@ func (r *Round) entryFor(topology int, view api.Event) api.Entry {
 	for _, stop := range d.Stop {
 		from, entry.ActionID = append(from, scheduler.Worker{Slot: stop.Slot}), stop.ActionID
 	}
-	entry.From, entry.To = api.Addresses(r.Snapshot, from), api.Addresses(r.Snapshot, to)
+	addresses := func(workers []scheduler.Worker) (all []string) {
+		for _, w := range workers {
+			all = append(all, api.Worker{Host: cmp.Or(hosts[w.Supervisor], w.Supervisor), Port: w.Port}.Address())
+		}
+		return all
+	}
+	entry.From, entry.To = addresses(from), addresses(to)
 	return entry
+}
+
+func (j *Journal) noteHosts(supervisors []scheduler.Supervisor) {
+	const mostGone = 10_000
+	if j.hosts == nil || len(j.hosts) > len(supervisors)+mostGone {
+		j.hosts = make(map[string]string, len(supervisors))
+	}
+	for i := range supervisors {
+		j.hosts[supervisors[i].ID] = supervisors[i].Host
+	}
 }
 
 func without(workers, others []scheduler.Worker) []scheduler.Worker {

@@ -38,6 +38,8 @@ type Journal struct {
 	changing []*Round
 	// events holds the history of each topology of the last round, by id.
 	events map[string][]event
+	// hosts is by supervisor. It keeps those that have gone, whose lost workers the history must name.
+	hosts map[string]string
 }
 
 // event keeps workers in their compact form until somebody asks.
@@ -60,6 +62,7 @@ func (j *Journal) Record(round Round) (entries []api.Entry) {
 	if j.last != nil {
 		round.number = j.last.number + 1
 	}
+	j.noteHosts(round.Snapshot.Supervisors)
 	notes := map[string][]event{}
 	for _, note := range round.Request.Notes {
 		view := api.Event{Time: note.Time, State: api.ByShim, Reasons: []string{note.Text}}
@@ -78,7 +81,7 @@ func (j *Journal) Record(round Round) (entries []api.Entry) {
 			history, entries = append(history, note), append(entries, entryFor(t, "fallback", note.view))
 		}
 		if e, ok := round.eventFor(i); ok && !repeats(history, e) {
-			e.entry = round.entryFor(i, e.view)
+			e.entry = round.entryFor(i, e.view, j.hosts)
 			history, entries, changed = append(history, e), append(entries, e.entry), true
 		}
 		events[t.ID] = latest(history, eventsPerTopology)

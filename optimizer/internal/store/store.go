@@ -79,7 +79,7 @@ func (s *Store) Flush(ctx context.Context) error {
 	entries, costs, failed := s.entries, s.costs, s.failure != ""
 	s.entries, s.costs = nil, map[string]telemetry.Remembered{}
 	s.mutex.Unlock()
-	if len(entries)+len(costs) == 0 && !failed {
+	if len(entries)+len(costs) == 0 && !failed && s.db != nil {
 		return nil
 	}
 	err := s.use(ctx, func(db *sql.DB) error { return write(ctx, db, entries, costs) })
@@ -103,14 +103,16 @@ func write(ctx context.Context, db *sql.DB, entries []api.Entry, costs map[strin
 	for _, e := range entries {
 		content, _ := json.Marshal(e) // It holds only text, and a time from a clock or from JSON.
 		if _, err := tx.ExecContext(ctx, `INSERT INTO history (key, time, topology, topology_id, hosts, entry) VALUES (?, ?, ?, ?, ?, ?)
-			ON CONFLICT (key) DO UPDATE SET entry = excluded.entry`, e.Key, e.Time.UnixMilli(), e.Topology, e.TopologyID, hostsOf(e), string(content)); err != nil {
+			ON CONFLICT (key) DO UPDATE SET entry = excluded.entry`,
+			e.Key, e.Time.UnixMilli(), e.Topology, e.TopologyID, hostsOf(e), string(content)); err != nil {
 			return err
 		}
 	}
 	for name, c := range costs {
 		// Costs that JSON cannot hold are not worth keeping.
 		if content, err := json.Marshal(c); err == nil {
-			if _, err := tx.ExecContext(ctx, `REPLACE INTO costs (name, time, costs) VALUES (?, ?, ?)`, name, c.Time.UnixMilli(), string(content)); err != nil {
+			if _, err := tx.ExecContext(ctx, `REPLACE INTO costs (name, time, costs) VALUES (?, ?, ?)`,
+				name, c.Time.UnixMilli(), string(content)); err != nil {
 				return err
 			}
 		}

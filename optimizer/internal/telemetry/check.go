@@ -53,7 +53,7 @@ func check(r *exchange.Report) (lastTask int, err error) {
 		e := &r.Executors[i]
 		c.within("a count", secs*mostPerSecond, e.Emitted, e.Executed, e.Acked, e.Failed, e.Timed)
 		c.within("a sum of latencies", 1000*secs*float64(e.Timed), e.TimedMillis)
-		c.ifKnown("a thread's time", 1e9*secs, e.CPUNanos, e.RunDelayNanos)
+		c.ifKnown("a thread's time", 1e9*secs, e.CPUNanos, e.RunDelayNanos, e.WakeUps)
 		c.ifKnown("a spout's time", 1000*secs, e.PendingMillis, e.BackpressureMillis)
 		c.ifKnown("a lag", mostBytes, e.Lag)
 		if e.QueueFill != nil {

@@ -1,6 +1,7 @@
 package telemetry
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -16,8 +17,8 @@ const (
 )
 
 const (
-	// workerCores goes into heartbeats and timers.
-	workerCores = 0.02
+	// workerCores goes into heartbeats and timers. With time to spare, up to quietWorkerCores is taken to go into such things.
+	workerCores, quietWorkerCores = 0.02, 0.1
 	// The transport's usual cost for a small tuple, and for each KiB more, where too few hop for it to be measured.
 	usualSendMicros, usualReceiveMicros, usualMicrosPerKB = 0.4, 0.35, 0.5
 	leastHopsPerWorker                                    = 5000
@@ -65,13 +66,16 @@ func priceByCPU(costs *scheduler.Costs, o *scheduler.Observation) {
 			}
 		}
 	}
-	fixed := min(workerCores, max(0, process-threads)/float64(len(o.Workers)))
+	fixed := min(quietWorkerCores, max(0, process-threads)/float64(len(o.Workers)))
+	if o.Pressed() {
+		fixed = min(fixed, workerCores)
+	}
 	scale := max(1, (process-fixed*float64(len(o.Workers)))/max(threads, workerCores))
 	// A collector needs about as much room again as is live.
 	costs.WorkerCPUPercent, costs.ExecutorCPUPercent, costs.WorkerHeapMB = 100*fixed, 100*polling, 2*heapMB
 
 	priceHops(costs, o)
-	hidden := hiddenInThreads(costs, o)
+	hidden, wakeUp := hiddenInThreads(costs, o), wakeUpSecs(o)
 	costs.SendMicros, costs.ReceiveMicros = scale*(1+hiddenHop)*costs.SendMicros, scale*(1+hiddenHop)*costs.ReceiveMicros
 	costs.MicrosPerKB *= scale * (1 + hiddenHop)
 	for i := range o.Components {
@@ -80,7 +84,7 @@ func priceByCPU(costs *scheduler.Costs, o *scheduler.Observation) {
 		c := &o.Components[i]
 		cost := scheduler.ComponentCost{InputWeight: inputWeight(c, o)}
 		if tuples := tuplesIn(c); tuples > 0 {
-			inThread := threadMicros(c, polling)
+			inThread := threadMicros(c, polling, wakeUp)
 			cost.CPUMicros = scale * max(leastOwn*inThread, inThread-hidden[c.ID]/tuples)
 			for _, e := range c.Executors {
 				cost.BlockedMicros += micros * orZero(e.Blocked) / tuples
@@ -123,17 +127,34 @@ func hiddenInThreads(transport *scheduler.Costs, o *scheduler.Observation) map[s
 	return hidden
 }
 
+// wakeUpSecs is the CPU time of a poll in each worker: the least that any of its threads spends per wake-up. It is known
+// only while the topology keeps up, as otherwise no thread may be idle.
+func wakeUpSecs(o *scheduler.Observation) map[scheduler.Slot]float64 {
+	const mostSecs = 10 / micros
+	secs := map[scheduler.Slot]float64{}
+	if o.Pressed() {
+		return secs
+	}
+	for i := range o.Components {
+		for _, e := range o.Components[i].Executors {
+			if orZero(e.WakeUpRate) > 0 && orZero(e.Cores) > 0 {
+				secs[e.Slot] = min(cmp.Or(secs[e.Slot], mostSecs), *e.Cores / *e.WakeUpRate)
+			}
+		}
+	}
+	return secs
+}
+
 // threadMicros is a tuple's CPU time in the workers where it is low. Threads with time to spare burn some of it
 // in polling, and the model asks what happens when they have none.
-func threadMicros(c *scheduler.ComponentLoad, polling float64) float64 {
-	// Storm's timing leaves polling out, but serves only where tuples are long, and enough of them were timed.
-	const longMicros, enoughMillis = 50, 20
+func threadMicros(c *scheduler.ComponentLoad, polling float64, wakeUpSecs map[scheduler.Slot]float64) float64 {
 	type sums struct{ cores, rate, executors float64 }
 	byWorker := map[scheduler.Slot]sums{}
 	for _, e := range c.Executors {
 		cores := max(orZero(e.Cores)/4, orZero(e.Cores)-polling)
-		if e.TimedMillis >= enoughMillis && micros*e.Capacity >= longMicros*e.Rate {
-			cores = min(orZero(e.Cores), e.Capacity)
+		cores = min(cores, max(e.Rate*usualMicros/micros, orZero(e.Cores)-orZero(e.WakeUpRate)*wakeUpSecs[e.Slot]))
+		if c.Kind != scheduler.Spout && e.Timed > 0 {
+			cores = min(cores, e.Rate*mostMicros(e)/micros)
 		}
 		s := byWorker[e.Slot]
 		byWorker[e.Slot] = sums{s.cores + cores, s.rate + e.Rate, s.executors + 1}
@@ -147,4 +168,15 @@ func threadMicros(c *scheduler.ComponentLoad, polling float64) float64 {
 	}
 	slices.Sort(perTuple)
 	return perTuple[len(perTuple)/4]
+}
+
+// mostMicros bounds a tuple's CPU time by Storm's timing of execute, which has no polling in it.
+func mostMicros(e scheduler.ExecutorLoad) float64 {
+	// A short tuple is timed as a millisecond only now and then, so a small sum may well be this much too low.
+	const fewMillis, byChance = 20, 3
+	timedMillis := e.TimedMillis
+	if timedMillis < fewMillis {
+		timedMillis += byChance
+	}
+	return timedMillis/e.Timed*micros/millis + 2*usualMicros
 }

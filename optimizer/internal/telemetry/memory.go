@@ -41,7 +41,8 @@ func (t *Telemetry) learn(topology *scheduler.Topology, o *scheduler.Observation
 	// Tuples look dearer the fewer there are, so a quiet night must not replace what the day has shown.
 	const quiet, dayAndNight = 0.5, 25 * time.Hour
 	costs, old := Estimate(topology, o), t.costs[topology.Name]
-	if costs == nil {
+	// A round refuses a snapshot with invalid costs, and no measurement may cause that.
+	if costs == nil || costs.Validate() != nil {
 		return
 	}
 	next := Remembered{Costs: costs, Time: now, Samples: 1, Rate: o.Rate}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/stormvane/stormvane/scheduler"
 )
@@ -31,50 +32,83 @@ func (n nodeSums) add(topologyID string, windows []window) {
 	}
 }
 
-func (t *Telemetry) describeNodes(sums nodeSums) (loads []scheduler.NodeLoad, cpu map[string]*scheduler.MeasuredCPU) {
-	cpu, known := map[string]*scheduler.MeasuredCPU{}, t.cores
-	t.cores = map[string]float64{}
-	// A node that never had a worker is taken to be like the least of those that declare the same.
-	byDeclared := map[float64]float64{}
+// node is what was last measured of a supervisor's machine.
+type node struct {
+	cores float64
+	// foreign is the share of them that anything but the reporting workers uses, smoothed.
+	foreign float64
+	time    time.Time
+}
+
+// foreignKeeps is how long a node that has lost its workers is still taken to be as busy as it was.
+const foreignKeeps = 24 * time.Hour
+
+// describeNodes takes a node that no worker reports on to be like its peers. Were it taken to be idle, it would lure workers back and forth.
+func (t *Telemetry) describeNodes(sums nodeSums, now time.Time) (loads []scheduler.NodeLoad, cpu map[string]*scheduler.MeasuredCPU) {
+	known := t.nodes
+	t.nodes, cpu = map[string]node{}, map[string]*scheduler.MeasuredCPU{}
+	// leastCores is by what nodes declare.
+	leastCores, foreign, measured := map[float64]float64{}, 0.0, 0.0
 	for _, id := range slices.Sorted(maps.Keys(t.supervisors)) {
-		cores := known[id]
+		n := known[id]
 		if sum := sums[id]; sum != nil {
 			load := sum.load(id, t.supervisors[id].Host)
-			loads, cores = append(loads, load), orZero(load.Cores)
-			cpu[id] = &scheduler.MeasuredCPU{UsedPercent: 100 * *load.UsedCores, Topologies: sum.percent}
+			if loads = append(loads, load); orZero(load.Cores) > 0 {
+				n = n.updated(*load.Cores, *load.UsedCores-sum.cores(), now)
+				foreign, measured = foreign+n.foreign, measured+1
+			}
 		}
-		if declared := t.supervisors[id].CPUPercent; cores > 0 {
-			t.cores[id], byDeclared[declared] = cores, min(cores, cmp.Or(byDeclared[declared], cores))
+		if declared := t.supervisors[id].CPUPercent; n.cores > 0 {
+			t.nodes[id], leastCores[declared] = n, min(n.cores, cmp.Or(leastCores[declared], n.cores))
 		}
 	}
 	for id, sup := range t.supervisors {
-		percent := 100 * cmp.Or(t.cores[id], byDeclared[sup.CPUPercent])
-		if percent == 0 {
-			delete(cpu, id)
+		n := cmp.Or(t.nodes[id], node{cores: leastCores[sup.CPUPercent]})
+		if n.cores == 0 {
 			continue
 		}
-		// An admin who declares less than there is may be keeping the rest for something else.
-		if sup.CPUPercent != scheduler.StormDefaultCPUPercent && sup.CPUPercent > 0 {
-			percent = min(percent, sup.CPUPercent)
+		if now.Sub(n.time) > foreignKeeps {
+			n.foreign = 0
 		}
-		cpu[id] = cmp.Or(cpu[id], &scheduler.MeasuredCPU{})
-		cpu[id].CapacityPercent = percent
+		cpu[id] = &scheduler.MeasuredCPU{CapacityPercent: 100 * n.cores, UsedPercent: 100 * n.cores * max(n.foreign, foreign/max(1, measured))}
+		if sum := sums[id]; sum != nil {
+			cpu[id].UsedPercent, cpu[id].Topologies = 100*(n.cores*n.foreign+sum.cores()), sum.percent
+		}
+		// An admin who declares less than there is may be keeping the rest for just what else runs there.
+		if kept := 100*n.cores - sup.CPUPercent; kept > 0 && sup.CPUPercent > 0 && sup.CPUPercent != scheduler.StormDefaultCPUPercent {
+			cpu[id].CapacityPercent = sup.CPUPercent
+			cpu[id].UsedPercent -= max(0, min(kept, cpu[id].UsedPercent-100*sums[id].cores()))
+		}
 	}
 	return loads, cpu
+}
+
+func (n node) updated(cores, foreignCores float64, now time.Time) node {
+	share := min(1, max(0, foreignCores/cores))
+	if n.cores == cores {
+		share += (n.foreign - share) * (1 - 1.0/mostSamples)
+	}
+	return node{cores: cores, foreign: share, time: now}
+}
+
+// cores is what the reporting workers use, of which a nil sum has none.
+func (s *nodeSum) cores() (cores float64) {
+	if s != nil {
+		for _, percent := range s.percent {
+			cores += percent / 100
+		}
+	}
+	return cores
 }
 
 func (s *nodeSum) load(supervisor, host string) scheduler.NodeLoad {
 	w := &s.newest
 	from, to := &w.from.Node, &w.to.Node
-	var workers float64
-	for _, percent := range s.percent {
-		workers += percent / 100
-	}
 	return scheduler.NodeLoad{
 		Supervisor: supervisor, Host: host, AgeSecs: w.age.Seconds(),
-		Cores: to.Cores, UsedCores: new(max(workers, orZero(w.rateIn(nanos, from.BusyNanos, to.BusyNanos)))),
-		MemoryMB: inUnits(bytesPerMB, to.MemoryBytes), UsedMemoryMB: inUnits(bytesPerMB, to.MemoryUsedBytes),
+		Cores: to.Cores, UsedCores: new(max(s.cores(), orZero(w.rateIn(nanos, from.BusyNanos, to.BusyNanos)))),
+		MemoryMB: inMB(to.MemoryBytes), UsedMemoryMB: inMB(to.MemoryUsedBytes),
 		ReceivedMBPerSec: w.rateIn(bytesPerMB, from.ReceivedBytes, to.ReceivedBytes), SentMBPerSec: w.rateIn(bytesPerMB, from.SentBytes, to.SentBytes),
-		DiskMB: inUnits(bytesPerMB, to.DiskBytes), UsedDiskMB: inUnits(bytesPerMB, to.DiskUsedBytes),
+		DiskMB: inMB(to.DiskBytes), UsedDiskMB: inMB(to.DiskUsedBytes),
 	}
 }

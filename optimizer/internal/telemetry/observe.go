@@ -78,6 +78,7 @@ func (s *componentSums) add(w *window, from, to *exchange.ExecutorCounts, kind s
 	s.FailRate, s.AgeSecs = s.FailRate+w.rate(from.Failed, to.Failed), max(s.AgeSecs, w.age.Seconds())
 	e := scheduler.ExecutorLoad{
 		Executor: to.Executor, Slot: w.Slot, Rate: executed, Cores: w.rateIn(nanos, from.CPUNanos, to.CPUNanos), QueueFill: to.QueueFill,
+		WakeUpRate:     w.rateIn(1, from.WakeUps, to.WakeUps),
 		AtPendingLimit: w.rateIn(millis, from.PendingMillis, to.PendingMillis),
 		Backpressured:  w.rateIn(millis, from.BackpressureMillis, to.BackpressureMillis),
 	}
@@ -86,8 +87,8 @@ func (s *componentSums) add(w *window, from, to *exchange.ExecutorCounts, kind s
 		e.Rate, tuples = emitted, acked
 	}
 	if timed := to.Timed - from.Timed; timed > 0 {
-		e.TimedMillis = float64(max(0, to.TimedMillis-from.TimedMillis))
-		latency = e.TimedMillis / float64(timed)
+		e.Timed, e.TimedMillis = float64(timed), float64(max(0, to.TimedMillis-from.TimedMillis))
+		latency = e.TimedMillis / e.Timed
 		s.timed, s.timedMillis = s.timed+tuples, s.timedMillis+tuples*latency
 	}
 	if kind != scheduler.Spout {

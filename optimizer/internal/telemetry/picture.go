@@ -70,7 +70,7 @@ func (t *Telemetry) Observe(now time.Time) *Picture {
 	}
 	t.forgetOldCosts(now)
 	p.Costs = maps.Clone(t.costs)
-	p.Nodes, p.CPU = t.describeNodes(nodes)
+	p.Nodes, p.CPU = t.describeNodes(nodes, now)
 	return p
 }
 

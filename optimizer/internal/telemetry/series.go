@@ -59,11 +59,11 @@ func (w *window) rateIn(unit float64, from, to *int64) *float64 {
 	return new(w.rate(*from, *to) / unit)
 }
 
-func inUnits(unit float64, figure *int64) *float64 {
+func inMB(figure *int64) *float64 {
 	if figure == nil {
 		return nil
 	}
-	return new(float64(*figure) / unit)
+	return new(float64(*figure) / bytesPerMB)
 }
 
 func orZero(figure *float64) float64 {

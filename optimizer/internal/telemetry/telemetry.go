@@ -34,8 +34,8 @@ type Telemetry struct {
 	supervisors map[string]*scheduler.Supervisor
 	hosts       map[string]bool
 	topologies  map[string]*topology
-	// cores remembers each supervisor's measured CPU, for when it has no worker to report that.
-	cores map[string]float64
+	// nodes remembers each supervisor's machine, for when it has no worker to report on that.
+	nodes map[string]node
 	costs map[string]Remembered
 }
 
@@ -160,7 +160,8 @@ func (t *Telemetry) Collect(r *exchange.Report, now time.Time) error {
 	if err != nil {
 		return err
 	}
-	if lastTask >= len(tracked.index()) || slices.ContainsFunc(r.Streams, func(s exchange.StreamCounts) bool { return tracked.component(s.Component) < 0 }) {
+	foreign := func(s exchange.StreamCounts) bool { return tracked.component(s.Component) < 0 }
+	if lastTask >= len(tracked.index()) || slices.ContainsFunc(r.Streams, foreign) {
 		return fmt.Errorf("%w: it names a task or component that %s does not have", ErrAbsurd, r.Topology)
 	}
 	if w.plugin.add(r, now, t.control.Interval/2, t.staleAfter(scheduler.FromPlugin)) {

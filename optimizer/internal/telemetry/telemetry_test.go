@@ -35,8 +35,10 @@ func tracked() (*Telemetry, *scheduler.Snapshot) {
 func firstWorker(secs int, delivered exchange.Deliveries) *exchange.Report {
 	return &exchange.Report{
 		Topology: "t", Host: "n0", Port: ct.FirstPort, Uptime: time.Duration(secs) * time.Second,
-		Executors: []exchange.ExecutorCounts{{Executor: scheduler.Executor{FirstTask: 2, LastTask: 2}}, {Executor: scheduler.Executor{FirstTask: 1, LastTask: 1}}},
-		Streams:   []exchange.StreamCounts{{Component: "c0", ID: "default", Delivered: delivered, Sized: 2, SizedBytes: 60}},
+		Executors: []exchange.ExecutorCounts{
+			{Executor: scheduler.Executor{FirstTask: 2, LastTask: 2}}, {Executor: scheduler.Executor{FirstTask: 1, LastTask: 1}},
+		},
+		Streams: []exchange.StreamCounts{{Component: "c0", ID: "default", Delivered: delivered, Sized: 2, SizedBytes: 60}},
 	}
 }
 
@@ -88,7 +90,8 @@ func TestWorkerThatNimbusGaveUpOnCountsAsARestartAndAMovedOneDoesNot(t *testing.
 	telemetry, s := tracked()
 	beat := func(host string, uptime time.Duration, at time.Time) {
 		telemetry.CollectFromNimbus("t", []nimbusclient.Counters{
-			{FirstTask: 3, LastTask: 3, Host: host, Port: ct.FirstPort, Uptime: uptime}, {FirstTask: 4, LastTask: 4, Host: host, Port: ct.FirstPort, Uptime: uptime},
+			{FirstTask: 3, LastTask: 3, Host: host, Port: ct.FirstPort, Uptime: uptime},
+			{FirstTask: 4, LastTask: 4, Host: host, Port: ct.FirstPort, Uptime: uptime},
 		}, at)
 	}
 	next := ct.After(s, &scheduler.Plan{})
@@ -108,12 +111,34 @@ func TestNodeWithoutAWorkerIsTakenToBeLikeItsPeers(t *testing.T) {
 	topology, load := &s.Topologies[0], ct.Steady{Rate: 3000, CPUMicros: []float64{10, 200}, Cores: 16}
 	for _, w := range topology.Workers {
 		first := load.Advance(topology, w, nil, time.Minute)
+		second := load.Advance(topology, w, first, 10*time.Second)
+		first.Node.BusyNanos, second.Node.BusyNanos = new(int64), new(*second.CPUNanos-*first.CPUNanos+40e9)
 		require.NoError(t, telemetry.Collect(first, start))
-		require.NoError(t, telemetry.Collect(load.Advance(topology, w, first, 10*time.Second), start))
+		require.NoError(t, telemetry.Collect(second, start))
 	}
 	cpu := telemetry.Observe(start).CPU
 	assert.Equal(t, []float64{1600, 150, 1600}, []float64{cpu["n0"].CapacityPercent, cpu["n1"].CapacityPercent, cpu["n2"].CapacityPercent})
 	assert.InDelta(t, 23, cpu["n0"].Topologies["t"], 0.1)
+	// Something else uses four cores of each, which n1 does not declare.
+	assert.InDeltaSlice(t, []float64{423, 40, 400}, []float64{cpu["n0"].UsedPercent, cpu["n1"].UsedPercent, cpu["n2"].UsedPercent}, 0.1)
+}
+
+func TestPollingIsNoCostOfATuple(t *testing.T) {
+	_, s := tracked()
+	idle := func(first int, rate, cores, wakeUps float64) scheduler.ExecutorLoad {
+		return scheduler.ExecutorLoad{Executor: scheduler.Executor{FirstTask: first, LastTask: first}, Rate: rate, Cores: &cores, WakeUpRate: &wakeUps}
+	}
+	// A poll takes 5 µs, and a tuple 1,000 in the bolt.
+	o := &scheduler.Observation{Source: scheduler.FromPlugin, Rate: 100, Workers: []scheduler.WorkerLoad{{Cores: new(0.24)}}}
+	o.Components = []scheduler.ComponentLoad{
+		{ID: "c0", Kind: scheduler.Spout, EmitRate: 100, Executors: []scheduler.ExecutorLoad{idle(1, 100, 0.07, 14_000)}},
+		{ID: "c1", Kind: scheduler.Bolt, ExecuteRate: 100, MaxCapacity: 0.2, Executors: []scheduler.ExecutorLoad{idle(2, 100, 0.16, 12_000)}},
+	}
+	costs := Estimate(&s.Topologies[0], o)
+	assert.InDelta(t, 1, costs.Components["c0"].CPUMicros, 0.1)
+	assert.InDelta(t, 1000, costs.Components["c1"].CPUMicros, 1)
+	o.Components[1].MaxCapacity = 0.01
+	assert.Nil(t, Estimate(&s.Topologies[0], o), "too light a load tells nothing")
 }
 
 func FuzzAcceptedReportsGiveValidCosts(f *testing.F) {

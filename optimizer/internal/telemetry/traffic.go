@@ -164,7 +164,7 @@ func (t *traffic) workerLoads(windows []window) []scheduler.WorkerLoad {
 	for i := range windows {
 		w := &windows[i]
 		loads[i] = scheduler.WorkerLoad{
-			Slot: w.Slot, Cores: w.rateIn(nanos, w.from.CPUNanos, w.to.CPUNanos), LiveHeapMB: inUnits(bytesPerMB, w.to.LiveHeapBytes),
+			Slot: w.Slot, Cores: w.rateIn(nanos, w.from.CPUNanos, w.to.CPUNanos), LiveHeapMB: inMB(w.to.LiveHeapBytes),
 			SendingCores: w.rateIn(nanos, w.from.SendingNanos, w.to.SendingNanos), SentRate: t.sent[w.position],
 			ReceivingCores: w.rateIn(nanos, w.from.ReceivingNanos, w.to.ReceivingNanos), ReceivedRate: t.received[w.position],
 		}

@@ -54,7 +54,8 @@ func main() {
 	sandbox.Enter(0)
 	log.SetFlags(0)
 	laps := flag.Int("laps", 7, "turns for each placement")
-	only := flag.String("only", "", "run only this part: a layout, a workload, LAYOUT/WORKLOAD, or relocation; or instead: model, model/WORKLOAD or overhead")
+	only := flag.String("only", "", "run only this part: a layout, a workload, LAYOUT/WORKLOAD, or relocation; "+
+		"or instead: model, model/WORKLOAD or overhead")
 	var tried []string
 	flag.Func("try", "with -only: race RAS without its heap cap against a placement that gives the first node these `components`, "+
 		"such as sentences,split,split; may be repeated", func(components string) error {

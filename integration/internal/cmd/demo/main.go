@@ -37,7 +37,9 @@ func run(ports []int, keep bool) error {
 	if err != nil {
 		return err
 	}
-	l, err := lab.New(dir, lab.Options{Ports: ports, Nodes: []lab.Node{{Slots: 2, CPUPercent: 200}, {Slots: 2, CPUPercent: 300}}})
+	l, err := lab.New(dir, lab.Options{
+		Ports: ports, Nodes: []lab.Node{{Slots: 2, CPUPercent: 200}, {Slots: 2, CPUPercent: 300}}, Conf: "stormvane.metrics.interval.secs: 2\n",
+	})
 	if err != nil {
 		return errors.Join(err, os.RemoveAll(dir))
 	}
@@ -56,7 +58,11 @@ func demonstrate(ctx context.Context, l *lab.Lab) error {
 	if err := show(ctx, l, "install", "--apply"); err != nil {
 		return err
 	}
-	fmt.Println("\nStarting ZooKeeper, Nimbus, and supervisors that declare 2 and 3 cores ...")
+	fmt.Println("\nUnpacking the supervisor bundle, and switching the metrics plugin on ...")
+	if err := l.InstallPlugin(ctx); err != nil {
+		return err
+	}
+	fmt.Println("Starting ZooKeeper, Nimbus, and supervisors that declare 2 and 3 cores ...")
 	if err := l.Start(ctx); err != nil {
 		return err
 	}
@@ -78,7 +84,17 @@ func demonstrate(ctx context.Context, l *lab.Lab) error {
 	if err = errors.Join(err, show(ctx, l, "explain", topologyName)); err != nil {
 		return err
 	}
-	return watchAcks(ctx, l)
+	if err := watchAcks(ctx, l); err != nil {
+		return err
+	}
+	err = lab.Await(ctx, "the workers to report", func() error {
+		e, err := l.Explain(ctx, topologyName)
+		if err == nil && (e.Load == nil || e.Load.Completeness < 1) {
+			err = errors.New("not all have")
+		}
+		return err
+	})
+	return errors.Join(err, show(ctx, l, "status"))
 }
 
 func show(ctx context.Context, l *lab.Lab, args ...string) error {

@@ -55,7 +55,7 @@ final class Workloads {
                 break;
             case "KnownCost":
                 spout("numbers", new NumberSpout(rate));
-                bolt("burn", new CostlyBolt(1000, 0)).shuffleGrouping("numbers");
+                bolt("burn", new CostlyBolt(2000, 0)).shuffleGrouping("numbers");
                 bolt("nap", new CostlyBolt(0, 4)).shuffleGrouping("burn");
                 break;
             case "SlowHost":

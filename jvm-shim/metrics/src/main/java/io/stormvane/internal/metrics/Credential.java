@@ -40,7 +40,8 @@ final class Credential {
 
     static Path folderBesideJar() {
         try {
-            return Path.of(Credential.class.getProtectionDomain().getCodeSource().getLocation().toURI()).resolveSibling("stormvane-metrics.d");
+            Path jar = Path.of(Credential.class.getProtectionDomain().getCodeSource().getLocation().toURI());
+            return jar.resolveSibling("stormvane-metrics.d");
         } catch (URISyntaxException e) {
             throw new IllegalStateException("cannot tell where the jar is", e);
         }

@@ -122,8 +122,7 @@ public final class ExecutorProbe {
             .setAcked(acked + ackedByOthers.sum()).setFailed(failed.sum()).setTimed(timed).setTimedMillis(timedMillis);
         counts.setEmitted(streams().stream().filter(stream -> !stream.id().startsWith("__")).mapToLong(StreamCounter::emitted).sum());
         if (clock != null) {
-            clock.cpuNanos().ifPresent(counts::setCpuNanos);
-            clock.runDelayNanos().ifPresent(counts::setRunDelayNanos);
+            clock.addTo(counts);
         }
         return counts;
     }

@@ -1,5 +1,6 @@
 package io.stormvane.internal.metrics;
 
+import io.stormvane.internal.metrics.wire.Executor;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
@@ -29,11 +30,12 @@ final class ThreadClock {
         }
     }
 
-    Optional<Long> cpuNanos() {
-        return Optional.of(ManagementFactory.getThreadMXBean().getThreadCpuTime(id)).filter(nanos -> nanos >= 0);
-    }
-
-    Optional<Long> runDelayNanos() {
-        return Optional.ofNullable(schedulerStats).flatMap(file -> KernelFile.read(file).number(0, 1));
+    void addTo(Executor counts) {
+        Optional.of(ManagementFactory.getThreadMXBean().getThreadCpuTime(id)).filter(nanos -> nanos >= 0).ifPresent(counts::setCpuNanos);
+        if (schedulerStats != null) {
+            KernelFile stats = KernelFile.read(schedulerStats);
+            stats.number(0, 1).ifPresent(counts::setRunDelayNanos);
+            stats.number(0, 2).ifPresent(counts::setWakeUps);
+        }
     }
 }

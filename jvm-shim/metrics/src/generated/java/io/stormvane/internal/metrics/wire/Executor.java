@@ -27,6 +27,7 @@ public class Executor implements org.apache.thrift.TBase<Executor, Executor._Fie
   private static final org.apache.thrift.protocol.TField QUEUE_FILL_FIELD_DESC = new org.apache.thrift.protocol.TField("queueFill", org.apache.thrift.protocol.TType.DOUBLE, (short)12);
   private static final org.apache.thrift.protocol.TField LAG_FIELD_DESC = new org.apache.thrift.protocol.TField("lag", org.apache.thrift.protocol.TType.I64, (short)13);
   private static final org.apache.thrift.protocol.TField EMITTED_FIELD_DESC = new org.apache.thrift.protocol.TField("emitted", org.apache.thrift.protocol.TType.I64, (short)14);
+  private static final org.apache.thrift.protocol.TField WAKE_UPS_FIELD_DESC = new org.apache.thrift.protocol.TField("wakeUps", org.apache.thrift.protocol.TType.I64, (short)15);
 
   private static final org.apache.thrift.scheme.SchemeFactory STANDARD_SCHEME_FACTORY = new ExecutorStandardSchemeFactory();
   private static final org.apache.thrift.scheme.SchemeFactory TUPLE_SCHEME_FACTORY = new ExecutorTupleSchemeFactory();
@@ -45,6 +46,7 @@ public class Executor implements org.apache.thrift.TBase<Executor, Executor._Fie
   private double queueFill; // optional
   private long lag; // optional
   private long emitted; // required
+  private long wakeUps; // optional
 
   /** The set of fields this struct contains, along with convenience methods for finding and manipulating them. */
   public enum _Fields implements org.apache.thrift.TFieldIdEnum {
@@ -76,7 +78,11 @@ public class Executor implements org.apache.thrift.TBase<Executor, Executor._Fie
     /**
      * On the user's streams.
      */
-    EMITTED((short)14, "emitted");
+    EMITTED((short)14, "emitted"),
+    /**
+     * How often the thread was given a CPU, which for an idle one is each time that it polls.
+     */
+    WAKE_UPS((short)15, "wakeUps");
 
     private static final java.util.Map<java.lang.String, _Fields> byName = new java.util.HashMap<java.lang.String, _Fields>();
 
@@ -120,6 +126,8 @@ public class Executor implements org.apache.thrift.TBase<Executor, Executor._Fie
           return LAG;
         case 14: // EMITTED
           return EMITTED;
+        case 15: // WAKE_UPS
+          return WAKE_UPS;
         default:
           return null;
       }
@@ -177,8 +185,9 @@ public class Executor implements org.apache.thrift.TBase<Executor, Executor._Fie
   private static final int __QUEUEFILL_ISSET_ID = 11;
   private static final int __LAG_ISSET_ID = 12;
   private static final int __EMITTED_ISSET_ID = 13;
+  private static final int __WAKEUPS_ISSET_ID = 14;
   private short __isset_bitfield = 0;
-  private static final _Fields[] optionals = {_Fields.CPU_NANOS,_Fields.RUN_DELAY_NANOS,_Fields.PENDING_MILLIS,_Fields.BACKPRESSURE_MILLIS,_Fields.QUEUE_FILL,_Fields.LAG};
+  private static final _Fields[] optionals = {_Fields.CPU_NANOS,_Fields.RUN_DELAY_NANOS,_Fields.PENDING_MILLIS,_Fields.BACKPRESSURE_MILLIS,_Fields.QUEUE_FILL,_Fields.LAG,_Fields.WAKE_UPS};
   public static final java.util.Map<_Fields, org.apache.thrift.meta_data.FieldMetaData> metaDataMap;
   static {
     java.util.Map<_Fields, org.apache.thrift.meta_data.FieldMetaData> tmpMap = new java.util.EnumMap<_Fields, org.apache.thrift.meta_data.FieldMetaData>(_Fields.class);
@@ -209,6 +218,8 @@ public class Executor implements org.apache.thrift.TBase<Executor, Executor._Fie
     tmpMap.put(_Fields.LAG, new org.apache.thrift.meta_data.FieldMetaData("lag", org.apache.thrift.TFieldRequirementType.OPTIONAL, 
         new org.apache.thrift.meta_data.FieldValueMetaData(org.apache.thrift.protocol.TType.I64)));
     tmpMap.put(_Fields.EMITTED, new org.apache.thrift.meta_data.FieldMetaData("emitted", org.apache.thrift.TFieldRequirementType.DEFAULT, 
+        new org.apache.thrift.meta_data.FieldValueMetaData(org.apache.thrift.protocol.TType.I64)));
+    tmpMap.put(_Fields.WAKE_UPS, new org.apache.thrift.meta_data.FieldMetaData("wakeUps", org.apache.thrift.TFieldRequirementType.OPTIONAL, 
         new org.apache.thrift.meta_data.FieldValueMetaData(org.apache.thrift.protocol.TType.I64)));
     metaDataMap = java.util.Collections.unmodifiableMap(tmpMap);
     org.apache.thrift.meta_data.FieldMetaData.addStructMetaDataMap(Executor.class, metaDataMap);
@@ -265,6 +276,7 @@ public class Executor implements org.apache.thrift.TBase<Executor, Executor._Fie
     this.queueFill = other.queueFill;
     this.lag = other.lag;
     this.emitted = other.emitted;
+    this.wakeUps = other.wakeUps;
   }
 
   @Override
@@ -302,6 +314,8 @@ public class Executor implements org.apache.thrift.TBase<Executor, Executor._Fie
     this.lag = 0;
     setEmittedIsSet(false);
     this.emitted = 0;
+    setWakeUpsIsSet(false);
+    this.wakeUps = 0;
   }
 
   public int getFirstTask() {
@@ -656,6 +670,35 @@ public class Executor implements org.apache.thrift.TBase<Executor, Executor._Fie
     __isset_bitfield = org.apache.thrift.EncodingUtils.setBit(__isset_bitfield, __EMITTED_ISSET_ID, value);
   }
 
+  /**
+   * How often the thread was given a CPU, which for an idle one is each time that it polls.
+   */
+  public long getWakeUps() {
+    return this.wakeUps;
+  }
+
+  /**
+   * How often the thread was given a CPU, which for an idle one is each time that it polls.
+   */
+  public Executor setWakeUps(long wakeUps) {
+    this.wakeUps = wakeUps;
+    setWakeUpsIsSet(true);
+    return this;
+  }
+
+  public void unsetWakeUps() {
+    __isset_bitfield = org.apache.thrift.EncodingUtils.clearBit(__isset_bitfield, __WAKEUPS_ISSET_ID);
+  }
+
+  /** Returns true if field wakeUps is set (has been assigned a value) and false otherwise */
+  public boolean isSetWakeUps() {
+    return org.apache.thrift.EncodingUtils.testBit(__isset_bitfield, __WAKEUPS_ISSET_ID);
+  }
+
+  public void setWakeUpsIsSet(boolean value) {
+    __isset_bitfield = org.apache.thrift.EncodingUtils.setBit(__isset_bitfield, __WAKEUPS_ISSET_ID, value);
+  }
+
   @Override
   public void setFieldValue(_Fields field, @org.apache.thrift.annotation.Nullable java.lang.Object value) {
     switch (field) {
@@ -771,6 +814,14 @@ public class Executor implements org.apache.thrift.TBase<Executor, Executor._Fie
       }
       break;
 
+    case WAKE_UPS:
+      if (value == null) {
+        unsetWakeUps();
+      } else {
+        setWakeUps((java.lang.Long)value);
+      }
+      break;
+
     }
   }
 
@@ -820,6 +871,9 @@ public class Executor implements org.apache.thrift.TBase<Executor, Executor._Fie
     case EMITTED:
       return getEmitted();
 
+    case WAKE_UPS:
+      return getWakeUps();
+
     }
     throw new java.lang.IllegalStateException();
   }
@@ -860,6 +914,8 @@ public class Executor implements org.apache.thrift.TBase<Executor, Executor._Fie
       return isSetLag();
     case EMITTED:
       return isSetEmitted();
+    case WAKE_UPS:
+      return isSetWakeUps();
     }
     throw new java.lang.IllegalStateException();
   }
@@ -1003,6 +1059,15 @@ public class Executor implements org.apache.thrift.TBase<Executor, Executor._Fie
         return false;
     }
 
+    boolean this_present_wakeUps = true && this.isSetWakeUps();
+    boolean that_present_wakeUps = true && that.isSetWakeUps();
+    if (this_present_wakeUps || that_present_wakeUps) {
+      if (!(this_present_wakeUps && that_present_wakeUps))
+        return false;
+      if (this.wakeUps != that.wakeUps)
+        return false;
+    }
+
     return true;
   }
 
@@ -1049,6 +1114,10 @@ public class Executor implements org.apache.thrift.TBase<Executor, Executor._Fie
       hashCode = hashCode * 8191 + org.apache.thrift.TBaseHelper.hashCode(lag);
 
     hashCode = hashCode * 8191 + org.apache.thrift.TBaseHelper.hashCode(emitted);
+
+    hashCode = hashCode * 8191 + ((isSetWakeUps()) ? 131071 : 524287);
+    if (isSetWakeUps())
+      hashCode = hashCode * 8191 + org.apache.thrift.TBaseHelper.hashCode(wakeUps);
 
     return hashCode;
   }
@@ -1201,6 +1270,16 @@ public class Executor implements org.apache.thrift.TBase<Executor, Executor._Fie
         return lastComparison;
       }
     }
+    lastComparison = java.lang.Boolean.compare(isSetWakeUps(), other.isSetWakeUps());
+    if (lastComparison != 0) {
+      return lastComparison;
+    }
+    if (isSetWakeUps()) {
+      lastComparison = org.apache.thrift.TBaseHelper.compareTo(this.wakeUps, other.wakeUps);
+      if (lastComparison != 0) {
+        return lastComparison;
+      }
+    }
     return 0;
   }
 
@@ -1292,6 +1371,12 @@ public class Executor implements org.apache.thrift.TBase<Executor, Executor._Fie
     sb.append("emitted:");
     sb.append(this.emitted);
     first = false;
+    if (isSetWakeUps()) {
+      if (!first) sb.append(", ");
+      sb.append("wakeUps:");
+      sb.append(this.wakeUps);
+      first = false;
+    }
     sb.append(")");
     return sb.toString();
   }
@@ -1451,6 +1536,14 @@ public class Executor implements org.apache.thrift.TBase<Executor, Executor._Fie
               org.apache.thrift.protocol.TProtocolUtil.skip(iprot, schemeField.type);
             }
             break;
+          case 15: // WAKE_UPS
+            if (schemeField.type == org.apache.thrift.protocol.TType.I64) {
+              struct.wakeUps = iprot.readI64();
+              struct.setWakeUpsIsSet(true);
+            } else { 
+              org.apache.thrift.protocol.TProtocolUtil.skip(iprot, schemeField.type);
+            }
+            break;
           default:
             org.apache.thrift.protocol.TProtocolUtil.skip(iprot, schemeField.type);
         }
@@ -1521,6 +1614,11 @@ public class Executor implements org.apache.thrift.TBase<Executor, Executor._Fie
       oprot.writeFieldBegin(EMITTED_FIELD_DESC);
       oprot.writeI64(struct.emitted);
       oprot.writeFieldEnd();
+      if (struct.isSetWakeUps()) {
+        oprot.writeFieldBegin(WAKE_UPS_FIELD_DESC);
+        oprot.writeI64(struct.wakeUps);
+        oprot.writeFieldEnd();
+      }
       oprot.writeFieldStop();
       oprot.writeStructEnd();
     }
@@ -1582,7 +1680,10 @@ public class Executor implements org.apache.thrift.TBase<Executor, Executor._Fie
       if (struct.isSetEmitted()) {
         optionals.set(13);
       }
-      oprot.writeBitSet(optionals, 14);
+      if (struct.isSetWakeUps()) {
+        optionals.set(14);
+      }
+      oprot.writeBitSet(optionals, 15);
       if (struct.isSetFirstTask()) {
         oprot.writeI32(struct.firstTask);
       }
@@ -1625,12 +1726,15 @@ public class Executor implements org.apache.thrift.TBase<Executor, Executor._Fie
       if (struct.isSetEmitted()) {
         oprot.writeI64(struct.emitted);
       }
+      if (struct.isSetWakeUps()) {
+        oprot.writeI64(struct.wakeUps);
+      }
     }
 
     @Override
     public void read(org.apache.thrift.protocol.TProtocol prot, Executor struct) throws org.apache.thrift.TException {
       org.apache.thrift.protocol.TTupleProtocol iprot = (org.apache.thrift.protocol.TTupleProtocol) prot;
-      java.util.BitSet incoming = iprot.readBitSet(14);
+      java.util.BitSet incoming = iprot.readBitSet(15);
       if (incoming.get(0)) {
         struct.firstTask = iprot.readI32();
         struct.setFirstTaskIsSet(true);
@@ -1686,6 +1790,10 @@ public class Executor implements org.apache.thrift.TBase<Executor, Executor._Fie
       if (incoming.get(13)) {
         struct.emitted = iprot.readI64();
         struct.setEmittedIsSet(true);
+      }
+      if (incoming.get(14)) {
+        struct.wakeUps = iprot.readI64();
+        struct.setWakeUpsIsSet(true);
       }
     }
   }
