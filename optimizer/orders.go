@@ -1,6 +1,7 @@
 package optimizer
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -19,7 +20,7 @@ import (
 
 const (
 	// Only the leader runs rounds, so a recent one is the lease to change the cluster.
-	// The lease lasts a few of Nimbus's periods, as the last two rounds show them.
+	// The lease lasts a few of Nimbus's periods, as the last rounds show them.
 	leasePeriods                = 3
 	shortestLease, longestLease = 30 * time.Second, 5 * time.Minute
 )
@@ -35,9 +36,10 @@ type orders struct {
 	pending []pendingChange
 	offer   *offer
 	// refusals holds, by action id, why the last round did not carry out a rearrangement.
-	refusals   map[string]string
-	lastRound  time.Time
-	lease      time.Duration
+	refusals  map[string]string
+	lastRound time.Time
+	// gap is between the last round and the one before.
+	lease, gap time.Duration
 	leader     string
 	steadiness steadiness.Watch
 }
@@ -79,7 +81,9 @@ func (o *orders) enter(round actions.Round, request *exchange.Request) (result e
 	defer o.mutex.Unlock()
 	o.lease = shortestLease
 	if !o.lastRound.IsZero() {
-		o.lease = min(max(leasePeriods*now.Sub(o.lastRound), shortestLease), longestLease)
+		// One long gap is a Nimbus that was frozen, and is the likelier to have lost the lead.
+		gap := now.Sub(o.lastRound)
+		o.lease, o.gap = min(max(leasePeriods*min(gap, cmp.Or(o.gap, gap)), shortestLease), longestLease), gap
 	}
 	o.lastRound, o.leader = now, ""
 	o.steadiness.Mark(s.Supervisors, now)

@@ -55,6 +55,7 @@ func TestHistorySaysWhenWhereAndWhyAWorkerMoved(t *testing.T) {
 	moved := entries[1]
 	assert.Equal(t, []any{"moved", "applied", "relocate-1"}, []any{moved.Event, string(moved.State), moved.ActionID})
 	assert.Equal(t, []string{"n0:6700", "n1:6700"}, moved.From)
+	assert.Contains(t, moved.Reasons[0], "replaces the workers in n0:6700 (c0×1 c1×2)")
 	assert.Empty(t, w.history("host=n").Entries)
 	assert.Empty(t, w.history("since=2026-01-02T00:00:00Z").Entries)
 	assert.True(t, w.history("limit=1").More)
@@ -200,6 +201,18 @@ func TestDeposedOptimizerDoesNothingMore(t *testing.T) {
 	assert.NotContains(t, w.get("/metrics", "").Body.String(), "stormvane_topology_workers")
 	w.step()
 	assert.Empty(t, w.record, "what it meant to do before is void when it leads again")
+}
+
+func TestOneLongGapDoesNotLengthenTheLease(t *testing.T) {
+	n := newNimbus(t, 3)
+	n.steps(2)
+	for _, want := range []int{http.StatusConflict, http.StatusOK} {
+		n.now = n.now.Add(time.Minute)
+		n.step()
+		n.now = n.now.Add(40 * time.Second)
+		code, text := n.send(http.MethodPost, "n0", "{}")
+		assert.Equal(t, want, code, text)
+	}
 }
 
 func TestReturningNodeGetsItsShareInTwoMoves(t *testing.T) {

@@ -66,7 +66,8 @@ type ExecutorLoad struct {
 	// Cores includes what the thread burns while it polls an empty queue, which it does once for each wake-up.
 	Cores      *float64 `json:"cores,omitempty"`
 	WakeUpRate *float64 `json:"wake_up_rate,omitempty"`
-	// Blocked is the share of its time that a bolt waits, inside execute, for anything but a CPU. It errs on the low side.
+	// Blocked is the share of its time that a bolt waits, inside execute, for anything but a CPU. It is an estimate: polling lowers it,
+	// and the throttling of a container can raise it.
 	Blocked   *float64 `json:"blocked,omitempty"`
 	QueueFill *float64 `json:"queue_fill,omitempty"`
 	// AtPendingLimit and Backpressured are the shares of its time that a spout is held back.

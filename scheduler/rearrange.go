@@ -42,13 +42,24 @@ func (c *cluster) applyRearrangement(t *tenant, d *Decision, ordered []Rearrange
 	}
 	var from, to []string
 	for _, w := range r.From {
-		d.Stop, from = append(d.Stop, Stop{Slot: w.Slot, ActionID: r.ActionID}), append(from, c.address(w.Slot))
+		d.Stop, from = append(d.Stop, Stop{Slot: w.Slot, ActionID: r.ActionID}), append(from, c.describeWorker(t, w))
 	}
 	for _, w := range start {
-		d.Start, to = append(d.Start, w), append(to, c.address(w.Slot))
+		d.Start, to = append(d.Start, w), append(to, c.describeWorker(t, w))
 	}
 	c.describeMoves(t, d, []string{fmt.Sprintf("Action %s replaces the workers in %s by workers in %s.",
 		r.ActionID, strings.Join(from, ", "), strings.Join(to, ", "))})
+}
+
+// describeWorker names what runs in it, as a worker that restarts in place would otherwise look unchanged.
+func (c *cluster) describeWorker(t *tenant, w Worker) string {
+	var parts []string
+	for component, n := range t.counts(w.Executors) {
+		if n > 0 {
+			parts = append(parts, fmt.Sprintf("%s×%d", t.Components[component].ID, n))
+		}
+	}
+	return fmt.Sprintf("%s (%s)", c.address(w.Slot), strings.Join(parts, " "))
 }
 
 // rearrange returns the workers that took over, or says why nothing changes.

@@ -1,12 +1,6 @@
 package telemetry
 
-import (
-	"cmp"
-	"maps"
-	"slices"
-
-	"github.com/stormvane/stormvane/scheduler"
-)
+import "github.com/stormvane/stormvane/scheduler"
 
 // What threads cannot tell apart was measured with the lab's WordCount and CyberShake, on Storm's default settings.
 const (
@@ -86,9 +80,7 @@ func priceByCPU(costs *scheduler.Costs, o *scheduler.Observation) {
 		if tuples := tuplesIn(c); tuples > 0 {
 			inThread := threadMicros(c, polling, wakeUp)
 			cost.CPUMicros = scale * max(leastOwn*inThread, inThread-hidden[c.ID]/tuples)
-			for _, e := range c.Executors {
-				cost.BlockedMicros += micros * orZero(e.Blocked) / tuples
-			}
+			cost.BlockedMicros = lowPerTuple(c, func(e scheduler.ExecutorLoad) float64 { return orZero(e.Blocked) })
 		}
 		costs.Components[c.ID] = cost
 	}
@@ -125,58 +117,4 @@ func hiddenInThreads(transport *scheduler.Costs, o *scheduler.Observation) map[s
 		hidden[s.To] += hiddenHop * orZero(s.RemoteRate) * (transport.ReceiveMicros + bySize)
 	}
 	return hidden
-}
-
-// wakeUpSecs is the CPU time of a poll in each worker: the least that any of its threads spends per wake-up. It is known
-// only while the topology keeps up, as otherwise no thread may be idle.
-func wakeUpSecs(o *scheduler.Observation) map[scheduler.Slot]float64 {
-	const mostSecs = 10 / micros
-	secs := map[scheduler.Slot]float64{}
-	if o.Pressed() {
-		return secs
-	}
-	for i := range o.Components {
-		for _, e := range o.Components[i].Executors {
-			if orZero(e.WakeUpRate) > 0 && orZero(e.Cores) > 0 {
-				secs[e.Slot] = min(cmp.Or(secs[e.Slot], mostSecs), *e.Cores / *e.WakeUpRate)
-			}
-		}
-	}
-	return secs
-}
-
-// threadMicros is a tuple's CPU time in the workers where it is low. Threads with time to spare burn some of it
-// in polling, and the model asks what happens when they have none.
-func threadMicros(c *scheduler.ComponentLoad, polling float64, wakeUpSecs map[scheduler.Slot]float64) float64 {
-	type sums struct{ cores, rate, executors float64 }
-	byWorker := map[scheduler.Slot]sums{}
-	for _, e := range c.Executors {
-		cores := max(orZero(e.Cores)/4, orZero(e.Cores)-polling)
-		cores = min(cores, max(e.Rate*usualMicros/micros, orZero(e.Cores)-orZero(e.WakeUpRate)*wakeUpSecs[e.Slot]))
-		if c.Kind != scheduler.Spout && e.Timed > 0 {
-			cores = min(cores, e.Rate*mostMicros(e)/micros)
-		}
-		s := byWorker[e.Slot]
-		byWorker[e.Slot] = sums{s.cores + cores, s.rate + e.Rate, s.executors + 1}
-	}
-	var perTuple []float64
-	for s := range maps.Values(byWorker) {
-		// A worker that gets few tuples says little.
-		if s.rate/s.executors >= tuplesIn(c)/float64(len(c.Executors))/2 {
-			perTuple = append(perTuple, micros*s.cores/s.rate)
-		}
-	}
-	slices.Sort(perTuple)
-	return perTuple[len(perTuple)/4]
-}
-
-// mostMicros bounds a tuple's CPU time by Storm's timing of execute, which has no polling in it.
-func mostMicros(e scheduler.ExecutorLoad) float64 {
-	// A short tuple is timed as a millisecond only now and then, so a small sum may well be this much too low.
-	const fewMillis, byChance = 20, 3
-	timedMillis := e.TimedMillis
-	if timedMillis < fewMillis {
-		timedMillis += byChance
-	}
-	return timedMillis/e.Timed*micros/millis + 2*usualMicros
 }

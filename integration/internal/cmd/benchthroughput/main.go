@@ -117,13 +117,15 @@ func (r race) ratios(of, to string) []float64 {
 
 func (r race) print(l layout, w workload) {
 	fmt.Printf("\n%s on %s nodes: acked tuples a second, and the ratio to the first, as median (least to most)\n", w.name, l.name)
+	width := len(slices.MaxFunc(l.contenders, func(a, b string) int { return len(a) - len(b) }))
 	for _, name := range l.contenders {
 		e, ratios := r[name], r.ratios(name, l.contenders[0])
 		placement := e.placement
 		if e.contender != name {
 			placement = "the same placement as " + e.contender
 		}
-		fmt.Printf("  %-17s %7.0f (%6.0f to %6.0f)  %.2f (%.2f to %.2f)  %s\n", name, report.Median(e.rates), slices.Min(e.rates), slices.Max(e.rates),
+		fmt.Printf("  %-*s %7.0f (%6.0f to %6.0f)  %.2f (%.2f to %.2f)  %s\n", width, name,
+			report.Median(e.rates), slices.Min(e.rates), slices.Max(e.rates),
 			report.Median(ratios), slices.Min(ratios), slices.Max(ratios), placement)
 	}
 	if r["flow"] != nil {

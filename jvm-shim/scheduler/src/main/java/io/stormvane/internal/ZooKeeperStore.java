@@ -9,6 +9,7 @@ import org.apache.storm.cluster.ClusterStateContext;
 import org.apache.storm.cluster.ClusterUtils;
 import org.apache.storm.cluster.DaemonType;
 import org.apache.storm.cluster.IStateStorage;
+import org.apache.storm.nimbus.NimbusInfo;
 
 /** Keeps the record under Storm's root in ZooKeeper, with Nimbus's own access rules. It connects on first use. */
 final class ZooKeeperStore implements RecordStore {
@@ -18,6 +19,8 @@ final class ZooKeeperStore implements RecordStore {
     private final Map<String, Object> conf;
     private ClusterStateContext context;
     private IStateStorage storage;
+    /** This Nimbus, as it names itself in the queue. */
+    private String self;
     private boolean closed;
 
     ZooKeeperStore(Map<String, Object> conf) {
@@ -30,6 +33,7 @@ final class ZooKeeperStore implements RecordStore {
         }
         if (storage == null) {
             try {
+                self = NimbusInfo.fromConf(conf).toHostPortString();
                 context = new ClusterStateContext(DaemonType.NIMBUS, conf);
                 storage = ClusterUtils.mkStateStorage(conf, conf, context);
             } catch (Exception e) {
@@ -49,6 +53,11 @@ final class ZooKeeperStore implements RecordStore {
 
     @Override
     public void write(String content) {
+        // A Nimbus that was frozen can finish a round after it has lost the lead.
+        Optional<String> leader = leader();
+        if (leader.isPresent() && !leader.get().equals(self)) {
+            throw new IllegalStateException("the leader is " + leader.get() + ", and this Nimbus is " + self);
+        }
         storage().set_data(PATH, content.getBytes(UTF_8), context.getDefaultZkAcls());
     }
 

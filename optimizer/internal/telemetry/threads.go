@@ -1,0 +1,69 @@
+package telemetry
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/stormvane/stormvane/scheduler"
+)
+
+// wakeUpSecs is the CPU time of a poll in each worker: the least that any of its threads spends per wake-up. It is known
+// only while the topology keeps up, as otherwise no thread may be idle.
+func wakeUpSecs(o *scheduler.Observation) map[scheduler.Slot]float64 {
+	const mostSecs = 10 / micros
+	secs := map[scheduler.Slot]float64{}
+	if o.Pressed() {
+		return secs
+	}
+	for i := range o.Components {
+		for _, e := range o.Components[i].Executors {
+			if orZero(e.WakeUpRate) > 0 && orZero(e.Cores) > 0 {
+				secs[e.Slot] = min(cmp.Or(secs[e.Slot], mostSecs), *e.Cores / *e.WakeUpRate)
+			}
+		}
+	}
+	return secs
+}
+
+// threadMicros is a tuple's CPU time without the polling between tuples.
+func threadMicros(c *scheduler.ComponentLoad, polling float64, wakeUpSecs map[scheduler.Slot]float64) float64 {
+	return lowPerTuple(c, func(e scheduler.ExecutorLoad) float64 {
+		all := orZero(e.Cores)
+		cores := min(max(all/4, all-polling), max(e.Rate*usualMicros/micros, all-orZero(e.WakeUpRate)*wakeUpSecs[e.Slot]))
+		if c.Kind != scheduler.Spout && e.Timed > 0 {
+			cores = min(cores, e.Rate*mostMicros(e)/micros)
+		}
+		return cores
+	})
+}
+
+// lowPerTuple turns executors' shares of time into microseconds per tuple, in the workers where that is low. What distorts it only
+// ever adds: threads with time to spare poll, and those of a throttled container seem blocked. The component must have tuples.
+func lowPerTuple(c *scheduler.ComponentLoad, share func(scheduler.ExecutorLoad) float64) float64 {
+	type sums struct{ share, rate, executors float64 }
+	byWorker := map[scheduler.Slot]sums{}
+	for _, e := range c.Executors {
+		s := byWorker[e.Slot]
+		byWorker[e.Slot] = sums{s.share + share(e), s.rate + e.Rate, s.executors + 1}
+	}
+	var perTuple []float64
+	for _, s := range byWorker {
+		// A worker that gets few tuples says little.
+		if s.rate/s.executors >= tuplesIn(c)/float64(len(c.Executors))/2 {
+			perTuple = append(perTuple, micros*s.share/s.rate)
+		}
+	}
+	slices.Sort(perTuple)
+	return perTuple[len(perTuple)/4]
+}
+
+// mostMicros bounds a tuple's CPU time by Storm's timing of execute, which has no polling in it.
+func mostMicros(e scheduler.ExecutorLoad) float64 {
+	// A short tuple is timed as a millisecond only now and then, so a small sum may well be this much too low.
+	const fewMillis, byChance = 20, 3
+	timedMillis := e.TimedMillis
+	if timedMillis < fewMillis {
+		timedMillis += byChance
+	}
+	return timedMillis/e.Timed*micros/millis + 2*usualMicros
+}
