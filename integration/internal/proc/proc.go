@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"golang.org/x/sys/unix"
 )
 
 // stat returns the fields of /proc/PID/stat that follow the name: state, parent, and so on.
@@ -38,15 +40,18 @@ func Children(parent int) []int {
 	return children
 }
 
-// CPUTime is what a process has used so far, in steps of a hundredth of a second.
-func CPUTime(pid int) time.Duration { return cpuTime(stat(pid)) }
-
-// ThreadCPUTime is likewise for one of a process's threads.
-func ThreadCPUTime(pid, thread int) time.Duration {
-	return cpuTime(fields(fmt.Sprintf("/proc/%d/task/%d/stat", pid, thread)))
+// CPUTime is what a process has used so far, or zero if it is gone.
+func CPUTime(pid int) time.Duration {
+	// Linux derives the id of a process's CPU clock from its own.
+	const schedulerClock = 2
+	var used unix.Timespec
+	_ = unix.ClockGettime(int32(^pid<<3|schedulerClock), &used)
+	return time.Duration(used.Nano())
 }
 
-func cpuTime(fields []string) time.Duration {
+// ThreadCPUTime is that of one of its threads, in steps of a hundredth of a second.
+func ThreadCPUTime(pid, thread int) time.Duration {
+	fields := fields(fmt.Sprintf("/proc/%d/task/%d/stat", pid, thread))
 	// After the state and ten more fields come the user and the system time.
 	if len(fields) <= 12 {
 		return 0

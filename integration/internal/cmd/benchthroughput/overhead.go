@@ -2,10 +2,10 @@ package main
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"slices"
+	"os"
+	"path/filepath"
 	"syscall"
 	"time"
 
@@ -14,67 +14,76 @@ import (
 	"github.com/stormvane/stormvane/integration/internal/report"
 )
 
-// One JVM's code can come out a few percent faster than another's, so each side has several. Short turns cancel the machine's drift.
-const overheadPairs, overheadLaps, overheadTurn = 5, 40, 500 * time.Millisecond
+const (
+	overheadRuns = 3
+	// Turns are short, so that the machine's drift falls on both sides alike. The first laps let the JIT see both.
+	warmingLaps, overheadLaps = 30, 90
+	switching, overheadTurn   = 50 * time.Millisecond, 200 * time.Millisecond
+)
 
-// benchOverhead compares word count's CPU per tuple with and without the plugin.
+// benchOverhead compares word count's CPU per tuple with and without the plugin. It switches the hooks on and off within
+// the same workers, because two JVMs that run the very same topology differ by several times what is to be measured.
 func benchOverhead(ctx context.Context, targets *report.Targets) error {
 	return onTrack(ctx, layout{cpuPercent: []int{200, 200}, watched: true, conf: "stormvane.relocate: off\n"}, func(t *track) error {
-		var entries []*entry
-		for i := range 2 * overheadPairs {
-			w := workloads[0]
-			if i%2 == 1 {
-				w.conf = lab.Conf{"topology.auto.task.hooks": json.RawMessage("[]")}
-			}
-			e, err := t.enter(ctx, fmt.Sprint("overhead-", i), w, "default")
-			if err == nil {
-				err = e.warmUp()
-			}
+		var added []float64
+		for run := range overheadRuns {
+			share, err := t.overhead(ctx, fmt.Sprint("overhead-", run))
 			if err != nil {
 				return err
 			}
-			entries = append(entries, e)
+			added = append(added, share)
 		}
-		micros, err := cpuPerTuple(entries)
-		if err != nil {
-			return err
-		}
-		status, err := t.Status(ctx)
-		if err != nil || status.Reports.Accepted < overheadPairs {
-			return errors.Join(errors.New("the plugin did not report"), err)
-		}
-		var sides [2][]float64
-		for i, cost := range micros {
-			sides[i%2] = append(sides[i%2], cost)
-		}
-		fmt.Printf("Word count's CPU time per sentence, in µs, for each of %d runs:\n  with the plugin  %.2f\n  without          %.2f\n",
-			overheadPairs, slices.Sorted(slices.Values(sides[0])), slices.Sorted(slices.Values(sides[1])))
-		targets.AtMost("CPU per tuple that the plugin adds, in percent", 100*(report.Mean(sides[0])/report.Mean(sides[1])-1), 3)
-		return t.clear(ctx, entries)
+		targets.AtMost("CPU per tuple that the plugin adds, in percent", 100*report.Mean(added), 3)
+		return nil
 	})
 }
 
-// cpuPerTuple counts all that the workers' processes use in their turns, the reports included.
-func cpuPerTuple(entries []*entry) (micros []float64, err error) {
-	used := func(e *entry) (sum time.Duration) {
-		for _, pid := range e.pids {
-			sum += proc.CPUTime(pid)
-		}
-		return sum
+// overhead is what the hooks add in one run, and the plugin's own threads, which run on both sides.
+func (t *track) overhead(ctx context.Context, name string) (share float64, err error) {
+	w, off := workloads[0], filepath.Join(t.dir, name+".off")
+	w.conf = lab.Set(lab.Conf{"topology.auto.task.hooks": []byte(`["io.stormvane.MetricsHook", "io.stormvane.internal.lab.HookSwitch"]`)},
+		"lab.hooks.off", off)
+	e, err := t.enter(ctx, name, w, "default")
+	if err != nil {
+		return 0, err
 	}
-	cpu, acked := make([]time.Duration, len(entries)), make([]uint64, len(entries))
-	for i, e := range entries {
-		cpu[i], acked[i] = used(e), e.acked()
+	if _, _, err := e.alternate(off, warmingLaps); err != nil {
+		return 0, err
 	}
-	for range overheadLaps {
-		for _, e := range entries {
-			err = errors.Join(err, e.signal(syscall.SIGCONT))
-			time.Sleep(overheadTurn)
-			err = errors.Join(err, e.signal(syscall.SIGSTOP))
-		}
+	if err := errors.Join(e.warmUp(), e.signal(syscall.SIGCONT)); err != nil {
+		return 0, err
 	}
-	for i, e := range entries {
-		micros = append(micros, float64((used(e)-cpu[i]).Microseconds())/float64(e.acked()-acked[i]))
+	process, plugin := e.cpuTime(), e.threadTime("stormvane-", nil)
+	ratios, without, err := e.alternate(off, overheadLaps)
+	threads := (e.threadTime("stormvane-", nil) - plugin).Seconds() / (e.cpuTime() - process).Seconds()
+	if explanation, failure := t.Explain(ctx, name); err != nil || failure != nil || explanation.Load == nil || explanation.Load.Rate == 0 {
+		return 0, errors.Join(errors.New("the plugin did not report"), err, failure)
 	}
-	return micros, err
+	fmt.Printf("%.1f µs of CPU per sentence without the plugin. Its hooks add %.1f%% (quartiles %.1f%% and %.1f%%), and its threads %.2f%%.\n",
+		report.Median(without), 100*(report.Median(ratios)-1), 100*(report.Quantile(ratios, 0.25)-1), 100*(report.Quantile(ratios, 0.75)-1), 100*threads)
+	return report.Median(ratios) - 1 + threads, t.retire(ctx, e)
+}
+
+// alternate returns, for each lap, the ratio of CPU per tuple with the hooks to that without, and the latter in microseconds.
+func (e *entry) alternate(offFile string, laps int) (ratios, without []float64, err error) {
+	turn := func() float64 {
+		time.Sleep(switching)
+		cpu, acked := e.cpuTime(), e.acked()
+		time.Sleep(overheadTurn)
+		return float64((e.cpuTime() - cpu).Microseconds()) / float64(max(1, e.acked()-acked))
+	}
+	for range laps {
+		err = errors.Join(err, os.WriteFile(offFile, nil, 0o644))
+		without = append(without, turn())
+		err = errors.Join(err, os.Remove(offFile))
+		ratios = append(ratios, turn()/without[len(without)-1])
+	}
+	return ratios, without, err
+}
+
+func (e *entry) cpuTime() (sum time.Duration) {
+	for _, pid := range e.pids {
+		sum += proc.CPUTime(pid)
+	}
+	return sum
 }

@@ -37,15 +37,22 @@ func (e *entry) warmUp() error {
 }
 
 // tendCompilers sets the niceness of the workers' compiler threads, and returns the CPU time that they have used.
-func (e *entry) tendCompilers(niceness int) (used time.Duration) {
+func (e *entry) tendCompilers(niceness int) time.Duration {
+	return e.threadTime("CompilerThre", func(id int) { _ = syscall.Setpriority(syscall.PRIO_PROCESS, id, niceness) })
+}
+
+// threadTime is the CPU time of the workers' threads whose names hold the text. It passes each to visit, if that is not nil.
+func (e *entry) threadTime(text string, visit func(id int)) (used time.Duration) {
 	for _, pid := range e.pids {
 		threads, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*", pid))
 		for _, thread := range threads {
-			if name, _ := os.ReadFile(thread + "/comm"); !strings.Contains(string(name), "CompilerThre") {
+			if name, _ := os.ReadFile(thread + "/comm"); !strings.Contains(string(name), text) {
 				continue
 			}
 			id, _ := strconv.Atoi(filepath.Base(thread))
-			_ = syscall.Setpriority(syscall.PRIO_PROCESS, id, niceness)
+			if visit != nil {
+				visit(id)
+			}
 			used += proc.ThreadCPUTime(pid, id)
 		}
 	}

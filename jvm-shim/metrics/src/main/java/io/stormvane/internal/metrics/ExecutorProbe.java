@@ -7,10 +7,16 @@ import java.util.List;
 import java.util.concurrent.atomic.LongAdder;
 
 /**
- * Counts for the tasks of one executor. The executor's own thread writes plain fields, which costs it no fence,
+ * Counts for the tasks of one executor. The executor's own thread writes plain counters, which costs it no fence,
  * and a report may therefore be a few tuples behind. Threads of the user's have counters apart.
  */
 public final class ExecutorProbe {
+    private static final int EXECUTED = Padded.FIRST;
+    private static final int ACKED = EXECUTED + 1;
+    private static final int TIMED = ACKED + 1;
+    private static final int TIMED_MILLIS = TIMED + 1;
+
+    private final long[] counters = Padded.counters(4);
     private final WorkerProbe worker;
     private final String component;
     private final Outputs own;
@@ -22,10 +28,6 @@ public final class ExecutorProbe {
     /** Null until the first callback on it: hooks are prepared on another thread. */
     private Thread thread;
     private volatile ThreadClock clock;
-    private long executed;
-    private long acked;
-    private long timed;
-    private long timedMillis;
 
     ExecutorProbe(WorkerProbe worker, String component, int tasksInTopology, Sizer sizer) {
         this.worker = worker;
@@ -67,14 +69,14 @@ public final class ExecutorProbe {
         if (thread == null) {
             adoptThread();
         }
-        executed++;
+        counters[EXECUTED]++;
         time(latencyMillis);
     }
 
     /** Any thread may call it. */
     public void acked(Long latencyMillis) {
         if (Thread.currentThread() == thread) {
-            acked++;
+            counters[ACKED]++;
             time(latencyMillis);
         } else {
             ackedByOthers.increment();
@@ -93,8 +95,8 @@ public final class ExecutorProbe {
 
     private void time(Long latencyMillis) {
         if (latencyMillis != null && latencyMillis >= 0) {
-            timed++;
-            timedMillis += latencyMillis;
+            counters[TIMED]++;
+            counters[TIMED_MILLIS] += latencyMillis;
         }
     }
 
@@ -118,8 +120,9 @@ public final class ExecutorProbe {
     }
 
     Executor read() {
-        Executor counts = new Executor().setFirstTask(firstTask).setLastTask(lastTask).setExecuted(executed)
-            .setAcked(acked + ackedByOthers.sum()).setFailed(failed.sum()).setTimed(timed).setTimedMillis(timedMillis);
+        Executor counts = new Executor().setFirstTask(firstTask).setLastTask(lastTask).setExecuted(counters[EXECUTED])
+            .setAcked(counters[ACKED] + ackedByOthers.sum()).setFailed(failed.sum())
+            .setTimed(counters[TIMED]).setTimedMillis(counters[TIMED_MILLIS]);
         counts.setEmitted(streams().stream().filter(stream -> !stream.id().startsWith("__")).mapToLong(StreamCounter::emitted).sum());
         if (clock != null) {
             clock.addTo(counts);

@@ -11,13 +11,15 @@ final class StreamCounter {
     private static final long NANOS_BETWEEN_SAMPLES = 500_000_000;
     /** Sampling takes at most one part in so many of the thread's time, however large the tuples. */
     private static final int TIME_PER_SAMPLING_TIME = 2000;
+    private static final int EMITTED = Padded.FIRST;
+    private static final int NEXT_SAMPLE = EMITTED + 1;
+    /** Each task's tuples stand so far beyond this as its id says. */
+    private static final int DELIVERED = NEXT_SAMPLE + 1;
 
     private final String id;
     private final Sizer sizer;
-    /** By task id. */
-    private final long[] delivered;
-    private long emitted;
-    private long nextSample = 1;
+    private final int tasks;
+    private final long[] counters;
     private long period = 1;
     private long lastSampleNanos = System.nanoTime();
     private long sized;
@@ -26,7 +28,9 @@ final class StreamCounter {
     StreamCounter(String id, int tasksInTopology, Sizer sizer) {
         this.id = id;
         this.sizer = sizer;
-        delivered = new long[tasksInTopology + 1];
+        tasks = tasksInTopology;
+        counters = Padded.counters(3 + tasks);
+        counters[NEXT_SAMPLE] = 1;
     }
 
     String id() {
@@ -34,7 +38,7 @@ final class StreamCounter {
     }
 
     long emitted() {
-        return emitted;
+        return counters[EMITTED];
     }
 
     void count(List<Object> values, Collection<Integer> receivers) {
@@ -42,12 +46,12 @@ final class StreamCounter {
             // Storm's usual list, read without an iterator.
             ArrayList<Integer> list = (ArrayList<Integer>) receivers;
             for (int i = 0, size = list.size(); i < size; i++) {
-                delivered[list.get(i)]++;
+                counters[DELIVERED + list.get(i)]++;
             }
         } else {
             countDirect(receivers);
         }
-        if (++emitted == nextSample) {
+        if (++counters[EMITTED] == counters[NEXT_SAMPLE]) {
             sample(values);
         }
     }
@@ -56,7 +60,7 @@ final class StreamCounter {
         for (Integer task : receivers) {
             // A direct tuple whose task does not subscribe goes to null.
             if (task != null) {
-                delivered[task]++;
+                counters[DELIVERED + task]++;
             }
         }
     }
@@ -73,18 +77,18 @@ final class StreamCounter {
         // An odd period does not fall in step with tuples whose sizes alternate.
         period = (long) (period * Math.min(4, wanted / Math.max(1, began - lastSampleNanos))) | 1;
         lastSampleNanos = now;
-        nextSample = emitted + period;
+        counters[NEXT_SAMPLE] = emitted() + period;
     }
 
     /** Adds up counters of the same stream. */
     static Stream sum(String component, List<StreamCounter> counters) {
         Stream sum = new Stream().setComponent(component).setId(counters.get(0).id);
-        long[] delivered = new long[counters.get(0).delivered.length];
+        long[] delivered = new long[counters.get(0).tasks + 1];
         for (StreamCounter counter : counters) {
-            sum.setEmitted(sum.getEmitted() + counter.emitted).setSized(sum.getSized() + counter.sized)
+            sum.setEmitted(sum.getEmitted() + counter.emitted()).setSized(sum.getSized() + counter.sized)
                 .setSizedBytes(sum.getSizedBytes() + counter.sizedBytes);
             for (int task = 0; task < delivered.length; task++) {
-                delivered[task] += counter.delivered[task];
+                delivered[task] += counter.counters[DELIVERED + task];
             }
         }
         ByteArrayOutputStream packed = new ByteArrayOutputStream();

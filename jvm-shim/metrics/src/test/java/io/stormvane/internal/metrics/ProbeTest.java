@@ -93,7 +93,7 @@ class ProbeTest {
     void nothingIsThrownIntoTheTopology() {
         emit(10, new Object(), 3);
         probe.emitted("direct", List.of(), Collections.singletonList(null));
-        assertDoesNotThrow(() -> probe.emitted("default", null, List.of(99)));
+        assertDoesNotThrow(() -> probe.emitted("default", null, List.of(9999)));
         assertDoesNotThrow(() -> probe.emitted("default", null, null));
         Stream unserializable = stream("default");
         assertEquals(List.of(10L, 0L), List.of(unserializable.getEmitted(), unserializable.getSized()));
