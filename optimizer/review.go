@@ -27,7 +27,7 @@ const (
 	// A topology is reviewed once in so many intervals, so that two reviews rest on mostly different measurements.
 	reviewIntervals = 4
 	// reviewShare of an interval is all that reviews may take. On a large cluster, topologies take turns.
-	reviewShare  = 0.1
+	reviewShare  = 0.05
 	advicePeriod = 6 * time.Hour
 )
 
@@ -37,6 +37,7 @@ func (o *Optimizer) review(round *lastRound, picture *telemetry.Picture) {
 	guards := actions.Round{Snapshot: s, Picture: picture, Control: round.config.Control, Now: now}
 	var policy scheduler.Policy = relocate.Policy{MinGain: round.config.MinGainPercent / 100}
 	var cluster *scheduler.Review
+	timeUp := o.options.Now().Add(time.Duration(reviewShare * float64(round.config.Interval)))
 	topologies, advice := o.loop.longestUnreviewed(s), map[string]*api.Advice{}
 	for _, t := range topologies {
 		r := o.loop.reviews[t.ID]
@@ -49,7 +50,7 @@ func (o *Optimizer) review(round *lastRound, picture *telemetry.Picture) {
 			advice[t.ID] = &api.Advice{Policy: relocate.Name, Mode: t.Settings.Relocate, Time: now, Reasons: []string{reason}}
 			continue
 		}
-		if now.Sub(r.time) >= reviewIntervals*round.config.Interval && o.options.Now().Sub(now).Seconds() < reviewShare*round.config.Interval.Seconds() {
+		if now.Sub(r.time) >= reviewIntervals*round.config.Interval && o.options.Now().Before(timeUp) {
 			if cluster == nil {
 				cluster = scheduler.NewReview(s)
 			}
