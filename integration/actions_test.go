@@ -63,7 +63,8 @@ func (h *harness) stages(name string, flags ...string) (stages []string) {
 }
 
 func TestFullReturningNodeGetsTwoWorkersThoughTheOptimizerIsKilledAtEachStage(t *testing.T) {
-	h := measured(t, lab.Options{Nodes: nodes(3, 4), Conf: acting + "stormvane.action.cooldown.secs: 10\n"})
+	// Without a search, flow makes the six workers alike. Unlike ones would be evened out by their load, and not by their number.
+	h := measured(t, lab.Options{Nodes: nodes(3, 4), Conf: acting + "stormvane.action.cooldown.secs: 10\nstormvane.evaluations: 1\n"})
 	h.takeAway(2, 2)
 	conf := lab.Set(lab.Set(nil, "topology.workers", 6), "topology.stormvane.distribution", "spread")
 	h.submitWorkload(lab.Submission{Name: "t", Workload: "SlowHost", Rate: 5, Executors: map[string]int{"numbers": 6, "work": 6}, Conf: conf})
@@ -85,6 +86,7 @@ func TestFullReturningNodeGetsTwoWorkersThoughTheOptimizerIsKilledAtEachStage(t 
 		}
 	}
 	require.Equal(t, 4, survivors)
+	require.Contains(t, after.SchedulerStatus, "Placed by the optimizer.")
 
 	t.Log("and then it stops, with the cooldown over")
 	h.awaitRounds(15)

@@ -35,7 +35,7 @@ func (r *Restarts) cost(running, workers []scheduler.NewWorker) float64 {
 // Improve is a search for [scheduler.Review.Search]. It seeks the highest rate less the cost of restarts, and may trade executors between workers.
 func Improve(p *scheduler.Problem, restarts Restarts) []scheduler.NewWorker {
 	j := newJudge(p)
-	relieved := relieve(p, j.model, restarts)
+	relieved := relieve(p, j.model, restarts, false)
 	s := newSearch(p, p.Hidden, j, rand.New(rand.NewPCG(p.Seed, 1))) //nolint:gosec // The search must be repeatable.
 	s.elsewhere = slices.DeleteFunc(s.elsewhere, func(node int) bool { return p.Nodes[node].Unsteady })
 	s.restarts, s.best, s.bestScore = &restarts, relieved, j.score(relieved)-restarts.cost(p.Hidden, relieved)
@@ -44,18 +44,19 @@ func Improve(p *scheduler.Problem, restarts Restarts) []scheduler.NewWorker {
 }
 
 // EvenOut is a search for [scheduler.Review.Search]. It moves whole workers so that the busiest node has the most CPU to spare.
+// Nothing is short yet, so the gain must also be plain: each goes where it has more CPU to itself.
 func EvenOut(p *scheduler.Problem, restarts Restarts) []scheduler.NewWorker {
-	return relieve(p, p.Model().WithEvenInput(), restarts)
+	return relieve(p, p.Model().WithEvenInput(), restarts, true)
 }
 
 // relieve moves one worker after another off whichever node limits the rate, and returns the best placement on that way.
 // Where several nodes are equally full, no move gains anything until the last, so the way leads on through those that do not.
-func relieve(p *scheduler.Problem, m *model.Model, restarts Restarts) []scheduler.NewWorker {
+func relieve(p *scheduler.Problem, m *model.Model, restarts Restarts, onlyToEmptier bool) []scheduler.NewWorker {
 	c := change{layout: scheduler.LayoutOf(p, p.Hidden)}
 	now := m.Predict(p.Hidden)
 	best, bestScore := p.Hidden, math.Log(now.Rate)
 	for moves := 1; moves <= restarts.Most && (now.Limit.Kind == model.NodeCPU || now.Limit.Kind == model.Link); moves++ {
-		worker, node := bestMove(p, m, &c, now.Limit.Node)
+		worker, node := bestMove(p, m, &c, now.Limit.Node, refuges(p, c.layout, now.Limit.Node, onlyToEmptier))
 		if worker < 0 {
 			break
 		}
@@ -70,7 +71,7 @@ func relieve(p *scheduler.Problem, m *model.Model, restarts Restarts) []schedule
 }
 
 // bestMove picks a worker that has not moved yet, and where it should go. The worker is -1 if none can.
-func bestMove(p *scheduler.Problem, m *model.Model, c *change, from int) (worker, node int) {
+func bestMove(p *scheduler.Problem, m *model.Model, c *change, from int, nodes []int) (worker, node int) {
 	// On a tie, which rounding must not break, the first wins: the largest worker, and the emptiest node.
 	const tie, workersTried, nodesTried = 1 + 1e-6, 4, 4
 	var leaving []int
@@ -80,7 +81,7 @@ func bestMove(p *scheduler.Problem, m *model.Model, c *change, from int) (worker
 		}
 	}
 	slices.SortStableFunc(leaving, func(a, b int) int { return c.layout.Executors(b) - c.layout.Executors(a) })
-	nodes, bestRate := refuges(p, c.layout, from), 0.0
+	bestRate := 0.0
 	worker = -1
 	for _, w := range leaving[:min(len(leaving), workersTried)] {
 		for i, tried := 0, 0; i < len(nodes) && tried < nodesTried; i++ {
@@ -97,8 +98,10 @@ func bestMove(p *scheduler.Problem, m *model.Model, c *change, from int) (worker
 }
 
 // refuges lists the nodes that a worker may leave the given one for, the emptiest first.
-func refuges(p *scheduler.Problem, l *scheduler.Layout, from int) (nodes []int) {
-	_, crowd := l.WorkersOn(from)
+func refuges(p *scheduler.Problem, l *scheduler.Layout, from int, onlyEmptier bool) (nodes []int) {
+	here, crowd := l.WorkersOn(from)
+	// Measured offers are never quite equal.
+	const clearly = 1.1
 	offers := make([]float64, len(p.Nodes))
 	for node := range p.Nodes {
 		n := &p.Nodes[node]
@@ -108,10 +111,19 @@ func refuges(p *scheduler.Problem, l *scheduler.Layout, from int) (nodes []int) 
 			wished == scheduler.Pack && own == 0 || wished == scheduler.Spread && own >= crowd {
 			continue
 		}
-		if nodes, offers[node] = append(nodes, node), n.Offer(started+1); n.Measured != nil && p.Topology.Costs != nil {
-			offers[node] = (n.Measured.CapacityPercent - n.Measured.UsedPercent + n.Measured.Topologies[p.Topology.ID]) / float64(started+1)
+		if offers[node] = offer(p, node, started+1); !onlyEmptier || offers[node] > clearly*offer(p, from, here) {
+			nodes = append(nodes, node)
 		}
 	}
 	slices.SortStableFunc(nodes, func(a, b int) int { return cmp.Compare(offers[b], offers[a]) })
 	return nodes
+}
+
+// offer is the CPU, in percent, that each of so many of the topology's workers would have on the node.
+func offer(p *scheduler.Problem, node, workers int) float64 {
+	n := &p.Nodes[node]
+	if n.Measured == nil || p.Topology.Costs == nil {
+		return n.Offer(workers)
+	}
+	return (n.Measured.CapacityPercent - n.Measured.UsedPercent + n.Measured.Topologies[p.Topology.ID]) / float64(max(1, workers))
 }

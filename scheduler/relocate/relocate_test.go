@@ -73,6 +73,23 @@ func TestReturningNodesGetTheirShareByTheFewestMoves(t *testing.T) {
 	}
 }
 
+func TestEveningOutMovesWorkersOnlyToEmptierNodes(t *testing.T) {
+	for seed := range uint64(20) {
+		s := ct.Cluster(2, 4)
+		s.Settings.Strategy, s.Settings.Seed, s.Settings.Evaluations = flow.Name, seed, 2000
+		s.Topologies = []scheduler.Topology{ct.Chain("t", 6, 6, 6)}
+		s.Topologies[0].Components[1].Inputs[0].Grouping, s.Topologies[0].Settings.Distribution = scheduler.Fields, scheduler.Spread
+		ct.AddComponent(&s.Topologies[0], scheduler.AckerID, scheduler.System, 6)
+		plan, err := round.Run(s)
+		require.NoError(t, err)
+		s = ct.After(s, plan)
+		s.Supervisors = ct.Cluster(3, 4).Supervisors
+		p := propose(s, false)
+		require.NotNil(t, p.Rearrangement, p.Reasons)
+		assert.Equal(t, map[string]int{"n2": len(p.Rearrangement.From)}, ct.WorkersOn(p.Rearrangement.To))
+	}
+}
+
 func TestNothingMovesWhereItMayNotOrGainsNothing(t *testing.T) {
 	for name, arrange := range map[string]func(*scheduler.Snapshot){
 		"the node flaps":           func(s *scheduler.Snapshot) { s.Supervisors[2].Unsteady = true },

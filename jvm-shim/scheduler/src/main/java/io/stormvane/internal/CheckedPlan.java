@@ -118,8 +118,11 @@ final class CheckedPlan {
         Checkpoint checkpoint = stopped.isEmpty() ? null : new Checkpoint(state.cluster());
         try {
             stopped.forEach(state.cluster()::freeSlot);
-            started.forEach((topology, workers) ->
-                topology.start(workers, Objects.requireNonNullElse(decisions.get(topology).getStrategy(), "the optimizer")));
+            started.forEach((topology, workers) -> {
+                // A move names no strategy.
+                String strategy = Objects.requireNonNullElse(decisions.get(topology).getStrategy(), "");
+                topology.start(workers, strategy.isEmpty() ? "the optimizer" : strategy);
+            });
         } catch (RuntimeException | Error e) {
             if (checkpoint != null) {
                 checkpoint.restore();
