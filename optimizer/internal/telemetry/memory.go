@@ -37,12 +37,18 @@ func covers(costs *scheduler.Costs, t *scheduler.Topology) bool {
 }
 
 // learn blends a settled observation into the remembered costs.
-func (t *Telemetry) learn(topology *scheduler.Topology, o *scheduler.Observation, now time.Time) {
+func (t *Telemetry) learn(tracked *topology, o *scheduler.Observation, now time.Time) {
 	// Tuples look dearer the fewer there are, so a quiet night must not replace what the day has shown.
 	const quiet, dayAndNight = 0.5, 25 * time.Hour
+	topology := tracked.Topology
 	costs, old := Estimate(topology, o), t.costs[topology.Name]
 	// A round refuses a snapshot with invalid costs, and no measurement may cause that.
 	if costs == nil || costs.Validate() != nil {
+		tracked.loaded = 0
+		return
+	}
+	// One stall makes an idle executor look busy, and its few tuples very dear.
+	if tracked.loaded++; tracked.loaded < fewestSamples {
 		return
 	}
 	next := Remembered{Costs: costs, Time: now, Samples: 1, Rate: o.Rate}

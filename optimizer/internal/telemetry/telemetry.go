@@ -47,6 +47,8 @@ type topology struct {
 	tasks    []task
 	restarts restarts
 	trend    []sample
+	// loaded counts the settled observations in a row that had enough load to tell costs.
+	loaded int
 }
 
 type task struct {

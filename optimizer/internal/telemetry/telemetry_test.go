@@ -123,6 +123,25 @@ func TestNodeWithoutAWorkerIsTakenToBeLikeItsPeers(t *testing.T) {
 	assert.InDeltaSlice(t, []float64{423, 40, 400}, []float64{cpu["n0"].UsedPercent, cpu["n1"].UsedPercent, cpu["n2"].UsedPercent}, 0.1)
 }
 
+func TestOneBusyMomentTeachesNoCosts(t *testing.T) {
+	telemetry, s := tracked()
+	topology, now, last := &s.Topologies[0], start, make([]*exchange.Report, 2)
+	observe := func(micros float64) *scheduler.Costs {
+		now = now.Add(10 * time.Second)
+		for i, w := range topology.Workers {
+			last[i] = ct.Steady{Rate: 30, CPUMicros: []float64{10, micros}, Cores: 4}.Advance(topology, w, last[i], 10*time.Second)
+			require.NoError(t, telemetry.Collect(last[i], now))
+		}
+		return telemetry.Observe(now).Costs["t"].Costs
+	}
+	for range 20 {
+		require.Nil(t, observe(10))
+		require.Nil(t, observe(20_000))
+	}
+	require.Nil(t, observe(20_000))
+	assert.NotNil(t, observe(20_000))
+}
+
 func TestPollingIsNoCostOfATuple(t *testing.T) {
 	_, s := tracked()
 	idle := func(first int, rate, cores, wakeUps float64) scheduler.ExecutorLoad {
