@@ -141,6 +141,14 @@ const (
 	Custom         Grouping = "custom"
 )
 
+// Running is the workers that have a process, also while a rebalance hides them.
+func (t *Topology) Running() []Worker {
+	if t.Rebalancing {
+		return t.Previous
+	}
+	return t.Workers
+}
+
 // ExecutorCount is the number of executors over all components.
 func (t *Topology) ExecutorCount() int {
 	n := 0

@@ -43,18 +43,11 @@ func (j *Journal) Status() api.Status {
 	return status
 }
 
-func running(t *scheduler.Topology) []scheduler.Worker {
-	if t.Rebalancing {
-		return t.Previous
-	}
-	return t.Workers
-}
-
 func (r *Round) summary(topology int) api.Topology {
 	t, d := &r.Snapshot.Topologies[topology], &r.Plan.Decisions[topology]
 	summary := api.Topology{
 		ID: t.ID, Name: t.Name, Executors: t.ExecutorCount(), RequestedWorkers: t.RequestedWorkers,
-		Waiting: max(0, t.ExecutorCount()-scheduler.CountExecutors(running(t))), WorkerCount: len(running(t)), Status: d.Status,
+		Waiting: max(0, t.ExecutorCount()-scheduler.CountExecutors(t.Running())), WorkerCount: len(t.Running()), Status: d.Status,
 		Prediction: d.Prediction,
 	}
 	switch {
@@ -81,7 +74,7 @@ func (j *Journal) Explain(nameOrID string) (api.Explanation, error) {
 		return api.Explanation{}, fmt.Errorf("round %d had no topology %q: `stormvane status` lists them", r.number, nameOrID)
 	}
 	t, d := &s.Topologies[i], &r.Plan.Decisions[i]
-	explanation := api.Explanation{Topology: r.summary(i), Workers: api.DescribeWorkers(s, t, running(t)), History: []api.Event{}, Costs: t.Costs}
+	explanation := api.Explanation{Topology: r.summary(i), Workers: api.DescribeWorkers(s, t, t.Running()), History: []api.Event{}, Costs: t.Costs}
 	if len(d.Start)+len(d.Stop) == 0 {
 		explanation.Reasons = d.Reasons
 	}

@@ -31,16 +31,10 @@ type Measured struct {
 	CrashLoops []string
 }
 
-// Steady is the mean of the last observations.
+// Steady is the gist of one settled observation, or the mean of several.
 type Steady struct {
-	Rate    float64 `json:"rate"`
-	Failed  float64 `json:"failed,omitempty"`
-	Pressed bool    `json:"pressed,omitempty"`
-}
-
-type sample struct {
-	rate, failed float64
-	pressed      bool
+	Rate, Failed float64
+	Pressed      bool
 }
 
 // Half a minute to a minute at the default interval: enough for a pause or a burst not to decide anything.
@@ -60,7 +54,7 @@ func (t *Telemetry) Observe(now time.Time) *Picture {
 			!slices.ContainsFunc(windows, func(w window) bool { return w.from.Uptime < t.control.Settle })
 		if settled {
 			t.learn(tracked, o, now)
-			tracked.trend = append(tracked.trend[max(0, len(tracked.trend)+1-mostSamples):], sample{o.Rate, o.FailRate, o.Pressed()})
+			tracked.trend = append(tracked.trend[max(0, len(tracked.trend)+1-mostSamples):], Steady{o.Rate, o.FailRate, o.Pressed()})
 		} else {
 			tracked.trend = nil
 		}
@@ -74,14 +68,14 @@ func (t *Telemetry) Observe(now time.Time) *Picture {
 	return p
 }
 
-func steady(trend []sample) *Steady {
+func steady(trend []Steady) *Steady {
 	if len(trend) < fewestSamples {
 		return nil
 	}
 	var s Steady
 	pressed := 0
 	for _, one := range trend {
-		if s.Rate, s.Failed = s.Rate+one.rate/float64(len(trend)), s.Failed+one.failed/float64(len(trend)); one.pressed {
+		if s.Rate, s.Failed = s.Rate+one.Rate/float64(len(trend)), s.Failed+one.Failed/float64(len(trend)); one.Pressed {
 			pressed++
 		}
 	}

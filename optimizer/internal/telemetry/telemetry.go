@@ -46,7 +46,7 @@ type topology struct {
 	// tasks is by task id.
 	tasks    []task
 	restarts restarts
-	trend    []sample
+	trend    []Steady
 	// loaded counts the settled observations in a row that had enough load to tell costs.
 	loaded int
 }
@@ -93,10 +93,7 @@ func (t *Telemetry) follow(tracked *topology, now *scheduler.Topology, taken tim
 	for _, w := range tracked.workers {
 		old[w.Slot] = w
 	}
-	running := now.Workers
-	if now.Rebalancing {
-		running = now.Previous
-	}
+	running := now.Running()
 	changed := tracked.Topology == nil || len(running) != len(old)
 	workers := make([]*worker, len(running))
 	for i, assigned := range running {
