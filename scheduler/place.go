@@ -13,27 +13,36 @@ import (
 // place asks the topology's strategy, then the default, and takes the feasible answer if both fail.
 func (r Round) place(c *cluster, p *Problem) (Decision, error) {
 	var failures []string
-	p.Budget = r.budget(p.Settings, p.Topology)
-	if c.searchless {
-		p.Budget = NewBudget(0, nil)
-	}
 	finish := func(d Decision, name string) Decision {
 		d.Strategy, d.Evaluations, d.CutShort = name, p.Budget.used, p.Budget.cutShort
 		d.Reasons = append(d.Reasons, failures...)
 		return d
 	}
 	for _, name := range slices.Compact([]string{r.strategyFor(p.Settings, p.Topology), r.Default}) {
-		placement, err := ask(r.Strategies[name], p)
+		d, err := r.try(r.Strategies[name], c, p)
 		if err == nil {
-			var d Decision
-			if d, err = c.accept(p, placement); err == nil {
-				return finish(d, name), nil
-			}
+			return finish(d, name), nil
 		}
 		failures = append(failures, fmt.Sprintf("Strategy %s did not place it: %v.", name, err))
 	}
 	d, err := c.accept(p, Placement{Workers: p.Feasible})
 	return finish(d, firstFit), err
+}
+
+// try gives each strategy a whole budget, so that one which fails takes nothing from the next.
+func (r Round) try(strategy Strategy, c *cluster, p *Problem) (Decision, error) {
+	if p.Budget = p.Topology.Budget(cmp.Or(p.Settings.Evaluations, DefaultEvaluations), r.Expired); c.searchless {
+		p.Budget = NewBudget(0, nil)
+	}
+	placement, err := ask(strategy, p)
+	if err != nil {
+		return Decision{}, err
+	}
+	d, err := c.accept(p, placement)
+	if accountable, ok := strategy.(Accountable); ok {
+		accountable.Judged(err)
+	}
+	return d, err
 }
 
 // firstFit is what a decision names when no strategy made it.
@@ -67,14 +76,6 @@ func (r Round) ignoredSettings(t *Topology) []string {
 			name, strings.Join(slices.Sorted(maps.Keys(r.Strategies)), ", ")))
 	}
 	return t.Settings.Problems
-}
-
-func (r Round) budget(settings Settings, t *Topology) *Budget {
-	b := NewBudget(cmp.Or(settings.Evaluations, DefaultEvaluations), r.Expired)
-	if t.CutAfter != nil {
-		b.expired = func() bool { return b.used >= *t.CutAfter }
-	}
-	return b
 }
 
 func ask(strategy Strategy, p *Problem) (placement Placement, err error) {

@@ -56,7 +56,7 @@ func (p *Problem) modelNode(node, own int) model.Node {
 	n := &p.Nodes[node]
 	offer := model.Node{Rack: n.Rack, Cores: n.CPUPercent / 100, Neighbours: n.Workers - own, LinkBytesPerSec: n.LinkMBPerSec * 1e6}
 	if n.Measured != nil && p.Topology.Costs != nil {
-		offer.Cores, offer.Neighbours = p.measuredOffer(n)
+		offer.Cores, offer.Neighbours = p.measuredOffer(node)
 	} else if p.Settings.Packing == PackResources {
 		offer.Cores, offer.Neighbours = n.Free[CPU]/100, 0
 		if own > 0 {
@@ -67,18 +67,10 @@ func (p *Problem) modelNode(node, own int) model.Node {
 }
 
 // measuredOffer is the cores that others leave, and the workers of unknown appetite with which to share them.
-func (p *Problem) measuredOffer(n *Node) (cores float64, unmeasured int) {
-	neighbours, cpu := 0, n.Measured
-	for _, port := range n.Ports {
-		if holder := p.cluster.holder[Slot{Supervisor: n.ID, Port: port}]; holder != nil && holder != p.tenant {
-			if _, covered := cpu.Topologies[holder.ID]; !covered {
-				unmeasured++
-			}
-			neighbours++
-		}
-	}
+func (p *Problem) measuredOffer(node int) (cores float64, unmeasured int) {
+	neighbours, cpu := p.neighboursOn(node), p.Nodes[node].Measured
 	taken := max(0, cpu.UsedPercent-cpu.Topologies[p.Topology.ID])
-	if unmeasured > 0 {
+	if neighbours.Unmeasured > 0 {
 		// The node's total may hold those workers, which must not count twice.
 		taken = 0
 		for _, id := range slices.Sorted(maps.Keys(cpu.Topologies)) {
@@ -88,7 +80,7 @@ func (p *Problem) measuredOffer(n *Node) (cores float64, unmeasured int) {
 		}
 	}
 	// On a full node the kernel still gives a newcomer a share, beside each neighbour and whatever else runs there.
-	return max(cpu.CapacityPercent-taken, cpu.CapacityPercent/float64(2+neighbours)) / 100, unmeasured
+	return max(cpu.CapacityPercent-taken, cpu.CapacityPercent/float64(2+neighbours.Workers)) / 100, neighbours.Unmeasured
 }
 
 // predict judges the live workers together with new ones. It returns nil where the model has nothing to go on.

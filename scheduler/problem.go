@@ -27,16 +27,23 @@ func (c *cluster) problem(t *tenant) *Problem {
 			p.Hidden = append(p.Hidden, NewWorker{Node: n, Counts: t.counts(w.Executors)})
 		}
 	}
-	if len(t.Settings.FavoredHosts)+len(t.Settings.UnfavoredHosts) > 0 {
-		p.standing = map[string]int{}
-		for _, host := range t.Settings.UnfavoredHosts {
-			p.standing[host] = unfavoured
-		}
-		for _, host := range t.Settings.FavoredHosts {
-			p.standing[host] = favoured
-		}
-	}
+	p.standing = standingOfHosts(&t.Settings)
 	return p
+}
+
+// standingOfHosts is nil where the owner names none.
+func standingOfHosts(s *TopologySettings) map[string]int {
+	if len(s.FavoredHosts)+len(s.UnfavoredHosts) == 0 {
+		return nil
+	}
+	standing := map[string]int{}
+	for _, host := range s.UnfavoredHosts {
+		standing[host] = unfavoured
+	}
+	for _, host := range s.FavoredHosts {
+		standing[host] = favoured
+	}
+	return standing
 }
 
 // workersWanted is the number of new workers that the missing executors should get under PackWorkers.

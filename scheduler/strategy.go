@@ -13,11 +13,18 @@ type Strategy interface {
 	Place(p *Problem) (Placement, error)
 }
 
+// Accountable is a Strategy that hears what became of each placement that it returned.
+type Accountable interface {
+	Strategy
+	// Judged gets nil for a placement that was accepted, and otherwise the rule that it broke.
+	Judged(refusal error)
+}
+
 // ErrNoRoom is a strategy's answer when its way of placing cannot keep the hard rules.
 var ErrNoRoom = errors.New("it found no placement that keeps the hard rules")
 
 // Problem is one topology's missing executors and the room that there is for them.
-// Only a [Round] makes one. A [Layout] says what fits where.
+// A [Round] makes it. A [Layout] says what fits where.
 type Problem struct {
 	Settings Settings
 	Topology *Topology
@@ -40,6 +47,8 @@ type Problem struct {
 	cluster *cluster
 	// standing ranks the hosts that the topology favours or avoids.
 	standing map[string]int
+	// neighbours stands in for the cluster's slots in a problem that was restored.
+	neighbours []Neighbours
 }
 
 // Node is a supervisor as it stands after the topologies placed earlier in the round.
