@@ -14,13 +14,14 @@ E2E := go test -tags e2e -count=1 -v -timeout 40m ./integration
 FUZZ_TIME ?= 30000x
 
 .PHONY: build dist demo lab test test-go test-java test-e2e test-full fuzz lint vet generate clean prerequisites
-.PHONY: bench bench-round bench-throughput bench-model bench-overhead bench-reports bench-idp
+.PHONY: bench bench-round bench-throughput bench-model bench-overhead bench-reports bench-idp bench-plugin
 .NOTPARALLEL:
 
 build: prerequisites $(DIST)/lib/stormvane-scheduler.jar $(DIST)/lib/stormvane-metrics.jar
 	go build -trimpath -ldflags "-X github.com/stormvane/stormvane/internal/version.Version=$(VERSION)" -o $(DIST)/bin/stormvane ./cmd/stormvane
 	@rm -rf $(DIST)/docs $(DIST)/examples
 	@cp -R LICENSE NOTICE README.md docs examples $(DIST)/
+	@cp -R plugins/plugin.proto plugins/examples/python/rack-spread $(DIST)/examples/
 
 prerequisites:
 	@scripts/require go jdk mvn
@@ -95,6 +96,10 @@ bench-reports: prerequisites
 
 bench-idp: prerequisites
 	go run ./integration/internal/cmd/benchidp
+
+bench-plugin: prerequisites
+	go build -o build/benchplugin ./integration/internal/cmd/benchplugin
+	build/benchplugin $(if $(CLUSTER),-cluster $(CLUSTER)) $(BENCH_PLUGIN_FLAGS)
 
 clean:
 	rm -rf build dist jvm-shim/target jvm-shim/*/target integration/jvm/target

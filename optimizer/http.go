@@ -27,6 +27,11 @@ func (o *Optimizer) Handler(token string) http.Handler {
 	guarded.HandleFunc("POST /api/v1/pause", o.servePause)
 	guarded.HandleFunc("DELETE /api/v1/pause", o.servePause)
 	guarded.HandleFunc("GET /api/v1/history", o.serveHistory)
+	guarded.HandleFunc("GET /api/v1/plugins", func(w http.ResponseWriter, _ *http.Request) { reply(w, http.StatusOK, o.plugins(true)) })
+	guarded.HandleFunc("POST /api/v1/strategy", func(w http.ResponseWriter, r *http.Request) {
+		choice, err := o.useStrategy(r.URL.Query().Get("name"), r.URL.Query().Get("apply") == "true")
+		replyToChange(w, choice, err)
+	})
 
 	routes := http.NewServeMux()
 	routes.Handle("GET /metrics", exposition.Handler(o.counters, o.exposed))

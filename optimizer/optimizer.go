@@ -29,6 +29,8 @@ type Options struct {
 	Log   *slog.Logger
 	// DataDir holds the store. Without it, there is no history.
 	DataDir string
+	// Plugins, if set, adds strategies to the round's.
+	Plugins Plugins
 }
 
 // Optimizer is safe for use from several goroutines.
@@ -80,18 +82,19 @@ func (o *Optimizer) Warn(warning string) {
 }
 
 func (o *Optimizer) withOwnWarnings(others []string) []string {
+	ofPlugins := pluginWarnings(o.plugins(false))
 	o.mutex.Lock()
 	defer o.mutex.Unlock()
 	if o.store != nil {
 		others = slices.Concat(o.store.Problems(), others)
 	}
-	return slices.Concat(o.ownWarnings, others)
+	return slices.Concat(o.ownWarnings, ofPlugins, others)
 }
 
 // Plan runs one round and records it.
 func (o *Optimizer) Plan(request *exchange.Request) (exchange.Reply, error) {
 	began := o.options.Now()
-	round := o.options.Round
+	round := o.roundWithPlugins(began, request.Deadline)
 	config := settings.Parse(settings.Source{Values: request.Settings, Strategies: slices.Sorted(maps.Keys(round.Strategies))})
 	snapshot := &scheduler.Snapshot{Settings: config.Round, Supervisors: request.Supervisors, Topologies: request.Topologies}
 	// Naming both in the snapshot lets it replay under a release with other defaults.

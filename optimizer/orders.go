@@ -99,6 +99,7 @@ func (o *orders) enter(round actions.Round, request *exchange.Request) (result e
 		return o.readOnly != nil || c.shownIn(&o.stored) || now.After(c.expires)
 	})
 	wanted := o.wanted()
+	s.Settings.Strategy = cmp.Or(wanted.Strategy.Name, s.Settings.Strategy)
 	drains.Advance(s, &o.stored, &wanted, now)
 	round.Refusals = o.refusals
 	round.Advance(&o.stored, &wanted)

@@ -16,6 +16,8 @@ func (o *Optimizer) statusBy(picture *telemetry.Picture, now time.Time) api.Stat
 	status, rec := o.journal.Status(), o.orders.current()
 	status.Warnings = o.withOwnWarnings(status.Warnings)
 	status.Drains, status.Pauses, status.Nodes = o.orders.drains(now), o.orders.pauses(now), picture.NodesAt(now)
+	plugins := o.plugins(false)
+	status.Choice, status.Plugins = plugins.Strategy, plugins.Plugins
 	for i := range rec.Changes {
 		if a := &rec.Changes[i]; a.Open() || now.Before(a.Until) {
 			status.Actions = append(status.Actions, describeAction(a))

@@ -26,7 +26,7 @@ func (r Round) place(c *cluster, p *Problem) (Decision, error) {
 		failures = append(failures, fmt.Sprintf("Strategy %s did not place it: %v.", name, err))
 	}
 	d, err := c.accept(p, Placement{Workers: p.Feasible})
-	return finish(d, firstFit), err
+	return finish(d, FirstFit), err
 }
 
 // try gives each strategy a whole budget, so that one which fails takes nothing from the next.
@@ -45,8 +45,8 @@ func (r Round) try(strategy Strategy, c *cluster, p *Problem) (Decision, error) 
 	return d, err
 }
 
-// firstFit is what a decision names when no strategy made it.
-const firstFit = "first-fit"
+// FirstFit is what a decision names when no strategy made it.
+const FirstFit = "first-fit"
 
 // accept applies a placement to the cluster if it keeps the rules.
 func (c *cluster) accept(p *Problem, placement Placement) (Decision, error) {

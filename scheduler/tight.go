@@ -66,7 +66,7 @@ func (r Round) tryTightly(c *cluster, hopeful []*tenant, onlyLarge bool) map[str
 		if err != nil {
 			return nil
 		}
-		d.Strategy, decisions[l.p.Topology.ID] = firstFit, &d
+		d.Strategy, decisions[l.p.Topology.ID] = FirstFit, &d
 	}
 	c.searchless = true
 	decisions, err := r.serve(c, decisions)

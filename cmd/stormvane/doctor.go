@@ -21,7 +21,7 @@ func doctorCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			report := doctor.Examine(command.Context(), home, strategyNames(), time.Now())
+			report := doctor.Examine(command.Context(), home, sourceFor(home), time.Now())
 			err = show(command, report, func(p *page, report *doctor.Report) {
 				for _, finding := range report.Findings {
 					p.line("%-4s  %s", finding.Level, finding.Text)

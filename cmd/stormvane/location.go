@@ -11,6 +11,7 @@ import (
 	"github.com/stormvane/stormvane/internal/settings"
 	"github.com/stormvane/stormvane/internal/stormhome"
 	"github.com/stormvane/stormvane/internal/stormyaml"
+	"github.com/stormvane/stormvane/plugins/host"
 )
 
 // location holds the flags that say which Storm, or which optimizer, a command is about.
@@ -18,6 +19,7 @@ type location struct {
 	stormHome string
 	confFile  string
 	dataDir   string
+	pluginDir string
 }
 
 func (l *location) addHomeFlags(command *cobra.Command) {
@@ -28,6 +30,10 @@ func (l *location) addHomeFlags(command *cobra.Command) {
 func (l *location) addOptimizerFlags(command *cobra.Command) {
 	l.addHomeFlags(command)
 	command.Flags().StringVar(&l.dataDir, "data-dir", "", "the optimizer's data `folder` (default from storm.yaml)")
+}
+
+func (l *location) addPluginFlag(command *cobra.Command) {
+	command.Flags().StringVar(&l.pluginDir, "plugin-dir", "", "the plugins' `folder` (default stormvane.plugin.dir)")
 }
 
 func (l *location) homeDir() string { return cmp.Or(l.stormHome, os.Getenv("STORM_HOME")) }
@@ -45,7 +51,7 @@ func (l *location) home() (stormhome.Home, error) {
 
 // config is the settings in storm.yaml. With --data-dir and no Storm home, it is the defaults.
 func (l *location) config() (settings.Config, error) {
-	source := settings.Source{Strategies: strategyNames()}
+	source := ownSource()
 	if l.dataDir == "" || l.homeDir() != "" {
 		home, err := l.home()
 		if err != nil {
@@ -55,11 +61,50 @@ func (l *location) config() (settings.Config, error) {
 		if err != nil {
 			return settings.Config{}, err
 		}
-		source.Values, source.StormHome = conf.Values, home.Dir
+		source = sourceFor(home)
+		source.Values = conf.Values
+	}
+	if l.pluginDir != "" {
+		source.Plugins = func(string) []string { return pluginsIn(l.pluginDir) }
 	}
 	config := settings.Parse(source)
-	config.DataDir = cmp.Or(l.dataDir, config.DataDir)
+	config.DataDir, config.PluginDir = cmp.Or(l.dataDir, config.DataDir), cmp.Or(l.pluginDir, config.PluginDir)
 	return config, nil
+}
+
+// ownSource is for settings that are about this very program.
+func ownSource() settings.Source {
+	binary, _ := os.Executable()
+	return settings.Source{Strategies: strategyNames(), Plugins: pluginsIn, Binary: binary}
+}
+
+// sourceFor is for the settings of the optimizer that is installed in a Storm home.
+func sourceFor(home stormhome.Home) settings.Source {
+	source := ownSource()
+	source.StormHome, source.Binary = home.Dir, stormhome.BinaryFor(home.Jar())
+	return source
+}
+
+// openPlugins finds those of the flag's folder, else of the Storm home, else beside this program. Close those that were used.
+func (l *location) openPlugins(command *cobra.Command) (dir string, plugins []*host.Direct, err error) {
+	switch dir = l.pluginDir; {
+	case dir != "":
+		if _, err := os.Stat(dir); err != nil {
+			return dir, nil, badInput{err}
+		}
+	case l.homeDir() == "":
+		dir = settings.PluginDirBeside(ownSource().Binary)
+	default:
+		config, err := l.config()
+		if err != nil {
+			return dir, nil, err
+		}
+		dir = config.PluginDir
+	}
+	if plugins, err = pluginFolder(dir, pluginLog(command)).Open(); err != nil {
+		err = badInput{err}
+	}
+	return dir, plugins, err
 }
 
 func (l *location) connect() (*api.Client, error) {

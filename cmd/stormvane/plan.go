@@ -2,6 +2,7 @@ package main
 
 import (
 	"io"
+	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -14,35 +15,84 @@ import (
 )
 
 func planCommand() *cobra.Command {
+	var where location
 	var strategy string
-	var fresh bool
+	var fresh, compareAll bool
 	command := &cobra.Command{
 		Use:   "plan FILE",
 		Short: "Run one round on a saved snapshot, with no Storm needed",
 		Long:  "Run one round on a saved snapshot, with no Storm needed. FILE is - for standard input.",
 		Example: "  stormvane plan examples/snapshot.json\n" +
-			"  stormvane plan cluster.json --fresh --strategy bat",
+			"  stormvane plan cluster.json --fresh --strategy bat\n" +
+			"  stormvane plan cluster.json --compare --plugin-dir ./plugins",
 		Args: cobra.ExactArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
 			snapshot, err := readSnapshot(args[0], command.InOrStdin())
 			if err != nil {
 				return badInput{err}
 			}
-			override(snapshot, strategy, fresh)
-			if name := snapshot.Settings.Strategy; name != "" && !slices.Contains(strategyNames(), name) {
-				return badInputf("strategy %q is not one of %s", name, strings.Join(strategyNames(), ", "))
+			if compareAll && strategy != "" {
+				return badInputf("--compare runs every strategy, so leave out --strategy")
 			}
-			plan, err := newRound().Run(snapshot)
+			override(snapshot, strategy, fresh)
+			round := newRound()
+			if compareAll || namesOtherThan(round, snapshot) {
+				closeAll, err := addPlugins(command, &where, round, compareAll)
+				if err != nil {
+					return err
+				}
+				defer closeAll()
+			}
+			if compareAll {
+				c, err := compare(round, snapshot, fresh)
+				if err != nil {
+					return err
+				}
+				return show(command, c, func(p *page, c comparison) { printComparison(p, snapshot, c) })
+			}
+			if name := snapshot.Settings.Strategy; name != "" && round.Strategies[name] == nil {
+				return badInputf("strategy %q is not one of %s. --plugin-dir says where to find a plugin",
+					name, strings.Join(slices.Sorted(maps.Keys(round.Strategies)), ", "))
+			}
+			plan, err := round.Run(snapshot)
 			if err != nil {
 				return err
 			}
 			return show(command, plan, func(p *page, plan *scheduler.Plan) { printPlan(p, snapshot, plan) })
 		},
 	}
-	command.Flags().StringVar(&strategy, "strategy", "", "use this `name` for every topology: "+strings.Join(strategyNames(), ", "))
+	command.Flags().StringVar(&strategy, "strategy", "", "use this `name` for every topology: "+strings.Join(strategyNames(), ", ")+" or a plugin")
+	command.Flags().BoolVar(&compareAll, "compare", false, "show what each built-in and each plugin makes of the snapshot")
+	where.addHomeFlags(command)
+	where.addPluginFlag(command)
 	command.Flags().BoolVar(&fresh, "fresh", false, "place every topology anew, as if none were running")
 	addJSONFlag(command)
 	return command
+}
+
+func namesOtherThan(round scheduler.Round, s *scheduler.Snapshot) bool {
+	other := func(name string) bool { return name != "" && round.Strategies[name] == nil }
+	return other(s.Settings.Strategy) || slices.ContainsFunc(s.Topologies, func(t scheduler.Topology) bool { return other(t.Settings.Strategy) })
+}
+
+// addPlugins starts them at once if asked to, so that starting is no part of a round's time. It then leaves out those of other kinds.
+func addPlugins(command *cobra.Command, where *location, round scheduler.Round, start bool) (closeAll func(), err error) {
+	_, plugins, err := where.openPlugins(command)
+	for _, p := range plugins {
+		if round.Strategies[p.Name()] != nil {
+			continue
+		}
+		if round.Strategies[p.Name()] = p; start {
+			if status := p.Start(command.Context()); status.Problem == "" && !status.Strategy {
+				delete(round.Strategies, p.Name())
+			}
+		}
+	}
+	return func() {
+		for _, p := range plugins {
+			p.Close()
+		}
+	}, err
 }
 
 func readSnapshot(path string, stdin io.Reader) (*scheduler.Snapshot, error) {
@@ -64,7 +114,7 @@ func override(s *scheduler.Snapshot, strategy string, fresh bool) {
 			t.Settings.Strategy, t.CutAfter = "", nil
 		}
 		if fresh {
-			s.Moves = nil
+			s.Moves, s.Rearrangements = nil, nil
 			t.Workers, t.Previous, t.Rebalancing, t.CutAfter = nil, nil, false, nil
 		}
 	}

@@ -21,6 +21,7 @@ import (
 	"github.com/stormvane/stormvane/internal/supervised"
 	"github.com/stormvane/stormvane/internal/version"
 	"github.com/stormvane/stormvane/optimizer"
+	"github.com/stormvane/stormvane/plugins/host"
 )
 
 func serveCommand() *cobra.Command {
@@ -54,6 +55,7 @@ func serveCommand() *cobra.Command {
 		},
 	}
 	where.addOptimizerFlags(command)
+	where.addPluginFlag(command)
 	command.Flags().StringVar(&flags.OptimizerAddress, "listen", "", "`HOST:PORT` for the shim (default stormvane.optimizer.address)")
 	command.Flags().StringVar(&flags.HTTPAddress, "http-address", "", "`HOST:PORT` for the API (default stormvane.http.address)")
 	command.Flags().StringVar(&flags.ReportsAddress, "reports-address", "", "`HOST:PORT` for workers' reports (default stormvane.reports.address)")
@@ -69,8 +71,10 @@ func serveAsChild(ctx context.Context, command *cobra.Command) error {
 	if err != nil {
 		return err
 	}
-	config := settings.Parse(settings.Source{Values: child.Settings, StormHome: child.StormHome, Strategies: strategyNames()})
-	serve(ctx, config, child.Listener, child.Token, supervised.Logger(command.ErrOrStderr()))
+	// Each round checks the strategy's name, so the first need not wait for a look at the plugin folder.
+	source := ownSource()
+	source.Values, source.StormHome, source.Plugins = child.Settings, child.StormHome, nil
+	serve(ctx, settings.Parse(source), child.Listener, child.Token, supervised.Logger(command.ErrOrStderr()))
 	return nil
 }
 
@@ -94,11 +98,13 @@ func serveSeparately(ctx context.Context, config settings.Config, log *slog.Logg
 }
 
 func serve(ctx context.Context, config settings.Config, listener net.Listener, token string, log *slog.Logger) {
-	o := optimizer.New(optimizer.Options{Round: newRound(), Now: time.Now, Log: log, DataDir: config.DataDir})
+	plugins := hosted{Host: host.New(pluginFolder(config.PluginDir, log)), dir: config.PluginDir}
+	o := optimizer.New(optimizer.Options{Round: newRound(), Now: time.Now, Log: log, DataDir: config.DataDir, Plugins: plugins})
 	log.Info("serving rounds", "version", version.Version, "address", listener.Addr().String())
 	// A slow disk or name server must not hold up the first round.
 	var others sync.WaitGroup
 	defer others.Wait()
+	others.Go(func() { plugins.Run(ctx) })
 	others.Go(func() { o.Run(ctx) })
 	others.Go(func() {
 		if err := serveReports(ctx, o, config, log); err != nil {

@@ -62,6 +62,9 @@ func printStatus(p *page, s api.Status) {
 			round.Number, time.Since(round.Time).Round(time.Second), round.Millis, s.Strategy, s.Packing, s.Fallbacks)
 		p.line("Supervisors: %d. Slots in use: %d of %d.", s.Supervisors, s.UsedSlots, s.Slots)
 	}
+	if s.Choice.Name != s.Choice.Configured {
+		p.line("%s", describeChoice(s.Choice))
+	}
 	if s.ShadowOf != "" {
 		p.line("Shadow mode: %s decides, and Stormvane's plans are only recorded.", s.ShadowOf)
 	}

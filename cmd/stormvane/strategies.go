@@ -1,9 +1,11 @@
 package main
 
 import (
+	"log/slog"
 	"maps"
 	"slices"
 
+	"github.com/stormvane/stormvane/plugins/host"
 	"github.com/stormvane/stormvane/scheduler"
 	"github.com/stormvane/stormvane/scheduler/bat"
 	"github.com/stormvane/stormvane/scheduler/flow"
@@ -17,4 +19,12 @@ func newRound() scheduler.Round {
 	}
 }
 
+// strategyNames lists the built-ins.
 func strategyNames() []string { return slices.Sorted(maps.Keys(newRound().Strategies)) }
+
+func pluginFolder(dir string, log *slog.Logger) host.Folder {
+	return host.Folder{Path: dir, Reserved: append(strategyNames(), scheduler.FirstFit), Log: log}
+}
+
+// pluginsIn lists what settings may name there.
+func pluginsIn(dir string) []string { return pluginFolder(dir, nil).Names() }

@@ -28,6 +28,9 @@ type Status struct {
 	Pauses          []Pause    `json:"pauses,omitempty"`
 	Actions         []Action   `json:"actions,omitempty"`
 	Reports         Reports    `json:"reports"`
+	// Choice says how Strategy came about.
+	Choice  Choice   `json:"strategy_choice,omitzero"`
+	Plugins []Plugin `json:"plugins,omitempty"`
 	// Nodes holds those that a worker with the metrics plugin runs on.
 	Nodes    []scheduler.NodeLoad `json:"nodes,omitempty"`
 	Warnings []string             `json:"warnings,omitempty"`

@@ -43,8 +43,8 @@ func (r *Report) add(level Level, format string, args ...any) {
 	r.Findings = append(r.Findings, Finding{Level: level, Text: fmt.Sprintf(format, args...)})
 }
 
-// Examine changes nothing. Strategies names those that settings may choose.
-func Examine(ctx context.Context, home stormhome.Home, strategies []string, now time.Time) *Report {
+// Examine changes nothing. The source lacks only the values, which it reads.
+func Examine(ctx context.Context, home stormhome.Home, source settings.Source, now time.Time) *Report {
 	r := &Report{}
 	conf, err := stormyaml.Read(home.ConfFile)
 	if err != nil {
@@ -57,7 +57,8 @@ func Examine(ctx context.Context, home stormhome.Home, strategies []string, now 
 		return r
 	}
 	r.add(OK, "%s names Stormvane as the scheduler.", conf.Path)
-	config := settings.Parse(settings.Source{Values: conf.Values, StormHome: home.Dir, Strategies: strategies})
+	source.Values = conf.Values
+	config := settings.Parse(source)
 	for _, problem := range config.Problems {
 		r.add(Fail, "%s", problem)
 	}

@@ -25,6 +25,8 @@ const (
 	KeyReports     = "stormvane.reports.address"
 )
 
+const keyBinary, keyPluginDir = "stormvane.optimizer.binary", "stormvane.plugin.dir"
+
 // DefaultHTTPAddress is where the API listens unless told otherwise.
 const DefaultHTTPAddress = "127.0.0.1:7627"
 
@@ -34,6 +36,7 @@ type Config struct {
 	OptimizerBinary  string
 	OptimizerAddress string
 	DataDir          string
+	PluginDir        string
 	HTTPAddress      string
 	TLSCertFile      string
 	TLSKeyFile       string
@@ -57,6 +60,9 @@ type Source struct {
 	Values     map[string]string
 	StormHome  string
 	Strategies []string
+	// Binary is the optimizer, unless the values name one. Plugins, if set, lists the further strategies in a folder.
+	Binary  string
+	Plugins func(dir string) []string
 }
 
 // Parse never fails: see Config.Problems.
@@ -82,6 +88,7 @@ func Parse(source Source) Config {
 	}
 	// Nimbus has checked this one, and an absent one is zero.
 	_ = amount(&c.Round.MinWorkerCPUPercent, 0)(source.Values["storm.worker.min.cpu.pcore.percent"])
+	c.findPlugins(&source, resolve)
 	c.Problems = apply(source.Values, "stormvane.", c.readers(source, resolve))
 	for key := range source.Values {
 		if strings.HasPrefix(strings.ToLower(key), "stormvane") && !strings.HasPrefix(key, "stormvane.") {
@@ -93,11 +100,27 @@ func Parse(source Source) Config {
 	return c
 }
 
+// findPlugins comes first, because stormvane.strategy may name one.
+func (c *Config) findPlugins(source *Source, resolve func(string) string) {
+	binary := source.Binary
+	// Bad values are reported with the others.
+	_ = path(&binary, resolve)(strings.TrimSpace(source.Values[keyBinary]))
+	c.PluginDir = PluginDirBeside(binary)
+	_ = path(&c.PluginDir, resolve)(strings.TrimSpace(source.Values[keyPluginDir]))
+	if source.Plugins != nil {
+		source.Strategies = slices.Concat(source.Strategies, source.Plugins(c.PluginDir))
+	}
+}
+
+// PluginDirBeside is the default. It is a folder of its own, because Storm's scripts lie beside the binary too.
+func PluginDirBeside(binary string) string { return filepath.Join(filepath.Dir(binary), "plugins") }
+
 func (c *Config) readers(source Source, resolve func(string) string) map[string]reader {
 	// This is the shim's business, and is only checked here.
 	var timeoutMS int
 	readers := map[string]reader{
-		"stormvane.optimizer.binary":   path(&c.OptimizerBinary, resolve),
+		keyBinary:                      path(&c.OptimizerBinary, resolve),
+		keyPluginDir:                   path(&c.PluginDir, resolve),
 		"stormvane.optimizer.address":  address(&c.OptimizerAddress),
 		"stormvane.data.dir":           path(&c.DataDir, resolve),
 		"stormvane.http.address":       address(&c.HTTPAddress),

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"maps"
 	"math"
+	"os"
 	"slices"
 )
 
@@ -61,6 +62,30 @@ const (
 	keyWorkers = "topology.workers"
 	keyAckers  = "topology.acker.executors"
 )
+
+// ReadOrGenerate generates a cluster if the path is empty.
+func ReadOrGenerate(path string, seed uint64) (*Cluster, error) {
+	if path == "" {
+		return Generate(seed), nil
+	}
+	content, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	c, err := Parse(content)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return c, nil
+}
+
+func (c *Cluster) String() string {
+	executors := 0
+	for i := range c.Topologies {
+		executors += c.Topologies[i].Executors()
+	}
+	return fmt.Sprintf("Cluster %s: %d nodes, %d topologies, %d executors.", c.Name, c.NodeCount(), len(c.Topologies), executors)
+}
 
 // Parse checks a file's content, and names the first thing that is wrong with it.
 func Parse(content []byte) (*Cluster, error) {

@@ -19,6 +19,12 @@ func (s *scrape) optimizer(state *State) {
 	if status.LastRound != nil {
 		s.gauge("last_round_timestamp_seconds", "When the last round began.", float64(status.LastRound.Time.UnixMilli())*millisecond, nil)
 	}
+	for _, p := range status.Plugins {
+		l := labels{"plugin", p.Name}
+		s.flag("plugin_running", "Whether the plugin can be asked.", p.State == api.PluginRunning, l)
+		s.counter("plugin_calls_total", "Calls since the plugin's file last changed.", int64(p.Calls), l)
+		s.counter("plugin_failures_total", "Failures since the plugin's file last changed.", int64(p.Failures), l)
+	}
 	reports := map[string]int64{"accepted": status.Reports.Accepted, "standby": status.Reports.OnStandby}
 	for _, cause := range []string{"absurd", "unknown_topology", "unassigned", "refused"} {
 		reports[cause] = status.Reports.Rejected[cause]

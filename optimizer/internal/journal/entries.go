@@ -96,5 +96,12 @@ func NewIn(stored, before *record.Record, now time.Time) (entries []api.Entry) {
 			add("resumed", p.Topology, now, api.Entry{Topology: p.Topology, Reasons: []string{"The admin ended the pause."}})
 		}
 	}
+	switch c := stored.Strategy; c.Name {
+	case before.Strategy.Name:
+	case "":
+		add("strategy", "", now, api.Entry{Reasons: []string{"The admin went back to the strategy in storm.yaml."}})
+	default:
+		add("strategy", c.Name, c.Since, api.Entry{Reasons: []string{fmt.Sprintf("The admin made %s the default strategy.", c.Name)}})
+	}
 	return entries
 }

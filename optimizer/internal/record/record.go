@@ -26,6 +26,14 @@ type Record struct {
 	Pauses    []Pause   `json:"pauses,omitempty"`
 	// Changes holds the last action on each topology, while it is open or still has a bearing.
 	Changes []Action `json:"changes,omitempty"`
+	// Strategy, if it has a name, takes the place of stormvane.strategy.
+	Strategy Choice `json:"strategy,omitzero"`
+}
+
+// Choice is a strategy that the admin switched to.
+type Choice struct {
+	Name  string    `json:"name"`
+	Since time.Time `json:"since"`
 }
 
 // Drain closes a host to new workers, and moves those that it has.

@@ -20,21 +20,11 @@ func main() {
 	runs := flag.Int("runs", 5, "for each scheduler")
 	check := flag.Bool("check", false, "only read the file")
 	flag.Parse()
-	cluster := clusterfile.Generate(*seed)
-	if *path != "" {
-		content, err := os.ReadFile(*path)
-		if err == nil {
-			cluster, err = clusterfile.Parse(content)
-		}
-		if err != nil {
-			log.Fatalf("%s: %v", *path, err)
-		}
+	cluster, err := clusterfile.ReadOrGenerate(*path, *seed)
+	if err != nil {
+		log.Fatal(err)
 	}
-	executors := 0
-	for i := range cluster.Topologies {
-		executors += cluster.Topologies[i].Executors()
-	}
-	fmt.Printf("Cluster %s: %d nodes, %d topologies, %d executors.\n", cluster.Name, cluster.NodeCount(), len(cluster.Topologies), executors)
+	fmt.Println(cluster)
 	if *check {
 		return
 	}
