@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"os"
+	"runtime"
 	"runtime/debug"
 	"sync"
 
@@ -22,6 +23,9 @@ func Serve(p Plugin) {
 		fmt.Fprintf(os.Stderr, "This is a plugin, which Stormvane starts. Try it with: stormvane plugin check %s\n", os.Args[0])
 		os.Exit(1)
 	}
+	// A plugin keeps next to nothing, so Go would collect garbage several times in each call. Pages that nothing touches take no memory.
+	const leastLiveBytes = 32 << 20
+	defer runtime.KeepAlive(make([]byte, leastLiveBytes))
 	plugin.Serve(&plugin.ServeConfig{
 		HandshakeConfig: protocol.Handshake,
 		Logger:          hclog.New(&hclog.LoggerOptions{Level: hclog.Error}),

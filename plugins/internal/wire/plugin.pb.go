@@ -119,16 +119,19 @@ func (x *Description) GetStrategy() bool {
 
 type Problem struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// If set, supervisors is left out, because it is the same as in the call before.
+	// The cluster is most of a problem, so it crosses once in each round. If this is set, supervisors is left out,
+	// and all is as in the call before but for the changed nodes.
 	SameSupervisors bool `protobuf:"varint,1,opt,name=same_supervisors,json=sameSupervisors,proto3" json:"same_supervisors,omitempty"`
 	// A node is a position in this list.
 	Supervisors []*Supervisor `protobuf:"bytes,2,rep,name=supervisors,proto3" json:"supervisors,omitempty"`
-	// For each node: how many new workers may start there, and how many of any topology run there.
+	// The nodes that the next lists are about: all of them, unless same_supervisors is set.
+	Changed []int32 `protobuf:"varint,21,rep,packed,name=changed,proto3" json:"changed,omitempty"`
+	// For each changed node: how many new workers may start there, and how many of any topology run there.
 	FreeSlots      []int32 `protobuf:"varint,3,rep,packed,name=free_slots,json=freeSlots,proto3" json:"free_slots,omitempty"`
 	RunningWorkers []int32 `protobuf:"varint,4,rep,packed,name=running_workers,json=runningWorkers,proto3" json:"running_workers,omitempty"`
 	// "CPU" in percent, "memory" in MB, and then the generic resources.
 	Resources []string `protobuf:"bytes,5,rep,name=resources,proto3" json:"resources,omitempty"`
-	// For each node in turn, what is not requested of each of the resources. It binds under resources packing only.
+	// For each changed node in turn, what is not requested of each of the resources. It binds under resources packing only.
 	Free []float64 `protobuf:"fixed64,6,rep,packed,name=free,proto3" json:"free,omitempty"`
 	// The most that any node has of each of the resources.
 	Largest []float64 `protobuf:"fixed64,7,rep,packed,name=largest,proto3" json:"largest,omitempty"`
@@ -197,6 +200,13 @@ func (x *Problem) GetSameSupervisors() bool {
 func (x *Problem) GetSupervisors() []*Supervisor {
 	if x != nil {
 		return x.Supervisors
+	}
+	return nil
+}
+
+func (x *Problem) GetChanged() []int32 {
+	if x != nil {
+		return x.Changed
 	}
 	return nil
 }
@@ -1722,10 +1732,11 @@ const file_plugins_plugin_proto_rawDesc = "" +
 	"\x0fDescribeRequest\"C\n" +
 	"\vDescription\x12\x18\n" +
 	"\asummary\x18\x01 \x01(\tR\asummary\x12\x1a\n" +
-	"\bstrategy\x18\x02 \x01(\bR\bstrategy\"\xc4\x06\n" +
+	"\bstrategy\x18\x02 \x01(\bR\bstrategy\"\xde\x06\n" +
 	"\aProblem\x12)\n" +
 	"\x10same_supervisors\x18\x01 \x01(\bR\x0fsameSupervisors\x12A\n" +
-	"\vsupervisors\x18\x02 \x03(\v2\x1f.stormvane.plugin.v1.SupervisorR\vsupervisors\x12\x1d\n" +
+	"\vsupervisors\x18\x02 \x03(\v2\x1f.stormvane.plugin.v1.SupervisorR\vsupervisors\x12\x18\n" +
+	"\achanged\x18\x15 \x03(\x05R\achanged\x12\x1d\n" +
 	"\n" +
 	"free_slots\x18\x03 \x03(\x05R\tfreeSlots\x12'\n" +
 	"\x0frunning_workers\x18\x04 \x03(\x05R\x0erunningWorkers\x12\x1c\n" +
