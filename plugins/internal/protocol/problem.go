@@ -19,8 +19,8 @@ func (e *Encoder) Problem(p *scheduler.Problem, search time.Duration) *wire.Prob
 			MinWorkerHeapMb: s.MinWorkerHeapMB, MinWorkerCpuPercent: s.MinWorkerCPUPercent,
 		},
 		Topology: encodeTopology(p.Topology), Missing: numbers[int32](p.Missing), Workers: int32(p.Workers),
-		Live: each(p.Live, encodeNewWorker), Staying: each(b.Staying, encodeWorker),
-		Hidden: each(p.Hidden, encodeNewWorker), Feasible: each(p.Feasible, encodeNewWorker),
+		Live: encodeNewWorkers(p.Live), Staying: each(b.Staying, encodeWorker),
+		Hidden: encodeNewWorkers(p.Hidden), Feasible: encodeNewWorkers(p.Feasible),
 		Seed: p.Seed, Evaluations: int64(p.Budget.Left()), SearchMicros: search.Microseconds(),
 	}
 	e.encodeNodes(m, p.Nodes)
@@ -34,15 +34,15 @@ func (d *Decoder) Problem(m *wire.Problem) (*scheduler.Problem, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := m.GetSettings()
+	s, components := m.GetSettings(), len(m.Missing)
 	p := &scheduler.Problem{
 		Settings: scheduler.Settings{
 			Strategy: s.GetStrategy(), Packing: scheduler.Packing(s.GetPacking()), Seed: s.GetSeed(), Evaluations: int(s.GetEvaluations()),
 			MinWorkerHeapMB: s.GetMinWorkerHeapMb(), MinWorkerCPUPercent: s.GetMinWorkerCpuPercent(),
 		},
 		Topology: decodeTopology(m.Topology), Missing: numbers[int](m.Missing), Workers: int(m.Workers),
-		Live: each(m.Live, decodeNewWorker), Hidden: each(m.Hidden, decodeNewWorker), Feasible: each(m.Feasible, decodeNewWorker),
-		Nodes: nodes, Seed: m.Seed,
+		Live: decodeNewWorkers(m.Live, components), Hidden: decodeNewWorkers(m.Hidden, components),
+		Feasible: decodeNewWorkers(m.Feasible, components), Nodes: nodes, Seed: m.Seed,
 	}
 	p.Budget = p.Topology.Budget(int(m.Evaluations), func() bool { return !time.Now().Before(searchEnds) })
 	b := scheduler.Background{Resources: m.Resources, Largest: m.Largest, Staying: each(m.Staying, decodeWorker)}

@@ -48,7 +48,7 @@ func encodeComponent(c scheduler.Component) *wire.Component {
 	return &wire.Component{
 		Id: c.ID, Kind: string(c.Kind), Executors: encodeExecutors(c.Executors),
 		Request: &wire.Request{
-			CpuPercent: r.CPUPercent, OnHeapMb: r.OnHeapMB, OffHeapMb: r.OffHeapMB, Generic: r.Generic,
+			CpuPercent: r.CPUPercent, OnHeapMb: r.OnHeapMB, OffHeapMb: r.OffHeapMB, Generic: encodeAmounts(r.Generic),
 			DeclaredCpu: r.DeclaredCPU, DeclaredMemory: r.DeclaredMemory,
 			Shared: each(r.Shared, func(s scheduler.SharedMemory) *wire.SharedMemory {
 				return &wire.SharedMemory{Name: s.Name, OnHeapMb: s.OnHeapMB, OffHeapWorkerMb: s.OffHeapWorkerMB, OffHeapNodeMb: s.OffHeapNodeMB}
@@ -69,7 +69,7 @@ func decodeComponent(m *wire.Component) scheduler.Component {
 	return scheduler.Component{
 		ID: m.GetId(), Kind: scheduler.Kind(m.GetKind()), Executors: decodeExecutors(m.GetExecutors()),
 		Request: scheduler.Request{
-			CPUPercent: r.GetCpuPercent(), OnHeapMB: r.GetOnHeapMb(), OffHeapMB: r.GetOffHeapMb(), Generic: r.GetGeneric(),
+			CPUPercent: r.GetCpuPercent(), OnHeapMB: r.GetOnHeapMb(), OffHeapMB: r.GetOffHeapMb(), Generic: decodeAmounts(r.GetGeneric()),
 			DeclaredCPU: r.GetDeclaredCpu(), DeclaredMemory: r.GetDeclaredMemory(),
 			Shared: each(r.GetShared(), func(s *wire.SharedMemory) scheduler.SharedMemory {
 				return scheduler.SharedMemory{

@@ -145,12 +145,12 @@ type Problem struct {
 	// The number of new workers: exactly that under workers packing, and a hint under resources packing.
 	Workers int32 `protobuf:"varint,13,opt,name=workers,proto3" json:"workers,omitempty"`
 	// The topology's workers that stay, as counts and in full.
-	Live    []*NewWorker `protobuf:"bytes,14,rep,name=live,proto3" json:"live,omitempty"`
-	Staying []*Worker    `protobuf:"bytes,15,rep,name=staying,proto3" json:"staying,omitempty"`
+	Live    *NewWorkers `protobuf:"bytes,14,opt,name=live,proto3" json:"live,omitempty"`
+	Staying []*Worker   `protobuf:"bytes,15,rep,name=staying,proto3" json:"staying,omitempty"`
 	// The workers that a rebalance hides. One that comes out the same is not restarted.
-	Hidden []*NewWorker `protobuf:"bytes,16,rep,name=hidden,proto3" json:"hidden,omitempty"`
+	Hidden *NewWorkers `protobuf:"bytes,16,opt,name=hidden,proto3" json:"hidden,omitempty"`
 	// One answer that keeps the hard rules, with no regard for speed.
-	Feasible []*NewWorker `protobuf:"bytes,17,rep,name=feasible,proto3" json:"feasible,omitempty"`
+	Feasible *NewWorkers `protobuf:"bytes,17,opt,name=feasible,proto3" json:"feasible,omitempty"`
 	// For any random choice.
 	Seed uint64 `protobuf:"varint,18,opt,name=seed,proto3" json:"seed,omitempty"`
 	// A search ends after so many candidates, or after so much time. The call's gRPC deadline is a little later.
@@ -288,7 +288,7 @@ func (x *Problem) GetWorkers() int32 {
 	return 0
 }
 
-func (x *Problem) GetLive() []*NewWorker {
+func (x *Problem) GetLive() *NewWorkers {
 	if x != nil {
 		return x.Live
 	}
@@ -302,14 +302,14 @@ func (x *Problem) GetStaying() []*Worker {
 	return nil
 }
 
-func (x *Problem) GetHidden() []*NewWorker {
+func (x *Problem) GetHidden() *NewWorkers {
 	if x != nil {
 		return x.Hidden
 	}
 	return nil
 }
 
-func (x *Problem) GetFeasible() []*NewWorker {
+func (x *Problem) GetFeasible() *NewWorkers {
 	if x != nil {
 		return x.Feasible
 	}
@@ -340,7 +340,7 @@ func (x *Problem) GetSearchMicros() int64 {
 type Placement struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// They receive each component's executors in task order.
-	Workers []*NewWorker `protobuf:"bytes,1,rep,name=workers,proto3" json:"workers,omitempty"`
+	Workers *NewWorkers `protobuf:"bytes,1,opt,name=workers,proto3" json:"workers,omitempty"`
 	// Plain sentences for `stormvane explain`.
 	Reasons []string `protobuf:"bytes,2,rep,name=reasons,proto3" json:"reasons,omitempty"`
 	// If not empty, the plugin leaves the topology to the default strategy, for this reason. That is no failure, as a gRPC error is.
@@ -382,7 +382,7 @@ func (*Placement) Descriptor() ([]byte, []int) {
 	return file_plugins_plugin_proto_rawDescGZIP(), []int{3}
 }
 
-func (x *Placement) GetWorkers() []*NewWorker {
+func (x *Placement) GetWorkers() *NewWorkers {
 	if x != nil {
 		return x.Workers
 	}
@@ -417,29 +417,30 @@ func (x *Placement) GetCutShort() bool {
 	return false
 }
 
-type NewWorker struct {
+type NewWorkers struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	Node  int32                  `protobuf:"varint,1,opt,name=node,proto3" json:"node,omitempty"`
-	// For each of the topology's components, its executors in this worker.
+	// The node of each worker.
+	Nodes []int32 `protobuf:"varint,1,rep,packed,name=nodes,proto3" json:"nodes,omitempty"`
+	// For each worker in turn, its executors of each of the topology's components.
 	Counts        []int32 `protobuf:"varint,2,rep,packed,name=counts,proto3" json:"counts,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
-func (x *NewWorker) Reset() {
-	*x = NewWorker{}
+func (x *NewWorkers) Reset() {
+	*x = NewWorkers{}
 	mi := &file_plugins_plugin_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
 
-func (x *NewWorker) String() string {
+func (x *NewWorkers) String() string {
 	return protoimpl.X.MessageStringOf(x)
 }
 
-func (*NewWorker) ProtoMessage() {}
+func (*NewWorkers) ProtoMessage() {}
 
-func (x *NewWorker) ProtoReflect() protoreflect.Message {
+func (x *NewWorkers) ProtoReflect() protoreflect.Message {
 	mi := &file_plugins_plugin_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
@@ -451,19 +452,19 @@ func (x *NewWorker) ProtoReflect() protoreflect.Message {
 	return mi.MessageOf(x)
 }
 
-// Deprecated: Use NewWorker.ProtoReflect.Descriptor instead.
-func (*NewWorker) Descriptor() ([]byte, []int) {
+// Deprecated: Use NewWorkers.ProtoReflect.Descriptor instead.
+func (*NewWorkers) Descriptor() ([]byte, []int) {
 	return file_plugins_plugin_proto_rawDescGZIP(), []int{4}
 }
 
-func (x *NewWorker) GetNode() int32 {
+func (x *NewWorkers) GetNodes() []int32 {
 	if x != nil {
-		return x.Node
+		return x.Nodes
 	}
-	return 0
+	return nil
 }
 
-func (x *NewWorker) GetCounts() []int32 {
+func (x *NewWorkers) GetCounts() []int32 {
 	if x != nil {
 		return x.Counts
 	}
@@ -561,18 +562,19 @@ type Supervisor struct {
 	Host  string                 `protobuf:"bytes,2,opt,name=host,proto3" json:"host,omitempty"`
 	Rack  string                 `protobuf:"bytes,3,opt,name=rack,proto3" json:"rack,omitempty"`
 	// Racks are counted from 0, in the order in which they first appear.
-	RackNumber    int32              `protobuf:"varint,4,opt,name=rack_number,json=rackNumber,proto3" json:"rack_number,omitempty"`
-	Ports         []int32            `protobuf:"varint,5,rep,packed,name=ports,proto3" json:"ports,omitempty"`
-	CpuPercent    float64            `protobuf:"fixed64,6,opt,name=cpu_percent,json=cpuPercent,proto3" json:"cpu_percent,omitempty"`
-	MemoryMb      float64            `protobuf:"fixed64,7,opt,name=memory_mb,json=memoryMb,proto3" json:"memory_mb,omitempty"`
-	Generic       map[string]float64 `protobuf:"bytes,8,rep,name=generic,proto3" json:"generic,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"fixed64,2,opt,name=value"`
-	Tags          []string           `protobuf:"bytes,9,rep,name=tags,proto3" json:"tags,omitempty"`
-	LinkMbPerSec  float64            `protobuf:"fixed64,10,opt,name=link_mb_per_sec,json=linkMbPerSec,proto3" json:"link_mb_per_sec,omitempty"`
-	Drained       bool               `protobuf:"varint,11,opt,name=drained,proto3" json:"drained,omitempty"`
-	Unsteady      bool               `protobuf:"varint,12,opt,name=unsteady,proto3" json:"unsteady,omitempty"`
-	Blacklisted   bool               `protobuf:"varint,13,opt,name=blacklisted,proto3" json:"blacklisted,omitempty"`
-	Greylisted    bool               `protobuf:"varint,14,opt,name=greylisted,proto3" json:"greylisted,omitempty"`
-	Measured      *MeasuredCPU       `protobuf:"bytes,15,opt,name=measured,proto3" json:"measured,omitempty"`
+	RackNumber int32 `protobuf:"varint,4,opt,name=rack_number,json=rackNumber,proto3" json:"rack_number,omitempty"`
+	// The first and the last of each run of ports in turn.
+	Ports         []int32      `protobuf:"varint,5,rep,packed,name=ports,proto3" json:"ports,omitempty"`
+	CpuPercent    float64      `protobuf:"fixed64,6,opt,name=cpu_percent,json=cpuPercent,proto3" json:"cpu_percent,omitempty"`
+	MemoryMb      float64      `protobuf:"fixed64,7,opt,name=memory_mb,json=memoryMb,proto3" json:"memory_mb,omitempty"`
+	Generic       []*Amount    `protobuf:"bytes,8,rep,name=generic,proto3" json:"generic,omitempty"`
+	Tags          []string     `protobuf:"bytes,9,rep,name=tags,proto3" json:"tags,omitempty"`
+	LinkMbPerSec  float64      `protobuf:"fixed64,10,opt,name=link_mb_per_sec,json=linkMbPerSec,proto3" json:"link_mb_per_sec,omitempty"`
+	Drained       bool         `protobuf:"varint,11,opt,name=drained,proto3" json:"drained,omitempty"`
+	Unsteady      bool         `protobuf:"varint,12,opt,name=unsteady,proto3" json:"unsteady,omitempty"`
+	Blacklisted   bool         `protobuf:"varint,13,opt,name=blacklisted,proto3" json:"blacklisted,omitempty"`
+	Greylisted    bool         `protobuf:"varint,14,opt,name=greylisted,proto3" json:"greylisted,omitempty"`
+	Measured      *MeasuredCPU `protobuf:"bytes,15,opt,name=measured,proto3" json:"measured,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -656,7 +658,7 @@ func (x *Supervisor) GetMemoryMb() float64 {
 	return 0
 }
 
-func (x *Supervisor) GetGeneric() map[string]float64 {
+func (x *Supervisor) GetGeneric() []*Amount {
 	if x != nil {
 		return x.Generic
 	}
@@ -712,18 +714,70 @@ func (x *Supervisor) GetMeasured() *MeasuredCPU {
 	return nil
 }
 
+type Amount struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Name          string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	Amount        float64                `protobuf:"fixed64,2,opt,name=amount,proto3" json:"amount,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Amount) Reset() {
+	*x = Amount{}
+	mi := &file_plugins_plugin_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Amount) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Amount) ProtoMessage() {}
+
+func (x *Amount) ProtoReflect() protoreflect.Message {
+	mi := &file_plugins_plugin_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Amount.ProtoReflect.Descriptor instead.
+func (*Amount) Descriptor() ([]byte, []int) {
+	return file_plugins_plugin_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *Amount) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *Amount) GetAmount() float64 {
+	if x != nil {
+		return x.Amount
+	}
+	return 0
+}
+
 type MeasuredCPU struct {
 	state           protoimpl.MessageState `protogen:"open.v1"`
 	CapacityPercent float64                `protobuf:"fixed64,1,opt,name=capacity_percent,json=capacityPercent,proto3" json:"capacity_percent,omitempty"`
 	UsedPercent     float64                `protobuf:"fixed64,2,opt,name=used_percent,json=usedPercent,proto3" json:"used_percent,omitempty"`
-	Topologies      map[string]float64     `protobuf:"bytes,3,rep,name=topologies,proto3" json:"topologies,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"fixed64,2,opt,name=value"`
+	Topologies      []*Amount              `protobuf:"bytes,3,rep,name=topologies,proto3" json:"topologies,omitempty"`
 	unknownFields   protoimpl.UnknownFields
 	sizeCache       protoimpl.SizeCache
 }
 
 func (x *MeasuredCPU) Reset() {
 	*x = MeasuredCPU{}
-	mi := &file_plugins_plugin_proto_msgTypes[7]
+	mi := &file_plugins_plugin_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -735,7 +789,7 @@ func (x *MeasuredCPU) String() string {
 func (*MeasuredCPU) ProtoMessage() {}
 
 func (x *MeasuredCPU) ProtoReflect() protoreflect.Message {
-	mi := &file_plugins_plugin_proto_msgTypes[7]
+	mi := &file_plugins_plugin_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -748,7 +802,7 @@ func (x *MeasuredCPU) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use MeasuredCPU.ProtoReflect.Descriptor instead.
 func (*MeasuredCPU) Descriptor() ([]byte, []int) {
-	return file_plugins_plugin_proto_rawDescGZIP(), []int{7}
+	return file_plugins_plugin_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *MeasuredCPU) GetCapacityPercent() float64 {
@@ -765,7 +819,7 @@ func (x *MeasuredCPU) GetUsedPercent() float64 {
 	return 0
 }
 
-func (x *MeasuredCPU) GetTopologies() map[string]float64 {
+func (x *MeasuredCPU) GetTopologies() []*Amount {
 	if x != nil {
 		return x.Topologies
 	}
@@ -794,7 +848,7 @@ type Topology struct {
 
 func (x *Topology) Reset() {
 	*x = Topology{}
-	mi := &file_plugins_plugin_proto_msgTypes[8]
+	mi := &file_plugins_plugin_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -806,7 +860,7 @@ func (x *Topology) String() string {
 func (*Topology) ProtoMessage() {}
 
 func (x *Topology) ProtoReflect() protoreflect.Message {
-	mi := &file_plugins_plugin_proto_msgTypes[8]
+	mi := &file_plugins_plugin_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -819,7 +873,7 @@ func (x *Topology) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Topology.ProtoReflect.Descriptor instead.
 func (*Topology) Descriptor() ([]byte, []int) {
-	return file_plugins_plugin_proto_rawDescGZIP(), []int{8}
+	return file_plugins_plugin_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *Topology) GetId() string {
@@ -932,7 +986,7 @@ type TopologySettings struct {
 
 func (x *TopologySettings) Reset() {
 	*x = TopologySettings{}
-	mi := &file_plugins_plugin_proto_msgTypes[9]
+	mi := &file_plugins_plugin_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -944,7 +998,7 @@ func (x *TopologySettings) String() string {
 func (*TopologySettings) ProtoMessage() {}
 
 func (x *TopologySettings) ProtoReflect() protoreflect.Message {
-	mi := &file_plugins_plugin_proto_msgTypes[9]
+	mi := &file_plugins_plugin_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -957,7 +1011,7 @@ func (x *TopologySettings) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TopologySettings.ProtoReflect.Descriptor instead.
 func (*TopologySettings) Descriptor() ([]byte, []int) {
-	return file_plugins_plugin_proto_rawDescGZIP(), []int{9}
+	return file_plugins_plugin_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *TopologySettings) GetStrategy() string {
@@ -1053,7 +1107,7 @@ type Component struct {
 
 func (x *Component) Reset() {
 	*x = Component{}
-	mi := &file_plugins_plugin_proto_msgTypes[10]
+	mi := &file_plugins_plugin_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1065,7 +1119,7 @@ func (x *Component) String() string {
 func (*Component) ProtoMessage() {}
 
 func (x *Component) ProtoReflect() protoreflect.Message {
-	mi := &file_plugins_plugin_proto_msgTypes[10]
+	mi := &file_plugins_plugin_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1078,7 +1132,7 @@ func (x *Component) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Component.ProtoReflect.Descriptor instead.
 func (*Component) Descriptor() ([]byte, []int) {
-	return file_plugins_plugin_proto_rawDescGZIP(), []int{10}
+	return file_plugins_plugin_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *Component) GetId() string {
@@ -1128,7 +1182,7 @@ type Request struct {
 	CpuPercent     float64                `protobuf:"fixed64,1,opt,name=cpu_percent,json=cpuPercent,proto3" json:"cpu_percent,omitempty"`
 	OnHeapMb       float64                `protobuf:"fixed64,2,opt,name=on_heap_mb,json=onHeapMb,proto3" json:"on_heap_mb,omitempty"`
 	OffHeapMb      float64                `protobuf:"fixed64,3,opt,name=off_heap_mb,json=offHeapMb,proto3" json:"off_heap_mb,omitempty"`
-	Generic        map[string]float64     `protobuf:"bytes,4,rep,name=generic,proto3" json:"generic,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"fixed64,2,opt,name=value"`
+	Generic        []*Amount              `protobuf:"bytes,4,rep,name=generic,proto3" json:"generic,omitempty"`
 	Shared         []*SharedMemory        `protobuf:"bytes,5,rep,name=shared,proto3" json:"shared,omitempty"`
 	DeclaredCpu    bool                   `protobuf:"varint,6,opt,name=declared_cpu,json=declaredCpu,proto3" json:"declared_cpu,omitempty"`
 	DeclaredMemory bool                   `protobuf:"varint,7,opt,name=declared_memory,json=declaredMemory,proto3" json:"declared_memory,omitempty"`
@@ -1138,7 +1192,7 @@ type Request struct {
 
 func (x *Request) Reset() {
 	*x = Request{}
-	mi := &file_plugins_plugin_proto_msgTypes[11]
+	mi := &file_plugins_plugin_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1150,7 +1204,7 @@ func (x *Request) String() string {
 func (*Request) ProtoMessage() {}
 
 func (x *Request) ProtoReflect() protoreflect.Message {
-	mi := &file_plugins_plugin_proto_msgTypes[11]
+	mi := &file_plugins_plugin_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1163,7 +1217,7 @@ func (x *Request) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Request.ProtoReflect.Descriptor instead.
 func (*Request) Descriptor() ([]byte, []int) {
-	return file_plugins_plugin_proto_rawDescGZIP(), []int{11}
+	return file_plugins_plugin_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *Request) GetCpuPercent() float64 {
@@ -1187,7 +1241,7 @@ func (x *Request) GetOffHeapMb() float64 {
 	return 0
 }
 
-func (x *Request) GetGeneric() map[string]float64 {
+func (x *Request) GetGeneric() []*Amount {
 	if x != nil {
 		return x.Generic
 	}
@@ -1227,7 +1281,7 @@ type SharedMemory struct {
 
 func (x *SharedMemory) Reset() {
 	*x = SharedMemory{}
-	mi := &file_plugins_plugin_proto_msgTypes[12]
+	mi := &file_plugins_plugin_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1239,7 +1293,7 @@ func (x *SharedMemory) String() string {
 func (*SharedMemory) ProtoMessage() {}
 
 func (x *SharedMemory) ProtoReflect() protoreflect.Message {
-	mi := &file_plugins_plugin_proto_msgTypes[12]
+	mi := &file_plugins_plugin_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1252,7 +1306,7 @@ func (x *SharedMemory) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SharedMemory.ProtoReflect.Descriptor instead.
 func (*SharedMemory) Descriptor() ([]byte, []int) {
-	return file_plugins_plugin_proto_rawDescGZIP(), []int{12}
+	return file_plugins_plugin_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *SharedMemory) GetName() string {
@@ -1294,7 +1348,7 @@ type Input struct {
 
 func (x *Input) Reset() {
 	*x = Input{}
-	mi := &file_plugins_plugin_proto_msgTypes[13]
+	mi := &file_plugins_plugin_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1306,7 +1360,7 @@ func (x *Input) String() string {
 func (*Input) ProtoMessage() {}
 
 func (x *Input) ProtoReflect() protoreflect.Message {
-	mi := &file_plugins_plugin_proto_msgTypes[13]
+	mi := &file_plugins_plugin_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1319,7 +1373,7 @@ func (x *Input) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Input.ProtoReflect.Descriptor instead.
 func (*Input) Descriptor() ([]byte, []int) {
-	return file_plugins_plugin_proto_rawDescGZIP(), []int{13}
+	return file_plugins_plugin_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *Input) GetFrom() string {
@@ -1355,7 +1409,7 @@ type Rules struct {
 
 func (x *Rules) Reset() {
 	*x = Rules{}
-	mi := &file_plugins_plugin_proto_msgTypes[14]
+	mi := &file_plugins_plugin_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1367,7 +1421,7 @@ func (x *Rules) String() string {
 func (*Rules) ProtoMessage() {}
 
 func (x *Rules) ProtoReflect() protoreflect.Message {
-	mi := &file_plugins_plugin_proto_msgTypes[14]
+	mi := &file_plugins_plugin_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1380,7 +1434,7 @@ func (x *Rules) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Rules.ProtoReflect.Descriptor instead.
 func (*Rules) Descriptor() ([]byte, []int) {
-	return file_plugins_plugin_proto_rawDescGZIP(), []int{14}
+	return file_plugins_plugin_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *Rules) GetRequiredTags() []string {
@@ -1423,7 +1477,7 @@ type Worker struct {
 
 func (x *Worker) Reset() {
 	*x = Worker{}
-	mi := &file_plugins_plugin_proto_msgTypes[15]
+	mi := &file_plugins_plugin_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1435,7 +1489,7 @@ func (x *Worker) String() string {
 func (*Worker) ProtoMessage() {}
 
 func (x *Worker) ProtoReflect() protoreflect.Message {
-	mi := &file_plugins_plugin_proto_msgTypes[15]
+	mi := &file_plugins_plugin_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1448,7 +1502,7 @@ func (x *Worker) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Worker.ProtoReflect.Descriptor instead.
 func (*Worker) Descriptor() ([]byte, []int) {
-	return file_plugins_plugin_proto_rawDescGZIP(), []int{15}
+	return file_plugins_plugin_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *Worker) GetSupervisor() string {
@@ -1489,7 +1543,7 @@ type Costs struct {
 
 func (x *Costs) Reset() {
 	*x = Costs{}
-	mi := &file_plugins_plugin_proto_msgTypes[16]
+	mi := &file_plugins_plugin_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1501,7 +1555,7 @@ func (x *Costs) String() string {
 func (*Costs) ProtoMessage() {}
 
 func (x *Costs) ProtoReflect() protoreflect.Message {
-	mi := &file_plugins_plugin_proto_msgTypes[16]
+	mi := &file_plugins_plugin_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1514,7 +1568,7 @@ func (x *Costs) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Costs.ProtoReflect.Descriptor instead.
 func (*Costs) Descriptor() ([]byte, []int) {
-	return file_plugins_plugin_proto_rawDescGZIP(), []int{16}
+	return file_plugins_plugin_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *Costs) GetComponents() map[string]*ComponentCost {
@@ -1591,7 +1645,7 @@ type ComponentCost struct {
 
 func (x *ComponentCost) Reset() {
 	*x = ComponentCost{}
-	mi := &file_plugins_plugin_proto_msgTypes[17]
+	mi := &file_plugins_plugin_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1603,7 +1657,7 @@ func (x *ComponentCost) String() string {
 func (*ComponentCost) ProtoMessage() {}
 
 func (x *ComponentCost) ProtoReflect() protoreflect.Message {
-	mi := &file_plugins_plugin_proto_msgTypes[17]
+	mi := &file_plugins_plugin_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1616,7 +1670,7 @@ func (x *ComponentCost) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ComponentCost.ProtoReflect.Descriptor instead.
 func (*ComponentCost) Descriptor() ([]byte, []int) {
-	return file_plugins_plugin_proto_rawDescGZIP(), []int{17}
+	return file_plugins_plugin_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *ComponentCost) GetCpuMicros() float64 {
@@ -1654,7 +1708,7 @@ type StreamCost struct {
 
 func (x *StreamCost) Reset() {
 	*x = StreamCost{}
-	mi := &file_plugins_plugin_proto_msgTypes[18]
+	mi := &file_plugins_plugin_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1666,7 +1720,7 @@ func (x *StreamCost) String() string {
 func (*StreamCost) ProtoMessage() {}
 
 func (x *StreamCost) ProtoReflect() protoreflect.Message {
-	mi := &file_plugins_plugin_proto_msgTypes[18]
+	mi := &file_plugins_plugin_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1679,7 +1733,7 @@ func (x *StreamCost) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StreamCost.ProtoReflect.Descriptor instead.
 func (*StreamCost) Descriptor() ([]byte, []int) {
-	return file_plugins_plugin_proto_rawDescGZIP(), []int{18}
+	return file_plugins_plugin_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *StreamCost) GetFrom() string {
@@ -1732,7 +1786,7 @@ const file_plugins_plugin_proto_rawDesc = "" +
 	"\x0fDescribeRequest\"C\n" +
 	"\vDescription\x12\x18\n" +
 	"\asummary\x18\x01 \x01(\tR\asummary\x12\x1a\n" +
-	"\bstrategy\x18\x02 \x01(\bR\bstrategy\"\xde\x06\n" +
+	"\bstrategy\x18\x02 \x01(\bR\bstrategy\"\xe1\x06\n" +
 	"\aProblem\x12)\n" +
 	"\x10same_supervisors\x18\x01 \x01(\bR\x0fsameSupervisors\x12A\n" +
 	"\vsupervisors\x18\x02 \x03(\v2\x1f.stormvane.plugin.v1.SupervisorR\vsupervisors\x12\x18\n" +
@@ -1751,22 +1805,23 @@ const file_plugins_plugin_proto_rawDesc = "" +
 	" \x01(\v2\x1d.stormvane.plugin.v1.SettingsR\bsettings\x129\n" +
 	"\btopology\x18\v \x01(\v2\x1d.stormvane.plugin.v1.TopologyR\btopology\x12\x18\n" +
 	"\amissing\x18\f \x03(\x05R\amissing\x12\x18\n" +
-	"\aworkers\x18\r \x01(\x05R\aworkers\x122\n" +
-	"\x04live\x18\x0e \x03(\v2\x1e.stormvane.plugin.v1.NewWorkerR\x04live\x125\n" +
-	"\astaying\x18\x0f \x03(\v2\x1b.stormvane.plugin.v1.WorkerR\astaying\x126\n" +
-	"\x06hidden\x18\x10 \x03(\v2\x1e.stormvane.plugin.v1.NewWorkerR\x06hidden\x12:\n" +
-	"\bfeasible\x18\x11 \x03(\v2\x1e.stormvane.plugin.v1.NewWorkerR\bfeasible\x12\x12\n" +
+	"\aworkers\x18\r \x01(\x05R\aworkers\x123\n" +
+	"\x04live\x18\x0e \x01(\v2\x1f.stormvane.plugin.v1.NewWorkersR\x04live\x125\n" +
+	"\astaying\x18\x0f \x03(\v2\x1b.stormvane.plugin.v1.WorkerR\astaying\x127\n" +
+	"\x06hidden\x18\x10 \x01(\v2\x1f.stormvane.plugin.v1.NewWorkersR\x06hidden\x12;\n" +
+	"\bfeasible\x18\x11 \x01(\v2\x1f.stormvane.plugin.v1.NewWorkersR\bfeasible\x12\x12\n" +
 	"\x04seed\x18\x12 \x01(\x04R\x04seed\x12 \n" +
 	"\vevaluations\x18\x13 \x01(\x03R\vevaluations\x12#\n" +
-	"\rsearch_micros\x18\x14 \x01(\x03R\fsearchMicros\"\xba\x01\n" +
-	"\tPlacement\x128\n" +
-	"\aworkers\x18\x01 \x03(\v2\x1e.stormvane.plugin.v1.NewWorkerR\aworkers\x12\x18\n" +
+	"\rsearch_micros\x18\x14 \x01(\x03R\fsearchMicros\"\xbb\x01\n" +
+	"\tPlacement\x129\n" +
+	"\aworkers\x18\x01 \x01(\v2\x1f.stormvane.plugin.v1.NewWorkersR\aworkers\x12\x18\n" +
 	"\areasons\x18\x02 \x03(\tR\areasons\x12\x1a\n" +
 	"\bdeclined\x18\x03 \x01(\tR\bdeclined\x12 \n" +
 	"\vevaluations\x18\x04 \x01(\x03R\vevaluations\x12\x1b\n" +
-	"\tcut_short\x18\x05 \x01(\bR\bcutShort\"7\n" +
-	"\tNewWorker\x12\x12\n" +
-	"\x04node\x18\x01 \x01(\x05R\x04node\x12\x16\n" +
+	"\tcut_short\x18\x05 \x01(\bR\bcutShort\":\n" +
+	"\n" +
+	"NewWorkers\x12\x14\n" +
+	"\x05nodes\x18\x01 \x03(\x05R\x05nodes\x12\x16\n" +
 	"\x06counts\x18\x02 \x03(\x05R\x06counts\"\xd8\x01\n" +
 	"\bSettings\x12\x1a\n" +
 	"\bstrategy\x18\x01 \x01(\tR\bstrategy\x12\x18\n" +
@@ -1774,7 +1829,7 @@ const file_plugins_plugin_proto_rawDesc = "" +
 	"\x04seed\x18\x03 \x01(\x04R\x04seed\x12 \n" +
 	"\vevaluations\x18\x04 \x01(\x03R\vevaluations\x12+\n" +
 	"\x12min_worker_heap_mb\x18\x05 \x01(\x01R\x0fminWorkerHeapMb\x123\n" +
-	"\x16min_worker_cpu_percent\x18\x06 \x01(\x01R\x13minWorkerCpuPercent\"\xae\x04\n" +
+	"\x16min_worker_cpu_percent\x18\x06 \x01(\x01R\x13minWorkerCpuPercent\"\xe1\x03\n" +
 	"\n" +
 	"Supervisor\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
@@ -1785,8 +1840,8 @@ const file_plugins_plugin_proto_rawDesc = "" +
 	"\x05ports\x18\x05 \x03(\x05R\x05ports\x12\x1f\n" +
 	"\vcpu_percent\x18\x06 \x01(\x01R\n" +
 	"cpuPercent\x12\x1b\n" +
-	"\tmemory_mb\x18\a \x01(\x01R\bmemoryMb\x12F\n" +
-	"\ageneric\x18\b \x03(\v2,.stormvane.plugin.v1.Supervisor.GenericEntryR\ageneric\x12\x12\n" +
+	"\tmemory_mb\x18\a \x01(\x01R\bmemoryMb\x125\n" +
+	"\ageneric\x18\b \x03(\v2\x1b.stormvane.plugin.v1.AmountR\ageneric\x12\x12\n" +
 	"\x04tags\x18\t \x03(\tR\x04tags\x12%\n" +
 	"\x0flink_mb_per_sec\x18\n" +
 	" \x01(\x01R\flinkMbPerSec\x12\x18\n" +
@@ -1796,19 +1851,16 @@ const file_plugins_plugin_proto_rawDesc = "" +
 	"\n" +
 	"greylisted\x18\x0e \x01(\bR\n" +
 	"greylisted\x12<\n" +
-	"\bmeasured\x18\x0f \x01(\v2 .stormvane.plugin.v1.MeasuredCPUR\bmeasured\x1a:\n" +
-	"\fGenericEntry\x12\x10\n" +
-	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\x01R\x05value:\x028\x01\"\xec\x01\n" +
+	"\bmeasured\x18\x0f \x01(\v2 .stormvane.plugin.v1.MeasuredCPUR\bmeasured\"4\n" +
+	"\x06Amount\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x12\x16\n" +
+	"\x06amount\x18\x02 \x01(\x01R\x06amount\"\x98\x01\n" +
 	"\vMeasuredCPU\x12)\n" +
 	"\x10capacity_percent\x18\x01 \x01(\x01R\x0fcapacityPercent\x12!\n" +
-	"\fused_percent\x18\x02 \x01(\x01R\vusedPercent\x12P\n" +
+	"\fused_percent\x18\x02 \x01(\x01R\vusedPercent\x12;\n" +
 	"\n" +
-	"topologies\x18\x03 \x03(\v20.stormvane.plugin.v1.MeasuredCPU.TopologiesEntryR\n" +
-	"topologies\x1a=\n" +
-	"\x0fTopologiesEntry\x12\x10\n" +
-	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\x01R\x05value:\x028\x01\"\xae\x04\n" +
+	"topologies\x18\x03 \x03(\v2\x1b.stormvane.plugin.v1.AmountR\n" +
+	"topologies\"\xae\x04\n" +
 	"\bTopology\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12\x14\n" +
@@ -1847,20 +1899,17 @@ const file_plugins_plugin_proto_rawDesc = "" +
 	"\texecutors\x18\x03 \x03(\x05R\texecutors\x126\n" +
 	"\arequest\x18\x04 \x01(\v2\x1c.stormvane.plugin.v1.RequestR\arequest\x122\n" +
 	"\x06inputs\x18\x05 \x03(\v2\x1a.stormvane.plugin.v1.InputR\x06inputs\x120\n" +
-	"\x05rules\x18\x06 \x01(\v2\x1a.stormvane.plugin.v1.RulesR\x05rules\"\xf0\x02\n" +
+	"\x05rules\x18\x06 \x01(\v2\x1a.stormvane.plugin.v1.RulesR\x05rules\"\xa6\x02\n" +
 	"\aRequest\x12\x1f\n" +
 	"\vcpu_percent\x18\x01 \x01(\x01R\n" +
 	"cpuPercent\x12\x1c\n" +
 	"\n" +
 	"on_heap_mb\x18\x02 \x01(\x01R\bonHeapMb\x12\x1e\n" +
-	"\voff_heap_mb\x18\x03 \x01(\x01R\toffHeapMb\x12C\n" +
-	"\ageneric\x18\x04 \x03(\v2).stormvane.plugin.v1.Request.GenericEntryR\ageneric\x129\n" +
+	"\voff_heap_mb\x18\x03 \x01(\x01R\toffHeapMb\x125\n" +
+	"\ageneric\x18\x04 \x03(\v2\x1b.stormvane.plugin.v1.AmountR\ageneric\x129\n" +
 	"\x06shared\x18\x05 \x03(\v2!.stormvane.plugin.v1.SharedMemoryR\x06shared\x12!\n" +
 	"\fdeclared_cpu\x18\x06 \x01(\bR\vdeclaredCpu\x12'\n" +
-	"\x0fdeclared_memory\x18\a \x01(\bR\x0edeclaredMemory\x1a:\n" +
-	"\fGenericEntry\x12\x10\n" +
-	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\x01R\x05value:\x028\x01\"\x96\x01\n" +
+	"\x0fdeclared_memory\x18\a \x01(\bR\x0edeclaredMemory\"\x96\x01\n" +
 	"\fSharedMemory\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x1c\n" +
 	"\n" +
@@ -1931,57 +1980,55 @@ func file_plugins_plugin_proto_rawDescGZIP() []byte {
 	return file_plugins_plugin_proto_rawDescData
 }
 
-var file_plugins_plugin_proto_msgTypes = make([]protoimpl.MessageInfo, 23)
+var file_plugins_plugin_proto_msgTypes = make([]protoimpl.MessageInfo, 21)
 var file_plugins_plugin_proto_goTypes = []any{
 	(*DescribeRequest)(nil),  // 0: stormvane.plugin.v1.DescribeRequest
 	(*Description)(nil),      // 1: stormvane.plugin.v1.Description
 	(*Problem)(nil),          // 2: stormvane.plugin.v1.Problem
 	(*Placement)(nil),        // 3: stormvane.plugin.v1.Placement
-	(*NewWorker)(nil),        // 4: stormvane.plugin.v1.NewWorker
+	(*NewWorkers)(nil),       // 4: stormvane.plugin.v1.NewWorkers
 	(*Settings)(nil),         // 5: stormvane.plugin.v1.Settings
 	(*Supervisor)(nil),       // 6: stormvane.plugin.v1.Supervisor
-	(*MeasuredCPU)(nil),      // 7: stormvane.plugin.v1.MeasuredCPU
-	(*Topology)(nil),         // 8: stormvane.plugin.v1.Topology
-	(*TopologySettings)(nil), // 9: stormvane.plugin.v1.TopologySettings
-	(*Component)(nil),        // 10: stormvane.plugin.v1.Component
-	(*Request)(nil),          // 11: stormvane.plugin.v1.Request
-	(*SharedMemory)(nil),     // 12: stormvane.plugin.v1.SharedMemory
-	(*Input)(nil),            // 13: stormvane.plugin.v1.Input
-	(*Rules)(nil),            // 14: stormvane.plugin.v1.Rules
-	(*Worker)(nil),           // 15: stormvane.plugin.v1.Worker
-	(*Costs)(nil),            // 16: stormvane.plugin.v1.Costs
-	(*ComponentCost)(nil),    // 17: stormvane.plugin.v1.ComponentCost
-	(*StreamCost)(nil),       // 18: stormvane.plugin.v1.StreamCost
-	nil,                      // 19: stormvane.plugin.v1.Supervisor.GenericEntry
-	nil,                      // 20: stormvane.plugin.v1.MeasuredCPU.TopologiesEntry
-	nil,                      // 21: stormvane.plugin.v1.Request.GenericEntry
-	nil,                      // 22: stormvane.plugin.v1.Costs.ComponentsEntry
+	(*Amount)(nil),           // 7: stormvane.plugin.v1.Amount
+	(*MeasuredCPU)(nil),      // 8: stormvane.plugin.v1.MeasuredCPU
+	(*Topology)(nil),         // 9: stormvane.plugin.v1.Topology
+	(*TopologySettings)(nil), // 10: stormvane.plugin.v1.TopologySettings
+	(*Component)(nil),        // 11: stormvane.plugin.v1.Component
+	(*Request)(nil),          // 12: stormvane.plugin.v1.Request
+	(*SharedMemory)(nil),     // 13: stormvane.plugin.v1.SharedMemory
+	(*Input)(nil),            // 14: stormvane.plugin.v1.Input
+	(*Rules)(nil),            // 15: stormvane.plugin.v1.Rules
+	(*Worker)(nil),           // 16: stormvane.plugin.v1.Worker
+	(*Costs)(nil),            // 17: stormvane.plugin.v1.Costs
+	(*ComponentCost)(nil),    // 18: stormvane.plugin.v1.ComponentCost
+	(*StreamCost)(nil),       // 19: stormvane.plugin.v1.StreamCost
+	nil,                      // 20: stormvane.plugin.v1.Costs.ComponentsEntry
 }
 var file_plugins_plugin_proto_depIdxs = []int32{
 	6,  // 0: stormvane.plugin.v1.Problem.supervisors:type_name -> stormvane.plugin.v1.Supervisor
 	5,  // 1: stormvane.plugin.v1.Problem.settings:type_name -> stormvane.plugin.v1.Settings
-	8,  // 2: stormvane.plugin.v1.Problem.topology:type_name -> stormvane.plugin.v1.Topology
-	4,  // 3: stormvane.plugin.v1.Problem.live:type_name -> stormvane.plugin.v1.NewWorker
-	15, // 4: stormvane.plugin.v1.Problem.staying:type_name -> stormvane.plugin.v1.Worker
-	4,  // 5: stormvane.plugin.v1.Problem.hidden:type_name -> stormvane.plugin.v1.NewWorker
-	4,  // 6: stormvane.plugin.v1.Problem.feasible:type_name -> stormvane.plugin.v1.NewWorker
-	4,  // 7: stormvane.plugin.v1.Placement.workers:type_name -> stormvane.plugin.v1.NewWorker
-	19, // 8: stormvane.plugin.v1.Supervisor.generic:type_name -> stormvane.plugin.v1.Supervisor.GenericEntry
-	7,  // 9: stormvane.plugin.v1.Supervisor.measured:type_name -> stormvane.plugin.v1.MeasuredCPU
-	20, // 10: stormvane.plugin.v1.MeasuredCPU.topologies:type_name -> stormvane.plugin.v1.MeasuredCPU.TopologiesEntry
-	9,  // 11: stormvane.plugin.v1.Topology.settings:type_name -> stormvane.plugin.v1.TopologySettings
-	10, // 12: stormvane.plugin.v1.Topology.components:type_name -> stormvane.plugin.v1.Component
-	15, // 13: stormvane.plugin.v1.Topology.workers:type_name -> stormvane.plugin.v1.Worker
-	15, // 14: stormvane.plugin.v1.Topology.previous:type_name -> stormvane.plugin.v1.Worker
-	16, // 15: stormvane.plugin.v1.Topology.costs:type_name -> stormvane.plugin.v1.Costs
-	11, // 16: stormvane.plugin.v1.Component.request:type_name -> stormvane.plugin.v1.Request
-	13, // 17: stormvane.plugin.v1.Component.inputs:type_name -> stormvane.plugin.v1.Input
-	14, // 18: stormvane.plugin.v1.Component.rules:type_name -> stormvane.plugin.v1.Rules
-	21, // 19: stormvane.plugin.v1.Request.generic:type_name -> stormvane.plugin.v1.Request.GenericEntry
-	12, // 20: stormvane.plugin.v1.Request.shared:type_name -> stormvane.plugin.v1.SharedMemory
-	22, // 21: stormvane.plugin.v1.Costs.components:type_name -> stormvane.plugin.v1.Costs.ComponentsEntry
-	18, // 22: stormvane.plugin.v1.Costs.streams:type_name -> stormvane.plugin.v1.StreamCost
-	17, // 23: stormvane.plugin.v1.Costs.ComponentsEntry.value:type_name -> stormvane.plugin.v1.ComponentCost
+	9,  // 2: stormvane.plugin.v1.Problem.topology:type_name -> stormvane.plugin.v1.Topology
+	4,  // 3: stormvane.plugin.v1.Problem.live:type_name -> stormvane.plugin.v1.NewWorkers
+	16, // 4: stormvane.plugin.v1.Problem.staying:type_name -> stormvane.plugin.v1.Worker
+	4,  // 5: stormvane.plugin.v1.Problem.hidden:type_name -> stormvane.plugin.v1.NewWorkers
+	4,  // 6: stormvane.plugin.v1.Problem.feasible:type_name -> stormvane.plugin.v1.NewWorkers
+	4,  // 7: stormvane.plugin.v1.Placement.workers:type_name -> stormvane.plugin.v1.NewWorkers
+	7,  // 8: stormvane.plugin.v1.Supervisor.generic:type_name -> stormvane.plugin.v1.Amount
+	8,  // 9: stormvane.plugin.v1.Supervisor.measured:type_name -> stormvane.plugin.v1.MeasuredCPU
+	7,  // 10: stormvane.plugin.v1.MeasuredCPU.topologies:type_name -> stormvane.plugin.v1.Amount
+	10, // 11: stormvane.plugin.v1.Topology.settings:type_name -> stormvane.plugin.v1.TopologySettings
+	11, // 12: stormvane.plugin.v1.Topology.components:type_name -> stormvane.plugin.v1.Component
+	16, // 13: stormvane.plugin.v1.Topology.workers:type_name -> stormvane.plugin.v1.Worker
+	16, // 14: stormvane.plugin.v1.Topology.previous:type_name -> stormvane.plugin.v1.Worker
+	17, // 15: stormvane.plugin.v1.Topology.costs:type_name -> stormvane.plugin.v1.Costs
+	12, // 16: stormvane.plugin.v1.Component.request:type_name -> stormvane.plugin.v1.Request
+	14, // 17: stormvane.plugin.v1.Component.inputs:type_name -> stormvane.plugin.v1.Input
+	15, // 18: stormvane.plugin.v1.Component.rules:type_name -> stormvane.plugin.v1.Rules
+	7,  // 19: stormvane.plugin.v1.Request.generic:type_name -> stormvane.plugin.v1.Amount
+	13, // 20: stormvane.plugin.v1.Request.shared:type_name -> stormvane.plugin.v1.SharedMemory
+	20, // 21: stormvane.plugin.v1.Costs.components:type_name -> stormvane.plugin.v1.Costs.ComponentsEntry
+	19, // 22: stormvane.plugin.v1.Costs.streams:type_name -> stormvane.plugin.v1.StreamCost
+	18, // 23: stormvane.plugin.v1.Costs.ComponentsEntry.value:type_name -> stormvane.plugin.v1.ComponentCost
 	0,  // 24: stormvane.plugin.v1.Plugin.Describe:input_type -> stormvane.plugin.v1.DescribeRequest
 	2,  // 25: stormvane.plugin.v1.Strategy.Place:input_type -> stormvane.plugin.v1.Problem
 	1,  // 26: stormvane.plugin.v1.Plugin.Describe:output_type -> stormvane.plugin.v1.Description
@@ -1998,14 +2045,14 @@ func file_plugins_plugin_proto_init() {
 	if File_plugins_plugin_proto != nil {
 		return
 	}
-	file_plugins_plugin_proto_msgTypes[8].OneofWrappers = []any{}
+	file_plugins_plugin_proto_msgTypes[9].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_plugins_plugin_proto_rawDesc), len(file_plugins_plugin_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   23,
+			NumMessages:   21,
 			NumExtensions: 0,
 			NumServices:   2,
 		},
