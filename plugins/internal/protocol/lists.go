@@ -32,21 +32,24 @@ func numbers[To, From int | int32](list []From) []To {
 	return converted
 }
 
-func encodeExecutors(executors []scheduler.Executor) []int32 {
-	tasks := make([]int32, 0, 2*len(executors))
-	for _, e := range executors {
-		tasks = append(tasks, int32(e.FirstTask), int32(e.LastTask))
+func encodeExecutors(executors []scheduler.Executor) (runs []int32) {
+	for i, e := range executors {
+		if i > 0 && e.FirstTask == executors[i-1].LastTask+1 && e.Tasks() == executors[i-1].Tasks() {
+			runs[len(runs)-1]++
+		} else {
+			runs = append(runs, int32(e.FirstTask), int32(e.Tasks()), 1)
+		}
 	}
-	return tasks
+	return runs
 }
 
-func decodeExecutors(tasks []int32) []scheduler.Executor {
-	if len(tasks) == 0 {
-		return nil
-	}
-	executors := make([]scheduler.Executor, len(tasks)/2)
-	for i := range executors {
-		executors[i] = scheduler.Executor{FirstTask: int(tasks[2*i]), LastTask: int(tasks[2*i+1])}
+func decodeExecutors(runs []int32) (executors []scheduler.Executor) {
+	for ; len(runs) > 2; runs = runs[3:] {
+		first, tasks, count := int(runs[0]), int(runs[1]), int(runs[2])
+		executors = slices.Grow(executors, max(0, count))
+		for i := range count {
+			executors = append(executors, scheduler.Executor{FirstTask: first + i*tasks, LastTask: first + (i+1)*tasks - 1})
+		}
 	}
 	return executors
 }

@@ -1096,7 +1096,7 @@ type Component struct {
 	Id    string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
 	// "spout", "bolt" or "system".
 	Kind string `protobuf:"bytes,2,opt,name=kind,proto3" json:"kind,omitempty"`
-	// The first and the last task of each executor in turn.
+	// Three numbers for each run of like executors: its first task, the tasks of each executor, and how many executors.
 	Executors     []int32  `protobuf:"varint,3,rep,packed,name=executors,proto3" json:"executors,omitempty"`
 	Request       *Request `protobuf:"bytes,4,opt,name=request,proto3" json:"request,omitempty"`
 	Inputs        []*Input `protobuf:"bytes,5,rep,name=inputs,proto3" json:"inputs,omitempty"`
