@@ -11,7 +11,8 @@ import (
 // Encoder writes the problems for one plugin process, and leaves out the nodes that it knows.
 type Encoder struct {
 	// sent is the nodes as the plugin has them. Their supervisors are told apart by address, as nothing modifies a snapshot.
-	sent []scheduler.Node
+	sent   []scheduler.Node
+	buffer nodeBuffer
 }
 
 // Forget is for after a call that may not have arrived.
@@ -21,7 +22,7 @@ func (e *Encoder) encodeNodes(m *wire.Problem, nodes []scheduler.Node) {
 	m.SameSupervisors = len(nodes) > 0 && len(nodes) == len(e.sent) && nodes[0].Supervisor == e.sent[0].Supervisor &&
 		len(nodes[0].Free) == len(e.sent[0].Free)
 	if !m.SameSupervisors {
-		m.Supervisors, e.sent = each(nodes, encodeSupervisor), copyNodes(nodes)
+		m.Supervisors, e.sent = each(nodes, encodeSupervisor), e.buffer.copy(nodes)
 	}
 	for i := range nodes {
 		n, sent := &nodes[i], &e.sent[i]
@@ -34,8 +35,11 @@ func (e *Encoder) encodeNodes(m *wire.Problem, nodes []scheduler.Node) {
 	}
 }
 
-// Decoder reads what one [Encoder] wrote.
-type Decoder struct{ nodes []scheduler.Node }
+// Decoder reads what one [Encoder] wrote. Each problem is valid until the next.
+type Decoder struct {
+	nodes  []scheduler.Node
+	buffer nodeBuffer
+}
 
 // decodeNodes returns a copy, so that a careless strategy spoils only one answer.
 func (d *Decoder) decodeNodes(m *wire.Problem) ([]scheduler.Node, error) {
@@ -53,21 +57,26 @@ func (d *Decoder) decodeNodes(m *wire.Problem) ([]scheduler.Node, error) {
 		n := &d.nodes[node]
 		n.FreeSlots, n.Workers, n.Free = int(m.FreeSlots[i]), int(m.RunningWorkers[i]), m.Free[i*kinds:(i+1)*kinds]
 	}
-	return copyNodes(d.nodes), nil
+	return d.buffer.copy(d.nodes), nil
 }
 
-// copyNodes keeps their amounts side by side, as strategies pass over all of them.
-func copyNodes(nodes []scheduler.Node) []scheduler.Node {
+// nodeBuffer holds a copy of nodes until the next. Their amounts lie side by side, as strategies pass over all of them.
+type nodeBuffer struct {
+	nodes []scheduler.Node
+	free  scheduler.Amounts
+}
+
+func (b *nodeBuffer) copy(nodes []scheduler.Node) []scheduler.Node {
 	if len(nodes) == 0 {
 		return nil
 	}
-	nodes, free := slices.Clone(nodes), make(scheduler.Amounts, 0, len(nodes)*len(nodes[0].Free))
+	b.nodes, b.free = append(b.nodes[:0], nodes...), slices.Grow(b.free[:0], len(nodes)*len(nodes[0].Free))
 	for i := range nodes {
-		from := len(free)
-		free = append(free, nodes[i].Free...)
-		nodes[i].Free = slices.Clip(free[from:])
+		from := len(b.free)
+		b.free = append(b.free, nodes[i].Free...)
+		b.nodes[i].Free = slices.Clip(b.free[from:])
 	}
-	return nodes
+	return b.nodes
 }
 
 // encodeSupervisor takes the part of a node that stays the same throughout a round.

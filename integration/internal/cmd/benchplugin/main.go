@@ -31,7 +31,7 @@ func main() {
 	log.SetFlags(0)
 	path := flag.String("cluster", "", "a cluster `file`, in place of a generated cluster")
 	seed := flag.Uint64("seed", 1, "of the generated cluster")
-	laps := flag.Int("laps", 41, "of one round each")
+	laps := flag.Int("laps", 101, "of one round each")
 	flag.Parse()
 	cluster, err := clusterfile.ReadOrGenerate(*path, *seed)
 	if err != nil {
