@@ -46,6 +46,14 @@ linters:
           files: ["**/bridge/**", "**/optimizer/**", "!$test"]
           deny:
             - pkg: github.com/stormvane/stormvane/integration
+        plugins:
+          files: ["**/plugins/**", "!$test"]
+          deny:
+            - pkg: github.com/stormvane/stormvane/bridge
+            - pkg: github.com/stormvane/stormvane/optimizer
+            - pkg: github.com/stormvane/stormvane/nimbusclient
+            - pkg: github.com/stormvane/stormvane/internal
+            - pkg: github.com/stormvane/stormvane/integration
         nimbusclient:
           files: ["**/nimbusclient/**"]
           deny:
@@ -55,6 +63,7 @@ linters:
         optimizer:
           files: ["**/optimizer/**"]
           deny:
+            - pkg: github.com/stormvane/stormvane/plugins
             - pkg: github.com/stormvane/stormvane/bridge
         bridge:
           files: ["**/bridge/**", "!$test"]

@@ -13,7 +13,7 @@ E2E := go test -tags e2e -count=1 -v -timeout 40m ./integration
 # A count of runs, because Go's fuzzer sometimes takes the end of a time limit for a failure.
 FUZZ_TIME ?= 30000x
 
-.PHONY: build dist demo lab test test-go test-java test-e2e test-full fuzz lint vet generate clean prerequisites
+.PHONY: build dist demo lab test test-go test-java test-e2e test-full fuzz lint lint-python vet generate clean prerequisites
 .PHONY: bench bench-round bench-throughput bench-model bench-overhead bench-reports bench-idp bench-plugin
 .NOTPARALLEL:
 
@@ -72,6 +72,13 @@ $(GOLANGCI):
 lint: prerequisites $(GOLANGCI)
 	$(GOLANGCI) run
 	for pom in jvm-shim/pom.xml integration/jvm/pom.xml; do $(MVN) -f $$pom -Dcheckstyle.rules=$(abspath jvm-shim/checkstyle.xml) checkstyle:check || exit; done
+
+# It needs ruff, mypy, grpcio-tools and the type stubs that .ci/run installs.
+lint-python:
+	@mkdir -p build/stubs
+	python3 -m grpc_tools.protoc -Iplugins --pyi_out=build/stubs plugin.proto
+	ruff check --no-cache --line-length 150 --select E,F,B,UP plugins/examples/python/rack-spread
+	MYPYPATH=build/stubs mypy --strict --follow-imports=silent --cache-dir build/mypy plugins/examples/python/rack-spread
 
 # The Java builds treat warnings as errors.
 vet: build $(LAB_JAR)
