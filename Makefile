@@ -77,8 +77,9 @@ lint: prerequisites $(GOLANGCI)
 lint-python:
 	@mkdir -p build/stubs
 	python3 -m grpc_tools.protoc -Iplugins --pyi_out=build/stubs plugin.proto
+	sed -i '1i # mypy: ignore-errors' build/stubs/plugin_pb2.pyi
 	ruff check --no-cache --line-length 150 --select E,F,B,UP plugins/examples/python/rack-spread
-	MYPYPATH=build/stubs mypy --strict --follow-imports=silent --cache-dir build/mypy plugins/examples/python/rack-spread
+	MYPYPATH=build/stubs mypy --strict --cache-dir build/mypy plugins/examples/python/rack-spread
 
 # The Java builds treat warnings as errors.
 vet: build $(LAB_JAR)

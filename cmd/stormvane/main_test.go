@@ -42,7 +42,8 @@ func stormHome(t *testing.T, conf string) string {
 }
 
 func TestEveryCommandHasAnExample(t *testing.T) {
-	for _, name := range strings.Fields("serve status explain snapshot plan install uninstall doctor drain undrain history pause resume plugin version") {
+	const names = "serve status explain snapshot plan install uninstall doctor drain undrain history pause resume plugin version"
+	for _, name := range strings.Fields(names) {
 		status, output := stormvane(t, name, "--help")
 		assert.Zero(t, status)
 		assert.Contains(t, output, "Examples:\n  stormvane "+name)

@@ -77,7 +77,7 @@ func (h *Host) follow(ctx context.Context, running *sync.WaitGroup) {
 			delete(before, f.name)
 			continue
 		}
-		own, retire := context.WithCancel(ctx) //nolint:gosec // The loop below calls it.
+		own, retire := context.WithCancel(ctx)
 		p := newSupervised(f, h.policy, h.folder.Log, retire)
 		h.plugins[f.name] = p
 		running.Go(func() { p.run(own) })

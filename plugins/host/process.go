@@ -45,11 +45,11 @@ func (p *process) Start(context.Context) error {
 		defer runtime.UnlockOSThread()
 		command, err := p.start()
 		if started <- err; err != nil {
-			p.end(fmt.Errorf("it cannot be started: %w", explainStart(err)))
+			_ = p.end(fmt.Errorf("it cannot be started: %w", explainStart(err)))
 			return
 		}
 		_ = command.Wait()
-		p.end(fmt.Errorf("it %s%s", describeExit(command.ProcessState), p.output.lastWords()))
+		_ = p.end(fmt.Errorf("it %s%s", describeExit(command.ProcessState), p.output.lastWords()))
 	}()
 	return <-started
 }
@@ -93,7 +93,7 @@ func (p *process) start() (*exec.Cmd, error) {
 func explainStart(err error) error {
 	switch {
 	case errors.Is(err, syscall.ENOEXEC):
-		return errors.New("it is neither a program for this machine nor a script that starts with #!")
+		return errors.New("it is neither a program for this machine nor a script with a #! line")
 	case errors.Is(err, syscall.ENOENT):
 		return errors.New("the interpreter that it names is missing, or its first line ends as on Windows")
 	case errors.Is(err, syscall.EACCES):

@@ -18,7 +18,7 @@ type (
 	NewWorker = scheduler.NewWorker
 )
 
-// ErrNoRoom, alone or wrapped, leaves a topology to the default strategy. Any other error counts as a failure of the plugin.
+// ErrNoRoom leaves a topology to the default strategy, and may be wrapped. Any other error counts as a failure of the plugin.
 var ErrNoRoom = scheduler.ErrNoRoom
 
 // Plugin is what a program offers. Build it with field names: later releases add kinds.

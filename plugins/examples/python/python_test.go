@@ -21,7 +21,8 @@ func TestPluginInPythonConformsAndSpreadsOverRacks(t *testing.T) {
 		t.Skip("python3 lacks gRPC: pip install grpcio grpcio-tools")
 	}
 	dir := t.TempDir()
-	output, err := exec.CommandContext(t.Context(), "python3", "-m", "grpc_tools.protoc", "-I../..", "--python_out="+dir, "plugin.proto").CombinedOutput()
+	compile := exec.CommandContext(t.Context(), "python3", "-m", "grpc_tools.protoc", "-I../..", "--python_out="+dir, "plugin.proto")
+	output, err := compile.CombinedOutput()
 	require.NoError(t, err, "%s", output)
 	script, err := os.ReadFile("rack-spread")
 	require.NoError(t, err)

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math/rand/v2"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -88,8 +87,6 @@ func (f fault) Place(p *sdk.Problem) (sdk.Placement, error) {
 		placement.Workers = nil
 	case "huge":
 		placement.Workers = make([]sdk.NewWorker, 1_000_000)
-	case "random":
-		rand.Shuffle(len(workers), func(i, j int) { workers[i], workers[j] = workers[j], workers[i] })
 	case "wordy":
 		placement.Reasons = strings.Split(strings.Repeat(strings.Repeat("\x1b\xff", 1000)+"|", 1000), "|")
 	case "nosy":
