@@ -42,6 +42,9 @@ func (o *Optimizer) Run(ctx context.Context) {
 	}
 }
 
+// Step does once what Run does whenever it is due, but for polling and the store. It is for a simulation, whose clock stands still meanwhile.
+func (o *Optimizer) Step(context.Context) { o.pass() }
+
 // pass is one pass of the control loop.
 func (o *Optimizer) pass() {
 	round, now := o.last.Load(), o.options.Now()

@@ -31,6 +31,8 @@ type Options struct {
 	DataDir string
 	// Plugins, if set, adds strategies to the round's.
 	Plugins Plugins
+	// Connect, if set, takes the place of Thrift in reaching the Nimbus at an address.
+	Connect func(address string) (Nimbus, error)
 }
 
 // Optimizer is safe for use from several goroutines.

@@ -33,6 +33,9 @@ type ExecutorCounts struct {
 	// QueueFill and Lag are of the moment.
 	QueueFill *float64
 	Lag       *int64
+	// Partitions counts those of its source that a spout reads, and InputRate is the records a second that arrive in them.
+	Partitions *int64
+	InputRate  *float64
 }
 
 // StreamCounts is what the worker's executors of a component emitted on one stream.

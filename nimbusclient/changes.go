@@ -1,0 +1,40 @@
+package nimbusclient
+
+import "time"
+
+// Storm's words for the state of a topology.
+const (
+	Active      = "ACTIVE"
+	Inactive    = "INACTIVE"
+	Rebalancing = "REBALANCING"
+	Killed      = "KILLED"
+)
+
+// Resize is a rebalance that does not wait. What is zero or absent stays as it is.
+type Resize struct {
+	Workers int
+	// Executors is by component. Storm silently caps each at the component's tasks.
+	Executors map[string]int
+	// MaxSpoutPending changes the topology's conf, which restarts every worker.
+	MaxSpoutPending int
+}
+
+// Blueprint is what bears on copying a topology.
+type Blueprint struct {
+	// Obstacles says, in clauses such as "the bolt count keeps state", why a copy would not do the same work.
+	Obstacles []string
+	// MessageTimeout is how long its tuples may take to drain.
+	MessageTimeout time.Duration
+}
+
+// Copy describes an inactive copy of a running topology.
+type Copy struct {
+	Name    string
+	Workers int
+	// Executors is by component, and must name all of the user's. Tasks are raised to match, and are never lowered unless Tasks says so.
+	Executors, Tasks map[string]int
+	// MaxSpoutPending, unless zero, replaces the original's.
+	MaxSpoutPending int
+	// Conf is added to the original's settings, each value as a string.
+	Conf map[string]string
+}
