@@ -192,8 +192,8 @@ func TestBadDrainRequestsNameTheirCause(t *testing.T) {
 
 func TestNewerOrDamagedRecordIsHonouredAsFarAsItCanBeAndNeverWrittenOver(t *testing.T) {
 	for content, want := range map[string]string{
-		`{"version": 2, "drains": [{"host": "n2", "batch": "new"}]}`: "upgrade Stormvane",
-		`{"version": 1, "drains": [{"host": "n2", "batch": "bad"}]}`: "is damaged",
+		`{"version": 99, "drains": [{"host": "n2", "batch": "new"}]}`: "upgrade Stormvane",
+		`{"version": 1, "drains": [{"host": "n2", "batch": "bad"}]}`:  "is damaged",
 	} {
 		n := newNimbus(t, 2)
 		n.record, n.cluster.Topologies = content, append(n.cluster.Topologies, ct.Chain("new", 1, 1))

@@ -18,6 +18,18 @@ func (o *Optimizer) Handler(token string) http.Handler {
 	guarded := http.NewServeMux()
 	guarded.HandleFunc("GET /api/v1/status", func(w http.ResponseWriter, _ *http.Request) { reply(w, http.StatusOK, o.status()) })
 	guarded.HandleFunc("GET /api/v1/topologies/{topology}", o.serveExplanation)
+	guarded.HandleFunc("POST /api/v1/topologies/{topology}/scale", func(w http.ResponseWriter, r *http.Request) {
+		if request := (api.ScaleRequest{}); readRequest(w, r, &request) {
+			scale, err := o.setGoal(r.PathValue("topology"), request)
+			replyToChange(w, scale, err)
+		}
+	})
+	guarded.HandleFunc("POST /api/v1/topologies/{topology}/replace", func(w http.ResponseWriter, r *http.Request) {
+		if request := (api.ReplaceRequest{}); readRequest(w, r, &request) {
+			replacement, err := o.replace(r.Context(), r.PathValue("topology"), request)
+			replyToChange(w, replacement, err)
+		}
+	})
 	guarded.HandleFunc("GET /api/v1/snapshot", o.serveSnapshot)
 	guarded.HandleFunc("POST /api/v1/drains/{host}", o.serveDrain)
 	guarded.HandleFunc("DELETE /api/v1/drains/{host}", func(w http.ResponseWriter, r *http.Request) {
@@ -98,17 +110,22 @@ func (o *Optimizer) serveSnapshot(w http.ResponseWriter, r *http.Request) {
 }
 
 func (o *Optimizer) serveDrain(w http.ResponseWriter, r *http.Request) {
-	const mostBytes = 4 << 10
-	request := api.DrainRequest{Batch: api.DefaultDrainBatch, PauseSecs: api.DefaultDrainPauseSecs}
+	if request := (api.DrainRequest{Batch: api.DefaultDrainBatch, PauseSecs: api.DefaultDrainPauseSecs}); readRequest(w, r, &request) {
+		drain, err := o.orders.drain(r.PathValue("host"), request, o.options.Now())
+		replyToChange(w, drain, err)
+	}
+}
+
+// readRequest replies by itself if the body is not a valid request.
+func readRequest(w http.ResponseWriter, r *http.Request, into interface{ Validate() error }) bool {
+	const mostBytes = 64 << 10
 	body := json.NewDecoder(http.MaxBytesReader(w, r.Body, mostBytes))
 	body.DisallowUnknownFields()
-	err := body.Decode(&request)
-	if err = cmp.Or(err, request.Validate()); err != nil {
-		reply(w, http.StatusBadRequest, api.Failure{Error: "the body is not a drain request: " + err.Error()})
-		return
+	err := body.Decode(into)
+	if err = cmp.Or(err, into.Validate()); err != nil {
+		reply(w, http.StatusBadRequest, api.Failure{Error: "the body is not a valid request: " + err.Error()})
 	}
-	drain, err := o.orders.drain(r.PathValue("host"), request, o.options.Now())
-	replyToChange(w, drain, err)
+	return err == nil
 }
 
 func replyToChange[Reply api.View](w http.ResponseWriter, view Reply, err error) {

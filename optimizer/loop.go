@@ -26,6 +26,7 @@ func (o *Optimizer) Run(ctx context.Context) {
 	var helpers sync.WaitGroup
 	defer helpers.Wait()
 	helpers.Go(func() { o.pollNimbus(ctx) })
+	helpers.Go(func() { o.keepActing(ctx) })
 	if o.store != nil {
 		helpers.Go(func() { o.keepStore(ctx) })
 	}
@@ -43,7 +44,10 @@ func (o *Optimizer) Run(ctx context.Context) {
 }
 
 // Step does once what Run does whenever it is due, but for polling and the store. It is for a simulation, whose clock stands still meanwhile.
-func (o *Optimizer) Step(context.Context) { o.pass() }
+func (o *Optimizer) Step(ctx context.Context) {
+	o.pass()
+	o.act(ctx)
+}
 
 // pass is one pass of the control loop.
 func (o *Optimizer) pass() {
@@ -63,6 +67,7 @@ func (o *Optimizer) pass() {
 	o.noteCrashLoops(round, o.picture.Swap(picture), picture)
 	o.saveCosts(picture)
 	o.review(round, picture)
+	o.scale(round, picture)
 }
 
 // guarded keeps a fault in measuring from ending the process, and with it the rounds.

@@ -31,6 +31,8 @@ type Options struct {
 	DataDir string
 	// Plugins, if set, adds strategies to the round's.
 	Plugins Plugins
+	// Scalers, if set, returns the scaling policies that are installed now, beside the built-in ones.
+	Scalers func() map[string]scheduler.Scaler
 	// Connect, if set, takes the place of Thrift in reaching the Nimbus at an address.
 	Connect func(address string) (Nimbus, error)
 }
@@ -49,6 +51,9 @@ type Optimizer struct {
 	picture    atomic.Pointer[telemetry.Picture]
 	roundEnded chan struct{}
 	loop       loop
+	autoscaler autoscaler
+	// attempts is by action id. Only the goroutine that calls Nimbus touches it.
+	attempts map[string]*attempt
 
 	mutex       sync.Mutex
 	ownWarnings []string
@@ -64,6 +69,8 @@ type lastRound struct {
 	snapshot         *scheduler.Snapshot
 	config           settings.Config
 	began, leaseEnds time.Time
+	// nimbus is the address of the one that ran it, and nimbusUser would own a copy.
+	nimbus, nimbusUser string
 }
 
 // New returns an optimizer that has seen no round. It answers rounds as it is, and measures and acts once it is [Optimizer.Run].
@@ -127,7 +134,9 @@ func (o *Optimizer) Plan(request *exchange.Request) (exchange.Reply, error) {
 		Began: began, Took: took,
 	})...)
 	o.counters.Round(took)
-	o.last.Store(&lastRound{snapshot: snapshot, config: config, began: began, leaseEnds: ordered.leaseEnds})
+	o.last.Store(&lastRound{
+		snapshot: snapshot, config: config, began: began, leaseEnds: ordered.leaseEnds, nimbus: request.Nimbus, nimbusUser: request.NimbusUser,
+	})
 	select {
 	case o.roundEnded <- struct{}{}:
 	default:

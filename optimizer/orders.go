@@ -29,7 +29,9 @@ const (
 type orders struct {
 	mutex sync.Mutex
 	// stored is the record of the last round. If readOnly is set, it says why that must not change.
-	stored   record.Record
+	stored record.Record
+	// next is what the last round asked to have stored.
+	next     record.Record
 	readOnly error
 	snapshot *scheduler.Snapshot
 	// pending holds the changes that no round has shown in the record yet.
@@ -37,6 +39,7 @@ type orders struct {
 	offer   *offer
 	// refusals holds, by action id, why the last round did not carry out a rearrangement.
 	refusals  map[string]string
+	progress  map[string]actions.Progress
 	lastRound time.Time
 	// gap is between the last round and the one before.
 	lease, gap time.Duration
@@ -59,10 +62,13 @@ type pendingChange struct {
 
 // offer is a policy's proposal on its way into the record.
 type offer struct {
-	policy   string
-	proposal scheduler.Proposal
+	topology string
+	start    starter
 	expires  time.Time
 }
+
+// starter adds an action to the record, unless a guard refuses it.
+type starter func(actions.Round, *record.Record) bool
 
 // entered is what a round's orders come to.
 type entered struct {
@@ -101,25 +107,28 @@ func (o *orders) enter(round actions.Round, request *exchange.Request) (result e
 	wanted := o.wanted()
 	s.Settings.Strategy = cmp.Or(wanted.Strategy.Name, s.Settings.Strategy)
 	drains.Advance(s, &o.stored, &wanted, now)
-	round.Refusals = o.refusals
+	o.forgetProgress()
+	round.Refusals, round.Progress = o.refusals, o.progress
 	round.Advance(&o.stored, &wanted)
 	// The offer stays until a guard refuses it, as one does once the stored record has its action.
-	if o.offer != nil && (o.readOnly != nil || now.After(o.offer.expires) || !round.Start(&wanted, o.offer.policy, o.offer.proposal)) {
+	if o.offer != nil && (o.readOnly != nil || now.After(o.offer.expires) || !o.offer.start(round, &wanted)) {
 		o.offer = nil
 	}
 	if next := wanted.Encode(); o.readOnly == nil && next != o.stored.Encode() {
 		result.record = next
 	}
-	result.leaseEnds = now.Add(o.lease)
+	o.next, result.leaseEnds = wanted, now.Add(o.lease)
 	return result
 }
 
 // propose takes a proposal into the next round, or says why it is not carried out now.
-func (o *orders) propose(round actions.Round, t *scheduler.Topology, policy string, p scheduler.Proposal, confirmed bool) string {
+func (o *orders) propose(
+	round actions.Round, t *scheduler.Topology, confirmed bool, guard func(actions.Round, *record.Record, *scheduler.Topology) string, start starter,
+) string {
 	o.mutex.Lock()
 	defer o.mutex.Unlock()
 	wanted := o.wanted()
-	if refusal := round.Refusal(&wanted, t); refusal != "" {
+	if refusal := guard(round, &wanted, t); refusal != "" {
 		return refusal
 	}
 	switch err := o.mayChange(round.Now); {
@@ -127,10 +136,10 @@ func (o *orders) propose(round actions.Round, t *scheduler.Topology, policy stri
 		return fmt.Sprintf("It is not carried out, because %v.", err)
 	case !confirmed:
 		return "It is carried out if the next measurements bear it out."
-	case o.offer != nil && o.offer.proposal.Rearrangement.Topology != t.ID:
+	case o.offer != nil && o.offer.topology != t.ID:
 		return "It waits for another topology's action."
 	}
-	o.offer = &offer{policy: policy, proposal: p, expires: round.Now.Add(o.lease)}
+	o.offer = &offer{topology: t.ID, start: start, expires: round.Now.Add(o.lease)}
 	return "It is carried out once the record in ZooKeeper holds it."
 }
 
@@ -172,9 +181,11 @@ func (o *orders) mayChange(now time.Time) error {
 	case o.leader != "":
 		return fmt.Errorf("this Nimbus runs no rounds, and only the leader acts. The leader is %s: run the command on that host", o.leader)
 	default:
-		return errors.New("it has had no recent round, and only the leading Nimbus's optimizer acts. Just after a start, try again shortly")
+		return errNoRecentRound
 	}
 }
+
+var errNoRecentRound = errors.New("it has had no recent round, and only the leading Nimbus's optimizer acts. Just after a start, try again shortly")
 
 // StandBy learns which Nimbus leads, while the optimizer's own runs no rounds.
 func (o *Optimizer) StandBy(leader string) {

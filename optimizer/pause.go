@@ -37,13 +37,13 @@ func (o *orders) pause(nameOrID string, begins bool, now time.Time) (api.Pause, 
 		return api.Pause{}, err
 	}
 	name, wanted := nameOrID, o.wanted()
-	i := slices.IndexFunc(o.snapshot.Topologies, func(t scheduler.Topology) bool { return t.Name == nameOrID || t.ID == nameOrID })
-	if i >= 0 {
-		name = o.snapshot.Topologies[i].Name
+	t := o.snapshot.Find(nameOrID)
+	if t != nil && wanted.Pause(name) == nil {
+		name = scheduler.Family(t.Name)
 	}
 	switch paused := wanted.Pause(name) != nil; {
-	case begins && name != "" && i < 0:
-		return api.Pause{}, notFoundError{fmt.Errorf("no topology %q runs: `stormvane status` lists them", name)}
+	case begins && name != "" && t == nil:
+		return api.Pause{}, errNoTopology(name)
 	case begins || paused:
 	case name == "" && len(wanted.Pauses) > 0:
 		return api.Pause{}, notFoundError{fmt.Errorf("only single topologies are paused, such as %s: name one", wanted.Pauses[0].Topology)}

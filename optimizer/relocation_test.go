@@ -159,7 +159,7 @@ func TestGuardsHoldARelocationBackAndSayWhy(t *testing.T) {
 			w.step()
 			w.crash()
 		},
-		"upgrade Stormvane": func(w *world) { w.record = `{"version":2}` },
+		"upgrade Stormvane": func(w *world) { w.record = `{"version":99}` },
 		"needs 2":           func(w *world) { w.settings["stormvane.relocate.min.gain.percent"] = "200" },
 	} {
 		w := newWorld(t, "act")

@@ -8,6 +8,7 @@ import (
 	"github.com/stormvane/stormvane/internal/api"
 	"github.com/stormvane/stormvane/optimizer/internal/actions"
 	"github.com/stormvane/stormvane/optimizer/internal/journal"
+	"github.com/stormvane/stormvane/optimizer/internal/record"
 	"github.com/stormvane/stormvane/optimizer/internal/telemetry"
 	"github.com/stormvane/stormvane/scheduler"
 	"github.com/stormvane/stormvane/scheduler/relocate"
@@ -85,7 +86,8 @@ func (o *Optimizer) advise(guards actions.Round, t *scheduler.Topology, r *revie
 		return advice
 	}
 	advice.From, advice.To = api.DescribeWorkers(s, t, p.Rearrangement.From), api.DescribeWorkers(s, t, p.Rearrangement.To)
-	advice.Reasons = append(slices.Clip(p.Reasons), o.orders.propose(guards, t, relocate.Name, p, r.confirmed))
+	advice.Reasons = append(slices.Clip(p.Reasons), o.orders.propose(guards, t, r.confirmed, actions.Round.Refusal,
+		func(round actions.Round, rec *record.Record) bool { return round.Start(rec, relocate.Name, p) }))
 	if r.confirmed && t.Settings.Relocate == scheduler.Advise && guards.Now.Sub(r.journaled) > advicePeriod {
 		const event = "advised"
 		r.journaled = guards.Now

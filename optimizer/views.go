@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/stormvane/stormvane/internal/api"
+	"github.com/stormvane/stormvane/optimizer/internal/actions"
 	"github.com/stormvane/stormvane/optimizer/internal/exposition"
 	"github.com/stormvane/stormvane/optimizer/internal/record"
 	"github.com/stormvane/stormvane/optimizer/internal/telemetry"
@@ -17,9 +18,10 @@ func (o *Optimizer) statusBy(picture *telemetry.Picture, now time.Time) api.Stat
 	status.Warnings = o.withOwnWarnings(status.Warnings)
 	status.Drains, status.Pauses, status.Nodes = o.orders.drains(now), o.orders.pauses(now), picture.NodesAt(now)
 	plugins := o.plugins(false)
+	status.Goals = o.orders.goals(now)
 	status.Choice, status.Plugins = plugins.Strategy, plugins.Plugins
 	for i := range rec.Changes {
-		if a := &rec.Changes[i]; a.Open() || now.Before(a.Until) {
+		if a := &rec.Changes[i]; a.Open() || now.Before(a.Until) || now.Sub(a.Last().Time) < actions.Shown {
 			status.Actions = append(status.Actions, describeAction(a))
 		}
 	}
@@ -53,6 +55,7 @@ func (o *Optimizer) explain(nameOrID string) (api.Explanation, error) {
 func (o *Optimizer) addMeasurements(t *api.Topology, picture *telemetry.Picture, now time.Time) {
 	measured := picture.Of(t.ID, now)
 	t.Load, t.Restarts, t.CrashLoops = picture.Load(t.ID, now), measured.Restarts, measured.CrashLoops
+	t.Scaling = o.autoscaler.of(t.ID).advice
 	o.mutex.Lock()
 	defer o.mutex.Unlock()
 	t.Advice = o.advice[t.ID]
@@ -60,7 +63,11 @@ func (o *Optimizer) addMeasurements(t *api.Topology, picture *telemetry.Picture,
 
 func describeAction(a *record.Action) api.Action {
 	last := a.Last()
-	return api.Action{ID: a.ActionID, Topology: a.Name, Stage: string(last.Stage), Since: last.Time, Reasons: last.Reasons, CooldownUntil: a.Until}
+	view := api.Action{ID: a.ActionID, Topology: a.Name, Stage: string(last.Stage), Since: last.Time, Reasons: last.Reasons, CooldownUntil: a.Until}
+	if len(a.Steps) > 0 {
+		view.Began = a.Steps[0].Time
+	}
+	return view
 }
 
 func (o *Optimizer) exposed() exposition.State {

@@ -59,10 +59,7 @@ func (t *Topology) edge(from, to int, in Input) model.Edge {
 	receiver := &t.Components[to]
 	cost := t.Costs.stream(in, receiver.ID)
 	e := model.Edge{From: from, To: to, OutPerIn: cost.OutPerIn, Bytes: cost.Bytes}
-	tasks := 0
-	for _, executor := range receiver.Executors {
-		tasks += executor.Tasks()
-	}
+	tasks := receiver.Tasks()
 	// Storm records load only for an executor's first task, so with more tasks a shuffle does not stay local.
 	loadAware := !t.Settings.UniformShuffle && tasks == len(receiver.Executors)
 	switch {

@@ -49,8 +49,11 @@ type ComponentLoad struct {
 	MeanCapacity float64 `json:"mean_capacity"`
 	MaxCapacity  float64 `json:"max_capacity"`
 	// Lag is the records that a spout is behind its source.
-	Lag       *float64       `json:"lag,omitempty"`
-	Executors []ExecutorLoad `json:"executors"`
+	Lag *float64 `json:"lag,omitempty"`
+	// Partitions counts those of its source, and InputRate is the records a second that arrive in them.
+	Partitions int            `json:"partitions,omitempty"`
+	InputRate  *float64       `json:"input_rate,omitempty"`
+	Executors  []ExecutorLoad `json:"executors"`
 }
 
 // ExecutorLoad is one thread.
@@ -138,7 +141,18 @@ func (o *Observation) Component(id string) *ComponentLoad {
 
 // Pressed says whether the topology, and not its input, limits the rate: a spout is held back, a queue fills, or a bolt has no time to spare.
 func (o *Observation) Pressed() bool {
-	const heldBack, filled, busy = 0.2, 0.5, 0.8
+	const heldBack, busy = 0.2, 0.8
+	return o.strained(heldBack, busy)
+}
+
+// Saturated is a stricter Pressed, which a topology that merely has little to spare is not.
+func (o *Observation) Saturated() bool {
+	const heldBack, busy = 0.5, 0.95
+	return o.strained(heldBack, busy)
+}
+
+func (o *Observation) strained(heldBack, busy float64) bool {
+	const filled = 0.5
 	above := func(share *float64, limit float64) bool { return share != nil && *share >= limit }
 	for i := range o.Components {
 		for _, e := range o.Components[i].Executors {
@@ -148,4 +162,14 @@ func (o *Observation) Pressed() bool {
 		}
 	}
 	return false
+}
+
+// LatencyMillis is the complete latency of the slowest spout, or nil if no tuple is tracked.
+func (o *Observation) LatencyMillis() (slowest *float64) {
+	for i := range o.Components {
+		if c := &o.Components[i]; c.Kind == Spout && c.LatencyMillis != nil && (slowest == nil || *c.LatencyMillis > *slowest) {
+			slowest = c.LatencyMillis
+		}
+	}
+	return slowest
 }

@@ -40,6 +40,11 @@ type TopologySettings struct {
 	Pinned bool `json:"pinned,omitempty"`
 	// Relocate overrides the cluster's mode, within the admin's ceiling.
 	Relocate Mode `json:"relocate,omitempty"`
+	// Scaling has the mode that holds, likewise.
+	Scaling ScalingSettings `json:"scaling,omitzero"`
+	// SubmittedWorkers is topology.workers, whatever a rebalance has set since. MaxSpoutPending is zero for no limit.
+	SubmittedWorkers int `json:"submitted_workers,omitempty"`
+	MaxSpoutPending  int `json:"max_spout_pending,omitempty"`
 	// FavoredHosts are used first and UnfavoredHosts last.
 	FavoredHosts   []string `json:"favored_hosts,omitempty"`
 	UnfavoredHosts []string `json:"unfavored_hosts,omitempty"`

@@ -38,11 +38,13 @@ type Advice struct {
 
 // Action is a change that a policy made, while it is open or its topology cools down.
 type Action struct {
-	ID       string    `json:"id"`
-	Topology string    `json:"topology"`
-	Stage    string    `json:"stage"`
-	Since    time.Time `json:"since"`
-	Reasons  []string  `json:"reasons"`
+	ID       string `json:"id"`
+	Topology string `json:"topology"`
+	Stage    string `json:"stage"`
+	// Began is when it was ordered, and Since when it entered the stage.
+	Began   time.Time `json:"began,omitzero"`
+	Since   time.Time `json:"since"`
+	Reasons []string  `json:"reasons"`
 	// CooldownUntil is set once it has ended.
 	CooldownUntil time.Time `json:"cooldown_until,omitzero"`
 }

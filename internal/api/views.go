@@ -28,6 +28,7 @@ type Status struct {
 	Pauses          []Pause    `json:"pauses,omitempty"`
 	Actions         []Action   `json:"actions,omitempty"`
 	Reports         Reports    `json:"reports"`
+	Goals           []Goal     `json:"goals,omitempty"`
 	// Choice says how Strategy came about.
 	Choice  Choice   `json:"strategy_choice,omitzero"`
 	Plugins []Plugin `json:"plugins,omitempty"`
@@ -61,6 +62,7 @@ type Topology struct {
 	Restarts   map[string]int `json:"restarts,omitempty"`
 	CrashLoops []string       `json:"crash_loops,omitempty"`
 	Advice     *Advice        `json:"advice,omitempty"`
+	Scaling    *Scaling       `json:"scaling,omitempty"`
 }
 
 // Explanation says where a topology runs and why.

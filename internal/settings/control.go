@@ -3,6 +3,7 @@ package settings
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
@@ -19,19 +20,23 @@ type Control struct {
 	// Settle is how long workers must have run before they are judged, and Cooldown how long an action leaves its topology alone.
 	Settle, Cooldown time.Duration
 	HistoryDays      int
+	// MaxOpen limits the actions that policies have open at once.
+	MaxOpen int
+	Freeze  Freeze
+	Scaling Scaling
 }
 
 // DefaultControl is what holds where no key is set.
 func DefaultControl() Control {
 	return Control{
 		Interval: 10 * time.Second, Relocate: scheduler.Advise, MinGainPercent: 10,
-		Settle: 2 * time.Minute, Cooldown: 15 * time.Minute, HistoryDays: 30,
+		Settle: 2 * time.Minute, Cooldown: 15 * time.Minute, HistoryDays: 30, MaxOpen: 1, Scaling: defaultScaling(),
 	}
 }
 
 func (c *Control) readers() map[string]reader {
 	const day = 24 * 60 * 60
-	return map[string]reader{
+	readers := map[string]reader{
 		"stormvane.metrics.interval.secs":     seconds(&c.Interval, 1, 300),
 		"stormvane.relocate":                  mode(&c.Relocate),
 		"stormvane.relocate.ceiling":          mode(&c.RelocateCeiling),
@@ -39,22 +44,25 @@ func (c *Control) readers() map[string]reader {
 		"stormvane.action.settle.secs":        seconds(&c.Settle, 1, day),
 		"stormvane.action.cooldown.secs":      seconds(&c.Cooldown, 1, 7*day),
 		"stormvane.history.days":              whole(&c.HistoryDays, 1, 3650),
+		"stormvane.action.max.open":           whole(&c.MaxOpen, 1, 100),
+		"stormvane.freeze":                    freeze(&c.Freeze),
 	}
+	maps.Copy(readers, c.Scaling.readers())
+	return readers
 }
 
 var modes = []scheduler.Mode{scheduler.Off, scheduler.Advise, scheduler.Act}
 
-// limitRelocation leaves the mode that holds for the topology in its settings. Advice restarts nothing, so only a ceiling forbids it.
-func (c *Control) limitRelocation(s *scheduler.TopologySettings) {
-	ceiling := c.RelocateCeiling
+// limitMode leaves the mode that holds for the topology in place of the owner's wish. Advice restarts nothing, so only a ceiling forbids it.
+func limitMode(s *scheduler.TopologySettings, holds *scheduler.Mode, key string, usual, ceiling scheduler.Mode) {
 	if ceiling == "" {
-		ceiling = modes[max(slices.Index(modes, c.Relocate), slices.Index(modes, scheduler.Advise))]
+		ceiling = modes[max(slices.Index(modes, usual), slices.Index(modes, scheduler.Advise))]
 	}
-	wished := s.Relocate
-	if s.Relocate = cmp.Or(wished, c.Relocate); slices.Index(modes, s.Relocate) > slices.Index(modes, ceiling) {
-		if s.Relocate = ceiling; wished != "" {
+	wished := *holds
+	if *holds = cmp.Or(wished, usual); slices.Index(modes, *holds) > slices.Index(modes, ceiling) {
+		if *holds = ceiling; wished != "" {
 			s.Problems = append(slices.Clip(s.Problems),
-				fmt.Sprintf("Lowered topology.stormvane.relocate to %s: the admin allows no more in stormvane.relocate.ceiling.", ceiling))
+				fmt.Sprintf("Lowered topology.stormvane.%s to %s: the admin allows no more in stormvane.%[1]s.ceiling.", key, ceiling))
 		}
 	}
 }

@@ -78,11 +78,15 @@ func whole[N int | uint64](into *N, least, most N) reader {
 }
 
 func amount(into *float64, least float64) reader {
+	const most = 1e9
+	return between(into, least, most)
+}
+
+func between(into *float64, least, most float64) reader {
 	return func(value string) error {
-		const most = 1e9
 		n, err := strconv.ParseFloat(value, 64)
 		if err != nil || !(n >= least && n <= most) {
-			return fmt.Errorf("is not a number from %v to %.0f", least, most)
+			return fmt.Errorf("is not a number from %v to %s", least, strconv.FormatFloat(most, 'f', -1, 64))
 		}
 		*into = n
 		return nil

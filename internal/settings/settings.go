@@ -147,7 +147,8 @@ func (c *Config) Limit(s *scheduler.TopologySettings) {
 	if s.Pinned && !c.OwnersMayPin {
 		s.Pinned, s.Problems = false, append(slices.Clip(s.Problems), "Ignored topology.stormvane.pinned: stormvane.pinning.enabled is false.")
 	}
-	c.limitRelocation(s)
+	limitMode(s, &s.Relocate, "relocate", c.Relocate, c.RelocateCeiling)
+	limitMode(s, &s.Scaling.Mode, "autoscale", c.Scaling.Mode, c.Scaling.Ceiling)
 }
 
 func nimbusSeeds(values map[string]string) (seeds []string) {

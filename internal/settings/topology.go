@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"strings"
 
@@ -22,6 +23,9 @@ func ParseTopology(values map[string]string, partitioned bool) scheduler.Topolog
 		OneComponentPerWorker: values["topology.ras.one.component.per.worker"] == "true",
 		Unhonoured:            unhonouredIn(values, "topology."),
 	}
+	// Nimbus has checked both, and the limit may be null.
+	_ = whole(&s.SubmittedWorkers, 1, math.MaxInt32)(values["topology.workers"])
+	_ = whole(&s.MaxSpoutPending, 1, math.MaxInt32)(values["topology.max.spout.pending"])
 	s.Problems = apply(values, topologyPrefix, topologyReaders(&s))
 	for key, into := range map[string]*[]string{
 		"topology.scheduler.favored.nodes": &s.FavoredHosts, "topology.scheduler.unfavored.nodes": &s.UnfavoredHosts,
@@ -64,6 +68,7 @@ func topologyReaders(s *scheduler.TopologySettings) map[string]reader {
 		topologyPrefix + "input.partitioned":    boolean(&s.PartitionedInput),
 	}
 	maps.Copy(readers, tagReaders())
+	maps.Copy(readers, ownerScalingReaders(&s.Scaling))
 	return readers
 }
 

@@ -24,6 +24,8 @@ type Round struct {
 	Now      time.Time
 	// Refusals holds, by action id, why the last round could not carry out a rearrangement.
 	Refusals map[string]string
+	// Progress holds, by action id, what came of the calls to Nimbus.
+	Progress map[string]Progress
 }
 
 const (
@@ -38,6 +40,7 @@ const (
 // Advance takes each of the stored record's actions a step further in wanted, and puts into the snapshot what is to be
 // carried out. A step that is taken here has an effect only once a later round shows it in the stored record.
 func (r Round) Advance(stored, wanted *record.Record) {
+	r.track(wanted)
 	for i := range wanted.Changes {
 		a := &wanted.Changes[i]
 		if known := stored.Change(a.Name); known == nil || known.ActionID != a.ActionID || !a.Open() {
@@ -45,8 +48,12 @@ func (r Round) Advance(stored, wanted *record.Record) {
 		}
 		t := r.topology(a.Topology)
 		switch stage := a.Last().Stage; {
+		case a.Resize != nil && a.Resize.Copy.Name != "":
+			r.advanceReplacement(a, t, wanted)
 		case t == nil:
 			r.end(a, record.Abandoned, false, "The topology was killed.")
+		case a.Resize != nil:
+			r.advanceResize(a, t, wanted)
 		case t.Rebalancing:
 			r.end(a, record.Abandoned, false, "The topology was rebalanced, and that is never undone.")
 		case stage == record.Checking:
@@ -56,7 +63,12 @@ func (r Round) Advance(stored, wanted *record.Record) {
 		}
 	}
 	wanted.Changes = slices.DeleteFunc(wanted.Changes, func(a record.Action) bool {
-		return !a.Open() && r.Now.After(a.Until) && (a.Setbacks == 0 || r.Now.Sub(a.Until) > setbacksKeep)
+		if known := stored.Change(a.Name); known != nil && known.Open() {
+			// The history learns of its end from the record.
+			return false
+		}
+		return !a.Open() && r.Now.After(a.Until) && r.Now.Sub(a.Last().Time) > Shown &&
+			(a.Setbacks == 0 || r.Now.Sub(a.Until) > setbacksKeep)
 	})
 }
 
@@ -122,13 +134,24 @@ func (r Round) step(a *record.Action, stage record.Stage, reasons ...string) {
 
 // end starts the cooldown. Each setback in a row makes that four times as long, so that a wrong model does not keep restarting workers.
 func (r Round) end(a *record.Action, stage record.Stage, setback bool, reason string) {
-	const mostSetbacks = 4
 	if setback {
 		a.Setbacks = min(a.Setbacks+1, mostSetbacks)
 	} else if stage == record.Kept {
 		a.Setbacks = 0
 	}
-	a.Until = r.Now.Add(r.Control.Cooldown << (2 * max(0, min(a.Setbacks, mostSetbacks)))).UTC().Truncate(time.Second)
+	if a.Until = r.Now.Add(lengthened(r.Control.Cooldown, a.Setbacks)); a.Resize != nil {
+		a.Until = r.quietUntil(a, stage, setback)
+	}
+	a.Until = a.Until.UTC().Truncate(time.Second)
 	r.step(a, stage, reason, fmt.Sprintf("The topology is left alone until %s.", a.Until.Format(time.RFC3339)))
 	a.From, a.To = nil, nil
+}
+
+// Shown is how long an action stays in the record after its end at the least, so that whoever waits for it sees that.
+const Shown = time.Minute
+
+const mostSetbacks = 4
+
+func lengthened(d time.Duration, setbacks int) time.Duration {
+	return d << (2 * max(0, min(setbacks, mostSetbacks)))
 }

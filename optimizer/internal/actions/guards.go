@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/stormvane/stormvane/internal/settings"
 	"github.com/stormvane/stormvane/optimizer/internal/record"
 	"github.com/stormvane/stormvane/scheduler"
 )
@@ -35,19 +36,55 @@ func (r Round) Unready(rec *record.Record, t *scheduler.Topology) string {
 	}
 }
 
-// Refusal says why no action may start on the topology now, or is empty.
+// Refusal says why no relocation may start on the topology now, or is empty.
 func (r Round) Refusal(rec *record.Record, t *scheduler.Topology) string {
-	last, open := rec.Change(t.Name), slices.IndexFunc(rec.Changes, func(a record.Action) bool { return a.Open() })
-	switch {
-	case t.Settings.Relocate != scheduler.Act:
+	if t.Settings.Relocate != scheduler.Act {
 		return "It is only advice: with stormvane.relocate: act, it would be carried out."
+	}
+	var until time.Time
+	if last := rec.Change(t.Name); last != nil {
+		until = last.Until
+	}
+	return r.sharedRefusal(rec, t, until)
+}
+
+// ScalingRefusal is likewise for the autoscaler. A relocation's cooldown holds that back only for the quiet time.
+func (r Round) ScalingRefusal(rec *record.Record, t *scheduler.Topology) string {
+	if t.Settings.Scaling.Mode != scheduler.Act {
+		return fmt.Sprintf("It is only advice: with stormvane.autoscale: act, or `stormvane scale %s --apply`, it would be carried out.", t.Name)
+	}
+	if s := rec.Scaling(t.Name); s != nil && !s.Held.IsZero() {
+		return fmt.Sprintf("Somebody else set its size at %s, and that is never undone. `stormvane scale %s --apply` hands it back.",
+			s.Held.Format(time.RFC3339), t.Name)
+	}
+	var until time.Time
+	if last := rec.Change(t.Name); last != nil {
+		if until = last.Until; last.Resize == nil && until.Sub(last.Last().Time) > r.Control.Scaling.Quiet {
+			until = last.Last().Time.Add(r.Control.Scaling.Quiet)
+		}
+	}
+	return r.sharedRefusal(rec, t, until)
+}
+
+func (r Round) sharedRefusal(rec *record.Record, t *scheduler.Topology, until time.Time) string {
+	var open []string
+	for i := range rec.Changes {
+		if rec.Changes[i].Open() {
+			open = append(open, rec.Changes[i].ActionID)
+		}
+	}
+	// The owner's has been checked.
+	own, _ := settings.ParseFreeze(t.Settings.Scaling.Freeze)
+	switch frozen := slices.Concat(r.Control.Freeze, own).Covering(r.Now); {
 	case rec.Paused(t.Name):
 		return "It waits for `stormvane resume`."
-	case last != nil && r.Now.Before(last.Until):
-		return fmt.Sprintf("It waits until %s, when the cooldown after action %s ends.", last.Until.Format(time.RFC3339), last.ActionID)
-	case open >= 0:
-		// With two at once, neither's outcome could be told from the other's.
-		return fmt.Sprintf("It waits for action %s to end.", rec.Changes[open].ActionID)
+	case frozen != "":
+		return fmt.Sprintf("It waits for the freeze window %q to end.", frozen)
+	case r.Now.Before(until):
+		return fmt.Sprintf("It waits until %s, when the cooldown after action %s ends.", until.Format(time.RFC3339), rec.Change(t.Name).ActionID)
+	case len(open) >= r.Control.MaxOpen:
+		// With several at once, one's outcome is hard to tell from another's.
+		return fmt.Sprintf("It waits for action %s to end.", open[0])
 	case slices.ContainsFunc(rec.Drains, func(d record.Drain) bool { return len(d.Moves) > 0 }) || r.Now.Sub(rec.LastMoved) < r.Control.Settle:
 		return "It waits for a drain's workers to settle."
 	default:
@@ -66,14 +103,18 @@ func (r Round) Start(rec *record.Record, policy string, p scheduler.Proposal) bo
 		Rearrangement: *p.Rearrangement, Name: t.Name, Gain: p.Gain, RateBefore: before.Rate - before.Failed, PressedBefore: before.Pressed,
 	}
 	a.ActionID = rec.NewActionID(policy)
-	r.step(&a, record.Ordered, p.Reasons...)
-	if last := rec.Change(t.Name); last != nil {
+	r.add(rec, a, p.Reasons)
+	return true
+}
+
+func (r Round) add(rec *record.Record, a record.Action, reasons []string) {
+	r.step(&a, record.Ordered, reasons...)
+	if last := rec.Change(a.Name); last != nil {
 		a.Setbacks = last.Setbacks
 		*last = a
 	} else {
 		rec.Changes = append(rec.Changes, a)
 	}
-	return true
 }
 
 // RefusalsIn picks out of a plan why the round did not carry out the snapshot's rearrangements.

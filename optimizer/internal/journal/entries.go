@@ -96,6 +96,19 @@ func NewIn(stored, before *record.Record, now time.Time) (entries []api.Entry) {
 			add("resumed", p.Topology, now, api.Entry{Topology: p.Topology, Reasons: []string{"The admin ended the pause."}})
 		}
 	}
+	for _, s := range stored.Scalings {
+		old := cmp.Or(before.Scaling(s.Name), &record.Scaling{})
+		if !s.Goal.Since.IsZero() && !s.Goal.Since.Equal(old.Goal.Since) {
+			reason := "The admin had the autoscaler keep it up with its input."
+			if s.Goal.Target > 0 {
+				reason = fmt.Sprintf("The admin gave it a target of %g tuples a second.", s.Goal.Target)
+			}
+			add("goal", s.Name, s.Goal.Since, api.Entry{Topology: s.Name, Reasons: []string{reason}})
+		}
+		if !s.Held.IsZero() && !s.Held.Equal(old.Held) {
+			add("held", s.Name, s.Held, api.Entry{Topology: s.Name, Reasons: []string{"Somebody else set its size, so the autoscaler only advises."}})
+		}
+	}
 	switch c := stored.Strategy; c.Name {
 	case before.Strategy.Name:
 	case "":

@@ -69,7 +69,8 @@ func (j *Journal) Explain(nameOrID string) (api.Explanation, error) {
 		return api.Explanation{}, errNoRound
 	}
 	s := r.Snapshot
-	i := slices.IndexFunc(s.Topologies, func(t scheduler.Topology) bool { return t.Name == nameOrID || t.ID == nameOrID })
+	found := s.Find(nameOrID)
+	i := slices.IndexFunc(s.Topologies, func(t scheduler.Topology) bool { return found != nil && t.ID == found.ID })
 	if i < 0 {
 		return api.Explanation{}, fmt.Errorf("round %d had no topology %q: `stormvane status` lists them", r.number, nameOrID)
 	}

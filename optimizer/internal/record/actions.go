@@ -22,25 +22,34 @@ func (r *Record) Pause(name string) *Pause {
 }
 
 // Paused says whether any pause covers the topology.
-func (r *Record) Paused(name string) bool { return r.Pause("") != nil || r.Pause(name) != nil }
+func (r *Record) Paused(name string) bool {
+	return r.Pause("") != nil || r.Pause(name) != nil || r.Pause(scheduler.Family(name)) != nil
+}
 
 // Stage is how far an action is.
 type Stage string
 
-// The first three stages are open, and the others end an action.
+// The last three stages end an action. Those from Starting to Withdrawing belong to a replacement.
 const (
-	Ordered   Stage = "ordered"
-	Checking  Stage = "checking"
-	Reverting Stage = "reverting"
-	Kept      Stage = "kept"
-	Reverted  Stage = "reverted"
-	Abandoned Stage = "abandoned"
+	Ordered     Stage = "ordered"
+	Starting    Stage = "starting"
+	Switching   Stage = "switching"
+	Proving     Stage = "proving"
+	Retiring    Stage = "retiring"
+	Withdrawing Stage = "withdrawing"
+	Checking    Stage = "checking"
+	Reverting   Stage = "reverting"
+	Kept        Stage = "kept"
+	Reverted    Stage = "reverted"
+	Abandoned   Stage = "abandoned"
 )
 
 // Action is a change that a policy proposed, and the guards let through.
 type Action struct {
 	// Rearrangement has no workers once the action has ended.
 	scheduler.Rearrangement
+	// Resize is set where the action changes the topology's size, and not just its workers' places.
+	Resize *Resize `json:"resize,omitempty"`
 	// Name is the topology's.
 	Name string  `json:"name"`
 	Gain float64 `json:"gain"`
@@ -73,12 +82,12 @@ func (a *Action) Last() Step {
 
 // Open says whether the action has yet to end.
 func (a *Action) Open() bool {
-	return slices.Contains([]Stage{Ordered, Checking, Reverting}, a.Last().Stage)
+	return slices.Contains([]Stage{Ordered, Starting, Switching, Proving, Retiring, Withdrawing, Checking, Reverting}, a.Last().Stage)
 }
 
-// Change returns the last action on the topologies of that name, or nil.
+// Change returns the last action on the topologies of that name and their copies, or nil.
 func (r *Record) Change(name string) *Action {
-	if i := slices.IndexFunc(r.Changes, func(a Action) bool { return a.Name == name }); i >= 0 {
+	if i := slices.IndexFunc(r.Changes, func(a Action) bool { return scheduler.Family(a.Name) == scheduler.Family(name) }); i >= 0 {
 		return &r.Changes[i]
 	}
 	return nil

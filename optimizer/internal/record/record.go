@@ -12,8 +12,9 @@ import (
 	"github.com/stormvane/stormvane/scheduler"
 )
 
-// Version is the newest format that this release reads, and the one that it writes.
-const Version = 1
+// Version is the newest format that this release reads. It writes version 1 for as long as that holds everything,
+// so that an earlier release on another Nimbus can go on acting, and otherwise stops that from dropping what it does not know.
+const Version = 2
 
 // Record is everything that must outlive a Nimbus.
 type Record struct {
@@ -28,6 +29,8 @@ type Record struct {
 	Changes []Action `json:"changes,omitempty"`
 	// Strategy, if it has a name, takes the place of stormvane.strategy.
 	Strategy Choice `json:"strategy,omitzero"`
+	// Scalings holds an entry for each topology that the autoscaler may act on.
+	Scalings []Scaling `json:"scalings,omitempty"`
 }
 
 // Choice is a strategy that the admin switched to.
@@ -63,7 +66,7 @@ func Decode(content string) (Record, error) {
 		} `json:"drains"`
 	}
 	err := json.Unmarshal([]byte(content), &head)
-	if err == nil && head.Version == Version {
+	if err == nil && head.Version >= 1 && head.Version <= Version {
 		if err = json.Unmarshal([]byte(content), &r); err == nil {
 			return r, nil
 		}
@@ -83,11 +86,16 @@ func Decode(content string) (Record, error) {
 
 // Encode gives equal records equal text.
 func (r *Record) Encode() string {
-	content, _ := json.Marshal(r) // Its times come from a clock or from JSON, so they can be written.
+	written := *r
+	written.Version = 1
+	if r.Strategy.Name != "" || len(r.Scalings) > 0 || slices.ContainsFunc(r.Changes, func(a Action) bool { return a.Resize != nil }) {
+		written.Version = Version
+	}
+	content, _ := json.Marshal(written) // Its times come from a clock or from JSON, so they can be written.
 	return string(content)
 }
 
-// Clone returns a copy whose lists can be changed. Lists of workers are only ever replaced.
+// Clone returns a copy whose lists can be changed. Lists of workers, sizes and trials are only ever replaced.
 func (r *Record) Clone() Record {
 	clone := *r
 	clone.Drains = slices.Clone(r.Drains)
@@ -96,8 +104,12 @@ func (r *Record) Clone() Record {
 	}
 	clone.Pauses, clone.Changes = slices.Clone(r.Pauses), slices.Clone(r.Changes)
 	for i := range clone.Changes {
-		clone.Changes[i].Steps = slices.Clone(clone.Changes[i].Steps)
+		a := &clone.Changes[i]
+		if a.Steps = slices.Clone(a.Steps); a.Resize != nil {
+			a.Resize = new(*a.Resize)
+		}
 	}
+	clone.Scalings = slices.Clone(r.Scalings)
 	return clone
 }
 

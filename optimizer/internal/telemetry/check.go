@@ -56,6 +56,8 @@ func check(r *exchange.Report) (lastTask int, err error) {
 		c.ifKnown("a thread's time", 1e9*secs, e.CPUNanos, e.RunDelayNanos, e.WakeUps)
 		c.ifKnown("a spout's time", 1000*secs, e.PendingMillis, e.BackpressureMillis)
 		c.ifKnown("a lag", mostBytes, e.Lag)
+		c.ifKnown("a count of partitions", mostTasks, e.Partitions)
+		c.amount("a rate of input", mostPerSecond, orZero(e.InputRate))
 		if e.QueueFill != nil {
 			c.amount("a queue's fill", 1, *e.QueueFill)
 		}

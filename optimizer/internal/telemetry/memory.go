@@ -40,8 +40,8 @@ func covers(costs *scheduler.Costs, t *scheduler.Topology) bool {
 func (t *Telemetry) learn(tracked *topology, o *scheduler.Observation, now time.Time) {
 	// Tuples look dearer the fewer there are, so a quiet night must not replace what the day has shown.
 	const quiet, dayAndNight = 0.5, 25 * time.Hour
-	topology := tracked.Topology
-	costs, old := Estimate(topology, o), t.costs[topology.Name]
+	topology, name := tracked.Topology, scheduler.Family(tracked.Name)
+	costs, old := Estimate(topology, o), t.costs[name]
 	// A round refuses a snapshot with invalid costs, and no measurement may cause that.
 	if costs == nil || costs.Validate() != nil {
 		tracked.loaded = 0
@@ -65,7 +65,7 @@ func (t *Telemetry) learn(tracked *topology, o *scheduler.Observation, now time.
 	if t.costs == nil {
 		t.costs = map[string]Remembered{}
 	}
-	t.costs[topology.Name] = next
+	t.costs[name] = next
 }
 
 // blend moves fresh costs towards the old, so that they keep the given weight.

@@ -33,7 +33,8 @@ func (t *Telemetry) windows(tracked *topology, now time.Time) (scheduler.Source,
 // componentSums is a component's load in the making.
 type componentSums struct {
 	scheduler.ComponentLoad
-	timed, timedMillis float64
+	timed, timedMillis, input float64
+	inputUnknown              bool
 }
 
 // observe is nil without a window.
@@ -99,12 +100,22 @@ func (s *componentSums) add(w *window, from, to *exchange.ExecutorCounts, kind s
 	if to.Lag != nil {
 		s.Lag = new(orZero(s.Lag) + float64(*to.Lag))
 	}
+	if to.Partitions != nil {
+		s.Partitions += int(*to.Partitions)
+	}
+	// An executor that has partitions and no rate yet would make the sum too low.
+	if s.input += orZero(to.InputRate); to.InputRate == nil && (to.Lag != nil || to.Partitions != nil && *to.Partitions > 0) {
+		s.inputUnknown = true
+	}
 	s.Executors = append(s.Executors, e)
 }
 
 func (s *componentSums) finish(c *scheduler.Component, transferred float64) {
 	s.ID, s.Kind, s.TransferRate = c.ID, c.Kind, transferred
 	s.Completeness = float64(len(s.Executors)) / float64(len(c.Executors))
+	if s.Partitions > 0 && !s.inputUnknown {
+		s.InputRate = new(s.input)
+	}
 	if s.timed > 0 {
 		s.LatencyMillis = new(s.timedMillis / s.timed)
 	}

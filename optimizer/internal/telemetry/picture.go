@@ -24,6 +24,8 @@ type Picture struct {
 type Measured struct {
 	// Observation is nil if no worker has fresh figures.
 	Observation *scheduler.Observation
+	// Settled means that the observation is complete, and of workers that have warmed up.
+	Settled bool
 	// Steady is nil until several observations in a row were complete, and of workers that had settled.
 	Steady *Steady
 	// Restarts counts, by host, those that nobody ordered, since the optimizer started. CrashLoops lists hosts.
@@ -33,8 +35,9 @@ type Measured struct {
 
 // Steady is the gist of one settled observation, or the mean of several.
 type Steady struct {
-	Rate, Failed float64
-	Pressed      bool
+	Rate, Failed       float64
+	LatencyMillis      float64
+	Pressed, Saturated bool
 }
 
 // Half a minute to a minute at the default interval: enough for a pause or a burst not to decide anything.
@@ -54,12 +57,13 @@ func (t *Telemetry) Observe(now time.Time) *Picture {
 			!slices.ContainsFunc(windows, func(w window) bool { return w.from.Uptime < t.control.Settle })
 		if settled {
 			t.learn(tracked, o, now)
-			tracked.trend = append(tracked.trend[max(0, len(tracked.trend)+1-mostSamples):], Steady{o.Rate, o.FailRate, o.Pressed()})
+			tracked.trend = append(tracked.trend[max(0, len(tracked.trend)+1-mostSamples):], gist(o))
 		} else {
 			tracked.trend = nil
 		}
 		p.Topologies[id] = &Measured{
-			Observation: o, Steady: steady(tracked.trend), Restarts: maps.Clone(tracked.restarts.total), CrashLoops: tracked.crashLoops(now),
+			Observation: o, Settled: settled, Steady: steady(tracked.trend),
+			Restarts: maps.Clone(tracked.restarts.total), CrashLoops: tracked.crashLoops(now),
 		}
 	}
 	t.forgetOldCosts(now)
@@ -68,18 +72,25 @@ func (t *Telemetry) Observe(now time.Time) *Picture {
 	return p
 }
 
+func gist(o *scheduler.Observation) Steady {
+	return Steady{Rate: o.Rate, Failed: o.FailRate, LatencyMillis: orZero(o.LatencyMillis()), Pressed: o.Pressed(), Saturated: o.Saturated()}
+}
+
 func steady(trend []Steady) *Steady {
 	if len(trend) < fewestSamples {
 		return nil
 	}
 	var s Steady
-	pressed := 0
+	pressed, saturated := 0, 0
 	for _, one := range trend {
 		if s.Rate, s.Failed = s.Rate+one.Rate/float64(len(trend)), s.Failed+one.Failed/float64(len(trend)); one.Pressed {
 			pressed++
 		}
+		if s.LatencyMillis += one.LatencyMillis / float64(len(trend)); one.Saturated {
+			saturated++
+		}
 	}
-	s.Pressed = 2*pressed > len(trend)
+	s.Pressed, s.Saturated = 2*pressed > len(trend), 2*saturated > len(trend)
 	return &s
 }
 
@@ -101,8 +112,9 @@ func (p *Picture) Inform(s *scheduler.Snapshot, now time.Time) {
 		return
 	}
 	for i := range s.Topologies {
-		if t := &s.Topologies[i]; covers(p.Costs[t.Name].Costs, t) {
-			t.Costs = p.Costs[t.Name].Costs
+		t := &s.Topologies[i]
+		if costs := p.Costs[scheduler.Family(t.Name)].Costs; covers(costs, t) {
+			t.Costs = costs
 		}
 	}
 	for i := 0; i < len(s.Supervisors) && len(p.CPU) > 0 && !now.After(p.Expires); i++ {

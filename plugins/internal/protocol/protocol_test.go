@@ -49,7 +49,7 @@ func TestEveryFieldThatBearsOnPlacementCrosses(t *testing.T) {
 	fill(reflect.ValueOf(&topology).Elem(), new(0))
 	fill(reflect.ValueOf(&supervisor).Elem(), new(0))
 	s := &topology.Settings
-	s.Relocate, s.Unhonoured, s.Problems = "", nil, nil
+	s.Relocate, s.Unhonoured, s.Problems, s.Scaling = "", nil, nil, scheduler.ScalingSettings{}
 	assert.Equal(t, &topology, decodeTopology(encodeTopology(&topology)))
 	node := scheduler.Node{Supervisor: &supervisor, RackNumber: 3}
 	assert.Equal(t, node, decodeSupervisor(encodeSupervisor(node)))

@@ -1,0 +1,226 @@
+package optimizer
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/stormvane/stormvane/nimbusclient"
+	"github.com/stormvane/stormvane/optimizer/internal/actions"
+	"github.com/stormvane/stormvane/optimizer/internal/record"
+	"github.com/stormvane/stormvane/scheduler"
+)
+
+const (
+	// stopTime is the longest that a spout takes to stop, and commit its offsets. A copy that began sooner could repeat a whole commit period.
+	stopTime = time.Second
+	// warmTime lets a worker that has sent its first heartbeat connect to the others, and prepare its bolts.
+	warmTime = 3 * time.Second
+)
+
+// replaceStep does what the stage of a replacement asks for.
+func (j *job) replaceStep(ctx context.Context) error {
+	status, err := j.nimbus.Status(ctx, j.action.Topology)
+	if errors.Is(err, nimbusclient.ErrNoTopology) {
+		status, err = nimbusclient.Killed, nil
+	}
+	twin := actions.Copy(j.round.snapshot, &j.action)
+	untouched := j.stage == record.Ordered || j.stage == record.Starting
+	switch {
+	case err != nil:
+		return err
+	case j.stage == record.Withdrawing:
+		return j.withdraw(ctx, status, twin)
+	case status != nimbusclient.Active && (untouched || j.stage == record.Switching && j.witnessed && j.called.IsZero()):
+		j.giveUp("The topology is %s, and that is never undone.", strings.ToLower(status))
+	case j.stage == record.Ordered:
+		return j.submit(ctx)
+	case twin == nil:
+	case j.stage == record.Starting:
+		return j.awaitWorkers(ctx, twin)
+	case status == nimbusclient.Killed:
+		// The round that no longer has it takes the next step.
+	case j.stage == record.Switching:
+		return j.switchOver(ctx, status)
+	case j.stage == record.Proving:
+		return j.prove(ctx, status, twin)
+	default:
+		return j.nimbus.Kill(ctx, j.action.Name, true)
+	}
+	return nil
+}
+
+func (j *job) submit(ctx context.Context) error {
+	original, resize := j.round.snapshot.Find(j.action.Topology), j.action.Resize
+	if original == nil || !j.called.IsZero() {
+		return nil
+	}
+	blueprint, err := j.nimbus.Inspect(ctx, original.ID)
+	if err != nil {
+		return err
+	}
+	if len(blueprint.Obstacles) > 0 {
+		reason := fmt.Sprintf("It cannot be copied, because %s.", strings.Join(blueprint.Obstacles, ", and "))
+		j.report(actions.Progress{To: record.Withdrawing, Obstacle: true, Reason: reason})
+		return nil
+	}
+	c := nimbusclient.Copy{
+		Name: resize.Copy.Name, Workers: resize.To.Workers, Executors: resize.To.Executors, Tasks: resize.Copy.Tasks,
+		MaxSpoutPending: resizeOf(resize.From, resize.To).MaxSpoutPending,
+	}
+	if settings := &original.Settings; !resize.ByAdmin {
+		// Otherwise the workers that the autoscaler added would count as the owner's wish.
+		c.Conf = map[string]string{"topology.stormvane.scale.min.workers": strconv.Itoa(cmp.Or(settings.Scaling.MinWorkers, settings.SubmittedWorkers, 1))}
+	}
+	if err = j.nimbus.Copy(ctx, original.ID, c); err == nil {
+		j.called = j.now
+	}
+	return err
+}
+
+// look reads the copy's counters, and says whether one of its workers has started anew.
+func (j *job) look(ctx context.Context, twin *scheduler.Topology) (counters []nimbusclient.Counters, crashed bool, err error) {
+	counters, err = j.nimbus.Counters(ctx, twin.ID)
+	for _, c := range counters {
+		crashed, j.uptimes[c.FirstTask] = crashed || c.Uptime < j.uptimes[c.FirstTask], max(c.Uptime, j.uptimes[c.FirstTask])
+	}
+	return counters, crashed, err
+}
+
+const copyCrashed = "A worker of the copy crashed: see its log under workers-artifacts."
+
+func (j *job) awaitWorkers(ctx context.Context, twin *scheduler.Topology) error {
+	counters, crashed, err := j.look(ctx, twin)
+	if err != nil {
+		return err
+	}
+	up := 0
+	for _, c := range counters {
+		if c.Uptime >= warmTime {
+			up++
+		}
+	}
+	switch patience := j.round.config.Scaling.Patience; {
+	case crashed:
+		j.giveUp(copyCrashed)
+	case up >= twin.ExecutorCount():
+		j.report(actions.Progress{To: record.Switching, Reason: "All the copy's workers are up."})
+	case j.now.Sub(j.began) > patience:
+		j.giveUp("Only %d of the copy's %d executors were up after %s.", up, twin.ExecutorCount(), patience)
+	}
+	return nil
+}
+
+func (j *job) switchOver(ctx context.Context, status string) error {
+	reason := "The copy is active. The original runs on until the copy has caught up."
+	if !j.action.Resize.Copy.Overlap {
+		if j.called.IsZero() || status == nimbusclient.Active {
+			// The call may take effect even if it fails.
+			j.called = j.now
+			err := j.nimbus.Deactivate(ctx, j.action.Name)
+			j.next = j.options.Now().Add(stopTime)
+			return err
+		}
+		reason = "The original is inactive, and the copy active. The original stays until the copy has processed tuples."
+	}
+	err := j.nimbus.Activate(ctx, j.action.Resize.Copy.Name)
+	if err == nil {
+		j.report(actions.Progress{To: record.Proving, Reason: reason})
+	}
+	return err
+}
+
+func (j *job) prove(ctx context.Context, status string, twin *scheduler.Topology) error {
+	twinStatus, err := j.nimbus.Status(ctx, twin.ID)
+	if err != nil {
+		return err
+	}
+	counters, crashed, err := j.look(ctx, twin)
+	if err != nil {
+		return err
+	}
+	j.proven = j.proven || processed(twin, counters)
+	fail := func(reason string) {
+		j.report(actions.Progress{To: record.Withdrawing, Reactivate: true, Reason: reason})
+	}
+	switch overlap, waited, admin := j.action.Resize.Copy.Overlap, j.now.Sub(j.began), &j.round.config.Scaling; {
+	case twinStatus == nimbusclient.Killed:
+		fail("The copy was killed.")
+	case twinStatus == nimbusclient.Inactive || (status == nimbusclient.Active) != overlap:
+		j.giveUp("Somebody activated or deactivated one of the two, and that is never undone.")
+	case crashed:
+		fail(copyCrashed)
+	case j.proven && (!overlap || j.caughtUp(twin) || waited > admin.CatchUp):
+		j.report(actions.Progress{To: record.Retiring, Reason: "The copy has processed tuples. The original drains, and is killed."})
+	case !j.proven && waited > admin.Patience:
+		fail(fmt.Sprintf("The copy processed no tuple in %s.", admin.Patience))
+	}
+	return nil
+}
+
+// processed needs a whole tuple tree, where there are ackers to tell.
+func processed(t *scheduler.Topology, counters []nimbusclient.Counters) bool {
+	var acked, failed, emitted, executed, tracked int64
+	for _, c := range counters {
+		switch component := t.Component(c.Component); {
+		case component == nil:
+		case component.Kind == scheduler.Spout:
+			acked, failed, tracked = acked+c.Acked, failed+c.Failed, tracked+c.Emitted["__ack_init"]
+			for stream, count := range c.Emitted {
+				if !strings.HasPrefix(stream, "__") {
+					emitted += count
+				}
+			}
+		case component.Kind == scheduler.Bolt:
+			executed += c.Executed
+		}
+	}
+	return acked > failed || tracked+failed == 0 && emitted > 0 && executed > 0
+}
+
+// caughtUp means that the copy is no further behind the source than the original.
+func (j *job) caughtUp(twin *scheduler.Topology) bool {
+	picture := j.picture.Load()
+	theirs, ours := picture.Of(j.action.Topology, j.now).Observation, picture.Of(twin.ID, j.now).Observation
+	if ours == nil || ours.Completeness < 1 || ours.Rate == 0 {
+		return false
+	}
+	for i := range ours.Components {
+		c, allowed := &ours.Components[i], 0.0
+		if c.Kind != scheduler.Spout {
+			continue
+		}
+		if theirs != nil && theirs.Component(c.ID) != nil && theirs.Component(c.ID).Lag != nil {
+			allowed = *theirs.Component(c.ID).Lag
+		}
+		// What arrives between two readings of the lag is no backlog.
+		if c.Lag == nil && ours.Saturated() || c.Lag != nil && *c.Lag > max(allowed, c.EmitRate/2) {
+			return false
+		}
+	}
+	return true
+}
+
+// withdraw first gets the original going again.
+func (j *job) withdraw(ctx context.Context, status string, twin *scheduler.Topology) error {
+	if j.action.Resize.Copy.Reactivate && status == nimbusclient.Inactive && j.called.IsZero() {
+		if err := j.nimbus.Activate(ctx, j.action.Name); err != nil {
+			return err
+		}
+		j.called = j.now
+		return nil
+	}
+	// A copy that was submitted a moment ago is in no snapshot yet.
+	if err := j.nimbus.Kill(ctx, j.action.Resize.Copy.Name, false); err != nil && !errors.Is(err, nimbusclient.ErrNoTopology) {
+		return err
+	}
+	if twin == nil {
+		j.report(actions.Progress{To: record.Abandoned, Reason: fmt.Sprintf("%s No copy is left, and Nimbus shows the original as %s.",
+			j.action.Last().Reasons[0], strings.ToLower(status))})
+	}
+	return nil
+}

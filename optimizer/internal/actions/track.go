@@ -1,0 +1,54 @@
+package actions
+
+import (
+	"slices"
+	"time"
+
+	"github.com/stormvane/stormvane/optimizer/internal/record"
+	"github.com/stormvane/stormvane/scheduler"
+)
+
+// track puts the admin's goals into the snapshot, and notes the size of each topology that the autoscaler may act on.
+// That shows another's rebalance even if it happened while no optimizer ran.
+func (r Round) track(rec *record.Record) {
+	latest := map[string]*scheduler.Topology{}
+	for i := range r.Snapshot.Topologies {
+		t := &r.Snapshot.Topologies[i]
+		if s := rec.Scaling(t.Name); s != nil {
+			s.Goal.ApplyTo(&t.Settings.Scaling)
+		}
+		family := scheduler.Family(t.Name)
+		if other := latest[family]; t.Settings.Scaling.Mode == scheduler.Act && (other == nil || t.LaunchTimeSecs > other.LaunchTimeSecs) {
+			latest[family] = t
+		}
+	}
+	rec.Scalings = slices.DeleteFunc(rec.Scalings, func(s record.Scaling) bool { return latest[s.Name] == nil && s.Goal.Since.IsZero() })
+	for i := range r.Snapshot.Topologies {
+		t := &r.Snapshot.Topologies[i]
+		if latest[scheduler.Family(t.Name)] != t {
+			continue
+		}
+		switch s, a := rec.EnsureScaling(t.Name), rec.Change(t.Name); {
+		case a != nil && a.Open() && a.Resize != nil:
+			if a.Topology == t.ID {
+				s.Topology, s.Size = t.ID, t.Size()
+			}
+		case s.Topology != t.ID:
+			*s = record.Scaling{Name: s.Name, Goal: s.Goal, Topology: t.ID, Size: t.Size()}
+		case !sameParallelism(s.Size, t.Size()):
+			r.hold(rec, t)
+		}
+	}
+}
+
+// sameParallelism leaves out the pending limit, which an earlier shim does not send.
+func sameParallelism(a, b scheduler.Size) bool {
+	a.MaxSpoutPending = b.MaxSpoutPending
+	return a.Equal(b)
+}
+
+func (r Round) hold(rec *record.Record, t *scheduler.Topology) {
+	if s := rec.Scaling(t.Name); s != nil {
+		s.Size, s.Held, s.Climb, s.Limit = t.Size(), r.Now.UTC().Truncate(time.Second), record.Climb{}, record.Limit{}
+	}
+}

@@ -1,0 +1,146 @@
+package optimizer
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/stormvane/stormvane/internal/api"
+	"github.com/stormvane/stormvane/nimbusclient"
+	"github.com/stormvane/stormvane/optimizer/internal/actions"
+	"github.com/stormvane/stormvane/optimizer/internal/autoscale"
+	"github.com/stormvane/stormvane/optimizer/internal/record"
+	"github.com/stormvane/stormvane/scheduler"
+	"github.com/stormvane/stormvane/scheduler/flow"
+)
+
+// replaceChange starts the replacement that the admin asked for. Its time tells it from any other.
+type replaceChange struct {
+	round    actions.Round
+	topology *scheduler.Topology
+	resizing actions.Resizing
+}
+
+func (c replaceChange) subject() string { return "replace " + scheduler.Family(c.topology.Name) }
+
+func (c replaceChange) shownIn(r *record.Record) bool {
+	a := r.Change(c.topology.Name)
+	return a != nil && (a.Open() || len(a.Steps) > 0 && !a.Steps[0].Time.Before(c.round.Now))
+}
+
+func (c replaceChange) applyTo(r *record.Record) {
+	if !c.shownIn(r) {
+		c.round.AddResize(r, c.topology, c.resizing)
+	}
+}
+
+// replace checks that a copy could take over, and orders that if the request says so.
+func (o *Optimizer) replace(ctx context.Context, nameOrID string, request api.ReplaceRequest) (api.Replacement, error) {
+	now := o.options.Now()
+	round, err := o.roundToChange(now)
+	if err != nil {
+		return api.Replacement{}, err
+	}
+	t := round.snapshot.Find(nameOrID)
+	if t == nil {
+		return api.Replacement{}, errNoTopology(nameOrID)
+	}
+	result := api.Replacement{Topology: t.Name, From: t.Size(), To: t.Size(), Mode: request.Mode}
+	for id, n := range request.Executors {
+		if result.From.Executors[id] == 0 {
+			return result, notFoundError{fmt.Errorf("%s has no component %q, but %s", t.Name, id,
+				strings.Join(slices.Sorted(maps.Keys(result.From.Executors)), ", "))}
+		}
+		result.To.Executors[id] = n
+	}
+	if request.Workers > 0 {
+		result.To.Workers = request.Workers
+	}
+	if result.Mode == "" {
+		result.Mode = map[bool]string{false: "handover", true: "overlap"}[t.Settings.Scaling.Overlap]
+	}
+	if err := o.mayReplace(ctx, round, t, result.To, request.Consent); err != nil {
+		return result, fmt.Errorf("%s is not replaced, because %w", t.Name, err)
+	}
+	if request.Apply {
+		resizing := actions.Resizing{
+			Topology: t.ID, ByCopy: true, Resize: record.Resize{From: result.From, To: result.To, ByAdmin: true},
+			Reasons: []string{fmt.Sprintf("The admin ordered a copy with %s, by %s.", result.To.Changes(result.From), result.Mode)},
+		}
+		resizing.Copy.Overlap, result.Ordered = result.Mode == "overlap", now.UTC()
+		o.orders.mutex.Lock()
+		defer o.orders.mutex.Unlock()
+		o.orders.ask(replaceChange{round: actions.Round{Snapshot: round.snapshot, Now: now}, topology: t, resizing: resizing}, now)
+	}
+	return result, nil
+}
+
+func (o *Optimizer) mayReplace(ctx context.Context, round *lastRound, t *scheduler.Topology, size scheduler.Size, consent bool) error {
+	rec := o.orders.current()
+	switch last := rec.Change(t.Name); {
+	case t.Settings.Pinned:
+		return errors.New("it is pinned")
+	case rec.Paused(t.Name):
+		return errors.New("it is paused: see `stormvane resume`")
+	case last != nil && last.Open():
+		return fmt.Errorf("action %s is open, at the stage %s", last.ActionID, last.Last().Stage)
+	case autoscale.OwnerChange(t, round.nimbusUser) != "":
+		return errors.New(autoscale.OwnerChange(t, round.nimbusUser))
+	case !t.Complete():
+		return errors.New("not every executor of it has a worker")
+	}
+	if err := o.checkPartitions(t, size); err != nil {
+		return err
+	}
+	nimbus, err := o.connect(round)
+	if err != nil {
+		return err
+	}
+	if status, err := nimbus.Status(ctx, t.ID); err != nil {
+		return err
+	} else if status != nimbusclient.Active {
+		return fmt.Errorf("it is %s", strings.ToLower(status))
+	}
+	if blueprint, err := nimbus.Inspect(ctx, t.ID); err != nil {
+		return err
+	} else if len(blueprint.Obstacles) > 0 {
+		return errors.New(strings.Join(blueprint.Obstacles, ", and "))
+	}
+	if !consent && !t.Settings.Scaling.Consent {
+		return errors.New("its owner has not said that its spouts resume from committed offsets, and that what its bolts hold in memory may be lost. " +
+			"Once you have that word, add --owner-agrees, or set topology.stormvane.replace.consent")
+	}
+	return checkRoomForCopy(round.snapshot, t, size)
+}
+
+func (o *Optimizer) checkPartitions(t *scheduler.Topology, size scheduler.Size) error {
+	observed := o.picture.Load().Of(t.ID, o.options.Now()).Observation
+	for i := 0; observed != nil && i < len(observed.Components); i++ {
+		c := &observed.Components[i]
+		if n := size.Executors[c.ID]; c.Partitions > 0 && c.Completeness == 1 && n > max(c.Partitions, len(c.Executors)) {
+			return fmt.Errorf("%s reads %d partitions, so %d of its %d executors would be idle", c.ID, c.Partitions, n-c.Partitions, n)
+		}
+	}
+	return nil
+}
+
+func checkRoomForCopy(s *scheduler.Snapshot, t *scheduler.Topology, size scheduler.Size) error {
+	room, err := scheduler.NewReview(s).Room(t.ID)
+	if err != nil {
+		return err
+	}
+	d, err := (&scheduler.Sizing{Settings: s.Settings, Supervisors: room, Topology: t}).PlanBeside(size, flow.Strategy{})
+	switch {
+	case err != nil:
+		return err
+	case d.Waiting > 0:
+		return fmt.Errorf("a copy has no room beside it: %s", strings.TrimSuffix(d.Status, "."))
+	case s.Settings.Packing != scheduler.PackResources && len(d.Start) < min(size.Workers, size.Total()):
+		return fmt.Errorf("a copy has room for only %d of its %d workers", len(d.Start), size.Workers)
+	default:
+		return nil
+	}
+}

@@ -1,0 +1,137 @@
+package scheduler
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strings"
+)
+
+// Load is what the demand asks of one component.
+type Load struct {
+	*Component
+	// Tuples is what it must take in a second, and BusySecs the time of one in an executor, as it runs now.
+	Tuples, BusySecs float64
+	// Contention is the power of the executors by which that time was seen to grow: 0 scales perfectly, and 1 not at all.
+	Contention float64
+
+	// shares holds each task's part of the tuples, and is nil where executors get equal parts.
+	shares []float64
+	// copies means that each task gets every tuple.
+	copies bool
+}
+
+// Loads has one for each of the user's components. Tuples follow the performance model through the graph, so
+// that a component behind a saturated one is sized for what it will get.
+func (s *Sizing) Loads() (loads []Load) {
+	t, now := s.Topology, Mean(s.Readings)
+	graph := t.Graph()
+	_, tuplesIn := graph.Streams()
+	for c := range t.Components {
+		component, read := &t.Components[c], now.Components[c]
+		if component.Kind == System || len(component.Executors) == 0 {
+			continue
+		}
+		l, modelled := Load{Component: component, Tuples: s.Demand * read.Rate / now.Rate}, 0.0
+		if t.Costs != nil {
+			modelled = graph.Components[c].CPUSecs + graph.Components[c].BlockedSecs
+			l.Tuples = cmp.Or(s.Demand*tuplesIn[c], l.Tuples)
+		}
+		if l.BusySecs = modelled; component.Kind == Bolt && read.Rate > 0 {
+			l.BusySecs = read.MeanCapacity * float64(len(component.Executors)) / read.Rate
+		}
+		if now.CPUBound && modelled > 0 {
+			// The rest of the measured time is spent waiting for a core, which more executors do not shorten.
+			l.BusySecs = min(l.BusySecs, modelled)
+		}
+		l.Contention = s.contention(&l)
+		l.findShares(t, read.Partitions)
+		loads = append(loads, l)
+	}
+	return loads
+}
+
+func (s *Sizing) contention(l *Load) float64 {
+	// A smaller step, or a smaller effect, is lost in the noise.
+	const leastStep, leastEffect = 1.2, 1.15
+	for _, trial := range slices.Backward(s.Trials) {
+		step, then := float64(len(l.Executors))/float64(max(1, trial.Size.Executors[l.ID])), trial.BusyMillis[l.ID]/1000
+		if step >= leastStep && then > 0 {
+			if effect := l.BusySecs / then; effect >= leastEffect {
+				return min(1, math.Log(effect)/math.Log(step))
+			}
+			break
+		}
+	}
+	return 0
+}
+
+func (l *Load) findShares(t *Topology, partitions int) {
+	tasks, byTask := l.Tasks(), false
+	for _, in := range l.Inputs {
+		measured := t.Costs.stream(in, l.ID).TaskShares
+		switch {
+		case strings.HasPrefix(in.Stream, "__"):
+		case in.Grouping == Global:
+			// The spare share keeps a single task from looking like an even split.
+			l.shares = append([]float64{1}, make([]float64, tasks)...)
+			return
+		case in.Grouping == All:
+			l.copies = true
+		case len(measured) == tasks && (l.shares == nil || slices.Max(measured) > slices.Max(l.shares)):
+			l.shares = measured
+		case in.Grouping != Shuffle && in.Grouping != LocalOrShuffle || t.Settings.UniformShuffle:
+			// A load-aware shuffle feeds only each executor's first task. The others feed every task.
+			byTask = true
+		}
+	}
+	if partitions > 0 {
+		tasks, byTask = partitions, true
+	}
+	// Sampling alone makes some tasks look hotter than others.
+	const byChance = 1.5
+	if l.shares == nil && byTask || l.shares != nil && slices.Max(l.shares)*float64(tasks) < byChance {
+		l.shares = slices.Repeat([]float64{1 / float64(tasks)}, tasks)
+	}
+}
+
+// HotKey is the share of the tuples that no number of executors can split: what the hottest task gets beyond the others.
+func (l *Load) HotKey() float64 {
+	if len(l.shares) < 2 {
+		return 0
+	}
+	hottest := slices.Max(l.shares)
+	return max(0, hottest-(1-hottest)/float64(len(l.shares)-1))
+}
+
+// Utilization is how busy the busiest of so many executors would be under the demand.
+func (l *Load) Utilization(executors int) float64 {
+	share := 1 / float64(executors)
+	switch {
+	case l.copies:
+		share = math.Ceil(float64(l.Tasks())/float64(executors)) / float64(l.Tasks())
+	case executors > len(l.shares):
+		share = l.HotKey() + (1-l.HotKey())*share
+	default:
+		for _, e := range splitTasks(0, len(l.shares), executors) {
+			var sum float64
+			for _, part := range l.shares[e.FirstTask : e.LastTask+1] {
+				sum += part
+			}
+			share = max(share, sum)
+		}
+	}
+	return l.Tuples * share * l.BusySecs * math.Pow(max(1, float64(executors)/float64(len(l.Executors))), l.Contention)
+}
+
+// ExecutorsFor is the fewest within the bounds that are no busier than asked or, if none are, the fewest that come close to the best.
+func (l *Load) ExecutorsFor(utilization float64, least, most int) int {
+	const near = 1.03
+	best := l.Utilization(max(least, most))
+	for n := least; n < most; n++ {
+		if l.Utilization(n) <= max(utilization, near*best) {
+			return n
+		}
+	}
+	return max(least, most)
+}

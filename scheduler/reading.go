@@ -1,0 +1,46 @@
+package scheduler
+
+// recentReadings are enough for a burst or a pause not to decide anything.
+const recentReadings = 6
+
+// Mean averages the last few readings. A flag is set if most have it, and Lag is the latest.
+func Mean(readings []Reading) (mean Reading) {
+	readings = readings[max(0, len(readings)-recentReadings):]
+	if len(readings) == 0 {
+		return mean
+	}
+	last, each := &readings[len(readings)-1], 1/float64(len(readings))
+	mean.Lag, mean.Components = last.Lag, make([]ComponentReading, len(last.Components))
+	saturated, bound := 0, 0
+	for _, r := range readings {
+		mean.Rate, mean.FailRate = mean.Rate+each*r.Rate, mean.FailRate+each*r.FailRate
+		if r.Saturated {
+			saturated++
+		}
+		if r.CPUBound {
+			bound++
+		}
+		for c, one := range r.Components[:min(len(r.Components), len(mean.Components))] {
+			sum := &mean.Components[c]
+			sum.Rate, sum.Partitions = sum.Rate+each*one.Rate, one.Partitions
+			sum.MeanCapacity, sum.MaxCapacity = sum.MeanCapacity+each*one.MeanCapacity, sum.MaxCapacity+each*one.MaxCapacity
+		}
+	}
+	mean.Saturated, mean.CPUBound = 2*saturated > len(readings), 2*bound > len(readings)
+	mean.LatencyMillis = meanOfKnown(readings, func(r Reading) *float64 { return r.LatencyMillis })
+	mean.InputRate = meanOfKnown(readings, func(r Reading) *float64 { return r.InputRate })
+	return mean
+}
+
+func meanOfKnown(readings []Reading, figure func(Reading) *float64) *float64 {
+	var sum, count float64
+	for _, r := range readings {
+		if f := figure(r); f != nil {
+			sum, count = sum+*f, count+1
+		}
+	}
+	if count == 0 {
+		return nil
+	}
+	return new(sum / count)
+}

@@ -1,0 +1,51 @@
+package scheduler
+
+import "slices"
+
+// Plan is what the strategy would make of a rebalance to the size or, if that exceeds the tasks, of a copy that has the topology's place.
+func (s *Sizing) Plan(size Size, strategy Strategy) (Decision, error) {
+	return s.plan(strategy, s.Topology.Resized(size))
+}
+
+// PlanBeside is Plan for a copy that starts while the topology still runs.
+func (s *Sizing) PlanBeside(size Size, strategy Strategy) (Decision, error) {
+	resized := s.Topology.Resized(size)
+	resized.ID, resized.Previous, resized.Rebalancing, resized.LaunchTimeSecs = resized.ID+copyMark, nil, false, resized.LaunchTimeSecs+1
+	return s.plan(strategy, resized, *s.Topology)
+}
+
+func (s *Sizing) plan(strategy Strategy, topologies ...Topology) (Decision, error) {
+	// A rough search is enough to tell sizes apart.
+	const name, evaluations = "sizing", 300
+	snapshot := &Snapshot{Settings: s.Settings, Supervisors: s.Supervisors, Topologies: topologies}
+	snapshot.Settings.Strategy, snapshot.Settings.Evaluations = name, evaluations
+	plan, err := Round{Strategies: map[string]Strategy{name: strategy}, Default: name}.Run(snapshot)
+	if err != nil {
+		return Decision{}, err
+	}
+	return plan.Decisions[0], nil
+}
+
+// Room is the supervisors as other topologies leave them to this one.
+func (r *Review) Room(topologyID string) ([]Supervisor, error) {
+	c := r.cluster
+	t, err := r.tenant(topologyID)
+	if err != nil {
+		return nil, err
+	}
+	c.assign(t, nil)
+	defer c.assign(t, t.Workers)
+	room := make([]Supervisor, len(c.nodes))
+	for i, n := range c.nodes {
+		s := *n.Supervisor
+		s.Ports = slices.DeleteFunc(slices.Clone(s.Ports), func(port int) bool { return !c.openTo(t, Slot{Supervisor: s.ID, Port: port}) })
+		if s.CPUPercent = n.Offer(1); c.byResources() {
+			s.CPUPercent, s.MemoryMB, s.Generic = max(0, n.Free[CPU]), max(0, n.Free[Memory]), map[string]float64{}
+			for kind := firstGeneric; kind < len(c.resources); kind++ {
+				s.Generic[c.resources[kind]] = max(0, n.Free[kind])
+			}
+		}
+		room[i] = s
+	}
+	return room, nil
+}
