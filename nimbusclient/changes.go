@@ -15,7 +15,7 @@ type Resize struct {
 	Workers int
 	// Executors is by component. Storm silently caps each at the component's tasks.
 	Executors map[string]int
-	// MaxSpoutPending changes the topology's conf, which restarts every worker.
+	// MaxSpoutPending changes the topology's conf, which restarts every worker. A spout's own limit still wins.
 	MaxSpoutPending int
 }
 
@@ -25,11 +25,14 @@ type Blueprint struct {
 	Obstacles []string
 	// MessageTimeout is how long its tuples may take to drain.
 	MessageTimeout time.Duration
+	// MostTasks has the components whose authors limited their tasks, as for a spout that must run alone. Copy refuses more.
+	MostTasks map[string]int
 }
 
 // Copy describes an inactive copy of a running topology.
 type Copy struct {
-	Name    string
+	Name string
+	// Workers, if zero, is as many as the original has now.
 	Workers int
 	// Executors is by component, and must name all of the user's. Tasks are raised to match, and are never lowered unless Tasks says so.
 	Executors, Tasks map[string]int

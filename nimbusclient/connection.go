@@ -16,7 +16,7 @@ import (
 
 // connection is to one Nimbus. It ends with its timeout, or with the context that made it.
 type connection struct {
-	*wire.NimbusClient
+	*wire.ControlClient
 	address string
 	options NimbusOptions
 	socket  *sniffer
@@ -58,8 +58,14 @@ func dial(ctx context.Context, address string, options NimbusOptions) (*connecti
 		transport = thrift.NewTFramedTransportConf(transport, limits)
 	}
 	protocol := thrift.NewTBinaryProtocolConf(transport, limits)
-	c.NimbusClient = wire.NewNimbusClient(thrift.NewTStandardClient(protocol, protocol))
+	c.ControlClient = wire.NewControlClient(thrift.NewTStandardClient(protocol, protocol))
 	return c, nil
+}
+
+// allow starts the timeout anew, for work that takes many calls.
+func (c *connection) allow(timeout time.Duration) {
+	c.options.Timeout = timeout
+	_ = c.socket.SetDeadline(time.Now().Add(timeout))
 }
 
 func (c *connection) close() {

@@ -46,16 +46,23 @@ func NewNimbus(options NimbusOptions) (*Nimbus, error) {
 	}
 	options.Seeds, options.Timeout = slices.Clone(options.Seeds), cmp.Or(options.Timeout, DefaultTimeout)
 	for i, seed := range options.Seeds {
-		host, port, err := net.SplitHostPort(strings.TrimSpace(seed))
-		if err != nil {
-			host, port = strings.Trim(seed, " []"), strconv.Itoa(DefaultPort)
+		var err error
+		if options.Seeds[i], err = withPort(seed); err != nil {
+			return nil, err
 		}
-		if _, err := strconv.ParseUint(port, 10, 16); err != nil || host == "" || strings.ContainsAny(host, "/ ") {
-			return nil, fmt.Errorf("%q is not HOST or HOST:PORT", seed)
-		}
-		options.Seeds[i] = net.JoinHostPort(host, port)
 	}
 	return &Nimbus{options: options}, nil
+}
+
+func withPort(address string) (string, error) {
+	host, port, err := net.SplitHostPort(strings.TrimSpace(address))
+	if err != nil {
+		host, port = strings.Trim(address, " []"), strconv.Itoa(DefaultPort)
+	}
+	if _, err := strconv.ParseUint(port, 10, 16); err != nil || host == "" || strings.ContainsAny(host, "/ ") {
+		return "", fmt.Errorf("%q is not HOST or HOST:PORT", address)
+	}
+	return net.JoinHostPort(host, port), nil
 }
 
 // Cluster reads the summary.

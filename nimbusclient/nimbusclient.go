@@ -1,4 +1,5 @@
 // Package nimbusclient reads a Storm cluster, from Nimbus over Thrift or from the UI's REST API, as plain Go types.
+// A [Controller] also changes its topologies.
 //
 // Build its structs with field names: later releases add fields.
 package nimbusclient

@@ -97,6 +97,73 @@ func (p *NumErrorsChoice) Value() (driver.Value, error) {
 	return int64(*p), nil
 }
 
+type TopologyInitialStatus int64
+
+const (
+	TopologyInitialStatus_INACTIVE TopologyInitialStatus = 2
+)
+
+var knownTopologyInitialStatusValues = []TopologyInitialStatus{
+	TopologyInitialStatus_INACTIVE,
+}
+
+func TopologyInitialStatusValues() iter.Seq[TopologyInitialStatus] {
+	return func(yield func(TopologyInitialStatus) bool) {
+		for _, v := range knownTopologyInitialStatusValues {
+			if !yield(v) {
+				return
+			}
+		}
+	}
+}
+
+func (p TopologyInitialStatus) String() string {
+	switch p {
+	case TopologyInitialStatus_INACTIVE:
+		return "INACTIVE"
+	}
+	return "<UNSET>"
+}
+
+func TopologyInitialStatusFromString(s string) (TopologyInitialStatus, error) {
+	switch s {
+	case "INACTIVE":
+		return TopologyInitialStatus_INACTIVE, nil
+	}
+	return TopologyInitialStatus(0), fmt.Errorf("not a valid TopologyInitialStatus string")
+}
+
+func TopologyInitialStatusPtr(v TopologyInitialStatus) *TopologyInitialStatus { return &v }
+
+func (p TopologyInitialStatus) MarshalText() ([]byte, error) {
+	return []byte(p.String()), nil
+}
+
+func (p *TopologyInitialStatus) UnmarshalText(text []byte) error {
+	q, err := TopologyInitialStatusFromString(string(text))
+	if err != nil {
+		return err
+	}
+	*p = q
+	return nil
+}
+
+func (p *TopologyInitialStatus) Scan(value interface{}) error {
+	v, ok := value.(int64)
+	if !ok {
+		return errors.New("Scan value is not int64")
+	}
+	*p = TopologyInitialStatus(v)
+	return nil
+}
+
+func (p *TopologyInitialStatus) Value() (driver.Value, error) {
+	if p == nil {
+		return nil, nil
+	}
+	return int64(*p), nil
+}
+
 // Attributes:
 //   - Msg
 type NotAliveException struct {
@@ -4123,6 +4190,5463 @@ func (p *GetInfoOptions) Validate() error {
 	return nil
 }
 
+// Attributes:
+//   - Msg
+type AlreadyAliveException struct {
+	Msg string `thrift:"msg,1" db:"msg" json:"msg"`
+}
+
+func NewAlreadyAliveException() *AlreadyAliveException {
+	return &AlreadyAliveException{}
+}
+
+func (p *AlreadyAliveException) GetMsg() string {
+	return p.Msg
+}
+
+func (p *AlreadyAliveException) Read(ctx context.Context, iprot thrift.TProtocol) error {
+	if _, err := iprot.ReadStructBegin(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
+	}
+
+	for {
+		_, fieldTypeId, fieldId, err := iprot.ReadFieldBegin(ctx)
+		if err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T field %d read error: ", p, fieldId), err)
+		}
+		if fieldTypeId == thrift.STOP {
+			break
+		}
+		switch fieldId {
+		case 1:
+			if fieldTypeId == thrift.STRING {
+				if err := p.ReadField1(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		default:
+			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+				return err
+			}
+		}
+		if err := iprot.ReadFieldEnd(ctx); err != nil {
+			return err
+		}
+	}
+	if err := iprot.ReadStructEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read struct end error: ", p), err)
+	}
+	return nil
+}
+
+func (p *AlreadyAliveException) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadString(ctx); err != nil {
+		return thrift.PrependError("error reading field 1: ", err)
+	} else {
+		p.Msg = v
+	}
+	return nil
+}
+
+func (p *AlreadyAliveException) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "AlreadyAliveException"); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
+	}
+	if p != nil {
+		if err := p.writeField1(ctx, oprot); err != nil {
+			return err
+		}
+	}
+	if err := oprot.WriteFieldStop(ctx); err != nil {
+		return thrift.PrependError("write field stop error: ", err)
+	}
+	if err := oprot.WriteStructEnd(ctx); err != nil {
+		return thrift.PrependError("write struct stop error: ", err)
+	}
+	return nil
+}
+
+func (p *AlreadyAliveException) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "msg", thrift.STRING, 1); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:msg: ", p), err)
+	}
+	if err := oprot.WriteString(ctx, string(p.Msg)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.msg (1) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 1:msg: ", p), err)
+	}
+	return err
+}
+
+func (p *AlreadyAliveException) Equals(other *AlreadyAliveException) bool {
+	if p == other {
+		return true
+	} else if p == nil || other == nil {
+		return false
+	}
+	if p.Msg != other.Msg {
+		return false
+	}
+	return true
+}
+
+func (p *AlreadyAliveException) String() string {
+	if p == nil {
+		return "<nil>"
+	}
+	return fmt.Sprintf("AlreadyAliveException(%+v)", *p)
+}
+
+func (p *AlreadyAliveException) Error() string {
+	return p.String()
+}
+
+func (AlreadyAliveException) TExceptionType() thrift.TExceptionType {
+	return thrift.TExceptionTypeCompiled
+}
+
+var _ thrift.TException = (*AlreadyAliveException)(nil)
+
+func (p *AlreadyAliveException) LogValue() slog.Value {
+	if p == nil {
+		return slog.AnyValue(nil)
+	}
+	v := thrift.SlogTStructWrapper{
+		Type:  "*wire.AlreadyAliveException",
+		Value: p,
+	}
+	return slog.AnyValue(v)
+}
+
+var _ slog.LogValuer = (*AlreadyAliveException)(nil)
+
+func (p *AlreadyAliveException) Validate() error {
+	return nil
+}
+
+// Attributes:
+//   - Msg
+type InvalidTopologyException struct {
+	Msg string `thrift:"msg,1" db:"msg" json:"msg"`
+}
+
+func NewInvalidTopologyException() *InvalidTopologyException {
+	return &InvalidTopologyException{}
+}
+
+func (p *InvalidTopologyException) GetMsg() string {
+	return p.Msg
+}
+
+func (p *InvalidTopologyException) Read(ctx context.Context, iprot thrift.TProtocol) error {
+	if _, err := iprot.ReadStructBegin(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
+	}
+
+	for {
+		_, fieldTypeId, fieldId, err := iprot.ReadFieldBegin(ctx)
+		if err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T field %d read error: ", p, fieldId), err)
+		}
+		if fieldTypeId == thrift.STOP {
+			break
+		}
+		switch fieldId {
+		case 1:
+			if fieldTypeId == thrift.STRING {
+				if err := p.ReadField1(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		default:
+			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+				return err
+			}
+		}
+		if err := iprot.ReadFieldEnd(ctx); err != nil {
+			return err
+		}
+	}
+	if err := iprot.ReadStructEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read struct end error: ", p), err)
+	}
+	return nil
+}
+
+func (p *InvalidTopologyException) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadString(ctx); err != nil {
+		return thrift.PrependError("error reading field 1: ", err)
+	} else {
+		p.Msg = v
+	}
+	return nil
+}
+
+func (p *InvalidTopologyException) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "InvalidTopologyException"); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
+	}
+	if p != nil {
+		if err := p.writeField1(ctx, oprot); err != nil {
+			return err
+		}
+	}
+	if err := oprot.WriteFieldStop(ctx); err != nil {
+		return thrift.PrependError("write field stop error: ", err)
+	}
+	if err := oprot.WriteStructEnd(ctx); err != nil {
+		return thrift.PrependError("write struct stop error: ", err)
+	}
+	return nil
+}
+
+func (p *InvalidTopologyException) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "msg", thrift.STRING, 1); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:msg: ", p), err)
+	}
+	if err := oprot.WriteString(ctx, string(p.Msg)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.msg (1) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 1:msg: ", p), err)
+	}
+	return err
+}
+
+func (p *InvalidTopologyException) Equals(other *InvalidTopologyException) bool {
+	if p == other {
+		return true
+	} else if p == nil || other == nil {
+		return false
+	}
+	if p.Msg != other.Msg {
+		return false
+	}
+	return true
+}
+
+func (p *InvalidTopologyException) String() string {
+	if p == nil {
+		return "<nil>"
+	}
+	return fmt.Sprintf("InvalidTopologyException(%+v)", *p)
+}
+
+func (p *InvalidTopologyException) Error() string {
+	return p.String()
+}
+
+func (InvalidTopologyException) TExceptionType() thrift.TExceptionType {
+	return thrift.TExceptionTypeCompiled
+}
+
+var _ thrift.TException = (*InvalidTopologyException)(nil)
+
+func (p *InvalidTopologyException) LogValue() slog.Value {
+	if p == nil {
+		return slog.AnyValue(nil)
+	}
+	v := thrift.SlogTStructWrapper{
+		Type:  "*wire.InvalidTopologyException",
+		Value: p,
+	}
+	return slog.AnyValue(v)
+}
+
+var _ slog.LogValuer = (*InvalidTopologyException)(nil)
+
+func (p *InvalidTopologyException) Validate() error {
+	return nil
+}
+
+// Attributes:
+//   - Msg
+type KeyNotFoundException struct {
+	Msg string `thrift:"msg,1" db:"msg" json:"msg"`
+}
+
+func NewKeyNotFoundException() *KeyNotFoundException {
+	return &KeyNotFoundException{}
+}
+
+func (p *KeyNotFoundException) GetMsg() string {
+	return p.Msg
+}
+
+func (p *KeyNotFoundException) Read(ctx context.Context, iprot thrift.TProtocol) error {
+	if _, err := iprot.ReadStructBegin(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
+	}
+
+	for {
+		_, fieldTypeId, fieldId, err := iprot.ReadFieldBegin(ctx)
+		if err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T field %d read error: ", p, fieldId), err)
+		}
+		if fieldTypeId == thrift.STOP {
+			break
+		}
+		switch fieldId {
+		case 1:
+			if fieldTypeId == thrift.STRING {
+				if err := p.ReadField1(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		default:
+			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+				return err
+			}
+		}
+		if err := iprot.ReadFieldEnd(ctx); err != nil {
+			return err
+		}
+	}
+	if err := iprot.ReadStructEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read struct end error: ", p), err)
+	}
+	return nil
+}
+
+func (p *KeyNotFoundException) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadString(ctx); err != nil {
+		return thrift.PrependError("error reading field 1: ", err)
+	} else {
+		p.Msg = v
+	}
+	return nil
+}
+
+func (p *KeyNotFoundException) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "KeyNotFoundException"); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
+	}
+	if p != nil {
+		if err := p.writeField1(ctx, oprot); err != nil {
+			return err
+		}
+	}
+	if err := oprot.WriteFieldStop(ctx); err != nil {
+		return thrift.PrependError("write field stop error: ", err)
+	}
+	if err := oprot.WriteStructEnd(ctx); err != nil {
+		return thrift.PrependError("write struct stop error: ", err)
+	}
+	return nil
+}
+
+func (p *KeyNotFoundException) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "msg", thrift.STRING, 1); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:msg: ", p), err)
+	}
+	if err := oprot.WriteString(ctx, string(p.Msg)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.msg (1) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 1:msg: ", p), err)
+	}
+	return err
+}
+
+func (p *KeyNotFoundException) Equals(other *KeyNotFoundException) bool {
+	if p == other {
+		return true
+	} else if p == nil || other == nil {
+		return false
+	}
+	if p.Msg != other.Msg {
+		return false
+	}
+	return true
+}
+
+func (p *KeyNotFoundException) String() string {
+	if p == nil {
+		return "<nil>"
+	}
+	return fmt.Sprintf("KeyNotFoundException(%+v)", *p)
+}
+
+func (p *KeyNotFoundException) Error() string {
+	return p.String()
+}
+
+func (KeyNotFoundException) TExceptionType() thrift.TExceptionType {
+	return thrift.TExceptionTypeCompiled
+}
+
+var _ thrift.TException = (*KeyNotFoundException)(nil)
+
+func (p *KeyNotFoundException) LogValue() slog.Value {
+	if p == nil {
+		return slog.AnyValue(nil)
+	}
+	v := thrift.SlogTStructWrapper{
+		Type:  "*wire.KeyNotFoundException",
+		Value: p,
+	}
+	return slog.AnyValue(v)
+}
+
+var _ slog.LogValuer = (*KeyNotFoundException)(nil)
+
+func (p *KeyNotFoundException) Validate() error {
+	return nil
+}
+
+// Attributes:
+//   - IntArg
+//   - LongArg
+//   - StringArg
+//   - BoolArg
+//   - BinaryArg
+//   - DoubleArg
+type JavaObjectArg struct {
+	IntArg    *int32   `thrift:"int_arg,1" db:"int_arg" json:"int_arg,omitempty"`
+	LongArg   *int64   `thrift:"long_arg,2" db:"long_arg" json:"long_arg,omitempty"`
+	StringArg *string  `thrift:"string_arg,3" db:"string_arg" json:"string_arg,omitempty"`
+	BoolArg   *bool    `thrift:"bool_arg,4" db:"bool_arg" json:"bool_arg,omitempty"`
+	BinaryArg []byte   `thrift:"binary_arg,5" db:"binary_arg" json:"binary_arg,omitempty"`
+	DoubleArg *float64 `thrift:"double_arg,6" db:"double_arg" json:"double_arg,omitempty"`
+}
+
+func NewJavaObjectArg() *JavaObjectArg {
+	return &JavaObjectArg{}
+}
+
+var JavaObjectArg_IntArg_DEFAULT int32
+
+func (p *JavaObjectArg) GetIntArg() int32 {
+	if !p.IsSetIntArg() {
+		return JavaObjectArg_IntArg_DEFAULT
+	}
+	return *p.IntArg
+}
+
+var JavaObjectArg_LongArg_DEFAULT int64
+
+func (p *JavaObjectArg) GetLongArg() int64 {
+	if !p.IsSetLongArg() {
+		return JavaObjectArg_LongArg_DEFAULT
+	}
+	return *p.LongArg
+}
+
+var JavaObjectArg_StringArg_DEFAULT string
+
+func (p *JavaObjectArg) GetStringArg() string {
+	if !p.IsSetStringArg() {
+		return JavaObjectArg_StringArg_DEFAULT
+	}
+	return *p.StringArg
+}
+
+var JavaObjectArg_BoolArg_DEFAULT bool
+
+func (p *JavaObjectArg) GetBoolArg() bool {
+	if !p.IsSetBoolArg() {
+		return JavaObjectArg_BoolArg_DEFAULT
+	}
+	return *p.BoolArg
+}
+
+var JavaObjectArg_BinaryArg_DEFAULT []byte
+
+func (p *JavaObjectArg) GetBinaryArg() []byte {
+	return p.BinaryArg
+}
+
+var JavaObjectArg_DoubleArg_DEFAULT float64
+
+func (p *JavaObjectArg) GetDoubleArg() float64 {
+	if !p.IsSetDoubleArg() {
+		return JavaObjectArg_DoubleArg_DEFAULT
+	}
+	return *p.DoubleArg
+}
+
+func (p *JavaObjectArg) IsSetIntArg() bool {
+	return p.IntArg != nil
+}
+
+func (p *JavaObjectArg) IsSetLongArg() bool {
+	return p.LongArg != nil
+}
+
+func (p *JavaObjectArg) IsSetStringArg() bool {
+	return p.StringArg != nil
+}
+
+func (p *JavaObjectArg) IsSetBoolArg() bool {
+	return p.BoolArg != nil
+}
+
+func (p *JavaObjectArg) IsSetBinaryArg() bool {
+	return p.BinaryArg != nil
+}
+
+func (p *JavaObjectArg) IsSetDoubleArg() bool {
+	return p.DoubleArg != nil
+}
+
+func (p *JavaObjectArg) Read(ctx context.Context, iprot thrift.TProtocol) error {
+	if _, err := iprot.ReadStructBegin(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
+	}
+
+	for {
+		_, fieldTypeId, fieldId, err := iprot.ReadFieldBegin(ctx)
+		if err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T field %d read error: ", p, fieldId), err)
+		}
+		if fieldTypeId == thrift.STOP {
+			break
+		}
+		switch fieldId {
+		case 1:
+			if fieldTypeId == thrift.I32 {
+				if err := p.ReadField1(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 2:
+			if fieldTypeId == thrift.I64 {
+				if err := p.ReadField2(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 3:
+			if fieldTypeId == thrift.STRING {
+				if err := p.ReadField3(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 4:
+			if fieldTypeId == thrift.BOOL {
+				if err := p.ReadField4(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 5:
+			if fieldTypeId == thrift.STRING {
+				if err := p.ReadField5(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 6:
+			if fieldTypeId == thrift.DOUBLE {
+				if err := p.ReadField6(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		default:
+			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+				return err
+			}
+		}
+		if err := iprot.ReadFieldEnd(ctx); err != nil {
+			return err
+		}
+	}
+	if err := iprot.ReadStructEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read struct end error: ", p), err)
+	}
+	return nil
+}
+
+func (p *JavaObjectArg) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadI32(ctx); err != nil {
+		return thrift.PrependError("error reading field 1: ", err)
+	} else {
+		p.IntArg = &v
+	}
+	return nil
+}
+
+func (p *JavaObjectArg) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadI64(ctx); err != nil {
+		return thrift.PrependError("error reading field 2: ", err)
+	} else {
+		p.LongArg = &v
+	}
+	return nil
+}
+
+func (p *JavaObjectArg) ReadField3(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadString(ctx); err != nil {
+		return thrift.PrependError("error reading field 3: ", err)
+	} else {
+		p.StringArg = &v
+	}
+	return nil
+}
+
+func (p *JavaObjectArg) ReadField4(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadBool(ctx); err != nil {
+		return thrift.PrependError("error reading field 4: ", err)
+	} else {
+		p.BoolArg = &v
+	}
+	return nil
+}
+
+func (p *JavaObjectArg) ReadField5(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadBinary(ctx); err != nil {
+		return thrift.PrependError("error reading field 5: ", err)
+	} else {
+		p.BinaryArg = v
+	}
+	return nil
+}
+
+func (p *JavaObjectArg) ReadField6(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadDouble(ctx); err != nil {
+		return thrift.PrependError("error reading field 6: ", err)
+	} else {
+		p.DoubleArg = &v
+	}
+	return nil
+}
+
+func (p *JavaObjectArg) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "JavaObjectArg"); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
+	}
+	if p != nil {
+		if err := p.writeField1(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField2(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField3(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField4(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField5(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField6(ctx, oprot); err != nil {
+			return err
+		}
+	}
+	if err := oprot.WriteFieldStop(ctx); err != nil {
+		return thrift.PrependError("write field stop error: ", err)
+	}
+	if err := oprot.WriteStructEnd(ctx); err != nil {
+		return thrift.PrependError("write struct stop error: ", err)
+	}
+	return nil
+}
+
+func (p *JavaObjectArg) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetIntArg() {
+		if err := oprot.WriteFieldBegin(ctx, "int_arg", thrift.I32, 1); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:int_arg: ", p), err)
+		}
+		if err := oprot.WriteI32(ctx, int32(*p.IntArg)); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T.int_arg (1) field write error: ", p), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 1:int_arg: ", p), err)
+		}
+	}
+	return err
+}
+
+func (p *JavaObjectArg) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetLongArg() {
+		if err := oprot.WriteFieldBegin(ctx, "long_arg", thrift.I64, 2); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 2:long_arg: ", p), err)
+		}
+		if err := oprot.WriteI64(ctx, int64(*p.LongArg)); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T.long_arg (2) field write error: ", p), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 2:long_arg: ", p), err)
+		}
+	}
+	return err
+}
+
+func (p *JavaObjectArg) writeField3(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetStringArg() {
+		if err := oprot.WriteFieldBegin(ctx, "string_arg", thrift.STRING, 3); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 3:string_arg: ", p), err)
+		}
+		if err := oprot.WriteString(ctx, string(*p.StringArg)); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T.string_arg (3) field write error: ", p), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 3:string_arg: ", p), err)
+		}
+	}
+	return err
+}
+
+func (p *JavaObjectArg) writeField4(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetBoolArg() {
+		if err := oprot.WriteFieldBegin(ctx, "bool_arg", thrift.BOOL, 4); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 4:bool_arg: ", p), err)
+		}
+		if err := oprot.WriteBool(ctx, bool(*p.BoolArg)); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T.bool_arg (4) field write error: ", p), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 4:bool_arg: ", p), err)
+		}
+	}
+	return err
+}
+
+func (p *JavaObjectArg) writeField5(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetBinaryArg() {
+		if err := oprot.WriteFieldBegin(ctx, "binary_arg", thrift.STRING, 5); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 5:binary_arg: ", p), err)
+		}
+		if err := oprot.WriteBinary(ctx, p.BinaryArg); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T.binary_arg (5) field write error: ", p), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 5:binary_arg: ", p), err)
+		}
+	}
+	return err
+}
+
+func (p *JavaObjectArg) writeField6(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetDoubleArg() {
+		if err := oprot.WriteFieldBegin(ctx, "double_arg", thrift.DOUBLE, 6); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 6:double_arg: ", p), err)
+		}
+		if err := oprot.WriteDouble(ctx, float64(*p.DoubleArg)); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T.double_arg (6) field write error: ", p), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 6:double_arg: ", p), err)
+		}
+	}
+	return err
+}
+
+func (p *JavaObjectArg) Equals(other *JavaObjectArg) bool {
+	if p == other {
+		return true
+	} else if p == nil || other == nil {
+		return false
+	}
+	if p.IntArg != other.IntArg {
+		if p.IntArg == nil || other.IntArg == nil {
+			return false
+		}
+		if (*p.IntArg) != (*other.IntArg) {
+			return false
+		}
+	}
+	if p.LongArg != other.LongArg {
+		if p.LongArg == nil || other.LongArg == nil {
+			return false
+		}
+		if (*p.LongArg) != (*other.LongArg) {
+			return false
+		}
+	}
+	if p.StringArg != other.StringArg {
+		if p.StringArg == nil || other.StringArg == nil {
+			return false
+		}
+		if (*p.StringArg) != (*other.StringArg) {
+			return false
+		}
+	}
+	if p.BoolArg != other.BoolArg {
+		if p.BoolArg == nil || other.BoolArg == nil {
+			return false
+		}
+		if (*p.BoolArg) != (*other.BoolArg) {
+			return false
+		}
+	}
+	if bytes.Compare(p.BinaryArg, other.BinaryArg) != 0 {
+		return false
+	}
+	if p.DoubleArg != other.DoubleArg {
+		if p.DoubleArg == nil || other.DoubleArg == nil {
+			return false
+		}
+		if (*p.DoubleArg) != (*other.DoubleArg) {
+			return false
+		}
+	}
+	return true
+}
+
+func (p *JavaObjectArg) String() string {
+	if p == nil {
+		return "<nil>"
+	}
+	return fmt.Sprintf("JavaObjectArg(%+v)", *p)
+}
+
+func (p *JavaObjectArg) LogValue() slog.Value {
+	if p == nil {
+		return slog.AnyValue(nil)
+	}
+	v := thrift.SlogTStructWrapper{
+		Type:  "*wire.JavaObjectArg",
+		Value: p,
+	}
+	return slog.AnyValue(v)
+}
+
+var _ slog.LogValuer = (*JavaObjectArg)(nil)
+
+func (p *JavaObjectArg) Validate() error {
+	return nil
+}
+
+// Attributes:
+//   - FullClassName
+//   - ArgsList
+type JavaObject struct {
+	FullClassName string           `thrift:"full_class_name,1" db:"full_class_name" json:"full_class_name"`
+	ArgsList      []*JavaObjectArg `thrift:"args_list,2" db:"args_list" json:"args_list"`
+}
+
+func NewJavaObject() *JavaObject {
+	return &JavaObject{}
+}
+
+func (p *JavaObject) GetFullClassName() string {
+	return p.FullClassName
+}
+
+func (p *JavaObject) GetArgsList() []*JavaObjectArg {
+	return p.ArgsList
+}
+
+func (p *JavaObject) Read(ctx context.Context, iprot thrift.TProtocol) error {
+	if _, err := iprot.ReadStructBegin(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
+	}
+
+	for {
+		_, fieldTypeId, fieldId, err := iprot.ReadFieldBegin(ctx)
+		if err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T field %d read error: ", p, fieldId), err)
+		}
+		if fieldTypeId == thrift.STOP {
+			break
+		}
+		switch fieldId {
+		case 1:
+			if fieldTypeId == thrift.STRING {
+				if err := p.ReadField1(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 2:
+			if fieldTypeId == thrift.LIST {
+				if err := p.ReadField2(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		default:
+			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+				return err
+			}
+		}
+		if err := iprot.ReadFieldEnd(ctx); err != nil {
+			return err
+		}
+	}
+	if err := iprot.ReadStructEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read struct end error: ", p), err)
+	}
+	return nil
+}
+
+func (p *JavaObject) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadString(ctx); err != nil {
+		return thrift.PrependError("error reading field 1: ", err)
+	} else {
+		p.FullClassName = v
+	}
+	return nil
+}
+
+func (p *JavaObject) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
+	_, size, err := iprot.ReadListBegin(ctx)
+	if err != nil {
+		return thrift.PrependError("error reading list begin: ", err)
+	}
+	tSlice := make([]*JavaObjectArg, 0, size)
+	p.ArgsList = tSlice
+	for i := 0; i < size; i++ {
+		_elem62 := &JavaObjectArg{}
+		if err := _elem62.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem62), err)
+		}
+		p.ArgsList = append(p.ArgsList, _elem62)
+	}
+	if err := iprot.ReadListEnd(ctx); err != nil {
+		return thrift.PrependError("error reading list end: ", err)
+	}
+	return nil
+}
+
+func (p *JavaObject) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "JavaObject"); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
+	}
+	if p != nil {
+		if err := p.writeField1(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField2(ctx, oprot); err != nil {
+			return err
+		}
+	}
+	if err := oprot.WriteFieldStop(ctx); err != nil {
+		return thrift.PrependError("write field stop error: ", err)
+	}
+	if err := oprot.WriteStructEnd(ctx); err != nil {
+		return thrift.PrependError("write struct stop error: ", err)
+	}
+	return nil
+}
+
+func (p *JavaObject) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "full_class_name", thrift.STRING, 1); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:full_class_name: ", p), err)
+	}
+	if err := oprot.WriteString(ctx, string(p.FullClassName)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.full_class_name (1) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 1:full_class_name: ", p), err)
+	}
+	return err
+}
+
+func (p *JavaObject) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "args_list", thrift.LIST, 2); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 2:args_list: ", p), err)
+	}
+	if err := oprot.WriteListBegin(ctx, thrift.STRUCT, len(p.ArgsList)); err != nil {
+		return thrift.PrependError("error writing list begin: ", err)
+	}
+	for _, v := range p.ArgsList {
+		if err := v.Write(ctx, oprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error writing struct: ", v), err)
+		}
+	}
+	if err := oprot.WriteListEnd(ctx); err != nil {
+		return thrift.PrependError("error writing list end: ", err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 2:args_list: ", p), err)
+	}
+	return err
+}
+
+func (p *JavaObject) Equals(other *JavaObject) bool {
+	if p == other {
+		return true
+	} else if p == nil || other == nil {
+		return false
+	}
+	if p.FullClassName != other.FullClassName {
+		return false
+	}
+	if len(p.ArgsList) != len(other.ArgsList) {
+		return false
+	}
+	for i, _tgt := range p.ArgsList {
+		_src63 := other.ArgsList[i]
+		if !_tgt.Equals(_src63) {
+			return false
+		}
+	}
+	return true
+}
+
+func (p *JavaObject) String() string {
+	if p == nil {
+		return "<nil>"
+	}
+	return fmt.Sprintf("JavaObject(%+v)", *p)
+}
+
+func (p *JavaObject) LogValue() slog.Value {
+	if p == nil {
+		return slog.AnyValue(nil)
+	}
+	v := thrift.SlogTStructWrapper{
+		Type:  "*wire.JavaObject",
+		Value: p,
+	}
+	return slog.AnyValue(v)
+}
+
+var _ slog.LogValuer = (*JavaObject)(nil)
+
+func (p *JavaObject) Validate() error {
+	return nil
+}
+
+type NullStruct struct {
+}
+
+func NewNullStruct() *NullStruct {
+	return &NullStruct{}
+}
+
+func (p *NullStruct) Read(ctx context.Context, iprot thrift.TProtocol) error {
+	if _, err := iprot.ReadStructBegin(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
+	}
+
+	for {
+		_, fieldTypeId, fieldId, err := iprot.ReadFieldBegin(ctx)
+		if err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T field %d read error: ", p, fieldId), err)
+		}
+		if fieldTypeId == thrift.STOP {
+			break
+		}
+		if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+			return err
+		}
+		if err := iprot.ReadFieldEnd(ctx); err != nil {
+			return err
+		}
+	}
+	if err := iprot.ReadStructEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read struct end error: ", p), err)
+	}
+	return nil
+}
+
+func (p *NullStruct) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "NullStruct"); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
+	}
+	if p != nil {
+	}
+	if err := oprot.WriteFieldStop(ctx); err != nil {
+		return thrift.PrependError("write field stop error: ", err)
+	}
+	if err := oprot.WriteStructEnd(ctx); err != nil {
+		return thrift.PrependError("write struct stop error: ", err)
+	}
+	return nil
+}
+
+func (p *NullStruct) Equals(other *NullStruct) bool {
+	if p == other {
+		return true
+	} else if p == nil || other == nil {
+		return false
+	}
+	return true
+}
+
+func (p *NullStruct) String() string {
+	if p == nil {
+		return "<nil>"
+	}
+	return fmt.Sprintf("NullStruct(%+v)", *p)
+}
+
+func (p *NullStruct) LogValue() slog.Value {
+	if p == nil {
+		return slog.AnyValue(nil)
+	}
+	v := thrift.SlogTStructWrapper{
+		Type:  "*wire.NullStruct",
+		Value: p,
+	}
+	return slog.AnyValue(v)
+}
+
+var _ slog.LogValuer = (*NullStruct)(nil)
+
+func (p *NullStruct) Validate() error {
+	return nil
+}
+
+// Attributes:
+//   - Fields
+//   - Shuffle
+//   - All
+//   - None
+//   - Direct
+//   - CustomObject
+//   - CustomSerialized
+//   - LocalOrShuffle
+type Grouping struct {
+	Fields           []string    `thrift:"fields,1" db:"fields" json:"fields,omitempty"`
+	Shuffle          *NullStruct `thrift:"shuffle,2" db:"shuffle" json:"shuffle,omitempty"`
+	All              *NullStruct `thrift:"all,3" db:"all" json:"all,omitempty"`
+	None             *NullStruct `thrift:"none,4" db:"none" json:"none,omitempty"`
+	Direct           *NullStruct `thrift:"direct,5" db:"direct" json:"direct,omitempty"`
+	CustomObject     *JavaObject `thrift:"custom_object,6" db:"custom_object" json:"custom_object,omitempty"`
+	CustomSerialized []byte      `thrift:"custom_serialized,7" db:"custom_serialized" json:"custom_serialized,omitempty"`
+	LocalOrShuffle   *NullStruct `thrift:"local_or_shuffle,8" db:"local_or_shuffle" json:"local_or_shuffle,omitempty"`
+}
+
+func NewGrouping() *Grouping {
+	return &Grouping{}
+}
+
+var Grouping_Fields_DEFAULT []string
+
+func (p *Grouping) GetFields() []string {
+	return p.Fields
+}
+
+var Grouping_Shuffle_DEFAULT *NullStruct
+
+func (p *Grouping) GetShuffle() *NullStruct {
+	if !p.IsSetShuffle() {
+		return Grouping_Shuffle_DEFAULT
+	}
+	return p.Shuffle
+}
+
+var Grouping_All_DEFAULT *NullStruct
+
+func (p *Grouping) GetAll() *NullStruct {
+	if !p.IsSetAll() {
+		return Grouping_All_DEFAULT
+	}
+	return p.All
+}
+
+var Grouping_None_DEFAULT *NullStruct
+
+func (p *Grouping) GetNone() *NullStruct {
+	if !p.IsSetNone() {
+		return Grouping_None_DEFAULT
+	}
+	return p.None
+}
+
+var Grouping_Direct_DEFAULT *NullStruct
+
+func (p *Grouping) GetDirect() *NullStruct {
+	if !p.IsSetDirect() {
+		return Grouping_Direct_DEFAULT
+	}
+	return p.Direct
+}
+
+var Grouping_CustomObject_DEFAULT *JavaObject
+
+func (p *Grouping) GetCustomObject() *JavaObject {
+	if !p.IsSetCustomObject() {
+		return Grouping_CustomObject_DEFAULT
+	}
+	return p.CustomObject
+}
+
+var Grouping_CustomSerialized_DEFAULT []byte
+
+func (p *Grouping) GetCustomSerialized() []byte {
+	return p.CustomSerialized
+}
+
+var Grouping_LocalOrShuffle_DEFAULT *NullStruct
+
+func (p *Grouping) GetLocalOrShuffle() *NullStruct {
+	if !p.IsSetLocalOrShuffle() {
+		return Grouping_LocalOrShuffle_DEFAULT
+	}
+	return p.LocalOrShuffle
+}
+
+func (p *Grouping) IsSetFields() bool {
+	return p.Fields != nil
+}
+
+func (p *Grouping) IsSetShuffle() bool {
+	return p.Shuffle != nil
+}
+
+func (p *Grouping) IsSetAll() bool {
+	return p.All != nil
+}
+
+func (p *Grouping) IsSetNone() bool {
+	return p.None != nil
+}
+
+func (p *Grouping) IsSetDirect() bool {
+	return p.Direct != nil
+}
+
+func (p *Grouping) IsSetCustomObject() bool {
+	return p.CustomObject != nil
+}
+
+func (p *Grouping) IsSetCustomSerialized() bool {
+	return p.CustomSerialized != nil
+}
+
+func (p *Grouping) IsSetLocalOrShuffle() bool {
+	return p.LocalOrShuffle != nil
+}
+
+func (p *Grouping) Read(ctx context.Context, iprot thrift.TProtocol) error {
+	if _, err := iprot.ReadStructBegin(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
+	}
+
+	for {
+		_, fieldTypeId, fieldId, err := iprot.ReadFieldBegin(ctx)
+		if err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T field %d read error: ", p, fieldId), err)
+		}
+		if fieldTypeId == thrift.STOP {
+			break
+		}
+		switch fieldId {
+		case 1:
+			if fieldTypeId == thrift.LIST {
+				if err := p.ReadField1(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 2:
+			if fieldTypeId == thrift.STRUCT {
+				if err := p.ReadField2(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 3:
+			if fieldTypeId == thrift.STRUCT {
+				if err := p.ReadField3(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 4:
+			if fieldTypeId == thrift.STRUCT {
+				if err := p.ReadField4(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 5:
+			if fieldTypeId == thrift.STRUCT {
+				if err := p.ReadField5(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 6:
+			if fieldTypeId == thrift.STRUCT {
+				if err := p.ReadField6(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 7:
+			if fieldTypeId == thrift.STRING {
+				if err := p.ReadField7(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 8:
+			if fieldTypeId == thrift.STRUCT {
+				if err := p.ReadField8(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		default:
+			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+				return err
+			}
+		}
+		if err := iprot.ReadFieldEnd(ctx); err != nil {
+			return err
+		}
+	}
+	if err := iprot.ReadStructEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read struct end error: ", p), err)
+	}
+	return nil
+}
+
+func (p *Grouping) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+	_, size, err := iprot.ReadListBegin(ctx)
+	if err != nil {
+		return thrift.PrependError("error reading list begin: ", err)
+	}
+	tSlice := make([]string, 0, size)
+	p.Fields = tSlice
+	for i := 0; i < size; i++ {
+		var _elem64 string
+		if v, err := iprot.ReadString(ctx); err != nil {
+			return thrift.PrependError("error reading field 0: ", err)
+		} else {
+			_elem64 = v
+		}
+		p.Fields = append(p.Fields, _elem64)
+	}
+	if err := iprot.ReadListEnd(ctx); err != nil {
+		return thrift.PrependError("error reading list end: ", err)
+	}
+	return nil
+}
+
+func (p *Grouping) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
+	p.Shuffle = &NullStruct{}
+	if err := p.Shuffle.Read(ctx, iprot); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", p.Shuffle), err)
+	}
+	return nil
+}
+
+func (p *Grouping) ReadField3(ctx context.Context, iprot thrift.TProtocol) error {
+	p.All = &NullStruct{}
+	if err := p.All.Read(ctx, iprot); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", p.All), err)
+	}
+	return nil
+}
+
+func (p *Grouping) ReadField4(ctx context.Context, iprot thrift.TProtocol) error {
+	p.None = &NullStruct{}
+	if err := p.None.Read(ctx, iprot); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", p.None), err)
+	}
+	return nil
+}
+
+func (p *Grouping) ReadField5(ctx context.Context, iprot thrift.TProtocol) error {
+	p.Direct = &NullStruct{}
+	if err := p.Direct.Read(ctx, iprot); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", p.Direct), err)
+	}
+	return nil
+}
+
+func (p *Grouping) ReadField6(ctx context.Context, iprot thrift.TProtocol) error {
+	p.CustomObject = &JavaObject{}
+	if err := p.CustomObject.Read(ctx, iprot); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", p.CustomObject), err)
+	}
+	return nil
+}
+
+func (p *Grouping) ReadField7(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadBinary(ctx); err != nil {
+		return thrift.PrependError("error reading field 7: ", err)
+	} else {
+		p.CustomSerialized = v
+	}
+	return nil
+}
+
+func (p *Grouping) ReadField8(ctx context.Context, iprot thrift.TProtocol) error {
+	p.LocalOrShuffle = &NullStruct{}
+	if err := p.LocalOrShuffle.Read(ctx, iprot); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", p.LocalOrShuffle), err)
+	}
+	return nil
+}
+
+func (p *Grouping) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "Grouping"); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
+	}
+	if p != nil {
+		if err := p.writeField1(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField2(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField3(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField4(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField5(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField6(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField7(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField8(ctx, oprot); err != nil {
+			return err
+		}
+	}
+	if err := oprot.WriteFieldStop(ctx); err != nil {
+		return thrift.PrependError("write field stop error: ", err)
+	}
+	if err := oprot.WriteStructEnd(ctx); err != nil {
+		return thrift.PrependError("write struct stop error: ", err)
+	}
+	return nil
+}
+
+func (p *Grouping) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetFields() {
+		if err := oprot.WriteFieldBegin(ctx, "fields", thrift.LIST, 1); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:fields: ", p), err)
+		}
+		if err := oprot.WriteListBegin(ctx, thrift.STRING, len(p.Fields)); err != nil {
+			return thrift.PrependError("error writing list begin: ", err)
+		}
+		for _, v := range p.Fields {
+			if err := oprot.WriteString(ctx, string(v)); err != nil {
+				return thrift.PrependError(fmt.Sprintf("%T. (0) field write error: ", p), err)
+			}
+		}
+		if err := oprot.WriteListEnd(ctx); err != nil {
+			return thrift.PrependError("error writing list end: ", err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 1:fields: ", p), err)
+		}
+	}
+	return err
+}
+
+func (p *Grouping) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetShuffle() {
+		if err := oprot.WriteFieldBegin(ctx, "shuffle", thrift.STRUCT, 2); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 2:shuffle: ", p), err)
+		}
+		if err := p.Shuffle.Write(ctx, oprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error writing struct: ", p.Shuffle), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 2:shuffle: ", p), err)
+		}
+	}
+	return err
+}
+
+func (p *Grouping) writeField3(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetAll() {
+		if err := oprot.WriteFieldBegin(ctx, "all", thrift.STRUCT, 3); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 3:all: ", p), err)
+		}
+		if err := p.All.Write(ctx, oprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error writing struct: ", p.All), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 3:all: ", p), err)
+		}
+	}
+	return err
+}
+
+func (p *Grouping) writeField4(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetNone() {
+		if err := oprot.WriteFieldBegin(ctx, "none", thrift.STRUCT, 4); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 4:none: ", p), err)
+		}
+		if err := p.None.Write(ctx, oprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error writing struct: ", p.None), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 4:none: ", p), err)
+		}
+	}
+	return err
+}
+
+func (p *Grouping) writeField5(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetDirect() {
+		if err := oprot.WriteFieldBegin(ctx, "direct", thrift.STRUCT, 5); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 5:direct: ", p), err)
+		}
+		if err := p.Direct.Write(ctx, oprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error writing struct: ", p.Direct), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 5:direct: ", p), err)
+		}
+	}
+	return err
+}
+
+func (p *Grouping) writeField6(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetCustomObject() {
+		if err := oprot.WriteFieldBegin(ctx, "custom_object", thrift.STRUCT, 6); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 6:custom_object: ", p), err)
+		}
+		if err := p.CustomObject.Write(ctx, oprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error writing struct: ", p.CustomObject), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 6:custom_object: ", p), err)
+		}
+	}
+	return err
+}
+
+func (p *Grouping) writeField7(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetCustomSerialized() {
+		if err := oprot.WriteFieldBegin(ctx, "custom_serialized", thrift.STRING, 7); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 7:custom_serialized: ", p), err)
+		}
+		if err := oprot.WriteBinary(ctx, p.CustomSerialized); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T.custom_serialized (7) field write error: ", p), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 7:custom_serialized: ", p), err)
+		}
+	}
+	return err
+}
+
+func (p *Grouping) writeField8(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetLocalOrShuffle() {
+		if err := oprot.WriteFieldBegin(ctx, "local_or_shuffle", thrift.STRUCT, 8); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 8:local_or_shuffle: ", p), err)
+		}
+		if err := p.LocalOrShuffle.Write(ctx, oprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error writing struct: ", p.LocalOrShuffle), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 8:local_or_shuffle: ", p), err)
+		}
+	}
+	return err
+}
+
+func (p *Grouping) Equals(other *Grouping) bool {
+	if p == other {
+		return true
+	} else if p == nil || other == nil {
+		return false
+	}
+	if len(p.Fields) != len(other.Fields) {
+		return false
+	}
+	for i, _tgt := range p.Fields {
+		_src65 := other.Fields[i]
+		if _tgt != _src65 {
+			return false
+		}
+	}
+	if !p.Shuffle.Equals(other.Shuffle) {
+		return false
+	}
+	if !p.All.Equals(other.All) {
+		return false
+	}
+	if !p.None.Equals(other.None) {
+		return false
+	}
+	if !p.Direct.Equals(other.Direct) {
+		return false
+	}
+	if !p.CustomObject.Equals(other.CustomObject) {
+		return false
+	}
+	if bytes.Compare(p.CustomSerialized, other.CustomSerialized) != 0 {
+		return false
+	}
+	if !p.LocalOrShuffle.Equals(other.LocalOrShuffle) {
+		return false
+	}
+	return true
+}
+
+func (p *Grouping) String() string {
+	if p == nil {
+		return "<nil>"
+	}
+	return fmt.Sprintf("Grouping(%+v)", *p)
+}
+
+func (p *Grouping) LogValue() slog.Value {
+	if p == nil {
+		return slog.AnyValue(nil)
+	}
+	v := thrift.SlogTStructWrapper{
+		Type:  "*wire.Grouping",
+		Value: p,
+	}
+	return slog.AnyValue(v)
+}
+
+var _ slog.LogValuer = (*Grouping)(nil)
+
+func (p *Grouping) Validate() error {
+	return nil
+}
+
+// Attributes:
+//   - OutputFields
+//   - Direct
+type StreamInfo struct {
+	OutputFields []string `thrift:"output_fields,1" db:"output_fields" json:"output_fields"`
+	Direct       bool     `thrift:"direct,2" db:"direct" json:"direct"`
+}
+
+func NewStreamInfo() *StreamInfo {
+	return &StreamInfo{}
+}
+
+func (p *StreamInfo) GetOutputFields() []string {
+	return p.OutputFields
+}
+
+func (p *StreamInfo) GetDirect() bool {
+	return p.Direct
+}
+
+func (p *StreamInfo) Read(ctx context.Context, iprot thrift.TProtocol) error {
+	if _, err := iprot.ReadStructBegin(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
+	}
+
+	for {
+		_, fieldTypeId, fieldId, err := iprot.ReadFieldBegin(ctx)
+		if err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T field %d read error: ", p, fieldId), err)
+		}
+		if fieldTypeId == thrift.STOP {
+			break
+		}
+		switch fieldId {
+		case 1:
+			if fieldTypeId == thrift.LIST {
+				if err := p.ReadField1(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 2:
+			if fieldTypeId == thrift.BOOL {
+				if err := p.ReadField2(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		default:
+			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+				return err
+			}
+		}
+		if err := iprot.ReadFieldEnd(ctx); err != nil {
+			return err
+		}
+	}
+	if err := iprot.ReadStructEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read struct end error: ", p), err)
+	}
+	return nil
+}
+
+func (p *StreamInfo) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+	_, size, err := iprot.ReadListBegin(ctx)
+	if err != nil {
+		return thrift.PrependError("error reading list begin: ", err)
+	}
+	tSlice := make([]string, 0, size)
+	p.OutputFields = tSlice
+	for i := 0; i < size; i++ {
+		var _elem66 string
+		if v, err := iprot.ReadString(ctx); err != nil {
+			return thrift.PrependError("error reading field 0: ", err)
+		} else {
+			_elem66 = v
+		}
+		p.OutputFields = append(p.OutputFields, _elem66)
+	}
+	if err := iprot.ReadListEnd(ctx); err != nil {
+		return thrift.PrependError("error reading list end: ", err)
+	}
+	return nil
+}
+
+func (p *StreamInfo) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadBool(ctx); err != nil {
+		return thrift.PrependError("error reading field 2: ", err)
+	} else {
+		p.Direct = v
+	}
+	return nil
+}
+
+func (p *StreamInfo) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "StreamInfo"); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
+	}
+	if p != nil {
+		if err := p.writeField1(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField2(ctx, oprot); err != nil {
+			return err
+		}
+	}
+	if err := oprot.WriteFieldStop(ctx); err != nil {
+		return thrift.PrependError("write field stop error: ", err)
+	}
+	if err := oprot.WriteStructEnd(ctx); err != nil {
+		return thrift.PrependError("write struct stop error: ", err)
+	}
+	return nil
+}
+
+func (p *StreamInfo) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "output_fields", thrift.LIST, 1); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:output_fields: ", p), err)
+	}
+	if err := oprot.WriteListBegin(ctx, thrift.STRING, len(p.OutputFields)); err != nil {
+		return thrift.PrependError("error writing list begin: ", err)
+	}
+	for _, v := range p.OutputFields {
+		if err := oprot.WriteString(ctx, string(v)); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T. (0) field write error: ", p), err)
+		}
+	}
+	if err := oprot.WriteListEnd(ctx); err != nil {
+		return thrift.PrependError("error writing list end: ", err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 1:output_fields: ", p), err)
+	}
+	return err
+}
+
+func (p *StreamInfo) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "direct", thrift.BOOL, 2); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 2:direct: ", p), err)
+	}
+	if err := oprot.WriteBool(ctx, bool(p.Direct)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.direct (2) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 2:direct: ", p), err)
+	}
+	return err
+}
+
+func (p *StreamInfo) Equals(other *StreamInfo) bool {
+	if p == other {
+		return true
+	} else if p == nil || other == nil {
+		return false
+	}
+	if len(p.OutputFields) != len(other.OutputFields) {
+		return false
+	}
+	for i, _tgt := range p.OutputFields {
+		_src67 := other.OutputFields[i]
+		if _tgt != _src67 {
+			return false
+		}
+	}
+	if p.Direct != other.Direct {
+		return false
+	}
+	return true
+}
+
+func (p *StreamInfo) String() string {
+	if p == nil {
+		return "<nil>"
+	}
+	return fmt.Sprintf("StreamInfo(%+v)", *p)
+}
+
+func (p *StreamInfo) LogValue() slog.Value {
+	if p == nil {
+		return slog.AnyValue(nil)
+	}
+	v := thrift.SlogTStructWrapper{
+		Type:  "*wire.StreamInfo",
+		Value: p,
+	}
+	return slog.AnyValue(v)
+}
+
+var _ slog.LogValuer = (*StreamInfo)(nil)
+
+func (p *StreamInfo) Validate() error {
+	return nil
+}
+
+// Attributes:
+//   - ExecutionCommand
+//   - Script
+type ShellComponent struct {
+	ExecutionCommand *string `thrift:"execution_command,1" db:"execution_command" json:"execution_command,omitempty"`
+	Script           *string `thrift:"script,2" db:"script" json:"script,omitempty"`
+}
+
+func NewShellComponent() *ShellComponent {
+	return &ShellComponent{}
+}
+
+var ShellComponent_ExecutionCommand_DEFAULT string
+
+func (p *ShellComponent) GetExecutionCommand() string {
+	if !p.IsSetExecutionCommand() {
+		return ShellComponent_ExecutionCommand_DEFAULT
+	}
+	return *p.ExecutionCommand
+}
+
+var ShellComponent_Script_DEFAULT string
+
+func (p *ShellComponent) GetScript() string {
+	if !p.IsSetScript() {
+		return ShellComponent_Script_DEFAULT
+	}
+	return *p.Script
+}
+
+func (p *ShellComponent) IsSetExecutionCommand() bool {
+	return p.ExecutionCommand != nil
+}
+
+func (p *ShellComponent) IsSetScript() bool {
+	return p.Script != nil
+}
+
+func (p *ShellComponent) Read(ctx context.Context, iprot thrift.TProtocol) error {
+	if _, err := iprot.ReadStructBegin(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
+	}
+
+	for {
+		_, fieldTypeId, fieldId, err := iprot.ReadFieldBegin(ctx)
+		if err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T field %d read error: ", p, fieldId), err)
+		}
+		if fieldTypeId == thrift.STOP {
+			break
+		}
+		switch fieldId {
+		case 1:
+			if fieldTypeId == thrift.STRING {
+				if err := p.ReadField1(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 2:
+			if fieldTypeId == thrift.STRING {
+				if err := p.ReadField2(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		default:
+			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+				return err
+			}
+		}
+		if err := iprot.ReadFieldEnd(ctx); err != nil {
+			return err
+		}
+	}
+	if err := iprot.ReadStructEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read struct end error: ", p), err)
+	}
+	return nil
+}
+
+func (p *ShellComponent) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadString(ctx); err != nil {
+		return thrift.PrependError("error reading field 1: ", err)
+	} else {
+		p.ExecutionCommand = &v
+	}
+	return nil
+}
+
+func (p *ShellComponent) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadString(ctx); err != nil {
+		return thrift.PrependError("error reading field 2: ", err)
+	} else {
+		p.Script = &v
+	}
+	return nil
+}
+
+func (p *ShellComponent) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "ShellComponent"); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
+	}
+	if p != nil {
+		if err := p.writeField1(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField2(ctx, oprot); err != nil {
+			return err
+		}
+	}
+	if err := oprot.WriteFieldStop(ctx); err != nil {
+		return thrift.PrependError("write field stop error: ", err)
+	}
+	if err := oprot.WriteStructEnd(ctx); err != nil {
+		return thrift.PrependError("write struct stop error: ", err)
+	}
+	return nil
+}
+
+func (p *ShellComponent) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetExecutionCommand() {
+		if err := oprot.WriteFieldBegin(ctx, "execution_command", thrift.STRING, 1); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:execution_command: ", p), err)
+		}
+		if err := oprot.WriteString(ctx, string(*p.ExecutionCommand)); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T.execution_command (1) field write error: ", p), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 1:execution_command: ", p), err)
+		}
+	}
+	return err
+}
+
+func (p *ShellComponent) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetScript() {
+		if err := oprot.WriteFieldBegin(ctx, "script", thrift.STRING, 2); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 2:script: ", p), err)
+		}
+		if err := oprot.WriteString(ctx, string(*p.Script)); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T.script (2) field write error: ", p), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 2:script: ", p), err)
+		}
+	}
+	return err
+}
+
+func (p *ShellComponent) Equals(other *ShellComponent) bool {
+	if p == other {
+		return true
+	} else if p == nil || other == nil {
+		return false
+	}
+	if p.ExecutionCommand != other.ExecutionCommand {
+		if p.ExecutionCommand == nil || other.ExecutionCommand == nil {
+			return false
+		}
+		if (*p.ExecutionCommand) != (*other.ExecutionCommand) {
+			return false
+		}
+	}
+	if p.Script != other.Script {
+		if p.Script == nil || other.Script == nil {
+			return false
+		}
+		if (*p.Script) != (*other.Script) {
+			return false
+		}
+	}
+	return true
+}
+
+func (p *ShellComponent) String() string {
+	if p == nil {
+		return "<nil>"
+	}
+	return fmt.Sprintf("ShellComponent(%+v)", *p)
+}
+
+func (p *ShellComponent) LogValue() slog.Value {
+	if p == nil {
+		return slog.AnyValue(nil)
+	}
+	v := thrift.SlogTStructWrapper{
+		Type:  "*wire.ShellComponent",
+		Value: p,
+	}
+	return slog.AnyValue(v)
+}
+
+var _ slog.LogValuer = (*ShellComponent)(nil)
+
+func (p *ShellComponent) Validate() error {
+	return nil
+}
+
+// Attributes:
+//   - SerializedJava
+//   - Shell
+//   - JavaObject
+type ComponentObject struct {
+	SerializedJava []byte          `thrift:"serialized_java,1" db:"serialized_java" json:"serialized_java,omitempty"`
+	Shell          *ShellComponent `thrift:"shell,2" db:"shell" json:"shell,omitempty"`
+	JavaObject     *JavaObject     `thrift:"java_object,3" db:"java_object" json:"java_object,omitempty"`
+}
+
+func NewComponentObject() *ComponentObject {
+	return &ComponentObject{}
+}
+
+var ComponentObject_SerializedJava_DEFAULT []byte
+
+func (p *ComponentObject) GetSerializedJava() []byte {
+	return p.SerializedJava
+}
+
+var ComponentObject_Shell_DEFAULT *ShellComponent
+
+func (p *ComponentObject) GetShell() *ShellComponent {
+	if !p.IsSetShell() {
+		return ComponentObject_Shell_DEFAULT
+	}
+	return p.Shell
+}
+
+var ComponentObject_JavaObject_DEFAULT *JavaObject
+
+func (p *ComponentObject) GetJavaObject() *JavaObject {
+	if !p.IsSetJavaObject() {
+		return ComponentObject_JavaObject_DEFAULT
+	}
+	return p.JavaObject
+}
+
+func (p *ComponentObject) IsSetSerializedJava() bool {
+	return p.SerializedJava != nil
+}
+
+func (p *ComponentObject) IsSetShell() bool {
+	return p.Shell != nil
+}
+
+func (p *ComponentObject) IsSetJavaObject() bool {
+	return p.JavaObject != nil
+}
+
+func (p *ComponentObject) Read(ctx context.Context, iprot thrift.TProtocol) error {
+	if _, err := iprot.ReadStructBegin(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
+	}
+
+	for {
+		_, fieldTypeId, fieldId, err := iprot.ReadFieldBegin(ctx)
+		if err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T field %d read error: ", p, fieldId), err)
+		}
+		if fieldTypeId == thrift.STOP {
+			break
+		}
+		switch fieldId {
+		case 1:
+			if fieldTypeId == thrift.STRING {
+				if err := p.ReadField1(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 2:
+			if fieldTypeId == thrift.STRUCT {
+				if err := p.ReadField2(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 3:
+			if fieldTypeId == thrift.STRUCT {
+				if err := p.ReadField3(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		default:
+			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+				return err
+			}
+		}
+		if err := iprot.ReadFieldEnd(ctx); err != nil {
+			return err
+		}
+	}
+	if err := iprot.ReadStructEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read struct end error: ", p), err)
+	}
+	return nil
+}
+
+func (p *ComponentObject) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadBinary(ctx); err != nil {
+		return thrift.PrependError("error reading field 1: ", err)
+	} else {
+		p.SerializedJava = v
+	}
+	return nil
+}
+
+func (p *ComponentObject) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
+	p.Shell = &ShellComponent{}
+	if err := p.Shell.Read(ctx, iprot); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", p.Shell), err)
+	}
+	return nil
+}
+
+func (p *ComponentObject) ReadField3(ctx context.Context, iprot thrift.TProtocol) error {
+	p.JavaObject = &JavaObject{}
+	if err := p.JavaObject.Read(ctx, iprot); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", p.JavaObject), err)
+	}
+	return nil
+}
+
+func (p *ComponentObject) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "ComponentObject"); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
+	}
+	if p != nil {
+		if err := p.writeField1(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField2(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField3(ctx, oprot); err != nil {
+			return err
+		}
+	}
+	if err := oprot.WriteFieldStop(ctx); err != nil {
+		return thrift.PrependError("write field stop error: ", err)
+	}
+	if err := oprot.WriteStructEnd(ctx); err != nil {
+		return thrift.PrependError("write struct stop error: ", err)
+	}
+	return nil
+}
+
+func (p *ComponentObject) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetSerializedJava() {
+		if err := oprot.WriteFieldBegin(ctx, "serialized_java", thrift.STRING, 1); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:serialized_java: ", p), err)
+		}
+		if err := oprot.WriteBinary(ctx, p.SerializedJava); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T.serialized_java (1) field write error: ", p), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 1:serialized_java: ", p), err)
+		}
+	}
+	return err
+}
+
+func (p *ComponentObject) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetShell() {
+		if err := oprot.WriteFieldBegin(ctx, "shell", thrift.STRUCT, 2); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 2:shell: ", p), err)
+		}
+		if err := p.Shell.Write(ctx, oprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error writing struct: ", p.Shell), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 2:shell: ", p), err)
+		}
+	}
+	return err
+}
+
+func (p *ComponentObject) writeField3(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetJavaObject() {
+		if err := oprot.WriteFieldBegin(ctx, "java_object", thrift.STRUCT, 3); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 3:java_object: ", p), err)
+		}
+		if err := p.JavaObject.Write(ctx, oprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error writing struct: ", p.JavaObject), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 3:java_object: ", p), err)
+		}
+	}
+	return err
+}
+
+func (p *ComponentObject) Equals(other *ComponentObject) bool {
+	if p == other {
+		return true
+	} else if p == nil || other == nil {
+		return false
+	}
+	if bytes.Compare(p.SerializedJava, other.SerializedJava) != 0 {
+		return false
+	}
+	if !p.Shell.Equals(other.Shell) {
+		return false
+	}
+	if !p.JavaObject.Equals(other.JavaObject) {
+		return false
+	}
+	return true
+}
+
+func (p *ComponentObject) String() string {
+	if p == nil {
+		return "<nil>"
+	}
+	return fmt.Sprintf("ComponentObject(%+v)", *p)
+}
+
+func (p *ComponentObject) LogValue() slog.Value {
+	if p == nil {
+		return slog.AnyValue(nil)
+	}
+	v := thrift.SlogTStructWrapper{
+		Type:  "*wire.ComponentObject",
+		Value: p,
+	}
+	return slog.AnyValue(v)
+}
+
+var _ slog.LogValuer = (*ComponentObject)(nil)
+
+func (p *ComponentObject) Validate() error {
+	return nil
+}
+
+// Attributes:
+//   - Inputs
+//   - Streams
+//   - ParallelismHint
+//   - JSONConf
+type ComponentCommon struct {
+	Inputs          map[*GlobalStreamId]*Grouping `thrift:"inputs,1" db:"inputs" json:"inputs"`
+	Streams         map[string]*StreamInfo        `thrift:"streams,2" db:"streams" json:"streams"`
+	ParallelismHint *int32                        `thrift:"parallelism_hint,3" db:"parallelism_hint" json:"parallelism_hint,omitempty"`
+	JSONConf        *string                       `thrift:"json_conf,4" db:"json_conf" json:"json_conf,omitempty"`
+}
+
+func NewComponentCommon() *ComponentCommon {
+	return &ComponentCommon{}
+}
+
+func (p *ComponentCommon) GetInputs() map[*GlobalStreamId]*Grouping {
+	return p.Inputs
+}
+
+func (p *ComponentCommon) GetStreams() map[string]*StreamInfo {
+	return p.Streams
+}
+
+var ComponentCommon_ParallelismHint_DEFAULT int32
+
+func (p *ComponentCommon) GetParallelismHint() int32 {
+	if !p.IsSetParallelismHint() {
+		return ComponentCommon_ParallelismHint_DEFAULT
+	}
+	return *p.ParallelismHint
+}
+
+var ComponentCommon_JSONConf_DEFAULT string
+
+func (p *ComponentCommon) GetJSONConf() string {
+	if !p.IsSetJSONConf() {
+		return ComponentCommon_JSONConf_DEFAULT
+	}
+	return *p.JSONConf
+}
+
+func (p *ComponentCommon) IsSetParallelismHint() bool {
+	return p.ParallelismHint != nil
+}
+
+func (p *ComponentCommon) IsSetJSONConf() bool {
+	return p.JSONConf != nil
+}
+
+func (p *ComponentCommon) Read(ctx context.Context, iprot thrift.TProtocol) error {
+	if _, err := iprot.ReadStructBegin(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
+	}
+
+	for {
+		_, fieldTypeId, fieldId, err := iprot.ReadFieldBegin(ctx)
+		if err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T field %d read error: ", p, fieldId), err)
+		}
+		if fieldTypeId == thrift.STOP {
+			break
+		}
+		switch fieldId {
+		case 1:
+			if fieldTypeId == thrift.MAP {
+				if err := p.ReadField1(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 2:
+			if fieldTypeId == thrift.MAP {
+				if err := p.ReadField2(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 3:
+			if fieldTypeId == thrift.I32 {
+				if err := p.ReadField3(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 4:
+			if fieldTypeId == thrift.STRING {
+				if err := p.ReadField4(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		default:
+			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+				return err
+			}
+		}
+		if err := iprot.ReadFieldEnd(ctx); err != nil {
+			return err
+		}
+	}
+	if err := iprot.ReadStructEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read struct end error: ", p), err)
+	}
+	return nil
+}
+
+func (p *ComponentCommon) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+	_, _, size, err := iprot.ReadMapBegin(ctx)
+	if err != nil {
+		return thrift.PrependError("error reading map begin: ", err)
+	}
+	tMap := make(map[*GlobalStreamId]*Grouping, size)
+	p.Inputs = tMap
+	for i := 0; i < size; i++ {
+		_key68 := &GlobalStreamId{}
+		if err := _key68.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _key68), err)
+		}
+		_val69 := &Grouping{}
+		if err := _val69.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _val69), err)
+		}
+		p.Inputs[_key68] = _val69
+	}
+	if err := iprot.ReadMapEnd(ctx); err != nil {
+		return thrift.PrependError("error reading map end: ", err)
+	}
+	return nil
+}
+
+func (p *ComponentCommon) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
+	_, _, size, err := iprot.ReadMapBegin(ctx)
+	if err != nil {
+		return thrift.PrependError("error reading map begin: ", err)
+	}
+	tMap := make(map[string]*StreamInfo, size)
+	p.Streams = tMap
+	for i := 0; i < size; i++ {
+		var _key70 string
+		if v, err := iprot.ReadString(ctx); err != nil {
+			return thrift.PrependError("error reading field 0: ", err)
+		} else {
+			_key70 = v
+		}
+		_val71 := &StreamInfo{}
+		if err := _val71.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _val71), err)
+		}
+		p.Streams[_key70] = _val71
+	}
+	if err := iprot.ReadMapEnd(ctx); err != nil {
+		return thrift.PrependError("error reading map end: ", err)
+	}
+	return nil
+}
+
+func (p *ComponentCommon) ReadField3(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadI32(ctx); err != nil {
+		return thrift.PrependError("error reading field 3: ", err)
+	} else {
+		p.ParallelismHint = &v
+	}
+	return nil
+}
+
+func (p *ComponentCommon) ReadField4(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadString(ctx); err != nil {
+		return thrift.PrependError("error reading field 4: ", err)
+	} else {
+		p.JSONConf = &v
+	}
+	return nil
+}
+
+func (p *ComponentCommon) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "ComponentCommon"); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
+	}
+	if p != nil {
+		if err := p.writeField1(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField2(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField3(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField4(ctx, oprot); err != nil {
+			return err
+		}
+	}
+	if err := oprot.WriteFieldStop(ctx); err != nil {
+		return thrift.PrependError("write field stop error: ", err)
+	}
+	if err := oprot.WriteStructEnd(ctx); err != nil {
+		return thrift.PrependError("write struct stop error: ", err)
+	}
+	return nil
+}
+
+func (p *ComponentCommon) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "inputs", thrift.MAP, 1); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:inputs: ", p), err)
+	}
+	if err := oprot.WriteMapBegin(ctx, thrift.STRUCT, thrift.STRUCT, len(p.Inputs)); err != nil {
+		return thrift.PrependError("error writing map begin: ", err)
+	}
+	for k, v := range p.Inputs {
+		if err := k.Write(ctx, oprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error writing struct: ", k), err)
+		}
+		if err := v.Write(ctx, oprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error writing struct: ", v), err)
+		}
+	}
+	if err := oprot.WriteMapEnd(ctx); err != nil {
+		return thrift.PrependError("error writing map end: ", err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 1:inputs: ", p), err)
+	}
+	return err
+}
+
+func (p *ComponentCommon) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "streams", thrift.MAP, 2); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 2:streams: ", p), err)
+	}
+	if err := oprot.WriteMapBegin(ctx, thrift.STRING, thrift.STRUCT, len(p.Streams)); err != nil {
+		return thrift.PrependError("error writing map begin: ", err)
+	}
+	for k, v := range p.Streams {
+		if err := oprot.WriteString(ctx, string(k)); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T. (0) field write error: ", p), err)
+		}
+		if err := v.Write(ctx, oprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error writing struct: ", v), err)
+		}
+	}
+	if err := oprot.WriteMapEnd(ctx); err != nil {
+		return thrift.PrependError("error writing map end: ", err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 2:streams: ", p), err)
+	}
+	return err
+}
+
+func (p *ComponentCommon) writeField3(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetParallelismHint() {
+		if err := oprot.WriteFieldBegin(ctx, "parallelism_hint", thrift.I32, 3); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 3:parallelism_hint: ", p), err)
+		}
+		if err := oprot.WriteI32(ctx, int32(*p.ParallelismHint)); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T.parallelism_hint (3) field write error: ", p), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 3:parallelism_hint: ", p), err)
+		}
+	}
+	return err
+}
+
+func (p *ComponentCommon) writeField4(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetJSONConf() {
+		if err := oprot.WriteFieldBegin(ctx, "json_conf", thrift.STRING, 4); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 4:json_conf: ", p), err)
+		}
+		if err := oprot.WriteString(ctx, string(*p.JSONConf)); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T.json_conf (4) field write error: ", p), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 4:json_conf: ", p), err)
+		}
+	}
+	return err
+}
+
+func (p *ComponentCommon) Equals(other *ComponentCommon) bool {
+	if p == other {
+		return true
+	} else if p == nil || other == nil {
+		return false
+	}
+	if len(p.Inputs) != len(other.Inputs) {
+		return false
+	}
+	for k, _tgt := range p.Inputs {
+		_src72 := other.Inputs[k]
+		if !_tgt.Equals(_src72) {
+			return false
+		}
+	}
+	if len(p.Streams) != len(other.Streams) {
+		return false
+	}
+	for k, _tgt := range p.Streams {
+		_src73 := other.Streams[k]
+		if !_tgt.Equals(_src73) {
+			return false
+		}
+	}
+	if p.ParallelismHint != other.ParallelismHint {
+		if p.ParallelismHint == nil || other.ParallelismHint == nil {
+			return false
+		}
+		if (*p.ParallelismHint) != (*other.ParallelismHint) {
+			return false
+		}
+	}
+	if p.JSONConf != other.JSONConf {
+		if p.JSONConf == nil || other.JSONConf == nil {
+			return false
+		}
+		if (*p.JSONConf) != (*other.JSONConf) {
+			return false
+		}
+	}
+	return true
+}
+
+func (p *ComponentCommon) String() string {
+	if p == nil {
+		return "<nil>"
+	}
+	return fmt.Sprintf("ComponentCommon(%+v)", *p)
+}
+
+func (p *ComponentCommon) LogValue() slog.Value {
+	if p == nil {
+		return slog.AnyValue(nil)
+	}
+	v := thrift.SlogTStructWrapper{
+		Type:  "*wire.ComponentCommon",
+		Value: p,
+	}
+	return slog.AnyValue(v)
+}
+
+var _ slog.LogValuer = (*ComponentCommon)(nil)
+
+func (p *ComponentCommon) Validate() error {
+	return nil
+}
+
+// Storm's SpoutSpec, Bolt and StateSpoutSpec, which are alike on the wire.
+//
+// Attributes:
+//   - Code
+//   - Common
+type ComponentSpec struct {
+	Code   *ComponentObject `thrift:"code,1" db:"code" json:"code"`
+	Common *ComponentCommon `thrift:"common,2" db:"common" json:"common"`
+}
+
+func NewComponentSpec() *ComponentSpec {
+	return &ComponentSpec{}
+}
+
+var ComponentSpec_Code_DEFAULT *ComponentObject
+
+func (p *ComponentSpec) GetCode() *ComponentObject {
+	if !p.IsSetCode() {
+		return ComponentSpec_Code_DEFAULT
+	}
+	return p.Code
+}
+
+var ComponentSpec_Common_DEFAULT *ComponentCommon
+
+func (p *ComponentSpec) GetCommon() *ComponentCommon {
+	if !p.IsSetCommon() {
+		return ComponentSpec_Common_DEFAULT
+	}
+	return p.Common
+}
+
+func (p *ComponentSpec) IsSetCode() bool {
+	return p.Code != nil
+}
+
+func (p *ComponentSpec) IsSetCommon() bool {
+	return p.Common != nil
+}
+
+func (p *ComponentSpec) Read(ctx context.Context, iprot thrift.TProtocol) error {
+	if _, err := iprot.ReadStructBegin(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
+	}
+
+	for {
+		_, fieldTypeId, fieldId, err := iprot.ReadFieldBegin(ctx)
+		if err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T field %d read error: ", p, fieldId), err)
+		}
+		if fieldTypeId == thrift.STOP {
+			break
+		}
+		switch fieldId {
+		case 1:
+			if fieldTypeId == thrift.STRUCT {
+				if err := p.ReadField1(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 2:
+			if fieldTypeId == thrift.STRUCT {
+				if err := p.ReadField2(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		default:
+			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+				return err
+			}
+		}
+		if err := iprot.ReadFieldEnd(ctx); err != nil {
+			return err
+		}
+	}
+	if err := iprot.ReadStructEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read struct end error: ", p), err)
+	}
+	return nil
+}
+
+func (p *ComponentSpec) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+	p.Code = &ComponentObject{}
+	if err := p.Code.Read(ctx, iprot); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", p.Code), err)
+	}
+	return nil
+}
+
+func (p *ComponentSpec) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
+	p.Common = &ComponentCommon{}
+	if err := p.Common.Read(ctx, iprot); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", p.Common), err)
+	}
+	return nil
+}
+
+func (p *ComponentSpec) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "ComponentSpec"); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
+	}
+	if p != nil {
+		if err := p.writeField1(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField2(ctx, oprot); err != nil {
+			return err
+		}
+	}
+	if err := oprot.WriteFieldStop(ctx); err != nil {
+		return thrift.PrependError("write field stop error: ", err)
+	}
+	if err := oprot.WriteStructEnd(ctx); err != nil {
+		return thrift.PrependError("write struct stop error: ", err)
+	}
+	return nil
+}
+
+func (p *ComponentSpec) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "code", thrift.STRUCT, 1); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:code: ", p), err)
+	}
+	if err := p.Code.Write(ctx, oprot); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T error writing struct: ", p.Code), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 1:code: ", p), err)
+	}
+	return err
+}
+
+func (p *ComponentSpec) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "common", thrift.STRUCT, 2); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 2:common: ", p), err)
+	}
+	if err := p.Common.Write(ctx, oprot); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T error writing struct: ", p.Common), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 2:common: ", p), err)
+	}
+	return err
+}
+
+func (p *ComponentSpec) Equals(other *ComponentSpec) bool {
+	if p == other {
+		return true
+	} else if p == nil || other == nil {
+		return false
+	}
+	if !p.Code.Equals(other.Code) {
+		return false
+	}
+	if !p.Common.Equals(other.Common) {
+		return false
+	}
+	return true
+}
+
+func (p *ComponentSpec) String() string {
+	if p == nil {
+		return "<nil>"
+	}
+	return fmt.Sprintf("ComponentSpec(%+v)", *p)
+}
+
+func (p *ComponentSpec) LogValue() slog.Value {
+	if p == nil {
+		return slog.AnyValue(nil)
+	}
+	v := thrift.SlogTStructWrapper{
+		Type:  "*wire.ComponentSpec",
+		Value: p,
+	}
+	return slog.AnyValue(v)
+}
+
+var _ slog.LogValuer = (*ComponentSpec)(nil)
+
+func (p *ComponentSpec) Validate() error {
+	return nil
+}
+
+// Attributes:
+//   - Name
+//   - OnHeap
+//   - OffHeapWorker
+//   - OffHeapNode
+type SharedMemory struct {
+	Name          string   `thrift:"name,1" db:"name" json:"name"`
+	OnHeap        *float64 `thrift:"on_heap,2" db:"on_heap" json:"on_heap,omitempty"`
+	OffHeapWorker *float64 `thrift:"off_heap_worker,3" db:"off_heap_worker" json:"off_heap_worker,omitempty"`
+	OffHeapNode   *float64 `thrift:"off_heap_node,4" db:"off_heap_node" json:"off_heap_node,omitempty"`
+}
+
+func NewSharedMemory() *SharedMemory {
+	return &SharedMemory{}
+}
+
+func (p *SharedMemory) GetName() string {
+	return p.Name
+}
+
+var SharedMemory_OnHeap_DEFAULT float64
+
+func (p *SharedMemory) GetOnHeap() float64 {
+	if !p.IsSetOnHeap() {
+		return SharedMemory_OnHeap_DEFAULT
+	}
+	return *p.OnHeap
+}
+
+var SharedMemory_OffHeapWorker_DEFAULT float64
+
+func (p *SharedMemory) GetOffHeapWorker() float64 {
+	if !p.IsSetOffHeapWorker() {
+		return SharedMemory_OffHeapWorker_DEFAULT
+	}
+	return *p.OffHeapWorker
+}
+
+var SharedMemory_OffHeapNode_DEFAULT float64
+
+func (p *SharedMemory) GetOffHeapNode() float64 {
+	if !p.IsSetOffHeapNode() {
+		return SharedMemory_OffHeapNode_DEFAULT
+	}
+	return *p.OffHeapNode
+}
+
+func (p *SharedMemory) IsSetOnHeap() bool {
+	return p.OnHeap != nil
+}
+
+func (p *SharedMemory) IsSetOffHeapWorker() bool {
+	return p.OffHeapWorker != nil
+}
+
+func (p *SharedMemory) IsSetOffHeapNode() bool {
+	return p.OffHeapNode != nil
+}
+
+func (p *SharedMemory) Read(ctx context.Context, iprot thrift.TProtocol) error {
+	if _, err := iprot.ReadStructBegin(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
+	}
+
+	for {
+		_, fieldTypeId, fieldId, err := iprot.ReadFieldBegin(ctx)
+		if err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T field %d read error: ", p, fieldId), err)
+		}
+		if fieldTypeId == thrift.STOP {
+			break
+		}
+		switch fieldId {
+		case 1:
+			if fieldTypeId == thrift.STRING {
+				if err := p.ReadField1(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 2:
+			if fieldTypeId == thrift.DOUBLE {
+				if err := p.ReadField2(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 3:
+			if fieldTypeId == thrift.DOUBLE {
+				if err := p.ReadField3(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 4:
+			if fieldTypeId == thrift.DOUBLE {
+				if err := p.ReadField4(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		default:
+			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+				return err
+			}
+		}
+		if err := iprot.ReadFieldEnd(ctx); err != nil {
+			return err
+		}
+	}
+	if err := iprot.ReadStructEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read struct end error: ", p), err)
+	}
+	return nil
+}
+
+func (p *SharedMemory) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadString(ctx); err != nil {
+		return thrift.PrependError("error reading field 1: ", err)
+	} else {
+		p.Name = v
+	}
+	return nil
+}
+
+func (p *SharedMemory) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadDouble(ctx); err != nil {
+		return thrift.PrependError("error reading field 2: ", err)
+	} else {
+		p.OnHeap = &v
+	}
+	return nil
+}
+
+func (p *SharedMemory) ReadField3(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadDouble(ctx); err != nil {
+		return thrift.PrependError("error reading field 3: ", err)
+	} else {
+		p.OffHeapWorker = &v
+	}
+	return nil
+}
+
+func (p *SharedMemory) ReadField4(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadDouble(ctx); err != nil {
+		return thrift.PrependError("error reading field 4: ", err)
+	} else {
+		p.OffHeapNode = &v
+	}
+	return nil
+}
+
+func (p *SharedMemory) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "SharedMemory"); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
+	}
+	if p != nil {
+		if err := p.writeField1(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField2(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField3(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField4(ctx, oprot); err != nil {
+			return err
+		}
+	}
+	if err := oprot.WriteFieldStop(ctx); err != nil {
+		return thrift.PrependError("write field stop error: ", err)
+	}
+	if err := oprot.WriteStructEnd(ctx); err != nil {
+		return thrift.PrependError("write struct stop error: ", err)
+	}
+	return nil
+}
+
+func (p *SharedMemory) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "name", thrift.STRING, 1); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:name: ", p), err)
+	}
+	if err := oprot.WriteString(ctx, string(p.Name)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.name (1) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 1:name: ", p), err)
+	}
+	return err
+}
+
+func (p *SharedMemory) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetOnHeap() {
+		if err := oprot.WriteFieldBegin(ctx, "on_heap", thrift.DOUBLE, 2); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 2:on_heap: ", p), err)
+		}
+		if err := oprot.WriteDouble(ctx, float64(*p.OnHeap)); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T.on_heap (2) field write error: ", p), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 2:on_heap: ", p), err)
+		}
+	}
+	return err
+}
+
+func (p *SharedMemory) writeField3(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetOffHeapWorker() {
+		if err := oprot.WriteFieldBegin(ctx, "off_heap_worker", thrift.DOUBLE, 3); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 3:off_heap_worker: ", p), err)
+		}
+		if err := oprot.WriteDouble(ctx, float64(*p.OffHeapWorker)); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T.off_heap_worker (3) field write error: ", p), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 3:off_heap_worker: ", p), err)
+		}
+	}
+	return err
+}
+
+func (p *SharedMemory) writeField4(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetOffHeapNode() {
+		if err := oprot.WriteFieldBegin(ctx, "off_heap_node", thrift.DOUBLE, 4); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 4:off_heap_node: ", p), err)
+		}
+		if err := oprot.WriteDouble(ctx, float64(*p.OffHeapNode)); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T.off_heap_node (4) field write error: ", p), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 4:off_heap_node: ", p), err)
+		}
+	}
+	return err
+}
+
+func (p *SharedMemory) Equals(other *SharedMemory) bool {
+	if p == other {
+		return true
+	} else if p == nil || other == nil {
+		return false
+	}
+	if p.Name != other.Name {
+		return false
+	}
+	if p.OnHeap != other.OnHeap {
+		if p.OnHeap == nil || other.OnHeap == nil {
+			return false
+		}
+		if (*p.OnHeap) != (*other.OnHeap) {
+			return false
+		}
+	}
+	if p.OffHeapWorker != other.OffHeapWorker {
+		if p.OffHeapWorker == nil || other.OffHeapWorker == nil {
+			return false
+		}
+		if (*p.OffHeapWorker) != (*other.OffHeapWorker) {
+			return false
+		}
+	}
+	if p.OffHeapNode != other.OffHeapNode {
+		if p.OffHeapNode == nil || other.OffHeapNode == nil {
+			return false
+		}
+		if (*p.OffHeapNode) != (*other.OffHeapNode) {
+			return false
+		}
+	}
+	return true
+}
+
+func (p *SharedMemory) String() string {
+	if p == nil {
+		return "<nil>"
+	}
+	return fmt.Sprintf("SharedMemory(%+v)", *p)
+}
+
+func (p *SharedMemory) LogValue() slog.Value {
+	if p == nil {
+		return slog.AnyValue(nil)
+	}
+	v := thrift.SlogTStructWrapper{
+		Type:  "*wire.SharedMemory",
+		Value: p,
+	}
+	return slog.AnyValue(v)
+}
+
+var _ slog.LogValuer = (*SharedMemory)(nil)
+
+func (p *SharedMemory) Validate() error {
+	return nil
+}
+
+// Attributes:
+//   - Spouts
+//   - Bolts
+//   - StateSpouts
+//   - WorkerHooks
+//   - DependencyJars
+//   - DependencyArtifacts
+//   - StormVersion
+//   - JdkVersion
+//   - ComponentToSharedMemory
+//   - SharedMemory
+type StormTopology struct {
+	Spouts                  map[string]*ComponentSpec `thrift:"spouts,1" db:"spouts" json:"spouts"`
+	Bolts                   map[string]*ComponentSpec `thrift:"bolts,2" db:"bolts" json:"bolts"`
+	StateSpouts             map[string]*ComponentSpec `thrift:"state_spouts,3" db:"state_spouts" json:"state_spouts"`
+	WorkerHooks             [][]byte                  `thrift:"worker_hooks,4" db:"worker_hooks" json:"worker_hooks,omitempty"`
+	DependencyJars          []string                  `thrift:"dependency_jars,5" db:"dependency_jars" json:"dependency_jars,omitempty"`
+	DependencyArtifacts     []string                  `thrift:"dependency_artifacts,6" db:"dependency_artifacts" json:"dependency_artifacts,omitempty"`
+	StormVersion            *string                   `thrift:"storm_version,7" db:"storm_version" json:"storm_version,omitempty"`
+	JdkVersion              *string                   `thrift:"jdk_version,8" db:"jdk_version" json:"jdk_version,omitempty"`
+	ComponentToSharedMemory map[string][]string       `thrift:"component_to_shared_memory,9" db:"component_to_shared_memory" json:"component_to_shared_memory,omitempty"`
+	SharedMemory            map[string]*SharedMemory  `thrift:"shared_memory,10" db:"shared_memory" json:"shared_memory,omitempty"`
+}
+
+func NewStormTopology() *StormTopology {
+	return &StormTopology{}
+}
+
+func (p *StormTopology) GetSpouts() map[string]*ComponentSpec {
+	return p.Spouts
+}
+
+func (p *StormTopology) GetBolts() map[string]*ComponentSpec {
+	return p.Bolts
+}
+
+func (p *StormTopology) GetStateSpouts() map[string]*ComponentSpec {
+	return p.StateSpouts
+}
+
+var StormTopology_WorkerHooks_DEFAULT [][]byte
+
+func (p *StormTopology) GetWorkerHooks() [][]byte {
+	return p.WorkerHooks
+}
+
+var StormTopology_DependencyJars_DEFAULT []string
+
+func (p *StormTopology) GetDependencyJars() []string {
+	return p.DependencyJars
+}
+
+var StormTopology_DependencyArtifacts_DEFAULT []string
+
+func (p *StormTopology) GetDependencyArtifacts() []string {
+	return p.DependencyArtifacts
+}
+
+var StormTopology_StormVersion_DEFAULT string
+
+func (p *StormTopology) GetStormVersion() string {
+	if !p.IsSetStormVersion() {
+		return StormTopology_StormVersion_DEFAULT
+	}
+	return *p.StormVersion
+}
+
+var StormTopology_JdkVersion_DEFAULT string
+
+func (p *StormTopology) GetJdkVersion() string {
+	if !p.IsSetJdkVersion() {
+		return StormTopology_JdkVersion_DEFAULT
+	}
+	return *p.JdkVersion
+}
+
+var StormTopology_ComponentToSharedMemory_DEFAULT map[string][]string
+
+func (p *StormTopology) GetComponentToSharedMemory() map[string][]string {
+	return p.ComponentToSharedMemory
+}
+
+var StormTopology_SharedMemory_DEFAULT map[string]*SharedMemory
+
+func (p *StormTopology) GetSharedMemory() map[string]*SharedMemory {
+	return p.SharedMemory
+}
+
+func (p *StormTopology) IsSetWorkerHooks() bool {
+	return p.WorkerHooks != nil
+}
+
+func (p *StormTopology) IsSetDependencyJars() bool {
+	return p.DependencyJars != nil
+}
+
+func (p *StormTopology) IsSetDependencyArtifacts() bool {
+	return p.DependencyArtifacts != nil
+}
+
+func (p *StormTopology) IsSetStormVersion() bool {
+	return p.StormVersion != nil
+}
+
+func (p *StormTopology) IsSetJdkVersion() bool {
+	return p.JdkVersion != nil
+}
+
+func (p *StormTopology) IsSetComponentToSharedMemory() bool {
+	return p.ComponentToSharedMemory != nil
+}
+
+func (p *StormTopology) IsSetSharedMemory() bool {
+	return p.SharedMemory != nil
+}
+
+func (p *StormTopology) Read(ctx context.Context, iprot thrift.TProtocol) error {
+	if _, err := iprot.ReadStructBegin(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
+	}
+
+	for {
+		_, fieldTypeId, fieldId, err := iprot.ReadFieldBegin(ctx)
+		if err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T field %d read error: ", p, fieldId), err)
+		}
+		if fieldTypeId == thrift.STOP {
+			break
+		}
+		switch fieldId {
+		case 1:
+			if fieldTypeId == thrift.MAP {
+				if err := p.ReadField1(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 2:
+			if fieldTypeId == thrift.MAP {
+				if err := p.ReadField2(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 3:
+			if fieldTypeId == thrift.MAP {
+				if err := p.ReadField3(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 4:
+			if fieldTypeId == thrift.LIST {
+				if err := p.ReadField4(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 5:
+			if fieldTypeId == thrift.LIST {
+				if err := p.ReadField5(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 6:
+			if fieldTypeId == thrift.LIST {
+				if err := p.ReadField6(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 7:
+			if fieldTypeId == thrift.STRING {
+				if err := p.ReadField7(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 8:
+			if fieldTypeId == thrift.STRING {
+				if err := p.ReadField8(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 9:
+			if fieldTypeId == thrift.MAP {
+				if err := p.ReadField9(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 10:
+			if fieldTypeId == thrift.MAP {
+				if err := p.ReadField10(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		default:
+			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+				return err
+			}
+		}
+		if err := iprot.ReadFieldEnd(ctx); err != nil {
+			return err
+		}
+	}
+	if err := iprot.ReadStructEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read struct end error: ", p), err)
+	}
+	return nil
+}
+
+func (p *StormTopology) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+	_, _, size, err := iprot.ReadMapBegin(ctx)
+	if err != nil {
+		return thrift.PrependError("error reading map begin: ", err)
+	}
+	tMap := make(map[string]*ComponentSpec, size)
+	p.Spouts = tMap
+	for i := 0; i < size; i++ {
+		var _key74 string
+		if v, err := iprot.ReadString(ctx); err != nil {
+			return thrift.PrependError("error reading field 0: ", err)
+		} else {
+			_key74 = v
+		}
+		_val75 := &ComponentSpec{}
+		if err := _val75.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _val75), err)
+		}
+		p.Spouts[_key74] = _val75
+	}
+	if err := iprot.ReadMapEnd(ctx); err != nil {
+		return thrift.PrependError("error reading map end: ", err)
+	}
+	return nil
+}
+
+func (p *StormTopology) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
+	_, _, size, err := iprot.ReadMapBegin(ctx)
+	if err != nil {
+		return thrift.PrependError("error reading map begin: ", err)
+	}
+	tMap := make(map[string]*ComponentSpec, size)
+	p.Bolts = tMap
+	for i := 0; i < size; i++ {
+		var _key76 string
+		if v, err := iprot.ReadString(ctx); err != nil {
+			return thrift.PrependError("error reading field 0: ", err)
+		} else {
+			_key76 = v
+		}
+		_val77 := &ComponentSpec{}
+		if err := _val77.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _val77), err)
+		}
+		p.Bolts[_key76] = _val77
+	}
+	if err := iprot.ReadMapEnd(ctx); err != nil {
+		return thrift.PrependError("error reading map end: ", err)
+	}
+	return nil
+}
+
+func (p *StormTopology) ReadField3(ctx context.Context, iprot thrift.TProtocol) error {
+	_, _, size, err := iprot.ReadMapBegin(ctx)
+	if err != nil {
+		return thrift.PrependError("error reading map begin: ", err)
+	}
+	tMap := make(map[string]*ComponentSpec, size)
+	p.StateSpouts = tMap
+	for i := 0; i < size; i++ {
+		var _key78 string
+		if v, err := iprot.ReadString(ctx); err != nil {
+			return thrift.PrependError("error reading field 0: ", err)
+		} else {
+			_key78 = v
+		}
+		_val79 := &ComponentSpec{}
+		if err := _val79.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _val79), err)
+		}
+		p.StateSpouts[_key78] = _val79
+	}
+	if err := iprot.ReadMapEnd(ctx); err != nil {
+		return thrift.PrependError("error reading map end: ", err)
+	}
+	return nil
+}
+
+func (p *StormTopology) ReadField4(ctx context.Context, iprot thrift.TProtocol) error {
+	_, size, err := iprot.ReadListBegin(ctx)
+	if err != nil {
+		return thrift.PrependError("error reading list begin: ", err)
+	}
+	tSlice := make([][]byte, 0, size)
+	p.WorkerHooks = tSlice
+	for i := 0; i < size; i++ {
+		var _elem80 []byte
+		if v, err := iprot.ReadBinary(ctx); err != nil {
+			return thrift.PrependError("error reading field 0: ", err)
+		} else {
+			_elem80 = v
+		}
+		p.WorkerHooks = append(p.WorkerHooks, _elem80)
+	}
+	if err := iprot.ReadListEnd(ctx); err != nil {
+		return thrift.PrependError("error reading list end: ", err)
+	}
+	return nil
+}
+
+func (p *StormTopology) ReadField5(ctx context.Context, iprot thrift.TProtocol) error {
+	_, size, err := iprot.ReadListBegin(ctx)
+	if err != nil {
+		return thrift.PrependError("error reading list begin: ", err)
+	}
+	tSlice := make([]string, 0, size)
+	p.DependencyJars = tSlice
+	for i := 0; i < size; i++ {
+		var _elem81 string
+		if v, err := iprot.ReadString(ctx); err != nil {
+			return thrift.PrependError("error reading field 0: ", err)
+		} else {
+			_elem81 = v
+		}
+		p.DependencyJars = append(p.DependencyJars, _elem81)
+	}
+	if err := iprot.ReadListEnd(ctx); err != nil {
+		return thrift.PrependError("error reading list end: ", err)
+	}
+	return nil
+}
+
+func (p *StormTopology) ReadField6(ctx context.Context, iprot thrift.TProtocol) error {
+	_, size, err := iprot.ReadListBegin(ctx)
+	if err != nil {
+		return thrift.PrependError("error reading list begin: ", err)
+	}
+	tSlice := make([]string, 0, size)
+	p.DependencyArtifacts = tSlice
+	for i := 0; i < size; i++ {
+		var _elem82 string
+		if v, err := iprot.ReadString(ctx); err != nil {
+			return thrift.PrependError("error reading field 0: ", err)
+		} else {
+			_elem82 = v
+		}
+		p.DependencyArtifacts = append(p.DependencyArtifacts, _elem82)
+	}
+	if err := iprot.ReadListEnd(ctx); err != nil {
+		return thrift.PrependError("error reading list end: ", err)
+	}
+	return nil
+}
+
+func (p *StormTopology) ReadField7(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadString(ctx); err != nil {
+		return thrift.PrependError("error reading field 7: ", err)
+	} else {
+		p.StormVersion = &v
+	}
+	return nil
+}
+
+func (p *StormTopology) ReadField8(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadString(ctx); err != nil {
+		return thrift.PrependError("error reading field 8: ", err)
+	} else {
+		p.JdkVersion = &v
+	}
+	return nil
+}
+
+func (p *StormTopology) ReadField9(ctx context.Context, iprot thrift.TProtocol) error {
+	_, _, size, err := iprot.ReadMapBegin(ctx)
+	if err != nil {
+		return thrift.PrependError("error reading map begin: ", err)
+	}
+	tMap := make(map[string][]string, size)
+	p.ComponentToSharedMemory = tMap
+	for i := 0; i < size; i++ {
+		var _key83 string
+		if v, err := iprot.ReadString(ctx); err != nil {
+			return thrift.PrependError("error reading field 0: ", err)
+		} else {
+			_key83 = v
+		}
+		_, size, err := iprot.ReadSetBegin(ctx)
+		if err != nil {
+			return thrift.PrependError("error reading set begin: ", err)
+		}
+		tSet := make([]string, 0, size)
+		_val84 := tSet
+		for i := 0; i < size; i++ {
+			var _elem85 string
+			if v, err := iprot.ReadString(ctx); err != nil {
+				return thrift.PrependError("error reading field 0: ", err)
+			} else {
+				_elem85 = v
+			}
+			_val84 = append(_val84, _elem85)
+		}
+		if err := iprot.ReadSetEnd(ctx); err != nil {
+			return thrift.PrependError("error reading set end: ", err)
+		}
+		p.ComponentToSharedMemory[_key83] = _val84
+	}
+	if err := iprot.ReadMapEnd(ctx); err != nil {
+		return thrift.PrependError("error reading map end: ", err)
+	}
+	return nil
+}
+
+func (p *StormTopology) ReadField10(ctx context.Context, iprot thrift.TProtocol) error {
+	_, _, size, err := iprot.ReadMapBegin(ctx)
+	if err != nil {
+		return thrift.PrependError("error reading map begin: ", err)
+	}
+	tMap := make(map[string]*SharedMemory, size)
+	p.SharedMemory = tMap
+	for i := 0; i < size; i++ {
+		var _key86 string
+		if v, err := iprot.ReadString(ctx); err != nil {
+			return thrift.PrependError("error reading field 0: ", err)
+		} else {
+			_key86 = v
+		}
+		_val87 := &SharedMemory{}
+		if err := _val87.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _val87), err)
+		}
+		p.SharedMemory[_key86] = _val87
+	}
+	if err := iprot.ReadMapEnd(ctx); err != nil {
+		return thrift.PrependError("error reading map end: ", err)
+	}
+	return nil
+}
+
+func (p *StormTopology) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "StormTopology"); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
+	}
+	if p != nil {
+		if err := p.writeField1(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField2(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField3(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField4(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField5(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField6(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField7(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField8(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField9(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField10(ctx, oprot); err != nil {
+			return err
+		}
+	}
+	if err := oprot.WriteFieldStop(ctx); err != nil {
+		return thrift.PrependError("write field stop error: ", err)
+	}
+	if err := oprot.WriteStructEnd(ctx); err != nil {
+		return thrift.PrependError("write struct stop error: ", err)
+	}
+	return nil
+}
+
+func (p *StormTopology) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "spouts", thrift.MAP, 1); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:spouts: ", p), err)
+	}
+	if err := oprot.WriteMapBegin(ctx, thrift.STRING, thrift.STRUCT, len(p.Spouts)); err != nil {
+		return thrift.PrependError("error writing map begin: ", err)
+	}
+	for k, v := range p.Spouts {
+		if err := oprot.WriteString(ctx, string(k)); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T. (0) field write error: ", p), err)
+		}
+		if err := v.Write(ctx, oprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error writing struct: ", v), err)
+		}
+	}
+	if err := oprot.WriteMapEnd(ctx); err != nil {
+		return thrift.PrependError("error writing map end: ", err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 1:spouts: ", p), err)
+	}
+	return err
+}
+
+func (p *StormTopology) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "bolts", thrift.MAP, 2); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 2:bolts: ", p), err)
+	}
+	if err := oprot.WriteMapBegin(ctx, thrift.STRING, thrift.STRUCT, len(p.Bolts)); err != nil {
+		return thrift.PrependError("error writing map begin: ", err)
+	}
+	for k, v := range p.Bolts {
+		if err := oprot.WriteString(ctx, string(k)); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T. (0) field write error: ", p), err)
+		}
+		if err := v.Write(ctx, oprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error writing struct: ", v), err)
+		}
+	}
+	if err := oprot.WriteMapEnd(ctx); err != nil {
+		return thrift.PrependError("error writing map end: ", err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 2:bolts: ", p), err)
+	}
+	return err
+}
+
+func (p *StormTopology) writeField3(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "state_spouts", thrift.MAP, 3); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 3:state_spouts: ", p), err)
+	}
+	if err := oprot.WriteMapBegin(ctx, thrift.STRING, thrift.STRUCT, len(p.StateSpouts)); err != nil {
+		return thrift.PrependError("error writing map begin: ", err)
+	}
+	for k, v := range p.StateSpouts {
+		if err := oprot.WriteString(ctx, string(k)); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T. (0) field write error: ", p), err)
+		}
+		if err := v.Write(ctx, oprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error writing struct: ", v), err)
+		}
+	}
+	if err := oprot.WriteMapEnd(ctx); err != nil {
+		return thrift.PrependError("error writing map end: ", err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 3:state_spouts: ", p), err)
+	}
+	return err
+}
+
+func (p *StormTopology) writeField4(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetWorkerHooks() {
+		if err := oprot.WriteFieldBegin(ctx, "worker_hooks", thrift.LIST, 4); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 4:worker_hooks: ", p), err)
+		}
+		if err := oprot.WriteListBegin(ctx, thrift.STRING, len(p.WorkerHooks)); err != nil {
+			return thrift.PrependError("error writing list begin: ", err)
+		}
+		for _, v := range p.WorkerHooks {
+			if err := oprot.WriteBinary(ctx, v); err != nil {
+				return thrift.PrependError(fmt.Sprintf("%T. (0) field write error: ", p), err)
+			}
+		}
+		if err := oprot.WriteListEnd(ctx); err != nil {
+			return thrift.PrependError("error writing list end: ", err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 4:worker_hooks: ", p), err)
+		}
+	}
+	return err
+}
+
+func (p *StormTopology) writeField5(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetDependencyJars() {
+		if err := oprot.WriteFieldBegin(ctx, "dependency_jars", thrift.LIST, 5); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 5:dependency_jars: ", p), err)
+		}
+		if err := oprot.WriteListBegin(ctx, thrift.STRING, len(p.DependencyJars)); err != nil {
+			return thrift.PrependError("error writing list begin: ", err)
+		}
+		for _, v := range p.DependencyJars {
+			if err := oprot.WriteString(ctx, string(v)); err != nil {
+				return thrift.PrependError(fmt.Sprintf("%T. (0) field write error: ", p), err)
+			}
+		}
+		if err := oprot.WriteListEnd(ctx); err != nil {
+			return thrift.PrependError("error writing list end: ", err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 5:dependency_jars: ", p), err)
+		}
+	}
+	return err
+}
+
+func (p *StormTopology) writeField6(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetDependencyArtifacts() {
+		if err := oprot.WriteFieldBegin(ctx, "dependency_artifacts", thrift.LIST, 6); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 6:dependency_artifacts: ", p), err)
+		}
+		if err := oprot.WriteListBegin(ctx, thrift.STRING, len(p.DependencyArtifacts)); err != nil {
+			return thrift.PrependError("error writing list begin: ", err)
+		}
+		for _, v := range p.DependencyArtifacts {
+			if err := oprot.WriteString(ctx, string(v)); err != nil {
+				return thrift.PrependError(fmt.Sprintf("%T. (0) field write error: ", p), err)
+			}
+		}
+		if err := oprot.WriteListEnd(ctx); err != nil {
+			return thrift.PrependError("error writing list end: ", err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 6:dependency_artifacts: ", p), err)
+		}
+	}
+	return err
+}
+
+func (p *StormTopology) writeField7(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetStormVersion() {
+		if err := oprot.WriteFieldBegin(ctx, "storm_version", thrift.STRING, 7); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 7:storm_version: ", p), err)
+		}
+		if err := oprot.WriteString(ctx, string(*p.StormVersion)); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T.storm_version (7) field write error: ", p), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 7:storm_version: ", p), err)
+		}
+	}
+	return err
+}
+
+func (p *StormTopology) writeField8(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetJdkVersion() {
+		if err := oprot.WriteFieldBegin(ctx, "jdk_version", thrift.STRING, 8); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 8:jdk_version: ", p), err)
+		}
+		if err := oprot.WriteString(ctx, string(*p.JdkVersion)); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T.jdk_version (8) field write error: ", p), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 8:jdk_version: ", p), err)
+		}
+	}
+	return err
+}
+
+func (p *StormTopology) writeField9(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetComponentToSharedMemory() {
+		if err := oprot.WriteFieldBegin(ctx, "component_to_shared_memory", thrift.MAP, 9); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 9:component_to_shared_memory: ", p), err)
+		}
+		if err := oprot.WriteMapBegin(ctx, thrift.STRING, thrift.SET, len(p.ComponentToSharedMemory)); err != nil {
+			return thrift.PrependError("error writing map begin: ", err)
+		}
+		for k, v := range p.ComponentToSharedMemory {
+			if err := oprot.WriteString(ctx, string(k)); err != nil {
+				return thrift.PrependError(fmt.Sprintf("%T. (0) field write error: ", p), err)
+			}
+			if err := oprot.WriteSetBegin(ctx, thrift.STRING, len(v)); err != nil {
+				return thrift.PrependError("error writing set begin: ", err)
+			}
+			for i := 0; i < len(v); i++ {
+				for j := i + 1; j < len(v); j++ {
+					if func(tgt, src string) bool {
+						if tgt != src {
+							return false
+						}
+						return true
+					}(v[i], v[j]) {
+						return thrift.NewTProtocolExceptionWithType(thrift.INVALID_DATA, fmt.Errorf("%T error writing set field: slice is not unique", v))
+					}
+				}
+			}
+			for _, v := range v {
+				if err := oprot.WriteString(ctx, string(v)); err != nil {
+					return thrift.PrependError(fmt.Sprintf("%T. (0) field write error: ", p), err)
+				}
+			}
+			if err := oprot.WriteSetEnd(ctx); err != nil {
+				return thrift.PrependError("error writing set end: ", err)
+			}
+		}
+		if err := oprot.WriteMapEnd(ctx); err != nil {
+			return thrift.PrependError("error writing map end: ", err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 9:component_to_shared_memory: ", p), err)
+		}
+	}
+	return err
+}
+
+func (p *StormTopology) writeField10(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetSharedMemory() {
+		if err := oprot.WriteFieldBegin(ctx, "shared_memory", thrift.MAP, 10); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 10:shared_memory: ", p), err)
+		}
+		if err := oprot.WriteMapBegin(ctx, thrift.STRING, thrift.STRUCT, len(p.SharedMemory)); err != nil {
+			return thrift.PrependError("error writing map begin: ", err)
+		}
+		for k, v := range p.SharedMemory {
+			if err := oprot.WriteString(ctx, string(k)); err != nil {
+				return thrift.PrependError(fmt.Sprintf("%T. (0) field write error: ", p), err)
+			}
+			if err := v.Write(ctx, oprot); err != nil {
+				return thrift.PrependError(fmt.Sprintf("%T error writing struct: ", v), err)
+			}
+		}
+		if err := oprot.WriteMapEnd(ctx); err != nil {
+			return thrift.PrependError("error writing map end: ", err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 10:shared_memory: ", p), err)
+		}
+	}
+	return err
+}
+
+func (p *StormTopology) Equals(other *StormTopology) bool {
+	if p == other {
+		return true
+	} else if p == nil || other == nil {
+		return false
+	}
+	if len(p.Spouts) != len(other.Spouts) {
+		return false
+	}
+	for k, _tgt := range p.Spouts {
+		_src88 := other.Spouts[k]
+		if !_tgt.Equals(_src88) {
+			return false
+		}
+	}
+	if len(p.Bolts) != len(other.Bolts) {
+		return false
+	}
+	for k, _tgt := range p.Bolts {
+		_src89 := other.Bolts[k]
+		if !_tgt.Equals(_src89) {
+			return false
+		}
+	}
+	if len(p.StateSpouts) != len(other.StateSpouts) {
+		return false
+	}
+	for k, _tgt := range p.StateSpouts {
+		_src90 := other.StateSpouts[k]
+		if !_tgt.Equals(_src90) {
+			return false
+		}
+	}
+	if len(p.WorkerHooks) != len(other.WorkerHooks) {
+		return false
+	}
+	for i, _tgt := range p.WorkerHooks {
+		_src91 := other.WorkerHooks[i]
+		if bytes.Compare(_tgt, _src91) != 0 {
+			return false
+		}
+	}
+	if len(p.DependencyJars) != len(other.DependencyJars) {
+		return false
+	}
+	for i, _tgt := range p.DependencyJars {
+		_src92 := other.DependencyJars[i]
+		if _tgt != _src92 {
+			return false
+		}
+	}
+	if len(p.DependencyArtifacts) != len(other.DependencyArtifacts) {
+		return false
+	}
+	for i, _tgt := range p.DependencyArtifacts {
+		_src93 := other.DependencyArtifacts[i]
+		if _tgt != _src93 {
+			return false
+		}
+	}
+	if p.StormVersion != other.StormVersion {
+		if p.StormVersion == nil || other.StormVersion == nil {
+			return false
+		}
+		if (*p.StormVersion) != (*other.StormVersion) {
+			return false
+		}
+	}
+	if p.JdkVersion != other.JdkVersion {
+		if p.JdkVersion == nil || other.JdkVersion == nil {
+			return false
+		}
+		if (*p.JdkVersion) != (*other.JdkVersion) {
+			return false
+		}
+	}
+	if len(p.ComponentToSharedMemory) != len(other.ComponentToSharedMemory) {
+		return false
+	}
+	for k, _tgt := range p.ComponentToSharedMemory {
+		_src94 := other.ComponentToSharedMemory[k]
+		if len(_tgt) != len(_src94) {
+			return false
+		}
+		for i, _tgt := range _tgt {
+			_src95 := _src94[i]
+			if _tgt != _src95 {
+				return false
+			}
+		}
+	}
+	if len(p.SharedMemory) != len(other.SharedMemory) {
+		return false
+	}
+	for k, _tgt := range p.SharedMemory {
+		_src96 := other.SharedMemory[k]
+		if !_tgt.Equals(_src96) {
+			return false
+		}
+	}
+	return true
+}
+
+func (p *StormTopology) String() string {
+	if p == nil {
+		return "<nil>"
+	}
+	return fmt.Sprintf("StormTopology(%+v)", *p)
+}
+
+func (p *StormTopology) LogValue() slog.Value {
+	if p == nil {
+		return slog.AnyValue(nil)
+	}
+	v := thrift.SlogTStructWrapper{
+		Type:  "*wire.StormTopology",
+		Value: p,
+	}
+	return slog.AnyValue(v)
+}
+
+var _ slog.LogValuer = (*StormTopology)(nil)
+
+func (p *StormTopology) Validate() error {
+	return nil
+}
+
+// Attributes:
+//   - WaitSecs
+type KillOptions struct {
+	WaitSecs *int32 `thrift:"wait_secs,1" db:"wait_secs" json:"wait_secs,omitempty"`
+}
+
+func NewKillOptions() *KillOptions {
+	return &KillOptions{}
+}
+
+var KillOptions_WaitSecs_DEFAULT int32
+
+func (p *KillOptions) GetWaitSecs() int32 {
+	if !p.IsSetWaitSecs() {
+		return KillOptions_WaitSecs_DEFAULT
+	}
+	return *p.WaitSecs
+}
+
+func (p *KillOptions) IsSetWaitSecs() bool {
+	return p.WaitSecs != nil
+}
+
+func (p *KillOptions) Read(ctx context.Context, iprot thrift.TProtocol) error {
+	if _, err := iprot.ReadStructBegin(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
+	}
+
+	for {
+		_, fieldTypeId, fieldId, err := iprot.ReadFieldBegin(ctx)
+		if err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T field %d read error: ", p, fieldId), err)
+		}
+		if fieldTypeId == thrift.STOP {
+			break
+		}
+		switch fieldId {
+		case 1:
+			if fieldTypeId == thrift.I32 {
+				if err := p.ReadField1(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		default:
+			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+				return err
+			}
+		}
+		if err := iprot.ReadFieldEnd(ctx); err != nil {
+			return err
+		}
+	}
+	if err := iprot.ReadStructEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read struct end error: ", p), err)
+	}
+	return nil
+}
+
+func (p *KillOptions) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadI32(ctx); err != nil {
+		return thrift.PrependError("error reading field 1: ", err)
+	} else {
+		p.WaitSecs = &v
+	}
+	return nil
+}
+
+func (p *KillOptions) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "KillOptions"); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
+	}
+	if p != nil {
+		if err := p.writeField1(ctx, oprot); err != nil {
+			return err
+		}
+	}
+	if err := oprot.WriteFieldStop(ctx); err != nil {
+		return thrift.PrependError("write field stop error: ", err)
+	}
+	if err := oprot.WriteStructEnd(ctx); err != nil {
+		return thrift.PrependError("write struct stop error: ", err)
+	}
+	return nil
+}
+
+func (p *KillOptions) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetWaitSecs() {
+		if err := oprot.WriteFieldBegin(ctx, "wait_secs", thrift.I32, 1); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:wait_secs: ", p), err)
+		}
+		if err := oprot.WriteI32(ctx, int32(*p.WaitSecs)); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T.wait_secs (1) field write error: ", p), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 1:wait_secs: ", p), err)
+		}
+	}
+	return err
+}
+
+func (p *KillOptions) Equals(other *KillOptions) bool {
+	if p == other {
+		return true
+	} else if p == nil || other == nil {
+		return false
+	}
+	if p.WaitSecs != other.WaitSecs {
+		if p.WaitSecs == nil || other.WaitSecs == nil {
+			return false
+		}
+		if (*p.WaitSecs) != (*other.WaitSecs) {
+			return false
+		}
+	}
+	return true
+}
+
+func (p *KillOptions) String() string {
+	if p == nil {
+		return "<nil>"
+	}
+	return fmt.Sprintf("KillOptions(%+v)", *p)
+}
+
+func (p *KillOptions) LogValue() slog.Value {
+	if p == nil {
+		return slog.AnyValue(nil)
+	}
+	v := thrift.SlogTStructWrapper{
+		Type:  "*wire.KillOptions",
+		Value: p,
+	}
+	return slog.AnyValue(v)
+}
+
+var _ slog.LogValuer = (*KillOptions)(nil)
+
+func (p *KillOptions) Validate() error {
+	return nil
+}
+
+// Attributes:
+//   - WaitSecs
+//   - NumWorkers
+//   - NumExecutors
+//   - TopologyConfOverrides
+type RebalanceOptions struct {
+	WaitSecs     int32            `thrift:"wait_secs,1" db:"wait_secs" json:"wait_secs"`
+	NumWorkers   *int32           `thrift:"num_workers,2" db:"num_workers" json:"num_workers,omitempty"`
+	NumExecutors map[string]int32 `thrift:"num_executors,3" db:"num_executors" json:"num_executors,omitempty"`
+	// unused field # 4
+	TopologyConfOverrides *string `thrift:"topology_conf_overrides,5" db:"topology_conf_overrides" json:"topology_conf_overrides,omitempty"`
+}
+
+func NewRebalanceOptions() *RebalanceOptions {
+	return &RebalanceOptions{}
+}
+
+func (p *RebalanceOptions) GetWaitSecs() int32 {
+	return p.WaitSecs
+}
+
+var RebalanceOptions_NumWorkers_DEFAULT int32
+
+func (p *RebalanceOptions) GetNumWorkers() int32 {
+	if !p.IsSetNumWorkers() {
+		return RebalanceOptions_NumWorkers_DEFAULT
+	}
+	return *p.NumWorkers
+}
+
+var RebalanceOptions_NumExecutors_DEFAULT map[string]int32
+
+func (p *RebalanceOptions) GetNumExecutors() map[string]int32 {
+	return p.NumExecutors
+}
+
+var RebalanceOptions_TopologyConfOverrides_DEFAULT string
+
+func (p *RebalanceOptions) GetTopologyConfOverrides() string {
+	if !p.IsSetTopologyConfOverrides() {
+		return RebalanceOptions_TopologyConfOverrides_DEFAULT
+	}
+	return *p.TopologyConfOverrides
+}
+
+func (p *RebalanceOptions) IsSetNumWorkers() bool {
+	return p.NumWorkers != nil
+}
+
+func (p *RebalanceOptions) IsSetNumExecutors() bool {
+	return p.NumExecutors != nil
+}
+
+func (p *RebalanceOptions) IsSetTopologyConfOverrides() bool {
+	return p.TopologyConfOverrides != nil
+}
+
+func (p *RebalanceOptions) Read(ctx context.Context, iprot thrift.TProtocol) error {
+	if _, err := iprot.ReadStructBegin(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
+	}
+
+	for {
+		_, fieldTypeId, fieldId, err := iprot.ReadFieldBegin(ctx)
+		if err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T field %d read error: ", p, fieldId), err)
+		}
+		if fieldTypeId == thrift.STOP {
+			break
+		}
+		switch fieldId {
+		case 1:
+			if fieldTypeId == thrift.I32 {
+				if err := p.ReadField1(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 2:
+			if fieldTypeId == thrift.I32 {
+				if err := p.ReadField2(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 3:
+			if fieldTypeId == thrift.MAP {
+				if err := p.ReadField3(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 5:
+			if fieldTypeId == thrift.STRING {
+				if err := p.ReadField5(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		default:
+			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+				return err
+			}
+		}
+		if err := iprot.ReadFieldEnd(ctx); err != nil {
+			return err
+		}
+	}
+	if err := iprot.ReadStructEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read struct end error: ", p), err)
+	}
+	return nil
+}
+
+func (p *RebalanceOptions) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadI32(ctx); err != nil {
+		return thrift.PrependError("error reading field 1: ", err)
+	} else {
+		p.WaitSecs = v
+	}
+	return nil
+}
+
+func (p *RebalanceOptions) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadI32(ctx); err != nil {
+		return thrift.PrependError("error reading field 2: ", err)
+	} else {
+		p.NumWorkers = &v
+	}
+	return nil
+}
+
+func (p *RebalanceOptions) ReadField3(ctx context.Context, iprot thrift.TProtocol) error {
+	_, _, size, err := iprot.ReadMapBegin(ctx)
+	if err != nil {
+		return thrift.PrependError("error reading map begin: ", err)
+	}
+	tMap := make(map[string]int32, size)
+	p.NumExecutors = tMap
+	for i := 0; i < size; i++ {
+		var _key97 string
+		if v, err := iprot.ReadString(ctx); err != nil {
+			return thrift.PrependError("error reading field 0: ", err)
+		} else {
+			_key97 = v
+		}
+		var _val98 int32
+		if v, err := iprot.ReadI32(ctx); err != nil {
+			return thrift.PrependError("error reading field 0: ", err)
+		} else {
+			_val98 = v
+		}
+		p.NumExecutors[_key97] = _val98
+	}
+	if err := iprot.ReadMapEnd(ctx); err != nil {
+		return thrift.PrependError("error reading map end: ", err)
+	}
+	return nil
+}
+
+func (p *RebalanceOptions) ReadField5(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadString(ctx); err != nil {
+		return thrift.PrependError("error reading field 5: ", err)
+	} else {
+		p.TopologyConfOverrides = &v
+	}
+	return nil
+}
+
+func (p *RebalanceOptions) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "RebalanceOptions"); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
+	}
+	if p != nil {
+		if err := p.writeField1(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField2(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField3(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField5(ctx, oprot); err != nil {
+			return err
+		}
+	}
+	if err := oprot.WriteFieldStop(ctx); err != nil {
+		return thrift.PrependError("write field stop error: ", err)
+	}
+	if err := oprot.WriteStructEnd(ctx); err != nil {
+		return thrift.PrependError("write struct stop error: ", err)
+	}
+	return nil
+}
+
+func (p *RebalanceOptions) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "wait_secs", thrift.I32, 1); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:wait_secs: ", p), err)
+	}
+	if err := oprot.WriteI32(ctx, int32(p.WaitSecs)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.wait_secs (1) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 1:wait_secs: ", p), err)
+	}
+	return err
+}
+
+func (p *RebalanceOptions) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetNumWorkers() {
+		if err := oprot.WriteFieldBegin(ctx, "num_workers", thrift.I32, 2); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 2:num_workers: ", p), err)
+		}
+		if err := oprot.WriteI32(ctx, int32(*p.NumWorkers)); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T.num_workers (2) field write error: ", p), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 2:num_workers: ", p), err)
+		}
+	}
+	return err
+}
+
+func (p *RebalanceOptions) writeField3(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetNumExecutors() {
+		if err := oprot.WriteFieldBegin(ctx, "num_executors", thrift.MAP, 3); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 3:num_executors: ", p), err)
+		}
+		if err := oprot.WriteMapBegin(ctx, thrift.STRING, thrift.I32, len(p.NumExecutors)); err != nil {
+			return thrift.PrependError("error writing map begin: ", err)
+		}
+		for k, v := range p.NumExecutors {
+			if err := oprot.WriteString(ctx, string(k)); err != nil {
+				return thrift.PrependError(fmt.Sprintf("%T. (0) field write error: ", p), err)
+			}
+			if err := oprot.WriteI32(ctx, int32(v)); err != nil {
+				return thrift.PrependError(fmt.Sprintf("%T. (0) field write error: ", p), err)
+			}
+		}
+		if err := oprot.WriteMapEnd(ctx); err != nil {
+			return thrift.PrependError("error writing map end: ", err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 3:num_executors: ", p), err)
+		}
+	}
+	return err
+}
+
+func (p *RebalanceOptions) writeField5(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetTopologyConfOverrides() {
+		if err := oprot.WriteFieldBegin(ctx, "topology_conf_overrides", thrift.STRING, 5); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 5:topology_conf_overrides: ", p), err)
+		}
+		if err := oprot.WriteString(ctx, string(*p.TopologyConfOverrides)); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T.topology_conf_overrides (5) field write error: ", p), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 5:topology_conf_overrides: ", p), err)
+		}
+	}
+	return err
+}
+
+func (p *RebalanceOptions) Equals(other *RebalanceOptions) bool {
+	if p == other {
+		return true
+	} else if p == nil || other == nil {
+		return false
+	}
+	if p.WaitSecs != other.WaitSecs {
+		return false
+	}
+	if p.NumWorkers != other.NumWorkers {
+		if p.NumWorkers == nil || other.NumWorkers == nil {
+			return false
+		}
+		if (*p.NumWorkers) != (*other.NumWorkers) {
+			return false
+		}
+	}
+	if len(p.NumExecutors) != len(other.NumExecutors) {
+		return false
+	}
+	for k, _tgt := range p.NumExecutors {
+		_src99 := other.NumExecutors[k]
+		if _tgt != _src99 {
+			return false
+		}
+	}
+	if p.TopologyConfOverrides != other.TopologyConfOverrides {
+		if p.TopologyConfOverrides == nil || other.TopologyConfOverrides == nil {
+			return false
+		}
+		if (*p.TopologyConfOverrides) != (*other.TopologyConfOverrides) {
+			return false
+		}
+	}
+	return true
+}
+
+func (p *RebalanceOptions) String() string {
+	if p == nil {
+		return "<nil>"
+	}
+	return fmt.Sprintf("RebalanceOptions(%+v)", *p)
+}
+
+func (p *RebalanceOptions) LogValue() slog.Value {
+	if p == nil {
+		return slog.AnyValue(nil)
+	}
+	v := thrift.SlogTStructWrapper{
+		Type:  "*wire.RebalanceOptions",
+		Value: p,
+	}
+	return slog.AnyValue(v)
+}
+
+var _ slog.LogValuer = (*RebalanceOptions)(nil)
+
+func (p *RebalanceOptions) Validate() error {
+	return nil
+}
+
+// Attributes:
+//   - InitialStatus
+type SubmitOptions struct {
+	InitialStatus TopologyInitialStatus `thrift:"initial_status,1" db:"initial_status" json:"initial_status"`
+}
+
+func NewSubmitOptions() *SubmitOptions {
+	return &SubmitOptions{}
+}
+
+func (p *SubmitOptions) GetInitialStatus() TopologyInitialStatus {
+	return p.InitialStatus
+}
+
+func (p *SubmitOptions) Read(ctx context.Context, iprot thrift.TProtocol) error {
+	if _, err := iprot.ReadStructBegin(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
+	}
+
+	for {
+		_, fieldTypeId, fieldId, err := iprot.ReadFieldBegin(ctx)
+		if err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T field %d read error: ", p, fieldId), err)
+		}
+		if fieldTypeId == thrift.STOP {
+			break
+		}
+		switch fieldId {
+		case 1:
+			if fieldTypeId == thrift.I32 {
+				if err := p.ReadField1(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		default:
+			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+				return err
+			}
+		}
+		if err := iprot.ReadFieldEnd(ctx); err != nil {
+			return err
+		}
+	}
+	if err := iprot.ReadStructEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read struct end error: ", p), err)
+	}
+	return nil
+}
+
+func (p *SubmitOptions) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadI32(ctx); err != nil {
+		return thrift.PrependError("error reading field 1: ", err)
+	} else {
+		temp := TopologyInitialStatus(v)
+		p.InitialStatus = temp
+	}
+	return nil
+}
+
+func (p *SubmitOptions) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "SubmitOptions"); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
+	}
+	if p != nil {
+		if err := p.writeField1(ctx, oprot); err != nil {
+			return err
+		}
+	}
+	if err := oprot.WriteFieldStop(ctx); err != nil {
+		return thrift.PrependError("write field stop error: ", err)
+	}
+	if err := oprot.WriteStructEnd(ctx); err != nil {
+		return thrift.PrependError("write struct stop error: ", err)
+	}
+	return nil
+}
+
+func (p *SubmitOptions) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "initial_status", thrift.I32, 1); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:initial_status: ", p), err)
+	}
+	if err := oprot.WriteI32(ctx, int32(p.InitialStatus)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.initial_status (1) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 1:initial_status: ", p), err)
+	}
+	return err
+}
+
+func (p *SubmitOptions) Equals(other *SubmitOptions) bool {
+	if p == other {
+		return true
+	} else if p == nil || other == nil {
+		return false
+	}
+	if p.InitialStatus != other.InitialStatus {
+		return false
+	}
+	return true
+}
+
+func (p *SubmitOptions) String() string {
+	if p == nil {
+		return "<nil>"
+	}
+	return fmt.Sprintf("SubmitOptions(%+v)", *p)
+}
+
+func (p *SubmitOptions) LogValue() slog.Value {
+	if p == nil {
+		return slog.AnyValue(nil)
+	}
+	v := thrift.SlogTStructWrapper{
+		Type:  "*wire.SubmitOptions",
+		Value: p,
+	}
+	return slog.AnyValue(v)
+}
+
+var _ slog.LogValuer = (*SubmitOptions)(nil)
+
+func (p *SubmitOptions) Validate() error {
+	return nil
+}
+
+// Attributes:
+//   - Type
+//   - Name
+//   - Access
+type AccessControl struct {
+	Type   int32   `thrift:"type,1" db:"type" json:"type"`
+	Name   *string `thrift:"name,2" db:"name" json:"name,omitempty"`
+	Access int32   `thrift:"access,3" db:"access" json:"access"`
+}
+
+func NewAccessControl() *AccessControl {
+	return &AccessControl{}
+}
+
+func (p *AccessControl) GetType() int32 {
+	return p.Type
+}
+
+var AccessControl_Name_DEFAULT string
+
+func (p *AccessControl) GetName() string {
+	if !p.IsSetName() {
+		return AccessControl_Name_DEFAULT
+	}
+	return *p.Name
+}
+
+func (p *AccessControl) GetAccess() int32 {
+	return p.Access
+}
+
+func (p *AccessControl) IsSetName() bool {
+	return p.Name != nil
+}
+
+func (p *AccessControl) Read(ctx context.Context, iprot thrift.TProtocol) error {
+	if _, err := iprot.ReadStructBegin(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
+	}
+
+	for {
+		_, fieldTypeId, fieldId, err := iprot.ReadFieldBegin(ctx)
+		if err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T field %d read error: ", p, fieldId), err)
+		}
+		if fieldTypeId == thrift.STOP {
+			break
+		}
+		switch fieldId {
+		case 1:
+			if fieldTypeId == thrift.I32 {
+				if err := p.ReadField1(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 2:
+			if fieldTypeId == thrift.STRING {
+				if err := p.ReadField2(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 3:
+			if fieldTypeId == thrift.I32 {
+				if err := p.ReadField3(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		default:
+			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+				return err
+			}
+		}
+		if err := iprot.ReadFieldEnd(ctx); err != nil {
+			return err
+		}
+	}
+	if err := iprot.ReadStructEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read struct end error: ", p), err)
+	}
+	return nil
+}
+
+func (p *AccessControl) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadI32(ctx); err != nil {
+		return thrift.PrependError("error reading field 1: ", err)
+	} else {
+		p.Type = v
+	}
+	return nil
+}
+
+func (p *AccessControl) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadString(ctx); err != nil {
+		return thrift.PrependError("error reading field 2: ", err)
+	} else {
+		p.Name = &v
+	}
+	return nil
+}
+
+func (p *AccessControl) ReadField3(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadI32(ctx); err != nil {
+		return thrift.PrependError("error reading field 3: ", err)
+	} else {
+		p.Access = v
+	}
+	return nil
+}
+
+func (p *AccessControl) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "AccessControl"); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
+	}
+	if p != nil {
+		if err := p.writeField1(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField2(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField3(ctx, oprot); err != nil {
+			return err
+		}
+	}
+	if err := oprot.WriteFieldStop(ctx); err != nil {
+		return thrift.PrependError("write field stop error: ", err)
+	}
+	if err := oprot.WriteStructEnd(ctx); err != nil {
+		return thrift.PrependError("write struct stop error: ", err)
+	}
+	return nil
+}
+
+func (p *AccessControl) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "type", thrift.I32, 1); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:type: ", p), err)
+	}
+	if err := oprot.WriteI32(ctx, int32(p.Type)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.type (1) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 1:type: ", p), err)
+	}
+	return err
+}
+
+func (p *AccessControl) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetName() {
+		if err := oprot.WriteFieldBegin(ctx, "name", thrift.STRING, 2); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 2:name: ", p), err)
+		}
+		if err := oprot.WriteString(ctx, string(*p.Name)); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T.name (2) field write error: ", p), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 2:name: ", p), err)
+		}
+	}
+	return err
+}
+
+func (p *AccessControl) writeField3(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "access", thrift.I32, 3); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 3:access: ", p), err)
+	}
+	if err := oprot.WriteI32(ctx, int32(p.Access)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.access (3) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 3:access: ", p), err)
+	}
+	return err
+}
+
+func (p *AccessControl) Equals(other *AccessControl) bool {
+	if p == other {
+		return true
+	} else if p == nil || other == nil {
+		return false
+	}
+	if p.Type != other.Type {
+		return false
+	}
+	if p.Name != other.Name {
+		if p.Name == nil || other.Name == nil {
+			return false
+		}
+		if (*p.Name) != (*other.Name) {
+			return false
+		}
+	}
+	if p.Access != other.Access {
+		return false
+	}
+	return true
+}
+
+func (p *AccessControl) String() string {
+	if p == nil {
+		return "<nil>"
+	}
+	return fmt.Sprintf("AccessControl(%+v)", *p)
+}
+
+func (p *AccessControl) LogValue() slog.Value {
+	if p == nil {
+		return slog.AnyValue(nil)
+	}
+	v := thrift.SlogTStructWrapper{
+		Type:  "*wire.AccessControl",
+		Value: p,
+	}
+	return slog.AnyValue(v)
+}
+
+var _ slog.LogValuer = (*AccessControl)(nil)
+
+func (p *AccessControl) Validate() error {
+	return nil
+}
+
+// Attributes:
+//   - Acl
+//   - ReplicationFactor
+type SettableBlobMeta struct {
+	Acl               []*AccessControl `thrift:"acl,1" db:"acl" json:"acl"`
+	ReplicationFactor *int32           `thrift:"replication_factor,2" db:"replication_factor" json:"replication_factor,omitempty"`
+}
+
+func NewSettableBlobMeta() *SettableBlobMeta {
+	return &SettableBlobMeta{}
+}
+
+func (p *SettableBlobMeta) GetAcl() []*AccessControl {
+	return p.Acl
+}
+
+var SettableBlobMeta_ReplicationFactor_DEFAULT int32
+
+func (p *SettableBlobMeta) GetReplicationFactor() int32 {
+	if !p.IsSetReplicationFactor() {
+		return SettableBlobMeta_ReplicationFactor_DEFAULT
+	}
+	return *p.ReplicationFactor
+}
+
+func (p *SettableBlobMeta) IsSetReplicationFactor() bool {
+	return p.ReplicationFactor != nil
+}
+
+func (p *SettableBlobMeta) Read(ctx context.Context, iprot thrift.TProtocol) error {
+	if _, err := iprot.ReadStructBegin(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
+	}
+
+	for {
+		_, fieldTypeId, fieldId, err := iprot.ReadFieldBegin(ctx)
+		if err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T field %d read error: ", p, fieldId), err)
+		}
+		if fieldTypeId == thrift.STOP {
+			break
+		}
+		switch fieldId {
+		case 1:
+			if fieldTypeId == thrift.LIST {
+				if err := p.ReadField1(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 2:
+			if fieldTypeId == thrift.I32 {
+				if err := p.ReadField2(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		default:
+			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+				return err
+			}
+		}
+		if err := iprot.ReadFieldEnd(ctx); err != nil {
+			return err
+		}
+	}
+	if err := iprot.ReadStructEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read struct end error: ", p), err)
+	}
+	return nil
+}
+
+func (p *SettableBlobMeta) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+	_, size, err := iprot.ReadListBegin(ctx)
+	if err != nil {
+		return thrift.PrependError("error reading list begin: ", err)
+	}
+	tSlice := make([]*AccessControl, 0, size)
+	p.Acl = tSlice
+	for i := 0; i < size; i++ {
+		_elem100 := &AccessControl{}
+		if err := _elem100.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem100), err)
+		}
+		p.Acl = append(p.Acl, _elem100)
+	}
+	if err := iprot.ReadListEnd(ctx); err != nil {
+		return thrift.PrependError("error reading list end: ", err)
+	}
+	return nil
+}
+
+func (p *SettableBlobMeta) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadI32(ctx); err != nil {
+		return thrift.PrependError("error reading field 2: ", err)
+	} else {
+		p.ReplicationFactor = &v
+	}
+	return nil
+}
+
+func (p *SettableBlobMeta) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "SettableBlobMeta"); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
+	}
+	if p != nil {
+		if err := p.writeField1(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField2(ctx, oprot); err != nil {
+			return err
+		}
+	}
+	if err := oprot.WriteFieldStop(ctx); err != nil {
+		return thrift.PrependError("write field stop error: ", err)
+	}
+	if err := oprot.WriteStructEnd(ctx); err != nil {
+		return thrift.PrependError("write struct stop error: ", err)
+	}
+	return nil
+}
+
+func (p *SettableBlobMeta) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "acl", thrift.LIST, 1); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:acl: ", p), err)
+	}
+	if err := oprot.WriteListBegin(ctx, thrift.STRUCT, len(p.Acl)); err != nil {
+		return thrift.PrependError("error writing list begin: ", err)
+	}
+	for _, v := range p.Acl {
+		if err := v.Write(ctx, oprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error writing struct: ", v), err)
+		}
+	}
+	if err := oprot.WriteListEnd(ctx); err != nil {
+		return thrift.PrependError("error writing list end: ", err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 1:acl: ", p), err)
+	}
+	return err
+}
+
+func (p *SettableBlobMeta) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetReplicationFactor() {
+		if err := oprot.WriteFieldBegin(ctx, "replication_factor", thrift.I32, 2); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 2:replication_factor: ", p), err)
+		}
+		if err := oprot.WriteI32(ctx, int32(*p.ReplicationFactor)); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T.replication_factor (2) field write error: ", p), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 2:replication_factor: ", p), err)
+		}
+	}
+	return err
+}
+
+func (p *SettableBlobMeta) Equals(other *SettableBlobMeta) bool {
+	if p == other {
+		return true
+	} else if p == nil || other == nil {
+		return false
+	}
+	if len(p.Acl) != len(other.Acl) {
+		return false
+	}
+	for i, _tgt := range p.Acl {
+		_src101 := other.Acl[i]
+		if !_tgt.Equals(_src101) {
+			return false
+		}
+	}
+	if p.ReplicationFactor != other.ReplicationFactor {
+		if p.ReplicationFactor == nil || other.ReplicationFactor == nil {
+			return false
+		}
+		if (*p.ReplicationFactor) != (*other.ReplicationFactor) {
+			return false
+		}
+	}
+	return true
+}
+
+func (p *SettableBlobMeta) String() string {
+	if p == nil {
+		return "<nil>"
+	}
+	return fmt.Sprintf("SettableBlobMeta(%+v)", *p)
+}
+
+func (p *SettableBlobMeta) LogValue() slog.Value {
+	if p == nil {
+		return slog.AnyValue(nil)
+	}
+	v := thrift.SlogTStructWrapper{
+		Type:  "*wire.SettableBlobMeta",
+		Value: p,
+	}
+	return slog.AnyValue(v)
+}
+
+var _ slog.LogValuer = (*SettableBlobMeta)(nil)
+
+func (p *SettableBlobMeta) Validate() error {
+	return nil
+}
+
+// Attributes:
+//   - Settable
+type ReadableBlobMeta struct {
+	Settable *SettableBlobMeta `thrift:"settable,1" db:"settable" json:"settable"`
+}
+
+func NewReadableBlobMeta() *ReadableBlobMeta {
+	return &ReadableBlobMeta{}
+}
+
+var ReadableBlobMeta_Settable_DEFAULT *SettableBlobMeta
+
+func (p *ReadableBlobMeta) GetSettable() *SettableBlobMeta {
+	if !p.IsSetSettable() {
+		return ReadableBlobMeta_Settable_DEFAULT
+	}
+	return p.Settable
+}
+
+func (p *ReadableBlobMeta) IsSetSettable() bool {
+	return p.Settable != nil
+}
+
+func (p *ReadableBlobMeta) Read(ctx context.Context, iprot thrift.TProtocol) error {
+	if _, err := iprot.ReadStructBegin(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
+	}
+
+	for {
+		_, fieldTypeId, fieldId, err := iprot.ReadFieldBegin(ctx)
+		if err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T field %d read error: ", p, fieldId), err)
+		}
+		if fieldTypeId == thrift.STOP {
+			break
+		}
+		switch fieldId {
+		case 1:
+			if fieldTypeId == thrift.STRUCT {
+				if err := p.ReadField1(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		default:
+			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+				return err
+			}
+		}
+		if err := iprot.ReadFieldEnd(ctx); err != nil {
+			return err
+		}
+	}
+	if err := iprot.ReadStructEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read struct end error: ", p), err)
+	}
+	return nil
+}
+
+func (p *ReadableBlobMeta) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+	p.Settable = &SettableBlobMeta{}
+	if err := p.Settable.Read(ctx, iprot); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", p.Settable), err)
+	}
+	return nil
+}
+
+func (p *ReadableBlobMeta) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "ReadableBlobMeta"); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
+	}
+	if p != nil {
+		if err := p.writeField1(ctx, oprot); err != nil {
+			return err
+		}
+	}
+	if err := oprot.WriteFieldStop(ctx); err != nil {
+		return thrift.PrependError("write field stop error: ", err)
+	}
+	if err := oprot.WriteStructEnd(ctx); err != nil {
+		return thrift.PrependError("write struct stop error: ", err)
+	}
+	return nil
+}
+
+func (p *ReadableBlobMeta) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "settable", thrift.STRUCT, 1); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:settable: ", p), err)
+	}
+	if err := p.Settable.Write(ctx, oprot); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T error writing struct: ", p.Settable), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 1:settable: ", p), err)
+	}
+	return err
+}
+
+func (p *ReadableBlobMeta) Equals(other *ReadableBlobMeta) bool {
+	if p == other {
+		return true
+	} else if p == nil || other == nil {
+		return false
+	}
+	if !p.Settable.Equals(other.Settable) {
+		return false
+	}
+	return true
+}
+
+func (p *ReadableBlobMeta) String() string {
+	if p == nil {
+		return "<nil>"
+	}
+	return fmt.Sprintf("ReadableBlobMeta(%+v)", *p)
+}
+
+func (p *ReadableBlobMeta) LogValue() slog.Value {
+	if p == nil {
+		return slog.AnyValue(nil)
+	}
+	v := thrift.SlogTStructWrapper{
+		Type:  "*wire.ReadableBlobMeta",
+		Value: p,
+	}
+	return slog.AnyValue(v)
+}
+
+var _ slog.LogValuer = (*ReadableBlobMeta)(nil)
+
+func (p *ReadableBlobMeta) Validate() error {
+	return nil
+}
+
+// Attributes:
+//   - Session
+//   - DataSize
+type BeginDownloadResult_ struct {
+	// unused field # 1
+	Session  string `thrift:"session,2" db:"session" json:"session"`
+	DataSize *int64 `thrift:"data_size,3" db:"data_size" json:"data_size,omitempty"`
+}
+
+func NewBeginDownloadResult_() *BeginDownloadResult_ {
+	return &BeginDownloadResult_{}
+}
+
+func (p *BeginDownloadResult_) GetSession() string {
+	return p.Session
+}
+
+var BeginDownloadResult__DataSize_DEFAULT int64
+
+func (p *BeginDownloadResult_) GetDataSize() int64 {
+	if !p.IsSetDataSize() {
+		return BeginDownloadResult__DataSize_DEFAULT
+	}
+	return *p.DataSize
+}
+
+func (p *BeginDownloadResult_) IsSetDataSize() bool {
+	return p.DataSize != nil
+}
+
+func (p *BeginDownloadResult_) Read(ctx context.Context, iprot thrift.TProtocol) error {
+	if _, err := iprot.ReadStructBegin(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
+	}
+
+	for {
+		_, fieldTypeId, fieldId, err := iprot.ReadFieldBegin(ctx)
+		if err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T field %d read error: ", p, fieldId), err)
+		}
+		if fieldTypeId == thrift.STOP {
+			break
+		}
+		switch fieldId {
+		case 2:
+			if fieldTypeId == thrift.STRING {
+				if err := p.ReadField2(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 3:
+			if fieldTypeId == thrift.I64 {
+				if err := p.ReadField3(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		default:
+			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+				return err
+			}
+		}
+		if err := iprot.ReadFieldEnd(ctx); err != nil {
+			return err
+		}
+	}
+	if err := iprot.ReadStructEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read struct end error: ", p), err)
+	}
+	return nil
+}
+
+func (p *BeginDownloadResult_) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadString(ctx); err != nil {
+		return thrift.PrependError("error reading field 2: ", err)
+	} else {
+		p.Session = v
+	}
+	return nil
+}
+
+func (p *BeginDownloadResult_) ReadField3(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadI64(ctx); err != nil {
+		return thrift.PrependError("error reading field 3: ", err)
+	} else {
+		p.DataSize = &v
+	}
+	return nil
+}
+
+func (p *BeginDownloadResult_) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "BeginDownloadResult"); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
+	}
+	if p != nil {
+		if err := p.writeField2(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField3(ctx, oprot); err != nil {
+			return err
+		}
+	}
+	if err := oprot.WriteFieldStop(ctx); err != nil {
+		return thrift.PrependError("write field stop error: ", err)
+	}
+	if err := oprot.WriteStructEnd(ctx); err != nil {
+		return thrift.PrependError("write struct stop error: ", err)
+	}
+	return nil
+}
+
+func (p *BeginDownloadResult_) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "session", thrift.STRING, 2); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 2:session: ", p), err)
+	}
+	if err := oprot.WriteString(ctx, string(p.Session)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.session (2) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 2:session: ", p), err)
+	}
+	return err
+}
+
+func (p *BeginDownloadResult_) writeField3(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetDataSize() {
+		if err := oprot.WriteFieldBegin(ctx, "data_size", thrift.I64, 3); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 3:data_size: ", p), err)
+		}
+		if err := oprot.WriteI64(ctx, int64(*p.DataSize)); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T.data_size (3) field write error: ", p), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 3:data_size: ", p), err)
+		}
+	}
+	return err
+}
+
+func (p *BeginDownloadResult_) Equals(other *BeginDownloadResult_) bool {
+	if p == other {
+		return true
+	} else if p == nil || other == nil {
+		return false
+	}
+	if p.Session != other.Session {
+		return false
+	}
+	if p.DataSize != other.DataSize {
+		if p.DataSize == nil || other.DataSize == nil {
+			return false
+		}
+		if (*p.DataSize) != (*other.DataSize) {
+			return false
+		}
+	}
+	return true
+}
+
+func (p *BeginDownloadResult_) String() string {
+	if p == nil {
+		return "<nil>"
+	}
+	return fmt.Sprintf("BeginDownloadResult_(%+v)", *p)
+}
+
+func (p *BeginDownloadResult_) LogValue() slog.Value {
+	if p == nil {
+		return slog.AnyValue(nil)
+	}
+	v := thrift.SlogTStructWrapper{
+		Type:  "*wire.BeginDownloadResult_",
+		Value: p,
+	}
+	return slog.AnyValue(v)
+}
+
+var _ slog.LogValuer = (*BeginDownloadResult_)(nil)
+
+func (p *BeginDownloadResult_) Validate() error {
+	return nil
+}
+
 type Nimbus interface {
 	GetLeader(ctx context.Context) (_r *NimbusSummary, _err error)
 	GetClusterInfo(ctx context.Context) (_r *ClusterSummary, _err error)
@@ -4174,107 +9698,107 @@ func (p *NimbusClient) SetLastResponseMeta_(meta thrift.ResponseMeta) {
 }
 
 func (p *NimbusClient) GetLeader(ctx context.Context) (_r *NimbusSummary, _err error) {
-	var _args62 NimbusGetLeaderArgs
-	var _result64 NimbusGetLeaderResult
-	var _meta63 thrift.ResponseMeta
-	_meta63, _err = p.Client_().Call(ctx, "getLeader", &_args62, &_result64)
-	p.SetLastResponseMeta_(_meta63)
+	var _args102 NimbusGetLeaderArgs
+	var _result104 NimbusGetLeaderResult
+	var _meta103 thrift.ResponseMeta
+	_meta103, _err = p.Client_().Call(ctx, "getLeader", &_args102, &_result104)
+	p.SetLastResponseMeta_(_meta103)
 	if _err != nil {
 		return
 	}
 	switch {
-	case _result64.Aze != nil:
-		return _r, _result64.Aze
+	case _result104.Aze != nil:
+		return _r, _result104.Aze
 	}
 
-	if _ret65 := _result64.GetSuccess(); _ret65 != nil {
-		return _ret65, nil
+	if _ret105 := _result104.GetSuccess(); _ret105 != nil {
+		return _ret105, nil
 	}
 	return nil, thrift.NewTApplicationException(thrift.MISSING_RESULT, "getLeader failed: unknown result")
 }
 
 func (p *NimbusClient) GetClusterInfo(ctx context.Context) (_r *ClusterSummary, _err error) {
-	var _args66 NimbusGetClusterInfoArgs
-	var _result68 NimbusGetClusterInfoResult
-	var _meta67 thrift.ResponseMeta
-	_meta67, _err = p.Client_().Call(ctx, "getClusterInfo", &_args66, &_result68)
-	p.SetLastResponseMeta_(_meta67)
+	var _args106 NimbusGetClusterInfoArgs
+	var _result108 NimbusGetClusterInfoResult
+	var _meta107 thrift.ResponseMeta
+	_meta107, _err = p.Client_().Call(ctx, "getClusterInfo", &_args106, &_result108)
+	p.SetLastResponseMeta_(_meta107)
 	if _err != nil {
 		return
 	}
 	switch {
-	case _result68.Aze != nil:
-		return _r, _result68.Aze
+	case _result108.Aze != nil:
+		return _r, _result108.Aze
 	}
 
-	if _ret69 := _result68.GetSuccess(); _ret69 != nil {
-		return _ret69, nil
+	if _ret109 := _result108.GetSuccess(); _ret109 != nil {
+		return _ret109, nil
 	}
 	return nil, thrift.NewTApplicationException(thrift.MISSING_RESULT, "getClusterInfo failed: unknown result")
 }
 
 func (p *NimbusClient) GetNimbusConf(ctx context.Context) (_r string, _err error) {
-	var _args70 NimbusGetNimbusConfArgs
-	var _result72 NimbusGetNimbusConfResult
-	var _meta71 thrift.ResponseMeta
-	_meta71, _err = p.Client_().Call(ctx, "getNimbusConf", &_args70, &_result72)
-	p.SetLastResponseMeta_(_meta71)
+	var _args110 NimbusGetNimbusConfArgs
+	var _result112 NimbusGetNimbusConfResult
+	var _meta111 thrift.ResponseMeta
+	_meta111, _err = p.Client_().Call(ctx, "getNimbusConf", &_args110, &_result112)
+	p.SetLastResponseMeta_(_meta111)
 	if _err != nil {
 		return
 	}
 	switch {
-	case _result72.Aze != nil:
-		return _r, _result72.Aze
+	case _result112.Aze != nil:
+		return _r, _result112.Aze
 	}
 
-	return _result72.GetSuccess(), nil
+	return _result112.GetSuccess(), nil
 }
 
 // Parameters:
 //   - ID
 func (p *NimbusClient) GetTopologyConf(ctx context.Context, id string) (_r string, _err error) {
-	var _args73 NimbusGetTopologyConfArgs
-	_args73.ID = id
-	var _result75 NimbusGetTopologyConfResult
-	var _meta74 thrift.ResponseMeta
-	_meta74, _err = p.Client_().Call(ctx, "getTopologyConf", &_args73, &_result75)
-	p.SetLastResponseMeta_(_meta74)
+	var _args113 NimbusGetTopologyConfArgs
+	_args113.ID = id
+	var _result115 NimbusGetTopologyConfResult
+	var _meta114 thrift.ResponseMeta
+	_meta114, _err = p.Client_().Call(ctx, "getTopologyConf", &_args113, &_result115)
+	p.SetLastResponseMeta_(_meta114)
 	if _err != nil {
 		return
 	}
 	switch {
-	case _result75.E != nil:
-		return _r, _result75.E
-	case _result75.Aze != nil:
-		return _r, _result75.Aze
+	case _result115.E != nil:
+		return _r, _result115.E
+	case _result115.Aze != nil:
+		return _r, _result115.Aze
 	}
 
-	return _result75.GetSuccess(), nil
+	return _result115.GetSuccess(), nil
 }
 
 // Parameters:
 //   - ID
 //   - Options
 func (p *NimbusClient) GetTopologyInfoWithOpts(ctx context.Context, id string, options *GetInfoOptions) (_r *TopologyInfo, _err error) {
-	var _args76 NimbusGetTopologyInfoWithOptsArgs
-	_args76.ID = id
-	_args76.Options = options
-	var _result78 NimbusGetTopologyInfoWithOptsResult
-	var _meta77 thrift.ResponseMeta
-	_meta77, _err = p.Client_().Call(ctx, "getTopologyInfoWithOpts", &_args76, &_result78)
-	p.SetLastResponseMeta_(_meta77)
+	var _args116 NimbusGetTopologyInfoWithOptsArgs
+	_args116.ID = id
+	_args116.Options = options
+	var _result118 NimbusGetTopologyInfoWithOptsResult
+	var _meta117 thrift.ResponseMeta
+	_meta117, _err = p.Client_().Call(ctx, "getTopologyInfoWithOpts", &_args116, &_result118)
+	p.SetLastResponseMeta_(_meta117)
 	if _err != nil {
 		return
 	}
 	switch {
-	case _result78.E != nil:
-		return _r, _result78.E
-	case _result78.Aze != nil:
-		return _r, _result78.Aze
+	case _result118.E != nil:
+		return _r, _result118.E
+	case _result118.Aze != nil:
+		return _r, _result118.Aze
 	}
 
-	if _ret79 := _result78.GetSuccess(); _ret79 != nil {
-		return _ret79, nil
+	if _ret119 := _result118.GetSuccess(); _ret119 != nil {
+		return _ret119, nil
 	}
 	return nil, thrift.NewTApplicationException(thrift.MISSING_RESULT, "getTopologyInfoWithOpts failed: unknown result")
 }
@@ -4299,13 +9823,13 @@ func (p *NimbusProcessor) ProcessorMap() map[string]thrift.TProcessorFunction {
 
 func NewNimbusProcessor(handler Nimbus) *NimbusProcessor {
 
-	self80 := &NimbusProcessor{handler: handler, processorMap: make(map[string]thrift.TProcessorFunction)}
-	self80.processorMap["getLeader"] = &nimbusProcessorGetLeader{handler: handler}
-	self80.processorMap["getClusterInfo"] = &nimbusProcessorGetClusterInfo{handler: handler}
-	self80.processorMap["getNimbusConf"] = &nimbusProcessorGetNimbusConf{handler: handler}
-	self80.processorMap["getTopologyConf"] = &nimbusProcessorGetTopologyConf{handler: handler}
-	self80.processorMap["getTopologyInfoWithOpts"] = &nimbusProcessorGetTopologyInfoWithOpts{handler: handler}
-	return self80
+	self120 := &NimbusProcessor{handler: handler, processorMap: make(map[string]thrift.TProcessorFunction)}
+	self120.processorMap["getLeader"] = &nimbusProcessorGetLeader{handler: handler}
+	self120.processorMap["getClusterInfo"] = &nimbusProcessorGetClusterInfo{handler: handler}
+	self120.processorMap["getNimbusConf"] = &nimbusProcessorGetNimbusConf{handler: handler}
+	self120.processorMap["getTopologyConf"] = &nimbusProcessorGetTopologyConf{handler: handler}
+	self120.processorMap["getTopologyInfoWithOpts"] = &nimbusProcessorGetTopologyInfoWithOpts{handler: handler}
+	return self120
 }
 
 func (p *NimbusProcessor) Process(ctx context.Context, iprot, oprot thrift.TProtocol) (success bool, err thrift.TException) {
@@ -4318,12 +9842,12 @@ func (p *NimbusProcessor) Process(ctx context.Context, iprot, oprot thrift.TProt
 	}
 	iprot.Skip(ctx, thrift.STRUCT)
 	iprot.ReadMessageEnd(ctx)
-	x81 := thrift.NewTApplicationException(thrift.UNKNOWN_METHOD, "Unknown function "+name)
+	x121 := thrift.NewTApplicationException(thrift.UNKNOWN_METHOD, "Unknown function "+name)
 	oprot.WriteMessageBegin(ctx, name, thrift.EXCEPTION, seqId)
-	x81.Write(ctx, oprot)
+	x121.Write(ctx, oprot)
 	oprot.WriteMessageEnd(ctx)
 	oprot.Flush(ctx)
-	return false, x81
+	return false, x121
 }
 
 type nimbusProcessorGetLeader struct {
@@ -4331,7 +9855,7 @@ type nimbusProcessorGetLeader struct {
 }
 
 func (p *nimbusProcessorGetLeader) Process(ctx context.Context, seqId int32, iprot, oprot thrift.TProtocol) (success bool, err thrift.TException) {
-	var _write_err82 thrift.TException
+	var _write_err122 thrift.TException
 	args := NimbusGetLeaderArgs{}
 	if err2 := args.Read(ctx, iprot); err2 != nil {
 		iprot.ReadMessageEnd(ctx)
@@ -4392,22 +9916,22 @@ func (p *nimbusProcessorGetLeader) Process(ctx context.Context, seqId int32, ipr
 					}
 				}
 			}
-			_exc83 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing getLeader: "+err2.Error())
+			_exc123 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing getLeader: "+err2.Error())
 			if err2 := oprot.WriteMessageBegin(ctx, "getLeader", thrift.EXCEPTION, seqId); err2 != nil {
-				_write_err82 = thrift.WrapTException(err2)
+				_write_err122 = thrift.WrapTException(err2)
 			}
-			if err2 := _exc83.Write(ctx, oprot); _write_err82 == nil && err2 != nil {
-				_write_err82 = thrift.WrapTException(err2)
+			if err2 := _exc123.Write(ctx, oprot); _write_err122 == nil && err2 != nil {
+				_write_err122 = thrift.WrapTException(err2)
 			}
-			if err2 := oprot.WriteMessageEnd(ctx); _write_err82 == nil && err2 != nil {
-				_write_err82 = thrift.WrapTException(err2)
+			if err2 := oprot.WriteMessageEnd(ctx); _write_err122 == nil && err2 != nil {
+				_write_err122 = thrift.WrapTException(err2)
 			}
-			if err2 := oprot.Flush(ctx); _write_err82 == nil && err2 != nil {
-				_write_err82 = thrift.WrapTException(err2)
+			if err2 := oprot.Flush(ctx); _write_err122 == nil && err2 != nil {
+				_write_err122 = thrift.WrapTException(err2)
 			}
-			if _write_err82 != nil {
+			if _write_err122 != nil {
 				return false, &thrift.ProcessorError{
-					WriteError:    _write_err82,
+					WriteError:    _write_err122,
 					EndpointError: err,
 				}
 			}
@@ -4418,20 +9942,20 @@ func (p *nimbusProcessorGetLeader) Process(ctx context.Context, seqId int32, ipr
 	}
 	tickerCancel()
 	if err2 := oprot.WriteMessageBegin(ctx, "getLeader", thrift.REPLY, seqId); err2 != nil {
-		_write_err82 = thrift.WrapTException(err2)
+		_write_err122 = thrift.WrapTException(err2)
 	}
-	if err2 := result.Write(ctx, oprot); _write_err82 == nil && err2 != nil {
-		_write_err82 = thrift.WrapTException(err2)
+	if err2 := result.Write(ctx, oprot); _write_err122 == nil && err2 != nil {
+		_write_err122 = thrift.WrapTException(err2)
 	}
-	if err2 := oprot.WriteMessageEnd(ctx); _write_err82 == nil && err2 != nil {
-		_write_err82 = thrift.WrapTException(err2)
+	if err2 := oprot.WriteMessageEnd(ctx); _write_err122 == nil && err2 != nil {
+		_write_err122 = thrift.WrapTException(err2)
 	}
-	if err2 := oprot.Flush(ctx); _write_err82 == nil && err2 != nil {
-		_write_err82 = thrift.WrapTException(err2)
+	if err2 := oprot.Flush(ctx); _write_err122 == nil && err2 != nil {
+		_write_err122 = thrift.WrapTException(err2)
 	}
-	if _write_err82 != nil {
+	if _write_err122 != nil {
 		return false, &thrift.ProcessorError{
-			WriteError:    _write_err82,
+			WriteError:    _write_err122,
 			EndpointError: err,
 		}
 	}
@@ -4443,7 +9967,7 @@ type nimbusProcessorGetClusterInfo struct {
 }
 
 func (p *nimbusProcessorGetClusterInfo) Process(ctx context.Context, seqId int32, iprot, oprot thrift.TProtocol) (success bool, err thrift.TException) {
-	var _write_err84 thrift.TException
+	var _write_err124 thrift.TException
 	args := NimbusGetClusterInfoArgs{}
 	if err2 := args.Read(ctx, iprot); err2 != nil {
 		iprot.ReadMessageEnd(ctx)
@@ -4504,22 +10028,22 @@ func (p *nimbusProcessorGetClusterInfo) Process(ctx context.Context, seqId int32
 					}
 				}
 			}
-			_exc85 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing getClusterInfo: "+err2.Error())
+			_exc125 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing getClusterInfo: "+err2.Error())
 			if err2 := oprot.WriteMessageBegin(ctx, "getClusterInfo", thrift.EXCEPTION, seqId); err2 != nil {
-				_write_err84 = thrift.WrapTException(err2)
+				_write_err124 = thrift.WrapTException(err2)
 			}
-			if err2 := _exc85.Write(ctx, oprot); _write_err84 == nil && err2 != nil {
-				_write_err84 = thrift.WrapTException(err2)
+			if err2 := _exc125.Write(ctx, oprot); _write_err124 == nil && err2 != nil {
+				_write_err124 = thrift.WrapTException(err2)
 			}
-			if err2 := oprot.WriteMessageEnd(ctx); _write_err84 == nil && err2 != nil {
-				_write_err84 = thrift.WrapTException(err2)
+			if err2 := oprot.WriteMessageEnd(ctx); _write_err124 == nil && err2 != nil {
+				_write_err124 = thrift.WrapTException(err2)
 			}
-			if err2 := oprot.Flush(ctx); _write_err84 == nil && err2 != nil {
-				_write_err84 = thrift.WrapTException(err2)
+			if err2 := oprot.Flush(ctx); _write_err124 == nil && err2 != nil {
+				_write_err124 = thrift.WrapTException(err2)
 			}
-			if _write_err84 != nil {
+			if _write_err124 != nil {
 				return false, &thrift.ProcessorError{
-					WriteError:    _write_err84,
+					WriteError:    _write_err124,
 					EndpointError: err,
 				}
 			}
@@ -4530,20 +10054,20 @@ func (p *nimbusProcessorGetClusterInfo) Process(ctx context.Context, seqId int32
 	}
 	tickerCancel()
 	if err2 := oprot.WriteMessageBegin(ctx, "getClusterInfo", thrift.REPLY, seqId); err2 != nil {
-		_write_err84 = thrift.WrapTException(err2)
+		_write_err124 = thrift.WrapTException(err2)
 	}
-	if err2 := result.Write(ctx, oprot); _write_err84 == nil && err2 != nil {
-		_write_err84 = thrift.WrapTException(err2)
+	if err2 := result.Write(ctx, oprot); _write_err124 == nil && err2 != nil {
+		_write_err124 = thrift.WrapTException(err2)
 	}
-	if err2 := oprot.WriteMessageEnd(ctx); _write_err84 == nil && err2 != nil {
-		_write_err84 = thrift.WrapTException(err2)
+	if err2 := oprot.WriteMessageEnd(ctx); _write_err124 == nil && err2 != nil {
+		_write_err124 = thrift.WrapTException(err2)
 	}
-	if err2 := oprot.Flush(ctx); _write_err84 == nil && err2 != nil {
-		_write_err84 = thrift.WrapTException(err2)
+	if err2 := oprot.Flush(ctx); _write_err124 == nil && err2 != nil {
+		_write_err124 = thrift.WrapTException(err2)
 	}
-	if _write_err84 != nil {
+	if _write_err124 != nil {
 		return false, &thrift.ProcessorError{
-			WriteError:    _write_err84,
+			WriteError:    _write_err124,
 			EndpointError: err,
 		}
 	}
@@ -4555,7 +10079,7 @@ type nimbusProcessorGetNimbusConf struct {
 }
 
 func (p *nimbusProcessorGetNimbusConf) Process(ctx context.Context, seqId int32, iprot, oprot thrift.TProtocol) (success bool, err thrift.TException) {
-	var _write_err86 thrift.TException
+	var _write_err126 thrift.TException
 	args := NimbusGetNimbusConfArgs{}
 	if err2 := args.Read(ctx, iprot); err2 != nil {
 		iprot.ReadMessageEnd(ctx)
@@ -4616,22 +10140,22 @@ func (p *nimbusProcessorGetNimbusConf) Process(ctx context.Context, seqId int32,
 					}
 				}
 			}
-			_exc87 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing getNimbusConf: "+err2.Error())
+			_exc127 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing getNimbusConf: "+err2.Error())
 			if err2 := oprot.WriteMessageBegin(ctx, "getNimbusConf", thrift.EXCEPTION, seqId); err2 != nil {
-				_write_err86 = thrift.WrapTException(err2)
+				_write_err126 = thrift.WrapTException(err2)
 			}
-			if err2 := _exc87.Write(ctx, oprot); _write_err86 == nil && err2 != nil {
-				_write_err86 = thrift.WrapTException(err2)
+			if err2 := _exc127.Write(ctx, oprot); _write_err126 == nil && err2 != nil {
+				_write_err126 = thrift.WrapTException(err2)
 			}
-			if err2 := oprot.WriteMessageEnd(ctx); _write_err86 == nil && err2 != nil {
-				_write_err86 = thrift.WrapTException(err2)
+			if err2 := oprot.WriteMessageEnd(ctx); _write_err126 == nil && err2 != nil {
+				_write_err126 = thrift.WrapTException(err2)
 			}
-			if err2 := oprot.Flush(ctx); _write_err86 == nil && err2 != nil {
-				_write_err86 = thrift.WrapTException(err2)
+			if err2 := oprot.Flush(ctx); _write_err126 == nil && err2 != nil {
+				_write_err126 = thrift.WrapTException(err2)
 			}
-			if _write_err86 != nil {
+			if _write_err126 != nil {
 				return false, &thrift.ProcessorError{
-					WriteError:    _write_err86,
+					WriteError:    _write_err126,
 					EndpointError: err,
 				}
 			}
@@ -4642,20 +10166,20 @@ func (p *nimbusProcessorGetNimbusConf) Process(ctx context.Context, seqId int32,
 	}
 	tickerCancel()
 	if err2 := oprot.WriteMessageBegin(ctx, "getNimbusConf", thrift.REPLY, seqId); err2 != nil {
-		_write_err86 = thrift.WrapTException(err2)
+		_write_err126 = thrift.WrapTException(err2)
 	}
-	if err2 := result.Write(ctx, oprot); _write_err86 == nil && err2 != nil {
-		_write_err86 = thrift.WrapTException(err2)
+	if err2 := result.Write(ctx, oprot); _write_err126 == nil && err2 != nil {
+		_write_err126 = thrift.WrapTException(err2)
 	}
-	if err2 := oprot.WriteMessageEnd(ctx); _write_err86 == nil && err2 != nil {
-		_write_err86 = thrift.WrapTException(err2)
+	if err2 := oprot.WriteMessageEnd(ctx); _write_err126 == nil && err2 != nil {
+		_write_err126 = thrift.WrapTException(err2)
 	}
-	if err2 := oprot.Flush(ctx); _write_err86 == nil && err2 != nil {
-		_write_err86 = thrift.WrapTException(err2)
+	if err2 := oprot.Flush(ctx); _write_err126 == nil && err2 != nil {
+		_write_err126 = thrift.WrapTException(err2)
 	}
-	if _write_err86 != nil {
+	if _write_err126 != nil {
 		return false, &thrift.ProcessorError{
-			WriteError:    _write_err86,
+			WriteError:    _write_err126,
 			EndpointError: err,
 		}
 	}
@@ -4667,7 +10191,7 @@ type nimbusProcessorGetTopologyConf struct {
 }
 
 func (p *nimbusProcessorGetTopologyConf) Process(ctx context.Context, seqId int32, iprot, oprot thrift.TProtocol) (success bool, err thrift.TException) {
-	var _write_err88 thrift.TException
+	var _write_err128 thrift.TException
 	args := NimbusGetTopologyConfArgs{}
 	if err2 := args.Read(ctx, iprot); err2 != nil {
 		iprot.ReadMessageEnd(ctx)
@@ -4730,22 +10254,22 @@ func (p *nimbusProcessorGetTopologyConf) Process(ctx context.Context, seqId int3
 					}
 				}
 			}
-			_exc89 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing getTopologyConf: "+err2.Error())
+			_exc129 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing getTopologyConf: "+err2.Error())
 			if err2 := oprot.WriteMessageBegin(ctx, "getTopologyConf", thrift.EXCEPTION, seqId); err2 != nil {
-				_write_err88 = thrift.WrapTException(err2)
+				_write_err128 = thrift.WrapTException(err2)
 			}
-			if err2 := _exc89.Write(ctx, oprot); _write_err88 == nil && err2 != nil {
-				_write_err88 = thrift.WrapTException(err2)
+			if err2 := _exc129.Write(ctx, oprot); _write_err128 == nil && err2 != nil {
+				_write_err128 = thrift.WrapTException(err2)
 			}
-			if err2 := oprot.WriteMessageEnd(ctx); _write_err88 == nil && err2 != nil {
-				_write_err88 = thrift.WrapTException(err2)
+			if err2 := oprot.WriteMessageEnd(ctx); _write_err128 == nil && err2 != nil {
+				_write_err128 = thrift.WrapTException(err2)
 			}
-			if err2 := oprot.Flush(ctx); _write_err88 == nil && err2 != nil {
-				_write_err88 = thrift.WrapTException(err2)
+			if err2 := oprot.Flush(ctx); _write_err128 == nil && err2 != nil {
+				_write_err128 = thrift.WrapTException(err2)
 			}
-			if _write_err88 != nil {
+			if _write_err128 != nil {
 				return false, &thrift.ProcessorError{
-					WriteError:    _write_err88,
+					WriteError:    _write_err128,
 					EndpointError: err,
 				}
 			}
@@ -4756,20 +10280,20 @@ func (p *nimbusProcessorGetTopologyConf) Process(ctx context.Context, seqId int3
 	}
 	tickerCancel()
 	if err2 := oprot.WriteMessageBegin(ctx, "getTopologyConf", thrift.REPLY, seqId); err2 != nil {
-		_write_err88 = thrift.WrapTException(err2)
+		_write_err128 = thrift.WrapTException(err2)
 	}
-	if err2 := result.Write(ctx, oprot); _write_err88 == nil && err2 != nil {
-		_write_err88 = thrift.WrapTException(err2)
+	if err2 := result.Write(ctx, oprot); _write_err128 == nil && err2 != nil {
+		_write_err128 = thrift.WrapTException(err2)
 	}
-	if err2 := oprot.WriteMessageEnd(ctx); _write_err88 == nil && err2 != nil {
-		_write_err88 = thrift.WrapTException(err2)
+	if err2 := oprot.WriteMessageEnd(ctx); _write_err128 == nil && err2 != nil {
+		_write_err128 = thrift.WrapTException(err2)
 	}
-	if err2 := oprot.Flush(ctx); _write_err88 == nil && err2 != nil {
-		_write_err88 = thrift.WrapTException(err2)
+	if err2 := oprot.Flush(ctx); _write_err128 == nil && err2 != nil {
+		_write_err128 = thrift.WrapTException(err2)
 	}
-	if _write_err88 != nil {
+	if _write_err128 != nil {
 		return false, &thrift.ProcessorError{
-			WriteError:    _write_err88,
+			WriteError:    _write_err128,
 			EndpointError: err,
 		}
 	}
@@ -4781,7 +10305,7 @@ type nimbusProcessorGetTopologyInfoWithOpts struct {
 }
 
 func (p *nimbusProcessorGetTopologyInfoWithOpts) Process(ctx context.Context, seqId int32, iprot, oprot thrift.TProtocol) (success bool, err thrift.TException) {
-	var _write_err90 thrift.TException
+	var _write_err130 thrift.TException
 	args := NimbusGetTopologyInfoWithOptsArgs{}
 	if err2 := args.Read(ctx, iprot); err2 != nil {
 		iprot.ReadMessageEnd(ctx)
@@ -4844,22 +10368,22 @@ func (p *nimbusProcessorGetTopologyInfoWithOpts) Process(ctx context.Context, se
 					}
 				}
 			}
-			_exc91 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing getTopologyInfoWithOpts: "+err2.Error())
+			_exc131 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing getTopologyInfoWithOpts: "+err2.Error())
 			if err2 := oprot.WriteMessageBegin(ctx, "getTopologyInfoWithOpts", thrift.EXCEPTION, seqId); err2 != nil {
-				_write_err90 = thrift.WrapTException(err2)
+				_write_err130 = thrift.WrapTException(err2)
 			}
-			if err2 := _exc91.Write(ctx, oprot); _write_err90 == nil && err2 != nil {
-				_write_err90 = thrift.WrapTException(err2)
+			if err2 := _exc131.Write(ctx, oprot); _write_err130 == nil && err2 != nil {
+				_write_err130 = thrift.WrapTException(err2)
 			}
-			if err2 := oprot.WriteMessageEnd(ctx); _write_err90 == nil && err2 != nil {
-				_write_err90 = thrift.WrapTException(err2)
+			if err2 := oprot.WriteMessageEnd(ctx); _write_err130 == nil && err2 != nil {
+				_write_err130 = thrift.WrapTException(err2)
 			}
-			if err2 := oprot.Flush(ctx); _write_err90 == nil && err2 != nil {
-				_write_err90 = thrift.WrapTException(err2)
+			if err2 := oprot.Flush(ctx); _write_err130 == nil && err2 != nil {
+				_write_err130 = thrift.WrapTException(err2)
 			}
-			if _write_err90 != nil {
+			if _write_err130 != nil {
 				return false, &thrift.ProcessorError{
-					WriteError:    _write_err90,
+					WriteError:    _write_err130,
 					EndpointError: err,
 				}
 			}
@@ -4870,20 +10394,20 @@ func (p *nimbusProcessorGetTopologyInfoWithOpts) Process(ctx context.Context, se
 	}
 	tickerCancel()
 	if err2 := oprot.WriteMessageBegin(ctx, "getTopologyInfoWithOpts", thrift.REPLY, seqId); err2 != nil {
-		_write_err90 = thrift.WrapTException(err2)
+		_write_err130 = thrift.WrapTException(err2)
 	}
-	if err2 := result.Write(ctx, oprot); _write_err90 == nil && err2 != nil {
-		_write_err90 = thrift.WrapTException(err2)
+	if err2 := result.Write(ctx, oprot); _write_err130 == nil && err2 != nil {
+		_write_err130 = thrift.WrapTException(err2)
 	}
-	if err2 := oprot.WriteMessageEnd(ctx); _write_err90 == nil && err2 != nil {
-		_write_err90 = thrift.WrapTException(err2)
+	if err2 := oprot.WriteMessageEnd(ctx); _write_err130 == nil && err2 != nil {
+		_write_err130 = thrift.WrapTException(err2)
 	}
-	if err2 := oprot.Flush(ctx); _write_err90 == nil && err2 != nil {
-		_write_err90 = thrift.WrapTException(err2)
+	if err2 := oprot.Flush(ctx); _write_err130 == nil && err2 != nil {
+		_write_err130 = thrift.WrapTException(err2)
 	}
-	if _write_err90 != nil {
+	if _write_err130 != nil {
 		return false, &thrift.ProcessorError{
-			WriteError:    _write_err90,
+			WriteError:    _write_err130,
 			EndpointError: err,
 		}
 	}
@@ -6344,3 +11868,8562 @@ func (p *NimbusGetTopologyInfoWithOptsResult) LogValue() slog.Value {
 }
 
 var _ slog.LogValuer = (*NimbusGetTopologyInfoWithOptsResult)(nil)
+
+type Control interface {
+	Nimbus
+	//What changing topologies takes. Storm has it all in one service, whose name is not on the wire.
+
+	// Parameters:
+	//  - ID
+	//
+	GetTopologySummary(ctx context.Context, id string) (_r *TopologySummary, _err error)
+	// Parameters:
+	//  - Name
+	//
+	GetTopologySummaryByName(ctx context.Context, name string) (_r *TopologySummary, _err error)
+	// Parameters:
+	//  - ID
+	//
+	GetUserTopology(ctx context.Context, id string) (_r *StormTopology, _err error)
+	// Parameters:
+	//  - Name
+	//
+	Activate(ctx context.Context, name string) (_err error)
+	// Parameters:
+	//  - Name
+	//
+	Deactivate(ctx context.Context, name string) (_err error)
+	// Parameters:
+	//  - Name
+	//  - Options
+	//
+	KillTopologyWithOpts(ctx context.Context, name string, options *KillOptions) (_err error)
+	// Parameters:
+	//  - Name
+	//  - Options
+	//
+	Rebalance(ctx context.Context, name string, options *RebalanceOptions) (_err error)
+	// Parameters:
+	//  - Name
+	//  - Jar
+	//  - Conf
+	//  - Topology
+	//  - Options
+	//
+	SubmitTopologyWithOpts(ctx context.Context, name string, jar string, conf string, topology *StormTopology, options *SubmitOptions) (_err error)
+	BeginFileUpload(ctx context.Context) (_r string, _err error)
+	// Parameters:
+	//  - Location
+	//  - Chunk
+	//
+	UploadChunk(ctx context.Context, location string, chunk []byte) (_err error)
+	// Parameters:
+	//  - Location
+	//
+	FinishFileUpload(ctx context.Context, location string) (_err error)
+	// Parameters:
+	//  - Key
+	//
+	GetBlobMeta(ctx context.Context, key string) (_r *ReadableBlobMeta, _err error)
+	// Parameters:
+	//  - Key
+	//
+	BeginBlobDownload(ctx context.Context, key string) (_r *BeginDownloadResult_, _err error)
+	// Parameters:
+	//  - Session
+	//
+	DownloadBlobChunk(ctx context.Context, session string) (_r []byte, _err error)
+	// Parameters:
+	//  - Key
+	//  - Meta
+	//
+	BeginCreateBlob(ctx context.Context, key string, meta *SettableBlobMeta) (_r string, _err error)
+	// Parameters:
+	//  - Session
+	//  - Chunk
+	//
+	UploadBlobChunk(ctx context.Context, session string, chunk []byte) (_err error)
+	// Parameters:
+	//  - Session
+	//
+	FinishBlobUpload(ctx context.Context, session string) (_err error)
+	// Parameters:
+	//  - Key
+	//
+	CreateStateInZookeeper(ctx context.Context, key string) (_err error)
+	// Parameters:
+	//  - Key
+	//
+	DeleteBlob(ctx context.Context, key string) (_err error)
+}
+
+// What changing topologies takes. Storm has it all in one service, whose name is not on the wire.
+type ControlClient struct {
+	*NimbusClient
+}
+
+func NewControlClientFactory(t thrift.TTransport, f thrift.TProtocolFactory) *ControlClient {
+	return &ControlClient{NimbusClient: NewNimbusClientFactory(t, f)}
+}
+
+func NewControlClientProtocol(t thrift.TTransport, iprot thrift.TProtocol, oprot thrift.TProtocol) *ControlClient {
+	return &ControlClient{NimbusClient: NewNimbusClientProtocol(t, iprot, oprot)}
+}
+
+func NewControlClient(c thrift.TClient) *ControlClient {
+	return &ControlClient{
+		NimbusClient: NewNimbusClient(c),
+	}
+}
+
+// Parameters:
+//   - ID
+func (p *ControlClient) GetTopologySummary(ctx context.Context, id string) (_r *TopologySummary, _err error) {
+	var _args132 ControlGetTopologySummaryArgs
+	_args132.ID = id
+	var _result134 ControlGetTopologySummaryResult
+	var _meta133 thrift.ResponseMeta
+	_meta133, _err = p.Client_().Call(ctx, "getTopologySummary", &_args132, &_result134)
+	p.SetLastResponseMeta_(_meta133)
+	if _err != nil {
+		return
+	}
+	switch {
+	case _result134.E != nil:
+		return _r, _result134.E
+	case _result134.Aze != nil:
+		return _r, _result134.Aze
+	}
+
+	if _ret135 := _result134.GetSuccess(); _ret135 != nil {
+		return _ret135, nil
+	}
+	return nil, thrift.NewTApplicationException(thrift.MISSING_RESULT, "getTopologySummary failed: unknown result")
+}
+
+// Parameters:
+//   - Name
+func (p *ControlClient) GetTopologySummaryByName(ctx context.Context, name string) (_r *TopologySummary, _err error) {
+	var _args136 ControlGetTopologySummaryByNameArgs
+	_args136.Name = name
+	var _result138 ControlGetTopologySummaryByNameResult
+	var _meta137 thrift.ResponseMeta
+	_meta137, _err = p.Client_().Call(ctx, "getTopologySummaryByName", &_args136, &_result138)
+	p.SetLastResponseMeta_(_meta137)
+	if _err != nil {
+		return
+	}
+	switch {
+	case _result138.E != nil:
+		return _r, _result138.E
+	case _result138.Aze != nil:
+		return _r, _result138.Aze
+	}
+
+	if _ret139 := _result138.GetSuccess(); _ret139 != nil {
+		return _ret139, nil
+	}
+	return nil, thrift.NewTApplicationException(thrift.MISSING_RESULT, "getTopologySummaryByName failed: unknown result")
+}
+
+// Parameters:
+//   - ID
+func (p *ControlClient) GetUserTopology(ctx context.Context, id string) (_r *StormTopology, _err error) {
+	var _args140 ControlGetUserTopologyArgs
+	_args140.ID = id
+	var _result142 ControlGetUserTopologyResult
+	var _meta141 thrift.ResponseMeta
+	_meta141, _err = p.Client_().Call(ctx, "getUserTopology", &_args140, &_result142)
+	p.SetLastResponseMeta_(_meta141)
+	if _err != nil {
+		return
+	}
+	switch {
+	case _result142.E != nil:
+		return _r, _result142.E
+	case _result142.Aze != nil:
+		return _r, _result142.Aze
+	}
+
+	if _ret143 := _result142.GetSuccess(); _ret143 != nil {
+		return _ret143, nil
+	}
+	return nil, thrift.NewTApplicationException(thrift.MISSING_RESULT, "getUserTopology failed: unknown result")
+}
+
+// Parameters:
+//   - Name
+func (p *ControlClient) Activate(ctx context.Context, name string) (_err error) {
+	var _args144 ControlActivateArgs
+	_args144.Name = name
+	var _result146 ControlActivateResult
+	var _meta145 thrift.ResponseMeta
+	_meta145, _err = p.Client_().Call(ctx, "activate", &_args144, &_result146)
+	p.SetLastResponseMeta_(_meta145)
+	if _err != nil {
+		return
+	}
+	switch {
+	case _result146.E != nil:
+		return _result146.E
+	case _result146.Aze != nil:
+		return _result146.Aze
+	}
+
+	return nil
+}
+
+// Parameters:
+//   - Name
+func (p *ControlClient) Deactivate(ctx context.Context, name string) (_err error) {
+	var _args147 ControlDeactivateArgs
+	_args147.Name = name
+	var _result149 ControlDeactivateResult
+	var _meta148 thrift.ResponseMeta
+	_meta148, _err = p.Client_().Call(ctx, "deactivate", &_args147, &_result149)
+	p.SetLastResponseMeta_(_meta148)
+	if _err != nil {
+		return
+	}
+	switch {
+	case _result149.E != nil:
+		return _result149.E
+	case _result149.Aze != nil:
+		return _result149.Aze
+	}
+
+	return nil
+}
+
+// Parameters:
+//   - Name
+//   - Options
+func (p *ControlClient) KillTopologyWithOpts(ctx context.Context, name string, options *KillOptions) (_err error) {
+	var _args150 ControlKillTopologyWithOptsArgs
+	_args150.Name = name
+	_args150.Options = options
+	var _result152 ControlKillTopologyWithOptsResult
+	var _meta151 thrift.ResponseMeta
+	_meta151, _err = p.Client_().Call(ctx, "killTopologyWithOpts", &_args150, &_result152)
+	p.SetLastResponseMeta_(_meta151)
+	if _err != nil {
+		return
+	}
+	switch {
+	case _result152.E != nil:
+		return _result152.E
+	case _result152.Aze != nil:
+		return _result152.Aze
+	}
+
+	return nil
+}
+
+// Parameters:
+//   - Name
+//   - Options
+func (p *ControlClient) Rebalance(ctx context.Context, name string, options *RebalanceOptions) (_err error) {
+	var _args153 ControlRebalanceArgs
+	_args153.Name = name
+	_args153.Options = options
+	var _result155 ControlRebalanceResult
+	var _meta154 thrift.ResponseMeta
+	_meta154, _err = p.Client_().Call(ctx, "rebalance", &_args153, &_result155)
+	p.SetLastResponseMeta_(_meta154)
+	if _err != nil {
+		return
+	}
+	switch {
+	case _result155.E != nil:
+		return _result155.E
+	case _result155.Ite != nil:
+		return _result155.Ite
+	case _result155.Aze != nil:
+		return _result155.Aze
+	}
+
+	return nil
+}
+
+// Parameters:
+//   - Name
+//   - Jar
+//   - Conf
+//   - Topology
+//   - Options
+func (p *ControlClient) SubmitTopologyWithOpts(ctx context.Context, name string, jar string, conf string, topology *StormTopology, options *SubmitOptions) (_err error) {
+	var _args156 ControlSubmitTopologyWithOptsArgs
+	_args156.Name = name
+	_args156.Jar = jar
+	_args156.Conf = conf
+	_args156.Topology = topology
+	_args156.Options = options
+	var _result158 ControlSubmitTopologyWithOptsResult
+	var _meta157 thrift.ResponseMeta
+	_meta157, _err = p.Client_().Call(ctx, "submitTopologyWithOpts", &_args156, &_result158)
+	p.SetLastResponseMeta_(_meta157)
+	if _err != nil {
+		return
+	}
+	switch {
+	case _result158.E != nil:
+		return _result158.E
+	case _result158.Ite != nil:
+		return _result158.Ite
+	case _result158.Aze != nil:
+		return _result158.Aze
+	}
+
+	return nil
+}
+
+func (p *ControlClient) BeginFileUpload(ctx context.Context) (_r string, _err error) {
+	var _args159 ControlBeginFileUploadArgs
+	var _result161 ControlBeginFileUploadResult
+	var _meta160 thrift.ResponseMeta
+	_meta160, _err = p.Client_().Call(ctx, "beginFileUpload", &_args159, &_result161)
+	p.SetLastResponseMeta_(_meta160)
+	if _err != nil {
+		return
+	}
+	switch {
+	case _result161.Aze != nil:
+		return _r, _result161.Aze
+	}
+
+	return _result161.GetSuccess(), nil
+}
+
+// Parameters:
+//   - Location
+//   - Chunk
+func (p *ControlClient) UploadChunk(ctx context.Context, location string, chunk []byte) (_err error) {
+	var _args162 ControlUploadChunkArgs
+	_args162.Location = location
+	_args162.Chunk = chunk
+	var _result164 ControlUploadChunkResult
+	var _meta163 thrift.ResponseMeta
+	_meta163, _err = p.Client_().Call(ctx, "uploadChunk", &_args162, &_result164)
+	p.SetLastResponseMeta_(_meta163)
+	if _err != nil {
+		return
+	}
+	switch {
+	case _result164.Aze != nil:
+		return _result164.Aze
+	}
+
+	return nil
+}
+
+// Parameters:
+//   - Location
+func (p *ControlClient) FinishFileUpload(ctx context.Context, location string) (_err error) {
+	var _args165 ControlFinishFileUploadArgs
+	_args165.Location = location
+	var _result167 ControlFinishFileUploadResult
+	var _meta166 thrift.ResponseMeta
+	_meta166, _err = p.Client_().Call(ctx, "finishFileUpload", &_args165, &_result167)
+	p.SetLastResponseMeta_(_meta166)
+	if _err != nil {
+		return
+	}
+	switch {
+	case _result167.Aze != nil:
+		return _result167.Aze
+	}
+
+	return nil
+}
+
+// Parameters:
+//   - Key
+func (p *ControlClient) GetBlobMeta(ctx context.Context, key string) (_r *ReadableBlobMeta, _err error) {
+	var _args168 ControlGetBlobMetaArgs
+	_args168.Key = key
+	var _result170 ControlGetBlobMetaResult
+	var _meta169 thrift.ResponseMeta
+	_meta169, _err = p.Client_().Call(ctx, "getBlobMeta", &_args168, &_result170)
+	p.SetLastResponseMeta_(_meta169)
+	if _err != nil {
+		return
+	}
+	switch {
+	case _result170.Aze != nil:
+		return _r, _result170.Aze
+	case _result170.Knf != nil:
+		return _r, _result170.Knf
+	}
+
+	if _ret171 := _result170.GetSuccess(); _ret171 != nil {
+		return _ret171, nil
+	}
+	return nil, thrift.NewTApplicationException(thrift.MISSING_RESULT, "getBlobMeta failed: unknown result")
+}
+
+// Parameters:
+//   - Key
+func (p *ControlClient) BeginBlobDownload(ctx context.Context, key string) (_r *BeginDownloadResult_, _err error) {
+	var _args172 ControlBeginBlobDownloadArgs
+	_args172.Key = key
+	var _result174 ControlBeginBlobDownloadResult
+	var _meta173 thrift.ResponseMeta
+	_meta173, _err = p.Client_().Call(ctx, "beginBlobDownload", &_args172, &_result174)
+	p.SetLastResponseMeta_(_meta173)
+	if _err != nil {
+		return
+	}
+	switch {
+	case _result174.Aze != nil:
+		return _r, _result174.Aze
+	case _result174.Knf != nil:
+		return _r, _result174.Knf
+	}
+
+	if _ret175 := _result174.GetSuccess(); _ret175 != nil {
+		return _ret175, nil
+	}
+	return nil, thrift.NewTApplicationException(thrift.MISSING_RESULT, "beginBlobDownload failed: unknown result")
+}
+
+// Parameters:
+//   - Session
+func (p *ControlClient) DownloadBlobChunk(ctx context.Context, session string) (_r []byte, _err error) {
+	var _args176 ControlDownloadBlobChunkArgs
+	_args176.Session = session
+	var _result178 ControlDownloadBlobChunkResult
+	var _meta177 thrift.ResponseMeta
+	_meta177, _err = p.Client_().Call(ctx, "downloadBlobChunk", &_args176, &_result178)
+	p.SetLastResponseMeta_(_meta177)
+	if _err != nil {
+		return
+	}
+	switch {
+	case _result178.Aze != nil:
+		return _r, _result178.Aze
+	}
+
+	return _result178.GetSuccess(), nil
+}
+
+// Parameters:
+//   - Key
+//   - Meta
+func (p *ControlClient) BeginCreateBlob(ctx context.Context, key string, meta *SettableBlobMeta) (_r string, _err error) {
+	var _args179 ControlBeginCreateBlobArgs
+	_args179.Key = key
+	_args179.Meta = meta
+	var _result181 ControlBeginCreateBlobResult
+	var _meta180 thrift.ResponseMeta
+	_meta180, _err = p.Client_().Call(ctx, "beginCreateBlob", &_args179, &_result181)
+	p.SetLastResponseMeta_(_meta180)
+	if _err != nil {
+		return
+	}
+	switch {
+	case _result181.Aze != nil:
+		return _r, _result181.Aze
+	}
+
+	return _result181.GetSuccess(), nil
+}
+
+// Parameters:
+//   - Session
+//   - Chunk
+func (p *ControlClient) UploadBlobChunk(ctx context.Context, session string, chunk []byte) (_err error) {
+	var _args182 ControlUploadBlobChunkArgs
+	_args182.Session = session
+	_args182.Chunk = chunk
+	var _result184 ControlUploadBlobChunkResult
+	var _meta183 thrift.ResponseMeta
+	_meta183, _err = p.Client_().Call(ctx, "uploadBlobChunk", &_args182, &_result184)
+	p.SetLastResponseMeta_(_meta183)
+	if _err != nil {
+		return
+	}
+	switch {
+	case _result184.Aze != nil:
+		return _result184.Aze
+	}
+
+	return nil
+}
+
+// Parameters:
+//   - Session
+func (p *ControlClient) FinishBlobUpload(ctx context.Context, session string) (_err error) {
+	var _args185 ControlFinishBlobUploadArgs
+	_args185.Session = session
+	var _result187 ControlFinishBlobUploadResult
+	var _meta186 thrift.ResponseMeta
+	_meta186, _err = p.Client_().Call(ctx, "finishBlobUpload", &_args185, &_result187)
+	p.SetLastResponseMeta_(_meta186)
+	if _err != nil {
+		return
+	}
+	switch {
+	case _result187.Aze != nil:
+		return _result187.Aze
+	}
+
+	return nil
+}
+
+// Parameters:
+//   - Key
+func (p *ControlClient) CreateStateInZookeeper(ctx context.Context, key string) (_err error) {
+	var _args188 ControlCreateStateInZookeeperArgs
+	_args188.Key = key
+	var _result190 ControlCreateStateInZookeeperResult
+	var _meta189 thrift.ResponseMeta
+	_meta189, _err = p.Client_().Call(ctx, "createStateInZookeeper", &_args188, &_result190)
+	p.SetLastResponseMeta_(_meta189)
+	if _err != nil {
+		return
+	}
+	return nil
+}
+
+// Parameters:
+//   - Key
+func (p *ControlClient) DeleteBlob(ctx context.Context, key string) (_err error) {
+	var _args191 ControlDeleteBlobArgs
+	_args191.Key = key
+	var _result193 ControlDeleteBlobResult
+	var _meta192 thrift.ResponseMeta
+	_meta192, _err = p.Client_().Call(ctx, "deleteBlob", &_args191, &_result193)
+	p.SetLastResponseMeta_(_meta192)
+	if _err != nil {
+		return
+	}
+	switch {
+	case _result193.Aze != nil:
+		return _result193.Aze
+	case _result193.Knf != nil:
+		return _result193.Knf
+	}
+
+	return nil
+}
+
+type ControlProcessor struct {
+	*NimbusProcessor
+}
+
+func NewControlProcessor(handler Control) *ControlProcessor {
+	self194 := &ControlProcessor{NewNimbusProcessor(handler)}
+	self194.AddToProcessorMap("getTopologySummary", &controlProcessorGetTopologySummary{handler: handler})
+	self194.AddToProcessorMap("getTopologySummaryByName", &controlProcessorGetTopologySummaryByName{handler: handler})
+	self194.AddToProcessorMap("getUserTopology", &controlProcessorGetUserTopology{handler: handler})
+	self194.AddToProcessorMap("activate", &controlProcessorActivate{handler: handler})
+	self194.AddToProcessorMap("deactivate", &controlProcessorDeactivate{handler: handler})
+	self194.AddToProcessorMap("killTopologyWithOpts", &controlProcessorKillTopologyWithOpts{handler: handler})
+	self194.AddToProcessorMap("rebalance", &controlProcessorRebalance{handler: handler})
+	self194.AddToProcessorMap("submitTopologyWithOpts", &controlProcessorSubmitTopologyWithOpts{handler: handler})
+	self194.AddToProcessorMap("beginFileUpload", &controlProcessorBeginFileUpload{handler: handler})
+	self194.AddToProcessorMap("uploadChunk", &controlProcessorUploadChunk{handler: handler})
+	self194.AddToProcessorMap("finishFileUpload", &controlProcessorFinishFileUpload{handler: handler})
+	self194.AddToProcessorMap("getBlobMeta", &controlProcessorGetBlobMeta{handler: handler})
+	self194.AddToProcessorMap("beginBlobDownload", &controlProcessorBeginBlobDownload{handler: handler})
+	self194.AddToProcessorMap("downloadBlobChunk", &controlProcessorDownloadBlobChunk{handler: handler})
+	self194.AddToProcessorMap("beginCreateBlob", &controlProcessorBeginCreateBlob{handler: handler})
+	self194.AddToProcessorMap("uploadBlobChunk", &controlProcessorUploadBlobChunk{handler: handler})
+	self194.AddToProcessorMap("finishBlobUpload", &controlProcessorFinishBlobUpload{handler: handler})
+	self194.AddToProcessorMap("createStateInZookeeper", &controlProcessorCreateStateInZookeeper{handler: handler})
+	self194.AddToProcessorMap("deleteBlob", &controlProcessorDeleteBlob{handler: handler})
+	return self194
+}
+
+type controlProcessorGetTopologySummary struct {
+	handler Control
+}
+
+func (p *controlProcessorGetTopologySummary) Process(ctx context.Context, seqId int32, iprot, oprot thrift.TProtocol) (success bool, err thrift.TException) {
+	var _write_err195 thrift.TException
+	args := ControlGetTopologySummaryArgs{}
+	if err2 := args.Read(ctx, iprot); err2 != nil {
+		iprot.ReadMessageEnd(ctx)
+		x := thrift.NewTApplicationException(thrift.PROTOCOL_ERROR, err2.Error())
+		oprot.WriteMessageBegin(ctx, "getTopologySummary", thrift.EXCEPTION, seqId)
+		x.Write(ctx, oprot)
+		oprot.WriteMessageEnd(ctx)
+		oprot.Flush(ctx)
+		return false, thrift.WrapTException(err2)
+	}
+	iprot.ReadMessageEnd(ctx)
+
+	tickerCancel := func() {}
+	// Start a goroutine to do server side connectivity check.
+	if thrift.ServerConnectivityCheckInterval > 0 {
+		var cancel context.CancelCauseFunc
+		ctx, cancel = context.WithCancelCause(ctx)
+		defer cancel(nil)
+		var tickerCtx context.Context
+		tickerCtx, tickerCancel = context.WithCancel(context.Background())
+		defer tickerCancel()
+		go func(ctx context.Context, cancel context.CancelCauseFunc) {
+			ticker := time.NewTicker(thrift.ServerConnectivityCheckInterval)
+			defer ticker.Stop()
+			for {
+				select {
+				case <-ctx.Done():
+					return
+				case <-ticker.C:
+					if !iprot.Transport().IsOpen() {
+						cancel(thrift.ErrAbandonRequest)
+						return
+					}
+				}
+			}
+		}(tickerCtx, cancel)
+	}
+
+	result := ControlGetTopologySummaryResult{}
+	if retval, err2 := p.handler.GetTopologySummary(ctx, args.ID); err2 != nil {
+		tickerCancel()
+		err = thrift.WrapTException(err2)
+		switch v := err2.(type) {
+		case *NotAliveException:
+			result.E = v
+		case *AuthorizationException:
+			result.Aze = v
+		default:
+			if errors.Is(err2, thrift.ErrAbandonRequest) {
+				return false, &thrift.ProcessorError{
+					WriteError:    thrift.WrapTException(err2),
+					EndpointError: err,
+				}
+			}
+			if errors.Is(err2, context.Canceled) {
+				if err3 := context.Cause(ctx); errors.Is(err3, thrift.ErrAbandonRequest) {
+					return false, &thrift.ProcessorError{
+						WriteError:    thrift.WrapTException(err3),
+						EndpointError: err,
+					}
+				}
+			}
+			_exc196 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing getTopologySummary: "+err2.Error())
+			if err2 := oprot.WriteMessageBegin(ctx, "getTopologySummary", thrift.EXCEPTION, seqId); err2 != nil {
+				_write_err195 = thrift.WrapTException(err2)
+			}
+			if err2 := _exc196.Write(ctx, oprot); _write_err195 == nil && err2 != nil {
+				_write_err195 = thrift.WrapTException(err2)
+			}
+			if err2 := oprot.WriteMessageEnd(ctx); _write_err195 == nil && err2 != nil {
+				_write_err195 = thrift.WrapTException(err2)
+			}
+			if err2 := oprot.Flush(ctx); _write_err195 == nil && err2 != nil {
+				_write_err195 = thrift.WrapTException(err2)
+			}
+			if _write_err195 != nil {
+				return false, &thrift.ProcessorError{
+					WriteError:    _write_err195,
+					EndpointError: err,
+				}
+			}
+			return true, err
+		}
+	} else {
+		result.Success = retval
+	}
+	tickerCancel()
+	if err2 := oprot.WriteMessageBegin(ctx, "getTopologySummary", thrift.REPLY, seqId); err2 != nil {
+		_write_err195 = thrift.WrapTException(err2)
+	}
+	if err2 := result.Write(ctx, oprot); _write_err195 == nil && err2 != nil {
+		_write_err195 = thrift.WrapTException(err2)
+	}
+	if err2 := oprot.WriteMessageEnd(ctx); _write_err195 == nil && err2 != nil {
+		_write_err195 = thrift.WrapTException(err2)
+	}
+	if err2 := oprot.Flush(ctx); _write_err195 == nil && err2 != nil {
+		_write_err195 = thrift.WrapTException(err2)
+	}
+	if _write_err195 != nil {
+		return false, &thrift.ProcessorError{
+			WriteError:    _write_err195,
+			EndpointError: err,
+		}
+	}
+	return true, err
+}
+
+type controlProcessorGetTopologySummaryByName struct {
+	handler Control
+}
+
+func (p *controlProcessorGetTopologySummaryByName) Process(ctx context.Context, seqId int32, iprot, oprot thrift.TProtocol) (success bool, err thrift.TException) {
+	var _write_err197 thrift.TException
+	args := ControlGetTopologySummaryByNameArgs{}
+	if err2 := args.Read(ctx, iprot); err2 != nil {
+		iprot.ReadMessageEnd(ctx)
+		x := thrift.NewTApplicationException(thrift.PROTOCOL_ERROR, err2.Error())
+		oprot.WriteMessageBegin(ctx, "getTopologySummaryByName", thrift.EXCEPTION, seqId)
+		x.Write(ctx, oprot)
+		oprot.WriteMessageEnd(ctx)
+		oprot.Flush(ctx)
+		return false, thrift.WrapTException(err2)
+	}
+	iprot.ReadMessageEnd(ctx)
+
+	tickerCancel := func() {}
+	// Start a goroutine to do server side connectivity check.
+	if thrift.ServerConnectivityCheckInterval > 0 {
+		var cancel context.CancelCauseFunc
+		ctx, cancel = context.WithCancelCause(ctx)
+		defer cancel(nil)
+		var tickerCtx context.Context
+		tickerCtx, tickerCancel = context.WithCancel(context.Background())
+		defer tickerCancel()
+		go func(ctx context.Context, cancel context.CancelCauseFunc) {
+			ticker := time.NewTicker(thrift.ServerConnectivityCheckInterval)
+			defer ticker.Stop()
+			for {
+				select {
+				case <-ctx.Done():
+					return
+				case <-ticker.C:
+					if !iprot.Transport().IsOpen() {
+						cancel(thrift.ErrAbandonRequest)
+						return
+					}
+				}
+			}
+		}(tickerCtx, cancel)
+	}
+
+	result := ControlGetTopologySummaryByNameResult{}
+	if retval, err2 := p.handler.GetTopologySummaryByName(ctx, args.Name); err2 != nil {
+		tickerCancel()
+		err = thrift.WrapTException(err2)
+		switch v := err2.(type) {
+		case *NotAliveException:
+			result.E = v
+		case *AuthorizationException:
+			result.Aze = v
+		default:
+			if errors.Is(err2, thrift.ErrAbandonRequest) {
+				return false, &thrift.ProcessorError{
+					WriteError:    thrift.WrapTException(err2),
+					EndpointError: err,
+				}
+			}
+			if errors.Is(err2, context.Canceled) {
+				if err3 := context.Cause(ctx); errors.Is(err3, thrift.ErrAbandonRequest) {
+					return false, &thrift.ProcessorError{
+						WriteError:    thrift.WrapTException(err3),
+						EndpointError: err,
+					}
+				}
+			}
+			_exc198 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing getTopologySummaryByName: "+err2.Error())
+			if err2 := oprot.WriteMessageBegin(ctx, "getTopologySummaryByName", thrift.EXCEPTION, seqId); err2 != nil {
+				_write_err197 = thrift.WrapTException(err2)
+			}
+			if err2 := _exc198.Write(ctx, oprot); _write_err197 == nil && err2 != nil {
+				_write_err197 = thrift.WrapTException(err2)
+			}
+			if err2 := oprot.WriteMessageEnd(ctx); _write_err197 == nil && err2 != nil {
+				_write_err197 = thrift.WrapTException(err2)
+			}
+			if err2 := oprot.Flush(ctx); _write_err197 == nil && err2 != nil {
+				_write_err197 = thrift.WrapTException(err2)
+			}
+			if _write_err197 != nil {
+				return false, &thrift.ProcessorError{
+					WriteError:    _write_err197,
+					EndpointError: err,
+				}
+			}
+			return true, err
+		}
+	} else {
+		result.Success = retval
+	}
+	tickerCancel()
+	if err2 := oprot.WriteMessageBegin(ctx, "getTopologySummaryByName", thrift.REPLY, seqId); err2 != nil {
+		_write_err197 = thrift.WrapTException(err2)
+	}
+	if err2 := result.Write(ctx, oprot); _write_err197 == nil && err2 != nil {
+		_write_err197 = thrift.WrapTException(err2)
+	}
+	if err2 := oprot.WriteMessageEnd(ctx); _write_err197 == nil && err2 != nil {
+		_write_err197 = thrift.WrapTException(err2)
+	}
+	if err2 := oprot.Flush(ctx); _write_err197 == nil && err2 != nil {
+		_write_err197 = thrift.WrapTException(err2)
+	}
+	if _write_err197 != nil {
+		return false, &thrift.ProcessorError{
+			WriteError:    _write_err197,
+			EndpointError: err,
+		}
+	}
+	return true, err
+}
+
+type controlProcessorGetUserTopology struct {
+	handler Control
+}
+
+func (p *controlProcessorGetUserTopology) Process(ctx context.Context, seqId int32, iprot, oprot thrift.TProtocol) (success bool, err thrift.TException) {
+	var _write_err199 thrift.TException
+	args := ControlGetUserTopologyArgs{}
+	if err2 := args.Read(ctx, iprot); err2 != nil {
+		iprot.ReadMessageEnd(ctx)
+		x := thrift.NewTApplicationException(thrift.PROTOCOL_ERROR, err2.Error())
+		oprot.WriteMessageBegin(ctx, "getUserTopology", thrift.EXCEPTION, seqId)
+		x.Write(ctx, oprot)
+		oprot.WriteMessageEnd(ctx)
+		oprot.Flush(ctx)
+		return false, thrift.WrapTException(err2)
+	}
+	iprot.ReadMessageEnd(ctx)
+
+	tickerCancel := func() {}
+	// Start a goroutine to do server side connectivity check.
+	if thrift.ServerConnectivityCheckInterval > 0 {
+		var cancel context.CancelCauseFunc
+		ctx, cancel = context.WithCancelCause(ctx)
+		defer cancel(nil)
+		var tickerCtx context.Context
+		tickerCtx, tickerCancel = context.WithCancel(context.Background())
+		defer tickerCancel()
+		go func(ctx context.Context, cancel context.CancelCauseFunc) {
+			ticker := time.NewTicker(thrift.ServerConnectivityCheckInterval)
+			defer ticker.Stop()
+			for {
+				select {
+				case <-ctx.Done():
+					return
+				case <-ticker.C:
+					if !iprot.Transport().IsOpen() {
+						cancel(thrift.ErrAbandonRequest)
+						return
+					}
+				}
+			}
+		}(tickerCtx, cancel)
+	}
+
+	result := ControlGetUserTopologyResult{}
+	if retval, err2 := p.handler.GetUserTopology(ctx, args.ID); err2 != nil {
+		tickerCancel()
+		err = thrift.WrapTException(err2)
+		switch v := err2.(type) {
+		case *NotAliveException:
+			result.E = v
+		case *AuthorizationException:
+			result.Aze = v
+		default:
+			if errors.Is(err2, thrift.ErrAbandonRequest) {
+				return false, &thrift.ProcessorError{
+					WriteError:    thrift.WrapTException(err2),
+					EndpointError: err,
+				}
+			}
+			if errors.Is(err2, context.Canceled) {
+				if err3 := context.Cause(ctx); errors.Is(err3, thrift.ErrAbandonRequest) {
+					return false, &thrift.ProcessorError{
+						WriteError:    thrift.WrapTException(err3),
+						EndpointError: err,
+					}
+				}
+			}
+			_exc200 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing getUserTopology: "+err2.Error())
+			if err2 := oprot.WriteMessageBegin(ctx, "getUserTopology", thrift.EXCEPTION, seqId); err2 != nil {
+				_write_err199 = thrift.WrapTException(err2)
+			}
+			if err2 := _exc200.Write(ctx, oprot); _write_err199 == nil && err2 != nil {
+				_write_err199 = thrift.WrapTException(err2)
+			}
+			if err2 := oprot.WriteMessageEnd(ctx); _write_err199 == nil && err2 != nil {
+				_write_err199 = thrift.WrapTException(err2)
+			}
+			if err2 := oprot.Flush(ctx); _write_err199 == nil && err2 != nil {
+				_write_err199 = thrift.WrapTException(err2)
+			}
+			if _write_err199 != nil {
+				return false, &thrift.ProcessorError{
+					WriteError:    _write_err199,
+					EndpointError: err,
+				}
+			}
+			return true, err
+		}
+	} else {
+		result.Success = retval
+	}
+	tickerCancel()
+	if err2 := oprot.WriteMessageBegin(ctx, "getUserTopology", thrift.REPLY, seqId); err2 != nil {
+		_write_err199 = thrift.WrapTException(err2)
+	}
+	if err2 := result.Write(ctx, oprot); _write_err199 == nil && err2 != nil {
+		_write_err199 = thrift.WrapTException(err2)
+	}
+	if err2 := oprot.WriteMessageEnd(ctx); _write_err199 == nil && err2 != nil {
+		_write_err199 = thrift.WrapTException(err2)
+	}
+	if err2 := oprot.Flush(ctx); _write_err199 == nil && err2 != nil {
+		_write_err199 = thrift.WrapTException(err2)
+	}
+	if _write_err199 != nil {
+		return false, &thrift.ProcessorError{
+			WriteError:    _write_err199,
+			EndpointError: err,
+		}
+	}
+	return true, err
+}
+
+type controlProcessorActivate struct {
+	handler Control
+}
+
+func (p *controlProcessorActivate) Process(ctx context.Context, seqId int32, iprot, oprot thrift.TProtocol) (success bool, err thrift.TException) {
+	var _write_err201 thrift.TException
+	args := ControlActivateArgs{}
+	if err2 := args.Read(ctx, iprot); err2 != nil {
+		iprot.ReadMessageEnd(ctx)
+		x := thrift.NewTApplicationException(thrift.PROTOCOL_ERROR, err2.Error())
+		oprot.WriteMessageBegin(ctx, "activate", thrift.EXCEPTION, seqId)
+		x.Write(ctx, oprot)
+		oprot.WriteMessageEnd(ctx)
+		oprot.Flush(ctx)
+		return false, thrift.WrapTException(err2)
+	}
+	iprot.ReadMessageEnd(ctx)
+
+	tickerCancel := func() {}
+	// Start a goroutine to do server side connectivity check.
+	if thrift.ServerConnectivityCheckInterval > 0 {
+		var cancel context.CancelCauseFunc
+		ctx, cancel = context.WithCancelCause(ctx)
+		defer cancel(nil)
+		var tickerCtx context.Context
+		tickerCtx, tickerCancel = context.WithCancel(context.Background())
+		defer tickerCancel()
+		go func(ctx context.Context, cancel context.CancelCauseFunc) {
+			ticker := time.NewTicker(thrift.ServerConnectivityCheckInterval)
+			defer ticker.Stop()
+			for {
+				select {
+				case <-ctx.Done():
+					return
+				case <-ticker.C:
+					if !iprot.Transport().IsOpen() {
+						cancel(thrift.ErrAbandonRequest)
+						return
+					}
+				}
+			}
+		}(tickerCtx, cancel)
+	}
+
+	result := ControlActivateResult{}
+	if err2 := p.handler.Activate(ctx, args.Name); err2 != nil {
+		tickerCancel()
+		err = thrift.WrapTException(err2)
+		switch v := err2.(type) {
+		case *NotAliveException:
+			result.E = v
+		case *AuthorizationException:
+			result.Aze = v
+		default:
+			if errors.Is(err2, thrift.ErrAbandonRequest) {
+				return false, &thrift.ProcessorError{
+					WriteError:    thrift.WrapTException(err2),
+					EndpointError: err,
+				}
+			}
+			if errors.Is(err2, context.Canceled) {
+				if err3 := context.Cause(ctx); errors.Is(err3, thrift.ErrAbandonRequest) {
+					return false, &thrift.ProcessorError{
+						WriteError:    thrift.WrapTException(err3),
+						EndpointError: err,
+					}
+				}
+			}
+			_exc202 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing activate: "+err2.Error())
+			if err2 := oprot.WriteMessageBegin(ctx, "activate", thrift.EXCEPTION, seqId); err2 != nil {
+				_write_err201 = thrift.WrapTException(err2)
+			}
+			if err2 := _exc202.Write(ctx, oprot); _write_err201 == nil && err2 != nil {
+				_write_err201 = thrift.WrapTException(err2)
+			}
+			if err2 := oprot.WriteMessageEnd(ctx); _write_err201 == nil && err2 != nil {
+				_write_err201 = thrift.WrapTException(err2)
+			}
+			if err2 := oprot.Flush(ctx); _write_err201 == nil && err2 != nil {
+				_write_err201 = thrift.WrapTException(err2)
+			}
+			if _write_err201 != nil {
+				return false, &thrift.ProcessorError{
+					WriteError:    _write_err201,
+					EndpointError: err,
+				}
+			}
+			return true, err
+		}
+	}
+	tickerCancel()
+	if err2 := oprot.WriteMessageBegin(ctx, "activate", thrift.REPLY, seqId); err2 != nil {
+		_write_err201 = thrift.WrapTException(err2)
+	}
+	if err2 := result.Write(ctx, oprot); _write_err201 == nil && err2 != nil {
+		_write_err201 = thrift.WrapTException(err2)
+	}
+	if err2 := oprot.WriteMessageEnd(ctx); _write_err201 == nil && err2 != nil {
+		_write_err201 = thrift.WrapTException(err2)
+	}
+	if err2 := oprot.Flush(ctx); _write_err201 == nil && err2 != nil {
+		_write_err201 = thrift.WrapTException(err2)
+	}
+	if _write_err201 != nil {
+		return false, &thrift.ProcessorError{
+			WriteError:    _write_err201,
+			EndpointError: err,
+		}
+	}
+	return true, err
+}
+
+type controlProcessorDeactivate struct {
+	handler Control
+}
+
+func (p *controlProcessorDeactivate) Process(ctx context.Context, seqId int32, iprot, oprot thrift.TProtocol) (success bool, err thrift.TException) {
+	var _write_err203 thrift.TException
+	args := ControlDeactivateArgs{}
+	if err2 := args.Read(ctx, iprot); err2 != nil {
+		iprot.ReadMessageEnd(ctx)
+		x := thrift.NewTApplicationException(thrift.PROTOCOL_ERROR, err2.Error())
+		oprot.WriteMessageBegin(ctx, "deactivate", thrift.EXCEPTION, seqId)
+		x.Write(ctx, oprot)
+		oprot.WriteMessageEnd(ctx)
+		oprot.Flush(ctx)
+		return false, thrift.WrapTException(err2)
+	}
+	iprot.ReadMessageEnd(ctx)
+
+	tickerCancel := func() {}
+	// Start a goroutine to do server side connectivity check.
+	if thrift.ServerConnectivityCheckInterval > 0 {
+		var cancel context.CancelCauseFunc
+		ctx, cancel = context.WithCancelCause(ctx)
+		defer cancel(nil)
+		var tickerCtx context.Context
+		tickerCtx, tickerCancel = context.WithCancel(context.Background())
+		defer tickerCancel()
+		go func(ctx context.Context, cancel context.CancelCauseFunc) {
+			ticker := time.NewTicker(thrift.ServerConnectivityCheckInterval)
+			defer ticker.Stop()
+			for {
+				select {
+				case <-ctx.Done():
+					return
+				case <-ticker.C:
+					if !iprot.Transport().IsOpen() {
+						cancel(thrift.ErrAbandonRequest)
+						return
+					}
+				}
+			}
+		}(tickerCtx, cancel)
+	}
+
+	result := ControlDeactivateResult{}
+	if err2 := p.handler.Deactivate(ctx, args.Name); err2 != nil {
+		tickerCancel()
+		err = thrift.WrapTException(err2)
+		switch v := err2.(type) {
+		case *NotAliveException:
+			result.E = v
+		case *AuthorizationException:
+			result.Aze = v
+		default:
+			if errors.Is(err2, thrift.ErrAbandonRequest) {
+				return false, &thrift.ProcessorError{
+					WriteError:    thrift.WrapTException(err2),
+					EndpointError: err,
+				}
+			}
+			if errors.Is(err2, context.Canceled) {
+				if err3 := context.Cause(ctx); errors.Is(err3, thrift.ErrAbandonRequest) {
+					return false, &thrift.ProcessorError{
+						WriteError:    thrift.WrapTException(err3),
+						EndpointError: err,
+					}
+				}
+			}
+			_exc204 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing deactivate: "+err2.Error())
+			if err2 := oprot.WriteMessageBegin(ctx, "deactivate", thrift.EXCEPTION, seqId); err2 != nil {
+				_write_err203 = thrift.WrapTException(err2)
+			}
+			if err2 := _exc204.Write(ctx, oprot); _write_err203 == nil && err2 != nil {
+				_write_err203 = thrift.WrapTException(err2)
+			}
+			if err2 := oprot.WriteMessageEnd(ctx); _write_err203 == nil && err2 != nil {
+				_write_err203 = thrift.WrapTException(err2)
+			}
+			if err2 := oprot.Flush(ctx); _write_err203 == nil && err2 != nil {
+				_write_err203 = thrift.WrapTException(err2)
+			}
+			if _write_err203 != nil {
+				return false, &thrift.ProcessorError{
+					WriteError:    _write_err203,
+					EndpointError: err,
+				}
+			}
+			return true, err
+		}
+	}
+	tickerCancel()
+	if err2 := oprot.WriteMessageBegin(ctx, "deactivate", thrift.REPLY, seqId); err2 != nil {
+		_write_err203 = thrift.WrapTException(err2)
+	}
+	if err2 := result.Write(ctx, oprot); _write_err203 == nil && err2 != nil {
+		_write_err203 = thrift.WrapTException(err2)
+	}
+	if err2 := oprot.WriteMessageEnd(ctx); _write_err203 == nil && err2 != nil {
+		_write_err203 = thrift.WrapTException(err2)
+	}
+	if err2 := oprot.Flush(ctx); _write_err203 == nil && err2 != nil {
+		_write_err203 = thrift.WrapTException(err2)
+	}
+	if _write_err203 != nil {
+		return false, &thrift.ProcessorError{
+			WriteError:    _write_err203,
+			EndpointError: err,
+		}
+	}
+	return true, err
+}
+
+type controlProcessorKillTopologyWithOpts struct {
+	handler Control
+}
+
+func (p *controlProcessorKillTopologyWithOpts) Process(ctx context.Context, seqId int32, iprot, oprot thrift.TProtocol) (success bool, err thrift.TException) {
+	var _write_err205 thrift.TException
+	args := ControlKillTopologyWithOptsArgs{}
+	if err2 := args.Read(ctx, iprot); err2 != nil {
+		iprot.ReadMessageEnd(ctx)
+		x := thrift.NewTApplicationException(thrift.PROTOCOL_ERROR, err2.Error())
+		oprot.WriteMessageBegin(ctx, "killTopologyWithOpts", thrift.EXCEPTION, seqId)
+		x.Write(ctx, oprot)
+		oprot.WriteMessageEnd(ctx)
+		oprot.Flush(ctx)
+		return false, thrift.WrapTException(err2)
+	}
+	iprot.ReadMessageEnd(ctx)
+
+	tickerCancel := func() {}
+	// Start a goroutine to do server side connectivity check.
+	if thrift.ServerConnectivityCheckInterval > 0 {
+		var cancel context.CancelCauseFunc
+		ctx, cancel = context.WithCancelCause(ctx)
+		defer cancel(nil)
+		var tickerCtx context.Context
+		tickerCtx, tickerCancel = context.WithCancel(context.Background())
+		defer tickerCancel()
+		go func(ctx context.Context, cancel context.CancelCauseFunc) {
+			ticker := time.NewTicker(thrift.ServerConnectivityCheckInterval)
+			defer ticker.Stop()
+			for {
+				select {
+				case <-ctx.Done():
+					return
+				case <-ticker.C:
+					if !iprot.Transport().IsOpen() {
+						cancel(thrift.ErrAbandonRequest)
+						return
+					}
+				}
+			}
+		}(tickerCtx, cancel)
+	}
+
+	result := ControlKillTopologyWithOptsResult{}
+	if err2 := p.handler.KillTopologyWithOpts(ctx, args.Name, args.Options); err2 != nil {
+		tickerCancel()
+		err = thrift.WrapTException(err2)
+		switch v := err2.(type) {
+		case *NotAliveException:
+			result.E = v
+		case *AuthorizationException:
+			result.Aze = v
+		default:
+			if errors.Is(err2, thrift.ErrAbandonRequest) {
+				return false, &thrift.ProcessorError{
+					WriteError:    thrift.WrapTException(err2),
+					EndpointError: err,
+				}
+			}
+			if errors.Is(err2, context.Canceled) {
+				if err3 := context.Cause(ctx); errors.Is(err3, thrift.ErrAbandonRequest) {
+					return false, &thrift.ProcessorError{
+						WriteError:    thrift.WrapTException(err3),
+						EndpointError: err,
+					}
+				}
+			}
+			_exc206 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing killTopologyWithOpts: "+err2.Error())
+			if err2 := oprot.WriteMessageBegin(ctx, "killTopologyWithOpts", thrift.EXCEPTION, seqId); err2 != nil {
+				_write_err205 = thrift.WrapTException(err2)
+			}
+			if err2 := _exc206.Write(ctx, oprot); _write_err205 == nil && err2 != nil {
+				_write_err205 = thrift.WrapTException(err2)
+			}
+			if err2 := oprot.WriteMessageEnd(ctx); _write_err205 == nil && err2 != nil {
+				_write_err205 = thrift.WrapTException(err2)
+			}
+			if err2 := oprot.Flush(ctx); _write_err205 == nil && err2 != nil {
+				_write_err205 = thrift.WrapTException(err2)
+			}
+			if _write_err205 != nil {
+				return false, &thrift.ProcessorError{
+					WriteError:    _write_err205,
+					EndpointError: err,
+				}
+			}
+			return true, err
+		}
+	}
+	tickerCancel()
+	if err2 := oprot.WriteMessageBegin(ctx, "killTopologyWithOpts", thrift.REPLY, seqId); err2 != nil {
+		_write_err205 = thrift.WrapTException(err2)
+	}
+	if err2 := result.Write(ctx, oprot); _write_err205 == nil && err2 != nil {
+		_write_err205 = thrift.WrapTException(err2)
+	}
+	if err2 := oprot.WriteMessageEnd(ctx); _write_err205 == nil && err2 != nil {
+		_write_err205 = thrift.WrapTException(err2)
+	}
+	if err2 := oprot.Flush(ctx); _write_err205 == nil && err2 != nil {
+		_write_err205 = thrift.WrapTException(err2)
+	}
+	if _write_err205 != nil {
+		return false, &thrift.ProcessorError{
+			WriteError:    _write_err205,
+			EndpointError: err,
+		}
+	}
+	return true, err
+}
+
+type controlProcessorRebalance struct {
+	handler Control
+}
+
+func (p *controlProcessorRebalance) Process(ctx context.Context, seqId int32, iprot, oprot thrift.TProtocol) (success bool, err thrift.TException) {
+	var _write_err207 thrift.TException
+	args := ControlRebalanceArgs{}
+	if err2 := args.Read(ctx, iprot); err2 != nil {
+		iprot.ReadMessageEnd(ctx)
+		x := thrift.NewTApplicationException(thrift.PROTOCOL_ERROR, err2.Error())
+		oprot.WriteMessageBegin(ctx, "rebalance", thrift.EXCEPTION, seqId)
+		x.Write(ctx, oprot)
+		oprot.WriteMessageEnd(ctx)
+		oprot.Flush(ctx)
+		return false, thrift.WrapTException(err2)
+	}
+	iprot.ReadMessageEnd(ctx)
+
+	tickerCancel := func() {}
+	// Start a goroutine to do server side connectivity check.
+	if thrift.ServerConnectivityCheckInterval > 0 {
+		var cancel context.CancelCauseFunc
+		ctx, cancel = context.WithCancelCause(ctx)
+		defer cancel(nil)
+		var tickerCtx context.Context
+		tickerCtx, tickerCancel = context.WithCancel(context.Background())
+		defer tickerCancel()
+		go func(ctx context.Context, cancel context.CancelCauseFunc) {
+			ticker := time.NewTicker(thrift.ServerConnectivityCheckInterval)
+			defer ticker.Stop()
+			for {
+				select {
+				case <-ctx.Done():
+					return
+				case <-ticker.C:
+					if !iprot.Transport().IsOpen() {
+						cancel(thrift.ErrAbandonRequest)
+						return
+					}
+				}
+			}
+		}(tickerCtx, cancel)
+	}
+
+	result := ControlRebalanceResult{}
+	if err2 := p.handler.Rebalance(ctx, args.Name, args.Options); err2 != nil {
+		tickerCancel()
+		err = thrift.WrapTException(err2)
+		switch v := err2.(type) {
+		case *NotAliveException:
+			result.E = v
+		case *InvalidTopologyException:
+			result.Ite = v
+		case *AuthorizationException:
+			result.Aze = v
+		default:
+			if errors.Is(err2, thrift.ErrAbandonRequest) {
+				return false, &thrift.ProcessorError{
+					WriteError:    thrift.WrapTException(err2),
+					EndpointError: err,
+				}
+			}
+			if errors.Is(err2, context.Canceled) {
+				if err3 := context.Cause(ctx); errors.Is(err3, thrift.ErrAbandonRequest) {
+					return false, &thrift.ProcessorError{
+						WriteError:    thrift.WrapTException(err3),
+						EndpointError: err,
+					}
+				}
+			}
+			_exc208 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing rebalance: "+err2.Error())
+			if err2 := oprot.WriteMessageBegin(ctx, "rebalance", thrift.EXCEPTION, seqId); err2 != nil {
+				_write_err207 = thrift.WrapTException(err2)
+			}
+			if err2 := _exc208.Write(ctx, oprot); _write_err207 == nil && err2 != nil {
+				_write_err207 = thrift.WrapTException(err2)
+			}
+			if err2 := oprot.WriteMessageEnd(ctx); _write_err207 == nil && err2 != nil {
+				_write_err207 = thrift.WrapTException(err2)
+			}
+			if err2 := oprot.Flush(ctx); _write_err207 == nil && err2 != nil {
+				_write_err207 = thrift.WrapTException(err2)
+			}
+			if _write_err207 != nil {
+				return false, &thrift.ProcessorError{
+					WriteError:    _write_err207,
+					EndpointError: err,
+				}
+			}
+			return true, err
+		}
+	}
+	tickerCancel()
+	if err2 := oprot.WriteMessageBegin(ctx, "rebalance", thrift.REPLY, seqId); err2 != nil {
+		_write_err207 = thrift.WrapTException(err2)
+	}
+	if err2 := result.Write(ctx, oprot); _write_err207 == nil && err2 != nil {
+		_write_err207 = thrift.WrapTException(err2)
+	}
+	if err2 := oprot.WriteMessageEnd(ctx); _write_err207 == nil && err2 != nil {
+		_write_err207 = thrift.WrapTException(err2)
+	}
+	if err2 := oprot.Flush(ctx); _write_err207 == nil && err2 != nil {
+		_write_err207 = thrift.WrapTException(err2)
+	}
+	if _write_err207 != nil {
+		return false, &thrift.ProcessorError{
+			WriteError:    _write_err207,
+			EndpointError: err,
+		}
+	}
+	return true, err
+}
+
+type controlProcessorSubmitTopologyWithOpts struct {
+	handler Control
+}
+
+func (p *controlProcessorSubmitTopologyWithOpts) Process(ctx context.Context, seqId int32, iprot, oprot thrift.TProtocol) (success bool, err thrift.TException) {
+	var _write_err209 thrift.TException
+	args := ControlSubmitTopologyWithOptsArgs{}
+	if err2 := args.Read(ctx, iprot); err2 != nil {
+		iprot.ReadMessageEnd(ctx)
+		x := thrift.NewTApplicationException(thrift.PROTOCOL_ERROR, err2.Error())
+		oprot.WriteMessageBegin(ctx, "submitTopologyWithOpts", thrift.EXCEPTION, seqId)
+		x.Write(ctx, oprot)
+		oprot.WriteMessageEnd(ctx)
+		oprot.Flush(ctx)
+		return false, thrift.WrapTException(err2)
+	}
+	iprot.ReadMessageEnd(ctx)
+
+	tickerCancel := func() {}
+	// Start a goroutine to do server side connectivity check.
+	if thrift.ServerConnectivityCheckInterval > 0 {
+		var cancel context.CancelCauseFunc
+		ctx, cancel = context.WithCancelCause(ctx)
+		defer cancel(nil)
+		var tickerCtx context.Context
+		tickerCtx, tickerCancel = context.WithCancel(context.Background())
+		defer tickerCancel()
+		go func(ctx context.Context, cancel context.CancelCauseFunc) {
+			ticker := time.NewTicker(thrift.ServerConnectivityCheckInterval)
+			defer ticker.Stop()
+			for {
+				select {
+				case <-ctx.Done():
+					return
+				case <-ticker.C:
+					if !iprot.Transport().IsOpen() {
+						cancel(thrift.ErrAbandonRequest)
+						return
+					}
+				}
+			}
+		}(tickerCtx, cancel)
+	}
+
+	result := ControlSubmitTopologyWithOptsResult{}
+	if err2 := p.handler.SubmitTopologyWithOpts(ctx, args.Name, args.Jar, args.Conf, args.Topology, args.Options); err2 != nil {
+		tickerCancel()
+		err = thrift.WrapTException(err2)
+		switch v := err2.(type) {
+		case *AlreadyAliveException:
+			result.E = v
+		case *InvalidTopologyException:
+			result.Ite = v
+		case *AuthorizationException:
+			result.Aze = v
+		default:
+			if errors.Is(err2, thrift.ErrAbandonRequest) {
+				return false, &thrift.ProcessorError{
+					WriteError:    thrift.WrapTException(err2),
+					EndpointError: err,
+				}
+			}
+			if errors.Is(err2, context.Canceled) {
+				if err3 := context.Cause(ctx); errors.Is(err3, thrift.ErrAbandonRequest) {
+					return false, &thrift.ProcessorError{
+						WriteError:    thrift.WrapTException(err3),
+						EndpointError: err,
+					}
+				}
+			}
+			_exc210 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing submitTopologyWithOpts: "+err2.Error())
+			if err2 := oprot.WriteMessageBegin(ctx, "submitTopologyWithOpts", thrift.EXCEPTION, seqId); err2 != nil {
+				_write_err209 = thrift.WrapTException(err2)
+			}
+			if err2 := _exc210.Write(ctx, oprot); _write_err209 == nil && err2 != nil {
+				_write_err209 = thrift.WrapTException(err2)
+			}
+			if err2 := oprot.WriteMessageEnd(ctx); _write_err209 == nil && err2 != nil {
+				_write_err209 = thrift.WrapTException(err2)
+			}
+			if err2 := oprot.Flush(ctx); _write_err209 == nil && err2 != nil {
+				_write_err209 = thrift.WrapTException(err2)
+			}
+			if _write_err209 != nil {
+				return false, &thrift.ProcessorError{
+					WriteError:    _write_err209,
+					EndpointError: err,
+				}
+			}
+			return true, err
+		}
+	}
+	tickerCancel()
+	if err2 := oprot.WriteMessageBegin(ctx, "submitTopologyWithOpts", thrift.REPLY, seqId); err2 != nil {
+		_write_err209 = thrift.WrapTException(err2)
+	}
+	if err2 := result.Write(ctx, oprot); _write_err209 == nil && err2 != nil {
+		_write_err209 = thrift.WrapTException(err2)
+	}
+	if err2 := oprot.WriteMessageEnd(ctx); _write_err209 == nil && err2 != nil {
+		_write_err209 = thrift.WrapTException(err2)
+	}
+	if err2 := oprot.Flush(ctx); _write_err209 == nil && err2 != nil {
+		_write_err209 = thrift.WrapTException(err2)
+	}
+	if _write_err209 != nil {
+		return false, &thrift.ProcessorError{
+			WriteError:    _write_err209,
+			EndpointError: err,
+		}
+	}
+	return true, err
+}
+
+type controlProcessorBeginFileUpload struct {
+	handler Control
+}
+
+func (p *controlProcessorBeginFileUpload) Process(ctx context.Context, seqId int32, iprot, oprot thrift.TProtocol) (success bool, err thrift.TException) {
+	var _write_err211 thrift.TException
+	args := ControlBeginFileUploadArgs{}
+	if err2 := args.Read(ctx, iprot); err2 != nil {
+		iprot.ReadMessageEnd(ctx)
+		x := thrift.NewTApplicationException(thrift.PROTOCOL_ERROR, err2.Error())
+		oprot.WriteMessageBegin(ctx, "beginFileUpload", thrift.EXCEPTION, seqId)
+		x.Write(ctx, oprot)
+		oprot.WriteMessageEnd(ctx)
+		oprot.Flush(ctx)
+		return false, thrift.WrapTException(err2)
+	}
+	iprot.ReadMessageEnd(ctx)
+
+	tickerCancel := func() {}
+	// Start a goroutine to do server side connectivity check.
+	if thrift.ServerConnectivityCheckInterval > 0 {
+		var cancel context.CancelCauseFunc
+		ctx, cancel = context.WithCancelCause(ctx)
+		defer cancel(nil)
+		var tickerCtx context.Context
+		tickerCtx, tickerCancel = context.WithCancel(context.Background())
+		defer tickerCancel()
+		go func(ctx context.Context, cancel context.CancelCauseFunc) {
+			ticker := time.NewTicker(thrift.ServerConnectivityCheckInterval)
+			defer ticker.Stop()
+			for {
+				select {
+				case <-ctx.Done():
+					return
+				case <-ticker.C:
+					if !iprot.Transport().IsOpen() {
+						cancel(thrift.ErrAbandonRequest)
+						return
+					}
+				}
+			}
+		}(tickerCtx, cancel)
+	}
+
+	result := ControlBeginFileUploadResult{}
+	if retval, err2 := p.handler.BeginFileUpload(ctx); err2 != nil {
+		tickerCancel()
+		err = thrift.WrapTException(err2)
+		switch v := err2.(type) {
+		case *AuthorizationException:
+			result.Aze = v
+		default:
+			if errors.Is(err2, thrift.ErrAbandonRequest) {
+				return false, &thrift.ProcessorError{
+					WriteError:    thrift.WrapTException(err2),
+					EndpointError: err,
+				}
+			}
+			if errors.Is(err2, context.Canceled) {
+				if err3 := context.Cause(ctx); errors.Is(err3, thrift.ErrAbandonRequest) {
+					return false, &thrift.ProcessorError{
+						WriteError:    thrift.WrapTException(err3),
+						EndpointError: err,
+					}
+				}
+			}
+			_exc212 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing beginFileUpload: "+err2.Error())
+			if err2 := oprot.WriteMessageBegin(ctx, "beginFileUpload", thrift.EXCEPTION, seqId); err2 != nil {
+				_write_err211 = thrift.WrapTException(err2)
+			}
+			if err2 := _exc212.Write(ctx, oprot); _write_err211 == nil && err2 != nil {
+				_write_err211 = thrift.WrapTException(err2)
+			}
+			if err2 := oprot.WriteMessageEnd(ctx); _write_err211 == nil && err2 != nil {
+				_write_err211 = thrift.WrapTException(err2)
+			}
+			if err2 := oprot.Flush(ctx); _write_err211 == nil && err2 != nil {
+				_write_err211 = thrift.WrapTException(err2)
+			}
+			if _write_err211 != nil {
+				return false, &thrift.ProcessorError{
+					WriteError:    _write_err211,
+					EndpointError: err,
+				}
+			}
+			return true, err
+		}
+	} else {
+		result.Success = &retval
+	}
+	tickerCancel()
+	if err2 := oprot.WriteMessageBegin(ctx, "beginFileUpload", thrift.REPLY, seqId); err2 != nil {
+		_write_err211 = thrift.WrapTException(err2)
+	}
+	if err2 := result.Write(ctx, oprot); _write_err211 == nil && err2 != nil {
+		_write_err211 = thrift.WrapTException(err2)
+	}
+	if err2 := oprot.WriteMessageEnd(ctx); _write_err211 == nil && err2 != nil {
+		_write_err211 = thrift.WrapTException(err2)
+	}
+	if err2 := oprot.Flush(ctx); _write_err211 == nil && err2 != nil {
+		_write_err211 = thrift.WrapTException(err2)
+	}
+	if _write_err211 != nil {
+		return false, &thrift.ProcessorError{
+			WriteError:    _write_err211,
+			EndpointError: err,
+		}
+	}
+	return true, err
+}
+
+type controlProcessorUploadChunk struct {
+	handler Control
+}
+
+func (p *controlProcessorUploadChunk) Process(ctx context.Context, seqId int32, iprot, oprot thrift.TProtocol) (success bool, err thrift.TException) {
+	var _write_err213 thrift.TException
+	args := ControlUploadChunkArgs{}
+	if err2 := args.Read(ctx, iprot); err2 != nil {
+		iprot.ReadMessageEnd(ctx)
+		x := thrift.NewTApplicationException(thrift.PROTOCOL_ERROR, err2.Error())
+		oprot.WriteMessageBegin(ctx, "uploadChunk", thrift.EXCEPTION, seqId)
+		x.Write(ctx, oprot)
+		oprot.WriteMessageEnd(ctx)
+		oprot.Flush(ctx)
+		return false, thrift.WrapTException(err2)
+	}
+	iprot.ReadMessageEnd(ctx)
+
+	tickerCancel := func() {}
+	// Start a goroutine to do server side connectivity check.
+	if thrift.ServerConnectivityCheckInterval > 0 {
+		var cancel context.CancelCauseFunc
+		ctx, cancel = context.WithCancelCause(ctx)
+		defer cancel(nil)
+		var tickerCtx context.Context
+		tickerCtx, tickerCancel = context.WithCancel(context.Background())
+		defer tickerCancel()
+		go func(ctx context.Context, cancel context.CancelCauseFunc) {
+			ticker := time.NewTicker(thrift.ServerConnectivityCheckInterval)
+			defer ticker.Stop()
+			for {
+				select {
+				case <-ctx.Done():
+					return
+				case <-ticker.C:
+					if !iprot.Transport().IsOpen() {
+						cancel(thrift.ErrAbandonRequest)
+						return
+					}
+				}
+			}
+		}(tickerCtx, cancel)
+	}
+
+	result := ControlUploadChunkResult{}
+	if err2 := p.handler.UploadChunk(ctx, args.Location, args.Chunk); err2 != nil {
+		tickerCancel()
+		err = thrift.WrapTException(err2)
+		switch v := err2.(type) {
+		case *AuthorizationException:
+			result.Aze = v
+		default:
+			if errors.Is(err2, thrift.ErrAbandonRequest) {
+				return false, &thrift.ProcessorError{
+					WriteError:    thrift.WrapTException(err2),
+					EndpointError: err,
+				}
+			}
+			if errors.Is(err2, context.Canceled) {
+				if err3 := context.Cause(ctx); errors.Is(err3, thrift.ErrAbandonRequest) {
+					return false, &thrift.ProcessorError{
+						WriteError:    thrift.WrapTException(err3),
+						EndpointError: err,
+					}
+				}
+			}
+			_exc214 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing uploadChunk: "+err2.Error())
+			if err2 := oprot.WriteMessageBegin(ctx, "uploadChunk", thrift.EXCEPTION, seqId); err2 != nil {
+				_write_err213 = thrift.WrapTException(err2)
+			}
+			if err2 := _exc214.Write(ctx, oprot); _write_err213 == nil && err2 != nil {
+				_write_err213 = thrift.WrapTException(err2)
+			}
+			if err2 := oprot.WriteMessageEnd(ctx); _write_err213 == nil && err2 != nil {
+				_write_err213 = thrift.WrapTException(err2)
+			}
+			if err2 := oprot.Flush(ctx); _write_err213 == nil && err2 != nil {
+				_write_err213 = thrift.WrapTException(err2)
+			}
+			if _write_err213 != nil {
+				return false, &thrift.ProcessorError{
+					WriteError:    _write_err213,
+					EndpointError: err,
+				}
+			}
+			return true, err
+		}
+	}
+	tickerCancel()
+	if err2 := oprot.WriteMessageBegin(ctx, "uploadChunk", thrift.REPLY, seqId); err2 != nil {
+		_write_err213 = thrift.WrapTException(err2)
+	}
+	if err2 := result.Write(ctx, oprot); _write_err213 == nil && err2 != nil {
+		_write_err213 = thrift.WrapTException(err2)
+	}
+	if err2 := oprot.WriteMessageEnd(ctx); _write_err213 == nil && err2 != nil {
+		_write_err213 = thrift.WrapTException(err2)
+	}
+	if err2 := oprot.Flush(ctx); _write_err213 == nil && err2 != nil {
+		_write_err213 = thrift.WrapTException(err2)
+	}
+	if _write_err213 != nil {
+		return false, &thrift.ProcessorError{
+			WriteError:    _write_err213,
+			EndpointError: err,
+		}
+	}
+	return true, err
+}
+
+type controlProcessorFinishFileUpload struct {
+	handler Control
+}
+
+func (p *controlProcessorFinishFileUpload) Process(ctx context.Context, seqId int32, iprot, oprot thrift.TProtocol) (success bool, err thrift.TException) {
+	var _write_err215 thrift.TException
+	args := ControlFinishFileUploadArgs{}
+	if err2 := args.Read(ctx, iprot); err2 != nil {
+		iprot.ReadMessageEnd(ctx)
+		x := thrift.NewTApplicationException(thrift.PROTOCOL_ERROR, err2.Error())
+		oprot.WriteMessageBegin(ctx, "finishFileUpload", thrift.EXCEPTION, seqId)
+		x.Write(ctx, oprot)
+		oprot.WriteMessageEnd(ctx)
+		oprot.Flush(ctx)
+		return false, thrift.WrapTException(err2)
+	}
+	iprot.ReadMessageEnd(ctx)
+
+	tickerCancel := func() {}
+	// Start a goroutine to do server side connectivity check.
+	if thrift.ServerConnectivityCheckInterval > 0 {
+		var cancel context.CancelCauseFunc
+		ctx, cancel = context.WithCancelCause(ctx)
+		defer cancel(nil)
+		var tickerCtx context.Context
+		tickerCtx, tickerCancel = context.WithCancel(context.Background())
+		defer tickerCancel()
+		go func(ctx context.Context, cancel context.CancelCauseFunc) {
+			ticker := time.NewTicker(thrift.ServerConnectivityCheckInterval)
+			defer ticker.Stop()
+			for {
+				select {
+				case <-ctx.Done():
+					return
+				case <-ticker.C:
+					if !iprot.Transport().IsOpen() {
+						cancel(thrift.ErrAbandonRequest)
+						return
+					}
+				}
+			}
+		}(tickerCtx, cancel)
+	}
+
+	result := ControlFinishFileUploadResult{}
+	if err2 := p.handler.FinishFileUpload(ctx, args.Location); err2 != nil {
+		tickerCancel()
+		err = thrift.WrapTException(err2)
+		switch v := err2.(type) {
+		case *AuthorizationException:
+			result.Aze = v
+		default:
+			if errors.Is(err2, thrift.ErrAbandonRequest) {
+				return false, &thrift.ProcessorError{
+					WriteError:    thrift.WrapTException(err2),
+					EndpointError: err,
+				}
+			}
+			if errors.Is(err2, context.Canceled) {
+				if err3 := context.Cause(ctx); errors.Is(err3, thrift.ErrAbandonRequest) {
+					return false, &thrift.ProcessorError{
+						WriteError:    thrift.WrapTException(err3),
+						EndpointError: err,
+					}
+				}
+			}
+			_exc216 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing finishFileUpload: "+err2.Error())
+			if err2 := oprot.WriteMessageBegin(ctx, "finishFileUpload", thrift.EXCEPTION, seqId); err2 != nil {
+				_write_err215 = thrift.WrapTException(err2)
+			}
+			if err2 := _exc216.Write(ctx, oprot); _write_err215 == nil && err2 != nil {
+				_write_err215 = thrift.WrapTException(err2)
+			}
+			if err2 := oprot.WriteMessageEnd(ctx); _write_err215 == nil && err2 != nil {
+				_write_err215 = thrift.WrapTException(err2)
+			}
+			if err2 := oprot.Flush(ctx); _write_err215 == nil && err2 != nil {
+				_write_err215 = thrift.WrapTException(err2)
+			}
+			if _write_err215 != nil {
+				return false, &thrift.ProcessorError{
+					WriteError:    _write_err215,
+					EndpointError: err,
+				}
+			}
+			return true, err
+		}
+	}
+	tickerCancel()
+	if err2 := oprot.WriteMessageBegin(ctx, "finishFileUpload", thrift.REPLY, seqId); err2 != nil {
+		_write_err215 = thrift.WrapTException(err2)
+	}
+	if err2 := result.Write(ctx, oprot); _write_err215 == nil && err2 != nil {
+		_write_err215 = thrift.WrapTException(err2)
+	}
+	if err2 := oprot.WriteMessageEnd(ctx); _write_err215 == nil && err2 != nil {
+		_write_err215 = thrift.WrapTException(err2)
+	}
+	if err2 := oprot.Flush(ctx); _write_err215 == nil && err2 != nil {
+		_write_err215 = thrift.WrapTException(err2)
+	}
+	if _write_err215 != nil {
+		return false, &thrift.ProcessorError{
+			WriteError:    _write_err215,
+			EndpointError: err,
+		}
+	}
+	return true, err
+}
+
+type controlProcessorGetBlobMeta struct {
+	handler Control
+}
+
+func (p *controlProcessorGetBlobMeta) Process(ctx context.Context, seqId int32, iprot, oprot thrift.TProtocol) (success bool, err thrift.TException) {
+	var _write_err217 thrift.TException
+	args := ControlGetBlobMetaArgs{}
+	if err2 := args.Read(ctx, iprot); err2 != nil {
+		iprot.ReadMessageEnd(ctx)
+		x := thrift.NewTApplicationException(thrift.PROTOCOL_ERROR, err2.Error())
+		oprot.WriteMessageBegin(ctx, "getBlobMeta", thrift.EXCEPTION, seqId)
+		x.Write(ctx, oprot)
+		oprot.WriteMessageEnd(ctx)
+		oprot.Flush(ctx)
+		return false, thrift.WrapTException(err2)
+	}
+	iprot.ReadMessageEnd(ctx)
+
+	tickerCancel := func() {}
+	// Start a goroutine to do server side connectivity check.
+	if thrift.ServerConnectivityCheckInterval > 0 {
+		var cancel context.CancelCauseFunc
+		ctx, cancel = context.WithCancelCause(ctx)
+		defer cancel(nil)
+		var tickerCtx context.Context
+		tickerCtx, tickerCancel = context.WithCancel(context.Background())
+		defer tickerCancel()
+		go func(ctx context.Context, cancel context.CancelCauseFunc) {
+			ticker := time.NewTicker(thrift.ServerConnectivityCheckInterval)
+			defer ticker.Stop()
+			for {
+				select {
+				case <-ctx.Done():
+					return
+				case <-ticker.C:
+					if !iprot.Transport().IsOpen() {
+						cancel(thrift.ErrAbandonRequest)
+						return
+					}
+				}
+			}
+		}(tickerCtx, cancel)
+	}
+
+	result := ControlGetBlobMetaResult{}
+	if retval, err2 := p.handler.GetBlobMeta(ctx, args.Key); err2 != nil {
+		tickerCancel()
+		err = thrift.WrapTException(err2)
+		switch v := err2.(type) {
+		case *AuthorizationException:
+			result.Aze = v
+		case *KeyNotFoundException:
+			result.Knf = v
+		default:
+			if errors.Is(err2, thrift.ErrAbandonRequest) {
+				return false, &thrift.ProcessorError{
+					WriteError:    thrift.WrapTException(err2),
+					EndpointError: err,
+				}
+			}
+			if errors.Is(err2, context.Canceled) {
+				if err3 := context.Cause(ctx); errors.Is(err3, thrift.ErrAbandonRequest) {
+					return false, &thrift.ProcessorError{
+						WriteError:    thrift.WrapTException(err3),
+						EndpointError: err,
+					}
+				}
+			}
+			_exc218 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing getBlobMeta: "+err2.Error())
+			if err2 := oprot.WriteMessageBegin(ctx, "getBlobMeta", thrift.EXCEPTION, seqId); err2 != nil {
+				_write_err217 = thrift.WrapTException(err2)
+			}
+			if err2 := _exc218.Write(ctx, oprot); _write_err217 == nil && err2 != nil {
+				_write_err217 = thrift.WrapTException(err2)
+			}
+			if err2 := oprot.WriteMessageEnd(ctx); _write_err217 == nil && err2 != nil {
+				_write_err217 = thrift.WrapTException(err2)
+			}
+			if err2 := oprot.Flush(ctx); _write_err217 == nil && err2 != nil {
+				_write_err217 = thrift.WrapTException(err2)
+			}
+			if _write_err217 != nil {
+				return false, &thrift.ProcessorError{
+					WriteError:    _write_err217,
+					EndpointError: err,
+				}
+			}
+			return true, err
+		}
+	} else {
+		result.Success = retval
+	}
+	tickerCancel()
+	if err2 := oprot.WriteMessageBegin(ctx, "getBlobMeta", thrift.REPLY, seqId); err2 != nil {
+		_write_err217 = thrift.WrapTException(err2)
+	}
+	if err2 := result.Write(ctx, oprot); _write_err217 == nil && err2 != nil {
+		_write_err217 = thrift.WrapTException(err2)
+	}
+	if err2 := oprot.WriteMessageEnd(ctx); _write_err217 == nil && err2 != nil {
+		_write_err217 = thrift.WrapTException(err2)
+	}
+	if err2 := oprot.Flush(ctx); _write_err217 == nil && err2 != nil {
+		_write_err217 = thrift.WrapTException(err2)
+	}
+	if _write_err217 != nil {
+		return false, &thrift.ProcessorError{
+			WriteError:    _write_err217,
+			EndpointError: err,
+		}
+	}
+	return true, err
+}
+
+type controlProcessorBeginBlobDownload struct {
+	handler Control
+}
+
+func (p *controlProcessorBeginBlobDownload) Process(ctx context.Context, seqId int32, iprot, oprot thrift.TProtocol) (success bool, err thrift.TException) {
+	var _write_err219 thrift.TException
+	args := ControlBeginBlobDownloadArgs{}
+	if err2 := args.Read(ctx, iprot); err2 != nil {
+		iprot.ReadMessageEnd(ctx)
+		x := thrift.NewTApplicationException(thrift.PROTOCOL_ERROR, err2.Error())
+		oprot.WriteMessageBegin(ctx, "beginBlobDownload", thrift.EXCEPTION, seqId)
+		x.Write(ctx, oprot)
+		oprot.WriteMessageEnd(ctx)
+		oprot.Flush(ctx)
+		return false, thrift.WrapTException(err2)
+	}
+	iprot.ReadMessageEnd(ctx)
+
+	tickerCancel := func() {}
+	// Start a goroutine to do server side connectivity check.
+	if thrift.ServerConnectivityCheckInterval > 0 {
+		var cancel context.CancelCauseFunc
+		ctx, cancel = context.WithCancelCause(ctx)
+		defer cancel(nil)
+		var tickerCtx context.Context
+		tickerCtx, tickerCancel = context.WithCancel(context.Background())
+		defer tickerCancel()
+		go func(ctx context.Context, cancel context.CancelCauseFunc) {
+			ticker := time.NewTicker(thrift.ServerConnectivityCheckInterval)
+			defer ticker.Stop()
+			for {
+				select {
+				case <-ctx.Done():
+					return
+				case <-ticker.C:
+					if !iprot.Transport().IsOpen() {
+						cancel(thrift.ErrAbandonRequest)
+						return
+					}
+				}
+			}
+		}(tickerCtx, cancel)
+	}
+
+	result := ControlBeginBlobDownloadResult{}
+	if retval, err2 := p.handler.BeginBlobDownload(ctx, args.Key); err2 != nil {
+		tickerCancel()
+		err = thrift.WrapTException(err2)
+		switch v := err2.(type) {
+		case *AuthorizationException:
+			result.Aze = v
+		case *KeyNotFoundException:
+			result.Knf = v
+		default:
+			if errors.Is(err2, thrift.ErrAbandonRequest) {
+				return false, &thrift.ProcessorError{
+					WriteError:    thrift.WrapTException(err2),
+					EndpointError: err,
+				}
+			}
+			if errors.Is(err2, context.Canceled) {
+				if err3 := context.Cause(ctx); errors.Is(err3, thrift.ErrAbandonRequest) {
+					return false, &thrift.ProcessorError{
+						WriteError:    thrift.WrapTException(err3),
+						EndpointError: err,
+					}
+				}
+			}
+			_exc220 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing beginBlobDownload: "+err2.Error())
+			if err2 := oprot.WriteMessageBegin(ctx, "beginBlobDownload", thrift.EXCEPTION, seqId); err2 != nil {
+				_write_err219 = thrift.WrapTException(err2)
+			}
+			if err2 := _exc220.Write(ctx, oprot); _write_err219 == nil && err2 != nil {
+				_write_err219 = thrift.WrapTException(err2)
+			}
+			if err2 := oprot.WriteMessageEnd(ctx); _write_err219 == nil && err2 != nil {
+				_write_err219 = thrift.WrapTException(err2)
+			}
+			if err2 := oprot.Flush(ctx); _write_err219 == nil && err2 != nil {
+				_write_err219 = thrift.WrapTException(err2)
+			}
+			if _write_err219 != nil {
+				return false, &thrift.ProcessorError{
+					WriteError:    _write_err219,
+					EndpointError: err,
+				}
+			}
+			return true, err
+		}
+	} else {
+		result.Success = retval
+	}
+	tickerCancel()
+	if err2 := oprot.WriteMessageBegin(ctx, "beginBlobDownload", thrift.REPLY, seqId); err2 != nil {
+		_write_err219 = thrift.WrapTException(err2)
+	}
+	if err2 := result.Write(ctx, oprot); _write_err219 == nil && err2 != nil {
+		_write_err219 = thrift.WrapTException(err2)
+	}
+	if err2 := oprot.WriteMessageEnd(ctx); _write_err219 == nil && err2 != nil {
+		_write_err219 = thrift.WrapTException(err2)
+	}
+	if err2 := oprot.Flush(ctx); _write_err219 == nil && err2 != nil {
+		_write_err219 = thrift.WrapTException(err2)
+	}
+	if _write_err219 != nil {
+		return false, &thrift.ProcessorError{
+			WriteError:    _write_err219,
+			EndpointError: err,
+		}
+	}
+	return true, err
+}
+
+type controlProcessorDownloadBlobChunk struct {
+	handler Control
+}
+
+func (p *controlProcessorDownloadBlobChunk) Process(ctx context.Context, seqId int32, iprot, oprot thrift.TProtocol) (success bool, err thrift.TException) {
+	var _write_err221 thrift.TException
+	args := ControlDownloadBlobChunkArgs{}
+	if err2 := args.Read(ctx, iprot); err2 != nil {
+		iprot.ReadMessageEnd(ctx)
+		x := thrift.NewTApplicationException(thrift.PROTOCOL_ERROR, err2.Error())
+		oprot.WriteMessageBegin(ctx, "downloadBlobChunk", thrift.EXCEPTION, seqId)
+		x.Write(ctx, oprot)
+		oprot.WriteMessageEnd(ctx)
+		oprot.Flush(ctx)
+		return false, thrift.WrapTException(err2)
+	}
+	iprot.ReadMessageEnd(ctx)
+
+	tickerCancel := func() {}
+	// Start a goroutine to do server side connectivity check.
+	if thrift.ServerConnectivityCheckInterval > 0 {
+		var cancel context.CancelCauseFunc
+		ctx, cancel = context.WithCancelCause(ctx)
+		defer cancel(nil)
+		var tickerCtx context.Context
+		tickerCtx, tickerCancel = context.WithCancel(context.Background())
+		defer tickerCancel()
+		go func(ctx context.Context, cancel context.CancelCauseFunc) {
+			ticker := time.NewTicker(thrift.ServerConnectivityCheckInterval)
+			defer ticker.Stop()
+			for {
+				select {
+				case <-ctx.Done():
+					return
+				case <-ticker.C:
+					if !iprot.Transport().IsOpen() {
+						cancel(thrift.ErrAbandonRequest)
+						return
+					}
+				}
+			}
+		}(tickerCtx, cancel)
+	}
+
+	result := ControlDownloadBlobChunkResult{}
+	if retval, err2 := p.handler.DownloadBlobChunk(ctx, args.Session); err2 != nil {
+		tickerCancel()
+		err = thrift.WrapTException(err2)
+		switch v := err2.(type) {
+		case *AuthorizationException:
+			result.Aze = v
+		default:
+			if errors.Is(err2, thrift.ErrAbandonRequest) {
+				return false, &thrift.ProcessorError{
+					WriteError:    thrift.WrapTException(err2),
+					EndpointError: err,
+				}
+			}
+			if errors.Is(err2, context.Canceled) {
+				if err3 := context.Cause(ctx); errors.Is(err3, thrift.ErrAbandonRequest) {
+					return false, &thrift.ProcessorError{
+						WriteError:    thrift.WrapTException(err3),
+						EndpointError: err,
+					}
+				}
+			}
+			_exc222 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing downloadBlobChunk: "+err2.Error())
+			if err2 := oprot.WriteMessageBegin(ctx, "downloadBlobChunk", thrift.EXCEPTION, seqId); err2 != nil {
+				_write_err221 = thrift.WrapTException(err2)
+			}
+			if err2 := _exc222.Write(ctx, oprot); _write_err221 == nil && err2 != nil {
+				_write_err221 = thrift.WrapTException(err2)
+			}
+			if err2 := oprot.WriteMessageEnd(ctx); _write_err221 == nil && err2 != nil {
+				_write_err221 = thrift.WrapTException(err2)
+			}
+			if err2 := oprot.Flush(ctx); _write_err221 == nil && err2 != nil {
+				_write_err221 = thrift.WrapTException(err2)
+			}
+			if _write_err221 != nil {
+				return false, &thrift.ProcessorError{
+					WriteError:    _write_err221,
+					EndpointError: err,
+				}
+			}
+			return true, err
+		}
+	} else {
+		result.Success = retval
+	}
+	tickerCancel()
+	if err2 := oprot.WriteMessageBegin(ctx, "downloadBlobChunk", thrift.REPLY, seqId); err2 != nil {
+		_write_err221 = thrift.WrapTException(err2)
+	}
+	if err2 := result.Write(ctx, oprot); _write_err221 == nil && err2 != nil {
+		_write_err221 = thrift.WrapTException(err2)
+	}
+	if err2 := oprot.WriteMessageEnd(ctx); _write_err221 == nil && err2 != nil {
+		_write_err221 = thrift.WrapTException(err2)
+	}
+	if err2 := oprot.Flush(ctx); _write_err221 == nil && err2 != nil {
+		_write_err221 = thrift.WrapTException(err2)
+	}
+	if _write_err221 != nil {
+		return false, &thrift.ProcessorError{
+			WriteError:    _write_err221,
+			EndpointError: err,
+		}
+	}
+	return true, err
+}
+
+type controlProcessorBeginCreateBlob struct {
+	handler Control
+}
+
+func (p *controlProcessorBeginCreateBlob) Process(ctx context.Context, seqId int32, iprot, oprot thrift.TProtocol) (success bool, err thrift.TException) {
+	var _write_err223 thrift.TException
+	args := ControlBeginCreateBlobArgs{}
+	if err2 := args.Read(ctx, iprot); err2 != nil {
+		iprot.ReadMessageEnd(ctx)
+		x := thrift.NewTApplicationException(thrift.PROTOCOL_ERROR, err2.Error())
+		oprot.WriteMessageBegin(ctx, "beginCreateBlob", thrift.EXCEPTION, seqId)
+		x.Write(ctx, oprot)
+		oprot.WriteMessageEnd(ctx)
+		oprot.Flush(ctx)
+		return false, thrift.WrapTException(err2)
+	}
+	iprot.ReadMessageEnd(ctx)
+
+	tickerCancel := func() {}
+	// Start a goroutine to do server side connectivity check.
+	if thrift.ServerConnectivityCheckInterval > 0 {
+		var cancel context.CancelCauseFunc
+		ctx, cancel = context.WithCancelCause(ctx)
+		defer cancel(nil)
+		var tickerCtx context.Context
+		tickerCtx, tickerCancel = context.WithCancel(context.Background())
+		defer tickerCancel()
+		go func(ctx context.Context, cancel context.CancelCauseFunc) {
+			ticker := time.NewTicker(thrift.ServerConnectivityCheckInterval)
+			defer ticker.Stop()
+			for {
+				select {
+				case <-ctx.Done():
+					return
+				case <-ticker.C:
+					if !iprot.Transport().IsOpen() {
+						cancel(thrift.ErrAbandonRequest)
+						return
+					}
+				}
+			}
+		}(tickerCtx, cancel)
+	}
+
+	result := ControlBeginCreateBlobResult{}
+	if retval, err2 := p.handler.BeginCreateBlob(ctx, args.Key, args.Meta); err2 != nil {
+		tickerCancel()
+		err = thrift.WrapTException(err2)
+		switch v := err2.(type) {
+		case *AuthorizationException:
+			result.Aze = v
+		default:
+			if errors.Is(err2, thrift.ErrAbandonRequest) {
+				return false, &thrift.ProcessorError{
+					WriteError:    thrift.WrapTException(err2),
+					EndpointError: err,
+				}
+			}
+			if errors.Is(err2, context.Canceled) {
+				if err3 := context.Cause(ctx); errors.Is(err3, thrift.ErrAbandonRequest) {
+					return false, &thrift.ProcessorError{
+						WriteError:    thrift.WrapTException(err3),
+						EndpointError: err,
+					}
+				}
+			}
+			_exc224 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing beginCreateBlob: "+err2.Error())
+			if err2 := oprot.WriteMessageBegin(ctx, "beginCreateBlob", thrift.EXCEPTION, seqId); err2 != nil {
+				_write_err223 = thrift.WrapTException(err2)
+			}
+			if err2 := _exc224.Write(ctx, oprot); _write_err223 == nil && err2 != nil {
+				_write_err223 = thrift.WrapTException(err2)
+			}
+			if err2 := oprot.WriteMessageEnd(ctx); _write_err223 == nil && err2 != nil {
+				_write_err223 = thrift.WrapTException(err2)
+			}
+			if err2 := oprot.Flush(ctx); _write_err223 == nil && err2 != nil {
+				_write_err223 = thrift.WrapTException(err2)
+			}
+			if _write_err223 != nil {
+				return false, &thrift.ProcessorError{
+					WriteError:    _write_err223,
+					EndpointError: err,
+				}
+			}
+			return true, err
+		}
+	} else {
+		result.Success = &retval
+	}
+	tickerCancel()
+	if err2 := oprot.WriteMessageBegin(ctx, "beginCreateBlob", thrift.REPLY, seqId); err2 != nil {
+		_write_err223 = thrift.WrapTException(err2)
+	}
+	if err2 := result.Write(ctx, oprot); _write_err223 == nil && err2 != nil {
+		_write_err223 = thrift.WrapTException(err2)
+	}
+	if err2 := oprot.WriteMessageEnd(ctx); _write_err223 == nil && err2 != nil {
+		_write_err223 = thrift.WrapTException(err2)
+	}
+	if err2 := oprot.Flush(ctx); _write_err223 == nil && err2 != nil {
+		_write_err223 = thrift.WrapTException(err2)
+	}
+	if _write_err223 != nil {
+		return false, &thrift.ProcessorError{
+			WriteError:    _write_err223,
+			EndpointError: err,
+		}
+	}
+	return true, err
+}
+
+type controlProcessorUploadBlobChunk struct {
+	handler Control
+}
+
+func (p *controlProcessorUploadBlobChunk) Process(ctx context.Context, seqId int32, iprot, oprot thrift.TProtocol) (success bool, err thrift.TException) {
+	var _write_err225 thrift.TException
+	args := ControlUploadBlobChunkArgs{}
+	if err2 := args.Read(ctx, iprot); err2 != nil {
+		iprot.ReadMessageEnd(ctx)
+		x := thrift.NewTApplicationException(thrift.PROTOCOL_ERROR, err2.Error())
+		oprot.WriteMessageBegin(ctx, "uploadBlobChunk", thrift.EXCEPTION, seqId)
+		x.Write(ctx, oprot)
+		oprot.WriteMessageEnd(ctx)
+		oprot.Flush(ctx)
+		return false, thrift.WrapTException(err2)
+	}
+	iprot.ReadMessageEnd(ctx)
+
+	tickerCancel := func() {}
+	// Start a goroutine to do server side connectivity check.
+	if thrift.ServerConnectivityCheckInterval > 0 {
+		var cancel context.CancelCauseFunc
+		ctx, cancel = context.WithCancelCause(ctx)
+		defer cancel(nil)
+		var tickerCtx context.Context
+		tickerCtx, tickerCancel = context.WithCancel(context.Background())
+		defer tickerCancel()
+		go func(ctx context.Context, cancel context.CancelCauseFunc) {
+			ticker := time.NewTicker(thrift.ServerConnectivityCheckInterval)
+			defer ticker.Stop()
+			for {
+				select {
+				case <-ctx.Done():
+					return
+				case <-ticker.C:
+					if !iprot.Transport().IsOpen() {
+						cancel(thrift.ErrAbandonRequest)
+						return
+					}
+				}
+			}
+		}(tickerCtx, cancel)
+	}
+
+	result := ControlUploadBlobChunkResult{}
+	if err2 := p.handler.UploadBlobChunk(ctx, args.Session, args.Chunk); err2 != nil {
+		tickerCancel()
+		err = thrift.WrapTException(err2)
+		switch v := err2.(type) {
+		case *AuthorizationException:
+			result.Aze = v
+		default:
+			if errors.Is(err2, thrift.ErrAbandonRequest) {
+				return false, &thrift.ProcessorError{
+					WriteError:    thrift.WrapTException(err2),
+					EndpointError: err,
+				}
+			}
+			if errors.Is(err2, context.Canceled) {
+				if err3 := context.Cause(ctx); errors.Is(err3, thrift.ErrAbandonRequest) {
+					return false, &thrift.ProcessorError{
+						WriteError:    thrift.WrapTException(err3),
+						EndpointError: err,
+					}
+				}
+			}
+			_exc226 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing uploadBlobChunk: "+err2.Error())
+			if err2 := oprot.WriteMessageBegin(ctx, "uploadBlobChunk", thrift.EXCEPTION, seqId); err2 != nil {
+				_write_err225 = thrift.WrapTException(err2)
+			}
+			if err2 := _exc226.Write(ctx, oprot); _write_err225 == nil && err2 != nil {
+				_write_err225 = thrift.WrapTException(err2)
+			}
+			if err2 := oprot.WriteMessageEnd(ctx); _write_err225 == nil && err2 != nil {
+				_write_err225 = thrift.WrapTException(err2)
+			}
+			if err2 := oprot.Flush(ctx); _write_err225 == nil && err2 != nil {
+				_write_err225 = thrift.WrapTException(err2)
+			}
+			if _write_err225 != nil {
+				return false, &thrift.ProcessorError{
+					WriteError:    _write_err225,
+					EndpointError: err,
+				}
+			}
+			return true, err
+		}
+	}
+	tickerCancel()
+	if err2 := oprot.WriteMessageBegin(ctx, "uploadBlobChunk", thrift.REPLY, seqId); err2 != nil {
+		_write_err225 = thrift.WrapTException(err2)
+	}
+	if err2 := result.Write(ctx, oprot); _write_err225 == nil && err2 != nil {
+		_write_err225 = thrift.WrapTException(err2)
+	}
+	if err2 := oprot.WriteMessageEnd(ctx); _write_err225 == nil && err2 != nil {
+		_write_err225 = thrift.WrapTException(err2)
+	}
+	if err2 := oprot.Flush(ctx); _write_err225 == nil && err2 != nil {
+		_write_err225 = thrift.WrapTException(err2)
+	}
+	if _write_err225 != nil {
+		return false, &thrift.ProcessorError{
+			WriteError:    _write_err225,
+			EndpointError: err,
+		}
+	}
+	return true, err
+}
+
+type controlProcessorFinishBlobUpload struct {
+	handler Control
+}
+
+func (p *controlProcessorFinishBlobUpload) Process(ctx context.Context, seqId int32, iprot, oprot thrift.TProtocol) (success bool, err thrift.TException) {
+	var _write_err227 thrift.TException
+	args := ControlFinishBlobUploadArgs{}
+	if err2 := args.Read(ctx, iprot); err2 != nil {
+		iprot.ReadMessageEnd(ctx)
+		x := thrift.NewTApplicationException(thrift.PROTOCOL_ERROR, err2.Error())
+		oprot.WriteMessageBegin(ctx, "finishBlobUpload", thrift.EXCEPTION, seqId)
+		x.Write(ctx, oprot)
+		oprot.WriteMessageEnd(ctx)
+		oprot.Flush(ctx)
+		return false, thrift.WrapTException(err2)
+	}
+	iprot.ReadMessageEnd(ctx)
+
+	tickerCancel := func() {}
+	// Start a goroutine to do server side connectivity check.
+	if thrift.ServerConnectivityCheckInterval > 0 {
+		var cancel context.CancelCauseFunc
+		ctx, cancel = context.WithCancelCause(ctx)
+		defer cancel(nil)
+		var tickerCtx context.Context
+		tickerCtx, tickerCancel = context.WithCancel(context.Background())
+		defer tickerCancel()
+		go func(ctx context.Context, cancel context.CancelCauseFunc) {
+			ticker := time.NewTicker(thrift.ServerConnectivityCheckInterval)
+			defer ticker.Stop()
+			for {
+				select {
+				case <-ctx.Done():
+					return
+				case <-ticker.C:
+					if !iprot.Transport().IsOpen() {
+						cancel(thrift.ErrAbandonRequest)
+						return
+					}
+				}
+			}
+		}(tickerCtx, cancel)
+	}
+
+	result := ControlFinishBlobUploadResult{}
+	if err2 := p.handler.FinishBlobUpload(ctx, args.Session); err2 != nil {
+		tickerCancel()
+		err = thrift.WrapTException(err2)
+		switch v := err2.(type) {
+		case *AuthorizationException:
+			result.Aze = v
+		default:
+			if errors.Is(err2, thrift.ErrAbandonRequest) {
+				return false, &thrift.ProcessorError{
+					WriteError:    thrift.WrapTException(err2),
+					EndpointError: err,
+				}
+			}
+			if errors.Is(err2, context.Canceled) {
+				if err3 := context.Cause(ctx); errors.Is(err3, thrift.ErrAbandonRequest) {
+					return false, &thrift.ProcessorError{
+						WriteError:    thrift.WrapTException(err3),
+						EndpointError: err,
+					}
+				}
+			}
+			_exc228 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing finishBlobUpload: "+err2.Error())
+			if err2 := oprot.WriteMessageBegin(ctx, "finishBlobUpload", thrift.EXCEPTION, seqId); err2 != nil {
+				_write_err227 = thrift.WrapTException(err2)
+			}
+			if err2 := _exc228.Write(ctx, oprot); _write_err227 == nil && err2 != nil {
+				_write_err227 = thrift.WrapTException(err2)
+			}
+			if err2 := oprot.WriteMessageEnd(ctx); _write_err227 == nil && err2 != nil {
+				_write_err227 = thrift.WrapTException(err2)
+			}
+			if err2 := oprot.Flush(ctx); _write_err227 == nil && err2 != nil {
+				_write_err227 = thrift.WrapTException(err2)
+			}
+			if _write_err227 != nil {
+				return false, &thrift.ProcessorError{
+					WriteError:    _write_err227,
+					EndpointError: err,
+				}
+			}
+			return true, err
+		}
+	}
+	tickerCancel()
+	if err2 := oprot.WriteMessageBegin(ctx, "finishBlobUpload", thrift.REPLY, seqId); err2 != nil {
+		_write_err227 = thrift.WrapTException(err2)
+	}
+	if err2 := result.Write(ctx, oprot); _write_err227 == nil && err2 != nil {
+		_write_err227 = thrift.WrapTException(err2)
+	}
+	if err2 := oprot.WriteMessageEnd(ctx); _write_err227 == nil && err2 != nil {
+		_write_err227 = thrift.WrapTException(err2)
+	}
+	if err2 := oprot.Flush(ctx); _write_err227 == nil && err2 != nil {
+		_write_err227 = thrift.WrapTException(err2)
+	}
+	if _write_err227 != nil {
+		return false, &thrift.ProcessorError{
+			WriteError:    _write_err227,
+			EndpointError: err,
+		}
+	}
+	return true, err
+}
+
+type controlProcessorCreateStateInZookeeper struct {
+	handler Control
+}
+
+func (p *controlProcessorCreateStateInZookeeper) Process(ctx context.Context, seqId int32, iprot, oprot thrift.TProtocol) (success bool, err thrift.TException) {
+	var _write_err229 thrift.TException
+	args := ControlCreateStateInZookeeperArgs{}
+	if err2 := args.Read(ctx, iprot); err2 != nil {
+		iprot.ReadMessageEnd(ctx)
+		x := thrift.NewTApplicationException(thrift.PROTOCOL_ERROR, err2.Error())
+		oprot.WriteMessageBegin(ctx, "createStateInZookeeper", thrift.EXCEPTION, seqId)
+		x.Write(ctx, oprot)
+		oprot.WriteMessageEnd(ctx)
+		oprot.Flush(ctx)
+		return false, thrift.WrapTException(err2)
+	}
+	iprot.ReadMessageEnd(ctx)
+
+	tickerCancel := func() {}
+	// Start a goroutine to do server side connectivity check.
+	if thrift.ServerConnectivityCheckInterval > 0 {
+		var cancel context.CancelCauseFunc
+		ctx, cancel = context.WithCancelCause(ctx)
+		defer cancel(nil)
+		var tickerCtx context.Context
+		tickerCtx, tickerCancel = context.WithCancel(context.Background())
+		defer tickerCancel()
+		go func(ctx context.Context, cancel context.CancelCauseFunc) {
+			ticker := time.NewTicker(thrift.ServerConnectivityCheckInterval)
+			defer ticker.Stop()
+			for {
+				select {
+				case <-ctx.Done():
+					return
+				case <-ticker.C:
+					if !iprot.Transport().IsOpen() {
+						cancel(thrift.ErrAbandonRequest)
+						return
+					}
+				}
+			}
+		}(tickerCtx, cancel)
+	}
+
+	result := ControlCreateStateInZookeeperResult{}
+	if err2 := p.handler.CreateStateInZookeeper(ctx, args.Key); err2 != nil {
+		tickerCancel()
+		err = thrift.WrapTException(err2)
+		if errors.Is(err2, thrift.ErrAbandonRequest) {
+			return false, &thrift.ProcessorError{
+				WriteError:    thrift.WrapTException(err2),
+				EndpointError: err,
+			}
+		}
+		if errors.Is(err2, context.Canceled) {
+			if err3 := context.Cause(ctx); errors.Is(err3, thrift.ErrAbandonRequest) {
+				return false, &thrift.ProcessorError{
+					WriteError:    thrift.WrapTException(err3),
+					EndpointError: err,
+				}
+			}
+		}
+		_exc230 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing createStateInZookeeper: "+err2.Error())
+		if err2 := oprot.WriteMessageBegin(ctx, "createStateInZookeeper", thrift.EXCEPTION, seqId); err2 != nil {
+			_write_err229 = thrift.WrapTException(err2)
+		}
+		if err2 := _exc230.Write(ctx, oprot); _write_err229 == nil && err2 != nil {
+			_write_err229 = thrift.WrapTException(err2)
+		}
+		if err2 := oprot.WriteMessageEnd(ctx); _write_err229 == nil && err2 != nil {
+			_write_err229 = thrift.WrapTException(err2)
+		}
+		if err2 := oprot.Flush(ctx); _write_err229 == nil && err2 != nil {
+			_write_err229 = thrift.WrapTException(err2)
+		}
+		if _write_err229 != nil {
+			return false, &thrift.ProcessorError{
+				WriteError:    _write_err229,
+				EndpointError: err,
+			}
+		}
+		return true, err
+	}
+	tickerCancel()
+	if err2 := oprot.WriteMessageBegin(ctx, "createStateInZookeeper", thrift.REPLY, seqId); err2 != nil {
+		_write_err229 = thrift.WrapTException(err2)
+	}
+	if err2 := result.Write(ctx, oprot); _write_err229 == nil && err2 != nil {
+		_write_err229 = thrift.WrapTException(err2)
+	}
+	if err2 := oprot.WriteMessageEnd(ctx); _write_err229 == nil && err2 != nil {
+		_write_err229 = thrift.WrapTException(err2)
+	}
+	if err2 := oprot.Flush(ctx); _write_err229 == nil && err2 != nil {
+		_write_err229 = thrift.WrapTException(err2)
+	}
+	if _write_err229 != nil {
+		return false, &thrift.ProcessorError{
+			WriteError:    _write_err229,
+			EndpointError: err,
+		}
+	}
+	return true, err
+}
+
+type controlProcessorDeleteBlob struct {
+	handler Control
+}
+
+func (p *controlProcessorDeleteBlob) Process(ctx context.Context, seqId int32, iprot, oprot thrift.TProtocol) (success bool, err thrift.TException) {
+	var _write_err231 thrift.TException
+	args := ControlDeleteBlobArgs{}
+	if err2 := args.Read(ctx, iprot); err2 != nil {
+		iprot.ReadMessageEnd(ctx)
+		x := thrift.NewTApplicationException(thrift.PROTOCOL_ERROR, err2.Error())
+		oprot.WriteMessageBegin(ctx, "deleteBlob", thrift.EXCEPTION, seqId)
+		x.Write(ctx, oprot)
+		oprot.WriteMessageEnd(ctx)
+		oprot.Flush(ctx)
+		return false, thrift.WrapTException(err2)
+	}
+	iprot.ReadMessageEnd(ctx)
+
+	tickerCancel := func() {}
+	// Start a goroutine to do server side connectivity check.
+	if thrift.ServerConnectivityCheckInterval > 0 {
+		var cancel context.CancelCauseFunc
+		ctx, cancel = context.WithCancelCause(ctx)
+		defer cancel(nil)
+		var tickerCtx context.Context
+		tickerCtx, tickerCancel = context.WithCancel(context.Background())
+		defer tickerCancel()
+		go func(ctx context.Context, cancel context.CancelCauseFunc) {
+			ticker := time.NewTicker(thrift.ServerConnectivityCheckInterval)
+			defer ticker.Stop()
+			for {
+				select {
+				case <-ctx.Done():
+					return
+				case <-ticker.C:
+					if !iprot.Transport().IsOpen() {
+						cancel(thrift.ErrAbandonRequest)
+						return
+					}
+				}
+			}
+		}(tickerCtx, cancel)
+	}
+
+	result := ControlDeleteBlobResult{}
+	if err2 := p.handler.DeleteBlob(ctx, args.Key); err2 != nil {
+		tickerCancel()
+		err = thrift.WrapTException(err2)
+		switch v := err2.(type) {
+		case *AuthorizationException:
+			result.Aze = v
+		case *KeyNotFoundException:
+			result.Knf = v
+		default:
+			if errors.Is(err2, thrift.ErrAbandonRequest) {
+				return false, &thrift.ProcessorError{
+					WriteError:    thrift.WrapTException(err2),
+					EndpointError: err,
+				}
+			}
+			if errors.Is(err2, context.Canceled) {
+				if err3 := context.Cause(ctx); errors.Is(err3, thrift.ErrAbandonRequest) {
+					return false, &thrift.ProcessorError{
+						WriteError:    thrift.WrapTException(err3),
+						EndpointError: err,
+					}
+				}
+			}
+			_exc232 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing deleteBlob: "+err2.Error())
+			if err2 := oprot.WriteMessageBegin(ctx, "deleteBlob", thrift.EXCEPTION, seqId); err2 != nil {
+				_write_err231 = thrift.WrapTException(err2)
+			}
+			if err2 := _exc232.Write(ctx, oprot); _write_err231 == nil && err2 != nil {
+				_write_err231 = thrift.WrapTException(err2)
+			}
+			if err2 := oprot.WriteMessageEnd(ctx); _write_err231 == nil && err2 != nil {
+				_write_err231 = thrift.WrapTException(err2)
+			}
+			if err2 := oprot.Flush(ctx); _write_err231 == nil && err2 != nil {
+				_write_err231 = thrift.WrapTException(err2)
+			}
+			if _write_err231 != nil {
+				return false, &thrift.ProcessorError{
+					WriteError:    _write_err231,
+					EndpointError: err,
+				}
+			}
+			return true, err
+		}
+	}
+	tickerCancel()
+	if err2 := oprot.WriteMessageBegin(ctx, "deleteBlob", thrift.REPLY, seqId); err2 != nil {
+		_write_err231 = thrift.WrapTException(err2)
+	}
+	if err2 := result.Write(ctx, oprot); _write_err231 == nil && err2 != nil {
+		_write_err231 = thrift.WrapTException(err2)
+	}
+	if err2 := oprot.WriteMessageEnd(ctx); _write_err231 == nil && err2 != nil {
+		_write_err231 = thrift.WrapTException(err2)
+	}
+	if err2 := oprot.Flush(ctx); _write_err231 == nil && err2 != nil {
+		_write_err231 = thrift.WrapTException(err2)
+	}
+	if _write_err231 != nil {
+		return false, &thrift.ProcessorError{
+			WriteError:    _write_err231,
+			EndpointError: err,
+		}
+	}
+	return true, err
+}
+
+// HELPER FUNCTIONS AND STRUCTURES
+
+// Attributes:
+//   - ID
+type ControlGetTopologySummaryArgs struct {
+	ID string `thrift:"id,1" db:"id" json:"id"`
+}
+
+func NewControlGetTopologySummaryArgs() *ControlGetTopologySummaryArgs {
+	return &ControlGetTopologySummaryArgs{}
+}
+
+func (p *ControlGetTopologySummaryArgs) GetID() string {
+	return p.ID
+}
+
+func (p *ControlGetTopologySummaryArgs) Read(ctx context.Context, iprot thrift.TProtocol) error {
+	if _, err := iprot.ReadStructBegin(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
+	}
+
+	for {
+		_, fieldTypeId, fieldId, err := iprot.ReadFieldBegin(ctx)
+		if err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T field %d read error: ", p, fieldId), err)
+		}
+		if fieldTypeId == thrift.STOP {
+			break
+		}
+		switch fieldId {
+		case 1:
+			if fieldTypeId == thrift.STRING {
+				if err := p.ReadField1(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		default:
+			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+				return err
+			}
+		}
+		if err := iprot.ReadFieldEnd(ctx); err != nil {
+			return err
+		}
+	}
+	if err := iprot.ReadStructEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read struct end error: ", p), err)
+	}
+	return nil
+}
+
+func (p *ControlGetTopologySummaryArgs) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadString(ctx); err != nil {
+		return thrift.PrependError("error reading field 1: ", err)
+	} else {
+		p.ID = v
+	}
+	return nil
+}
+
+func (p *ControlGetTopologySummaryArgs) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "getTopologySummary_args"); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
+	}
+	if p != nil {
+		if err := p.writeField1(ctx, oprot); err != nil {
+			return err
+		}
+	}
+	if err := oprot.WriteFieldStop(ctx); err != nil {
+		return thrift.PrependError("write field stop error: ", err)
+	}
+	if err := oprot.WriteStructEnd(ctx); err != nil {
+		return thrift.PrependError("write struct stop error: ", err)
+	}
+	return nil
+}
+
+func (p *ControlGetTopologySummaryArgs) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "id", thrift.STRING, 1); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:id: ", p), err)
+	}
+	if err := oprot.WriteString(ctx, string(p.ID)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.id (1) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 1:id: ", p), err)
+	}
+	return err
+}
+
+func (p *ControlGetTopologySummaryArgs) String() string {
+	if p == nil {
+		return "<nil>"
+	}
+	return fmt.Sprintf("ControlGetTopologySummaryArgs(%+v)", *p)
+}
+
+func (p *ControlGetTopologySummaryArgs) LogValue() slog.Value {
+	if p == nil {
+		return slog.AnyValue(nil)
+	}
+	v := thrift.SlogTStructWrapper{
+		Type:  "*wire.ControlGetTopologySummaryArgs",
+		Value: p,
+	}
+	return slog.AnyValue(v)
+}
+
+var _ slog.LogValuer = (*ControlGetTopologySummaryArgs)(nil)
+
+// Attributes:
+//   - Success
+//   - E
+//   - Aze
+type ControlGetTopologySummaryResult struct {
+	Success *TopologySummary        `thrift:"success,0" db:"success" json:"success,omitempty"`
+	E       *NotAliveException      `thrift:"e,1" db:"e" json:"e,omitempty"`
+	Aze     *AuthorizationException `thrift:"aze,2" db:"aze" json:"aze,omitempty"`
+}
+
+func NewControlGetTopologySummaryResult() *ControlGetTopologySummaryResult {
+	return &ControlGetTopologySummaryResult{}
+}
+
+var ControlGetTopologySummaryResult_Success_DEFAULT *TopologySummary
+
+func (p *ControlGetTopologySummaryResult) GetSuccess() *TopologySummary {
+	if !p.IsSetSuccess() {
+		return ControlGetTopologySummaryResult_Success_DEFAULT
+	}
+	return p.Success
+}
+
+var ControlGetTopologySummaryResult_E_DEFAULT *NotAliveException
+
+func (p *ControlGetTopologySummaryResult) GetE() *NotAliveException {
+	if !p.IsSetE() {
+		return ControlGetTopologySummaryResult_E_DEFAULT
+	}
+	return p.E
+}
+
+var ControlGetTopologySummaryResult_Aze_DEFAULT *AuthorizationException
+
+func (p *ControlGetTopologySummaryResult) GetAze() *AuthorizationException {
+	if !p.IsSetAze() {
+		return ControlGetTopologySummaryResult_Aze_DEFAULT
+	}
+	return p.Aze
+}
+
+func (p *ControlGetTopologySummaryResult) IsSetSuccess() bool {
+	return p.Success != nil
+}
+
+func (p *ControlGetTopologySummaryResult) IsSetE() bool {
+	return p.E != nil
+}
+
+func (p *ControlGetTopologySummaryResult) IsSetAze() bool {
+	return p.Aze != nil
+}
+
+func (p *ControlGetTopologySummaryResult) Read(ctx context.Context, iprot thrift.TProtocol) error {
+	if _, err := iprot.ReadStructBegin(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
+	}
+
+	for {
+		_, fieldTypeId, fieldId, err := iprot.ReadFieldBegin(ctx)
+		if err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T field %d read error: ", p, fieldId), err)
+		}
+		if fieldTypeId == thrift.STOP {
+			break
+		}
+		switch fieldId {
+		case 0:
+			if fieldTypeId == thrift.STRUCT {
+				if err := p.ReadField0(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 1:
+			if fieldTypeId == thrift.STRUCT {
+				if err := p.ReadField1(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 2:
+			if fieldTypeId == thrift.STRUCT {
+				if err := p.ReadField2(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		default:
+			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+				return err
+			}
+		}
+		if err := iprot.ReadFieldEnd(ctx); err != nil {
+			return err
+		}
+	}
+	if err := iprot.ReadStructEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read struct end error: ", p), err)
+	}
+	return nil
+}
+
+func (p *ControlGetTopologySummaryResult) ReadField0(ctx context.Context, iprot thrift.TProtocol) error {
+	p.Success = &TopologySummary{}
+	if err := p.Success.Read(ctx, iprot); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", p.Success), err)
+	}
+	return nil
+}
+
+func (p *ControlGetTopologySummaryResult) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+	p.E = &NotAliveException{}
+	if err := p.E.Read(ctx, iprot); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", p.E), err)
+	}
+	return nil
+}
+
+func (p *ControlGetTopologySummaryResult) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
+	p.Aze = &AuthorizationException{}
+	if err := p.Aze.Read(ctx, iprot); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", p.Aze), err)
+	}
+	return nil
+}
+
+func (p *ControlGetTopologySummaryResult) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "getTopologySummary_result"); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
+	}
+	if p != nil {
+		if err := p.writeField0(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField1(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField2(ctx, oprot); err != nil {
+			return err
+		}
+	}
+	if err := oprot.WriteFieldStop(ctx); err != nil {
+		return thrift.PrependError("write field stop error: ", err)
+	}
+	if err := oprot.WriteStructEnd(ctx); err != nil {
+		return thrift.PrependError("write struct stop error: ", err)
+	}
+	return nil
+}
+
+func (p *ControlGetTopologySummaryResult) writeField0(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetSuccess() {
+		if err := oprot.WriteFieldBegin(ctx, "success", thrift.STRUCT, 0); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 0:success: ", p), err)
+		}
+		if err := p.Success.Write(ctx, oprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error writing struct: ", p.Success), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 0:success: ", p), err)
+		}
+	}
+	return err
+}
+
+func (p *ControlGetTopologySummaryResult) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetE() {
+		if err := oprot.WriteFieldBegin(ctx, "e", thrift.STRUCT, 1); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:e: ", p), err)
+		}
+		if err := p.E.Write(ctx, oprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error writing struct: ", p.E), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 1:e: ", p), err)
+		}
+	}
+	return err
+}
+
+func (p *ControlGetTopologySummaryResult) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetAze() {
+		if err := oprot.WriteFieldBegin(ctx, "aze", thrift.STRUCT, 2); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 2:aze: ", p), err)
+		}
+		if err := p.Aze.Write(ctx, oprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error writing struct: ", p.Aze), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 2:aze: ", p), err)
+		}
+	}
+	return err
+}
+
+func (p *ControlGetTopologySummaryResult) String() string {
+	if p == nil {
+		return "<nil>"
+	}
+	return fmt.Sprintf("ControlGetTopologySummaryResult(%+v)", *p)
+}
+
+func (p *ControlGetTopologySummaryResult) LogValue() slog.Value {
+	if p == nil {
+		return slog.AnyValue(nil)
+	}
+	v := thrift.SlogTStructWrapper{
+		Type:  "*wire.ControlGetTopologySummaryResult",
+		Value: p,
+	}
+	return slog.AnyValue(v)
+}
+
+var _ slog.LogValuer = (*ControlGetTopologySummaryResult)(nil)
+
+// Attributes:
+//   - Name
+type ControlGetTopologySummaryByNameArgs struct {
+	Name string `thrift:"name,1" db:"name" json:"name"`
+}
+
+func NewControlGetTopologySummaryByNameArgs() *ControlGetTopologySummaryByNameArgs {
+	return &ControlGetTopologySummaryByNameArgs{}
+}
+
+func (p *ControlGetTopologySummaryByNameArgs) GetName() string {
+	return p.Name
+}
+
+func (p *ControlGetTopologySummaryByNameArgs) Read(ctx context.Context, iprot thrift.TProtocol) error {
+	if _, err := iprot.ReadStructBegin(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
+	}
+
+	for {
+		_, fieldTypeId, fieldId, err := iprot.ReadFieldBegin(ctx)
+		if err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T field %d read error: ", p, fieldId), err)
+		}
+		if fieldTypeId == thrift.STOP {
+			break
+		}
+		switch fieldId {
+		case 1:
+			if fieldTypeId == thrift.STRING {
+				if err := p.ReadField1(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		default:
+			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+				return err
+			}
+		}
+		if err := iprot.ReadFieldEnd(ctx); err != nil {
+			return err
+		}
+	}
+	if err := iprot.ReadStructEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read struct end error: ", p), err)
+	}
+	return nil
+}
+
+func (p *ControlGetTopologySummaryByNameArgs) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadString(ctx); err != nil {
+		return thrift.PrependError("error reading field 1: ", err)
+	} else {
+		p.Name = v
+	}
+	return nil
+}
+
+func (p *ControlGetTopologySummaryByNameArgs) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "getTopologySummaryByName_args"); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
+	}
+	if p != nil {
+		if err := p.writeField1(ctx, oprot); err != nil {
+			return err
+		}
+	}
+	if err := oprot.WriteFieldStop(ctx); err != nil {
+		return thrift.PrependError("write field stop error: ", err)
+	}
+	if err := oprot.WriteStructEnd(ctx); err != nil {
+		return thrift.PrependError("write struct stop error: ", err)
+	}
+	return nil
+}
+
+func (p *ControlGetTopologySummaryByNameArgs) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "name", thrift.STRING, 1); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:name: ", p), err)
+	}
+	if err := oprot.WriteString(ctx, string(p.Name)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.name (1) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 1:name: ", p), err)
+	}
+	return err
+}
+
+func (p *ControlGetTopologySummaryByNameArgs) String() string {
+	if p == nil {
+		return "<nil>"
+	}
+	return fmt.Sprintf("ControlGetTopologySummaryByNameArgs(%+v)", *p)
+}
+
+func (p *ControlGetTopologySummaryByNameArgs) LogValue() slog.Value {
+	if p == nil {
+		return slog.AnyValue(nil)
+	}
+	v := thrift.SlogTStructWrapper{
+		Type:  "*wire.ControlGetTopologySummaryByNameArgs",
+		Value: p,
+	}
+	return slog.AnyValue(v)
+}
+
+var _ slog.LogValuer = (*ControlGetTopologySummaryByNameArgs)(nil)
+
+// Attributes:
+//   - Success
+//   - E
+//   - Aze
+type ControlGetTopologySummaryByNameResult struct {
+	Success *TopologySummary        `thrift:"success,0" db:"success" json:"success,omitempty"`
+	E       *NotAliveException      `thrift:"e,1" db:"e" json:"e,omitempty"`
+	Aze     *AuthorizationException `thrift:"aze,2" db:"aze" json:"aze,omitempty"`
+}
+
+func NewControlGetTopologySummaryByNameResult() *ControlGetTopologySummaryByNameResult {
+	return &ControlGetTopologySummaryByNameResult{}
+}
+
+var ControlGetTopologySummaryByNameResult_Success_DEFAULT *TopologySummary
+
+func (p *ControlGetTopologySummaryByNameResult) GetSuccess() *TopologySummary {
+	if !p.IsSetSuccess() {
+		return ControlGetTopologySummaryByNameResult_Success_DEFAULT
+	}
+	return p.Success
+}
+
+var ControlGetTopologySummaryByNameResult_E_DEFAULT *NotAliveException
+
+func (p *ControlGetTopologySummaryByNameResult) GetE() *NotAliveException {
+	if !p.IsSetE() {
+		return ControlGetTopologySummaryByNameResult_E_DEFAULT
+	}
+	return p.E
+}
+
+var ControlGetTopologySummaryByNameResult_Aze_DEFAULT *AuthorizationException
+
+func (p *ControlGetTopologySummaryByNameResult) GetAze() *AuthorizationException {
+	if !p.IsSetAze() {
+		return ControlGetTopologySummaryByNameResult_Aze_DEFAULT
+	}
+	return p.Aze
+}
+
+func (p *ControlGetTopologySummaryByNameResult) IsSetSuccess() bool {
+	return p.Success != nil
+}
+
+func (p *ControlGetTopologySummaryByNameResult) IsSetE() bool {
+	return p.E != nil
+}
+
+func (p *ControlGetTopologySummaryByNameResult) IsSetAze() bool {
+	return p.Aze != nil
+}
+
+func (p *ControlGetTopologySummaryByNameResult) Read(ctx context.Context, iprot thrift.TProtocol) error {
+	if _, err := iprot.ReadStructBegin(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
+	}
+
+	for {
+		_, fieldTypeId, fieldId, err := iprot.ReadFieldBegin(ctx)
+		if err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T field %d read error: ", p, fieldId), err)
+		}
+		if fieldTypeId == thrift.STOP {
+			break
+		}
+		switch fieldId {
+		case 0:
+			if fieldTypeId == thrift.STRUCT {
+				if err := p.ReadField0(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 1:
+			if fieldTypeId == thrift.STRUCT {
+				if err := p.ReadField1(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 2:
+			if fieldTypeId == thrift.STRUCT {
+				if err := p.ReadField2(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		default:
+			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+				return err
+			}
+		}
+		if err := iprot.ReadFieldEnd(ctx); err != nil {
+			return err
+		}
+	}
+	if err := iprot.ReadStructEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read struct end error: ", p), err)
+	}
+	return nil
+}
+
+func (p *ControlGetTopologySummaryByNameResult) ReadField0(ctx context.Context, iprot thrift.TProtocol) error {
+	p.Success = &TopologySummary{}
+	if err := p.Success.Read(ctx, iprot); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", p.Success), err)
+	}
+	return nil
+}
+
+func (p *ControlGetTopologySummaryByNameResult) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+	p.E = &NotAliveException{}
+	if err := p.E.Read(ctx, iprot); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", p.E), err)
+	}
+	return nil
+}
+
+func (p *ControlGetTopologySummaryByNameResult) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
+	p.Aze = &AuthorizationException{}
+	if err := p.Aze.Read(ctx, iprot); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", p.Aze), err)
+	}
+	return nil
+}
+
+func (p *ControlGetTopologySummaryByNameResult) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "getTopologySummaryByName_result"); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
+	}
+	if p != nil {
+		if err := p.writeField0(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField1(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField2(ctx, oprot); err != nil {
+			return err
+		}
+	}
+	if err := oprot.WriteFieldStop(ctx); err != nil {
+		return thrift.PrependError("write field stop error: ", err)
+	}
+	if err := oprot.WriteStructEnd(ctx); err != nil {
+		return thrift.PrependError("write struct stop error: ", err)
+	}
+	return nil
+}
+
+func (p *ControlGetTopologySummaryByNameResult) writeField0(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetSuccess() {
+		if err := oprot.WriteFieldBegin(ctx, "success", thrift.STRUCT, 0); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 0:success: ", p), err)
+		}
+		if err := p.Success.Write(ctx, oprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error writing struct: ", p.Success), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 0:success: ", p), err)
+		}
+	}
+	return err
+}
+
+func (p *ControlGetTopologySummaryByNameResult) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetE() {
+		if err := oprot.WriteFieldBegin(ctx, "e", thrift.STRUCT, 1); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:e: ", p), err)
+		}
+		if err := p.E.Write(ctx, oprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error writing struct: ", p.E), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 1:e: ", p), err)
+		}
+	}
+	return err
+}
+
+func (p *ControlGetTopologySummaryByNameResult) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetAze() {
+		if err := oprot.WriteFieldBegin(ctx, "aze", thrift.STRUCT, 2); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 2:aze: ", p), err)
+		}
+		if err := p.Aze.Write(ctx, oprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error writing struct: ", p.Aze), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 2:aze: ", p), err)
+		}
+	}
+	return err
+}
+
+func (p *ControlGetTopologySummaryByNameResult) String() string {
+	if p == nil {
+		return "<nil>"
+	}
+	return fmt.Sprintf("ControlGetTopologySummaryByNameResult(%+v)", *p)
+}
+
+func (p *ControlGetTopologySummaryByNameResult) LogValue() slog.Value {
+	if p == nil {
+		return slog.AnyValue(nil)
+	}
+	v := thrift.SlogTStructWrapper{
+		Type:  "*wire.ControlGetTopologySummaryByNameResult",
+		Value: p,
+	}
+	return slog.AnyValue(v)
+}
+
+var _ slog.LogValuer = (*ControlGetTopologySummaryByNameResult)(nil)
+
+// Attributes:
+//   - ID
+type ControlGetUserTopologyArgs struct {
+	ID string `thrift:"id,1" db:"id" json:"id"`
+}
+
+func NewControlGetUserTopologyArgs() *ControlGetUserTopologyArgs {
+	return &ControlGetUserTopologyArgs{}
+}
+
+func (p *ControlGetUserTopologyArgs) GetID() string {
+	return p.ID
+}
+
+func (p *ControlGetUserTopologyArgs) Read(ctx context.Context, iprot thrift.TProtocol) error {
+	if _, err := iprot.ReadStructBegin(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
+	}
+
+	for {
+		_, fieldTypeId, fieldId, err := iprot.ReadFieldBegin(ctx)
+		if err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T field %d read error: ", p, fieldId), err)
+		}
+		if fieldTypeId == thrift.STOP {
+			break
+		}
+		switch fieldId {
+		case 1:
+			if fieldTypeId == thrift.STRING {
+				if err := p.ReadField1(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		default:
+			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+				return err
+			}
+		}
+		if err := iprot.ReadFieldEnd(ctx); err != nil {
+			return err
+		}
+	}
+	if err := iprot.ReadStructEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read struct end error: ", p), err)
+	}
+	return nil
+}
+
+func (p *ControlGetUserTopologyArgs) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadString(ctx); err != nil {
+		return thrift.PrependError("error reading field 1: ", err)
+	} else {
+		p.ID = v
+	}
+	return nil
+}
+
+func (p *ControlGetUserTopologyArgs) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "getUserTopology_args"); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
+	}
+	if p != nil {
+		if err := p.writeField1(ctx, oprot); err != nil {
+			return err
+		}
+	}
+	if err := oprot.WriteFieldStop(ctx); err != nil {
+		return thrift.PrependError("write field stop error: ", err)
+	}
+	if err := oprot.WriteStructEnd(ctx); err != nil {
+		return thrift.PrependError("write struct stop error: ", err)
+	}
+	return nil
+}
+
+func (p *ControlGetUserTopologyArgs) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "id", thrift.STRING, 1); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:id: ", p), err)
+	}
+	if err := oprot.WriteString(ctx, string(p.ID)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.id (1) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 1:id: ", p), err)
+	}
+	return err
+}
+
+func (p *ControlGetUserTopologyArgs) String() string {
+	if p == nil {
+		return "<nil>"
+	}
+	return fmt.Sprintf("ControlGetUserTopologyArgs(%+v)", *p)
+}
+
+func (p *ControlGetUserTopologyArgs) LogValue() slog.Value {
+	if p == nil {
+		return slog.AnyValue(nil)
+	}
+	v := thrift.SlogTStructWrapper{
+		Type:  "*wire.ControlGetUserTopologyArgs",
+		Value: p,
+	}
+	return slog.AnyValue(v)
+}
+
+var _ slog.LogValuer = (*ControlGetUserTopologyArgs)(nil)
+
+// Attributes:
+//   - Success
+//   - E
+//   - Aze
+type ControlGetUserTopologyResult struct {
+	Success *StormTopology          `thrift:"success,0" db:"success" json:"success,omitempty"`
+	E       *NotAliveException      `thrift:"e,1" db:"e" json:"e,omitempty"`
+	Aze     *AuthorizationException `thrift:"aze,2" db:"aze" json:"aze,omitempty"`
+}
+
+func NewControlGetUserTopologyResult() *ControlGetUserTopologyResult {
+	return &ControlGetUserTopologyResult{}
+}
+
+var ControlGetUserTopologyResult_Success_DEFAULT *StormTopology
+
+func (p *ControlGetUserTopologyResult) GetSuccess() *StormTopology {
+	if !p.IsSetSuccess() {
+		return ControlGetUserTopologyResult_Success_DEFAULT
+	}
+	return p.Success
+}
+
+var ControlGetUserTopologyResult_E_DEFAULT *NotAliveException
+
+func (p *ControlGetUserTopologyResult) GetE() *NotAliveException {
+	if !p.IsSetE() {
+		return ControlGetUserTopologyResult_E_DEFAULT
+	}
+	return p.E
+}
+
+var ControlGetUserTopologyResult_Aze_DEFAULT *AuthorizationException
+
+func (p *ControlGetUserTopologyResult) GetAze() *AuthorizationException {
+	if !p.IsSetAze() {
+		return ControlGetUserTopologyResult_Aze_DEFAULT
+	}
+	return p.Aze
+}
+
+func (p *ControlGetUserTopologyResult) IsSetSuccess() bool {
+	return p.Success != nil
+}
+
+func (p *ControlGetUserTopologyResult) IsSetE() bool {
+	return p.E != nil
+}
+
+func (p *ControlGetUserTopologyResult) IsSetAze() bool {
+	return p.Aze != nil
+}
+
+func (p *ControlGetUserTopologyResult) Read(ctx context.Context, iprot thrift.TProtocol) error {
+	if _, err := iprot.ReadStructBegin(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
+	}
+
+	for {
+		_, fieldTypeId, fieldId, err := iprot.ReadFieldBegin(ctx)
+		if err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T field %d read error: ", p, fieldId), err)
+		}
+		if fieldTypeId == thrift.STOP {
+			break
+		}
+		switch fieldId {
+		case 0:
+			if fieldTypeId == thrift.STRUCT {
+				if err := p.ReadField0(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 1:
+			if fieldTypeId == thrift.STRUCT {
+				if err := p.ReadField1(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 2:
+			if fieldTypeId == thrift.STRUCT {
+				if err := p.ReadField2(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		default:
+			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+				return err
+			}
+		}
+		if err := iprot.ReadFieldEnd(ctx); err != nil {
+			return err
+		}
+	}
+	if err := iprot.ReadStructEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read struct end error: ", p), err)
+	}
+	return nil
+}
+
+func (p *ControlGetUserTopologyResult) ReadField0(ctx context.Context, iprot thrift.TProtocol) error {
+	p.Success = &StormTopology{}
+	if err := p.Success.Read(ctx, iprot); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", p.Success), err)
+	}
+	return nil
+}
+
+func (p *ControlGetUserTopologyResult) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+	p.E = &NotAliveException{}
+	if err := p.E.Read(ctx, iprot); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", p.E), err)
+	}
+	return nil
+}
+
+func (p *ControlGetUserTopologyResult) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
+	p.Aze = &AuthorizationException{}
+	if err := p.Aze.Read(ctx, iprot); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", p.Aze), err)
+	}
+	return nil
+}
+
+func (p *ControlGetUserTopologyResult) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "getUserTopology_result"); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
+	}
+	if p != nil {
+		if err := p.writeField0(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField1(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField2(ctx, oprot); err != nil {
+			return err
+		}
+	}
+	if err := oprot.WriteFieldStop(ctx); err != nil {
+		return thrift.PrependError("write field stop error: ", err)
+	}
+	if err := oprot.WriteStructEnd(ctx); err != nil {
+		return thrift.PrependError("write struct stop error: ", err)
+	}
+	return nil
+}
+
+func (p *ControlGetUserTopologyResult) writeField0(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetSuccess() {
+		if err := oprot.WriteFieldBegin(ctx, "success", thrift.STRUCT, 0); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 0:success: ", p), err)
+		}
+		if err := p.Success.Write(ctx, oprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error writing struct: ", p.Success), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 0:success: ", p), err)
+		}
+	}
+	return err
+}
+
+func (p *ControlGetUserTopologyResult) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetE() {
+		if err := oprot.WriteFieldBegin(ctx, "e", thrift.STRUCT, 1); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:e: ", p), err)
+		}
+		if err := p.E.Write(ctx, oprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error writing struct: ", p.E), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 1:e: ", p), err)
+		}
+	}
+	return err
+}
+
+func (p *ControlGetUserTopologyResult) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetAze() {
+		if err := oprot.WriteFieldBegin(ctx, "aze", thrift.STRUCT, 2); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 2:aze: ", p), err)
+		}
+		if err := p.Aze.Write(ctx, oprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error writing struct: ", p.Aze), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 2:aze: ", p), err)
+		}
+	}
+	return err
+}
+
+func (p *ControlGetUserTopologyResult) String() string {
+	if p == nil {
+		return "<nil>"
+	}
+	return fmt.Sprintf("ControlGetUserTopologyResult(%+v)", *p)
+}
+
+func (p *ControlGetUserTopologyResult) LogValue() slog.Value {
+	if p == nil {
+		return slog.AnyValue(nil)
+	}
+	v := thrift.SlogTStructWrapper{
+		Type:  "*wire.ControlGetUserTopologyResult",
+		Value: p,
+	}
+	return slog.AnyValue(v)
+}
+
+var _ slog.LogValuer = (*ControlGetUserTopologyResult)(nil)
+
+// Attributes:
+//   - Name
+type ControlActivateArgs struct {
+	Name string `thrift:"name,1" db:"name" json:"name"`
+}
+
+func NewControlActivateArgs() *ControlActivateArgs {
+	return &ControlActivateArgs{}
+}
+
+func (p *ControlActivateArgs) GetName() string {
+	return p.Name
+}
+
+func (p *ControlActivateArgs) Read(ctx context.Context, iprot thrift.TProtocol) error {
+	if _, err := iprot.ReadStructBegin(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
+	}
+
+	for {
+		_, fieldTypeId, fieldId, err := iprot.ReadFieldBegin(ctx)
+		if err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T field %d read error: ", p, fieldId), err)
+		}
+		if fieldTypeId == thrift.STOP {
+			break
+		}
+		switch fieldId {
+		case 1:
+			if fieldTypeId == thrift.STRING {
+				if err := p.ReadField1(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		default:
+			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+				return err
+			}
+		}
+		if err := iprot.ReadFieldEnd(ctx); err != nil {
+			return err
+		}
+	}
+	if err := iprot.ReadStructEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read struct end error: ", p), err)
+	}
+	return nil
+}
+
+func (p *ControlActivateArgs) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadString(ctx); err != nil {
+		return thrift.PrependError("error reading field 1: ", err)
+	} else {
+		p.Name = v
+	}
+	return nil
+}
+
+func (p *ControlActivateArgs) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "activate_args"); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
+	}
+	if p != nil {
+		if err := p.writeField1(ctx, oprot); err != nil {
+			return err
+		}
+	}
+	if err := oprot.WriteFieldStop(ctx); err != nil {
+		return thrift.PrependError("write field stop error: ", err)
+	}
+	if err := oprot.WriteStructEnd(ctx); err != nil {
+		return thrift.PrependError("write struct stop error: ", err)
+	}
+	return nil
+}
+
+func (p *ControlActivateArgs) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "name", thrift.STRING, 1); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:name: ", p), err)
+	}
+	if err := oprot.WriteString(ctx, string(p.Name)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.name (1) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 1:name: ", p), err)
+	}
+	return err
+}
+
+func (p *ControlActivateArgs) String() string {
+	if p == nil {
+		return "<nil>"
+	}
+	return fmt.Sprintf("ControlActivateArgs(%+v)", *p)
+}
+
+func (p *ControlActivateArgs) LogValue() slog.Value {
+	if p == nil {
+		return slog.AnyValue(nil)
+	}
+	v := thrift.SlogTStructWrapper{
+		Type:  "*wire.ControlActivateArgs",
+		Value: p,
+	}
+	return slog.AnyValue(v)
+}
+
+var _ slog.LogValuer = (*ControlActivateArgs)(nil)
+
+// Attributes:
+//   - E
+//   - Aze
+type ControlActivateResult struct {
+	E   *NotAliveException      `thrift:"e,1" db:"e" json:"e,omitempty"`
+	Aze *AuthorizationException `thrift:"aze,2" db:"aze" json:"aze,omitempty"`
+}
+
+func NewControlActivateResult() *ControlActivateResult {
+	return &ControlActivateResult{}
+}
+
+var ControlActivateResult_E_DEFAULT *NotAliveException
+
+func (p *ControlActivateResult) GetE() *NotAliveException {
+	if !p.IsSetE() {
+		return ControlActivateResult_E_DEFAULT
+	}
+	return p.E
+}
+
+var ControlActivateResult_Aze_DEFAULT *AuthorizationException
+
+func (p *ControlActivateResult) GetAze() *AuthorizationException {
+	if !p.IsSetAze() {
+		return ControlActivateResult_Aze_DEFAULT
+	}
+	return p.Aze
+}
+
+func (p *ControlActivateResult) IsSetE() bool {
+	return p.E != nil
+}
+
+func (p *ControlActivateResult) IsSetAze() bool {
+	return p.Aze != nil
+}
+
+func (p *ControlActivateResult) Read(ctx context.Context, iprot thrift.TProtocol) error {
+	if _, err := iprot.ReadStructBegin(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
+	}
+
+	for {
+		_, fieldTypeId, fieldId, err := iprot.ReadFieldBegin(ctx)
+		if err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T field %d read error: ", p, fieldId), err)
+		}
+		if fieldTypeId == thrift.STOP {
+			break
+		}
+		switch fieldId {
+		case 1:
+			if fieldTypeId == thrift.STRUCT {
+				if err := p.ReadField1(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 2:
+			if fieldTypeId == thrift.STRUCT {
+				if err := p.ReadField2(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		default:
+			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+				return err
+			}
+		}
+		if err := iprot.ReadFieldEnd(ctx); err != nil {
+			return err
+		}
+	}
+	if err := iprot.ReadStructEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read struct end error: ", p), err)
+	}
+	return nil
+}
+
+func (p *ControlActivateResult) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+	p.E = &NotAliveException{}
+	if err := p.E.Read(ctx, iprot); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", p.E), err)
+	}
+	return nil
+}
+
+func (p *ControlActivateResult) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
+	p.Aze = &AuthorizationException{}
+	if err := p.Aze.Read(ctx, iprot); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", p.Aze), err)
+	}
+	return nil
+}
+
+func (p *ControlActivateResult) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "activate_result"); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
+	}
+	if p != nil {
+		if err := p.writeField1(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField2(ctx, oprot); err != nil {
+			return err
+		}
+	}
+	if err := oprot.WriteFieldStop(ctx); err != nil {
+		return thrift.PrependError("write field stop error: ", err)
+	}
+	if err := oprot.WriteStructEnd(ctx); err != nil {
+		return thrift.PrependError("write struct stop error: ", err)
+	}
+	return nil
+}
+
+func (p *ControlActivateResult) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetE() {
+		if err := oprot.WriteFieldBegin(ctx, "e", thrift.STRUCT, 1); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:e: ", p), err)
+		}
+		if err := p.E.Write(ctx, oprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error writing struct: ", p.E), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 1:e: ", p), err)
+		}
+	}
+	return err
+}
+
+func (p *ControlActivateResult) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetAze() {
+		if err := oprot.WriteFieldBegin(ctx, "aze", thrift.STRUCT, 2); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 2:aze: ", p), err)
+		}
+		if err := p.Aze.Write(ctx, oprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error writing struct: ", p.Aze), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 2:aze: ", p), err)
+		}
+	}
+	return err
+}
+
+func (p *ControlActivateResult) String() string {
+	if p == nil {
+		return "<nil>"
+	}
+	return fmt.Sprintf("ControlActivateResult(%+v)", *p)
+}
+
+func (p *ControlActivateResult) LogValue() slog.Value {
+	if p == nil {
+		return slog.AnyValue(nil)
+	}
+	v := thrift.SlogTStructWrapper{
+		Type:  "*wire.ControlActivateResult",
+		Value: p,
+	}
+	return slog.AnyValue(v)
+}
+
+var _ slog.LogValuer = (*ControlActivateResult)(nil)
+
+// Attributes:
+//   - Name
+type ControlDeactivateArgs struct {
+	Name string `thrift:"name,1" db:"name" json:"name"`
+}
+
+func NewControlDeactivateArgs() *ControlDeactivateArgs {
+	return &ControlDeactivateArgs{}
+}
+
+func (p *ControlDeactivateArgs) GetName() string {
+	return p.Name
+}
+
+func (p *ControlDeactivateArgs) Read(ctx context.Context, iprot thrift.TProtocol) error {
+	if _, err := iprot.ReadStructBegin(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
+	}
+
+	for {
+		_, fieldTypeId, fieldId, err := iprot.ReadFieldBegin(ctx)
+		if err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T field %d read error: ", p, fieldId), err)
+		}
+		if fieldTypeId == thrift.STOP {
+			break
+		}
+		switch fieldId {
+		case 1:
+			if fieldTypeId == thrift.STRING {
+				if err := p.ReadField1(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		default:
+			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+				return err
+			}
+		}
+		if err := iprot.ReadFieldEnd(ctx); err != nil {
+			return err
+		}
+	}
+	if err := iprot.ReadStructEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read struct end error: ", p), err)
+	}
+	return nil
+}
+
+func (p *ControlDeactivateArgs) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadString(ctx); err != nil {
+		return thrift.PrependError("error reading field 1: ", err)
+	} else {
+		p.Name = v
+	}
+	return nil
+}
+
+func (p *ControlDeactivateArgs) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "deactivate_args"); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
+	}
+	if p != nil {
+		if err := p.writeField1(ctx, oprot); err != nil {
+			return err
+		}
+	}
+	if err := oprot.WriteFieldStop(ctx); err != nil {
+		return thrift.PrependError("write field stop error: ", err)
+	}
+	if err := oprot.WriteStructEnd(ctx); err != nil {
+		return thrift.PrependError("write struct stop error: ", err)
+	}
+	return nil
+}
+
+func (p *ControlDeactivateArgs) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "name", thrift.STRING, 1); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:name: ", p), err)
+	}
+	if err := oprot.WriteString(ctx, string(p.Name)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.name (1) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 1:name: ", p), err)
+	}
+	return err
+}
+
+func (p *ControlDeactivateArgs) String() string {
+	if p == nil {
+		return "<nil>"
+	}
+	return fmt.Sprintf("ControlDeactivateArgs(%+v)", *p)
+}
+
+func (p *ControlDeactivateArgs) LogValue() slog.Value {
+	if p == nil {
+		return slog.AnyValue(nil)
+	}
+	v := thrift.SlogTStructWrapper{
+		Type:  "*wire.ControlDeactivateArgs",
+		Value: p,
+	}
+	return slog.AnyValue(v)
+}
+
+var _ slog.LogValuer = (*ControlDeactivateArgs)(nil)
+
+// Attributes:
+//   - E
+//   - Aze
+type ControlDeactivateResult struct {
+	E   *NotAliveException      `thrift:"e,1" db:"e" json:"e,omitempty"`
+	Aze *AuthorizationException `thrift:"aze,2" db:"aze" json:"aze,omitempty"`
+}
+
+func NewControlDeactivateResult() *ControlDeactivateResult {
+	return &ControlDeactivateResult{}
+}
+
+var ControlDeactivateResult_E_DEFAULT *NotAliveException
+
+func (p *ControlDeactivateResult) GetE() *NotAliveException {
+	if !p.IsSetE() {
+		return ControlDeactivateResult_E_DEFAULT
+	}
+	return p.E
+}
+
+var ControlDeactivateResult_Aze_DEFAULT *AuthorizationException
+
+func (p *ControlDeactivateResult) GetAze() *AuthorizationException {
+	if !p.IsSetAze() {
+		return ControlDeactivateResult_Aze_DEFAULT
+	}
+	return p.Aze
+}
+
+func (p *ControlDeactivateResult) IsSetE() bool {
+	return p.E != nil
+}
+
+func (p *ControlDeactivateResult) IsSetAze() bool {
+	return p.Aze != nil
+}
+
+func (p *ControlDeactivateResult) Read(ctx context.Context, iprot thrift.TProtocol) error {
+	if _, err := iprot.ReadStructBegin(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
+	}
+
+	for {
+		_, fieldTypeId, fieldId, err := iprot.ReadFieldBegin(ctx)
+		if err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T field %d read error: ", p, fieldId), err)
+		}
+		if fieldTypeId == thrift.STOP {
+			break
+		}
+		switch fieldId {
+		case 1:
+			if fieldTypeId == thrift.STRUCT {
+				if err := p.ReadField1(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 2:
+			if fieldTypeId == thrift.STRUCT {
+				if err := p.ReadField2(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		default:
+			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+				return err
+			}
+		}
+		if err := iprot.ReadFieldEnd(ctx); err != nil {
+			return err
+		}
+	}
+	if err := iprot.ReadStructEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read struct end error: ", p), err)
+	}
+	return nil
+}
+
+func (p *ControlDeactivateResult) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+	p.E = &NotAliveException{}
+	if err := p.E.Read(ctx, iprot); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", p.E), err)
+	}
+	return nil
+}
+
+func (p *ControlDeactivateResult) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
+	p.Aze = &AuthorizationException{}
+	if err := p.Aze.Read(ctx, iprot); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", p.Aze), err)
+	}
+	return nil
+}
+
+func (p *ControlDeactivateResult) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "deactivate_result"); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
+	}
+	if p != nil {
+		if err := p.writeField1(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField2(ctx, oprot); err != nil {
+			return err
+		}
+	}
+	if err := oprot.WriteFieldStop(ctx); err != nil {
+		return thrift.PrependError("write field stop error: ", err)
+	}
+	if err := oprot.WriteStructEnd(ctx); err != nil {
+		return thrift.PrependError("write struct stop error: ", err)
+	}
+	return nil
+}
+
+func (p *ControlDeactivateResult) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetE() {
+		if err := oprot.WriteFieldBegin(ctx, "e", thrift.STRUCT, 1); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:e: ", p), err)
+		}
+		if err := p.E.Write(ctx, oprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error writing struct: ", p.E), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 1:e: ", p), err)
+		}
+	}
+	return err
+}
+
+func (p *ControlDeactivateResult) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetAze() {
+		if err := oprot.WriteFieldBegin(ctx, "aze", thrift.STRUCT, 2); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 2:aze: ", p), err)
+		}
+		if err := p.Aze.Write(ctx, oprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error writing struct: ", p.Aze), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 2:aze: ", p), err)
+		}
+	}
+	return err
+}
+
+func (p *ControlDeactivateResult) String() string {
+	if p == nil {
+		return "<nil>"
+	}
+	return fmt.Sprintf("ControlDeactivateResult(%+v)", *p)
+}
+
+func (p *ControlDeactivateResult) LogValue() slog.Value {
+	if p == nil {
+		return slog.AnyValue(nil)
+	}
+	v := thrift.SlogTStructWrapper{
+		Type:  "*wire.ControlDeactivateResult",
+		Value: p,
+	}
+	return slog.AnyValue(v)
+}
+
+var _ slog.LogValuer = (*ControlDeactivateResult)(nil)
+
+// Attributes:
+//   - Name
+//   - Options
+type ControlKillTopologyWithOptsArgs struct {
+	Name    string       `thrift:"name,1" db:"name" json:"name"`
+	Options *KillOptions `thrift:"options,2" db:"options" json:"options"`
+}
+
+func NewControlKillTopologyWithOptsArgs() *ControlKillTopologyWithOptsArgs {
+	return &ControlKillTopologyWithOptsArgs{}
+}
+
+func (p *ControlKillTopologyWithOptsArgs) GetName() string {
+	return p.Name
+}
+
+var ControlKillTopologyWithOptsArgs_Options_DEFAULT *KillOptions
+
+func (p *ControlKillTopologyWithOptsArgs) GetOptions() *KillOptions {
+	if !p.IsSetOptions() {
+		return ControlKillTopologyWithOptsArgs_Options_DEFAULT
+	}
+	return p.Options
+}
+
+func (p *ControlKillTopologyWithOptsArgs) IsSetOptions() bool {
+	return p.Options != nil
+}
+
+func (p *ControlKillTopologyWithOptsArgs) Read(ctx context.Context, iprot thrift.TProtocol) error {
+	if _, err := iprot.ReadStructBegin(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
+	}
+
+	for {
+		_, fieldTypeId, fieldId, err := iprot.ReadFieldBegin(ctx)
+		if err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T field %d read error: ", p, fieldId), err)
+		}
+		if fieldTypeId == thrift.STOP {
+			break
+		}
+		switch fieldId {
+		case 1:
+			if fieldTypeId == thrift.STRING {
+				if err := p.ReadField1(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 2:
+			if fieldTypeId == thrift.STRUCT {
+				if err := p.ReadField2(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		default:
+			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+				return err
+			}
+		}
+		if err := iprot.ReadFieldEnd(ctx); err != nil {
+			return err
+		}
+	}
+	if err := iprot.ReadStructEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read struct end error: ", p), err)
+	}
+	return nil
+}
+
+func (p *ControlKillTopologyWithOptsArgs) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadString(ctx); err != nil {
+		return thrift.PrependError("error reading field 1: ", err)
+	} else {
+		p.Name = v
+	}
+	return nil
+}
+
+func (p *ControlKillTopologyWithOptsArgs) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
+	p.Options = &KillOptions{}
+	if err := p.Options.Read(ctx, iprot); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", p.Options), err)
+	}
+	return nil
+}
+
+func (p *ControlKillTopologyWithOptsArgs) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "killTopologyWithOpts_args"); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
+	}
+	if p != nil {
+		if err := p.writeField1(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField2(ctx, oprot); err != nil {
+			return err
+		}
+	}
+	if err := oprot.WriteFieldStop(ctx); err != nil {
+		return thrift.PrependError("write field stop error: ", err)
+	}
+	if err := oprot.WriteStructEnd(ctx); err != nil {
+		return thrift.PrependError("write struct stop error: ", err)
+	}
+	return nil
+}
+
+func (p *ControlKillTopologyWithOptsArgs) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "name", thrift.STRING, 1); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:name: ", p), err)
+	}
+	if err := oprot.WriteString(ctx, string(p.Name)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.name (1) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 1:name: ", p), err)
+	}
+	return err
+}
+
+func (p *ControlKillTopologyWithOptsArgs) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "options", thrift.STRUCT, 2); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 2:options: ", p), err)
+	}
+	if err := p.Options.Write(ctx, oprot); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T error writing struct: ", p.Options), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 2:options: ", p), err)
+	}
+	return err
+}
+
+func (p *ControlKillTopologyWithOptsArgs) String() string {
+	if p == nil {
+		return "<nil>"
+	}
+	return fmt.Sprintf("ControlKillTopologyWithOptsArgs(%+v)", *p)
+}
+
+func (p *ControlKillTopologyWithOptsArgs) LogValue() slog.Value {
+	if p == nil {
+		return slog.AnyValue(nil)
+	}
+	v := thrift.SlogTStructWrapper{
+		Type:  "*wire.ControlKillTopologyWithOptsArgs",
+		Value: p,
+	}
+	return slog.AnyValue(v)
+}
+
+var _ slog.LogValuer = (*ControlKillTopologyWithOptsArgs)(nil)
+
+// Attributes:
+//   - E
+//   - Aze
+type ControlKillTopologyWithOptsResult struct {
+	E   *NotAliveException      `thrift:"e,1" db:"e" json:"e,omitempty"`
+	Aze *AuthorizationException `thrift:"aze,2" db:"aze" json:"aze,omitempty"`
+}
+
+func NewControlKillTopologyWithOptsResult() *ControlKillTopologyWithOptsResult {
+	return &ControlKillTopologyWithOptsResult{}
+}
+
+var ControlKillTopologyWithOptsResult_E_DEFAULT *NotAliveException
+
+func (p *ControlKillTopologyWithOptsResult) GetE() *NotAliveException {
+	if !p.IsSetE() {
+		return ControlKillTopologyWithOptsResult_E_DEFAULT
+	}
+	return p.E
+}
+
+var ControlKillTopologyWithOptsResult_Aze_DEFAULT *AuthorizationException
+
+func (p *ControlKillTopologyWithOptsResult) GetAze() *AuthorizationException {
+	if !p.IsSetAze() {
+		return ControlKillTopologyWithOptsResult_Aze_DEFAULT
+	}
+	return p.Aze
+}
+
+func (p *ControlKillTopologyWithOptsResult) IsSetE() bool {
+	return p.E != nil
+}
+
+func (p *ControlKillTopologyWithOptsResult) IsSetAze() bool {
+	return p.Aze != nil
+}
+
+func (p *ControlKillTopologyWithOptsResult) Read(ctx context.Context, iprot thrift.TProtocol) error {
+	if _, err := iprot.ReadStructBegin(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
+	}
+
+	for {
+		_, fieldTypeId, fieldId, err := iprot.ReadFieldBegin(ctx)
+		if err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T field %d read error: ", p, fieldId), err)
+		}
+		if fieldTypeId == thrift.STOP {
+			break
+		}
+		switch fieldId {
+		case 1:
+			if fieldTypeId == thrift.STRUCT {
+				if err := p.ReadField1(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 2:
+			if fieldTypeId == thrift.STRUCT {
+				if err := p.ReadField2(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		default:
+			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+				return err
+			}
+		}
+		if err := iprot.ReadFieldEnd(ctx); err != nil {
+			return err
+		}
+	}
+	if err := iprot.ReadStructEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read struct end error: ", p), err)
+	}
+	return nil
+}
+
+func (p *ControlKillTopologyWithOptsResult) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+	p.E = &NotAliveException{}
+	if err := p.E.Read(ctx, iprot); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", p.E), err)
+	}
+	return nil
+}
+
+func (p *ControlKillTopologyWithOptsResult) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
+	p.Aze = &AuthorizationException{}
+	if err := p.Aze.Read(ctx, iprot); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", p.Aze), err)
+	}
+	return nil
+}
+
+func (p *ControlKillTopologyWithOptsResult) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "killTopologyWithOpts_result"); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
+	}
+	if p != nil {
+		if err := p.writeField1(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField2(ctx, oprot); err != nil {
+			return err
+		}
+	}
+	if err := oprot.WriteFieldStop(ctx); err != nil {
+		return thrift.PrependError("write field stop error: ", err)
+	}
+	if err := oprot.WriteStructEnd(ctx); err != nil {
+		return thrift.PrependError("write struct stop error: ", err)
+	}
+	return nil
+}
+
+func (p *ControlKillTopologyWithOptsResult) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetE() {
+		if err := oprot.WriteFieldBegin(ctx, "e", thrift.STRUCT, 1); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:e: ", p), err)
+		}
+		if err := p.E.Write(ctx, oprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error writing struct: ", p.E), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 1:e: ", p), err)
+		}
+	}
+	return err
+}
+
+func (p *ControlKillTopologyWithOptsResult) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetAze() {
+		if err := oprot.WriteFieldBegin(ctx, "aze", thrift.STRUCT, 2); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 2:aze: ", p), err)
+		}
+		if err := p.Aze.Write(ctx, oprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error writing struct: ", p.Aze), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 2:aze: ", p), err)
+		}
+	}
+	return err
+}
+
+func (p *ControlKillTopologyWithOptsResult) String() string {
+	if p == nil {
+		return "<nil>"
+	}
+	return fmt.Sprintf("ControlKillTopologyWithOptsResult(%+v)", *p)
+}
+
+func (p *ControlKillTopologyWithOptsResult) LogValue() slog.Value {
+	if p == nil {
+		return slog.AnyValue(nil)
+	}
+	v := thrift.SlogTStructWrapper{
+		Type:  "*wire.ControlKillTopologyWithOptsResult",
+		Value: p,
+	}
+	return slog.AnyValue(v)
+}
+
+var _ slog.LogValuer = (*ControlKillTopologyWithOptsResult)(nil)
+
+// Attributes:
+//   - Name
+//   - Options
+type ControlRebalanceArgs struct {
+	Name    string            `thrift:"name,1" db:"name" json:"name"`
+	Options *RebalanceOptions `thrift:"options,2" db:"options" json:"options"`
+}
+
+func NewControlRebalanceArgs() *ControlRebalanceArgs {
+	return &ControlRebalanceArgs{}
+}
+
+func (p *ControlRebalanceArgs) GetName() string {
+	return p.Name
+}
+
+var ControlRebalanceArgs_Options_DEFAULT *RebalanceOptions
+
+func (p *ControlRebalanceArgs) GetOptions() *RebalanceOptions {
+	if !p.IsSetOptions() {
+		return ControlRebalanceArgs_Options_DEFAULT
+	}
+	return p.Options
+}
+
+func (p *ControlRebalanceArgs) IsSetOptions() bool {
+	return p.Options != nil
+}
+
+func (p *ControlRebalanceArgs) Read(ctx context.Context, iprot thrift.TProtocol) error {
+	if _, err := iprot.ReadStructBegin(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
+	}
+
+	for {
+		_, fieldTypeId, fieldId, err := iprot.ReadFieldBegin(ctx)
+		if err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T field %d read error: ", p, fieldId), err)
+		}
+		if fieldTypeId == thrift.STOP {
+			break
+		}
+		switch fieldId {
+		case 1:
+			if fieldTypeId == thrift.STRING {
+				if err := p.ReadField1(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 2:
+			if fieldTypeId == thrift.STRUCT {
+				if err := p.ReadField2(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		default:
+			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+				return err
+			}
+		}
+		if err := iprot.ReadFieldEnd(ctx); err != nil {
+			return err
+		}
+	}
+	if err := iprot.ReadStructEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read struct end error: ", p), err)
+	}
+	return nil
+}
+
+func (p *ControlRebalanceArgs) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadString(ctx); err != nil {
+		return thrift.PrependError("error reading field 1: ", err)
+	} else {
+		p.Name = v
+	}
+	return nil
+}
+
+func (p *ControlRebalanceArgs) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
+	p.Options = &RebalanceOptions{}
+	if err := p.Options.Read(ctx, iprot); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", p.Options), err)
+	}
+	return nil
+}
+
+func (p *ControlRebalanceArgs) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "rebalance_args"); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
+	}
+	if p != nil {
+		if err := p.writeField1(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField2(ctx, oprot); err != nil {
+			return err
+		}
+	}
+	if err := oprot.WriteFieldStop(ctx); err != nil {
+		return thrift.PrependError("write field stop error: ", err)
+	}
+	if err := oprot.WriteStructEnd(ctx); err != nil {
+		return thrift.PrependError("write struct stop error: ", err)
+	}
+	return nil
+}
+
+func (p *ControlRebalanceArgs) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "name", thrift.STRING, 1); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:name: ", p), err)
+	}
+	if err := oprot.WriteString(ctx, string(p.Name)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.name (1) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 1:name: ", p), err)
+	}
+	return err
+}
+
+func (p *ControlRebalanceArgs) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "options", thrift.STRUCT, 2); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 2:options: ", p), err)
+	}
+	if err := p.Options.Write(ctx, oprot); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T error writing struct: ", p.Options), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 2:options: ", p), err)
+	}
+	return err
+}
+
+func (p *ControlRebalanceArgs) String() string {
+	if p == nil {
+		return "<nil>"
+	}
+	return fmt.Sprintf("ControlRebalanceArgs(%+v)", *p)
+}
+
+func (p *ControlRebalanceArgs) LogValue() slog.Value {
+	if p == nil {
+		return slog.AnyValue(nil)
+	}
+	v := thrift.SlogTStructWrapper{
+		Type:  "*wire.ControlRebalanceArgs",
+		Value: p,
+	}
+	return slog.AnyValue(v)
+}
+
+var _ slog.LogValuer = (*ControlRebalanceArgs)(nil)
+
+// Attributes:
+//   - E
+//   - Ite
+//   - Aze
+type ControlRebalanceResult struct {
+	E   *NotAliveException        `thrift:"e,1" db:"e" json:"e,omitempty"`
+	Ite *InvalidTopologyException `thrift:"ite,2" db:"ite" json:"ite,omitempty"`
+	Aze *AuthorizationException   `thrift:"aze,3" db:"aze" json:"aze,omitempty"`
+}
+
+func NewControlRebalanceResult() *ControlRebalanceResult {
+	return &ControlRebalanceResult{}
+}
+
+var ControlRebalanceResult_E_DEFAULT *NotAliveException
+
+func (p *ControlRebalanceResult) GetE() *NotAliveException {
+	if !p.IsSetE() {
+		return ControlRebalanceResult_E_DEFAULT
+	}
+	return p.E
+}
+
+var ControlRebalanceResult_Ite_DEFAULT *InvalidTopologyException
+
+func (p *ControlRebalanceResult) GetIte() *InvalidTopologyException {
+	if !p.IsSetIte() {
+		return ControlRebalanceResult_Ite_DEFAULT
+	}
+	return p.Ite
+}
+
+var ControlRebalanceResult_Aze_DEFAULT *AuthorizationException
+
+func (p *ControlRebalanceResult) GetAze() *AuthorizationException {
+	if !p.IsSetAze() {
+		return ControlRebalanceResult_Aze_DEFAULT
+	}
+	return p.Aze
+}
+
+func (p *ControlRebalanceResult) IsSetE() bool {
+	return p.E != nil
+}
+
+func (p *ControlRebalanceResult) IsSetIte() bool {
+	return p.Ite != nil
+}
+
+func (p *ControlRebalanceResult) IsSetAze() bool {
+	return p.Aze != nil
+}
+
+func (p *ControlRebalanceResult) Read(ctx context.Context, iprot thrift.TProtocol) error {
+	if _, err := iprot.ReadStructBegin(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
+	}
+
+	for {
+		_, fieldTypeId, fieldId, err := iprot.ReadFieldBegin(ctx)
+		if err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T field %d read error: ", p, fieldId), err)
+		}
+		if fieldTypeId == thrift.STOP {
+			break
+		}
+		switch fieldId {
+		case 1:
+			if fieldTypeId == thrift.STRUCT {
+				if err := p.ReadField1(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 2:
+			if fieldTypeId == thrift.STRUCT {
+				if err := p.ReadField2(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 3:
+			if fieldTypeId == thrift.STRUCT {
+				if err := p.ReadField3(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		default:
+			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+				return err
+			}
+		}
+		if err := iprot.ReadFieldEnd(ctx); err != nil {
+			return err
+		}
+	}
+	if err := iprot.ReadStructEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read struct end error: ", p), err)
+	}
+	return nil
+}
+
+func (p *ControlRebalanceResult) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+	p.E = &NotAliveException{}
+	if err := p.E.Read(ctx, iprot); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", p.E), err)
+	}
+	return nil
+}
+
+func (p *ControlRebalanceResult) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
+	p.Ite = &InvalidTopologyException{}
+	if err := p.Ite.Read(ctx, iprot); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", p.Ite), err)
+	}
+	return nil
+}
+
+func (p *ControlRebalanceResult) ReadField3(ctx context.Context, iprot thrift.TProtocol) error {
+	p.Aze = &AuthorizationException{}
+	if err := p.Aze.Read(ctx, iprot); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", p.Aze), err)
+	}
+	return nil
+}
+
+func (p *ControlRebalanceResult) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "rebalance_result"); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
+	}
+	if p != nil {
+		if err := p.writeField1(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField2(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField3(ctx, oprot); err != nil {
+			return err
+		}
+	}
+	if err := oprot.WriteFieldStop(ctx); err != nil {
+		return thrift.PrependError("write field stop error: ", err)
+	}
+	if err := oprot.WriteStructEnd(ctx); err != nil {
+		return thrift.PrependError("write struct stop error: ", err)
+	}
+	return nil
+}
+
+func (p *ControlRebalanceResult) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetE() {
+		if err := oprot.WriteFieldBegin(ctx, "e", thrift.STRUCT, 1); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:e: ", p), err)
+		}
+		if err := p.E.Write(ctx, oprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error writing struct: ", p.E), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 1:e: ", p), err)
+		}
+	}
+	return err
+}
+
+func (p *ControlRebalanceResult) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetIte() {
+		if err := oprot.WriteFieldBegin(ctx, "ite", thrift.STRUCT, 2); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 2:ite: ", p), err)
+		}
+		if err := p.Ite.Write(ctx, oprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error writing struct: ", p.Ite), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 2:ite: ", p), err)
+		}
+	}
+	return err
+}
+
+func (p *ControlRebalanceResult) writeField3(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetAze() {
+		if err := oprot.WriteFieldBegin(ctx, "aze", thrift.STRUCT, 3); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 3:aze: ", p), err)
+		}
+		if err := p.Aze.Write(ctx, oprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error writing struct: ", p.Aze), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 3:aze: ", p), err)
+		}
+	}
+	return err
+}
+
+func (p *ControlRebalanceResult) String() string {
+	if p == nil {
+		return "<nil>"
+	}
+	return fmt.Sprintf("ControlRebalanceResult(%+v)", *p)
+}
+
+func (p *ControlRebalanceResult) LogValue() slog.Value {
+	if p == nil {
+		return slog.AnyValue(nil)
+	}
+	v := thrift.SlogTStructWrapper{
+		Type:  "*wire.ControlRebalanceResult",
+		Value: p,
+	}
+	return slog.AnyValue(v)
+}
+
+var _ slog.LogValuer = (*ControlRebalanceResult)(nil)
+
+// Attributes:
+//   - Name
+//   - Jar
+//   - Conf
+//   - Topology
+//   - Options
+type ControlSubmitTopologyWithOptsArgs struct {
+	Name     string         `thrift:"name,1" db:"name" json:"name"`
+	Jar      string         `thrift:"jar,2" db:"jar" json:"jar"`
+	Conf     string         `thrift:"conf,3" db:"conf" json:"conf"`
+	Topology *StormTopology `thrift:"topology,4" db:"topology" json:"topology"`
+	Options  *SubmitOptions `thrift:"options,5" db:"options" json:"options"`
+}
+
+func NewControlSubmitTopologyWithOptsArgs() *ControlSubmitTopologyWithOptsArgs {
+	return &ControlSubmitTopologyWithOptsArgs{}
+}
+
+func (p *ControlSubmitTopologyWithOptsArgs) GetName() string {
+	return p.Name
+}
+
+func (p *ControlSubmitTopologyWithOptsArgs) GetJar() string {
+	return p.Jar
+}
+
+func (p *ControlSubmitTopologyWithOptsArgs) GetConf() string {
+	return p.Conf
+}
+
+var ControlSubmitTopologyWithOptsArgs_Topology_DEFAULT *StormTopology
+
+func (p *ControlSubmitTopologyWithOptsArgs) GetTopology() *StormTopology {
+	if !p.IsSetTopology() {
+		return ControlSubmitTopologyWithOptsArgs_Topology_DEFAULT
+	}
+	return p.Topology
+}
+
+var ControlSubmitTopologyWithOptsArgs_Options_DEFAULT *SubmitOptions
+
+func (p *ControlSubmitTopologyWithOptsArgs) GetOptions() *SubmitOptions {
+	if !p.IsSetOptions() {
+		return ControlSubmitTopologyWithOptsArgs_Options_DEFAULT
+	}
+	return p.Options
+}
+
+func (p *ControlSubmitTopologyWithOptsArgs) IsSetTopology() bool {
+	return p.Topology != nil
+}
+
+func (p *ControlSubmitTopologyWithOptsArgs) IsSetOptions() bool {
+	return p.Options != nil
+}
+
+func (p *ControlSubmitTopologyWithOptsArgs) Read(ctx context.Context, iprot thrift.TProtocol) error {
+	if _, err := iprot.ReadStructBegin(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
+	}
+
+	for {
+		_, fieldTypeId, fieldId, err := iprot.ReadFieldBegin(ctx)
+		if err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T field %d read error: ", p, fieldId), err)
+		}
+		if fieldTypeId == thrift.STOP {
+			break
+		}
+		switch fieldId {
+		case 1:
+			if fieldTypeId == thrift.STRING {
+				if err := p.ReadField1(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 2:
+			if fieldTypeId == thrift.STRING {
+				if err := p.ReadField2(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 3:
+			if fieldTypeId == thrift.STRING {
+				if err := p.ReadField3(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 4:
+			if fieldTypeId == thrift.STRUCT {
+				if err := p.ReadField4(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 5:
+			if fieldTypeId == thrift.STRUCT {
+				if err := p.ReadField5(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		default:
+			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+				return err
+			}
+		}
+		if err := iprot.ReadFieldEnd(ctx); err != nil {
+			return err
+		}
+	}
+	if err := iprot.ReadStructEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read struct end error: ", p), err)
+	}
+	return nil
+}
+
+func (p *ControlSubmitTopologyWithOptsArgs) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadString(ctx); err != nil {
+		return thrift.PrependError("error reading field 1: ", err)
+	} else {
+		p.Name = v
+	}
+	return nil
+}
+
+func (p *ControlSubmitTopologyWithOptsArgs) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadString(ctx); err != nil {
+		return thrift.PrependError("error reading field 2: ", err)
+	} else {
+		p.Jar = v
+	}
+	return nil
+}
+
+func (p *ControlSubmitTopologyWithOptsArgs) ReadField3(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadString(ctx); err != nil {
+		return thrift.PrependError("error reading field 3: ", err)
+	} else {
+		p.Conf = v
+	}
+	return nil
+}
+
+func (p *ControlSubmitTopologyWithOptsArgs) ReadField4(ctx context.Context, iprot thrift.TProtocol) error {
+	p.Topology = &StormTopology{}
+	if err := p.Topology.Read(ctx, iprot); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", p.Topology), err)
+	}
+	return nil
+}
+
+func (p *ControlSubmitTopologyWithOptsArgs) ReadField5(ctx context.Context, iprot thrift.TProtocol) error {
+	p.Options = &SubmitOptions{}
+	if err := p.Options.Read(ctx, iprot); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", p.Options), err)
+	}
+	return nil
+}
+
+func (p *ControlSubmitTopologyWithOptsArgs) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "submitTopologyWithOpts_args"); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
+	}
+	if p != nil {
+		if err := p.writeField1(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField2(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField3(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField4(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField5(ctx, oprot); err != nil {
+			return err
+		}
+	}
+	if err := oprot.WriteFieldStop(ctx); err != nil {
+		return thrift.PrependError("write field stop error: ", err)
+	}
+	if err := oprot.WriteStructEnd(ctx); err != nil {
+		return thrift.PrependError("write struct stop error: ", err)
+	}
+	return nil
+}
+
+func (p *ControlSubmitTopologyWithOptsArgs) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "name", thrift.STRING, 1); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:name: ", p), err)
+	}
+	if err := oprot.WriteString(ctx, string(p.Name)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.name (1) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 1:name: ", p), err)
+	}
+	return err
+}
+
+func (p *ControlSubmitTopologyWithOptsArgs) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "jar", thrift.STRING, 2); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 2:jar: ", p), err)
+	}
+	if err := oprot.WriteString(ctx, string(p.Jar)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.jar (2) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 2:jar: ", p), err)
+	}
+	return err
+}
+
+func (p *ControlSubmitTopologyWithOptsArgs) writeField3(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "conf", thrift.STRING, 3); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 3:conf: ", p), err)
+	}
+	if err := oprot.WriteString(ctx, string(p.Conf)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.conf (3) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 3:conf: ", p), err)
+	}
+	return err
+}
+
+func (p *ControlSubmitTopologyWithOptsArgs) writeField4(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "topology", thrift.STRUCT, 4); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 4:topology: ", p), err)
+	}
+	if err := p.Topology.Write(ctx, oprot); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T error writing struct: ", p.Topology), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 4:topology: ", p), err)
+	}
+	return err
+}
+
+func (p *ControlSubmitTopologyWithOptsArgs) writeField5(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "options", thrift.STRUCT, 5); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 5:options: ", p), err)
+	}
+	if err := p.Options.Write(ctx, oprot); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T error writing struct: ", p.Options), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 5:options: ", p), err)
+	}
+	return err
+}
+
+func (p *ControlSubmitTopologyWithOptsArgs) String() string {
+	if p == nil {
+		return "<nil>"
+	}
+	return fmt.Sprintf("ControlSubmitTopologyWithOptsArgs(%+v)", *p)
+}
+
+func (p *ControlSubmitTopologyWithOptsArgs) LogValue() slog.Value {
+	if p == nil {
+		return slog.AnyValue(nil)
+	}
+	v := thrift.SlogTStructWrapper{
+		Type:  "*wire.ControlSubmitTopologyWithOptsArgs",
+		Value: p,
+	}
+	return slog.AnyValue(v)
+}
+
+var _ slog.LogValuer = (*ControlSubmitTopologyWithOptsArgs)(nil)
+
+// Attributes:
+//   - E
+//   - Ite
+//   - Aze
+type ControlSubmitTopologyWithOptsResult struct {
+	E   *AlreadyAliveException    `thrift:"e,1" db:"e" json:"e,omitempty"`
+	Ite *InvalidTopologyException `thrift:"ite,2" db:"ite" json:"ite,omitempty"`
+	Aze *AuthorizationException   `thrift:"aze,3" db:"aze" json:"aze,omitempty"`
+}
+
+func NewControlSubmitTopologyWithOptsResult() *ControlSubmitTopologyWithOptsResult {
+	return &ControlSubmitTopologyWithOptsResult{}
+}
+
+var ControlSubmitTopologyWithOptsResult_E_DEFAULT *AlreadyAliveException
+
+func (p *ControlSubmitTopologyWithOptsResult) GetE() *AlreadyAliveException {
+	if !p.IsSetE() {
+		return ControlSubmitTopologyWithOptsResult_E_DEFAULT
+	}
+	return p.E
+}
+
+var ControlSubmitTopologyWithOptsResult_Ite_DEFAULT *InvalidTopologyException
+
+func (p *ControlSubmitTopologyWithOptsResult) GetIte() *InvalidTopologyException {
+	if !p.IsSetIte() {
+		return ControlSubmitTopologyWithOptsResult_Ite_DEFAULT
+	}
+	return p.Ite
+}
+
+var ControlSubmitTopologyWithOptsResult_Aze_DEFAULT *AuthorizationException
+
+func (p *ControlSubmitTopologyWithOptsResult) GetAze() *AuthorizationException {
+	if !p.IsSetAze() {
+		return ControlSubmitTopologyWithOptsResult_Aze_DEFAULT
+	}
+	return p.Aze
+}
+
+func (p *ControlSubmitTopologyWithOptsResult) IsSetE() bool {
+	return p.E != nil
+}
+
+func (p *ControlSubmitTopologyWithOptsResult) IsSetIte() bool {
+	return p.Ite != nil
+}
+
+func (p *ControlSubmitTopologyWithOptsResult) IsSetAze() bool {
+	return p.Aze != nil
+}
+
+func (p *ControlSubmitTopologyWithOptsResult) Read(ctx context.Context, iprot thrift.TProtocol) error {
+	if _, err := iprot.ReadStructBegin(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
+	}
+
+	for {
+		_, fieldTypeId, fieldId, err := iprot.ReadFieldBegin(ctx)
+		if err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T field %d read error: ", p, fieldId), err)
+		}
+		if fieldTypeId == thrift.STOP {
+			break
+		}
+		switch fieldId {
+		case 1:
+			if fieldTypeId == thrift.STRUCT {
+				if err := p.ReadField1(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 2:
+			if fieldTypeId == thrift.STRUCT {
+				if err := p.ReadField2(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 3:
+			if fieldTypeId == thrift.STRUCT {
+				if err := p.ReadField3(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		default:
+			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+				return err
+			}
+		}
+		if err := iprot.ReadFieldEnd(ctx); err != nil {
+			return err
+		}
+	}
+	if err := iprot.ReadStructEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read struct end error: ", p), err)
+	}
+	return nil
+}
+
+func (p *ControlSubmitTopologyWithOptsResult) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+	p.E = &AlreadyAliveException{}
+	if err := p.E.Read(ctx, iprot); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", p.E), err)
+	}
+	return nil
+}
+
+func (p *ControlSubmitTopologyWithOptsResult) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
+	p.Ite = &InvalidTopologyException{}
+	if err := p.Ite.Read(ctx, iprot); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", p.Ite), err)
+	}
+	return nil
+}
+
+func (p *ControlSubmitTopologyWithOptsResult) ReadField3(ctx context.Context, iprot thrift.TProtocol) error {
+	p.Aze = &AuthorizationException{}
+	if err := p.Aze.Read(ctx, iprot); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", p.Aze), err)
+	}
+	return nil
+}
+
+func (p *ControlSubmitTopologyWithOptsResult) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "submitTopologyWithOpts_result"); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
+	}
+	if p != nil {
+		if err := p.writeField1(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField2(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField3(ctx, oprot); err != nil {
+			return err
+		}
+	}
+	if err := oprot.WriteFieldStop(ctx); err != nil {
+		return thrift.PrependError("write field stop error: ", err)
+	}
+	if err := oprot.WriteStructEnd(ctx); err != nil {
+		return thrift.PrependError("write struct stop error: ", err)
+	}
+	return nil
+}
+
+func (p *ControlSubmitTopologyWithOptsResult) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetE() {
+		if err := oprot.WriteFieldBegin(ctx, "e", thrift.STRUCT, 1); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:e: ", p), err)
+		}
+		if err := p.E.Write(ctx, oprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error writing struct: ", p.E), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 1:e: ", p), err)
+		}
+	}
+	return err
+}
+
+func (p *ControlSubmitTopologyWithOptsResult) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetIte() {
+		if err := oprot.WriteFieldBegin(ctx, "ite", thrift.STRUCT, 2); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 2:ite: ", p), err)
+		}
+		if err := p.Ite.Write(ctx, oprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error writing struct: ", p.Ite), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 2:ite: ", p), err)
+		}
+	}
+	return err
+}
+
+func (p *ControlSubmitTopologyWithOptsResult) writeField3(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetAze() {
+		if err := oprot.WriteFieldBegin(ctx, "aze", thrift.STRUCT, 3); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 3:aze: ", p), err)
+		}
+		if err := p.Aze.Write(ctx, oprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error writing struct: ", p.Aze), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 3:aze: ", p), err)
+		}
+	}
+	return err
+}
+
+func (p *ControlSubmitTopologyWithOptsResult) String() string {
+	if p == nil {
+		return "<nil>"
+	}
+	return fmt.Sprintf("ControlSubmitTopologyWithOptsResult(%+v)", *p)
+}
+
+func (p *ControlSubmitTopologyWithOptsResult) LogValue() slog.Value {
+	if p == nil {
+		return slog.AnyValue(nil)
+	}
+	v := thrift.SlogTStructWrapper{
+		Type:  "*wire.ControlSubmitTopologyWithOptsResult",
+		Value: p,
+	}
+	return slog.AnyValue(v)
+}
+
+var _ slog.LogValuer = (*ControlSubmitTopologyWithOptsResult)(nil)
+
+type ControlBeginFileUploadArgs struct {
+}
+
+func NewControlBeginFileUploadArgs() *ControlBeginFileUploadArgs {
+	return &ControlBeginFileUploadArgs{}
+}
+
+func (p *ControlBeginFileUploadArgs) Read(ctx context.Context, iprot thrift.TProtocol) error {
+	if _, err := iprot.ReadStructBegin(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
+	}
+
+	for {
+		_, fieldTypeId, fieldId, err := iprot.ReadFieldBegin(ctx)
+		if err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T field %d read error: ", p, fieldId), err)
+		}
+		if fieldTypeId == thrift.STOP {
+			break
+		}
+		if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+			return err
+		}
+		if err := iprot.ReadFieldEnd(ctx); err != nil {
+			return err
+		}
+	}
+	if err := iprot.ReadStructEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read struct end error: ", p), err)
+	}
+	return nil
+}
+
+func (p *ControlBeginFileUploadArgs) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "beginFileUpload_args"); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
+	}
+	if p != nil {
+	}
+	if err := oprot.WriteFieldStop(ctx); err != nil {
+		return thrift.PrependError("write field stop error: ", err)
+	}
+	if err := oprot.WriteStructEnd(ctx); err != nil {
+		return thrift.PrependError("write struct stop error: ", err)
+	}
+	return nil
+}
+
+func (p *ControlBeginFileUploadArgs) String() string {
+	if p == nil {
+		return "<nil>"
+	}
+	return fmt.Sprintf("ControlBeginFileUploadArgs(%+v)", *p)
+}
+
+func (p *ControlBeginFileUploadArgs) LogValue() slog.Value {
+	if p == nil {
+		return slog.AnyValue(nil)
+	}
+	v := thrift.SlogTStructWrapper{
+		Type:  "*wire.ControlBeginFileUploadArgs",
+		Value: p,
+	}
+	return slog.AnyValue(v)
+}
+
+var _ slog.LogValuer = (*ControlBeginFileUploadArgs)(nil)
+
+// Attributes:
+//   - Success
+//   - Aze
+type ControlBeginFileUploadResult struct {
+	Success *string                 `thrift:"success,0" db:"success" json:"success,omitempty"`
+	Aze     *AuthorizationException `thrift:"aze,1" db:"aze" json:"aze,omitempty"`
+}
+
+func NewControlBeginFileUploadResult() *ControlBeginFileUploadResult {
+	return &ControlBeginFileUploadResult{}
+}
+
+var ControlBeginFileUploadResult_Success_DEFAULT string
+
+func (p *ControlBeginFileUploadResult) GetSuccess() string {
+	if !p.IsSetSuccess() {
+		return ControlBeginFileUploadResult_Success_DEFAULT
+	}
+	return *p.Success
+}
+
+var ControlBeginFileUploadResult_Aze_DEFAULT *AuthorizationException
+
+func (p *ControlBeginFileUploadResult) GetAze() *AuthorizationException {
+	if !p.IsSetAze() {
+		return ControlBeginFileUploadResult_Aze_DEFAULT
+	}
+	return p.Aze
+}
+
+func (p *ControlBeginFileUploadResult) IsSetSuccess() bool {
+	return p.Success != nil
+}
+
+func (p *ControlBeginFileUploadResult) IsSetAze() bool {
+	return p.Aze != nil
+}
+
+func (p *ControlBeginFileUploadResult) Read(ctx context.Context, iprot thrift.TProtocol) error {
+	if _, err := iprot.ReadStructBegin(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
+	}
+
+	for {
+		_, fieldTypeId, fieldId, err := iprot.ReadFieldBegin(ctx)
+		if err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T field %d read error: ", p, fieldId), err)
+		}
+		if fieldTypeId == thrift.STOP {
+			break
+		}
+		switch fieldId {
+		case 0:
+			if fieldTypeId == thrift.STRING {
+				if err := p.ReadField0(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 1:
+			if fieldTypeId == thrift.STRUCT {
+				if err := p.ReadField1(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		default:
+			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+				return err
+			}
+		}
+		if err := iprot.ReadFieldEnd(ctx); err != nil {
+			return err
+		}
+	}
+	if err := iprot.ReadStructEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read struct end error: ", p), err)
+	}
+	return nil
+}
+
+func (p *ControlBeginFileUploadResult) ReadField0(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadString(ctx); err != nil {
+		return thrift.PrependError("error reading field 0: ", err)
+	} else {
+		p.Success = &v
+	}
+	return nil
+}
+
+func (p *ControlBeginFileUploadResult) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+	p.Aze = &AuthorizationException{}
+	if err := p.Aze.Read(ctx, iprot); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", p.Aze), err)
+	}
+	return nil
+}
+
+func (p *ControlBeginFileUploadResult) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "beginFileUpload_result"); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
+	}
+	if p != nil {
+		if err := p.writeField0(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField1(ctx, oprot); err != nil {
+			return err
+		}
+	}
+	if err := oprot.WriteFieldStop(ctx); err != nil {
+		return thrift.PrependError("write field stop error: ", err)
+	}
+	if err := oprot.WriteStructEnd(ctx); err != nil {
+		return thrift.PrependError("write struct stop error: ", err)
+	}
+	return nil
+}
+
+func (p *ControlBeginFileUploadResult) writeField0(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetSuccess() {
+		if err := oprot.WriteFieldBegin(ctx, "success", thrift.STRING, 0); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 0:success: ", p), err)
+		}
+		if err := oprot.WriteString(ctx, string(*p.Success)); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T.success (0) field write error: ", p), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 0:success: ", p), err)
+		}
+	}
+	return err
+}
+
+func (p *ControlBeginFileUploadResult) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetAze() {
+		if err := oprot.WriteFieldBegin(ctx, "aze", thrift.STRUCT, 1); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:aze: ", p), err)
+		}
+		if err := p.Aze.Write(ctx, oprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error writing struct: ", p.Aze), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 1:aze: ", p), err)
+		}
+	}
+	return err
+}
+
+func (p *ControlBeginFileUploadResult) String() string {
+	if p == nil {
+		return "<nil>"
+	}
+	return fmt.Sprintf("ControlBeginFileUploadResult(%+v)", *p)
+}
+
+func (p *ControlBeginFileUploadResult) LogValue() slog.Value {
+	if p == nil {
+		return slog.AnyValue(nil)
+	}
+	v := thrift.SlogTStructWrapper{
+		Type:  "*wire.ControlBeginFileUploadResult",
+		Value: p,
+	}
+	return slog.AnyValue(v)
+}
+
+var _ slog.LogValuer = (*ControlBeginFileUploadResult)(nil)
+
+// Attributes:
+//   - Location
+//   - Chunk
+type ControlUploadChunkArgs struct {
+	Location string `thrift:"location,1" db:"location" json:"location"`
+	Chunk    []byte `thrift:"chunk,2" db:"chunk" json:"chunk"`
+}
+
+func NewControlUploadChunkArgs() *ControlUploadChunkArgs {
+	return &ControlUploadChunkArgs{}
+}
+
+func (p *ControlUploadChunkArgs) GetLocation() string {
+	return p.Location
+}
+
+func (p *ControlUploadChunkArgs) GetChunk() []byte {
+	return p.Chunk
+}
+
+func (p *ControlUploadChunkArgs) Read(ctx context.Context, iprot thrift.TProtocol) error {
+	if _, err := iprot.ReadStructBegin(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
+	}
+
+	for {
+		_, fieldTypeId, fieldId, err := iprot.ReadFieldBegin(ctx)
+		if err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T field %d read error: ", p, fieldId), err)
+		}
+		if fieldTypeId == thrift.STOP {
+			break
+		}
+		switch fieldId {
+		case 1:
+			if fieldTypeId == thrift.STRING {
+				if err := p.ReadField1(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 2:
+			if fieldTypeId == thrift.STRING {
+				if err := p.ReadField2(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		default:
+			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+				return err
+			}
+		}
+		if err := iprot.ReadFieldEnd(ctx); err != nil {
+			return err
+		}
+	}
+	if err := iprot.ReadStructEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read struct end error: ", p), err)
+	}
+	return nil
+}
+
+func (p *ControlUploadChunkArgs) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadString(ctx); err != nil {
+		return thrift.PrependError("error reading field 1: ", err)
+	} else {
+		p.Location = v
+	}
+	return nil
+}
+
+func (p *ControlUploadChunkArgs) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadBinary(ctx); err != nil {
+		return thrift.PrependError("error reading field 2: ", err)
+	} else {
+		p.Chunk = v
+	}
+	return nil
+}
+
+func (p *ControlUploadChunkArgs) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "uploadChunk_args"); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
+	}
+	if p != nil {
+		if err := p.writeField1(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField2(ctx, oprot); err != nil {
+			return err
+		}
+	}
+	if err := oprot.WriteFieldStop(ctx); err != nil {
+		return thrift.PrependError("write field stop error: ", err)
+	}
+	if err := oprot.WriteStructEnd(ctx); err != nil {
+		return thrift.PrependError("write struct stop error: ", err)
+	}
+	return nil
+}
+
+func (p *ControlUploadChunkArgs) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "location", thrift.STRING, 1); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:location: ", p), err)
+	}
+	if err := oprot.WriteString(ctx, string(p.Location)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.location (1) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 1:location: ", p), err)
+	}
+	return err
+}
+
+func (p *ControlUploadChunkArgs) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "chunk", thrift.STRING, 2); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 2:chunk: ", p), err)
+	}
+	if err := oprot.WriteBinary(ctx, p.Chunk); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.chunk (2) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 2:chunk: ", p), err)
+	}
+	return err
+}
+
+func (p *ControlUploadChunkArgs) String() string {
+	if p == nil {
+		return "<nil>"
+	}
+	return fmt.Sprintf("ControlUploadChunkArgs(%+v)", *p)
+}
+
+func (p *ControlUploadChunkArgs) LogValue() slog.Value {
+	if p == nil {
+		return slog.AnyValue(nil)
+	}
+	v := thrift.SlogTStructWrapper{
+		Type:  "*wire.ControlUploadChunkArgs",
+		Value: p,
+	}
+	return slog.AnyValue(v)
+}
+
+var _ slog.LogValuer = (*ControlUploadChunkArgs)(nil)
+
+// Attributes:
+//   - Aze
+type ControlUploadChunkResult struct {
+	Aze *AuthorizationException `thrift:"aze,1" db:"aze" json:"aze,omitempty"`
+}
+
+func NewControlUploadChunkResult() *ControlUploadChunkResult {
+	return &ControlUploadChunkResult{}
+}
+
+var ControlUploadChunkResult_Aze_DEFAULT *AuthorizationException
+
+func (p *ControlUploadChunkResult) GetAze() *AuthorizationException {
+	if !p.IsSetAze() {
+		return ControlUploadChunkResult_Aze_DEFAULT
+	}
+	return p.Aze
+}
+
+func (p *ControlUploadChunkResult) IsSetAze() bool {
+	return p.Aze != nil
+}
+
+func (p *ControlUploadChunkResult) Read(ctx context.Context, iprot thrift.TProtocol) error {
+	if _, err := iprot.ReadStructBegin(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
+	}
+
+	for {
+		_, fieldTypeId, fieldId, err := iprot.ReadFieldBegin(ctx)
+		if err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T field %d read error: ", p, fieldId), err)
+		}
+		if fieldTypeId == thrift.STOP {
+			break
+		}
+		switch fieldId {
+		case 1:
+			if fieldTypeId == thrift.STRUCT {
+				if err := p.ReadField1(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		default:
+			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+				return err
+			}
+		}
+		if err := iprot.ReadFieldEnd(ctx); err != nil {
+			return err
+		}
+	}
+	if err := iprot.ReadStructEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read struct end error: ", p), err)
+	}
+	return nil
+}
+
+func (p *ControlUploadChunkResult) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+	p.Aze = &AuthorizationException{}
+	if err := p.Aze.Read(ctx, iprot); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", p.Aze), err)
+	}
+	return nil
+}
+
+func (p *ControlUploadChunkResult) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "uploadChunk_result"); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
+	}
+	if p != nil {
+		if err := p.writeField1(ctx, oprot); err != nil {
+			return err
+		}
+	}
+	if err := oprot.WriteFieldStop(ctx); err != nil {
+		return thrift.PrependError("write field stop error: ", err)
+	}
+	if err := oprot.WriteStructEnd(ctx); err != nil {
+		return thrift.PrependError("write struct stop error: ", err)
+	}
+	return nil
+}
+
+func (p *ControlUploadChunkResult) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetAze() {
+		if err := oprot.WriteFieldBegin(ctx, "aze", thrift.STRUCT, 1); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:aze: ", p), err)
+		}
+		if err := p.Aze.Write(ctx, oprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error writing struct: ", p.Aze), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 1:aze: ", p), err)
+		}
+	}
+	return err
+}
+
+func (p *ControlUploadChunkResult) String() string {
+	if p == nil {
+		return "<nil>"
+	}
+	return fmt.Sprintf("ControlUploadChunkResult(%+v)", *p)
+}
+
+func (p *ControlUploadChunkResult) LogValue() slog.Value {
+	if p == nil {
+		return slog.AnyValue(nil)
+	}
+	v := thrift.SlogTStructWrapper{
+		Type:  "*wire.ControlUploadChunkResult",
+		Value: p,
+	}
+	return slog.AnyValue(v)
+}
+
+var _ slog.LogValuer = (*ControlUploadChunkResult)(nil)
+
+// Attributes:
+//   - Location
+type ControlFinishFileUploadArgs struct {
+	Location string `thrift:"location,1" db:"location" json:"location"`
+}
+
+func NewControlFinishFileUploadArgs() *ControlFinishFileUploadArgs {
+	return &ControlFinishFileUploadArgs{}
+}
+
+func (p *ControlFinishFileUploadArgs) GetLocation() string {
+	return p.Location
+}
+
+func (p *ControlFinishFileUploadArgs) Read(ctx context.Context, iprot thrift.TProtocol) error {
+	if _, err := iprot.ReadStructBegin(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
+	}
+
+	for {
+		_, fieldTypeId, fieldId, err := iprot.ReadFieldBegin(ctx)
+		if err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T field %d read error: ", p, fieldId), err)
+		}
+		if fieldTypeId == thrift.STOP {
+			break
+		}
+		switch fieldId {
+		case 1:
+			if fieldTypeId == thrift.STRING {
+				if err := p.ReadField1(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		default:
+			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+				return err
+			}
+		}
+		if err := iprot.ReadFieldEnd(ctx); err != nil {
+			return err
+		}
+	}
+	if err := iprot.ReadStructEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read struct end error: ", p), err)
+	}
+	return nil
+}
+
+func (p *ControlFinishFileUploadArgs) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadString(ctx); err != nil {
+		return thrift.PrependError("error reading field 1: ", err)
+	} else {
+		p.Location = v
+	}
+	return nil
+}
+
+func (p *ControlFinishFileUploadArgs) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "finishFileUpload_args"); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
+	}
+	if p != nil {
+		if err := p.writeField1(ctx, oprot); err != nil {
+			return err
+		}
+	}
+	if err := oprot.WriteFieldStop(ctx); err != nil {
+		return thrift.PrependError("write field stop error: ", err)
+	}
+	if err := oprot.WriteStructEnd(ctx); err != nil {
+		return thrift.PrependError("write struct stop error: ", err)
+	}
+	return nil
+}
+
+func (p *ControlFinishFileUploadArgs) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "location", thrift.STRING, 1); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:location: ", p), err)
+	}
+	if err := oprot.WriteString(ctx, string(p.Location)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.location (1) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 1:location: ", p), err)
+	}
+	return err
+}
+
+func (p *ControlFinishFileUploadArgs) String() string {
+	if p == nil {
+		return "<nil>"
+	}
+	return fmt.Sprintf("ControlFinishFileUploadArgs(%+v)", *p)
+}
+
+func (p *ControlFinishFileUploadArgs) LogValue() slog.Value {
+	if p == nil {
+		return slog.AnyValue(nil)
+	}
+	v := thrift.SlogTStructWrapper{
+		Type:  "*wire.ControlFinishFileUploadArgs",
+		Value: p,
+	}
+	return slog.AnyValue(v)
+}
+
+var _ slog.LogValuer = (*ControlFinishFileUploadArgs)(nil)
+
+// Attributes:
+//   - Aze
+type ControlFinishFileUploadResult struct {
+	Aze *AuthorizationException `thrift:"aze,1" db:"aze" json:"aze,omitempty"`
+}
+
+func NewControlFinishFileUploadResult() *ControlFinishFileUploadResult {
+	return &ControlFinishFileUploadResult{}
+}
+
+var ControlFinishFileUploadResult_Aze_DEFAULT *AuthorizationException
+
+func (p *ControlFinishFileUploadResult) GetAze() *AuthorizationException {
+	if !p.IsSetAze() {
+		return ControlFinishFileUploadResult_Aze_DEFAULT
+	}
+	return p.Aze
+}
+
+func (p *ControlFinishFileUploadResult) IsSetAze() bool {
+	return p.Aze != nil
+}
+
+func (p *ControlFinishFileUploadResult) Read(ctx context.Context, iprot thrift.TProtocol) error {
+	if _, err := iprot.ReadStructBegin(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
+	}
+
+	for {
+		_, fieldTypeId, fieldId, err := iprot.ReadFieldBegin(ctx)
+		if err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T field %d read error: ", p, fieldId), err)
+		}
+		if fieldTypeId == thrift.STOP {
+			break
+		}
+		switch fieldId {
+		case 1:
+			if fieldTypeId == thrift.STRUCT {
+				if err := p.ReadField1(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		default:
+			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+				return err
+			}
+		}
+		if err := iprot.ReadFieldEnd(ctx); err != nil {
+			return err
+		}
+	}
+	if err := iprot.ReadStructEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read struct end error: ", p), err)
+	}
+	return nil
+}
+
+func (p *ControlFinishFileUploadResult) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+	p.Aze = &AuthorizationException{}
+	if err := p.Aze.Read(ctx, iprot); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", p.Aze), err)
+	}
+	return nil
+}
+
+func (p *ControlFinishFileUploadResult) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "finishFileUpload_result"); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
+	}
+	if p != nil {
+		if err := p.writeField1(ctx, oprot); err != nil {
+			return err
+		}
+	}
+	if err := oprot.WriteFieldStop(ctx); err != nil {
+		return thrift.PrependError("write field stop error: ", err)
+	}
+	if err := oprot.WriteStructEnd(ctx); err != nil {
+		return thrift.PrependError("write struct stop error: ", err)
+	}
+	return nil
+}
+
+func (p *ControlFinishFileUploadResult) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetAze() {
+		if err := oprot.WriteFieldBegin(ctx, "aze", thrift.STRUCT, 1); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:aze: ", p), err)
+		}
+		if err := p.Aze.Write(ctx, oprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error writing struct: ", p.Aze), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 1:aze: ", p), err)
+		}
+	}
+	return err
+}
+
+func (p *ControlFinishFileUploadResult) String() string {
+	if p == nil {
+		return "<nil>"
+	}
+	return fmt.Sprintf("ControlFinishFileUploadResult(%+v)", *p)
+}
+
+func (p *ControlFinishFileUploadResult) LogValue() slog.Value {
+	if p == nil {
+		return slog.AnyValue(nil)
+	}
+	v := thrift.SlogTStructWrapper{
+		Type:  "*wire.ControlFinishFileUploadResult",
+		Value: p,
+	}
+	return slog.AnyValue(v)
+}
+
+var _ slog.LogValuer = (*ControlFinishFileUploadResult)(nil)
+
+// Attributes:
+//   - Key
+type ControlGetBlobMetaArgs struct {
+	Key string `thrift:"key,1" db:"key" json:"key"`
+}
+
+func NewControlGetBlobMetaArgs() *ControlGetBlobMetaArgs {
+	return &ControlGetBlobMetaArgs{}
+}
+
+func (p *ControlGetBlobMetaArgs) GetKey() string {
+	return p.Key
+}
+
+func (p *ControlGetBlobMetaArgs) Read(ctx context.Context, iprot thrift.TProtocol) error {
+	if _, err := iprot.ReadStructBegin(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
+	}
+
+	for {
+		_, fieldTypeId, fieldId, err := iprot.ReadFieldBegin(ctx)
+		if err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T field %d read error: ", p, fieldId), err)
+		}
+		if fieldTypeId == thrift.STOP {
+			break
+		}
+		switch fieldId {
+		case 1:
+			if fieldTypeId == thrift.STRING {
+				if err := p.ReadField1(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		default:
+			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+				return err
+			}
+		}
+		if err := iprot.ReadFieldEnd(ctx); err != nil {
+			return err
+		}
+	}
+	if err := iprot.ReadStructEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read struct end error: ", p), err)
+	}
+	return nil
+}
+
+func (p *ControlGetBlobMetaArgs) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadString(ctx); err != nil {
+		return thrift.PrependError("error reading field 1: ", err)
+	} else {
+		p.Key = v
+	}
+	return nil
+}
+
+func (p *ControlGetBlobMetaArgs) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "getBlobMeta_args"); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
+	}
+	if p != nil {
+		if err := p.writeField1(ctx, oprot); err != nil {
+			return err
+		}
+	}
+	if err := oprot.WriteFieldStop(ctx); err != nil {
+		return thrift.PrependError("write field stop error: ", err)
+	}
+	if err := oprot.WriteStructEnd(ctx); err != nil {
+		return thrift.PrependError("write struct stop error: ", err)
+	}
+	return nil
+}
+
+func (p *ControlGetBlobMetaArgs) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "key", thrift.STRING, 1); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:key: ", p), err)
+	}
+	if err := oprot.WriteString(ctx, string(p.Key)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.key (1) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 1:key: ", p), err)
+	}
+	return err
+}
+
+func (p *ControlGetBlobMetaArgs) String() string {
+	if p == nil {
+		return "<nil>"
+	}
+	return fmt.Sprintf("ControlGetBlobMetaArgs(%+v)", *p)
+}
+
+func (p *ControlGetBlobMetaArgs) LogValue() slog.Value {
+	if p == nil {
+		return slog.AnyValue(nil)
+	}
+	v := thrift.SlogTStructWrapper{
+		Type:  "*wire.ControlGetBlobMetaArgs",
+		Value: p,
+	}
+	return slog.AnyValue(v)
+}
+
+var _ slog.LogValuer = (*ControlGetBlobMetaArgs)(nil)
+
+// Attributes:
+//   - Success
+//   - Aze
+//   - Knf
+type ControlGetBlobMetaResult struct {
+	Success *ReadableBlobMeta       `thrift:"success,0" db:"success" json:"success,omitempty"`
+	Aze     *AuthorizationException `thrift:"aze,1" db:"aze" json:"aze,omitempty"`
+	Knf     *KeyNotFoundException   `thrift:"knf,2" db:"knf" json:"knf,omitempty"`
+}
+
+func NewControlGetBlobMetaResult() *ControlGetBlobMetaResult {
+	return &ControlGetBlobMetaResult{}
+}
+
+var ControlGetBlobMetaResult_Success_DEFAULT *ReadableBlobMeta
+
+func (p *ControlGetBlobMetaResult) GetSuccess() *ReadableBlobMeta {
+	if !p.IsSetSuccess() {
+		return ControlGetBlobMetaResult_Success_DEFAULT
+	}
+	return p.Success
+}
+
+var ControlGetBlobMetaResult_Aze_DEFAULT *AuthorizationException
+
+func (p *ControlGetBlobMetaResult) GetAze() *AuthorizationException {
+	if !p.IsSetAze() {
+		return ControlGetBlobMetaResult_Aze_DEFAULT
+	}
+	return p.Aze
+}
+
+var ControlGetBlobMetaResult_Knf_DEFAULT *KeyNotFoundException
+
+func (p *ControlGetBlobMetaResult) GetKnf() *KeyNotFoundException {
+	if !p.IsSetKnf() {
+		return ControlGetBlobMetaResult_Knf_DEFAULT
+	}
+	return p.Knf
+}
+
+func (p *ControlGetBlobMetaResult) IsSetSuccess() bool {
+	return p.Success != nil
+}
+
+func (p *ControlGetBlobMetaResult) IsSetAze() bool {
+	return p.Aze != nil
+}
+
+func (p *ControlGetBlobMetaResult) IsSetKnf() bool {
+	return p.Knf != nil
+}
+
+func (p *ControlGetBlobMetaResult) Read(ctx context.Context, iprot thrift.TProtocol) error {
+	if _, err := iprot.ReadStructBegin(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
+	}
+
+	for {
+		_, fieldTypeId, fieldId, err := iprot.ReadFieldBegin(ctx)
+		if err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T field %d read error: ", p, fieldId), err)
+		}
+		if fieldTypeId == thrift.STOP {
+			break
+		}
+		switch fieldId {
+		case 0:
+			if fieldTypeId == thrift.STRUCT {
+				if err := p.ReadField0(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 1:
+			if fieldTypeId == thrift.STRUCT {
+				if err := p.ReadField1(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 2:
+			if fieldTypeId == thrift.STRUCT {
+				if err := p.ReadField2(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		default:
+			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+				return err
+			}
+		}
+		if err := iprot.ReadFieldEnd(ctx); err != nil {
+			return err
+		}
+	}
+	if err := iprot.ReadStructEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read struct end error: ", p), err)
+	}
+	return nil
+}
+
+func (p *ControlGetBlobMetaResult) ReadField0(ctx context.Context, iprot thrift.TProtocol) error {
+	p.Success = &ReadableBlobMeta{}
+	if err := p.Success.Read(ctx, iprot); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", p.Success), err)
+	}
+	return nil
+}
+
+func (p *ControlGetBlobMetaResult) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+	p.Aze = &AuthorizationException{}
+	if err := p.Aze.Read(ctx, iprot); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", p.Aze), err)
+	}
+	return nil
+}
+
+func (p *ControlGetBlobMetaResult) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
+	p.Knf = &KeyNotFoundException{}
+	if err := p.Knf.Read(ctx, iprot); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", p.Knf), err)
+	}
+	return nil
+}
+
+func (p *ControlGetBlobMetaResult) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "getBlobMeta_result"); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
+	}
+	if p != nil {
+		if err := p.writeField0(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField1(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField2(ctx, oprot); err != nil {
+			return err
+		}
+	}
+	if err := oprot.WriteFieldStop(ctx); err != nil {
+		return thrift.PrependError("write field stop error: ", err)
+	}
+	if err := oprot.WriteStructEnd(ctx); err != nil {
+		return thrift.PrependError("write struct stop error: ", err)
+	}
+	return nil
+}
+
+func (p *ControlGetBlobMetaResult) writeField0(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetSuccess() {
+		if err := oprot.WriteFieldBegin(ctx, "success", thrift.STRUCT, 0); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 0:success: ", p), err)
+		}
+		if err := p.Success.Write(ctx, oprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error writing struct: ", p.Success), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 0:success: ", p), err)
+		}
+	}
+	return err
+}
+
+func (p *ControlGetBlobMetaResult) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetAze() {
+		if err := oprot.WriteFieldBegin(ctx, "aze", thrift.STRUCT, 1); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:aze: ", p), err)
+		}
+		if err := p.Aze.Write(ctx, oprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error writing struct: ", p.Aze), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 1:aze: ", p), err)
+		}
+	}
+	return err
+}
+
+func (p *ControlGetBlobMetaResult) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetKnf() {
+		if err := oprot.WriteFieldBegin(ctx, "knf", thrift.STRUCT, 2); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 2:knf: ", p), err)
+		}
+		if err := p.Knf.Write(ctx, oprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error writing struct: ", p.Knf), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 2:knf: ", p), err)
+		}
+	}
+	return err
+}
+
+func (p *ControlGetBlobMetaResult) String() string {
+	if p == nil {
+		return "<nil>"
+	}
+	return fmt.Sprintf("ControlGetBlobMetaResult(%+v)", *p)
+}
+
+func (p *ControlGetBlobMetaResult) LogValue() slog.Value {
+	if p == nil {
+		return slog.AnyValue(nil)
+	}
+	v := thrift.SlogTStructWrapper{
+		Type:  "*wire.ControlGetBlobMetaResult",
+		Value: p,
+	}
+	return slog.AnyValue(v)
+}
+
+var _ slog.LogValuer = (*ControlGetBlobMetaResult)(nil)
+
+// Attributes:
+//   - Key
+type ControlBeginBlobDownloadArgs struct {
+	Key string `thrift:"key,1" db:"key" json:"key"`
+}
+
+func NewControlBeginBlobDownloadArgs() *ControlBeginBlobDownloadArgs {
+	return &ControlBeginBlobDownloadArgs{}
+}
+
+func (p *ControlBeginBlobDownloadArgs) GetKey() string {
+	return p.Key
+}
+
+func (p *ControlBeginBlobDownloadArgs) Read(ctx context.Context, iprot thrift.TProtocol) error {
+	if _, err := iprot.ReadStructBegin(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
+	}
+
+	for {
+		_, fieldTypeId, fieldId, err := iprot.ReadFieldBegin(ctx)
+		if err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T field %d read error: ", p, fieldId), err)
+		}
+		if fieldTypeId == thrift.STOP {
+			break
+		}
+		switch fieldId {
+		case 1:
+			if fieldTypeId == thrift.STRING {
+				if err := p.ReadField1(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		default:
+			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+				return err
+			}
+		}
+		if err := iprot.ReadFieldEnd(ctx); err != nil {
+			return err
+		}
+	}
+	if err := iprot.ReadStructEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read struct end error: ", p), err)
+	}
+	return nil
+}
+
+func (p *ControlBeginBlobDownloadArgs) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadString(ctx); err != nil {
+		return thrift.PrependError("error reading field 1: ", err)
+	} else {
+		p.Key = v
+	}
+	return nil
+}
+
+func (p *ControlBeginBlobDownloadArgs) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "beginBlobDownload_args"); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
+	}
+	if p != nil {
+		if err := p.writeField1(ctx, oprot); err != nil {
+			return err
+		}
+	}
+	if err := oprot.WriteFieldStop(ctx); err != nil {
+		return thrift.PrependError("write field stop error: ", err)
+	}
+	if err := oprot.WriteStructEnd(ctx); err != nil {
+		return thrift.PrependError("write struct stop error: ", err)
+	}
+	return nil
+}
+
+func (p *ControlBeginBlobDownloadArgs) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "key", thrift.STRING, 1); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:key: ", p), err)
+	}
+	if err := oprot.WriteString(ctx, string(p.Key)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.key (1) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 1:key: ", p), err)
+	}
+	return err
+}
+
+func (p *ControlBeginBlobDownloadArgs) String() string {
+	if p == nil {
+		return "<nil>"
+	}
+	return fmt.Sprintf("ControlBeginBlobDownloadArgs(%+v)", *p)
+}
+
+func (p *ControlBeginBlobDownloadArgs) LogValue() slog.Value {
+	if p == nil {
+		return slog.AnyValue(nil)
+	}
+	v := thrift.SlogTStructWrapper{
+		Type:  "*wire.ControlBeginBlobDownloadArgs",
+		Value: p,
+	}
+	return slog.AnyValue(v)
+}
+
+var _ slog.LogValuer = (*ControlBeginBlobDownloadArgs)(nil)
+
+// Attributes:
+//   - Success
+//   - Aze
+//   - Knf
+type ControlBeginBlobDownloadResult struct {
+	Success *BeginDownloadResult_   `thrift:"success,0" db:"success" json:"success,omitempty"`
+	Aze     *AuthorizationException `thrift:"aze,1" db:"aze" json:"aze,omitempty"`
+	Knf     *KeyNotFoundException   `thrift:"knf,2" db:"knf" json:"knf,omitempty"`
+}
+
+func NewControlBeginBlobDownloadResult() *ControlBeginBlobDownloadResult {
+	return &ControlBeginBlobDownloadResult{}
+}
+
+var ControlBeginBlobDownloadResult_Success_DEFAULT *BeginDownloadResult_
+
+func (p *ControlBeginBlobDownloadResult) GetSuccess() *BeginDownloadResult_ {
+	if !p.IsSetSuccess() {
+		return ControlBeginBlobDownloadResult_Success_DEFAULT
+	}
+	return p.Success
+}
+
+var ControlBeginBlobDownloadResult_Aze_DEFAULT *AuthorizationException
+
+func (p *ControlBeginBlobDownloadResult) GetAze() *AuthorizationException {
+	if !p.IsSetAze() {
+		return ControlBeginBlobDownloadResult_Aze_DEFAULT
+	}
+	return p.Aze
+}
+
+var ControlBeginBlobDownloadResult_Knf_DEFAULT *KeyNotFoundException
+
+func (p *ControlBeginBlobDownloadResult) GetKnf() *KeyNotFoundException {
+	if !p.IsSetKnf() {
+		return ControlBeginBlobDownloadResult_Knf_DEFAULT
+	}
+	return p.Knf
+}
+
+func (p *ControlBeginBlobDownloadResult) IsSetSuccess() bool {
+	return p.Success != nil
+}
+
+func (p *ControlBeginBlobDownloadResult) IsSetAze() bool {
+	return p.Aze != nil
+}
+
+func (p *ControlBeginBlobDownloadResult) IsSetKnf() bool {
+	return p.Knf != nil
+}
+
+func (p *ControlBeginBlobDownloadResult) Read(ctx context.Context, iprot thrift.TProtocol) error {
+	if _, err := iprot.ReadStructBegin(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
+	}
+
+	for {
+		_, fieldTypeId, fieldId, err := iprot.ReadFieldBegin(ctx)
+		if err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T field %d read error: ", p, fieldId), err)
+		}
+		if fieldTypeId == thrift.STOP {
+			break
+		}
+		switch fieldId {
+		case 0:
+			if fieldTypeId == thrift.STRUCT {
+				if err := p.ReadField0(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 1:
+			if fieldTypeId == thrift.STRUCT {
+				if err := p.ReadField1(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 2:
+			if fieldTypeId == thrift.STRUCT {
+				if err := p.ReadField2(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		default:
+			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+				return err
+			}
+		}
+		if err := iprot.ReadFieldEnd(ctx); err != nil {
+			return err
+		}
+	}
+	if err := iprot.ReadStructEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read struct end error: ", p), err)
+	}
+	return nil
+}
+
+func (p *ControlBeginBlobDownloadResult) ReadField0(ctx context.Context, iprot thrift.TProtocol) error {
+	p.Success = &BeginDownloadResult_{}
+	if err := p.Success.Read(ctx, iprot); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", p.Success), err)
+	}
+	return nil
+}
+
+func (p *ControlBeginBlobDownloadResult) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+	p.Aze = &AuthorizationException{}
+	if err := p.Aze.Read(ctx, iprot); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", p.Aze), err)
+	}
+	return nil
+}
+
+func (p *ControlBeginBlobDownloadResult) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
+	p.Knf = &KeyNotFoundException{}
+	if err := p.Knf.Read(ctx, iprot); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", p.Knf), err)
+	}
+	return nil
+}
+
+func (p *ControlBeginBlobDownloadResult) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "beginBlobDownload_result"); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
+	}
+	if p != nil {
+		if err := p.writeField0(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField1(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField2(ctx, oprot); err != nil {
+			return err
+		}
+	}
+	if err := oprot.WriteFieldStop(ctx); err != nil {
+		return thrift.PrependError("write field stop error: ", err)
+	}
+	if err := oprot.WriteStructEnd(ctx); err != nil {
+		return thrift.PrependError("write struct stop error: ", err)
+	}
+	return nil
+}
+
+func (p *ControlBeginBlobDownloadResult) writeField0(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetSuccess() {
+		if err := oprot.WriteFieldBegin(ctx, "success", thrift.STRUCT, 0); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 0:success: ", p), err)
+		}
+		if err := p.Success.Write(ctx, oprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error writing struct: ", p.Success), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 0:success: ", p), err)
+		}
+	}
+	return err
+}
+
+func (p *ControlBeginBlobDownloadResult) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetAze() {
+		if err := oprot.WriteFieldBegin(ctx, "aze", thrift.STRUCT, 1); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:aze: ", p), err)
+		}
+		if err := p.Aze.Write(ctx, oprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error writing struct: ", p.Aze), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 1:aze: ", p), err)
+		}
+	}
+	return err
+}
+
+func (p *ControlBeginBlobDownloadResult) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetKnf() {
+		if err := oprot.WriteFieldBegin(ctx, "knf", thrift.STRUCT, 2); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 2:knf: ", p), err)
+		}
+		if err := p.Knf.Write(ctx, oprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error writing struct: ", p.Knf), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 2:knf: ", p), err)
+		}
+	}
+	return err
+}
+
+func (p *ControlBeginBlobDownloadResult) String() string {
+	if p == nil {
+		return "<nil>"
+	}
+	return fmt.Sprintf("ControlBeginBlobDownloadResult(%+v)", *p)
+}
+
+func (p *ControlBeginBlobDownloadResult) LogValue() slog.Value {
+	if p == nil {
+		return slog.AnyValue(nil)
+	}
+	v := thrift.SlogTStructWrapper{
+		Type:  "*wire.ControlBeginBlobDownloadResult",
+		Value: p,
+	}
+	return slog.AnyValue(v)
+}
+
+var _ slog.LogValuer = (*ControlBeginBlobDownloadResult)(nil)
+
+// Attributes:
+//   - Session
+type ControlDownloadBlobChunkArgs struct {
+	Session string `thrift:"session,1" db:"session" json:"session"`
+}
+
+func NewControlDownloadBlobChunkArgs() *ControlDownloadBlobChunkArgs {
+	return &ControlDownloadBlobChunkArgs{}
+}
+
+func (p *ControlDownloadBlobChunkArgs) GetSession() string {
+	return p.Session
+}
+
+func (p *ControlDownloadBlobChunkArgs) Read(ctx context.Context, iprot thrift.TProtocol) error {
+	if _, err := iprot.ReadStructBegin(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
+	}
+
+	for {
+		_, fieldTypeId, fieldId, err := iprot.ReadFieldBegin(ctx)
+		if err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T field %d read error: ", p, fieldId), err)
+		}
+		if fieldTypeId == thrift.STOP {
+			break
+		}
+		switch fieldId {
+		case 1:
+			if fieldTypeId == thrift.STRING {
+				if err := p.ReadField1(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		default:
+			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+				return err
+			}
+		}
+		if err := iprot.ReadFieldEnd(ctx); err != nil {
+			return err
+		}
+	}
+	if err := iprot.ReadStructEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read struct end error: ", p), err)
+	}
+	return nil
+}
+
+func (p *ControlDownloadBlobChunkArgs) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadString(ctx); err != nil {
+		return thrift.PrependError("error reading field 1: ", err)
+	} else {
+		p.Session = v
+	}
+	return nil
+}
+
+func (p *ControlDownloadBlobChunkArgs) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "downloadBlobChunk_args"); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
+	}
+	if p != nil {
+		if err := p.writeField1(ctx, oprot); err != nil {
+			return err
+		}
+	}
+	if err := oprot.WriteFieldStop(ctx); err != nil {
+		return thrift.PrependError("write field stop error: ", err)
+	}
+	if err := oprot.WriteStructEnd(ctx); err != nil {
+		return thrift.PrependError("write struct stop error: ", err)
+	}
+	return nil
+}
+
+func (p *ControlDownloadBlobChunkArgs) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "session", thrift.STRING, 1); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:session: ", p), err)
+	}
+	if err := oprot.WriteString(ctx, string(p.Session)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.session (1) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 1:session: ", p), err)
+	}
+	return err
+}
+
+func (p *ControlDownloadBlobChunkArgs) String() string {
+	if p == nil {
+		return "<nil>"
+	}
+	return fmt.Sprintf("ControlDownloadBlobChunkArgs(%+v)", *p)
+}
+
+func (p *ControlDownloadBlobChunkArgs) LogValue() slog.Value {
+	if p == nil {
+		return slog.AnyValue(nil)
+	}
+	v := thrift.SlogTStructWrapper{
+		Type:  "*wire.ControlDownloadBlobChunkArgs",
+		Value: p,
+	}
+	return slog.AnyValue(v)
+}
+
+var _ slog.LogValuer = (*ControlDownloadBlobChunkArgs)(nil)
+
+// Attributes:
+//   - Success
+//   - Aze
+type ControlDownloadBlobChunkResult struct {
+	Success []byte                  `thrift:"success,0" db:"success" json:"success,omitempty"`
+	Aze     *AuthorizationException `thrift:"aze,1" db:"aze" json:"aze,omitempty"`
+}
+
+func NewControlDownloadBlobChunkResult() *ControlDownloadBlobChunkResult {
+	return &ControlDownloadBlobChunkResult{}
+}
+
+var ControlDownloadBlobChunkResult_Success_DEFAULT []byte
+
+func (p *ControlDownloadBlobChunkResult) GetSuccess() []byte {
+	return p.Success
+}
+
+var ControlDownloadBlobChunkResult_Aze_DEFAULT *AuthorizationException
+
+func (p *ControlDownloadBlobChunkResult) GetAze() *AuthorizationException {
+	if !p.IsSetAze() {
+		return ControlDownloadBlobChunkResult_Aze_DEFAULT
+	}
+	return p.Aze
+}
+
+func (p *ControlDownloadBlobChunkResult) IsSetSuccess() bool {
+	return p.Success != nil
+}
+
+func (p *ControlDownloadBlobChunkResult) IsSetAze() bool {
+	return p.Aze != nil
+}
+
+func (p *ControlDownloadBlobChunkResult) Read(ctx context.Context, iprot thrift.TProtocol) error {
+	if _, err := iprot.ReadStructBegin(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
+	}
+
+	for {
+		_, fieldTypeId, fieldId, err := iprot.ReadFieldBegin(ctx)
+		if err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T field %d read error: ", p, fieldId), err)
+		}
+		if fieldTypeId == thrift.STOP {
+			break
+		}
+		switch fieldId {
+		case 0:
+			if fieldTypeId == thrift.STRING {
+				if err := p.ReadField0(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 1:
+			if fieldTypeId == thrift.STRUCT {
+				if err := p.ReadField1(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		default:
+			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+				return err
+			}
+		}
+		if err := iprot.ReadFieldEnd(ctx); err != nil {
+			return err
+		}
+	}
+	if err := iprot.ReadStructEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read struct end error: ", p), err)
+	}
+	return nil
+}
+
+func (p *ControlDownloadBlobChunkResult) ReadField0(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadBinary(ctx); err != nil {
+		return thrift.PrependError("error reading field 0: ", err)
+	} else {
+		p.Success = v
+	}
+	return nil
+}
+
+func (p *ControlDownloadBlobChunkResult) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+	p.Aze = &AuthorizationException{}
+	if err := p.Aze.Read(ctx, iprot); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", p.Aze), err)
+	}
+	return nil
+}
+
+func (p *ControlDownloadBlobChunkResult) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "downloadBlobChunk_result"); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
+	}
+	if p != nil {
+		if err := p.writeField0(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField1(ctx, oprot); err != nil {
+			return err
+		}
+	}
+	if err := oprot.WriteFieldStop(ctx); err != nil {
+		return thrift.PrependError("write field stop error: ", err)
+	}
+	if err := oprot.WriteStructEnd(ctx); err != nil {
+		return thrift.PrependError("write struct stop error: ", err)
+	}
+	return nil
+}
+
+func (p *ControlDownloadBlobChunkResult) writeField0(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetSuccess() {
+		if err := oprot.WriteFieldBegin(ctx, "success", thrift.STRING, 0); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 0:success: ", p), err)
+		}
+		if err := oprot.WriteBinary(ctx, p.Success); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T.success (0) field write error: ", p), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 0:success: ", p), err)
+		}
+	}
+	return err
+}
+
+func (p *ControlDownloadBlobChunkResult) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetAze() {
+		if err := oprot.WriteFieldBegin(ctx, "aze", thrift.STRUCT, 1); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:aze: ", p), err)
+		}
+		if err := p.Aze.Write(ctx, oprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error writing struct: ", p.Aze), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 1:aze: ", p), err)
+		}
+	}
+	return err
+}
+
+func (p *ControlDownloadBlobChunkResult) String() string {
+	if p == nil {
+		return "<nil>"
+	}
+	return fmt.Sprintf("ControlDownloadBlobChunkResult(%+v)", *p)
+}
+
+func (p *ControlDownloadBlobChunkResult) LogValue() slog.Value {
+	if p == nil {
+		return slog.AnyValue(nil)
+	}
+	v := thrift.SlogTStructWrapper{
+		Type:  "*wire.ControlDownloadBlobChunkResult",
+		Value: p,
+	}
+	return slog.AnyValue(v)
+}
+
+var _ slog.LogValuer = (*ControlDownloadBlobChunkResult)(nil)
+
+// Attributes:
+//   - Key
+//   - Meta
+type ControlBeginCreateBlobArgs struct {
+	Key  string            `thrift:"key,1" db:"key" json:"key"`
+	Meta *SettableBlobMeta `thrift:"meta,2" db:"meta" json:"meta"`
+}
+
+func NewControlBeginCreateBlobArgs() *ControlBeginCreateBlobArgs {
+	return &ControlBeginCreateBlobArgs{}
+}
+
+func (p *ControlBeginCreateBlobArgs) GetKey() string {
+	return p.Key
+}
+
+var ControlBeginCreateBlobArgs_Meta_DEFAULT *SettableBlobMeta
+
+func (p *ControlBeginCreateBlobArgs) GetMeta() *SettableBlobMeta {
+	if !p.IsSetMeta() {
+		return ControlBeginCreateBlobArgs_Meta_DEFAULT
+	}
+	return p.Meta
+}
+
+func (p *ControlBeginCreateBlobArgs) IsSetMeta() bool {
+	return p.Meta != nil
+}
+
+func (p *ControlBeginCreateBlobArgs) Read(ctx context.Context, iprot thrift.TProtocol) error {
+	if _, err := iprot.ReadStructBegin(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
+	}
+
+	for {
+		_, fieldTypeId, fieldId, err := iprot.ReadFieldBegin(ctx)
+		if err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T field %d read error: ", p, fieldId), err)
+		}
+		if fieldTypeId == thrift.STOP {
+			break
+		}
+		switch fieldId {
+		case 1:
+			if fieldTypeId == thrift.STRING {
+				if err := p.ReadField1(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 2:
+			if fieldTypeId == thrift.STRUCT {
+				if err := p.ReadField2(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		default:
+			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+				return err
+			}
+		}
+		if err := iprot.ReadFieldEnd(ctx); err != nil {
+			return err
+		}
+	}
+	if err := iprot.ReadStructEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read struct end error: ", p), err)
+	}
+	return nil
+}
+
+func (p *ControlBeginCreateBlobArgs) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadString(ctx); err != nil {
+		return thrift.PrependError("error reading field 1: ", err)
+	} else {
+		p.Key = v
+	}
+	return nil
+}
+
+func (p *ControlBeginCreateBlobArgs) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
+	p.Meta = &SettableBlobMeta{}
+	if err := p.Meta.Read(ctx, iprot); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", p.Meta), err)
+	}
+	return nil
+}
+
+func (p *ControlBeginCreateBlobArgs) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "beginCreateBlob_args"); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
+	}
+	if p != nil {
+		if err := p.writeField1(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField2(ctx, oprot); err != nil {
+			return err
+		}
+	}
+	if err := oprot.WriteFieldStop(ctx); err != nil {
+		return thrift.PrependError("write field stop error: ", err)
+	}
+	if err := oprot.WriteStructEnd(ctx); err != nil {
+		return thrift.PrependError("write struct stop error: ", err)
+	}
+	return nil
+}
+
+func (p *ControlBeginCreateBlobArgs) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "key", thrift.STRING, 1); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:key: ", p), err)
+	}
+	if err := oprot.WriteString(ctx, string(p.Key)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.key (1) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 1:key: ", p), err)
+	}
+	return err
+}
+
+func (p *ControlBeginCreateBlobArgs) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "meta", thrift.STRUCT, 2); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 2:meta: ", p), err)
+	}
+	if err := p.Meta.Write(ctx, oprot); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T error writing struct: ", p.Meta), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 2:meta: ", p), err)
+	}
+	return err
+}
+
+func (p *ControlBeginCreateBlobArgs) String() string {
+	if p == nil {
+		return "<nil>"
+	}
+	return fmt.Sprintf("ControlBeginCreateBlobArgs(%+v)", *p)
+}
+
+func (p *ControlBeginCreateBlobArgs) LogValue() slog.Value {
+	if p == nil {
+		return slog.AnyValue(nil)
+	}
+	v := thrift.SlogTStructWrapper{
+		Type:  "*wire.ControlBeginCreateBlobArgs",
+		Value: p,
+	}
+	return slog.AnyValue(v)
+}
+
+var _ slog.LogValuer = (*ControlBeginCreateBlobArgs)(nil)
+
+// Attributes:
+//   - Success
+//   - Aze
+type ControlBeginCreateBlobResult struct {
+	Success *string                 `thrift:"success,0" db:"success" json:"success,omitempty"`
+	Aze     *AuthorizationException `thrift:"aze,1" db:"aze" json:"aze,omitempty"`
+}
+
+func NewControlBeginCreateBlobResult() *ControlBeginCreateBlobResult {
+	return &ControlBeginCreateBlobResult{}
+}
+
+var ControlBeginCreateBlobResult_Success_DEFAULT string
+
+func (p *ControlBeginCreateBlobResult) GetSuccess() string {
+	if !p.IsSetSuccess() {
+		return ControlBeginCreateBlobResult_Success_DEFAULT
+	}
+	return *p.Success
+}
+
+var ControlBeginCreateBlobResult_Aze_DEFAULT *AuthorizationException
+
+func (p *ControlBeginCreateBlobResult) GetAze() *AuthorizationException {
+	if !p.IsSetAze() {
+		return ControlBeginCreateBlobResult_Aze_DEFAULT
+	}
+	return p.Aze
+}
+
+func (p *ControlBeginCreateBlobResult) IsSetSuccess() bool {
+	return p.Success != nil
+}
+
+func (p *ControlBeginCreateBlobResult) IsSetAze() bool {
+	return p.Aze != nil
+}
+
+func (p *ControlBeginCreateBlobResult) Read(ctx context.Context, iprot thrift.TProtocol) error {
+	if _, err := iprot.ReadStructBegin(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
+	}
+
+	for {
+		_, fieldTypeId, fieldId, err := iprot.ReadFieldBegin(ctx)
+		if err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T field %d read error: ", p, fieldId), err)
+		}
+		if fieldTypeId == thrift.STOP {
+			break
+		}
+		switch fieldId {
+		case 0:
+			if fieldTypeId == thrift.STRING {
+				if err := p.ReadField0(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 1:
+			if fieldTypeId == thrift.STRUCT {
+				if err := p.ReadField1(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		default:
+			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+				return err
+			}
+		}
+		if err := iprot.ReadFieldEnd(ctx); err != nil {
+			return err
+		}
+	}
+	if err := iprot.ReadStructEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read struct end error: ", p), err)
+	}
+	return nil
+}
+
+func (p *ControlBeginCreateBlobResult) ReadField0(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadString(ctx); err != nil {
+		return thrift.PrependError("error reading field 0: ", err)
+	} else {
+		p.Success = &v
+	}
+	return nil
+}
+
+func (p *ControlBeginCreateBlobResult) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+	p.Aze = &AuthorizationException{}
+	if err := p.Aze.Read(ctx, iprot); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", p.Aze), err)
+	}
+	return nil
+}
+
+func (p *ControlBeginCreateBlobResult) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "beginCreateBlob_result"); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
+	}
+	if p != nil {
+		if err := p.writeField0(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField1(ctx, oprot); err != nil {
+			return err
+		}
+	}
+	if err := oprot.WriteFieldStop(ctx); err != nil {
+		return thrift.PrependError("write field stop error: ", err)
+	}
+	if err := oprot.WriteStructEnd(ctx); err != nil {
+		return thrift.PrependError("write struct stop error: ", err)
+	}
+	return nil
+}
+
+func (p *ControlBeginCreateBlobResult) writeField0(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetSuccess() {
+		if err := oprot.WriteFieldBegin(ctx, "success", thrift.STRING, 0); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 0:success: ", p), err)
+		}
+		if err := oprot.WriteString(ctx, string(*p.Success)); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T.success (0) field write error: ", p), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 0:success: ", p), err)
+		}
+	}
+	return err
+}
+
+func (p *ControlBeginCreateBlobResult) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetAze() {
+		if err := oprot.WriteFieldBegin(ctx, "aze", thrift.STRUCT, 1); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:aze: ", p), err)
+		}
+		if err := p.Aze.Write(ctx, oprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error writing struct: ", p.Aze), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 1:aze: ", p), err)
+		}
+	}
+	return err
+}
+
+func (p *ControlBeginCreateBlobResult) String() string {
+	if p == nil {
+		return "<nil>"
+	}
+	return fmt.Sprintf("ControlBeginCreateBlobResult(%+v)", *p)
+}
+
+func (p *ControlBeginCreateBlobResult) LogValue() slog.Value {
+	if p == nil {
+		return slog.AnyValue(nil)
+	}
+	v := thrift.SlogTStructWrapper{
+		Type:  "*wire.ControlBeginCreateBlobResult",
+		Value: p,
+	}
+	return slog.AnyValue(v)
+}
+
+var _ slog.LogValuer = (*ControlBeginCreateBlobResult)(nil)
+
+// Attributes:
+//   - Session
+//   - Chunk
+type ControlUploadBlobChunkArgs struct {
+	Session string `thrift:"session,1" db:"session" json:"session"`
+	Chunk   []byte `thrift:"chunk,2" db:"chunk" json:"chunk"`
+}
+
+func NewControlUploadBlobChunkArgs() *ControlUploadBlobChunkArgs {
+	return &ControlUploadBlobChunkArgs{}
+}
+
+func (p *ControlUploadBlobChunkArgs) GetSession() string {
+	return p.Session
+}
+
+func (p *ControlUploadBlobChunkArgs) GetChunk() []byte {
+	return p.Chunk
+}
+
+func (p *ControlUploadBlobChunkArgs) Read(ctx context.Context, iprot thrift.TProtocol) error {
+	if _, err := iprot.ReadStructBegin(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
+	}
+
+	for {
+		_, fieldTypeId, fieldId, err := iprot.ReadFieldBegin(ctx)
+		if err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T field %d read error: ", p, fieldId), err)
+		}
+		if fieldTypeId == thrift.STOP {
+			break
+		}
+		switch fieldId {
+		case 1:
+			if fieldTypeId == thrift.STRING {
+				if err := p.ReadField1(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 2:
+			if fieldTypeId == thrift.STRING {
+				if err := p.ReadField2(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		default:
+			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+				return err
+			}
+		}
+		if err := iprot.ReadFieldEnd(ctx); err != nil {
+			return err
+		}
+	}
+	if err := iprot.ReadStructEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read struct end error: ", p), err)
+	}
+	return nil
+}
+
+func (p *ControlUploadBlobChunkArgs) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadString(ctx); err != nil {
+		return thrift.PrependError("error reading field 1: ", err)
+	} else {
+		p.Session = v
+	}
+	return nil
+}
+
+func (p *ControlUploadBlobChunkArgs) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadBinary(ctx); err != nil {
+		return thrift.PrependError("error reading field 2: ", err)
+	} else {
+		p.Chunk = v
+	}
+	return nil
+}
+
+func (p *ControlUploadBlobChunkArgs) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "uploadBlobChunk_args"); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
+	}
+	if p != nil {
+		if err := p.writeField1(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField2(ctx, oprot); err != nil {
+			return err
+		}
+	}
+	if err := oprot.WriteFieldStop(ctx); err != nil {
+		return thrift.PrependError("write field stop error: ", err)
+	}
+	if err := oprot.WriteStructEnd(ctx); err != nil {
+		return thrift.PrependError("write struct stop error: ", err)
+	}
+	return nil
+}
+
+func (p *ControlUploadBlobChunkArgs) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "session", thrift.STRING, 1); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:session: ", p), err)
+	}
+	if err := oprot.WriteString(ctx, string(p.Session)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.session (1) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 1:session: ", p), err)
+	}
+	return err
+}
+
+func (p *ControlUploadBlobChunkArgs) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "chunk", thrift.STRING, 2); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 2:chunk: ", p), err)
+	}
+	if err := oprot.WriteBinary(ctx, p.Chunk); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.chunk (2) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 2:chunk: ", p), err)
+	}
+	return err
+}
+
+func (p *ControlUploadBlobChunkArgs) String() string {
+	if p == nil {
+		return "<nil>"
+	}
+	return fmt.Sprintf("ControlUploadBlobChunkArgs(%+v)", *p)
+}
+
+func (p *ControlUploadBlobChunkArgs) LogValue() slog.Value {
+	if p == nil {
+		return slog.AnyValue(nil)
+	}
+	v := thrift.SlogTStructWrapper{
+		Type:  "*wire.ControlUploadBlobChunkArgs",
+		Value: p,
+	}
+	return slog.AnyValue(v)
+}
+
+var _ slog.LogValuer = (*ControlUploadBlobChunkArgs)(nil)
+
+// Attributes:
+//   - Aze
+type ControlUploadBlobChunkResult struct {
+	Aze *AuthorizationException `thrift:"aze,1" db:"aze" json:"aze,omitempty"`
+}
+
+func NewControlUploadBlobChunkResult() *ControlUploadBlobChunkResult {
+	return &ControlUploadBlobChunkResult{}
+}
+
+var ControlUploadBlobChunkResult_Aze_DEFAULT *AuthorizationException
+
+func (p *ControlUploadBlobChunkResult) GetAze() *AuthorizationException {
+	if !p.IsSetAze() {
+		return ControlUploadBlobChunkResult_Aze_DEFAULT
+	}
+	return p.Aze
+}
+
+func (p *ControlUploadBlobChunkResult) IsSetAze() bool {
+	return p.Aze != nil
+}
+
+func (p *ControlUploadBlobChunkResult) Read(ctx context.Context, iprot thrift.TProtocol) error {
+	if _, err := iprot.ReadStructBegin(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
+	}
+
+	for {
+		_, fieldTypeId, fieldId, err := iprot.ReadFieldBegin(ctx)
+		if err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T field %d read error: ", p, fieldId), err)
+		}
+		if fieldTypeId == thrift.STOP {
+			break
+		}
+		switch fieldId {
+		case 1:
+			if fieldTypeId == thrift.STRUCT {
+				if err := p.ReadField1(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		default:
+			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+				return err
+			}
+		}
+		if err := iprot.ReadFieldEnd(ctx); err != nil {
+			return err
+		}
+	}
+	if err := iprot.ReadStructEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read struct end error: ", p), err)
+	}
+	return nil
+}
+
+func (p *ControlUploadBlobChunkResult) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+	p.Aze = &AuthorizationException{}
+	if err := p.Aze.Read(ctx, iprot); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", p.Aze), err)
+	}
+	return nil
+}
+
+func (p *ControlUploadBlobChunkResult) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "uploadBlobChunk_result"); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
+	}
+	if p != nil {
+		if err := p.writeField1(ctx, oprot); err != nil {
+			return err
+		}
+	}
+	if err := oprot.WriteFieldStop(ctx); err != nil {
+		return thrift.PrependError("write field stop error: ", err)
+	}
+	if err := oprot.WriteStructEnd(ctx); err != nil {
+		return thrift.PrependError("write struct stop error: ", err)
+	}
+	return nil
+}
+
+func (p *ControlUploadBlobChunkResult) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetAze() {
+		if err := oprot.WriteFieldBegin(ctx, "aze", thrift.STRUCT, 1); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:aze: ", p), err)
+		}
+		if err := p.Aze.Write(ctx, oprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error writing struct: ", p.Aze), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 1:aze: ", p), err)
+		}
+	}
+	return err
+}
+
+func (p *ControlUploadBlobChunkResult) String() string {
+	if p == nil {
+		return "<nil>"
+	}
+	return fmt.Sprintf("ControlUploadBlobChunkResult(%+v)", *p)
+}
+
+func (p *ControlUploadBlobChunkResult) LogValue() slog.Value {
+	if p == nil {
+		return slog.AnyValue(nil)
+	}
+	v := thrift.SlogTStructWrapper{
+		Type:  "*wire.ControlUploadBlobChunkResult",
+		Value: p,
+	}
+	return slog.AnyValue(v)
+}
+
+var _ slog.LogValuer = (*ControlUploadBlobChunkResult)(nil)
+
+// Attributes:
+//   - Session
+type ControlFinishBlobUploadArgs struct {
+	Session string `thrift:"session,1" db:"session" json:"session"`
+}
+
+func NewControlFinishBlobUploadArgs() *ControlFinishBlobUploadArgs {
+	return &ControlFinishBlobUploadArgs{}
+}
+
+func (p *ControlFinishBlobUploadArgs) GetSession() string {
+	return p.Session
+}
+
+func (p *ControlFinishBlobUploadArgs) Read(ctx context.Context, iprot thrift.TProtocol) error {
+	if _, err := iprot.ReadStructBegin(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
+	}
+
+	for {
+		_, fieldTypeId, fieldId, err := iprot.ReadFieldBegin(ctx)
+		if err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T field %d read error: ", p, fieldId), err)
+		}
+		if fieldTypeId == thrift.STOP {
+			break
+		}
+		switch fieldId {
+		case 1:
+			if fieldTypeId == thrift.STRING {
+				if err := p.ReadField1(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		default:
+			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+				return err
+			}
+		}
+		if err := iprot.ReadFieldEnd(ctx); err != nil {
+			return err
+		}
+	}
+	if err := iprot.ReadStructEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read struct end error: ", p), err)
+	}
+	return nil
+}
+
+func (p *ControlFinishBlobUploadArgs) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadString(ctx); err != nil {
+		return thrift.PrependError("error reading field 1: ", err)
+	} else {
+		p.Session = v
+	}
+	return nil
+}
+
+func (p *ControlFinishBlobUploadArgs) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "finishBlobUpload_args"); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
+	}
+	if p != nil {
+		if err := p.writeField1(ctx, oprot); err != nil {
+			return err
+		}
+	}
+	if err := oprot.WriteFieldStop(ctx); err != nil {
+		return thrift.PrependError("write field stop error: ", err)
+	}
+	if err := oprot.WriteStructEnd(ctx); err != nil {
+		return thrift.PrependError("write struct stop error: ", err)
+	}
+	return nil
+}
+
+func (p *ControlFinishBlobUploadArgs) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "session", thrift.STRING, 1); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:session: ", p), err)
+	}
+	if err := oprot.WriteString(ctx, string(p.Session)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.session (1) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 1:session: ", p), err)
+	}
+	return err
+}
+
+func (p *ControlFinishBlobUploadArgs) String() string {
+	if p == nil {
+		return "<nil>"
+	}
+	return fmt.Sprintf("ControlFinishBlobUploadArgs(%+v)", *p)
+}
+
+func (p *ControlFinishBlobUploadArgs) LogValue() slog.Value {
+	if p == nil {
+		return slog.AnyValue(nil)
+	}
+	v := thrift.SlogTStructWrapper{
+		Type:  "*wire.ControlFinishBlobUploadArgs",
+		Value: p,
+	}
+	return slog.AnyValue(v)
+}
+
+var _ slog.LogValuer = (*ControlFinishBlobUploadArgs)(nil)
+
+// Attributes:
+//   - Aze
+type ControlFinishBlobUploadResult struct {
+	Aze *AuthorizationException `thrift:"aze,1" db:"aze" json:"aze,omitempty"`
+}
+
+func NewControlFinishBlobUploadResult() *ControlFinishBlobUploadResult {
+	return &ControlFinishBlobUploadResult{}
+}
+
+var ControlFinishBlobUploadResult_Aze_DEFAULT *AuthorizationException
+
+func (p *ControlFinishBlobUploadResult) GetAze() *AuthorizationException {
+	if !p.IsSetAze() {
+		return ControlFinishBlobUploadResult_Aze_DEFAULT
+	}
+	return p.Aze
+}
+
+func (p *ControlFinishBlobUploadResult) IsSetAze() bool {
+	return p.Aze != nil
+}
+
+func (p *ControlFinishBlobUploadResult) Read(ctx context.Context, iprot thrift.TProtocol) error {
+	if _, err := iprot.ReadStructBegin(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
+	}
+
+	for {
+		_, fieldTypeId, fieldId, err := iprot.ReadFieldBegin(ctx)
+		if err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T field %d read error: ", p, fieldId), err)
+		}
+		if fieldTypeId == thrift.STOP {
+			break
+		}
+		switch fieldId {
+		case 1:
+			if fieldTypeId == thrift.STRUCT {
+				if err := p.ReadField1(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		default:
+			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+				return err
+			}
+		}
+		if err := iprot.ReadFieldEnd(ctx); err != nil {
+			return err
+		}
+	}
+	if err := iprot.ReadStructEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read struct end error: ", p), err)
+	}
+	return nil
+}
+
+func (p *ControlFinishBlobUploadResult) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+	p.Aze = &AuthorizationException{}
+	if err := p.Aze.Read(ctx, iprot); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", p.Aze), err)
+	}
+	return nil
+}
+
+func (p *ControlFinishBlobUploadResult) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "finishBlobUpload_result"); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
+	}
+	if p != nil {
+		if err := p.writeField1(ctx, oprot); err != nil {
+			return err
+		}
+	}
+	if err := oprot.WriteFieldStop(ctx); err != nil {
+		return thrift.PrependError("write field stop error: ", err)
+	}
+	if err := oprot.WriteStructEnd(ctx); err != nil {
+		return thrift.PrependError("write struct stop error: ", err)
+	}
+	return nil
+}
+
+func (p *ControlFinishBlobUploadResult) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetAze() {
+		if err := oprot.WriteFieldBegin(ctx, "aze", thrift.STRUCT, 1); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:aze: ", p), err)
+		}
+		if err := p.Aze.Write(ctx, oprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error writing struct: ", p.Aze), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 1:aze: ", p), err)
+		}
+	}
+	return err
+}
+
+func (p *ControlFinishBlobUploadResult) String() string {
+	if p == nil {
+		return "<nil>"
+	}
+	return fmt.Sprintf("ControlFinishBlobUploadResult(%+v)", *p)
+}
+
+func (p *ControlFinishBlobUploadResult) LogValue() slog.Value {
+	if p == nil {
+		return slog.AnyValue(nil)
+	}
+	v := thrift.SlogTStructWrapper{
+		Type:  "*wire.ControlFinishBlobUploadResult",
+		Value: p,
+	}
+	return slog.AnyValue(v)
+}
+
+var _ slog.LogValuer = (*ControlFinishBlobUploadResult)(nil)
+
+// Attributes:
+//   - Key
+type ControlCreateStateInZookeeperArgs struct {
+	Key string `thrift:"key,1" db:"key" json:"key"`
+}
+
+func NewControlCreateStateInZookeeperArgs() *ControlCreateStateInZookeeperArgs {
+	return &ControlCreateStateInZookeeperArgs{}
+}
+
+func (p *ControlCreateStateInZookeeperArgs) GetKey() string {
+	return p.Key
+}
+
+func (p *ControlCreateStateInZookeeperArgs) Read(ctx context.Context, iprot thrift.TProtocol) error {
+	if _, err := iprot.ReadStructBegin(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
+	}
+
+	for {
+		_, fieldTypeId, fieldId, err := iprot.ReadFieldBegin(ctx)
+		if err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T field %d read error: ", p, fieldId), err)
+		}
+		if fieldTypeId == thrift.STOP {
+			break
+		}
+		switch fieldId {
+		case 1:
+			if fieldTypeId == thrift.STRING {
+				if err := p.ReadField1(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		default:
+			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+				return err
+			}
+		}
+		if err := iprot.ReadFieldEnd(ctx); err != nil {
+			return err
+		}
+	}
+	if err := iprot.ReadStructEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read struct end error: ", p), err)
+	}
+	return nil
+}
+
+func (p *ControlCreateStateInZookeeperArgs) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadString(ctx); err != nil {
+		return thrift.PrependError("error reading field 1: ", err)
+	} else {
+		p.Key = v
+	}
+	return nil
+}
+
+func (p *ControlCreateStateInZookeeperArgs) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "createStateInZookeeper_args"); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
+	}
+	if p != nil {
+		if err := p.writeField1(ctx, oprot); err != nil {
+			return err
+		}
+	}
+	if err := oprot.WriteFieldStop(ctx); err != nil {
+		return thrift.PrependError("write field stop error: ", err)
+	}
+	if err := oprot.WriteStructEnd(ctx); err != nil {
+		return thrift.PrependError("write struct stop error: ", err)
+	}
+	return nil
+}
+
+func (p *ControlCreateStateInZookeeperArgs) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "key", thrift.STRING, 1); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:key: ", p), err)
+	}
+	if err := oprot.WriteString(ctx, string(p.Key)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.key (1) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 1:key: ", p), err)
+	}
+	return err
+}
+
+func (p *ControlCreateStateInZookeeperArgs) String() string {
+	if p == nil {
+		return "<nil>"
+	}
+	return fmt.Sprintf("ControlCreateStateInZookeeperArgs(%+v)", *p)
+}
+
+func (p *ControlCreateStateInZookeeperArgs) LogValue() slog.Value {
+	if p == nil {
+		return slog.AnyValue(nil)
+	}
+	v := thrift.SlogTStructWrapper{
+		Type:  "*wire.ControlCreateStateInZookeeperArgs",
+		Value: p,
+	}
+	return slog.AnyValue(v)
+}
+
+var _ slog.LogValuer = (*ControlCreateStateInZookeeperArgs)(nil)
+
+type ControlCreateStateInZookeeperResult struct {
+}
+
+func NewControlCreateStateInZookeeperResult() *ControlCreateStateInZookeeperResult {
+	return &ControlCreateStateInZookeeperResult{}
+}
+
+func (p *ControlCreateStateInZookeeperResult) Read(ctx context.Context, iprot thrift.TProtocol) error {
+	if _, err := iprot.ReadStructBegin(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
+	}
+
+	for {
+		_, fieldTypeId, fieldId, err := iprot.ReadFieldBegin(ctx)
+		if err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T field %d read error: ", p, fieldId), err)
+		}
+		if fieldTypeId == thrift.STOP {
+			break
+		}
+		if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+			return err
+		}
+		if err := iprot.ReadFieldEnd(ctx); err != nil {
+			return err
+		}
+	}
+	if err := iprot.ReadStructEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read struct end error: ", p), err)
+	}
+	return nil
+}
+
+func (p *ControlCreateStateInZookeeperResult) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "createStateInZookeeper_result"); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
+	}
+	if p != nil {
+	}
+	if err := oprot.WriteFieldStop(ctx); err != nil {
+		return thrift.PrependError("write field stop error: ", err)
+	}
+	if err := oprot.WriteStructEnd(ctx); err != nil {
+		return thrift.PrependError("write struct stop error: ", err)
+	}
+	return nil
+}
+
+func (p *ControlCreateStateInZookeeperResult) String() string {
+	if p == nil {
+		return "<nil>"
+	}
+	return fmt.Sprintf("ControlCreateStateInZookeeperResult(%+v)", *p)
+}
+
+func (p *ControlCreateStateInZookeeperResult) LogValue() slog.Value {
+	if p == nil {
+		return slog.AnyValue(nil)
+	}
+	v := thrift.SlogTStructWrapper{
+		Type:  "*wire.ControlCreateStateInZookeeperResult",
+		Value: p,
+	}
+	return slog.AnyValue(v)
+}
+
+var _ slog.LogValuer = (*ControlCreateStateInZookeeperResult)(nil)
+
+// Attributes:
+//   - Key
+type ControlDeleteBlobArgs struct {
+	Key string `thrift:"key,1" db:"key" json:"key"`
+}
+
+func NewControlDeleteBlobArgs() *ControlDeleteBlobArgs {
+	return &ControlDeleteBlobArgs{}
+}
+
+func (p *ControlDeleteBlobArgs) GetKey() string {
+	return p.Key
+}
+
+func (p *ControlDeleteBlobArgs) Read(ctx context.Context, iprot thrift.TProtocol) error {
+	if _, err := iprot.ReadStructBegin(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
+	}
+
+	for {
+		_, fieldTypeId, fieldId, err := iprot.ReadFieldBegin(ctx)
+		if err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T field %d read error: ", p, fieldId), err)
+		}
+		if fieldTypeId == thrift.STOP {
+			break
+		}
+		switch fieldId {
+		case 1:
+			if fieldTypeId == thrift.STRING {
+				if err := p.ReadField1(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		default:
+			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+				return err
+			}
+		}
+		if err := iprot.ReadFieldEnd(ctx); err != nil {
+			return err
+		}
+	}
+	if err := iprot.ReadStructEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read struct end error: ", p), err)
+	}
+	return nil
+}
+
+func (p *ControlDeleteBlobArgs) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadString(ctx); err != nil {
+		return thrift.PrependError("error reading field 1: ", err)
+	} else {
+		p.Key = v
+	}
+	return nil
+}
+
+func (p *ControlDeleteBlobArgs) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "deleteBlob_args"); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
+	}
+	if p != nil {
+		if err := p.writeField1(ctx, oprot); err != nil {
+			return err
+		}
+	}
+	if err := oprot.WriteFieldStop(ctx); err != nil {
+		return thrift.PrependError("write field stop error: ", err)
+	}
+	if err := oprot.WriteStructEnd(ctx); err != nil {
+		return thrift.PrependError("write struct stop error: ", err)
+	}
+	return nil
+}
+
+func (p *ControlDeleteBlobArgs) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "key", thrift.STRING, 1); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:key: ", p), err)
+	}
+	if err := oprot.WriteString(ctx, string(p.Key)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.key (1) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 1:key: ", p), err)
+	}
+	return err
+}
+
+func (p *ControlDeleteBlobArgs) String() string {
+	if p == nil {
+		return "<nil>"
+	}
+	return fmt.Sprintf("ControlDeleteBlobArgs(%+v)", *p)
+}
+
+func (p *ControlDeleteBlobArgs) LogValue() slog.Value {
+	if p == nil {
+		return slog.AnyValue(nil)
+	}
+	v := thrift.SlogTStructWrapper{
+		Type:  "*wire.ControlDeleteBlobArgs",
+		Value: p,
+	}
+	return slog.AnyValue(v)
+}
+
+var _ slog.LogValuer = (*ControlDeleteBlobArgs)(nil)
+
+// Attributes:
+//   - Aze
+//   - Knf
+type ControlDeleteBlobResult struct {
+	Aze *AuthorizationException `thrift:"aze,1" db:"aze" json:"aze,omitempty"`
+	Knf *KeyNotFoundException   `thrift:"knf,2" db:"knf" json:"knf,omitempty"`
+}
+
+func NewControlDeleteBlobResult() *ControlDeleteBlobResult {
+	return &ControlDeleteBlobResult{}
+}
+
+var ControlDeleteBlobResult_Aze_DEFAULT *AuthorizationException
+
+func (p *ControlDeleteBlobResult) GetAze() *AuthorizationException {
+	if !p.IsSetAze() {
+		return ControlDeleteBlobResult_Aze_DEFAULT
+	}
+	return p.Aze
+}
+
+var ControlDeleteBlobResult_Knf_DEFAULT *KeyNotFoundException
+
+func (p *ControlDeleteBlobResult) GetKnf() *KeyNotFoundException {
+	if !p.IsSetKnf() {
+		return ControlDeleteBlobResult_Knf_DEFAULT
+	}
+	return p.Knf
+}
+
+func (p *ControlDeleteBlobResult) IsSetAze() bool {
+	return p.Aze != nil
+}
+
+func (p *ControlDeleteBlobResult) IsSetKnf() bool {
+	return p.Knf != nil
+}
+
+func (p *ControlDeleteBlobResult) Read(ctx context.Context, iprot thrift.TProtocol) error {
+	if _, err := iprot.ReadStructBegin(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
+	}
+
+	for {
+		_, fieldTypeId, fieldId, err := iprot.ReadFieldBegin(ctx)
+		if err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T field %d read error: ", p, fieldId), err)
+		}
+		if fieldTypeId == thrift.STOP {
+			break
+		}
+		switch fieldId {
+		case 1:
+			if fieldTypeId == thrift.STRUCT {
+				if err := p.ReadField1(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 2:
+			if fieldTypeId == thrift.STRUCT {
+				if err := p.ReadField2(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		default:
+			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+				return err
+			}
+		}
+		if err := iprot.ReadFieldEnd(ctx); err != nil {
+			return err
+		}
+	}
+	if err := iprot.ReadStructEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read struct end error: ", p), err)
+	}
+	return nil
+}
+
+func (p *ControlDeleteBlobResult) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+	p.Aze = &AuthorizationException{}
+	if err := p.Aze.Read(ctx, iprot); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", p.Aze), err)
+	}
+	return nil
+}
+
+func (p *ControlDeleteBlobResult) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
+	p.Knf = &KeyNotFoundException{}
+	if err := p.Knf.Read(ctx, iprot); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", p.Knf), err)
+	}
+	return nil
+}
+
+func (p *ControlDeleteBlobResult) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "deleteBlob_result"); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
+	}
+	if p != nil {
+		if err := p.writeField1(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField2(ctx, oprot); err != nil {
+			return err
+		}
+	}
+	if err := oprot.WriteFieldStop(ctx); err != nil {
+		return thrift.PrependError("write field stop error: ", err)
+	}
+	if err := oprot.WriteStructEnd(ctx); err != nil {
+		return thrift.PrependError("write struct stop error: ", err)
+	}
+	return nil
+}
+
+func (p *ControlDeleteBlobResult) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetAze() {
+		if err := oprot.WriteFieldBegin(ctx, "aze", thrift.STRUCT, 1); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:aze: ", p), err)
+		}
+		if err := p.Aze.Write(ctx, oprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error writing struct: ", p.Aze), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 1:aze: ", p), err)
+		}
+	}
+	return err
+}
+
+func (p *ControlDeleteBlobResult) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetKnf() {
+		if err := oprot.WriteFieldBegin(ctx, "knf", thrift.STRUCT, 2); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 2:knf: ", p), err)
+		}
+		if err := p.Knf.Write(ctx, oprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error writing struct: ", p.Knf), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 2:knf: ", p), err)
+		}
+	}
+	return err
+}
+
+func (p *ControlDeleteBlobResult) String() string {
+	if p == nil {
+		return "<nil>"
+	}
+	return fmt.Sprintf("ControlDeleteBlobResult(%+v)", *p)
+}
+
+func (p *ControlDeleteBlobResult) LogValue() slog.Value {
+	if p == nil {
+		return slog.AnyValue(nil)
+	}
+	v := thrift.SlogTStructWrapper{
+		Type:  "*wire.ControlDeleteBlobResult",
+		Value: p,
+	}
+	return slog.AnyValue(v)
+}
+
+var _ slog.LogValuer = (*ControlDeleteBlobResult)(nil)

@@ -1,0 +1,126 @@
+package nimbusclient
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/stormvane/stormvane/nimbusclient/internal/wire"
+)
+
+const (
+	// mask is what Storm shows in place of a password. In 2.8.3 getTopologyConf hides none, but a copy must not rely on that.
+	mask = "*****"
+	// defaultTimeoutSecs is Storm's default message timeout.
+	defaultTimeoutSecs = 30
+)
+
+// original is a running topology as Nimbus stored it.
+type original struct {
+	graph *wire.StormTopology
+	conf  conf
+	// components has the spouts and bolts by id.
+	components map[string]ownComponent
+}
+
+type ownComponent struct {
+	*wire.ComponentSpec
+	conf conf
+}
+
+// Inspect tells whether a copy of the topology would do the same work. It cannot tell where a spout would resume:
+// Storm's Kafka spout, for one, keeps its first-poll strategy out of its conf.
+func (n *Controller) Inspect(ctx context.Context, id string) (Blueprint, error) {
+	o, err := n.original(ctx, id)
+	if err != nil {
+		return Blueprint{}, err
+	}
+	b := Blueprint{Obstacles: o.obstacles(), MessageTimeout: time.Duration(cmp.Or(o.conf.count(keyMessageTimeout), defaultTimeoutSecs)) * time.Second}
+	for id, component := range o.components {
+		if most := component.conf.count(keyMostTasks); most > 0 {
+			if b.MostTasks == nil {
+				b.MostTasks = map[string]int{}
+			}
+			b.MostTasks[id] = most
+		}
+	}
+	return b, nil
+}
+
+func (n *Controller) original(ctx context.Context, id string) (*original, error) {
+	o, text := &original{components: map[string]ownComponent{}}, ""
+	err := n.call(ctx, func(c *connection) (err error) {
+		if text, err = c.GetTopologyConf(ctx, id); err == nil {
+			o.graph, err = c.GetUserTopology(ctx, id)
+		}
+		return err
+	})
+	if err != nil {
+		return nil, namingTopology(err, id)
+	}
+	if o.conf, err = parseConf(text); err != nil {
+		return nil, fmt.Errorf("cannot read %s: %w", id, err)
+	}
+	for _, specs := range []map[string]*wire.ComponentSpec{o.graph.Spouts, o.graph.Bolts} {
+		for name, spec := range specs {
+			if spec.Code == nil || spec.Common == nil {
+				return nil, fmt.Errorf("cannot read the component %s of %s: Nimbus sent only a part of it", name, id)
+			}
+			own, err := parseConf(spec.Common.GetJSONConf())
+			if err != nil {
+				return nil, fmt.Errorf("cannot read the component %s of %s: %w", name, id, err)
+			}
+			o.components[name] = ownComponent{spec, own}
+		}
+	}
+	return o, nil
+}
+
+func (o *original) obstacles() []string {
+	obstacles := o.graphObstacles()
+	if read[string](o.conf, keyPrincipal) != "" {
+		obstacles = append(obstacles, "it was submitted by an authenticated user, so a copy would have another owner and no credentials")
+	} else if len(o.conf[keyCredentials]) > 0 && !slices.Contains([]string{"null", "[]"}, string(o.conf[keyCredentials])) {
+		obstacles = append(obstacles, "it uses "+keyCredentials+", and Nimbus does not hand credentials out")
+	}
+	for _, key := range slices.Sorted(maps.Keys(o.conf)) {
+		if read[string](o.conf, key) == mask {
+			obstacles = append(obstacles, "Nimbus hides the value of "+key)
+		}
+	}
+	return obstacles
+}
+
+func (o *original) graphObstacles() (obstacles []string) {
+	var trident, stateful bool
+	for _, id := range slices.Sorted(maps.Keys(o.components)) {
+		switch component := o.components[id]; {
+		case strings.HasPrefix(id, "$mastercoord-"):
+			trident = true
+		case component.holds("org.apache.storm.topology.StatefulBoltExecutor"):
+			stateful, obstacles = true, append(obstacles, "the bolt "+id+" keeps state")
+		case component.holds("org.apache.storm.drpc.DRPCSpout"):
+			obstacles = append(obstacles, "the spout "+id+" serves DRPC requests, which nothing would replay")
+		}
+	}
+	if _, checkpoints := o.components["$checkpointspout"]; checkpoints && !stateful {
+		obstacles = append(obstacles, "some of its bolts keep state")
+	}
+	if trident {
+		obstacles = append(obstacles, "it is a Trident topology")
+	}
+	for _, id := range slices.Sorted(maps.Keys(o.graph.StateSpouts)) {
+		obstacles = append(obstacles, id+" is a state spout")
+	}
+	return obstacles
+}
+
+// holds says whether the component is, extends or wraps the class. Java's serialization spells out the name of each.
+func (c ownComponent) holds(class string) bool {
+	return bytes.Contains(c.Code.SerializedJava, []byte(class)) || c.Code.JavaObject != nil && c.Code.JavaObject.FullClassName == class
+}
