@@ -157,6 +157,10 @@ struct Round {
   8: map<string, Guarantee> guarantees
   /** The record as the shim last read it: JSON, or empty if none was ever written. Absent in shadow mode. */
   9: optional string record
+  /** HOST:PORT of this Nimbus's plain Thrift port. Absent if it has none, keeps no record, or does not know its own name yet. */
+  10: optional string nimbus
+  /** Who owns a topology that is submitted without credentials. */
+  11: optional string nimbusUser
 }
 
 struct Stop {

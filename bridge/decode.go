@@ -39,6 +39,8 @@ func names(list []string) []string { return each(list, func(name string) string 
 
 func requestFrom(round *wire.Round, began time.Time) *exchange.Request {
 	request := &exchange.Request{
+		Nimbus:      round.GetNimbus(),
+		NimbusUser:  round.GetNimbusUser(),
 		Settings:    round.Settings,
 		Supervisors: each(round.Supervisors, supervisorFrom),
 		Topologies:  each(round.Topologies, topologyFrom),

@@ -4597,6 +4597,8 @@ func (p *Guarantee) Validate() error {
 //   - Shadow
 //   - Guarantees: By owner.
 //   - Record: The record as the shim last read it: JSON, or empty if none was ever written. Absent in shadow mode.
+//   - Nimbus: HOST:PORT of this Nimbus's plain Thrift port. Absent if it has none, keeps no record, or does not know its own name yet.
+//   - NimbusUser: Who owns a topology that is submitted without credentials.
 type Round struct {
 	Settings    map[string]string     `thrift:"settings,1" db:"settings" json:"settings"`
 	Supervisors []*Supervisor         `thrift:"supervisors,2" db:"supervisors" json:"supervisors"`
@@ -4607,6 +4609,8 @@ type Round struct {
 	Shadow      *Shadow               `thrift:"shadow,7" db:"shadow" json:"shadow,omitempty"`
 	Guarantees  map[string]*Guarantee `thrift:"guarantees,8" db:"guarantees" json:"guarantees"`
 	Record      *string               `thrift:"record,9" db:"record" json:"record,omitempty"`
+	Nimbus      *string               `thrift:"nimbus,10" db:"nimbus" json:"nimbus,omitempty"`
+	NimbusUser  *string               `thrift:"nimbusUser,11" db:"nimbusUser" json:"nimbusUser,omitempty"`
 }
 
 func NewRound() *Round {
@@ -4659,12 +4663,38 @@ func (p *Round) GetRecord() string {
 	return *p.Record
 }
 
+var Round_Nimbus_DEFAULT string
+
+func (p *Round) GetNimbus() string {
+	if !p.IsSetNimbus() {
+		return Round_Nimbus_DEFAULT
+	}
+	return *p.Nimbus
+}
+
+var Round_NimbusUser_DEFAULT string
+
+func (p *Round) GetNimbusUser() string {
+	if !p.IsSetNimbusUser() {
+		return Round_NimbusUser_DEFAULT
+	}
+	return *p.NimbusUser
+}
+
 func (p *Round) IsSetShadow() bool {
 	return p.Shadow != nil
 }
 
 func (p *Round) IsSetRecord() bool {
 	return p.Record != nil
+}
+
+func (p *Round) IsSetNimbus() bool {
+	return p.Nimbus != nil
+}
+
+func (p *Round) IsSetNimbusUser() bool {
+	return p.NimbusUser != nil
 }
 
 func (p *Round) Read(ctx context.Context, iprot thrift.TProtocol) error {
@@ -4764,6 +4794,26 @@ func (p *Round) Read(ctx context.Context, iprot thrift.TProtocol) error {
 		case 9:
 			if fieldTypeId == thrift.STRING {
 				if err := p.ReadField9(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 10:
+			if fieldTypeId == thrift.STRING {
+				if err := p.ReadField10(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 11:
+			if fieldTypeId == thrift.STRING {
+				if err := p.ReadField11(ctx, iprot); err != nil {
 					return err
 				}
 			} else {
@@ -4935,6 +4985,24 @@ func (p *Round) ReadField9(ctx context.Context, iprot thrift.TProtocol) error {
 	return nil
 }
 
+func (p *Round) ReadField10(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadString(ctx); err != nil {
+		return thrift.PrependError("error reading field 10: ", err)
+	} else {
+		p.Nimbus = &v
+	}
+	return nil
+}
+
+func (p *Round) ReadField11(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadString(ctx); err != nil {
+		return thrift.PrependError("error reading field 11: ", err)
+	} else {
+		p.NimbusUser = &v
+	}
+	return nil
+}
+
 func (p *Round) Write(ctx context.Context, oprot thrift.TProtocol) error {
 	if err := oprot.WriteStructBegin(ctx, "Round"); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
@@ -4965,6 +5033,12 @@ func (p *Round) Write(ctx context.Context, oprot thrift.TProtocol) error {
 			return err
 		}
 		if err := p.writeField9(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField10(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField11(ctx, oprot); err != nil {
 			return err
 		}
 	}
@@ -5144,6 +5218,36 @@ func (p *Round) writeField9(ctx context.Context, oprot thrift.TProtocol) (err er
 	return err
 }
 
+func (p *Round) writeField10(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetNimbus() {
+		if err := oprot.WriteFieldBegin(ctx, "nimbus", thrift.STRING, 10); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 10:nimbus: ", p), err)
+		}
+		if err := oprot.WriteString(ctx, string(*p.Nimbus)); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T.nimbus (10) field write error: ", p), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 10:nimbus: ", p), err)
+		}
+	}
+	return err
+}
+
+func (p *Round) writeField11(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetNimbusUser() {
+		if err := oprot.WriteFieldBegin(ctx, "nimbusUser", thrift.STRING, 11); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 11:nimbusUser: ", p), err)
+		}
+		if err := oprot.WriteString(ctx, string(*p.NimbusUser)); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T.nimbusUser (11) field write error: ", p), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 11:nimbusUser: ", p), err)
+		}
+	}
+	return err
+}
+
 func (p *Round) Equals(other *Round) bool {
 	if p == other {
 		return true
@@ -5209,6 +5313,22 @@ func (p *Round) Equals(other *Round) bool {
 			return false
 		}
 		if (*p.Record) != (*other.Record) {
+			return false
+		}
+	}
+	if p.Nimbus != other.Nimbus {
+		if p.Nimbus == nil || other.Nimbus == nil {
+			return false
+		}
+		if (*p.Nimbus) != (*other.Nimbus) {
+			return false
+		}
+	}
+	if p.NimbusUser != other.NimbusUser {
+		if p.NimbusUser == nil || other.NimbusUser == nil {
+			return false
+		}
+		if (*p.NimbusUser) != (*other.NimbusUser) {
 			return false
 		}
 	}

@@ -53,6 +53,18 @@ class BridgeTest {
     }
 
     @Test
+    void roundNamesNimbussUserAndTheLimitsButNoAddressWithoutARecord() throws InterruptedException {
+        rig.conf.put("storm.local.hostname", "master");
+        rig.submit("t", 1, 2, Map.of("topology.workers", 3, "topology.max.spout.pending", 50), graph -> { });
+        rig.prepare().round();
+        Round round = optimizer.rounds.take();
+        assertFalse(round.isSetNimbus());
+        assertEquals(System.getProperty("user.name"), round.getNimbusUser());
+        Map<String, String> settings = round.getTopologies().get(0).getSettings();
+        assertEquals(List.of("3", "50"), List.of(settings.get("topology.workers"), settings.get("topology.max.spout.pending")));
+    }
+
+    @Test
     void roundCarriesTheGraphAndRequestsButNoOtherSettings() throws InterruptedException {
         rig.conf.put("stormvane.strategy", "bat");
         rig.submit("t", 3, 2, Map.of("db.password", "hunter2", "topology.stormvane.list", List.of("a\"b", 1)), graph ->

@@ -26,7 +26,8 @@ final class RoundEncoder {
     /** A topology's conf holds passwords, so only named keys leave Nimbus. */
     private static final Set<String> STORM_KEYS = Set.of(Config.TOPOLOGY_DISABLE_LOADAWARE_MESSAGING,
         Config.TOPOLOGY_SCHEDULER_FAVORED_NODES, Config.TOPOLOGY_SCHEDULER_UNFAVORED_NODES, Config.TOPOLOGY_RAS_ONE_EXECUTOR_PER_WORKER,
-        Config.TOPOLOGY_RAS_ONE_COMPONENT_PER_WORKER, Config.TOPOLOGY_SCHEDULER_STRATEGY, Config.TOPOLOGY_ISOLATED_MACHINES);
+        Config.TOPOLOGY_RAS_ONE_COMPONENT_PER_WORKER, Config.TOPOLOGY_SCHEDULER_STRATEGY, Config.TOPOLOGY_ISOLATED_MACHINES,
+        Config.TOPOLOGY_WORKERS, Config.TOPOLOGY_MAX_SPOUT_PENDING);
     private static final int DEFAULT_PRIORITY = 29;
 
     private final ShimSettings settings;

@@ -34,6 +34,7 @@ public final class Shim {
     private volatile ShadowedScheduler shadowed;
     private volatile Guarantees guarantees = Guarantees.NONE;
     private volatile RecordKeeper record = new RecordKeeper(new RecordStore.InMemory());
+    private volatile NimbusAddress address = NimbusAddress.NONE;
     private volatile Standby standby;
     private String lastFailure;
 
@@ -43,6 +44,8 @@ public final class Shim {
         settings.problems().forEach(problem -> LOG.warn("Stormvane: {}", problem));
         RecordStore store = settings.keepsRecord() && settings.shadowOf().isEmpty() ? new ZooKeeperStore(conf) : new RecordStore.InMemory();
         record = new RecordKeeper(store);
+        // Without a record, an action that is under way would be forgotten with the optimizer.
+        address = settings.keepsRecord() ? NimbusAddress.of(conf) : NimbusAddress.NONE;
         settings.shadowOf().ifPresent(name -> shadowed = new ShadowedScheduler(name, conf, registry));
         optimizer = new BridgeClient(
             settings.optimizerAddress().isPresent() ? new SeparateOptimizer(settings) : ChildOptimizer.start(settings), notes);
@@ -107,7 +110,8 @@ public final class Shim {
     }
 
     private Round encode(RoundState state) throws NoPlanException {
-        return new RoundEncoder(settings, state).encode().setFallbacks(fallbacks.getCount()).setGuarantees(guarantees.encode(forReading()));
+        return new RoundEncoder(settings, state).encode().setFallbacks(fallbacks.getCount()).setGuarantees(guarantees.encode(forReading()))
+            .setNimbus(address.hostAndPort().orElse(null)).setNimbusUser(System.getProperty("user.name"));
     }
 
     private void fallBack(RoundState state, String cause, Throwable detail) {

@@ -19,6 +19,8 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
   private static final org.apache.thrift.protocol.TField SHADOW_FIELD_DESC = new org.apache.thrift.protocol.TField("shadow", org.apache.thrift.protocol.TType.STRUCT, (short)7);
   private static final org.apache.thrift.protocol.TField GUARANTEES_FIELD_DESC = new org.apache.thrift.protocol.TField("guarantees", org.apache.thrift.protocol.TType.MAP, (short)8);
   private static final org.apache.thrift.protocol.TField RECORD_FIELD_DESC = new org.apache.thrift.protocol.TField("record", org.apache.thrift.protocol.TType.STRING, (short)9);
+  private static final org.apache.thrift.protocol.TField NIMBUS_FIELD_DESC = new org.apache.thrift.protocol.TField("nimbus", org.apache.thrift.protocol.TType.STRING, (short)10);
+  private static final org.apache.thrift.protocol.TField NIMBUS_USER_FIELD_DESC = new org.apache.thrift.protocol.TField("nimbusUser", org.apache.thrift.protocol.TType.STRING, (short)11);
 
   private static final org.apache.thrift.scheme.SchemeFactory STANDARD_SCHEME_FACTORY = new RoundStandardSchemeFactory();
   private static final org.apache.thrift.scheme.SchemeFactory TUPLE_SCHEME_FACTORY = new RoundTupleSchemeFactory();
@@ -32,6 +34,8 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
   private @org.apache.thrift.annotation.Nullable Shadow shadow; // optional
   private @org.apache.thrift.annotation.Nullable java.util.Map<java.lang.String,Guarantee> guarantees; // required
   private @org.apache.thrift.annotation.Nullable java.lang.String record; // optional
+  private @org.apache.thrift.annotation.Nullable java.lang.String nimbus; // optional
+  private @org.apache.thrift.annotation.Nullable java.lang.String nimbusUser; // optional
 
   /** The set of fields this struct contains, along with convenience methods for finding and manipulating them. */
   public enum _Fields implements org.apache.thrift.TFieldIdEnum {
@@ -58,7 +62,15 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
     /**
      * The record as the shim last read it: JSON, or empty if none was ever written. Absent in shadow mode.
      */
-    RECORD((short)9, "record");
+    RECORD((short)9, "record"),
+    /**
+     * HOST:PORT of this Nimbus's plain Thrift port. Absent if it has none, keeps no record, or does not know its own name yet.
+     */
+    NIMBUS((short)10, "nimbus"),
+    /**
+     * Who owns a topology that is submitted without credentials.
+     */
+    NIMBUS_USER((short)11, "nimbusUser");
 
     private static final java.util.Map<java.lang.String, _Fields> byName = new java.util.HashMap<java.lang.String, _Fields>();
 
@@ -92,6 +104,10 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
           return GUARANTEES;
         case 9: // RECORD
           return RECORD;
+        case 10: // NIMBUS
+          return NIMBUS;
+        case 11: // NIMBUS_USER
+          return NIMBUS_USER;
         default:
           return null;
       }
@@ -138,7 +154,7 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
   private static final int __WAITMILLIS_ISSET_ID = 0;
   private static final int __FALLBACKS_ISSET_ID = 1;
   private byte __isset_bitfield = 0;
-  private static final _Fields[] optionals = {_Fields.SHADOW,_Fields.RECORD};
+  private static final _Fields[] optionals = {_Fields.SHADOW,_Fields.RECORD,_Fields.NIMBUS,_Fields.NIMBUS_USER};
   public static final java.util.Map<_Fields, org.apache.thrift.meta_data.FieldMetaData> metaDataMap;
   static {
     java.util.Map<_Fields, org.apache.thrift.meta_data.FieldMetaData> tmpMap = new java.util.EnumMap<_Fields, org.apache.thrift.meta_data.FieldMetaData>(_Fields.class);
@@ -166,6 +182,10 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
             new org.apache.thrift.meta_data.FieldValueMetaData(org.apache.thrift.protocol.TType.STRING), 
             new org.apache.thrift.meta_data.StructMetaData(org.apache.thrift.protocol.TType.STRUCT, Guarantee.class))));
     tmpMap.put(_Fields.RECORD, new org.apache.thrift.meta_data.FieldMetaData("record", org.apache.thrift.TFieldRequirementType.OPTIONAL, 
+        new org.apache.thrift.meta_data.FieldValueMetaData(org.apache.thrift.protocol.TType.STRING)));
+    tmpMap.put(_Fields.NIMBUS, new org.apache.thrift.meta_data.FieldMetaData("nimbus", org.apache.thrift.TFieldRequirementType.OPTIONAL, 
+        new org.apache.thrift.meta_data.FieldValueMetaData(org.apache.thrift.protocol.TType.STRING)));
+    tmpMap.put(_Fields.NIMBUS_USER, new org.apache.thrift.meta_data.FieldMetaData("nimbusUser", org.apache.thrift.TFieldRequirementType.OPTIONAL, 
         new org.apache.thrift.meta_data.FieldValueMetaData(org.apache.thrift.protocol.TType.STRING)));
     metaDataMap = java.util.Collections.unmodifiableMap(tmpMap);
     org.apache.thrift.meta_data.FieldMetaData.addStructMetaDataMap(Round.class, metaDataMap);
@@ -248,6 +268,12 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
     if (other.isSetRecord()) {
       this.record = other.record;
     }
+    if (other.isSetNimbus()) {
+      this.nimbus = other.nimbus;
+    }
+    if (other.isSetNimbusUser()) {
+      this.nimbusUser = other.nimbusUser;
+    }
   }
 
   @Override
@@ -268,6 +294,8 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
     this.shadow = null;
     this.guarantees = null;
     this.record = null;
+    this.nimbus = null;
+    this.nimbusUser = null;
   }
 
   public int getSettingsSize() {
@@ -591,6 +619,68 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
     }
   }
 
+  /**
+   * HOST:PORT of this Nimbus's plain Thrift port. Absent if it has none, keeps no record, or does not know its own name yet.
+   */
+  @org.apache.thrift.annotation.Nullable
+  public java.lang.String getNimbus() {
+    return this.nimbus;
+  }
+
+  /**
+   * HOST:PORT of this Nimbus's plain Thrift port. Absent if it has none, keeps no record, or does not know its own name yet.
+   */
+  public Round setNimbus(@org.apache.thrift.annotation.Nullable java.lang.String nimbus) {
+    this.nimbus = nimbus;
+    return this;
+  }
+
+  public void unsetNimbus() {
+    this.nimbus = null;
+  }
+
+  /** Returns true if field nimbus is set (has been assigned a value) and false otherwise */
+  public boolean isSetNimbus() {
+    return this.nimbus != null;
+  }
+
+  public void setNimbusIsSet(boolean value) {
+    if (!value) {
+      this.nimbus = null;
+    }
+  }
+
+  /**
+   * Who owns a topology that is submitted without credentials.
+   */
+  @org.apache.thrift.annotation.Nullable
+  public java.lang.String getNimbusUser() {
+    return this.nimbusUser;
+  }
+
+  /**
+   * Who owns a topology that is submitted without credentials.
+   */
+  public Round setNimbusUser(@org.apache.thrift.annotation.Nullable java.lang.String nimbusUser) {
+    this.nimbusUser = nimbusUser;
+    return this;
+  }
+
+  public void unsetNimbusUser() {
+    this.nimbusUser = null;
+  }
+
+  /** Returns true if field nimbusUser is set (has been assigned a value) and false otherwise */
+  public boolean isSetNimbusUser() {
+    return this.nimbusUser != null;
+  }
+
+  public void setNimbusUserIsSet(boolean value) {
+    if (!value) {
+      this.nimbusUser = null;
+    }
+  }
+
   @Override
   public void setFieldValue(_Fields field, @org.apache.thrift.annotation.Nullable java.lang.Object value) {
     switch (field) {
@@ -666,6 +756,22 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
       }
       break;
 
+    case NIMBUS:
+      if (value == null) {
+        unsetNimbus();
+      } else {
+        setNimbus((java.lang.String)value);
+      }
+      break;
+
+    case NIMBUS_USER:
+      if (value == null) {
+        unsetNimbusUser();
+      } else {
+        setNimbusUser((java.lang.String)value);
+      }
+      break;
+
     }
   }
 
@@ -700,6 +806,12 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
     case RECORD:
       return getRecord();
 
+    case NIMBUS:
+      return getNimbus();
+
+    case NIMBUS_USER:
+      return getNimbusUser();
+
     }
     throw new java.lang.IllegalStateException();
   }
@@ -730,6 +842,10 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
       return isSetGuarantees();
     case RECORD:
       return isSetRecord();
+    case NIMBUS:
+      return isSetNimbus();
+    case NIMBUS_USER:
+      return isSetNimbusUser();
     }
     throw new java.lang.IllegalStateException();
   }
@@ -828,6 +944,24 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
         return false;
     }
 
+    boolean this_present_nimbus = true && this.isSetNimbus();
+    boolean that_present_nimbus = true && that.isSetNimbus();
+    if (this_present_nimbus || that_present_nimbus) {
+      if (!(this_present_nimbus && that_present_nimbus))
+        return false;
+      if (!this.nimbus.equals(that.nimbus))
+        return false;
+    }
+
+    boolean this_present_nimbusUser = true && this.isSetNimbusUser();
+    boolean that_present_nimbusUser = true && that.isSetNimbusUser();
+    if (this_present_nimbusUser || that_present_nimbusUser) {
+      if (!(this_present_nimbusUser && that_present_nimbusUser))
+        return false;
+      if (!this.nimbusUser.equals(that.nimbusUser))
+        return false;
+    }
+
     return true;
   }
 
@@ -866,6 +1000,14 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
     hashCode = hashCode * 8191 + ((isSetRecord()) ? 131071 : 524287);
     if (isSetRecord())
       hashCode = hashCode * 8191 + record.hashCode();
+
+    hashCode = hashCode * 8191 + ((isSetNimbus()) ? 131071 : 524287);
+    if (isSetNimbus())
+      hashCode = hashCode * 8191 + nimbus.hashCode();
+
+    hashCode = hashCode * 8191 + ((isSetNimbusUser()) ? 131071 : 524287);
+    if (isSetNimbusUser())
+      hashCode = hashCode * 8191 + nimbusUser.hashCode();
 
     return hashCode;
   }
@@ -968,6 +1110,26 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
         return lastComparison;
       }
     }
+    lastComparison = java.lang.Boolean.compare(isSetNimbus(), other.isSetNimbus());
+    if (lastComparison != 0) {
+      return lastComparison;
+    }
+    if (isSetNimbus()) {
+      lastComparison = org.apache.thrift.TBaseHelper.compareTo(this.nimbus, other.nimbus);
+      if (lastComparison != 0) {
+        return lastComparison;
+      }
+    }
+    lastComparison = java.lang.Boolean.compare(isSetNimbusUser(), other.isSetNimbusUser());
+    if (lastComparison != 0) {
+      return lastComparison;
+    }
+    if (isSetNimbusUser()) {
+      lastComparison = org.apache.thrift.TBaseHelper.compareTo(this.nimbusUser, other.nimbusUser);
+      if (lastComparison != 0) {
+        return lastComparison;
+      }
+    }
     return 0;
   }
 
@@ -1056,6 +1218,26 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
         sb.append("null");
       } else {
         sb.append(this.record);
+      }
+      first = false;
+    }
+    if (isSetNimbus()) {
+      if (!first) sb.append(", ");
+      sb.append("nimbus:");
+      if (this.nimbus == null) {
+        sb.append("null");
+      } else {
+        sb.append(this.nimbus);
+      }
+      first = false;
+    }
+    if (isSetNimbusUser()) {
+      if (!first) sb.append(", ");
+      sb.append("nimbusUser:");
+      if (this.nimbusUser == null) {
+        sb.append("null");
+      } else {
+        sb.append(this.nimbusUser);
       }
       first = false;
     }
@@ -1240,6 +1422,22 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
               org.apache.thrift.protocol.TProtocolUtil.skip(iprot, schemeField.type);
             }
             break;
+          case 10: // NIMBUS
+            if (schemeField.type == org.apache.thrift.protocol.TType.STRING) {
+              struct.nimbus = iprot.readString();
+              struct.setNimbusIsSet(true);
+            } else { 
+              org.apache.thrift.protocol.TProtocolUtil.skip(iprot, schemeField.type);
+            }
+            break;
+          case 11: // NIMBUS_USER
+            if (schemeField.type == org.apache.thrift.protocol.TType.STRING) {
+              struct.nimbusUser = iprot.readString();
+              struct.setNimbusUserIsSet(true);
+            } else { 
+              org.apache.thrift.protocol.TProtocolUtil.skip(iprot, schemeField.type);
+            }
+            break;
           default:
             org.apache.thrift.protocol.TProtocolUtil.skip(iprot, schemeField.type);
         }
@@ -1338,6 +1536,20 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
           oprot.writeFieldEnd();
         }
       }
+      if (struct.nimbus != null) {
+        if (struct.isSetNimbus()) {
+          oprot.writeFieldBegin(NIMBUS_FIELD_DESC);
+          oprot.writeString(struct.nimbus);
+          oprot.writeFieldEnd();
+        }
+      }
+      if (struct.nimbusUser != null) {
+        if (struct.isSetNimbusUser()) {
+          oprot.writeFieldBegin(NIMBUS_USER_FIELD_DESC);
+          oprot.writeString(struct.nimbusUser);
+          oprot.writeFieldEnd();
+        }
+      }
       oprot.writeFieldStop();
       oprot.writeStructEnd();
     }
@@ -1384,7 +1596,13 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
       if (struct.isSetRecord()) {
         optionals.set(8);
       }
-      oprot.writeBitSet(optionals, 9);
+      if (struct.isSetNimbus()) {
+        optionals.set(9);
+      }
+      if (struct.isSetNimbusUser()) {
+        optionals.set(10);
+      }
+      oprot.writeBitSet(optionals, 11);
       if (struct.isSetSettings()) {
         {
           oprot.writeI32(struct.settings.size());
@@ -1444,12 +1662,18 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
       if (struct.isSetRecord()) {
         oprot.writeString(struct.record);
       }
+      if (struct.isSetNimbus()) {
+        oprot.writeString(struct.nimbus);
+      }
+      if (struct.isSetNimbusUser()) {
+        oprot.writeString(struct.nimbusUser);
+      }
     }
 
     @Override
     public void read(org.apache.thrift.protocol.TProtocol prot, Round struct) throws org.apache.thrift.TException {
       org.apache.thrift.protocol.TTupleProtocol iprot = (org.apache.thrift.protocol.TTupleProtocol) prot;
-      java.util.BitSet incoming = iprot.readBitSet(9);
+      java.util.BitSet incoming = iprot.readBitSet(11);
       if (incoming.get(0)) {
         {
           org.apache.thrift.protocol.TMap _map173 = iprot.readMapBegin(org.apache.thrift.protocol.TType.STRING, org.apache.thrift.protocol.TType.STRING); 
@@ -1539,6 +1763,14 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
       if (incoming.get(8)) {
         struct.record = iprot.readString();
         struct.setRecordIsSet(true);
+      }
+      if (incoming.get(9)) {
+        struct.nimbus = iprot.readString();
+        struct.setNimbusIsSet(true);
+      }
+      if (incoming.get(10)) {
+        struct.nimbusUser = iprot.readString();
+        struct.setNimbusUserIsSet(true);
       }
     }
   }
