@@ -30,13 +30,16 @@ struct Executor {
   /** How long a spout was held back, by its pending limit and by backpressure. */
   10: optional i64 pendingMillis
   11: optional i64 backpressureMillis
-  /** At this moment: the receive queue, from 0 to 1, and the records that a spout is behind its source. */
+  /** At this moment: the receive queue, from 0 to 1, and the records in a spout's source that it has yet to emit. */
   12: optional double queueFill
   13: optional i64 lag
   /** On the user's streams. */
   14: i64 emitted
   /** How often the thread was given a CPU, which for an idle one is each time that it polls. */
   15: optional i64 wakeUps
+  /** The partitions that a Kafka spout reads, and the records a second that lately arrived in them. */
+  16: optional i64 partitions
+  17: optional double inputRate
 }
 
 /** What the worker's executors of one component emitted on one stream. */

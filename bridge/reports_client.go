@@ -44,7 +44,7 @@ func wireReport(r *exchange.Report) *reportwire.Report {
 			FirstTask: int32(e.FirstTask), LastTask: int32(e.LastTask),
 			Emitted: e.Emitted, Executed: e.Executed, Acked: e.Acked, Failed: e.Failed, Timed: e.Timed, TimedMillis: e.TimedMillis,
 			CpuNanos: e.CPUNanos, RunDelayNanos: e.RunDelayNanos, PendingMillis: e.PendingMillis, BackpressureMillis: e.BackpressureMillis,
-			QueueFill: e.QueueFill, Lag: e.Lag, WakeUps: e.WakeUps,
+			QueueFill: e.QueueFill, Lag: e.Lag, WakeUps: e.WakeUps, Partitions: e.Partitions, InputRate: e.InputRate,
 		})
 	}
 	for _, s := range r.Streams {

@@ -20,7 +20,7 @@ func reportFrom(r *reportwire.Report) *exchange.Report {
 			Executor: scheduler.Executor{FirstTask: int(e.FirstTask), LastTask: int(e.LastTask)},
 			Emitted:  e.Emitted, Executed: e.Executed, Acked: e.Acked, Failed: e.Failed, Timed: e.Timed, TimedMillis: e.TimedMillis,
 			CPUNanos: e.CpuNanos, RunDelayNanos: e.RunDelayNanos, PendingMillis: e.PendingMillis, BackpressureMillis: e.BackpressureMillis,
-			QueueFill: e.QueueFill, Lag: e.Lag, WakeUps: e.WakeUps,
+			QueueFill: e.QueueFill, Lag: e.Lag, WakeUps: e.WakeUps, Partitions: e.Partitions, InputRate: e.InputRate,
 		}
 	}
 	for i, s := range r.Streams {

@@ -53,7 +53,7 @@ func fullReport() *exchange.Report {
 		Executors: []exchange.ExecutorCounts{{
 			Executor: scheduler.Executor{FirstTask: 1, LastTask: 2}, Emitted: *next(), Executed: *next(), Acked: *next(), Failed: *next(),
 			Timed: *next(), TimedMillis: *next(), CPUNanos: next(), RunDelayNanos: next(), PendingMillis: next(), BackpressureMillis: next(),
-			QueueFill: new(0.5), Lag: next(), WakeUps: next(),
+			QueueFill: new(0.5), Lag: next(), WakeUps: next(), Partitions: next(), InputRate: new(2.5),
 		}, {}},
 		Streams: []exchange.StreamCounts{{Component: "c", ID: "s", Emitted: *next(), Delivered: []byte{1, 2}, Sized: *next(), SizedBytes: *next()}},
 		Node: exchange.NodeCounts{

@@ -182,10 +182,12 @@ func (p *Refusal) Validate() error {
 //   - RunDelayNanos: How long the thread was ready to run, and got no CPU.
 //   - PendingMillis: How long a spout was held back, by its pending limit and by backpressure.
 //   - BackpressureMillis
-//   - QueueFill: At this moment: the receive queue, from 0 to 1, and the records that a spout is behind its source.
+//   - QueueFill: At this moment: the receive queue, from 0 to 1, and the records in a spout's source that it has yet to emit.
 //   - Lag
 //   - Emitted: On the user's streams.
 //   - WakeUps: How often the thread was given a CPU, which for an idle one is each time that it polls.
+//   - Partitions: The partitions that a Kafka spout reads, and the records a second that lately arrived in them.
+//   - InputRate
 type Executor struct {
 	FirstTask          int32    `thrift:"firstTask,1" db:"firstTask" json:"firstTask"`
 	LastTask           int32    `thrift:"lastTask,2" db:"lastTask" json:"lastTask"`
@@ -202,6 +204,8 @@ type Executor struct {
 	Lag                *int64   `thrift:"lag,13" db:"lag" json:"lag,omitempty"`
 	Emitted            int64    `thrift:"emitted,14" db:"emitted" json:"emitted"`
 	WakeUps            *int64   `thrift:"wakeUps,15" db:"wakeUps" json:"wakeUps,omitempty"`
+	Partitions         *int64   `thrift:"partitions,16" db:"partitions" json:"partitions,omitempty"`
+	InputRate          *float64 `thrift:"inputRate,17" db:"inputRate" json:"inputRate,omitempty"`
 }
 
 func NewExecutor() *Executor {
@@ -303,6 +307,24 @@ func (p *Executor) GetWakeUps() int64 {
 	return *p.WakeUps
 }
 
+var Executor_Partitions_DEFAULT int64
+
+func (p *Executor) GetPartitions() int64 {
+	if !p.IsSetPartitions() {
+		return Executor_Partitions_DEFAULT
+	}
+	return *p.Partitions
+}
+
+var Executor_InputRate_DEFAULT float64
+
+func (p *Executor) GetInputRate() float64 {
+	if !p.IsSetInputRate() {
+		return Executor_InputRate_DEFAULT
+	}
+	return *p.InputRate
+}
+
 func (p *Executor) IsSetCpuNanos() bool {
 	return p.CpuNanos != nil
 }
@@ -329,6 +351,14 @@ func (p *Executor) IsSetLag() bool {
 
 func (p *Executor) IsSetWakeUps() bool {
 	return p.WakeUps != nil
+}
+
+func (p *Executor) IsSetPartitions() bool {
+	return p.Partitions != nil
+}
+
+func (p *Executor) IsSetInputRate() bool {
+	return p.InputRate != nil
 }
 
 func (p *Executor) Read(ctx context.Context, iprot thrift.TProtocol) error {
@@ -495,6 +525,26 @@ func (p *Executor) Read(ctx context.Context, iprot thrift.TProtocol) error {
 					return err
 				}
 			}
+		case 16:
+			if fieldTypeId == thrift.I64 {
+				if err := p.ReadField16(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 17:
+			if fieldTypeId == thrift.DOUBLE {
+				if err := p.ReadField17(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
 		default:
 			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
 				return err
@@ -645,6 +695,24 @@ func (p *Executor) ReadField15(ctx context.Context, iprot thrift.TProtocol) erro
 	return nil
 }
 
+func (p *Executor) ReadField16(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadI64(ctx); err != nil {
+		return thrift.PrependError("error reading field 16: ", err)
+	} else {
+		p.Partitions = &v
+	}
+	return nil
+}
+
+func (p *Executor) ReadField17(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadDouble(ctx); err != nil {
+		return thrift.PrependError("error reading field 17: ", err)
+	} else {
+		p.InputRate = &v
+	}
+	return nil
+}
+
 func (p *Executor) Write(ctx context.Context, oprot thrift.TProtocol) error {
 	if err := oprot.WriteStructBegin(ctx, "Executor"); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
@@ -693,6 +761,12 @@ func (p *Executor) Write(ctx context.Context, oprot thrift.TProtocol) error {
 			return err
 		}
 		if err := p.writeField15(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField16(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField17(ctx, oprot); err != nil {
 			return err
 		}
 	}
@@ -914,6 +988,36 @@ func (p *Executor) writeField15(ctx context.Context, oprot thrift.TProtocol) (er
 	return err
 }
 
+func (p *Executor) writeField16(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetPartitions() {
+		if err := oprot.WriteFieldBegin(ctx, "partitions", thrift.I64, 16); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 16:partitions: ", p), err)
+		}
+		if err := oprot.WriteI64(ctx, int64(*p.Partitions)); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T.partitions (16) field write error: ", p), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 16:partitions: ", p), err)
+		}
+	}
+	return err
+}
+
+func (p *Executor) writeField17(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetInputRate() {
+		if err := oprot.WriteFieldBegin(ctx, "inputRate", thrift.DOUBLE, 17); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 17:inputRate: ", p), err)
+		}
+		if err := oprot.WriteDouble(ctx, float64(*p.InputRate)); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T.inputRate (17) field write error: ", p), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 17:inputRate: ", p), err)
+		}
+	}
+	return err
+}
+
 func (p *Executor) Equals(other *Executor) bool {
 	if p == other {
 		return true
@@ -997,6 +1101,22 @@ func (p *Executor) Equals(other *Executor) bool {
 			return false
 		}
 		if (*p.WakeUps) != (*other.WakeUps) {
+			return false
+		}
+	}
+	if p.Partitions != other.Partitions {
+		if p.Partitions == nil || other.Partitions == nil {
+			return false
+		}
+		if (*p.Partitions) != (*other.Partitions) {
+			return false
+		}
+	}
+	if p.InputRate != other.InputRate {
+		if p.InputRate == nil || other.InputRate == nil {
+			return false
+		}
+		if (*p.InputRate) != (*other.InputRate) {
 			return false
 		}
 	}

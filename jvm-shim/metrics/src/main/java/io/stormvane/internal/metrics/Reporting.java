@@ -6,6 +6,7 @@ import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.function.LongSupplier;
@@ -15,11 +16,15 @@ import org.apache.storm.utils.Utils;
 
 /** The plugin's threads: one for each Nimbus host, so that one which hangs holds up no other, and one that reads lag. */
 final class Reporting {
-    private static final long LAG_PERIOD_MILLIS = 15_000;
+    /** Each reading is a request to the brokers for every partition. */
+    private static final long SHORTEST_LAG_PERIOD_MILLIS = 2_000;
+    private static final long LONGEST_LAG_PERIOD_MILLIS = 15_000;
     private static final long MILLIS_AFTER_TROUBLE = 10_000;
 
     private final WorkerProbe worker;
     private final CountDownLatch closed = new CountDownLatch(1);
+    /** By Nimbus host, how long its sender last chose to wait. */
+    private final Map<String, Long> pausesMillis = new ConcurrentHashMap<>();
 
     Reporting(WorkerProbe worker) {
         this.worker = worker;
@@ -36,7 +41,8 @@ final class Reporting {
             }
             repeat(() -> {
                 worker.readLag();
-                return LAG_PERIOD_MILLIS;
+                long reportMillis = pausesMillis.values().stream().min(Long::compare).orElse(0L);
+                return Math.min(LONGEST_LAG_PERIOD_MILLIS, Math.max(SHORTEST_LAG_PERIOD_MILLIS, reportMillis));
             });
         });
     }
@@ -51,7 +57,11 @@ final class Reporting {
         for (Object seed : new HashSet<>((List<?>) conf.get(Config.NIMBUS_SEEDS))) {
             thread("stormvane-reports-" + seed, () -> {
                 try (Sender sender = new Sender(seed.toString(), credentials, reports)) {
-                    repeat(sender::send);
+                    repeat(() -> {
+                        long millis = sender.send();
+                        pausesMillis.put(seed.toString(), millis);
+                        return millis;
+                    });
                 }
             });
         }

@@ -4,25 +4,24 @@ import com.codahale.metrics.Counter;
 import com.codahale.metrics.Gauge;
 import io.stormvane.internal.metrics.wire.Executor;
 import java.lang.reflect.Field;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.TimeUnit;
+import org.apache.storm.generated.StormTopology;
 import org.apache.storm.metrics2.StormMetricRegistry;
 import org.apache.storm.task.TopologyContext;
 
 /** What Storm itself measures of an executor: its queue, and how a spout is held back or falls behind. */
 final class StormGauges {
-    private static final long LAG_KEEPS_NANOS = TimeUnit.MINUTES.toNanos(1);
-
     private final StormMetricRegistry registry;
-    /** By first task: the lag, and when it was read. */
-    private final Map<Integer, Map.Entry<Long, Long>> lags = new ConcurrentHashMap<>();
+    private final StormTopology topology;
+    /** By first task. */
+    private final Map<Integer, SourceProbe> sources = new ConcurrentHashMap<>();
 
-    private StormGauges(StormMetricRegistry registry) {
+    private StormGauges(StormMetricRegistry registry, StormTopology topology) {
         this.registry = registry;
+        this.topology = topology;
     }
 
     /**
@@ -33,7 +32,8 @@ final class StormGauges {
         try {
             Field field = TopologyContext.class.getDeclaredField("metricRegistry");
             field.setAccessible(true);
-            return Optional.ofNullable((StormMetricRegistry) field.get(context)).map(StormGauges::new);
+            return Optional.ofNullable((StormMetricRegistry) field.get(context))
+                .map(registry -> new StormGauges(registry, context.getRawTopology()));
         } catch (ReflectiveOperationException | RuntimeException e) {
             return Optional.empty();
         }
@@ -45,30 +45,24 @@ final class StormGauges {
         Map<String, Counter> counters = registry.getTaskCounters(task);
         Optional.ofNullable(counters.get("__skipped-max-spout-ms")).map(Counter::getCount).ifPresent(executor::setPendingMillis);
         Optional.ofNullable(counters.get("__skipped-backpressure-ms")).map(Counter::getCount).ifPresent(executor::setBackpressureMillis);
-        Optional.ofNullable(lags.get(task)).filter(lag -> System.nanoTime() - lag.getValue() < LAG_KEEPS_NANOS)
-            .ifPresent(lag -> executor.setLag(lag.getKey()));
+        Optional.ofNullable(sources.get(task)).ifPresent(source -> source.addTo(executor, System.nanoTime()));
     }
 
     /** Kafka's gauges ask the brokers, so this may take long. */
-    void readLag(int firstTask, int lastTask) {
-        Double sum = null;
+    void readSource(String component, int firstTask, int lastTask) {
+        Map<String, Gauge<?>> gauges = new HashMap<>();
         for (int task = firstTask; task <= lastTask; task++) {
-            for (Map.Entry<String, Gauge<?>> gauge : gauges(task).entrySet()) {
-                if (gauge.getKey().endsWith("/spoutLag") && !usesTheSpoutsConsumer(gauge.getValue())) {
-                    Optional<Double> lag = number(gauge.getValue());
-                    sum = lag.isEmpty() ? sum : Double.valueOf(lag.get() + (sum == null ? 0 : sum));
-                }
-            }
+            String prefix = task + ":";
+            gauges(task).forEach((name, gauge) -> gauges.put(prefix + name, gauge));
         }
-        if (sum != null) {
-            lags.put(firstTask, Map.entry(sum.longValue(), System.nanoTime()));
-        }
+        sources.computeIfAbsent(firstTask, task -> new SourceProbe(isKafkaSpout(component) && SourceProbe.kafkaHasGauges()))
+            .read(gauges, System::nanoTime);
     }
 
-    /** Storm 2.6's Kafka spouts measure lag with their own consumer, which throws in the spout if two threads use it. */
-    private static boolean usesTheSpoutsConsumer(Gauge<?> gauge) {
-        Class<?> owner = gauge.getClass().getEnclosingClass();
-        return owner != null && Arrays.stream(owner.getDeclaredFields()).anyMatch(field -> field.getName().equals("consumerSupplier"));
+    /** Storm's Kafka spout names its topics in its component's conf, for the UI. */
+    private boolean isKafkaSpout(String component) {
+        return Optional.ofNullable(topology.get_spouts().get(component)).map(spout -> spout.get_common().get_json_conf())
+            .filter(conf -> conf.contains("\"config.topics\"")).isPresent();
     }
 
     private Map<String, Gauge<?>> gauges(int task) {
@@ -77,7 +71,7 @@ final class StormGauges {
         return gauges;
     }
 
-    private static Optional<Double> number(Gauge<?> gauge) {
+    static Optional<Double> number(Gauge<?> gauge) {
         try {
             Object value = gauge == null ? null : gauge.getValue();
             return value instanceof Number ? Optional.of(((Number) value).doubleValue()).filter(n -> n >= 0) : Optional.empty();

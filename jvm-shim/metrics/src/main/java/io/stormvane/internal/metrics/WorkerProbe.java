@@ -82,7 +82,7 @@ public final class WorkerProbe {
     void readLag() {
         for (ExecutorProbe executor : executors) {
             Executor tasks = executor.read();
-            gauges.ifPresent(g -> g.readLag(tasks.getFirstTask(), tasks.getLastTask()));
+            gauges.ifPresent(g -> g.readSource(executor.component(), tasks.getFirstTask(), tasks.getLastTask()));
         }
     }
 

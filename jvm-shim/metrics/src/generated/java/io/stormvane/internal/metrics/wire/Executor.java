@@ -28,6 +28,8 @@ public class Executor implements org.apache.thrift.TBase<Executor, Executor._Fie
   private static final org.apache.thrift.protocol.TField LAG_FIELD_DESC = new org.apache.thrift.protocol.TField("lag", org.apache.thrift.protocol.TType.I64, (short)13);
   private static final org.apache.thrift.protocol.TField EMITTED_FIELD_DESC = new org.apache.thrift.protocol.TField("emitted", org.apache.thrift.protocol.TType.I64, (short)14);
   private static final org.apache.thrift.protocol.TField WAKE_UPS_FIELD_DESC = new org.apache.thrift.protocol.TField("wakeUps", org.apache.thrift.protocol.TType.I64, (short)15);
+  private static final org.apache.thrift.protocol.TField PARTITIONS_FIELD_DESC = new org.apache.thrift.protocol.TField("partitions", org.apache.thrift.protocol.TType.I64, (short)16);
+  private static final org.apache.thrift.protocol.TField INPUT_RATE_FIELD_DESC = new org.apache.thrift.protocol.TField("inputRate", org.apache.thrift.protocol.TType.DOUBLE, (short)17);
 
   private static final org.apache.thrift.scheme.SchemeFactory STANDARD_SCHEME_FACTORY = new ExecutorStandardSchemeFactory();
   private static final org.apache.thrift.scheme.SchemeFactory TUPLE_SCHEME_FACTORY = new ExecutorTupleSchemeFactory();
@@ -47,6 +49,8 @@ public class Executor implements org.apache.thrift.TBase<Executor, Executor._Fie
   private long lag; // optional
   private long emitted; // required
   private long wakeUps; // optional
+  private long partitions; // optional
+  private double inputRate; // optional
 
   /** The set of fields this struct contains, along with convenience methods for finding and manipulating them. */
   public enum _Fields implements org.apache.thrift.TFieldIdEnum {
@@ -71,7 +75,7 @@ public class Executor implements org.apache.thrift.TBase<Executor, Executor._Fie
     PENDING_MILLIS((short)10, "pendingMillis"),
     BACKPRESSURE_MILLIS((short)11, "backpressureMillis"),
     /**
-     * At this moment: the receive queue, from 0 to 1, and the records that a spout is behind its source.
+     * At this moment: the receive queue, from 0 to 1, and the records in a spout's source that it has yet to emit.
      */
     QUEUE_FILL((short)12, "queueFill"),
     LAG((short)13, "lag"),
@@ -82,7 +86,12 @@ public class Executor implements org.apache.thrift.TBase<Executor, Executor._Fie
     /**
      * How often the thread was given a CPU, which for an idle one is each time that it polls.
      */
-    WAKE_UPS((short)15, "wakeUps");
+    WAKE_UPS((short)15, "wakeUps"),
+    /**
+     * The partitions that a Kafka spout reads, and the records a second that lately arrived in them.
+     */
+    PARTITIONS((short)16, "partitions"),
+    INPUT_RATE((short)17, "inputRate");
 
     private static final java.util.Map<java.lang.String, _Fields> byName = new java.util.HashMap<java.lang.String, _Fields>();
 
@@ -128,6 +137,10 @@ public class Executor implements org.apache.thrift.TBase<Executor, Executor._Fie
           return EMITTED;
         case 15: // WAKE_UPS
           return WAKE_UPS;
+        case 16: // PARTITIONS
+          return PARTITIONS;
+        case 17: // INPUT_RATE
+          return INPUT_RATE;
         default:
           return null;
       }
@@ -186,8 +199,10 @@ public class Executor implements org.apache.thrift.TBase<Executor, Executor._Fie
   private static final int __LAG_ISSET_ID = 12;
   private static final int __EMITTED_ISSET_ID = 13;
   private static final int __WAKEUPS_ISSET_ID = 14;
-  private short __isset_bitfield = 0;
-  private static final _Fields[] optionals = {_Fields.CPU_NANOS,_Fields.RUN_DELAY_NANOS,_Fields.PENDING_MILLIS,_Fields.BACKPRESSURE_MILLIS,_Fields.QUEUE_FILL,_Fields.LAG,_Fields.WAKE_UPS};
+  private static final int __PARTITIONS_ISSET_ID = 15;
+  private static final int __INPUTRATE_ISSET_ID = 16;
+  private int __isset_bitfield = 0;
+  private static final _Fields[] optionals = {_Fields.CPU_NANOS,_Fields.RUN_DELAY_NANOS,_Fields.PENDING_MILLIS,_Fields.BACKPRESSURE_MILLIS,_Fields.QUEUE_FILL,_Fields.LAG,_Fields.WAKE_UPS,_Fields.PARTITIONS,_Fields.INPUT_RATE};
   public static final java.util.Map<_Fields, org.apache.thrift.meta_data.FieldMetaData> metaDataMap;
   static {
     java.util.Map<_Fields, org.apache.thrift.meta_data.FieldMetaData> tmpMap = new java.util.EnumMap<_Fields, org.apache.thrift.meta_data.FieldMetaData>(_Fields.class);
@@ -221,6 +236,10 @@ public class Executor implements org.apache.thrift.TBase<Executor, Executor._Fie
         new org.apache.thrift.meta_data.FieldValueMetaData(org.apache.thrift.protocol.TType.I64)));
     tmpMap.put(_Fields.WAKE_UPS, new org.apache.thrift.meta_data.FieldMetaData("wakeUps", org.apache.thrift.TFieldRequirementType.OPTIONAL, 
         new org.apache.thrift.meta_data.FieldValueMetaData(org.apache.thrift.protocol.TType.I64)));
+    tmpMap.put(_Fields.PARTITIONS, new org.apache.thrift.meta_data.FieldMetaData("partitions", org.apache.thrift.TFieldRequirementType.OPTIONAL, 
+        new org.apache.thrift.meta_data.FieldValueMetaData(org.apache.thrift.protocol.TType.I64)));
+    tmpMap.put(_Fields.INPUT_RATE, new org.apache.thrift.meta_data.FieldMetaData("inputRate", org.apache.thrift.TFieldRequirementType.OPTIONAL, 
+        new org.apache.thrift.meta_data.FieldValueMetaData(org.apache.thrift.protocol.TType.DOUBLE)));
     metaDataMap = java.util.Collections.unmodifiableMap(tmpMap);
     org.apache.thrift.meta_data.FieldMetaData.addStructMetaDataMap(Executor.class, metaDataMap);
   }
@@ -277,6 +296,8 @@ public class Executor implements org.apache.thrift.TBase<Executor, Executor._Fie
     this.lag = other.lag;
     this.emitted = other.emitted;
     this.wakeUps = other.wakeUps;
+    this.partitions = other.partitions;
+    this.inputRate = other.inputRate;
   }
 
   @Override
@@ -316,6 +337,10 @@ public class Executor implements org.apache.thrift.TBase<Executor, Executor._Fie
     this.emitted = 0;
     setWakeUpsIsSet(false);
     this.wakeUps = 0;
+    setPartitionsIsSet(false);
+    this.partitions = 0;
+    setInputRateIsSet(false);
+    this.inputRate = 0.0;
   }
 
   public int getFirstTask() {
@@ -590,14 +615,14 @@ public class Executor implements org.apache.thrift.TBase<Executor, Executor._Fie
   }
 
   /**
-   * At this moment: the receive queue, from 0 to 1, and the records that a spout is behind its source.
+   * At this moment: the receive queue, from 0 to 1, and the records in a spout's source that it has yet to emit.
    */
   public double getQueueFill() {
     return this.queueFill;
   }
 
   /**
-   * At this moment: the receive queue, from 0 to 1, and the records that a spout is behind its source.
+   * At this moment: the receive queue, from 0 to 1, and the records in a spout's source that it has yet to emit.
    */
   public Executor setQueueFill(double queueFill) {
     this.queueFill = queueFill;
@@ -697,6 +722,58 @@ public class Executor implements org.apache.thrift.TBase<Executor, Executor._Fie
 
   public void setWakeUpsIsSet(boolean value) {
     __isset_bitfield = org.apache.thrift.EncodingUtils.setBit(__isset_bitfield, __WAKEUPS_ISSET_ID, value);
+  }
+
+  /**
+   * The partitions that a Kafka spout reads, and the records a second that lately arrived in them.
+   */
+  public long getPartitions() {
+    return this.partitions;
+  }
+
+  /**
+   * The partitions that a Kafka spout reads, and the records a second that lately arrived in them.
+   */
+  public Executor setPartitions(long partitions) {
+    this.partitions = partitions;
+    setPartitionsIsSet(true);
+    return this;
+  }
+
+  public void unsetPartitions() {
+    __isset_bitfield = org.apache.thrift.EncodingUtils.clearBit(__isset_bitfield, __PARTITIONS_ISSET_ID);
+  }
+
+  /** Returns true if field partitions is set (has been assigned a value) and false otherwise */
+  public boolean isSetPartitions() {
+    return org.apache.thrift.EncodingUtils.testBit(__isset_bitfield, __PARTITIONS_ISSET_ID);
+  }
+
+  public void setPartitionsIsSet(boolean value) {
+    __isset_bitfield = org.apache.thrift.EncodingUtils.setBit(__isset_bitfield, __PARTITIONS_ISSET_ID, value);
+  }
+
+  public double getInputRate() {
+    return this.inputRate;
+  }
+
+  public Executor setInputRate(double inputRate) {
+    this.inputRate = inputRate;
+    setInputRateIsSet(true);
+    return this;
+  }
+
+  public void unsetInputRate() {
+    __isset_bitfield = org.apache.thrift.EncodingUtils.clearBit(__isset_bitfield, __INPUTRATE_ISSET_ID);
+  }
+
+  /** Returns true if field inputRate is set (has been assigned a value) and false otherwise */
+  public boolean isSetInputRate() {
+    return org.apache.thrift.EncodingUtils.testBit(__isset_bitfield, __INPUTRATE_ISSET_ID);
+  }
+
+  public void setInputRateIsSet(boolean value) {
+    __isset_bitfield = org.apache.thrift.EncodingUtils.setBit(__isset_bitfield, __INPUTRATE_ISSET_ID, value);
   }
 
   @Override
@@ -822,6 +899,22 @@ public class Executor implements org.apache.thrift.TBase<Executor, Executor._Fie
       }
       break;
 
+    case PARTITIONS:
+      if (value == null) {
+        unsetPartitions();
+      } else {
+        setPartitions((java.lang.Long)value);
+      }
+      break;
+
+    case INPUT_RATE:
+      if (value == null) {
+        unsetInputRate();
+      } else {
+        setInputRate((java.lang.Double)value);
+      }
+      break;
+
     }
   }
 
@@ -874,6 +967,12 @@ public class Executor implements org.apache.thrift.TBase<Executor, Executor._Fie
     case WAKE_UPS:
       return getWakeUps();
 
+    case PARTITIONS:
+      return getPartitions();
+
+    case INPUT_RATE:
+      return getInputRate();
+
     }
     throw new java.lang.IllegalStateException();
   }
@@ -916,6 +1015,10 @@ public class Executor implements org.apache.thrift.TBase<Executor, Executor._Fie
       return isSetEmitted();
     case WAKE_UPS:
       return isSetWakeUps();
+    case PARTITIONS:
+      return isSetPartitions();
+    case INPUT_RATE:
+      return isSetInputRate();
     }
     throw new java.lang.IllegalStateException();
   }
@@ -1068,6 +1171,24 @@ public class Executor implements org.apache.thrift.TBase<Executor, Executor._Fie
         return false;
     }
 
+    boolean this_present_partitions = true && this.isSetPartitions();
+    boolean that_present_partitions = true && that.isSetPartitions();
+    if (this_present_partitions || that_present_partitions) {
+      if (!(this_present_partitions && that_present_partitions))
+        return false;
+      if (this.partitions != that.partitions)
+        return false;
+    }
+
+    boolean this_present_inputRate = true && this.isSetInputRate();
+    boolean that_present_inputRate = true && that.isSetInputRate();
+    if (this_present_inputRate || that_present_inputRate) {
+      if (!(this_present_inputRate && that_present_inputRate))
+        return false;
+      if (this.inputRate != that.inputRate)
+        return false;
+    }
+
     return true;
   }
 
@@ -1118,6 +1239,14 @@ public class Executor implements org.apache.thrift.TBase<Executor, Executor._Fie
     hashCode = hashCode * 8191 + ((isSetWakeUps()) ? 131071 : 524287);
     if (isSetWakeUps())
       hashCode = hashCode * 8191 + org.apache.thrift.TBaseHelper.hashCode(wakeUps);
+
+    hashCode = hashCode * 8191 + ((isSetPartitions()) ? 131071 : 524287);
+    if (isSetPartitions())
+      hashCode = hashCode * 8191 + org.apache.thrift.TBaseHelper.hashCode(partitions);
+
+    hashCode = hashCode * 8191 + ((isSetInputRate()) ? 131071 : 524287);
+    if (isSetInputRate())
+      hashCode = hashCode * 8191 + org.apache.thrift.TBaseHelper.hashCode(inputRate);
 
     return hashCode;
   }
@@ -1280,6 +1409,26 @@ public class Executor implements org.apache.thrift.TBase<Executor, Executor._Fie
         return lastComparison;
       }
     }
+    lastComparison = java.lang.Boolean.compare(isSetPartitions(), other.isSetPartitions());
+    if (lastComparison != 0) {
+      return lastComparison;
+    }
+    if (isSetPartitions()) {
+      lastComparison = org.apache.thrift.TBaseHelper.compareTo(this.partitions, other.partitions);
+      if (lastComparison != 0) {
+        return lastComparison;
+      }
+    }
+    lastComparison = java.lang.Boolean.compare(isSetInputRate(), other.isSetInputRate());
+    if (lastComparison != 0) {
+      return lastComparison;
+    }
+    if (isSetInputRate()) {
+      lastComparison = org.apache.thrift.TBaseHelper.compareTo(this.inputRate, other.inputRate);
+      if (lastComparison != 0) {
+        return lastComparison;
+      }
+    }
     return 0;
   }
 
@@ -1375,6 +1524,18 @@ public class Executor implements org.apache.thrift.TBase<Executor, Executor._Fie
       if (!first) sb.append(", ");
       sb.append("wakeUps:");
       sb.append(this.wakeUps);
+      first = false;
+    }
+    if (isSetPartitions()) {
+      if (!first) sb.append(", ");
+      sb.append("partitions:");
+      sb.append(this.partitions);
+      first = false;
+    }
+    if (isSetInputRate()) {
+      if (!first) sb.append(", ");
+      sb.append("inputRate:");
+      sb.append(this.inputRate);
       first = false;
     }
     sb.append(")");
@@ -1544,6 +1705,22 @@ public class Executor implements org.apache.thrift.TBase<Executor, Executor._Fie
               org.apache.thrift.protocol.TProtocolUtil.skip(iprot, schemeField.type);
             }
             break;
+          case 16: // PARTITIONS
+            if (schemeField.type == org.apache.thrift.protocol.TType.I64) {
+              struct.partitions = iprot.readI64();
+              struct.setPartitionsIsSet(true);
+            } else { 
+              org.apache.thrift.protocol.TProtocolUtil.skip(iprot, schemeField.type);
+            }
+            break;
+          case 17: // INPUT_RATE
+            if (schemeField.type == org.apache.thrift.protocol.TType.DOUBLE) {
+              struct.inputRate = iprot.readDouble();
+              struct.setInputRateIsSet(true);
+            } else { 
+              org.apache.thrift.protocol.TProtocolUtil.skip(iprot, schemeField.type);
+            }
+            break;
           default:
             org.apache.thrift.protocol.TProtocolUtil.skip(iprot, schemeField.type);
         }
@@ -1619,6 +1796,16 @@ public class Executor implements org.apache.thrift.TBase<Executor, Executor._Fie
         oprot.writeI64(struct.wakeUps);
         oprot.writeFieldEnd();
       }
+      if (struct.isSetPartitions()) {
+        oprot.writeFieldBegin(PARTITIONS_FIELD_DESC);
+        oprot.writeI64(struct.partitions);
+        oprot.writeFieldEnd();
+      }
+      if (struct.isSetInputRate()) {
+        oprot.writeFieldBegin(INPUT_RATE_FIELD_DESC);
+        oprot.writeDouble(struct.inputRate);
+        oprot.writeFieldEnd();
+      }
       oprot.writeFieldStop();
       oprot.writeStructEnd();
     }
@@ -1683,7 +1870,13 @@ public class Executor implements org.apache.thrift.TBase<Executor, Executor._Fie
       if (struct.isSetWakeUps()) {
         optionals.set(14);
       }
-      oprot.writeBitSet(optionals, 15);
+      if (struct.isSetPartitions()) {
+        optionals.set(15);
+      }
+      if (struct.isSetInputRate()) {
+        optionals.set(16);
+      }
+      oprot.writeBitSet(optionals, 17);
       if (struct.isSetFirstTask()) {
         oprot.writeI32(struct.firstTask);
       }
@@ -1729,12 +1922,18 @@ public class Executor implements org.apache.thrift.TBase<Executor, Executor._Fie
       if (struct.isSetWakeUps()) {
         oprot.writeI64(struct.wakeUps);
       }
+      if (struct.isSetPartitions()) {
+        oprot.writeI64(struct.partitions);
+      }
+      if (struct.isSetInputRate()) {
+        oprot.writeDouble(struct.inputRate);
+      }
     }
 
     @Override
     public void read(org.apache.thrift.protocol.TProtocol prot, Executor struct) throws org.apache.thrift.TException {
       org.apache.thrift.protocol.TTupleProtocol iprot = (org.apache.thrift.protocol.TTupleProtocol) prot;
-      java.util.BitSet incoming = iprot.readBitSet(15);
+      java.util.BitSet incoming = iprot.readBitSet(17);
       if (incoming.get(0)) {
         struct.firstTask = iprot.readI32();
         struct.setFirstTaskIsSet(true);
@@ -1794,6 +1993,14 @@ public class Executor implements org.apache.thrift.TBase<Executor, Executor._Fie
       if (incoming.get(14)) {
         struct.wakeUps = iprot.readI64();
         struct.setWakeUpsIsSet(true);
+      }
+      if (incoming.get(15)) {
+        struct.partitions = iprot.readI64();
+        struct.setPartitionsIsSet(true);
+      }
+      if (incoming.get(16)) {
+        struct.inputRate = iprot.readDouble();
+        struct.setInputRateIsSet(true);
       }
     }
   }
