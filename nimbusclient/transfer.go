@@ -40,18 +40,11 @@ func (t *transfer) topologyJar(ctx context.Context, id string) (string, error) {
 }
 
 // dependencies gives the graph blobs of its own, because Nimbus deletes a topology's dependency jars with it.
-// Artifacts that are keyed by their Maven coordinates alone stay shared: Nimbus never deletes those, and so would keep each copy.
+// Dependency artifacts stay shared: Nimbus never deletes those, and so would keep each duplicate for ever.
 func (t *transfer) dependencies(ctx context.Context, graph *wire.StormTopology) (err error) {
 	for i, key := range graph.DependencyJars {
 		if graph.DependencyJars[i], err = t.duplicate(ctx, key); err != nil {
 			return err
-		}
-	}
-	for i, key := range graph.DependencyArtifacts {
-		if uniquePart.MatchString(strings.TrimSuffix(key, path.Ext(key))) {
-			if graph.DependencyArtifacts[i], err = t.duplicate(ctx, key); err != nil {
-				return err
-			}
 		}
 	}
 	return nil
