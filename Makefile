@@ -35,7 +35,8 @@ $(DIST)/lib/stormvane-%.jar: VERSION jvm-shim/pom.xml jvm-shim/%/pom.xml $$(shel
 dist: build
 	tar -C dist -czf dist/stormvane-$(VERSION)-$$(go env GOOS)-$$(go env GOARCH).tar.gz stormvane
 
-$(LAB_JAR): jvm-shim/pom.xml integration/jvm/pom.xml $(shell find integration/jvm/src)
+$(LAB_JAR): jvm-shim/pom.xml integration/jvm/pom.xml integration/jvm/kafka/pom.xml $(shell find integration/jvm/src)
+	$(MVN) -f integration/jvm/kafka/pom.xml package
 	$(MVN) -f integration/jvm/pom.xml -Dstorm.version=$(STORM_VERSION) package
 
 lab: build $(LAB_JAR)

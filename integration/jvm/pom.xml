@@ -16,6 +16,29 @@
       <artifactId>storm-server</artifactId>
       <version>${storm.version}</version>
     </dependency>
+    <!-- These two go to kafka-client/, apart from Storm's jars. The spout's version is the same on every Storm. -->
+    <dependency>
+      <groupId>org.apache.storm</groupId>
+      <artifactId>storm-kafka-client</artifactId>
+      <version>2.8.3</version>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.kafka</groupId>
+      <artifactId>kafka-clients</artifactId>
+      <version>4.1.0</version>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
   </dependencies>
 
   <build>
@@ -31,6 +54,18 @@
             </goals>
             <configuration>
               <outputDirectory>${project.build.directory}/lib</outputDirectory>
+              <excludeArtifactIds>storm-kafka-client,kafka-clients</excludeArtifactIds>
+            </configuration>
+          </execution>
+          <execution>
+            <id>kafka-client</id>
+            <phase>package</phase>
+            <goals>
+              <goal>copy-dependencies</goal>
+            </goals>
+            <configuration>
+              <outputDirectory>${project.build.directory}/kafka-client</outputDirectory>
+              <includeArtifactIds>storm-kafka-client,kafka-clients</includeArtifactIds>
             </configuration>
           </execution>
         </executions>

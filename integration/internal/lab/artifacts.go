@@ -20,6 +20,8 @@ type Artifacts struct {
 	Jar string
 	// Lib holds Storm's jars, as Maven resolved them.
 	Lib string
+	// Kafka holds the broker's jars, and KafkaClient the two that a topology needs to read from it.
+	Kafka, KafkaClient string
 	// Distribution is an unpacked Storm to run on instead of Lib, or empty.
 	Distribution string
 }
@@ -41,8 +43,9 @@ func FindArtifacts() (Artifacts, error) {
 		Root: root, Stormvane: filepath.Join(root, "dist", "stormvane", "bin", "stormvane"),
 		Shim: filepath.Join(root, "dist", "stormvane", "lib", "stormvane-scheduler.jar"),
 		Jar:  filepath.Join(built, "stormvane-lab.jar"), Lib: filepath.Join(built, "lib"),
+		Kafka: filepath.Join(filepath.Dir(built), "kafka"), KafkaClient: filepath.Join(built, "kafka-client"),
 	}
-	for _, path := range []string{a.Stormvane, a.Jar, a.Lib} {
+	for _, path := range []string{a.Stormvane, a.Jar, a.Lib, a.Kafka, a.KafkaClient} {
 		if !exists(path) {
 			return a, fmt.Errorf("%s is missing: run `make lab`", path)
 		}

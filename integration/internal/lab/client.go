@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"sync"
 )
 
@@ -36,6 +37,12 @@ type Submission struct {
 	Workload string `json:"workload,omitempty"`
 	// Executors is the parallelism of each component. The default is 1.
 	Executors map[string]int `json:"executors,omitempty"`
+	// Tasks is for the components that have more tasks than executors.
+	Tasks map[string]int `json:"tasks,omitempty"`
+	// BlockMillis is how long each bolt of the workloads Kafka, Blocking and FailingCopy sleeps for a tuple.
+	BlockMillis map[string]int `json:"block_millis,omitempty"`
+	// Jars are files that become dependency blobs, as with `storm jar --jars`.
+	Jars []string `json:"jars,omitempty"`
 	// Rate is each spout's tuples per second. Zero is unlimited.
 	Rate int  `json:"rate,omitempty"`
 	Conf Conf `json:"conf,omitempty"`
@@ -61,19 +68,53 @@ type Topology struct {
 	RequestedCPU float64 `json:"requested_cpu"`
 }
 
+// Executors counts those that have a worker, by component. Storm's own are included.
+func (t Topology) Executors() map[string]int {
+	counts := map[string]int{}
+	for _, executors := range t.Workers {
+		for _, component := range executors {
+			counts[component]++
+		}
+	}
+	return counts
+}
+
 type request struct {
 	Call string `json:"call"`
 	Submission
-	Workers  int `json:"workers,omitempty"`
-	WaitSecs int `json:"wait,omitempty"`
+	Workers  int    `json:"workers,omitempty"`
+	WaitSecs int    `json:"wait,omitempty"`
+	Broker   string `json:"broker,omitempty"`
+	Topic    string `json:"topic,omitempty"`
 }
 
 type nothing struct{}
 
 // Submit submits a topology.
 func (c *Client) Submit(s Submission) error {
-	_, err := call[nothing](c, request{Call: "submit", Submission: s})
+	r := request{Call: "submit", Submission: s}
+	if k := c.lab.kafka; k != nil {
+		r.Broker, r.Topic = k.address, k.topic
+	}
+	_, err := call[nothing](c, r)
 	return err
+}
+
+// Activate is `storm activate`.
+func (c *Client) Activate(name string) error {
+	_, err := call[nothing](c, request{Call: "activate", Submission: Submission{Name: name}})
+	return err
+}
+
+// Deactivate is `storm deactivate`.
+func (c *Client) Deactivate(name string) error {
+	_, err := call[nothing](c, request{Call: "deactivate", Submission: Submission{Name: name}})
+	return err
+}
+
+// Dependencies maps the blob key of each of a topology's dependency jars to whether Nimbus has that blob.
+func (c *Client) Dependencies(name string) (map[string]bool, error) {
+	return call[map[string]bool](c, request{Call: "dependencies", Submission: Submission{Name: name}})
 }
 
 // Kill kills a topology with no wait.
@@ -107,7 +148,7 @@ func (c *Client) ParseYAML(path string) (Conf, error) {
 	return call[Conf](c, request{Call: "parse", Submission: Submission{Name: path}})
 }
 
-func call[Result nothing | Cluster | Topology | Conf](c *Client, r request) (Result, error) {
+func call[Result nothing | Cluster | Topology | Conf | map[string]bool](c *Client, r request) (Result, error) {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	var answer struct {
@@ -132,7 +173,8 @@ func (c *Client) ensureStarted() error {
 		return nil
 	}
 	a := c.lab.artifacts
-	command := c.lab.java("client", "", []string{a.Jar}, "-Dstorm.jar="+a.Jar, "io.stormvane.internal.lab.LabClient")
+	command := c.lab.java("client", "", []string{a.Jar, filepath.Join(a.KafkaClient, "*")},
+		"-Dstorm.jar="+a.Jar, "io.stormvane.internal.lab.LabClient")
 	stdin, errIn := command.StdinPipe()
 	stdout, errOut := command.StdoutPipe()
 	err := errors.Join(errIn, errOut)

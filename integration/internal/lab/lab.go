@@ -51,6 +51,7 @@ type Lab struct {
 	nimbus, standby *daemon
 	supervisors     []*daemon
 	others          []*daemon
+	kafka           *kafka
 	// cgroups holds the folder of each supervisor that was capped.
 	cgroups map[int]string
 }

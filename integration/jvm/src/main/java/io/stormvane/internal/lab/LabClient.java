@@ -52,6 +52,8 @@ public final class LabClient {
             case "parse":
                 return Utils.findAndReadConfigFile(request.text("name"), false);
             case "submit":
+                // This is how `storm jar --jars` tells the submitter.
+                System.setProperty("storm.dependency.jars", String.join(",", request.texts("jars")));
                 StormSubmitter.submitTopology(request.text("name"), request.map("conf"), Workloads.build(request));
                 return Map.of();
             default:
@@ -75,6 +77,18 @@ public final class LabClient {
                 return Map.of("supervisors", nimbus.getClusterInfo().get_supervisors_size(), "topologies", names);
             case "topology":
                 return describe(nimbus.getTopologyInfoByName(name));
+            case "activate":
+                nimbus.activate(name);
+                return Map.of();
+            case "deactivate":
+                nimbus.deactivate(name);
+                return Map.of();
+            case "dependencies":
+                Map<String, Object> stored = new TreeMap<>();
+                for (String key : nimbus.getUserTopology(nimbus.getTopologySummaryByName(name).get_id()).get_dependency_jars()) {
+                    stored.put(key, nimbus.isRemoteBlobExists(key));
+                }
+                return stored;
             case "kill":
                 KillOptions kill = new KillOptions();
                 kill.set_wait_secs(0);

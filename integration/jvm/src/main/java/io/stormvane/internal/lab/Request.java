@@ -17,6 +17,12 @@ final class Request {
         return (String) fields.getOrDefault(name, "");
     }
 
+    List<String> texts(String name) {
+        List<String> texts = new ArrayList<>();
+        ((List<?>) fields.getOrDefault(name, List.of())).forEach(item -> texts.add((String) item));
+        return texts;
+    }
+
     int number(String name) {
         return ((Number) fields.getOrDefault(name, 0)).intValue();
     }

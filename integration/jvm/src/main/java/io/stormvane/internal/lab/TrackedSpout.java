@@ -57,15 +57,22 @@ abstract class TrackedSpout extends BaseRichSpout {
         }
     }
 
-    @Override
-    public void nextTuple() {
+    /** Whether to emit now. Time that the spout was held back for is made up. */
+    boolean takeTurn() {
         if (perSecond > 0) {
             if (System.nanoTime() - nextDueNanos < 0) {
-                return;
+                return false;
             }
             nextDueNanos += 1_000_000_000L / perSecond;
         }
-        collector.emit(tuple(emitted), emitted++);
+        return true;
+    }
+
+    @Override
+    public void nextTuple() {
+        if (takeTurn()) {
+            collector.emit(tuple(emitted), emitted++);
+        }
     }
 
     @Override

@@ -3,21 +3,25 @@ package io.stormvane.internal.lab;
 import java.util.Map;
 import org.apache.storm.generated.StormTopology;
 import org.apache.storm.topology.BoltDeclarer;
+import org.apache.storm.topology.ComponentConfigurationDeclarer;
 import org.apache.storm.topology.IBasicBolt;
+import org.apache.storm.topology.IRichSpout;
 import org.apache.storm.topology.TopologyBuilder;
 import org.apache.storm.tuple.Fields;
 
 /** The topologies that the lab can submit. */
 final class Workloads {
     private final TopologyBuilder graph = new TopologyBuilder();
+    private final Request request;
     private final Map<String, Integer> executors;
 
-    private Workloads(Map<String, Integer> executors) {
-        this.executors = executors;
+    private Workloads(Request request) {
+        this.request = request;
+        executors = request.counts("executors");
     }
 
     static StormTopology build(Request request) {
-        Workloads workloads = new Workloads(request.counts("executors"));
+        Workloads workloads = new Workloads(request);
         workloads.add(request.text("workload"), request.number("rate"));
         return workloads.graph.createTopology();
     }
@@ -39,7 +43,7 @@ final class Workloads {
             case "Montage":
                 spout("numbers", new NumberSpout(rate));
                 bolt("forward", new ForwardBolt()).shuffleGrouping("numbers");
-                graph.setBolt("pair", new PairBolt(), executors.getOrDefault("pair", 1))
+                withTasks("pair", graph.setBolt("pair", new PairBolt(), executors.getOrDefault("pair", 1)))
                     .fieldsGrouping("numbers", new Fields("number")).fieldsGrouping("forward", new Fields("number"));
                 bolt("last", new ForwardBolt()).shuffleGrouping("pair");
                 break;
@@ -67,15 +71,46 @@ final class Workloads {
                 bolt("crash", new CrashBolt(3 * rate)).shuffleGrouping("numbers");
                 break;
             default:
+                addForScaling(workload, rate);
+        }
+    }
+
+    private void addForScaling(String workload, int rate) {
+        switch (workload) {
+            case "Kafka":
+                spout("kafka", KafkaSpouts.reading(request.text("broker"), request.text("topic"), request.text("name")));
+                blocking("work", "kafka", true);
+                break;
+            case "Blocking":
+            case "FailingCopy":
+                spout("numbers", new AdjustableSpout(rate, workload.equals("FailingCopy")));
+                blocking("a", "numbers", false);
+                blocking("b", "a", false);
+                blocking("c", "b", true);
+                break;
+            case "Stateful":
+                spout("numbers", new NumberSpout(rate));
+                withTasks("sum", graph.setBolt("sum", new SumBolt(), executors.getOrDefault("sum", 1))).shuffleGrouping("numbers");
+                break;
+            default:
                 throw new IllegalArgumentException("unknown workload " + workload);
         }
     }
 
-    private void spout(String id, TrackedSpout spout) {
-        graph.setSpout(id, spout, executors.getOrDefault(id, 1));
+    private void blocking(String id, String source, boolean last) {
+        bolt(id, new BlockingBolt(request.counts("block_millis").getOrDefault(id, 0), last)).fieldsGrouping(source, new Fields("number"));
+    }
+
+    private void spout(String id, IRichSpout spout) {
+        withTasks(id, graph.setSpout(id, spout, executors.getOrDefault(id, 1)));
     }
 
     private BoltDeclarer bolt(String id, IBasicBolt bolt) {
-        return graph.setBolt(id, bolt, executors.getOrDefault(id, 1));
+        return withTasks(id, graph.setBolt(id, bolt, executors.getOrDefault(id, 1)));
+    }
+
+    private <T extends ComponentConfigurationDeclarer<T>> T withTasks(String id, T component) {
+        Integer tasks = request.counts("tasks").get(id);
+        return tasks == null ? component : component.setNumTasks(tasks);
     }
 }
