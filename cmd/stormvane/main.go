@@ -43,7 +43,7 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	}
 	root.AddCommand(serveCommand(), installCommand(), uninstallCommand(), doctorCommand(),
 		statusCommand(), explainCommand(), snapshotCommand(), planCommand(), drainCommand(), undrainCommand(),
-		historyCommand(), pauseCommand(), resumeCommand(), pluginCommand(), versionCommand())
+		historyCommand(), pauseCommand(), resumeCommand(), pluginCommand(), simulateCommand(), versionCommand())
 	root.SetArgs(args)
 	root.SetIn(stdin)
 	root.SetOut(stdout)

@@ -185,3 +185,16 @@ func TestSizedForStopsWhereExecutorsNoLongerHelp(t *testing.T) {
 	spec.Components[1].Inputs[0] = Input{From: "read", Keyed: true, HotShare: 0.5}
 	assert.Equal(t, 10, spec.SizedFor(1000, 0.7, Nodes(8, 4, 1)).Components[1].Executors)
 }
+
+func BenchmarkStep(b *testing.B) {
+	w := New(Config{Nodes: Nodes(6, 4, 2), Step: 30 * time.Second})
+	bolt := func(id string) Component {
+		return Component{ID: id, Executors: 20, Tasks: 32, CPU: 300 * time.Microsecond, Blocked: 4 * time.Millisecond}
+	}
+	job, err := w.Submit(Topology{Name: "t", Workers: 3, Pending: 500, Components: Chain(Component{ID: "read"}, bolt("a"), bolt("b"), bolt("c"))})
+	require.NoError(b, err)
+	job.SetRate(3000)
+	for b.Loop() {
+		require.NoError(b, w.Step(b.Context()))
+	}
+}

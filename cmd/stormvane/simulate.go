@@ -1,0 +1,125 @@
+package main
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"maps"
+	"math"
+	"os"
+	"path/filepath"
+	"runtime/debug"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/stormvane/stormvane/optimizer"
+	"github.com/stormvane/stormvane/optimizer/simulation"
+)
+
+func simulateCommand() *cobra.Command {
+	var plotPath, tracePath string
+	command := &cobra.Command{
+		Use:   "simulate SCENARIO.yaml",
+		Short: "Compare scaling policies on a simulated cluster, with no Storm needed",
+		Long:  "Compare scaling policies on a simulated cluster, with no Storm needed. The exit status is 1 if one misses what the scenario expects.",
+		Example: "  stormvane simulate examples/scenario.yaml --plot day.svg\n" +
+			"  stormvane simulate examples/scenario-trace.yaml --trace load.csv",
+		Args: cobra.ExactArgs(1),
+		RunE: func(command *cobra.Command, args []string) error {
+			format, err := plotFormat(plotPath)
+			if err != nil {
+				return badInput{err}
+			}
+			inputs := simulation.Inputs{Policies: []string{"rate", "rules", "doubling"}, Strategies: strategyNames(), Trace: tracePath}
+			scenario, err := simulation.Read(args[0], inputs)
+			if err != nil {
+				return badInput{err}
+			}
+			// Steps make much garbage and keep almost none, so at the default the collector would run every few of them.
+			defer debug.SetGCPercent(debug.SetGCPercent(1000))
+			report, err := scenario.Run(command.Context(), func(options *optimizer.Options) { options.Round = newRound() })
+			if err != nil {
+				return err
+			}
+			if err := errors.Join(show(command, report, printSimulation), savePlot(report, plotPath, format)); err != nil {
+				return err
+			}
+			if report.Missed() {
+				return errors.New("a policy missed what the scenario expects")
+			}
+			return nil
+		},
+	}
+	command.Flags().StringVar(&plotPath, "plot", "", "draw load, capacity and executors into this .svg or .png `file`")
+	command.Flags().StringVar(&tracePath, "trace", "", "take the load from this CSV `file` of times and rates, with the scenario's scale")
+	addJSONFlag(command)
+	return command
+}
+
+// plotFormat finds a bad path before the run, which can take minutes.
+func plotFormat(path string) (simulation.Format, error) {
+	if path == "" {
+		return "", nil
+	}
+	format := simulation.Format(strings.ToLower(filepath.Ext(path)))
+	if format != simulation.SVG && format != simulation.PNG {
+		return "", fmt.Errorf("--plot %s must end in %s or %s", path, simulation.SVG, simulation.PNG)
+	}
+	if _, err := os.Stat(filepath.Dir(path)); err != nil {
+		return "", fmt.Errorf("--plot needs a folder that exists: %w", err)
+	}
+	return format, nil
+}
+
+func savePlot(report *simulation.Report, path string, format simulation.Format) error {
+	if path == "" {
+		return nil
+	}
+	var picture bytes.Buffer
+	if err := report.Plot(&picture, format); err != nil {
+		return err
+	}
+	return os.WriteFile(path, picture.Bytes(), 0o644)
+}
+
+func printSimulation(p *page, report *simulation.Report) {
+	p.line("Simulated %.1f hours. Savings are against %d fixed executors, sized for %.0f tuples/s.", report.Hours, report.FixedExecutors, report.FixedRate)
+	p.line("")
+	rows := [][]string{{"POLICY", "DEMAND MET", "EXECUTOR-HOURS", "SAVING", "WORKER-HOURS", "ACTIONS", "LARGEST BACKLOG", "AT THE END"}}
+	var checks [][]string
+	var notes []string
+	for _, r := range report.Results {
+		var sizes []string
+		for _, id := range slices.Sorted(maps.Keys(r.FinalExecutors)) {
+			sizes = append(sizes, fmt.Sprintf("%s %d", id, r.FinalExecutors[id]))
+		}
+		rows = append(rows, []string{
+			r.Policy, fmt.Sprintf("%.2f%%", roundedDown(r.DemandMetPercent)), fmt.Sprintf("%.1f", r.ExecutorHours), fmt.Sprintf("%.1f%%", r.SavingPercent),
+			fmt.Sprintf("%.1f", r.WorkerHours), fmt.Sprint(r.Actions), fmt.Sprintf("%.0f", r.LargestBacklog),
+			fmt.Sprintf("%s; workers %d", strings.Join(sizes, ", "), r.FinalWorkers),
+		})
+		for _, c := range r.Checks {
+			verdict := "MISSED"
+			if c.Met {
+				verdict = "met"
+			}
+			checks = append(checks, []string{verdict, r.Policy, c.Wanted, fmt.Sprint("got ", roundedDown(c.Got))})
+		}
+		if r.Dropped >= 1 {
+			notes = append(notes, fmt.Sprintf("%s: The source dropped %.0f tuples.", r.Policy, r.Dropped))
+		}
+		for _, warning := range r.Warnings {
+			notes = append(notes, r.Policy+": "+warning)
+		}
+	}
+	if p.table("", rows); len(notes)+len(checks) > 0 {
+		p.line("")
+	}
+	p.bullets("", notes)
+	p.table("", checks)
+}
+
+// roundedDown keeps a near miss from looking like its bound.
+func roundedDown(figure float64) float64 { return math.Floor(100*figure) / 100 }

@@ -1,0 +1,123 @@
+package simulation
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"sort"
+	"time"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/stormvane/stormvane/internal/table"
+)
+
+// load is the tuples a second that are offered. It stays level before its first point and after its last.
+type load struct {
+	points []loadPoint
+	scale  float64
+	// hold keeps each point's rate until the next.
+	hold bool
+	// trace is a path as the scenario has it, in that line.
+	trace, column string
+	line          int
+}
+
+type loadPoint struct {
+	at   time.Duration
+	rate float64
+}
+
+func (l *load) at(elapsed time.Duration) float64 {
+	next := sort.Search(len(l.points), func(i int) bool { return l.points[i].at > elapsed })
+	from := l.points[max(0, next-1)]
+	if l.hold || next == 0 || next == len(l.points) {
+		return l.scale * from.rate
+	}
+	to := l.points[next]
+	return l.scale * (from.rate + (to.rate-from.rate)*float64(elapsed-from.at)/float64(to.at-from.at))
+}
+
+// quantile is over the steps of a run, without noise.
+func (l *load) quantile(share float64, steps int, step time.Duration) float64 {
+	rates := make([]float64, steps)
+	for i := range rates {
+		rates[i] = l.at(time.Duration(i)*step + step/2)
+	}
+	slices.Sort(rates)
+	return rates[int(math.Ceil(share*float64(steps)))-1]
+}
+
+func (d *document) load(l *load) reader {
+	return func(what string, n *yaml.Node) {
+		var interpolation string
+		kinds := 0
+		kind := func(read reader) reader {
+			return func(key string, value *yaml.Node) {
+				kinds, l.line = kinds+1, value.Line
+				read(key, value)
+			}
+		}
+		d.object(fields{
+			"constant": kind(func(key string, value *yaml.Node) {
+				l.points = make([]loadPoint, 1)
+				d.number(&l.points[0].rate, 0, mostRate)(key, value)
+			}),
+			"steps": kind(d.list(d.loadPoint(l))), "trace": kind(d.text(&l.trace)), "column": d.text(&l.column),
+			"scale": d.number(&l.scale, 1e-9, mostRate), "interpolation": d.oneOf(&interpolation, "linear", "hold"),
+		})(what, n)
+		if l.hold = interpolation == "hold"; kinds != 1 {
+			d.fault(n, "load needs exactly one of constant, steps and trace")
+		}
+	}
+}
+
+func (d *document) loadPoint(l *load) reader {
+	return func(what string, n *yaml.Node) {
+		var p loadPoint
+		d.object(fields{"at": d.duration(&p.at, 0, longestRun), "rate": d.number(&p.rate, 0, mostRate)}, "at", "rate")(what, n)
+		if len(l.points) > 0 && p.at <= l.points[len(l.points)-1].at {
+			d.fault(n, "%s must come later than the one above it", what)
+		}
+		l.points = append(l.points, p)
+	}
+}
+
+// readTrace also sets the clock to the trace's, so that freeze windows fall where they would have.
+func (s *Scenario) readTrace(scenarioPath, given string) error {
+	path := cmp.Or(given, s.load.trace)
+	if path == "" {
+		return nil
+	} else if given == "" && !filepath.IsAbs(path) {
+		path = filepath.Join(filepath.Dir(scenarioPath), path)
+	}
+	content, err := os.ReadFile(path)
+	if err != nil && given == "" {
+		return fmt.Errorf("%s:%d: %w. Put the trace there, or name one with --trace", scenarioPath, s.load.line, err)
+	} else if err != nil {
+		return err
+	}
+	rows, err := table.Read(path, content)
+	if err != nil {
+		return err
+	}
+	points, err := rows.Series(s.load.column)
+	if err != nil {
+		return err
+	}
+	s.cluster.Start, s.load.points = points[0].Time, nil
+	for _, p := range points {
+		if p.Value < 0 || p.Value*s.load.scale > mostRate {
+			return fmt.Errorf("%s:%d: %g does not scale to a rate from 0 to %g", path, p.Line, p.Value, mostRate)
+		}
+		s.load.points = append(s.load.points, loadPoint{at: p.Time.Sub(s.cluster.Start), rate: p.Value})
+	}
+	if s.duration = cmp.Or(s.duration, s.load.points[len(points)-1].at); s.duration > longestRun {
+		return fmt.Errorf("%s runs until line %d for more than %s: check its times, or give the scenario a duration",
+			path, points[len(points)-1].Line, spell(longestRun))
+	}
+	return nil
+}

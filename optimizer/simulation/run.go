@@ -1,0 +1,116 @@
+package simulation
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"sync"
+	"time"
+
+	"github.com/stormvane/stormvane/optimizer"
+	"github.com/stormvane/stormvane/optimizer/internal/world"
+	"github.com/stormvane/stormvane/scheduler"
+)
+
+// Report compares the policies, in the scenario's order.
+type Report struct {
+	Hours float64 `json:"hours"`
+	// FixedRate is the load that [Fixed] is sized for, and FixedExecutors what that takes. Savings are against it even if it did not run.
+	FixedRate      float64  `json:"fixed_rate"`
+	FixedExecutors int      `json:"fixed_executors"`
+	Results        []Result `json:"results"`
+}
+
+// Result is how one policy did.
+type Result struct {
+	Policy string `json:"policy"`
+	// DemandMetPercent is of the time: the topology was up, with a true capacity of at least the offered load.
+	DemandMetPercent float64 `json:"demand_met_percent"`
+	// ExecutorHours leaves out the ackers.
+	ExecutorHours float64 `json:"executor_hours"`
+	SavingPercent float64 `json:"saving_percent"`
+	WorkerHours   float64 `json:"worker_hours"`
+	// Actions counts rebalances and copies, and Restarts the times that workers were restarted, also to move them.
+	Actions  int `json:"actions"`
+	Restarts int `json:"restarts"`
+	// LargestBacklog and Dropped are in tuples.
+	LargestBacklog float64 `json:"largest_backlog"`
+	Dropped        float64 `json:"dropped"`
+	// FinalExecutors is by component.
+	FinalExecutors map[string]int `json:"final_executors"`
+	FinalWorkers   int            `json:"final_workers"`
+	// Warnings are the optimizer's at the end.
+	Warnings []string `json:"warnings,omitempty"`
+	Checks   []Check  `json:"checks,omitempty"`
+
+	course []moment
+}
+
+// Run runs all policies at once, each with its own optimizer, whose options customise may adjust. It may be nil.
+func (s *Scenario) Run(ctx context.Context, customise func(*optimizer.Options)) (*Report, error) {
+	const fixedQuantile = 0.999
+	step := s.cluster.Step
+	steps := int((s.duration + step - 1) / step)
+	r := &Report{
+		Hours: float64(steps) * step.Hours(), FixedRate: s.load.quantile(fixedQuantile, steps, step), Results: make([]Result, len(s.policies)),
+	}
+	sized := s.topology.SizedFor(r.FixedRate, s.utilization, s.cluster.Nodes)
+	for _, c := range sized.Components {
+		r.FixedExecutors += c.Executors
+	}
+	failures := make([]error, len(s.policies))
+	var running sync.WaitGroup
+	for i, policy := range s.policies {
+		cluster, topology, result := s.cluster, s.topology, &r.Results[i]
+		cluster.Options, cluster.Settings, topology.Conf = customise, maps.Clone(cluster.Settings), maps.Clone(topology.Conf)
+		if result.Policy = policy; policy == Fixed {
+			cluster.Settings[keyAutoscale], topology = string(scheduler.Off), sized
+		} else {
+			cluster.Settings[keyAutoscale], topology.Conf[keyPolicy] = string(scheduler.Act), policy
+		}
+		running.Go(func() {
+			if err := result.measure(ctx, cluster, topology, &s.load, steps); err != nil {
+				failures[i] = fmt.Errorf("policy %s: %w", policy, err)
+			}
+			result.SavingPercent = 100 * (1 - result.ExecutorHours/(float64(r.FixedExecutors*steps)*step.Hours()))
+			for _, check := range s.expected[policy] {
+				result.Checks = append(result.Checks, check(result))
+			}
+		})
+	}
+	running.Wait()
+	if err := errors.Join(failures...); err != nil {
+		return nil, err
+	}
+	return r, nil
+}
+
+func (r *Result) measure(ctx context.Context, cluster world.Config, topology world.Topology, load *load, steps int) error {
+	w := world.New(cluster)
+	job, err := w.Submit(topology)
+	if err != nil {
+		return err
+	}
+	job.SetLoad(load.at)
+	met, executors, workers := 0.0, 0, 0
+	course := averager{every: (steps + mostMoments - 1) / mostMoments}
+	for i := range steps {
+		if err := w.Step(ctx); err != nil {
+			return err
+		}
+		s := job.Last()
+		met, executors, workers, r.LargestBacklog = met+s.Met, executors+s.Executors, workers+s.Workers, max(r.LargestBacklog, s.Backlog)
+		course.add(moment{hours: (time.Duration(i) * cluster.Step).Hours(), offered: s.Offered, capacity: s.Capacity, executors: float64(s.Executors)})
+	}
+	r.DemandMetPercent, r.course, r.Warnings = 100*met/float64(steps), course.means, w.Warnings()
+	r.ExecutorHours, r.WorkerHours = float64(executors)*cluster.Step.Hours(), float64(workers)*cluster.Step.Hours()
+	r.FinalExecutors, r.FinalWorkers = job.Current().Executors, len(job.Current().Workers)
+	r.Restarts, r.Dropped = job.Last().Restarts, job.Last().Dropped
+	for _, write := range w.Writes() {
+		if write.Call == world.Rebalance || write.Call == world.Copy {
+			r.Actions++
+		}
+	}
+	return nil
+}

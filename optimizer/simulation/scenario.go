@@ -1,0 +1,201 @@
+// Package simulation compares scaling policies by running the real optimizer against a simulated cluster, as a scenario file describes it.
+package simulation
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"math"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/stormvane/stormvane/internal/settings"
+	"github.com/stormvane/stormvane/optimizer/internal/world"
+)
+
+// Fixed is the policy that never scales, and is sized from the true costs for all but a thousandth of the time.
+const Fixed = "fixed"
+
+const (
+	keyAutoscale, keyPolicy = "stormvane.autoscale", "topology.stormvane.scale.policy"
+	keyUtilization          = "topology.stormvane.scale.utilization"
+
+	longestRun         = 1000 * day
+	mostRate, mostSize = 1e9, 10_000
+)
+
+// Scenario is a checked file with its load.
+type Scenario struct {
+	cluster     world.Config
+	topology    world.Topology
+	load        load
+	duration    time.Duration
+	utilization float64
+	policies    []string
+	expected    map[string]expectation
+}
+
+// Inputs is what a scenario needs from outside its file.
+type Inputs struct {
+	// Policies and Strategies are those that it may name, beside [Fixed].
+	Policies, Strategies []string
+	// Trace, if set, is the path of a table that takes the place of its load.
+	Trace string
+}
+
+// Read returns every fault of the file at once, each with its line.
+func Read(path string, inputs Inputs) (*Scenario, error) {
+	content, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	s, err := parse(path, content, inputs)
+	if err != nil {
+		return nil, err
+	}
+	if err := s.readTrace(path, inputs.Trace); err != nil {
+		return nil, err
+	}
+	if s.duration == 0 {
+		return nil, fmt.Errorf("%s needs a duration, unless its load is a trace", path)
+	}
+	return s, nil
+}
+
+func parse(name string, content []byte, inputs Inputs) (*Scenario, error) {
+	var root, further yaml.Node
+	decoder := yaml.NewDecoder(bytes.NewReader(content))
+	if err := decoder.Decode(&root); errors.Is(err, io.EOF) {
+		return nil, fmt.Errorf("%s is empty. A scenario starts with `version: 1`", name)
+	} else if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	if err := decoder.Decode(&further); !errors.Is(err, io.EOF) && (err != nil || further.Content[0].Tag != "!!null") {
+		return nil, fmt.Errorf("%s holds more than one YAML document: keep one", name)
+	}
+	s := &Scenario{
+		cluster:  world.Config{Step: 10 * time.Second, Restart: 10 * time.Second, Settings: map[string]string{}},
+		topology: world.Topology{Name: "simulated", Conf: map[string]string{}},
+		load:     load{scale: 1}, utilization: 0.7, expected: map[string]expectation{},
+	}
+	d, seed := &document{name: name}, 0
+	var compared []*yaml.Node
+	d.object(fields{
+		"version":  d.scalar("1, which is all that this release reads", func(value string) bool { return value == "1" }),
+		"duration": d.duration(&s.duration, time.Second, longestRun),
+		"step":     d.duration(&s.cluster.Step, time.Second, 5*time.Minute),
+		"restart":  d.duration(&s.cluster.Restart, 0, time.Hour),
+		"seed":     d.whole(&seed, 0, math.MaxInt32),
+		"nodes":    d.list(d.nodes(&s.cluster.Nodes)),
+		"topology": d.topology(&s.topology),
+		"settings": func(what string, n *yaml.Node) { d.entries(what, n, d.setting(s, inputs.Strategies)) },
+		"load":     d.load(&s.load),
+		"noise":    d.object(fields{"load": d.number(&s.cluster.LoadNoise, 0, 1), "measurements": d.number(&s.cluster.MeasurementNoise, 0, 1)}),
+		"stale":    d.list(d.period(&s.cluster.Stale)),
+		"policies": d.list(d.policy(&s.policies, inputs.Policies)),
+		"expect": func(what string, n *yaml.Node) {
+			d.entries(what, n, func(key, value *yaml.Node) {
+				s.expected[key.Value], compared = d.expectation(key.Value, value), append(compared, key)
+			})
+		},
+	}, "version", "nodes", "topology", "load", "policies")("the scenario", root.Content[0])
+	for _, key := range compared {
+		if !slices.Contains(s.policies, key.Value) {
+			d.fault(key, "expect names %.60q, which is not among the policies", key.Value)
+		}
+	}
+	s.cluster.Seed = uint64(seed)
+	return s, d.err()
+}
+
+func (d *document) nodes(into *[]world.Node) reader {
+	return func(what string, n *yaml.Node) {
+		count, node := 1, world.Node{Slots: 4}
+		d.object(fields{
+			"count": d.whole(&count, 1, mostSize), "cores": d.number(&node.Cores, 0.01, 1024),
+			"slots": d.whole(&node.Slots, 1, 256), "slowdown": d.number(&node.Slowdown, 0.01, 100),
+		}, "cores")(what, n)
+		for range count {
+			node.Name = fmt.Sprint("n", len(*into))
+			*into = append(*into, node)
+		}
+	}
+}
+
+func (d *document) period(into *[]world.Period) reader {
+	return func(what string, n *yaml.Node) {
+		var p world.Period
+		d.object(fields{"from": d.duration(&p.From, 0, longestRun), "to": d.duration(&p.To, 0, longestRun)}, "from", "to")(what, n)
+		if *into = append(*into, p); p.To <= p.From {
+			d.fault(n, "%s must end after it begins", what)
+		}
+	}
+}
+
+func (d *document) policy(into *[]string, known []string) reader {
+	return func(what string, n *yaml.Node) {
+		var name string
+		if d.oneOf(&name, append([]string{Fixed}, known...)...)(what, n); slices.Contains(*into, name) {
+			d.fault(n, "policies has %.60q twice", name)
+		}
+		*into = append(*into, name)
+	}
+}
+
+// setting refuses what a cluster would only warn of, since a simulation with a setting ignored answers another question.
+func (d *document) setting(s *Scenario, strategies []string) func(key, value *yaml.Node) {
+	elsewhere := map[string]string{
+		keyAutoscale: "policies", keyPolicy: "policies", "topology.workers": "the topology's workers",
+		"topology.max.spout.pending": "the topology's max_spout_pending", "topology.message.timeout.secs": "the topology's message_timeout",
+	}
+	return func(key, value *yaml.Node) {
+		one := map[string]string{key.Value: settingText(value)}
+		var problems []string
+		switch {
+		case elsewhere[key.Value] != "":
+			d.fault(key, "leave out %s: here it follows from %s", key.Value, elsewhere[key.Value])
+		case strings.HasPrefix(key.Value, "stormvane."):
+			problems = settings.Parse(settings.Source{Values: one, Strategies: strategies}).Problems
+			maps.Copy(s.cluster.Settings, one)
+		case strings.HasPrefix(key.Value, "topology.stormvane."):
+			problems = settings.ParseTopology(one, false).Problems
+			maps.Copy(s.topology.Conf, one)
+		default:
+			d.fault(key, "%.60q means nothing in a simulation, whose settings start with stormvane. or topology.stormvane.", key.Value)
+		}
+		for _, problem := range problems {
+			d.fault(key, "%s", strings.TrimPrefix(problem, "Ignored "))
+		}
+		if key.Value == keyUtilization {
+			d.number(&s.utilization, 0.01, 1)(key.Value, value)
+		}
+	}
+}
+
+// settingText is as the shim sends it: scalars plain, lists and maps as JSON.
+func settingText(n *yaml.Node) string {
+	if n.Kind != yaml.SequenceNode && n.Kind != yaml.MappingNode {
+		return n.Value
+	}
+	items := make([]string, len(n.Content))
+	for i, item := range n.Content {
+		if items[i] = settingText(item); item.Tag == "!!str" || n.Kind == yaml.MappingNode && i%2 == 0 {
+			items[i] = strconv.Quote(item.Value)
+		}
+	}
+	if n.Kind == yaml.SequenceNode {
+		return "[" + strings.Join(items, ",") + "]"
+	}
+	var pairs []string
+	for pair := range slices.Chunk(items, 2) {
+		pairs = append(pairs, strings.Join(pair, ":"))
+	}
+	return "{" + strings.Join(pairs, ",") + "}"
+}
