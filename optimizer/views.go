@@ -2,6 +2,7 @@ package optimizer
 
 import (
 	"maps"
+	"slices"
 	"time"
 
 	"github.com/stormvane/stormvane/internal/api"
@@ -22,7 +23,9 @@ func (o *Optimizer) statusBy(picture *telemetry.Picture, now time.Time) api.Stat
 	status.Choice, status.Plugins = plugins.Strategy, plugins.Plugins
 	for i := range rec.Changes {
 		if a := &rec.Changes[i]; a.Open() || now.Before(a.Until) || now.Sub(a.Last().Time) < actions.Shown {
-			status.Actions = append(status.Actions, describeAction(a))
+			view := describeAction(a)
+			view.Pending = a.Open() && a.Resize != nil && a.Resize.ByAdmin && !slices.Contains(o.orders.openResizes(), a.ActionID)
+			status.Actions = append(status.Actions, view)
 		}
 	}
 	for i := range status.Topologies {

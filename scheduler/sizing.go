@@ -1,6 +1,10 @@
 package scheduler
 
-import "slices"
+import (
+	"fmt"
+	"maps"
+	"slices"
+)
 
 // Plan is what the strategy would make of a rebalance to the size or, if that exceeds the tasks, of a copy that has the topology's place.
 func (s *Sizing) Plan(size Size, strategy Strategy) (Decision, error) {
@@ -48,4 +52,17 @@ func (r *Review) Room(topologyID string) ([]Supervisor, error) {
 		room[i] = s
 	}
 	return room, nil
+}
+
+// Check says what makes a size no answer to the sizing. One beyond the bounds is an answer, and is cut down to them.
+func (s *Sizing) Check(size Size) error {
+	for _, id := range slices.Sorted(maps.Keys(size.Executors)) {
+		if _, known := s.Most.Executors[id]; !known || size.Executors[id] < 0 {
+			return fmt.Errorf("it gives %d executors to %q, where it may give a count to each of the user's components", size.Executors[id], id)
+		}
+	}
+	if size.Workers < 0 {
+		return fmt.Errorf("it asks for %d workers", size.Workers)
+	}
+	return nil
 }

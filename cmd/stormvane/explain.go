@@ -76,6 +76,10 @@ func printExplanation(p *page, e api.Explanation) {
 		p.line("")
 		printAdvice(p, e.Advice)
 	}
+	if e.Scaling != nil {
+		p.line("")
+		printScaling(p, e.Scaling)
+	}
 	if e.Action != nil {
 		p.line("")
 		p.line("%s", describeAction(*e.Action))

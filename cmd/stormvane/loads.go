@@ -51,6 +51,9 @@ func loadNotes(topologies []api.Topology) (notes []string) {
 		if restarts := describeRestarts(t.Restarts); restarts != "" {
 			names[restarts] = append(names[restarts], t.Name)
 		}
+		if note := scalingNote(&t); note != "" {
+			notes = append(notes, note)
+		}
 		if t.Advice != nil && len(t.Advice.From) > 0 {
 			notes = append(notes, fmt.Sprintf("%s: %s `stormvane explain %[1]s` has the moves.", t.Name, t.Advice.Reasons[0]))
 		}

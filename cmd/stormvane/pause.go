@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -77,7 +76,7 @@ func awaitPause(ctx context.Context, client *api.Client, topology string, paused
 		return i < 0 || !status.Pauses[i].Pending
 	})
 	if err == nil && recorded != paused {
-		err = errors.New("the record in ZooKeeper did not take the change: see Nimbus's log, and `stormvane doctor`")
+		err = errNotRecorded
 	}
 	return err
 }

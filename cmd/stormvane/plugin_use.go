@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"errors"
 
 	"github.com/spf13/cobra"
 
@@ -55,7 +54,7 @@ func awaitChoice(ctx context.Context, client *api.Client, name string) error {
 		return !choice.Pending
 	})
 	if err == nil && choice.Name != name {
-		err = errors.New("the record in ZooKeeper did not take the change: see Nimbus's log, and `stormvane doctor`")
+		err = errNotRecorded
 	}
 	return err
 }

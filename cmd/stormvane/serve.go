@@ -99,7 +99,9 @@ func serveSeparately(ctx context.Context, config settings.Config, log *slog.Logg
 
 func serve(ctx context.Context, config settings.Config, listener net.Listener, token string, log *slog.Logger) {
 	plugins := hosted{Host: host.New(pluginFolder(config.PluginDir, log)), dir: config.PluginDir}
-	o := optimizer.New(optimizer.Options{Round: newRound(), Now: time.Now, Log: log, DataDir: config.DataDir, Plugins: plugins})
+	o := optimizer.New(optimizer.Options{
+		Round: newRound(), Now: time.Now, Log: log, DataDir: config.DataDir, Plugins: plugins, Scalers: plugins.Scalers,
+	})
 	log.Info("serving rounds", "version", version.Version, "address", listener.Addr().String())
 	// A slow disk or name server must not hold up the first round.
 	var others sync.WaitGroup

@@ -41,6 +41,9 @@ func describePlugins(dir string, statuses []host.Status, unreadable error) api.P
 		if s.Strategy {
 			p.Kinds = append(p.Kinds, api.KindStrategy)
 		}
+		if s.Scaler {
+			p.Kinds = append(p.Kinds, api.KindScaler)
+		}
 		list.Plugins = append(list.Plugins, p)
 	}
 	return list

@@ -74,6 +74,11 @@ func printStatus(p *page, s api.Status) {
 	for _, pause := range s.Pauses {
 		p.line("%s", describePause(pause))
 	}
+	for _, goal := range s.Goals {
+		if !goal.Since.IsZero() {
+			p.line("%s", describeGoal(goal))
+		}
+	}
 	for _, action := range s.Actions {
 		p.line("%s", describeAction(action))
 	}

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/stormvane/stormvane/optimizer"
 	"github.com/stormvane/stormvane/plugins/host"
 	"github.com/stormvane/stormvane/scheduler"
 	"github.com/stormvane/stormvane/scheduler/bat"
@@ -22,8 +23,10 @@ func newRound() scheduler.Round {
 // strategyNames lists the built-ins.
 func strategyNames() []string { return slices.Sorted(maps.Keys(newRound().Strategies)) }
 
+func scalerNames() []string { return slices.Sorted(maps.Keys(optimizer.BuiltInScalers())) }
+
 func pluginFolder(dir string, log *slog.Logger) host.Folder {
-	return host.Folder{Path: dir, Reserved: append(strategyNames(), scheduler.FirstFit), Log: log}
+	return host.Folder{Path: dir, Reserved: slices.Concat(strategyNames(), scalerNames(), []string{scheduler.FirstFit}), Log: log}
 }
 
 // pluginsIn lists what settings may name there.

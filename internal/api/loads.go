@@ -45,6 +45,8 @@ type Action struct {
 	Began   time.Time `json:"began,omitzero"`
 	Since   time.Time `json:"since"`
 	Reasons []string  `json:"reasons"`
+	// Pending means that no round has shown it in the record yet.
+	Pending bool `json:"pending,omitempty"`
 	// CooldownUntil is set once it has ended.
 	CooldownUntil time.Time `json:"cooldown_until,omitzero"`
 }

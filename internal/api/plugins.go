@@ -39,6 +39,7 @@ type Plugin struct {
 const (
 	PluginStarting = "starting"
 	PluginRunning  = "running"
+	KindScaler     = "scaler"
 	KindStrategy   = "strategy"
 )
 

@@ -86,7 +86,7 @@ func (s *session) connect(ctx context.Context) error {
 	const mostBytes = 64 << 10
 	s.connection = overGRPC.Conn
 	said, err := wire.NewPluginClient(s.connection).Describe(ctx, &wire.DescribeRequest{}, grpc.MaxCallRecvMsgSize(mostBytes))
-	s.Description = Description{Summary: protocol.Sentence(said.GetSummary()), Strategy: said.GetStrategy()}
+	s.Description = Description{Summary: protocol.Sentence(said.GetSummary()), Strategy: said.GetStrategy(), Scaler: said.GetScaler()}
 	return err
 }
 

@@ -38,4 +38,5 @@ type Status struct {
 type Description struct {
 	Summary  string
 	Strategy bool
+	Scaler   bool
 }

@@ -34,6 +34,9 @@ func Serve(p Plugin) {
 			if p.Strategy != nil {
 				wire.RegisterStrategyServer(server, &placer{strategy: p.Strategy})
 			}
+			if p.Scaler != nil {
+				wire.RegisterScalerServer(server, sizer{scaler: p.Scaler})
+			}
 		}),
 		GRPCServer: func(options []grpc.ServerOption) *grpc.Server {
 			return grpc.NewServer(append(options, grpc.MaxRecvMsgSize(math.MaxInt32), grpc.NumStreamWorkers(streamWorkers),
@@ -51,7 +54,7 @@ type describer struct {
 }
 
 func (d describer) Describe(context.Context, *wire.DescribeRequest) (*wire.Description, error) {
-	return &wire.Description{Summary: protocol.Sentence(d.plugin.Summary), Strategy: d.plugin.Strategy != nil}, nil
+	return &wire.Description{Summary: protocol.Sentence(d.plugin.Summary), Strategy: d.plugin.Strategy != nil, Scaler: d.plugin.Scaler != nil}, nil
 }
 
 type placer struct {
@@ -71,6 +74,17 @@ func (s *placer) Place(_ context.Context, request *wire.Problem) (reply *wire.Pl
 	}
 	placement, err := s.strategy.Place(p)
 	return protocol.EncodePlacement(p, placement, err)
+}
+
+type sizer struct {
+	wire.UnimplementedScalerServer
+	scaler Scaler
+}
+
+func (s sizer) Scale(_ context.Context, request *wire.Sizing) (reply *wire.Scaling, err error) {
+	defer survive(&err)
+	answer, err := s.scaler.Scale(protocol.DecodeSizing(request))
+	return protocol.EncodeScaling(answer), err
 }
 
 // survive turns a panic over one topology into an error, so that the plugin goes on serving the others.

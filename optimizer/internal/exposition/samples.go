@@ -74,6 +74,12 @@ func (s *scrape) topology(t *api.Topology, o *scheduler.Observation) {
 	if t.Prediction != nil && t.Prediction.Measured {
 		s.gauge("topology_predicted_tuples_per_second", "The rate that the model expects it to sustain.", t.Prediction.Rate, l)
 	}
+	if sc := t.Scaling; sc != nil && sc.Demand > 0 {
+		s.gauge("topology_demand_per_second", "The rate that the autoscaler sizes for.", sc.Demand, l)
+		if sc.Wanted.Executors != nil {
+			s.gauge("topology_advised_executors", "The user's executors that the autoscaler proposes.", float64(sc.Wanted.Total()), l)
+		}
+	}
 	if t.Advice != nil && len(t.Advice.From) > 0 {
 		s.gauge("topology_advised_gain", "What the advised change should bring, as a fraction.", t.Advice.Gain, l)
 	}

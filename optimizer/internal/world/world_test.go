@@ -51,7 +51,9 @@ func get[View any](r rig, path string) (view View) {
 	return view
 }
 
-func (r rig) observed() *scheduler.Observation { return get[api.Explanation](r, "topologies/t").Observation }
+func (r rig) observed() *scheduler.Observation {
+	return get[api.Explanation](r, "topologies/t").Observation
+}
 
 func TestOptimizerLearnsTheTrueCosts(t *testing.T) {
 	r := newRig(t, 120, nil)

@@ -1,4 +1,4 @@
-// Command misbehave is a plugin for tests. The name of its file says what it does wrong. Under any other name it is flow.
+// Command misbehave is a plugin for tests. The name of its file says what it does wrong. Under any other name it is flow and rate.
 package main
 
 import (
@@ -14,6 +14,7 @@ import (
 
 	"github.com/stormvane/stormvane/plugins/sdk"
 	"github.com/stormvane/stormvane/scheduler/flow"
+	"github.com/stormvane/stormvane/scheduler/rate"
 )
 
 type fault string
@@ -43,7 +44,7 @@ func main() {
 	if err := exec.CommandContext(context.Background(), "sleep", "3600").Start(); err != nil {
 		panic(err)
 	}
-	sdk.Serve(sdk.Plugin{Summary: "A plugin for tests", Strategy: name})
+	sdk.Serve(sdk.Plugin{Summary: "A plugin for tests", Strategy: name, Scaler: name})
 }
 
 func flood() {
@@ -94,4 +95,17 @@ func (f fault) Place(p *sdk.Problem) (sdk.Placement, error) {
 		placement.Reasons = append(os.Environ(), "input="+input)
 	}
 	return placement, err
+}
+
+func (f fault) Scale(s *sdk.Sizing) (sdk.Scaling, error) {
+	answer, err := rate.Scaler{}.Scale(s)
+	switch f {
+	case "panic":
+		panic("out of ideas")
+	case "hang":
+		time.Sleep(time.Hour)
+	case "unknown-node":
+		answer.Size.Executors["nobody"] = 1
+	}
+	return answer, err
 }

@@ -9,16 +9,13 @@ import (
 
 // Problem lets the plugin search for so long.
 func (e *Encoder) Problem(p *scheduler.Problem, search time.Duration) *wire.Problem {
-	b, s := p.Background(), &p.Settings
+	b := p.Background()
 	m := &wire.Problem{
 		Resources: b.Resources, Largest: b.Largest,
 		Neighbours:           each(b.Neighbours, func(n scheduler.Neighbours) int32 { return int32(n.Workers) }),
 		UnmeasuredNeighbours: each(b.Neighbours, func(n scheduler.Neighbours) int32 { return int32(n.Unmeasured) }),
-		Settings: &wire.Settings{
-			Strategy: s.Strategy, Packing: string(s.Packing), Seed: s.Seed, Evaluations: int64(s.Evaluations),
-			MinWorkerHeapMb: s.MinWorkerHeapMB, MinWorkerCpuPercent: s.MinWorkerCPUPercent,
-		},
-		Topology: encodeTopology(p.Topology), Missing: numbers[int32](p.Missing), Workers: int32(p.Workers),
+		Settings:             encodeSettings(&p.Settings),
+		Topology:             encodeTopology(p.Topology), Missing: numbers[int32](p.Missing), Workers: int32(p.Workers),
 		Live: encodeNewWorkers(p.Live), Staying: each(b.Staying, encodeWorker),
 		Hidden: encodeNewWorkers(p.Hidden), Feasible: encodeNewWorkers(p.Feasible),
 		Seed: p.Seed, Evaluations: int64(p.Budget.Left()), SearchMicros: search.Microseconds(),
@@ -34,12 +31,9 @@ func (d *Decoder) Problem(m *wire.Problem) (*scheduler.Problem, error) {
 	if err != nil {
 		return nil, err
 	}
-	s, components := m.GetSettings(), len(m.Missing)
+	components := len(m.Missing)
 	p := &scheduler.Problem{
-		Settings: scheduler.Settings{
-			Strategy: s.GetStrategy(), Packing: scheduler.Packing(s.GetPacking()), Seed: s.GetSeed(), Evaluations: int(s.GetEvaluations()),
-			MinWorkerHeapMB: s.GetMinWorkerHeapMb(), MinWorkerCPUPercent: s.GetMinWorkerCpuPercent(),
-		},
+		Settings: decodeSettings(m.Settings),
 		Topology: decodeTopology(m.Topology), Missing: numbers[int](m.Missing), Workers: int(m.Workers),
 		Live: decodeNewWorkers(m.Live, components), Hidden: decodeNewWorkers(m.Hidden, components),
 		Feasible: decodeNewWorkers(m.Feasible, components), Nodes: nodes, Seed: m.Seed,

@@ -55,6 +55,13 @@ func TestEveryFieldThatBearsOnPlacementCrosses(t *testing.T) {
 	assert.Equal(t, node, decodeSupervisor(encodeSupervisor(node)))
 }
 
+func TestEveryFieldOfASizingCrosses(t *testing.T) {
+	var sizing scheduler.Sizing
+	fill(reflect.ValueOf(&sizing).Elem(), new(0))
+	sizing.Settings.Guarantees, sizing.Topology = nil, decodeTopology(encodeTopology(sizing.Topology))
+	assert.Equal(t, &sizing, DecodeSizing(EncodeSizing(&sizing)))
+}
+
 type strategyFunc func(*scheduler.Problem) (scheduler.Placement, error)
 
 func (f strategyFunc) Place(p *scheduler.Problem) (scheduler.Placement, error) { return f(p) }

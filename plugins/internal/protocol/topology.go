@@ -15,6 +15,7 @@ func encodeTopology(t *scheduler.Topology) *wire.Topology {
 			Strategy: s.Strategy, UniformShuffle: s.UniformShuffle, PartitionedInput: s.PartitionedInput, Distribution: string(s.Distribution),
 			MaxWorkersPerHost: int32(s.MaxWorkersPerHost), Pinned: s.Pinned, FavoredHosts: s.FavoredHosts, UnfavoredHosts: s.UnfavoredHosts,
 			MaxHeapMb: s.MaxHeapMB, OneExecutorPerWorker: s.OneExecutorPerWorker, OneComponentPerWorker: s.OneComponentPerWorker,
+			SubmittedWorkers: int32(s.SubmittedWorkers), MaxSpoutPending: int32(s.MaxSpoutPending),
 		},
 	}
 	if t.CutAfter != nil {
@@ -35,6 +36,7 @@ func decodeTopology(m *wire.Topology) *scheduler.Topology {
 			Distribution: scheduler.Distribution(s.GetDistribution()), MaxWorkersPerHost: int(s.GetMaxWorkersPerHost()), Pinned: s.GetPinned(),
 			FavoredHosts: s.GetFavoredHosts(), UnfavoredHosts: s.GetUnfavoredHosts(), MaxHeapMB: s.GetMaxHeapMb(),
 			OneExecutorPerWorker: s.GetOneExecutorPerWorker(), OneComponentPerWorker: s.GetOneComponentPerWorker(),
+			SubmittedWorkers: int(s.GetSubmittedWorkers()), MaxSpoutPending: int(s.GetMaxSpoutPending()),
 		},
 	}
 	if m != nil && m.CutAfter != nil {

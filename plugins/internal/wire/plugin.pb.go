@@ -67,8 +67,9 @@ type Description struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// One line for `stormvane plugin list`.
 	Summary string `protobuf:"bytes,1,opt,name=summary,proto3" json:"summary,omitempty"`
-	// Whether it serves Strategy.
+	// Which of the other services it has.
 	Strategy      bool `protobuf:"varint,2,opt,name=strategy,proto3" json:"strategy,omitempty"`
+	Scaler        bool `protobuf:"varint,3,opt,name=scaler,proto3" json:"scaler,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -113,6 +114,13 @@ func (x *Description) GetSummary() string {
 func (x *Description) GetStrategy() bool {
 	if x != nil {
 		return x.Strategy
+	}
+	return false
+}
+
+func (x *Description) GetScaler() bool {
+	if x != nil {
+		return x.Scaler
 	}
 	return false
 }
@@ -471,6 +479,174 @@ func (x *NewWorkers) GetCounts() []int32 {
 	return nil
 }
 
+type Sizing struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Settings      *Settings              `protobuf:"bytes,1,opt,name=settings,proto3" json:"settings,omitempty"`
+	Supervisors   []*Supervisor          `protobuf:"bytes,2,rep,name=supervisors,proto3" json:"supervisors,omitempty"`
+	Topology      *Topology              `protobuf:"bytes,3,opt,name=topology,proto3" json:"topology,omitempty"`
+	Demand        float64                `protobuf:"fixed64,4,opt,name=demand,proto3" json:"demand,omitempty"`
+	LatencyMillis float64                `protobuf:"fixed64,5,opt,name=latency_millis,json=latencyMillis,proto3" json:"latency_millis,omitempty"`
+	Least         *Size                  `protobuf:"bytes,6,opt,name=least,proto3" json:"least,omitempty"`
+	Most          *Size                  `protobuf:"bytes,7,opt,name=most,proto3" json:"most,omitempty"`
+	Tuning        *Tuning                `protobuf:"bytes,8,opt,name=tuning,proto3" json:"tuning,omitempty"`
+	Readings      []*Reading             `protobuf:"bytes,9,rep,name=readings,proto3" json:"readings,omitempty"`
+	Trials        []*Trial               `protobuf:"bytes,10,rep,name=trials,proto3" json:"trials,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Sizing) Reset() {
+	*x = Sizing{}
+	mi := &file_plugins_plugin_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Sizing) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Sizing) ProtoMessage() {}
+
+func (x *Sizing) ProtoReflect() protoreflect.Message {
+	mi := &file_plugins_plugin_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Sizing.ProtoReflect.Descriptor instead.
+func (*Sizing) Descriptor() ([]byte, []int) {
+	return file_plugins_plugin_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *Sizing) GetSettings() *Settings {
+	if x != nil {
+		return x.Settings
+	}
+	return nil
+}
+
+func (x *Sizing) GetSupervisors() []*Supervisor {
+	if x != nil {
+		return x.Supervisors
+	}
+	return nil
+}
+
+func (x *Sizing) GetTopology() *Topology {
+	if x != nil {
+		return x.Topology
+	}
+	return nil
+}
+
+func (x *Sizing) GetDemand() float64 {
+	if x != nil {
+		return x.Demand
+	}
+	return 0
+}
+
+func (x *Sizing) GetLatencyMillis() float64 {
+	if x != nil {
+		return x.LatencyMillis
+	}
+	return 0
+}
+
+func (x *Sizing) GetLeast() *Size {
+	if x != nil {
+		return x.Least
+	}
+	return nil
+}
+
+func (x *Sizing) GetMost() *Size {
+	if x != nil {
+		return x.Most
+	}
+	return nil
+}
+
+func (x *Sizing) GetTuning() *Tuning {
+	if x != nil {
+		return x.Tuning
+	}
+	return nil
+}
+
+func (x *Sizing) GetReadings() []*Reading {
+	if x != nil {
+		return x.Readings
+	}
+	return nil
+}
+
+func (x *Sizing) GetTrials() []*Trial {
+	if x != nil {
+		return x.Trials
+	}
+	return nil
+}
+
+type Scaling struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Size          *Size                  `protobuf:"bytes,1,opt,name=size,proto3" json:"size,omitempty"`
+	Reasons       []string               `protobuf:"bytes,2,rep,name=reasons,proto3" json:"reasons,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Scaling) Reset() {
+	*x = Scaling{}
+	mi := &file_plugins_plugin_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Scaling) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Scaling) ProtoMessage() {}
+
+func (x *Scaling) ProtoReflect() protoreflect.Message {
+	mi := &file_plugins_plugin_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Scaling.ProtoReflect.Descriptor instead.
+func (*Scaling) Descriptor() ([]byte, []int) {
+	return file_plugins_plugin_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *Scaling) GetSize() *Size {
+	if x != nil {
+		return x.Size
+	}
+	return nil
+}
+
+func (x *Scaling) GetReasons() []string {
+	if x != nil {
+		return x.Reasons
+	}
+	return nil
+}
+
 type Settings struct {
 	state    protoimpl.MessageState `protogen:"open.v1"`
 	Strategy string                 `protobuf:"bytes,1,opt,name=strategy,proto3" json:"strategy,omitempty"`
@@ -486,7 +662,7 @@ type Settings struct {
 
 func (x *Settings) Reset() {
 	*x = Settings{}
-	mi := &file_plugins_plugin_proto_msgTypes[5]
+	mi := &file_plugins_plugin_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -498,7 +674,7 @@ func (x *Settings) String() string {
 func (*Settings) ProtoMessage() {}
 
 func (x *Settings) ProtoReflect() protoreflect.Message {
-	mi := &file_plugins_plugin_proto_msgTypes[5]
+	mi := &file_plugins_plugin_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -511,7 +687,7 @@ func (x *Settings) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Settings.ProtoReflect.Descriptor instead.
 func (*Settings) Descriptor() ([]byte, []int) {
-	return file_plugins_plugin_proto_rawDescGZIP(), []int{5}
+	return file_plugins_plugin_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Settings) GetStrategy() string {
@@ -581,7 +757,7 @@ type Supervisor struct {
 
 func (x *Supervisor) Reset() {
 	*x = Supervisor{}
-	mi := &file_plugins_plugin_proto_msgTypes[6]
+	mi := &file_plugins_plugin_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -593,7 +769,7 @@ func (x *Supervisor) String() string {
 func (*Supervisor) ProtoMessage() {}
 
 func (x *Supervisor) ProtoReflect() protoreflect.Message {
-	mi := &file_plugins_plugin_proto_msgTypes[6]
+	mi := &file_plugins_plugin_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -606,7 +782,7 @@ func (x *Supervisor) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Supervisor.ProtoReflect.Descriptor instead.
 func (*Supervisor) Descriptor() ([]byte, []int) {
-	return file_plugins_plugin_proto_rawDescGZIP(), []int{6}
+	return file_plugins_plugin_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *Supervisor) GetId() string {
@@ -724,7 +900,7 @@ type Amount struct {
 
 func (x *Amount) Reset() {
 	*x = Amount{}
-	mi := &file_plugins_plugin_proto_msgTypes[7]
+	mi := &file_plugins_plugin_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -736,7 +912,7 @@ func (x *Amount) String() string {
 func (*Amount) ProtoMessage() {}
 
 func (x *Amount) ProtoReflect() protoreflect.Message {
-	mi := &file_plugins_plugin_proto_msgTypes[7]
+	mi := &file_plugins_plugin_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -749,7 +925,7 @@ func (x *Amount) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Amount.ProtoReflect.Descriptor instead.
 func (*Amount) Descriptor() ([]byte, []int) {
-	return file_plugins_plugin_proto_rawDescGZIP(), []int{7}
+	return file_plugins_plugin_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *Amount) GetName() string {
@@ -777,7 +953,7 @@ type MeasuredCPU struct {
 
 func (x *MeasuredCPU) Reset() {
 	*x = MeasuredCPU{}
-	mi := &file_plugins_plugin_proto_msgTypes[8]
+	mi := &file_plugins_plugin_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -789,7 +965,7 @@ func (x *MeasuredCPU) String() string {
 func (*MeasuredCPU) ProtoMessage() {}
 
 func (x *MeasuredCPU) ProtoReflect() protoreflect.Message {
-	mi := &file_plugins_plugin_proto_msgTypes[8]
+	mi := &file_plugins_plugin_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -802,7 +978,7 @@ func (x *MeasuredCPU) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use MeasuredCPU.ProtoReflect.Descriptor instead.
 func (*MeasuredCPU) Descriptor() ([]byte, []int) {
-	return file_plugins_plugin_proto_rawDescGZIP(), []int{8}
+	return file_plugins_plugin_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *MeasuredCPU) GetCapacityPercent() float64 {
@@ -848,7 +1024,7 @@ type Topology struct {
 
 func (x *Topology) Reset() {
 	*x = Topology{}
-	mi := &file_plugins_plugin_proto_msgTypes[9]
+	mi := &file_plugins_plugin_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -860,7 +1036,7 @@ func (x *Topology) String() string {
 func (*Topology) ProtoMessage() {}
 
 func (x *Topology) ProtoReflect() protoreflect.Message {
-	mi := &file_plugins_plugin_proto_msgTypes[9]
+	mi := &file_plugins_plugin_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -873,7 +1049,7 @@ func (x *Topology) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Topology.ProtoReflect.Descriptor instead.
 func (*Topology) Descriptor() ([]byte, []int) {
-	return file_plugins_plugin_proto_rawDescGZIP(), []int{9}
+	return file_plugins_plugin_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *Topology) GetId() string {
@@ -980,13 +1156,15 @@ type TopologySettings struct {
 	MaxHeapMb             float64                `protobuf:"fixed64,9,opt,name=max_heap_mb,json=maxHeapMb,proto3" json:"max_heap_mb,omitempty"`
 	OneExecutorPerWorker  bool                   `protobuf:"varint,10,opt,name=one_executor_per_worker,json=oneExecutorPerWorker,proto3" json:"one_executor_per_worker,omitempty"`
 	OneComponentPerWorker bool                   `protobuf:"varint,11,opt,name=one_component_per_worker,json=oneComponentPerWorker,proto3" json:"one_component_per_worker,omitempty"`
+	SubmittedWorkers      int32                  `protobuf:"varint,12,opt,name=submitted_workers,json=submittedWorkers,proto3" json:"submitted_workers,omitempty"`
+	MaxSpoutPending       int32                  `protobuf:"varint,13,opt,name=max_spout_pending,json=maxSpoutPending,proto3" json:"max_spout_pending,omitempty"`
 	unknownFields         protoimpl.UnknownFields
 	sizeCache             protoimpl.SizeCache
 }
 
 func (x *TopologySettings) Reset() {
 	*x = TopologySettings{}
-	mi := &file_plugins_plugin_proto_msgTypes[10]
+	mi := &file_plugins_plugin_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -998,7 +1176,7 @@ func (x *TopologySettings) String() string {
 func (*TopologySettings) ProtoMessage() {}
 
 func (x *TopologySettings) ProtoReflect() protoreflect.Message {
-	mi := &file_plugins_plugin_proto_msgTypes[10]
+	mi := &file_plugins_plugin_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1011,7 +1189,7 @@ func (x *TopologySettings) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TopologySettings.ProtoReflect.Descriptor instead.
 func (*TopologySettings) Descriptor() ([]byte, []int) {
-	return file_plugins_plugin_proto_rawDescGZIP(), []int{10}
+	return file_plugins_plugin_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *TopologySettings) GetStrategy() string {
@@ -1091,6 +1269,20 @@ func (x *TopologySettings) GetOneComponentPerWorker() bool {
 	return false
 }
 
+func (x *TopologySettings) GetSubmittedWorkers() int32 {
+	if x != nil {
+		return x.SubmittedWorkers
+	}
+	return 0
+}
+
+func (x *TopologySettings) GetMaxSpoutPending() int32 {
+	if x != nil {
+		return x.MaxSpoutPending
+	}
+	return 0
+}
+
 type Component struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Id    string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
@@ -1107,7 +1299,7 @@ type Component struct {
 
 func (x *Component) Reset() {
 	*x = Component{}
-	mi := &file_plugins_plugin_proto_msgTypes[11]
+	mi := &file_plugins_plugin_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1119,7 +1311,7 @@ func (x *Component) String() string {
 func (*Component) ProtoMessage() {}
 
 func (x *Component) ProtoReflect() protoreflect.Message {
-	mi := &file_plugins_plugin_proto_msgTypes[11]
+	mi := &file_plugins_plugin_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1132,7 +1324,7 @@ func (x *Component) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Component.ProtoReflect.Descriptor instead.
 func (*Component) Descriptor() ([]byte, []int) {
-	return file_plugins_plugin_proto_rawDescGZIP(), []int{11}
+	return file_plugins_plugin_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *Component) GetId() string {
@@ -1192,7 +1384,7 @@ type Request struct {
 
 func (x *Request) Reset() {
 	*x = Request{}
-	mi := &file_plugins_plugin_proto_msgTypes[12]
+	mi := &file_plugins_plugin_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1204,7 +1396,7 @@ func (x *Request) String() string {
 func (*Request) ProtoMessage() {}
 
 func (x *Request) ProtoReflect() protoreflect.Message {
-	mi := &file_plugins_plugin_proto_msgTypes[12]
+	mi := &file_plugins_plugin_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1217,7 +1409,7 @@ func (x *Request) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Request.ProtoReflect.Descriptor instead.
 func (*Request) Descriptor() ([]byte, []int) {
-	return file_plugins_plugin_proto_rawDescGZIP(), []int{12}
+	return file_plugins_plugin_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *Request) GetCpuPercent() float64 {
@@ -1281,7 +1473,7 @@ type SharedMemory struct {
 
 func (x *SharedMemory) Reset() {
 	*x = SharedMemory{}
-	mi := &file_plugins_plugin_proto_msgTypes[13]
+	mi := &file_plugins_plugin_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1293,7 +1485,7 @@ func (x *SharedMemory) String() string {
 func (*SharedMemory) ProtoMessage() {}
 
 func (x *SharedMemory) ProtoReflect() protoreflect.Message {
-	mi := &file_plugins_plugin_proto_msgTypes[13]
+	mi := &file_plugins_plugin_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1306,7 +1498,7 @@ func (x *SharedMemory) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SharedMemory.ProtoReflect.Descriptor instead.
 func (*SharedMemory) Descriptor() ([]byte, []int) {
-	return file_plugins_plugin_proto_rawDescGZIP(), []int{13}
+	return file_plugins_plugin_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *SharedMemory) GetName() string {
@@ -1348,7 +1540,7 @@ type Input struct {
 
 func (x *Input) Reset() {
 	*x = Input{}
-	mi := &file_plugins_plugin_proto_msgTypes[14]
+	mi := &file_plugins_plugin_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1360,7 +1552,7 @@ func (x *Input) String() string {
 func (*Input) ProtoMessage() {}
 
 func (x *Input) ProtoReflect() protoreflect.Message {
-	mi := &file_plugins_plugin_proto_msgTypes[14]
+	mi := &file_plugins_plugin_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1373,7 +1565,7 @@ func (x *Input) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Input.ProtoReflect.Descriptor instead.
 func (*Input) Descriptor() ([]byte, []int) {
-	return file_plugins_plugin_proto_rawDescGZIP(), []int{14}
+	return file_plugins_plugin_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *Input) GetFrom() string {
@@ -1409,7 +1601,7 @@ type Rules struct {
 
 func (x *Rules) Reset() {
 	*x = Rules{}
-	mi := &file_plugins_plugin_proto_msgTypes[15]
+	mi := &file_plugins_plugin_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1421,7 +1613,7 @@ func (x *Rules) String() string {
 func (*Rules) ProtoMessage() {}
 
 func (x *Rules) ProtoReflect() protoreflect.Message {
-	mi := &file_plugins_plugin_proto_msgTypes[15]
+	mi := &file_plugins_plugin_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1434,7 +1626,7 @@ func (x *Rules) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Rules.ProtoReflect.Descriptor instead.
 func (*Rules) Descriptor() ([]byte, []int) {
-	return file_plugins_plugin_proto_rawDescGZIP(), []int{15}
+	return file_plugins_plugin_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *Rules) GetRequiredTags() []string {
@@ -1477,7 +1669,7 @@ type Worker struct {
 
 func (x *Worker) Reset() {
 	*x = Worker{}
-	mi := &file_plugins_plugin_proto_msgTypes[16]
+	mi := &file_plugins_plugin_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1489,7 +1681,7 @@ func (x *Worker) String() string {
 func (*Worker) ProtoMessage() {}
 
 func (x *Worker) ProtoReflect() protoreflect.Message {
-	mi := &file_plugins_plugin_proto_msgTypes[16]
+	mi := &file_plugins_plugin_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1502,7 +1694,7 @@ func (x *Worker) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Worker.ProtoReflect.Descriptor instead.
 func (*Worker) Descriptor() ([]byte, []int) {
-	return file_plugins_plugin_proto_rawDescGZIP(), []int{16}
+	return file_plugins_plugin_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *Worker) GetSupervisor() string {
@@ -1543,7 +1735,7 @@ type Costs struct {
 
 func (x *Costs) Reset() {
 	*x = Costs{}
-	mi := &file_plugins_plugin_proto_msgTypes[17]
+	mi := &file_plugins_plugin_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1555,7 +1747,7 @@ func (x *Costs) String() string {
 func (*Costs) ProtoMessage() {}
 
 func (x *Costs) ProtoReflect() protoreflect.Message {
-	mi := &file_plugins_plugin_proto_msgTypes[17]
+	mi := &file_plugins_plugin_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1568,7 +1760,7 @@ func (x *Costs) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Costs.ProtoReflect.Descriptor instead.
 func (*Costs) Descriptor() ([]byte, []int) {
-	return file_plugins_plugin_proto_rawDescGZIP(), []int{17}
+	return file_plugins_plugin_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *Costs) GetComponents() map[string]*ComponentCost {
@@ -1645,7 +1837,7 @@ type ComponentCost struct {
 
 func (x *ComponentCost) Reset() {
 	*x = ComponentCost{}
-	mi := &file_plugins_plugin_proto_msgTypes[18]
+	mi := &file_plugins_plugin_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1657,7 +1849,7 @@ func (x *ComponentCost) String() string {
 func (*ComponentCost) ProtoMessage() {}
 
 func (x *ComponentCost) ProtoReflect() protoreflect.Message {
-	mi := &file_plugins_plugin_proto_msgTypes[18]
+	mi := &file_plugins_plugin_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1670,7 +1862,7 @@ func (x *ComponentCost) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ComponentCost.ProtoReflect.Descriptor instead.
 func (*ComponentCost) Descriptor() ([]byte, []int) {
-	return file_plugins_plugin_proto_rawDescGZIP(), []int{18}
+	return file_plugins_plugin_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *ComponentCost) GetCpuMicros() float64 {
@@ -1708,7 +1900,7 @@ type StreamCost struct {
 
 func (x *StreamCost) Reset() {
 	*x = StreamCost{}
-	mi := &file_plugins_plugin_proto_msgTypes[19]
+	mi := &file_plugins_plugin_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1720,7 +1912,7 @@ func (x *StreamCost) String() string {
 func (*StreamCost) ProtoMessage() {}
 
 func (x *StreamCost) ProtoReflect() protoreflect.Message {
-	mi := &file_plugins_plugin_proto_msgTypes[19]
+	mi := &file_plugins_plugin_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1733,7 +1925,7 @@ func (x *StreamCost) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StreamCost.ProtoReflect.Descriptor instead.
 func (*StreamCost) Descriptor() ([]byte, []int) {
-	return file_plugins_plugin_proto_rawDescGZIP(), []int{19}
+	return file_plugins_plugin_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *StreamCost) GetFrom() string {
@@ -1778,15 +1970,464 @@ func (x *StreamCost) GetTaskShares() []float64 {
 	return nil
 }
 
+type Size struct {
+	state           protoimpl.MessageState `protogen:"open.v1"`
+	Workers         int32                  `protobuf:"varint,1,opt,name=workers,proto3" json:"workers,omitempty"`
+	Executors       map[string]int32       `protobuf:"bytes,2,rep,name=executors,proto3" json:"executors,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"varint,2,opt,name=value"`
+	MaxSpoutPending int32                  `protobuf:"varint,3,opt,name=max_spout_pending,json=maxSpoutPending,proto3" json:"max_spout_pending,omitempty"`
+	unknownFields   protoimpl.UnknownFields
+	sizeCache       protoimpl.SizeCache
+}
+
+func (x *Size) Reset() {
+	*x = Size{}
+	mi := &file_plugins_plugin_proto_msgTypes[22]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Size) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Size) ProtoMessage() {}
+
+func (x *Size) ProtoReflect() protoreflect.Message {
+	mi := &file_plugins_plugin_proto_msgTypes[22]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Size.ProtoReflect.Descriptor instead.
+func (*Size) Descriptor() ([]byte, []int) {
+	return file_plugins_plugin_proto_rawDescGZIP(), []int{22}
+}
+
+func (x *Size) GetWorkers() int32 {
+	if x != nil {
+		return x.Workers
+	}
+	return 0
+}
+
+func (x *Size) GetExecutors() map[string]int32 {
+	if x != nil {
+		return x.Executors
+	}
+	return nil
+}
+
+func (x *Size) GetMaxSpoutPending() int32 {
+	if x != nil {
+		return x.MaxSpoutPending
+	}
+	return 0
+}
+
+type Tuning struct {
+	state              protoimpl.MessageState `protogen:"open.v1"`
+	Utilization        float64                `protobuf:"fixed64,1,opt,name=utilization,proto3" json:"utilization,omitempty"`
+	Low                float64                `protobuf:"fixed64,2,opt,name=low,proto3" json:"low,omitempty"`
+	High               float64                `protobuf:"fixed64,3,opt,name=high,proto3" json:"high,omitempty"`
+	ExecutorsPerWorker int32                  `protobuf:"varint,4,opt,name=executors_per_worker,json=executorsPerWorker,proto3" json:"executors_per_worker,omitempty"`
+	FailShare          float64                `protobuf:"fixed64,5,opt,name=fail_share,json=failShare,proto3" json:"fail_share,omitempty"`
+	Rules              *RuleTuning            `protobuf:"bytes,6,opt,name=rules,proto3" json:"rules,omitempty"`
+	unknownFields      protoimpl.UnknownFields
+	sizeCache          protoimpl.SizeCache
+}
+
+func (x *Tuning) Reset() {
+	*x = Tuning{}
+	mi := &file_plugins_plugin_proto_msgTypes[23]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Tuning) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Tuning) ProtoMessage() {}
+
+func (x *Tuning) ProtoReflect() protoreflect.Message {
+	mi := &file_plugins_plugin_proto_msgTypes[23]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Tuning.ProtoReflect.Descriptor instead.
+func (*Tuning) Descriptor() ([]byte, []int) {
+	return file_plugins_plugin_proto_rawDescGZIP(), []int{23}
+}
+
+func (x *Tuning) GetUtilization() float64 {
+	if x != nil {
+		return x.Utilization
+	}
+	return 0
+}
+
+func (x *Tuning) GetLow() float64 {
+	if x != nil {
+		return x.Low
+	}
+	return 0
+}
+
+func (x *Tuning) GetHigh() float64 {
+	if x != nil {
+		return x.High
+	}
+	return 0
+}
+
+func (x *Tuning) GetExecutorsPerWorker() int32 {
+	if x != nil {
+		return x.ExecutorsPerWorker
+	}
+	return 0
+}
+
+func (x *Tuning) GetFailShare() float64 {
+	if x != nil {
+		return x.FailShare
+	}
+	return 0
+}
+
+func (x *Tuning) GetRules() *RuleTuning {
+	if x != nil {
+		return x.Rules
+	}
+	return nil
+}
+
+type RuleTuning struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Rise          float64                `protobuf:"fixed64,1,opt,name=rise,proto3" json:"rise,omitempty"`
+	Fall          float64                `protobuf:"fixed64,2,opt,name=fall,proto3" json:"fall,omitempty"`
+	Severity      int32                  `protobuf:"varint,3,opt,name=severity,proto3" json:"severity,omitempty"`
+	Capacity      float64                `protobuf:"fixed64,4,opt,name=capacity,proto3" json:"capacity,omitempty"`
+	IdleCapacity  float64                `protobuf:"fixed64,5,opt,name=idle_capacity,json=idleCapacity,proto3" json:"idle_capacity,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *RuleTuning) Reset() {
+	*x = RuleTuning{}
+	mi := &file_plugins_plugin_proto_msgTypes[24]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RuleTuning) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RuleTuning) ProtoMessage() {}
+
+func (x *RuleTuning) ProtoReflect() protoreflect.Message {
+	mi := &file_plugins_plugin_proto_msgTypes[24]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RuleTuning.ProtoReflect.Descriptor instead.
+func (*RuleTuning) Descriptor() ([]byte, []int) {
+	return file_plugins_plugin_proto_rawDescGZIP(), []int{24}
+}
+
+func (x *RuleTuning) GetRise() float64 {
+	if x != nil {
+		return x.Rise
+	}
+	return 0
+}
+
+func (x *RuleTuning) GetFall() float64 {
+	if x != nil {
+		return x.Fall
+	}
+	return 0
+}
+
+func (x *RuleTuning) GetSeverity() int32 {
+	if x != nil {
+		return x.Severity
+	}
+	return 0
+}
+
+func (x *RuleTuning) GetCapacity() float64 {
+	if x != nil {
+		return x.Capacity
+	}
+	return 0
+}
+
+func (x *RuleTuning) GetIdleCapacity() float64 {
+	if x != nil {
+		return x.IdleCapacity
+	}
+	return 0
+}
+
+type Reading struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Rate          float64                `protobuf:"fixed64,1,opt,name=rate,proto3" json:"rate,omitempty"`
+	FailRate      float64                `protobuf:"fixed64,2,opt,name=fail_rate,json=failRate,proto3" json:"fail_rate,omitempty"`
+	LatencyMillis *float64               `protobuf:"fixed64,3,opt,name=latency_millis,json=latencyMillis,proto3,oneof" json:"latency_millis,omitempty"`
+	InputRate     *float64               `protobuf:"fixed64,4,opt,name=input_rate,json=inputRate,proto3,oneof" json:"input_rate,omitempty"`
+	Lag           *float64               `protobuf:"fixed64,5,opt,name=lag,proto3,oneof" json:"lag,omitempty"`
+	Saturated     bool                   `protobuf:"varint,6,opt,name=saturated,proto3" json:"saturated,omitempty"`
+	CpuBound      bool                   `protobuf:"varint,7,opt,name=cpu_bound,json=cpuBound,proto3" json:"cpu_bound,omitempty"`
+	Components    []*ComponentReading    `protobuf:"bytes,8,rep,name=components,proto3" json:"components,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Reading) Reset() {
+	*x = Reading{}
+	mi := &file_plugins_plugin_proto_msgTypes[25]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Reading) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Reading) ProtoMessage() {}
+
+func (x *Reading) ProtoReflect() protoreflect.Message {
+	mi := &file_plugins_plugin_proto_msgTypes[25]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Reading.ProtoReflect.Descriptor instead.
+func (*Reading) Descriptor() ([]byte, []int) {
+	return file_plugins_plugin_proto_rawDescGZIP(), []int{25}
+}
+
+func (x *Reading) GetRate() float64 {
+	if x != nil {
+		return x.Rate
+	}
+	return 0
+}
+
+func (x *Reading) GetFailRate() float64 {
+	if x != nil {
+		return x.FailRate
+	}
+	return 0
+}
+
+func (x *Reading) GetLatencyMillis() float64 {
+	if x != nil && x.LatencyMillis != nil {
+		return *x.LatencyMillis
+	}
+	return 0
+}
+
+func (x *Reading) GetInputRate() float64 {
+	if x != nil && x.InputRate != nil {
+		return *x.InputRate
+	}
+	return 0
+}
+
+func (x *Reading) GetLag() float64 {
+	if x != nil && x.Lag != nil {
+		return *x.Lag
+	}
+	return 0
+}
+
+func (x *Reading) GetSaturated() bool {
+	if x != nil {
+		return x.Saturated
+	}
+	return false
+}
+
+func (x *Reading) GetCpuBound() bool {
+	if x != nil {
+		return x.CpuBound
+	}
+	return false
+}
+
+func (x *Reading) GetComponents() []*ComponentReading {
+	if x != nil {
+		return x.Components
+	}
+	return nil
+}
+
+type ComponentReading struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Rate          float64                `protobuf:"fixed64,1,opt,name=rate,proto3" json:"rate,omitempty"`
+	MeanCapacity  float64                `protobuf:"fixed64,2,opt,name=mean_capacity,json=meanCapacity,proto3" json:"mean_capacity,omitempty"`
+	MaxCapacity   float64                `protobuf:"fixed64,3,opt,name=max_capacity,json=maxCapacity,proto3" json:"max_capacity,omitempty"`
+	Partitions    int32                  `protobuf:"varint,4,opt,name=partitions,proto3" json:"partitions,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ComponentReading) Reset() {
+	*x = ComponentReading{}
+	mi := &file_plugins_plugin_proto_msgTypes[26]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ComponentReading) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ComponentReading) ProtoMessage() {}
+
+func (x *ComponentReading) ProtoReflect() protoreflect.Message {
+	mi := &file_plugins_plugin_proto_msgTypes[26]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ComponentReading.ProtoReflect.Descriptor instead.
+func (*ComponentReading) Descriptor() ([]byte, []int) {
+	return file_plugins_plugin_proto_rawDescGZIP(), []int{26}
+}
+
+func (x *ComponentReading) GetRate() float64 {
+	if x != nil {
+		return x.Rate
+	}
+	return 0
+}
+
+func (x *ComponentReading) GetMeanCapacity() float64 {
+	if x != nil {
+		return x.MeanCapacity
+	}
+	return 0
+}
+
+func (x *ComponentReading) GetMaxCapacity() float64 {
+	if x != nil {
+		return x.MaxCapacity
+	}
+	return 0
+}
+
+func (x *ComponentReading) GetPartitions() int32 {
+	if x != nil {
+		return x.Partitions
+	}
+	return 0
+}
+
+type Trial struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Size          *Size                  `protobuf:"bytes,1,opt,name=size,proto3" json:"size,omitempty"`
+	Rate          float64                `protobuf:"fixed64,2,opt,name=rate,proto3" json:"rate,omitempty"`
+	BusyMillis    []*Amount              `protobuf:"bytes,3,rep,name=busy_millis,json=busyMillis,proto3" json:"busy_millis,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Trial) Reset() {
+	*x = Trial{}
+	mi := &file_plugins_plugin_proto_msgTypes[27]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Trial) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Trial) ProtoMessage() {}
+
+func (x *Trial) ProtoReflect() protoreflect.Message {
+	mi := &file_plugins_plugin_proto_msgTypes[27]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Trial.ProtoReflect.Descriptor instead.
+func (*Trial) Descriptor() ([]byte, []int) {
+	return file_plugins_plugin_proto_rawDescGZIP(), []int{27}
+}
+
+func (x *Trial) GetSize() *Size {
+	if x != nil {
+		return x.Size
+	}
+	return nil
+}
+
+func (x *Trial) GetRate() float64 {
+	if x != nil {
+		return x.Rate
+	}
+	return 0
+}
+
+func (x *Trial) GetBusyMillis() []*Amount {
+	if x != nil {
+		return x.BusyMillis
+	}
+	return nil
+}
+
 var File_plugins_plugin_proto protoreflect.FileDescriptor
 
 const file_plugins_plugin_proto_rawDesc = "" +
 	"\n" +
 	"\x14plugins/plugin.proto\x12\x13stormvane.plugin.v1\"\x11\n" +
-	"\x0fDescribeRequest\"C\n" +
+	"\x0fDescribeRequest\"[\n" +
 	"\vDescription\x12\x18\n" +
 	"\asummary\x18\x01 \x01(\tR\asummary\x12\x1a\n" +
-	"\bstrategy\x18\x02 \x01(\bR\bstrategy\"\xe1\x06\n" +
+	"\bstrategy\x18\x02 \x01(\bR\bstrategy\x12\x16\n" +
+	"\x06scaler\x18\x03 \x01(\bR\x06scaler\"\xe1\x06\n" +
 	"\aProblem\x12)\n" +
 	"\x10same_supervisors\x18\x01 \x01(\bR\x0fsameSupervisors\x12A\n" +
 	"\vsupervisors\x18\x02 \x03(\v2\x1f.stormvane.plugin.v1.SupervisorR\vsupervisors\x12\x18\n" +
@@ -1822,7 +2463,22 @@ const file_plugins_plugin_proto_rawDesc = "" +
 	"\n" +
 	"NewWorkers\x12\x14\n" +
 	"\x05nodes\x18\x01 \x03(\x05R\x05nodes\x12\x16\n" +
-	"\x06counts\x18\x02 \x03(\x05R\x06counts\"\xd8\x01\n" +
+	"\x06counts\x18\x02 \x03(\x05R\x06counts\"\x83\x04\n" +
+	"\x06Sizing\x129\n" +
+	"\bsettings\x18\x01 \x01(\v2\x1d.stormvane.plugin.v1.SettingsR\bsettings\x12A\n" +
+	"\vsupervisors\x18\x02 \x03(\v2\x1f.stormvane.plugin.v1.SupervisorR\vsupervisors\x129\n" +
+	"\btopology\x18\x03 \x01(\v2\x1d.stormvane.plugin.v1.TopologyR\btopology\x12\x16\n" +
+	"\x06demand\x18\x04 \x01(\x01R\x06demand\x12%\n" +
+	"\x0elatency_millis\x18\x05 \x01(\x01R\rlatencyMillis\x12/\n" +
+	"\x05least\x18\x06 \x01(\v2\x19.stormvane.plugin.v1.SizeR\x05least\x12-\n" +
+	"\x04most\x18\a \x01(\v2\x19.stormvane.plugin.v1.SizeR\x04most\x123\n" +
+	"\x06tuning\x18\b \x01(\v2\x1b.stormvane.plugin.v1.TuningR\x06tuning\x128\n" +
+	"\breadings\x18\t \x03(\v2\x1c.stormvane.plugin.v1.ReadingR\breadings\x122\n" +
+	"\x06trials\x18\n" +
+	" \x03(\v2\x1a.stormvane.plugin.v1.TrialR\x06trials\"R\n" +
+	"\aScaling\x12-\n" +
+	"\x04size\x18\x01 \x01(\v2\x19.stormvane.plugin.v1.SizeR\x04size\x12\x18\n" +
+	"\areasons\x18\x02 \x03(\tR\areasons\"\xd8\x01\n" +
 	"\bSettings\x12\x1a\n" +
 	"\bstrategy\x18\x01 \x01(\tR\bstrategy\x12\x18\n" +
 	"\apacking\x18\x02 \x01(\tR\apacking\x12\x12\n" +
@@ -1879,7 +2535,7 @@ const file_plugins_plugin_proto_rawDesc = "" +
 	"\x05costs\x18\f \x01(\v2\x1a.stormvane.plugin.v1.CostsR\x05costs\x12 \n" +
 	"\tcut_after\x18\r \x01(\x03H\x00R\bcutAfter\x88\x01\x01B\f\n" +
 	"\n" +
-	"_cut_after\"\xcf\x03\n" +
+	"_cut_after\"\xa8\x04\n" +
 	"\x10TopologySettings\x12\x1a\n" +
 	"\bstrategy\x18\x01 \x01(\tR\bstrategy\x12'\n" +
 	"\x0funiform_shuffle\x18\x02 \x01(\bR\x0euniformShuffle\x12+\n" +
@@ -1892,7 +2548,9 @@ const file_plugins_plugin_proto_rawDesc = "" +
 	"\vmax_heap_mb\x18\t \x01(\x01R\tmaxHeapMb\x125\n" +
 	"\x17one_executor_per_worker\x18\n" +
 	" \x01(\bR\x14oneExecutorPerWorker\x127\n" +
-	"\x18one_component_per_worker\x18\v \x01(\bR\x15oneComponentPerWorker\"\xeb\x01\n" +
+	"\x18one_component_per_worker\x18\v \x01(\bR\x15oneComponentPerWorker\x12+\n" +
+	"\x11submitted_workers\x18\f \x01(\x05R\x10submittedWorkers\x12*\n" +
+	"\x11max_spout_pending\x18\r \x01(\x05R\x0fmaxSpoutPending\"\xeb\x01\n" +
 	"\tComponent\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04kind\x18\x02 \x01(\tR\x04kind\x12\x1c\n" +
@@ -1962,11 +2620,62 @@ const file_plugins_plugin_proto_rawDesc = "" +
 	"out_per_in\x18\x04 \x01(\x01R\boutPerIn\x12\x14\n" +
 	"\x05bytes\x18\x05 \x01(\x01R\x05bytes\x12\x1f\n" +
 	"\vtask_shares\x18\x06 \x03(\x01R\n" +
-	"taskShares2\\\n" +
+	"taskShares\"\xd2\x01\n" +
+	"\x04Size\x12\x18\n" +
+	"\aworkers\x18\x01 \x01(\x05R\aworkers\x12F\n" +
+	"\texecutors\x18\x02 \x03(\v2(.stormvane.plugin.v1.Size.ExecutorsEntryR\texecutors\x12*\n" +
+	"\x11max_spout_pending\x18\x03 \x01(\x05R\x0fmaxSpoutPending\x1a<\n" +
+	"\x0eExecutorsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\x05R\x05value:\x028\x01\"\xd8\x01\n" +
+	"\x06Tuning\x12 \n" +
+	"\vutilization\x18\x01 \x01(\x01R\vutilization\x12\x10\n" +
+	"\x03low\x18\x02 \x01(\x01R\x03low\x12\x12\n" +
+	"\x04high\x18\x03 \x01(\x01R\x04high\x120\n" +
+	"\x14executors_per_worker\x18\x04 \x01(\x05R\x12executorsPerWorker\x12\x1d\n" +
+	"\n" +
+	"fail_share\x18\x05 \x01(\x01R\tfailShare\x125\n" +
+	"\x05rules\x18\x06 \x01(\v2\x1f.stormvane.plugin.v1.RuleTuningR\x05rules\"\x91\x01\n" +
+	"\n" +
+	"RuleTuning\x12\x12\n" +
+	"\x04rise\x18\x01 \x01(\x01R\x04rise\x12\x12\n" +
+	"\x04fall\x18\x02 \x01(\x01R\x04fall\x12\x1a\n" +
+	"\bseverity\x18\x03 \x01(\x05R\bseverity\x12\x1a\n" +
+	"\bcapacity\x18\x04 \x01(\x01R\bcapacity\x12#\n" +
+	"\ridle_capacity\x18\x05 \x01(\x01R\fidleCapacity\"\xcd\x02\n" +
+	"\aReading\x12\x12\n" +
+	"\x04rate\x18\x01 \x01(\x01R\x04rate\x12\x1b\n" +
+	"\tfail_rate\x18\x02 \x01(\x01R\bfailRate\x12*\n" +
+	"\x0elatency_millis\x18\x03 \x01(\x01H\x00R\rlatencyMillis\x88\x01\x01\x12\"\n" +
+	"\n" +
+	"input_rate\x18\x04 \x01(\x01H\x01R\tinputRate\x88\x01\x01\x12\x15\n" +
+	"\x03lag\x18\x05 \x01(\x01H\x02R\x03lag\x88\x01\x01\x12\x1c\n" +
+	"\tsaturated\x18\x06 \x01(\bR\tsaturated\x12\x1b\n" +
+	"\tcpu_bound\x18\a \x01(\bR\bcpuBound\x12E\n" +
+	"\n" +
+	"components\x18\b \x03(\v2%.stormvane.plugin.v1.ComponentReadingR\n" +
+	"componentsB\x11\n" +
+	"\x0f_latency_millisB\r\n" +
+	"\v_input_rateB\x06\n" +
+	"\x04_lag\"\x8e\x01\n" +
+	"\x10ComponentReading\x12\x12\n" +
+	"\x04rate\x18\x01 \x01(\x01R\x04rate\x12#\n" +
+	"\rmean_capacity\x18\x02 \x01(\x01R\fmeanCapacity\x12!\n" +
+	"\fmax_capacity\x18\x03 \x01(\x01R\vmaxCapacity\x12\x1e\n" +
+	"\n" +
+	"partitions\x18\x04 \x01(\x05R\n" +
+	"partitions\"\x88\x01\n" +
+	"\x05Trial\x12-\n" +
+	"\x04size\x18\x01 \x01(\v2\x19.stormvane.plugin.v1.SizeR\x04size\x12\x12\n" +
+	"\x04rate\x18\x02 \x01(\x01R\x04rate\x12<\n" +
+	"\vbusy_millis\x18\x03 \x03(\v2\x1b.stormvane.plugin.v1.AmountR\n" +
+	"busyMillis2\\\n" +
 	"\x06Plugin\x12R\n" +
 	"\bDescribe\x12$.stormvane.plugin.v1.DescribeRequest\x1a .stormvane.plugin.v1.Description2Q\n" +
 	"\bStrategy\x12E\n" +
-	"\x05Place\x12\x1c.stormvane.plugin.v1.Problem\x1a\x1e.stormvane.plugin.v1.PlacementB6Z4github.com/stormvane/stormvane/plugins/internal/wireb\x06proto3"
+	"\x05Place\x12\x1c.stormvane.plugin.v1.Problem\x1a\x1e.stormvane.plugin.v1.Placement2L\n" +
+	"\x06Scaler\x12B\n" +
+	"\x05Scale\x12\x1b.stormvane.plugin.v1.Sizing\x1a\x1c.stormvane.plugin.v1.ScalingB6Z4github.com/stormvane/stormvane/plugins/internal/wireb\x06proto3"
 
 var (
 	file_plugins_plugin_proto_rawDescOnce sync.Once
@@ -1980,64 +2689,89 @@ func file_plugins_plugin_proto_rawDescGZIP() []byte {
 	return file_plugins_plugin_proto_rawDescData
 }
 
-var file_plugins_plugin_proto_msgTypes = make([]protoimpl.MessageInfo, 21)
+var file_plugins_plugin_proto_msgTypes = make([]protoimpl.MessageInfo, 30)
 var file_plugins_plugin_proto_goTypes = []any{
 	(*DescribeRequest)(nil),  // 0: stormvane.plugin.v1.DescribeRequest
 	(*Description)(nil),      // 1: stormvane.plugin.v1.Description
 	(*Problem)(nil),          // 2: stormvane.plugin.v1.Problem
 	(*Placement)(nil),        // 3: stormvane.plugin.v1.Placement
 	(*NewWorkers)(nil),       // 4: stormvane.plugin.v1.NewWorkers
-	(*Settings)(nil),         // 5: stormvane.plugin.v1.Settings
-	(*Supervisor)(nil),       // 6: stormvane.plugin.v1.Supervisor
-	(*Amount)(nil),           // 7: stormvane.plugin.v1.Amount
-	(*MeasuredCPU)(nil),      // 8: stormvane.plugin.v1.MeasuredCPU
-	(*Topology)(nil),         // 9: stormvane.plugin.v1.Topology
-	(*TopologySettings)(nil), // 10: stormvane.plugin.v1.TopologySettings
-	(*Component)(nil),        // 11: stormvane.plugin.v1.Component
-	(*Request)(nil),          // 12: stormvane.plugin.v1.Request
-	(*SharedMemory)(nil),     // 13: stormvane.plugin.v1.SharedMemory
-	(*Input)(nil),            // 14: stormvane.plugin.v1.Input
-	(*Rules)(nil),            // 15: stormvane.plugin.v1.Rules
-	(*Worker)(nil),           // 16: stormvane.plugin.v1.Worker
-	(*Costs)(nil),            // 17: stormvane.plugin.v1.Costs
-	(*ComponentCost)(nil),    // 18: stormvane.plugin.v1.ComponentCost
-	(*StreamCost)(nil),       // 19: stormvane.plugin.v1.StreamCost
-	nil,                      // 20: stormvane.plugin.v1.Costs.ComponentsEntry
+	(*Sizing)(nil),           // 5: stormvane.plugin.v1.Sizing
+	(*Scaling)(nil),          // 6: stormvane.plugin.v1.Scaling
+	(*Settings)(nil),         // 7: stormvane.plugin.v1.Settings
+	(*Supervisor)(nil),       // 8: stormvane.plugin.v1.Supervisor
+	(*Amount)(nil),           // 9: stormvane.plugin.v1.Amount
+	(*MeasuredCPU)(nil),      // 10: stormvane.plugin.v1.MeasuredCPU
+	(*Topology)(nil),         // 11: stormvane.plugin.v1.Topology
+	(*TopologySettings)(nil), // 12: stormvane.plugin.v1.TopologySettings
+	(*Component)(nil),        // 13: stormvane.plugin.v1.Component
+	(*Request)(nil),          // 14: stormvane.plugin.v1.Request
+	(*SharedMemory)(nil),     // 15: stormvane.plugin.v1.SharedMemory
+	(*Input)(nil),            // 16: stormvane.plugin.v1.Input
+	(*Rules)(nil),            // 17: stormvane.plugin.v1.Rules
+	(*Worker)(nil),           // 18: stormvane.plugin.v1.Worker
+	(*Costs)(nil),            // 19: stormvane.plugin.v1.Costs
+	(*ComponentCost)(nil),    // 20: stormvane.plugin.v1.ComponentCost
+	(*StreamCost)(nil),       // 21: stormvane.plugin.v1.StreamCost
+	(*Size)(nil),             // 22: stormvane.plugin.v1.Size
+	(*Tuning)(nil),           // 23: stormvane.plugin.v1.Tuning
+	(*RuleTuning)(nil),       // 24: stormvane.plugin.v1.RuleTuning
+	(*Reading)(nil),          // 25: stormvane.plugin.v1.Reading
+	(*ComponentReading)(nil), // 26: stormvane.plugin.v1.ComponentReading
+	(*Trial)(nil),            // 27: stormvane.plugin.v1.Trial
+	nil,                      // 28: stormvane.plugin.v1.Costs.ComponentsEntry
+	nil,                      // 29: stormvane.plugin.v1.Size.ExecutorsEntry
 }
 var file_plugins_plugin_proto_depIdxs = []int32{
-	6,  // 0: stormvane.plugin.v1.Problem.supervisors:type_name -> stormvane.plugin.v1.Supervisor
-	5,  // 1: stormvane.plugin.v1.Problem.settings:type_name -> stormvane.plugin.v1.Settings
-	9,  // 2: stormvane.plugin.v1.Problem.topology:type_name -> stormvane.plugin.v1.Topology
+	8,  // 0: stormvane.plugin.v1.Problem.supervisors:type_name -> stormvane.plugin.v1.Supervisor
+	7,  // 1: stormvane.plugin.v1.Problem.settings:type_name -> stormvane.plugin.v1.Settings
+	11, // 2: stormvane.plugin.v1.Problem.topology:type_name -> stormvane.plugin.v1.Topology
 	4,  // 3: stormvane.plugin.v1.Problem.live:type_name -> stormvane.plugin.v1.NewWorkers
-	16, // 4: stormvane.plugin.v1.Problem.staying:type_name -> stormvane.plugin.v1.Worker
+	18, // 4: stormvane.plugin.v1.Problem.staying:type_name -> stormvane.plugin.v1.Worker
 	4,  // 5: stormvane.plugin.v1.Problem.hidden:type_name -> stormvane.plugin.v1.NewWorkers
 	4,  // 6: stormvane.plugin.v1.Problem.feasible:type_name -> stormvane.plugin.v1.NewWorkers
 	4,  // 7: stormvane.plugin.v1.Placement.workers:type_name -> stormvane.plugin.v1.NewWorkers
-	7,  // 8: stormvane.plugin.v1.Supervisor.generic:type_name -> stormvane.plugin.v1.Amount
-	8,  // 9: stormvane.plugin.v1.Supervisor.measured:type_name -> stormvane.plugin.v1.MeasuredCPU
-	7,  // 10: stormvane.plugin.v1.MeasuredCPU.topologies:type_name -> stormvane.plugin.v1.Amount
-	10, // 11: stormvane.plugin.v1.Topology.settings:type_name -> stormvane.plugin.v1.TopologySettings
-	11, // 12: stormvane.plugin.v1.Topology.components:type_name -> stormvane.plugin.v1.Component
-	16, // 13: stormvane.plugin.v1.Topology.workers:type_name -> stormvane.plugin.v1.Worker
-	16, // 14: stormvane.plugin.v1.Topology.previous:type_name -> stormvane.plugin.v1.Worker
-	17, // 15: stormvane.plugin.v1.Topology.costs:type_name -> stormvane.plugin.v1.Costs
-	12, // 16: stormvane.plugin.v1.Component.request:type_name -> stormvane.plugin.v1.Request
-	14, // 17: stormvane.plugin.v1.Component.inputs:type_name -> stormvane.plugin.v1.Input
-	15, // 18: stormvane.plugin.v1.Component.rules:type_name -> stormvane.plugin.v1.Rules
-	7,  // 19: stormvane.plugin.v1.Request.generic:type_name -> stormvane.plugin.v1.Amount
-	13, // 20: stormvane.plugin.v1.Request.shared:type_name -> stormvane.plugin.v1.SharedMemory
-	20, // 21: stormvane.plugin.v1.Costs.components:type_name -> stormvane.plugin.v1.Costs.ComponentsEntry
-	19, // 22: stormvane.plugin.v1.Costs.streams:type_name -> stormvane.plugin.v1.StreamCost
-	18, // 23: stormvane.plugin.v1.Costs.ComponentsEntry.value:type_name -> stormvane.plugin.v1.ComponentCost
-	0,  // 24: stormvane.plugin.v1.Plugin.Describe:input_type -> stormvane.plugin.v1.DescribeRequest
-	2,  // 25: stormvane.plugin.v1.Strategy.Place:input_type -> stormvane.plugin.v1.Problem
-	1,  // 26: stormvane.plugin.v1.Plugin.Describe:output_type -> stormvane.plugin.v1.Description
-	3,  // 27: stormvane.plugin.v1.Strategy.Place:output_type -> stormvane.plugin.v1.Placement
-	26, // [26:28] is the sub-list for method output_type
-	24, // [24:26] is the sub-list for method input_type
-	24, // [24:24] is the sub-list for extension type_name
-	24, // [24:24] is the sub-list for extension extendee
-	0,  // [0:24] is the sub-list for field type_name
+	7,  // 8: stormvane.plugin.v1.Sizing.settings:type_name -> stormvane.plugin.v1.Settings
+	8,  // 9: stormvane.plugin.v1.Sizing.supervisors:type_name -> stormvane.plugin.v1.Supervisor
+	11, // 10: stormvane.plugin.v1.Sizing.topology:type_name -> stormvane.plugin.v1.Topology
+	22, // 11: stormvane.plugin.v1.Sizing.least:type_name -> stormvane.plugin.v1.Size
+	22, // 12: stormvane.plugin.v1.Sizing.most:type_name -> stormvane.plugin.v1.Size
+	23, // 13: stormvane.plugin.v1.Sizing.tuning:type_name -> stormvane.plugin.v1.Tuning
+	25, // 14: stormvane.plugin.v1.Sizing.readings:type_name -> stormvane.plugin.v1.Reading
+	27, // 15: stormvane.plugin.v1.Sizing.trials:type_name -> stormvane.plugin.v1.Trial
+	22, // 16: stormvane.plugin.v1.Scaling.size:type_name -> stormvane.plugin.v1.Size
+	9,  // 17: stormvane.plugin.v1.Supervisor.generic:type_name -> stormvane.plugin.v1.Amount
+	10, // 18: stormvane.plugin.v1.Supervisor.measured:type_name -> stormvane.plugin.v1.MeasuredCPU
+	9,  // 19: stormvane.plugin.v1.MeasuredCPU.topologies:type_name -> stormvane.plugin.v1.Amount
+	12, // 20: stormvane.plugin.v1.Topology.settings:type_name -> stormvane.plugin.v1.TopologySettings
+	13, // 21: stormvane.plugin.v1.Topology.components:type_name -> stormvane.plugin.v1.Component
+	18, // 22: stormvane.plugin.v1.Topology.workers:type_name -> stormvane.plugin.v1.Worker
+	18, // 23: stormvane.plugin.v1.Topology.previous:type_name -> stormvane.plugin.v1.Worker
+	19, // 24: stormvane.plugin.v1.Topology.costs:type_name -> stormvane.plugin.v1.Costs
+	14, // 25: stormvane.plugin.v1.Component.request:type_name -> stormvane.plugin.v1.Request
+	16, // 26: stormvane.plugin.v1.Component.inputs:type_name -> stormvane.plugin.v1.Input
+	17, // 27: stormvane.plugin.v1.Component.rules:type_name -> stormvane.plugin.v1.Rules
+	9,  // 28: stormvane.plugin.v1.Request.generic:type_name -> stormvane.plugin.v1.Amount
+	15, // 29: stormvane.plugin.v1.Request.shared:type_name -> stormvane.plugin.v1.SharedMemory
+	28, // 30: stormvane.plugin.v1.Costs.components:type_name -> stormvane.plugin.v1.Costs.ComponentsEntry
+	21, // 31: stormvane.plugin.v1.Costs.streams:type_name -> stormvane.plugin.v1.StreamCost
+	29, // 32: stormvane.plugin.v1.Size.executors:type_name -> stormvane.plugin.v1.Size.ExecutorsEntry
+	24, // 33: stormvane.plugin.v1.Tuning.rules:type_name -> stormvane.plugin.v1.RuleTuning
+	26, // 34: stormvane.plugin.v1.Reading.components:type_name -> stormvane.plugin.v1.ComponentReading
+	22, // 35: stormvane.plugin.v1.Trial.size:type_name -> stormvane.plugin.v1.Size
+	9,  // 36: stormvane.plugin.v1.Trial.busy_millis:type_name -> stormvane.plugin.v1.Amount
+	20, // 37: stormvane.plugin.v1.Costs.ComponentsEntry.value:type_name -> stormvane.plugin.v1.ComponentCost
+	0,  // 38: stormvane.plugin.v1.Plugin.Describe:input_type -> stormvane.plugin.v1.DescribeRequest
+	2,  // 39: stormvane.plugin.v1.Strategy.Place:input_type -> stormvane.plugin.v1.Problem
+	5,  // 40: stormvane.plugin.v1.Scaler.Scale:input_type -> stormvane.plugin.v1.Sizing
+	1,  // 41: stormvane.plugin.v1.Plugin.Describe:output_type -> stormvane.plugin.v1.Description
+	3,  // 42: stormvane.plugin.v1.Strategy.Place:output_type -> stormvane.plugin.v1.Placement
+	6,  // 43: stormvane.plugin.v1.Scaler.Scale:output_type -> stormvane.plugin.v1.Scaling
+	41, // [41:44] is the sub-list for method output_type
+	38, // [38:41] is the sub-list for method input_type
+	38, // [38:38] is the sub-list for extension type_name
+	38, // [38:38] is the sub-list for extension extendee
+	0,  // [0:38] is the sub-list for field type_name
 }
 
 func init() { file_plugins_plugin_proto_init() }
@@ -2045,16 +2779,17 @@ func file_plugins_plugin_proto_init() {
 	if File_plugins_plugin_proto != nil {
 		return
 	}
-	file_plugins_plugin_proto_msgTypes[9].OneofWrappers = []any{}
+	file_plugins_plugin_proto_msgTypes[11].OneofWrappers = []any{}
+	file_plugins_plugin_proto_msgTypes[25].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_plugins_plugin_proto_rawDesc), len(file_plugins_plugin_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   21,
+			NumMessages:   30,
 			NumExtensions: 0,
-			NumServices:   2,
+			NumServices:   3,
 		},
 		GoTypes:           file_plugins_plugin_proto_goTypes,
 		DependencyIndexes: file_plugins_plugin_proto_depIdxs,

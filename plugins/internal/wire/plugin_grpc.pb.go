@@ -233,3 +233,107 @@ var Strategy_ServiceDesc = grpc.ServiceDesc{
 	Streams:  []grpc.StreamDesc{},
 	Metadata: "plugins/plugin.proto",
 }
+
+const (
+	Scaler_Scale_FullMethodName = "/stormvane.plugin.v1.Scaler/Scale"
+)
+
+// ScalerClient is the client API for Scaler service.
+//
+// For semantics around ctx use and closing/ending streaming RPCs, please refer to https://pkg.go.dev/google.golang.org/grpc/?tab=doc#ClientConn.NewStream.
+type ScalerClient interface {
+	// Says how large a topology should be now. The optimizer's guards decide how much of that is carried out, and when.
+	Scale(ctx context.Context, in *Sizing, opts ...grpc.CallOption) (*Scaling, error)
+}
+
+type scalerClient struct {
+	cc grpc.ClientConnInterface
+}
+
+func NewScalerClient(cc grpc.ClientConnInterface) ScalerClient {
+	return &scalerClient{cc}
+}
+
+func (c *scalerClient) Scale(ctx context.Context, in *Sizing, opts ...grpc.CallOption) (*Scaling, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(Scaling)
+	err := c.cc.Invoke(ctx, Scaler_Scale_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+// ScalerServer is the server API for Scaler service.
+// All implementations must embed UnimplementedScalerServer
+// for forward compatibility.
+type ScalerServer interface {
+	// Says how large a topology should be now. The optimizer's guards decide how much of that is carried out, and when.
+	Scale(context.Context, *Sizing) (*Scaling, error)
+	mustEmbedUnimplementedScalerServer()
+}
+
+// UnimplementedScalerServer must be embedded to have
+// forward compatible implementations.
+//
+// NOTE: this should be embedded by value instead of pointer to avoid a nil
+// pointer dereference when methods are called.
+type UnimplementedScalerServer struct{}
+
+func (UnimplementedScalerServer) Scale(context.Context, *Sizing) (*Scaling, error) {
+	return nil, status.Error(codes.Unimplemented, "method Scale not implemented")
+}
+func (UnimplementedScalerServer) mustEmbedUnimplementedScalerServer() {}
+func (UnimplementedScalerServer) testEmbeddedByValue()                {}
+
+// UnsafeScalerServer may be embedded to opt out of forward compatibility for this service.
+// Use of this interface is not recommended, as added methods to ScalerServer will
+// result in compilation errors.
+type UnsafeScalerServer interface {
+	mustEmbedUnimplementedScalerServer()
+}
+
+func RegisterScalerServer(s grpc.ServiceRegistrar, srv ScalerServer) {
+	// If the following call panics, it indicates UnimplementedScalerServer was
+	// embedded by pointer and is nil.  This will cause panics if an
+	// unimplemented method is ever invoked, so we test this at initialization
+	// time to prevent it from happening at runtime later due to I/O.
+	if t, ok := srv.(interface{ testEmbeddedByValue() }); ok {
+		t.testEmbeddedByValue()
+	}
+	s.RegisterService(&Scaler_ServiceDesc, srv)
+}
+
+func _Scaler_Scale_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(Sizing)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(ScalerServer).Scale(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: Scaler_Scale_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(ScalerServer).Scale(ctx, req.(*Sizing))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+// Scaler_ServiceDesc is the grpc.ServiceDesc for Scaler service.
+// It's only intended for direct use with grpc.RegisterService,
+// and not to be introspected or modified (even as a copy)
+var Scaler_ServiceDesc = grpc.ServiceDesc{
+	ServiceName: "stormvane.plugin.v1.Scaler",
+	HandlerType: (*ScalerServer)(nil),
+	Methods: []grpc.MethodDesc{
+		{
+			MethodName: "Scale",
+			Handler:    _Scaler_Scale_Handler,
+		},
+	},
+	Streams:  []grpc.StreamDesc{},
+	Metadata: "plugins/plugin.proto",
+}

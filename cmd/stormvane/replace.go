@@ -1,0 +1,90 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/stormvane/stormvane/internal/api"
+	"github.com/stormvane/stormvane/scheduler"
+)
+
+func replaceCommand() *cobra.Command {
+	var where location
+	var request api.ReplaceRequest
+	var wait bool
+	command := &cobra.Command{
+		Use:   "replace TOPOLOGY",
+		Short: "Have a copy with more tasks take over from a running topology",
+		Long: "Submit a copy of a running topology with another parallelism, which a rebalance cannot raise beyond the tasks, and have it\n" +
+			"take over. The original is killed only after the copy has processed tuples, and goes on otherwise. The copy gets a new name.",
+		Example: "  stormvane replace word-count -e split=16 -e count=8 --workers 4 --storm-home /opt/storm --owner-agrees --apply --wait",
+		Args:    cobra.ExactArgs(1),
+		RunE: func(command *cobra.Command, args []string) error {
+			if err := request.Validate(); err != nil {
+				return badInput{err}
+			}
+			if command.Flags().Changed("workers") && request.Workers == 0 {
+				return badInputf("a topology needs a worker")
+			}
+			client, err := where.connect()
+			if err != nil {
+				return err
+			}
+			result, err := client.Replace(command.Context(), args[0], request)
+			if err == nil && request.Apply {
+				result.Action, err = watchReplacement(command.Context(), client, result, wait)
+			}
+			if err == nil {
+				err = show(command, result, printReplacement)
+			}
+			if err == nil && result.Action != nil && result.Action.Stage == "abandoned" {
+				err = fmt.Errorf("%s was not replaced", result.Topology)
+			}
+			return err
+		},
+	}
+	where.addOptimizerFlags(command)
+	flags := command.Flags()
+	flags.StringToIntVarP(&request.Executors, "executors", "e", nil, "`COMPONENT=N`, which also gets as many tasks; may be repeated")
+	flags.IntVarP(&request.Workers, "workers", "n", 0, "the copy's `number` of workers (default as now)")
+	flags.StringVar(&request.Mode, "mode", "", "handover pauses for a moment, and overlap repeats tuples instead (default handover)")
+	flags.BoolVar(&request.Consent, "owner-agrees", false, consentHelp)
+	flags.BoolVar(&request.Apply, "apply", false, "order the replacement")
+	flags.BoolVar(&wait, "wait", false, "return only when it has ended")
+	addJSONFlag(command)
+	return command
+}
+
+// watchReplacement returns the action once the record has it or, if asked to, once it has ended.
+func watchReplacement(ctx context.Context, client *api.Client, r api.Replacement, untilEnd bool) (action *api.Action, err error) {
+	err = watchStatus(ctx, client, func(status api.Status) bool {
+		i := slices.IndexFunc(status.Actions, func(a api.Action) bool {
+			return scheduler.Family(a.Topology) == scheduler.Family(r.Topology) && a.Began.Equal(r.Ordered)
+		})
+		if action = nil; i >= 0 {
+			action = &status.Actions[i]
+		}
+		return action == nil || !action.Pending && (!untilEnd || !action.CooldownUntil.IsZero())
+	})
+	if err == nil && action == nil {
+		err = errNotRecorded
+	}
+	return action, err
+}
+
+func printReplacement(p *page, r api.Replacement) {
+	p.line("A copy of %s, with %s, takes over by %s.", r.Topology, r.To.Changes(r.From), r.Mode)
+	switch a := r.Action; {
+	case a == nil:
+		p.line("Nothing was changed. Add --apply to order this.")
+	case a.CooldownUntil.IsZero():
+		p.line("Action %s is at the stage %s. `stormvane history %s` follows it.", a.ID, a.Stage, r.Topology)
+	default:
+		p.line("Action %s ended after %s: %s. %s", a.ID, a.Since.Sub(a.Began).Round(time.Second), a.Stage, strings.Join(a.Reasons, " "))
+	}
+}
