@@ -32,8 +32,8 @@ func simulateCommand() *cobra.Command {
 			if err != nil {
 				return badInput{err}
 			}
-			inputs := simulation.Inputs{Policies: []string{"rate", "rules", "doubling"}, Strategies: strategyNames(), Trace: tracePath}
-			scenario, err := simulation.Read(args[0], inputs)
+			policies := slices.Sorted(maps.Keys(optimizer.BuiltInScalers()))
+			scenario, err := simulation.Read(args[0], simulation.Inputs{Policies: policies, Strategies: strategyNames(), Trace: tracePath})
 			if err != nil {
 				return badInput{err}
 			}
@@ -85,7 +85,8 @@ func savePlot(report *simulation.Report, path string, format simulation.Format) 
 }
 
 func printSimulation(p *page, report *simulation.Report) {
-	p.line("Simulated %.1f hours. Savings are against %d fixed executors, sized for %.0f tuples/s.", report.Hours, report.FixedExecutors, report.FixedRate)
+	p.line("Simulated %.1f hours. Savings are against %d fixed executors, sized for %.0f tuples/s.",
+		report.Hours, report.FixedExecutors, report.FixedRate)
 	p.line("")
 	rows := [][]string{{"POLICY", "DEMAND MET", "EXECUTOR-HOURS", "SAVING", "WORKER-HOURS", "ACTIONS", "LARGEST BACKLOG", "AT THE END"}}
 	var checks [][]string

@@ -57,10 +57,11 @@ func (r *Report) views() []view {
 
 // Plot draws the load against each policy's capacity, and below it their executors.
 func (r *Report) Plot(out io.Writer, format Format) error {
-	const width, height, margin = 12 * vg.Inch, 7 * vg.Inch, 12
+	const width, height, margin, legendStrip = 12 * vg.Inch, 7 * vg.Inch, 12, 0.11
 	plots := make([][]*plot.Plot, 2)
-	for _, v := range r.views() {
-		rates, executors := r.panels(v)
+	views := r.views()
+	for _, v := range views {
+		rates, executors := r.panels(v, legendStrip*float64(len(views)))
 		plots[0], plots[1] = append(plots[0], rates), append(plots[1], executors)
 	}
 	var canvas vg.CanvasWriterTo
@@ -75,8 +76,8 @@ func (r *Report) Plot(out io.Writer, format Format) error {
 	page := draw.New(canvas)
 	page.SetColor(color.White)
 	page.Fill(page.Path())
-	tiles := draw.Tiles{Rows: 2, Cols: len(plots[0]), PadX: 2 * margin, PadY: margin, PadTop: margin, PadBottom: margin, PadLeft: margin, PadRight: margin}
-	for row, areas := range plot.Align(plots, tiles, page) {
+	tiles := draw.Tiles{Rows: 2, Cols: len(plots[0]), PadX: margin, PadY: margin}
+	for row, areas := range plot.Align(plots, tiles, draw.Crop(page, margin, -margin, margin, -margin)) {
 		for column, area := range areas {
 			plots[row][column].Draw(area)
 		}
@@ -85,7 +86,7 @@ func (r *Report) Plot(out io.Writer, format Format) error {
 	return err
 }
 
-func (r *Report) panels(v view) (rates, executors *plot.Plot) {
+func (r *Report) panels(v view, legendStrip float64) (rates, executors *plot.Plot) {
 	unit, hoursEach := "Hours", 1.0
 	if r.Hours > 72 {
 		unit, hoursEach = "Days", 24
@@ -116,9 +117,9 @@ func (r *Report) panels(v view) (rates, executors *plot.Plot) {
 		executors.Add(line(func(m moment) float64 { return m.executors }))
 	}
 	// The legend gets a strip of its own on the right.
-	const headroom, legendStrip = 1.08, 0.12
+	const headroom = 1.08
 	for _, p := range []*plot.Plot{rates, executors} {
-		p.Y.Min, p.Y.Max = 0, max(1, headroom*p.Y.Max)
+		p.X.Min, p.Y.Min, p.Y.Max = math.Floor(p.X.Min), 0, max(1, headroom*p.Y.Max)
 		p.X.Tick.Marker, p.Y.Tick.Marker = roundTicks(p.X.Max), roundTicks(p.Y.Max)
 		p.X.Max += legendStrip * (p.X.Max - p.X.Min)
 	}

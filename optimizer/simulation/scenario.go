@@ -18,6 +18,7 @@ import (
 
 	"github.com/stormvane/stormvane/internal/settings"
 	"github.com/stormvane/stormvane/optimizer/internal/world"
+	"github.com/stormvane/stormvane/scheduler"
 )
 
 // Fixed is the policy that never scales, and is sized from the true costs for all but a thousandth of the time.
@@ -80,8 +81,10 @@ func parse(name string, content []byte, inputs Inputs) (*Scenario, error) {
 	if err := decoder.Decode(&further); !errors.Is(err, io.EOF) && (err != nil || further.Content[0].Tag != "!!null") {
 		return nil, fmt.Errorf("%s holds more than one YAML document: keep one", name)
 	}
+	// Advice on placement changes no result, and its searches would take most of a run's time.
+	unlessSet := map[string]string{"stormvane.relocate": string(scheduler.Off)}
 	s := &Scenario{
-		cluster:  world.Config{Step: 10 * time.Second, Restart: 10 * time.Second, Settings: map[string]string{}},
+		cluster:  world.Config{Step: 10 * time.Second, Restart: 10 * time.Second, Settings: unlessSet},
 		topology: world.Topology{Name: "simulated", Conf: map[string]string{}},
 		load:     load{scale: 1}, utilization: 0.7, expected: map[string]expectation{},
 	}

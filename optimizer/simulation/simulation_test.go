@@ -42,7 +42,8 @@ func run(t *testing.T, content string) *Report {
 
 // With one task, no policy can add an executor, so every figure follows from the load.
 func TestResultsFollowFromTheLoad(t *testing.T) {
-	report := run(t, small+"expect: {rate: {min_demand_met_percent: 99, min_saving_percent: 40, max_actions: 0}}")
+	report := run(t, strings.Replace(small, "topology:", "topology:\n  max_spout_pending: 100", 1)+
+		"expect: {rate: {min_demand_met_percent: 99, min_saving_percent: 40, max_actions: 0}}")
 	fixed, rate := report.Results[0], report.Results[1]
 	assert.Equal(t, map[string]int{"read": 1, "work": 3}, fixed.FinalExecutors)
 	assert.InDeltaSlice(t, []float64{100, 4.0 / 3, 0, 0},
