@@ -27,6 +27,7 @@ func spellings() map[string]string {
 		"tabs and no header":    "2014-07-13T02:00:00+02:00\t1234,5\n2014-07-13T00:30:00Z\t100 000",
 		"American":              "when,trips\n7/13/2014 12:00 AM,\"1,234.5\"\n7/13/2014 12:30 AM,\"100,000\"\n",
 		"seconds, with a gap":   "0,1234.5\n600,\n1200,NaN\n1800,1.00E+05\n",
+		"months by name":        "t,v\n13 Jul 2014 00:00,1234.5\n13 July 2014 00:30,100000\n",
 		"milliseconds":          "Time,load\n1405209600000,1234.5\n1405211400000,1e5\n",
 		"newest first, indexed": ",host,time,load\n0,a,1800,100000\n1,a,0,1234.5\n2,a,0,1234.5\n",
 	}

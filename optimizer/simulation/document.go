@@ -97,7 +97,7 @@ func (d *document) scalar(wanted string, read func(string) bool) reader {
 }
 
 func (d *document) text(into *string) reader {
-	return d.scalar("a name", func(value string) bool {
+	return d.scalar("some text", func(value string) bool {
 		*into = value
 		return value != ""
 	})

@@ -76,7 +76,7 @@ func parse(name string, content []byte, inputs Inputs) (*Scenario, error) {
 	if err := decoder.Decode(&root); errors.Is(err, io.EOF) {
 		return nil, fmt.Errorf("%s is empty. A scenario starts with `version: 1`", name)
 	} else if err != nil {
-		return nil, fmt.Errorf("%s: %w", name, err)
+		return nil, fmt.Errorf("%s: %w%s", name, err, strayCharacter(content))
 	}
 	if err := decoder.Decode(&further); !errors.Is(err, io.EOF) && (err != nil || further.Content[0].Tag != "!!null") {
 		return nil, fmt.Errorf("%s holds more than one YAML document: keep one", name)
@@ -116,6 +116,19 @@ func parse(name string, content []byte, inputs Inputs) (*Scenario, error) {
 	}
 	s.cluster.Seed = uint64(seed)
 	return s, d.err()
+}
+
+// strayCharacter points to what pasting leaves behind, which the parser's messages do not name.
+func strayCharacter(content []byte) string {
+	for i, line := range strings.Split(string(content), "\n") {
+		switch {
+		case strings.HasPrefix(line, "```"):
+			return fmt.Sprintf(". Line %d is a Markdown fence: remove it", i+1)
+		case strings.HasPrefix(strings.TrimLeft(line, " "), "\t"), strings.Contains(line, "\u00a0"):
+			return fmt.Sprintf(". Line %d has a tab or a non-breaking space: use plain spaces", i+1)
+		}
+	}
+	return ""
 }
 
 func (d *document) nodes(into *[]world.Node) reader {

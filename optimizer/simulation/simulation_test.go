@@ -103,6 +103,7 @@ func TestFaultsNameTheirLine(t *testing.T) {
 		{"policies", "settings: {stormvane.relocate: yes}\npolicies", `s.yaml:9: stormvane.relocate: "yes"`},
 		{"policies", "settings: {topology.workers: 2}\npolicies", "s.yaml:9: leave out topology.workers"},
 		{"policies", "expect: {rules: {}}\npolicies", `s.yaml:9: expect names "rules"`},
+		{"  components", "\tcomponents", "Line 5 has a tab"},
 		{"policies", "---\npolicies", "more than one YAML document"},
 	} {
 		_, err := parse("s.yaml", []byte(strings.Replace(small, c.from, c.to, 1)), inputs)

@@ -54,7 +54,7 @@ func (t *topology) inFlight() float64 {
 	if t.Pending == 0 {
 		return queueTuples
 	}
-	return float64(t.Pending * t.profile.readers)
+	return float64(t.Pending * t.readers())
 }
 
 // latencySecs follows the slowest path while the topology keeps up. Each executor is an M/D/1 queue.

@@ -28,8 +28,6 @@ type profile struct {
 	tuples []float64
 	routes [][]route
 	nodes  []nodeWork
-	// readers counts the spout's tasks that have input.
-	readers int
 }
 
 // route is the share of a component's output that a task gets.
@@ -41,6 +39,11 @@ type route struct {
 type nodeWork struct {
 	*node
 	cpuSecs float64
+}
+
+// readers counts the spout's tasks that have input.
+func (t *Topology) readers() int {
+	return min(t.Components[0].Tasks, cmp.Or(t.Source.Partitions, math.MaxInt))
 }
 
 // tuplesPerInput is what each component handles for one tuple of the source.
@@ -100,7 +103,6 @@ func (t *Topology) workOf(c int, e scheduler.Executor, all []scheduler.Executor,
 // weigh renews the profile.
 func (t *topology) weigh() {
 	p := profile{tuples: t.tuplesPerInput(), routes: make([][]route, len(t.Components))}
-	p.readers = min(t.Components[0].Tasks, cmp.Or(t.Source.Partitions, math.MaxInt))
 	for _, process := range t.processes {
 		n := slices.IndexFunc(p.nodes, func(n nodeWork) bool { return n.node == process.node })
 		if n < 0 {

@@ -9,13 +9,15 @@ import (
 // executors that are busy for at most that share of their time at that rate. It gains workers until their nodes are no busier.
 func (t Topology) SizedFor(rate, utilization float64, nodes []Node) Topology {
 	t = t.withDefaults()
-	tuples, cores := t.tuplesPerInput(), 0.0
+	tuples, cores, inFlight := t.tuplesPerInput(), 0.0, t.Pending*t.readers()
 	for i := range t.Components {
 		c := &t.Components[i]
 		c.Executors = t.fewestExecutors(i, tuples, utilization/rate)
 		c.Tasks = c.Executors
 		cores += rate * tuples[i] * c.CPU.Seconds() * (1 + c.Contention*float64(c.Executors-1))
 	}
+	// The limit is per task, so a spout that has lost its spare ones needs a higher one.
+	t.Pending = max(t.Pending, inFlight/t.readers())
 	smallest := math.Inf(1)
 	for _, n := range nodes {
 		smallest = min(smallest, n.Cores)

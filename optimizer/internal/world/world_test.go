@@ -51,7 +51,9 @@ func get[View any](r rig, path string) (view View) {
 	return view
 }
 
-func (r rig) observed() *scheduler.Observation { return get[api.Explanation](r, "topologies/t").Observation }
+func (r rig) observed() *scheduler.Observation {
+	return get[api.Explanation](r, "topologies/t").Observation
+}
 
 func TestOptimizerLearnsTheTrueCosts(t *testing.T) {
 	r := newRig(t, 120, nil)
@@ -187,7 +189,7 @@ func TestSizedForStopsWhereExecutorsNoLongerHelp(t *testing.T) {
 }
 
 func BenchmarkStep(b *testing.B) {
-	w := New(Config{Nodes: Nodes(6, 4, 2), Step: 30 * time.Second})
+	w := New(Config{Nodes: Nodes(6, 4, 2), Step: 30 * time.Second, Settings: map[string]string{"stormvane.autoscale": "act"}})
 	bolt := func(id string) Component {
 		return Component{ID: id, Executors: 20, Tasks: 32, CPU: 300 * time.Microsecond, Blocked: 4 * time.Millisecond}
 	}
