@@ -42,7 +42,8 @@ func run(t *testing.T, content string) *Report {
 
 // With one task, no policy can add an executor, so every figure follows from the load.
 func TestResultsFollowFromTheLoad(t *testing.T) {
-	report := run(t, small+"expect: {rate: {min_demand_met_percent: 99, min_saving_percent: 40, max_actions: 0}}")
+	report := run(t, strings.Replace(small, "topology:", "topology:\n  max_spout_pending: 100", 1)+
+		"expect: {rate: {min_demand_met_percent: 99, min_saving_percent: 40, max_actions: 0}}")
 	fixed, rate := report.Results[0], report.Results[1]
 	assert.Equal(t, map[string]int{"read": 1, "work": 3}, fixed.FinalExecutors)
 	assert.InDeltaSlice(t, []float64{100, 4.0 / 3, 0, 0},
@@ -102,6 +103,7 @@ func TestFaultsNameTheirLine(t *testing.T) {
 		{"policies", "settings: {stormvane.relocate: yes}\npolicies", `s.yaml:9: stormvane.relocate: "yes"`},
 		{"policies", "settings: {topology.workers: 2}\npolicies", "s.yaml:9: leave out topology.workers"},
 		{"policies", "expect: {rules: {}}\npolicies", `s.yaml:9: expect names "rules"`},
+		{"  components", "\tcomponents", "Line 5 has a tab"},
 		{"policies", "---\npolicies", "more than one YAML document"},
 	} {
 		_, err := parse("s.yaml", []byte(strings.Replace(small, c.from, c.to, 1)), inputs)
