@@ -34,7 +34,9 @@ import (
 func TestFullControllerHandsAKafkaTopologyOverToALargerCopy(t *testing.T) {
 	const perSecond, partitions = 100, 2
 	ctx, sink, reports := t.Context(), t.TempDir(), fmt.Sprint("127.0.0.1:", lab.FreePort())
-	h := measured(t, lab.Options{Nodes: nodes(1, 3), Conf: quickControl + fmt.Sprintf("%s: %q\n", settings.KeyReports, reports)})
+	// Nimbus would otherwise keep a killed topology's blobs for five minutes.
+	conf := quickControl + "nimbus.topology.blobstore.deletion.delay.ms: 1000\n" + fmt.Sprintf("%s: %q\n", settings.KeyReports, reports)
+	h := measured(t, lab.Options{Nodes: nodes(1, 3), Conf: conf})
 	require.NoError(t, h.StartKafka(ctx, "numbers", partitions))
 	controller, err := nimbusclient.NewController(h.NimbusAddress(), 0)
 	require.NoError(t, err)
@@ -44,10 +46,11 @@ func TestFullControllerHandsAKafkaTopologyOverToALargerCopy(t *testing.T) {
 	})
 
 	t.Log("a rebalance reads back")
-	h.awaitPlaced("old", 1, "")
+	h.Produce(perSecond)
+	// A supervisor crashes if a worker's assignment changes while it is still fetching the topology.
+	h.awaitRunning("old")
 	require.NoError(t, controller.Rebalance(ctx, "old", nimbusclient.Resize{Executors: map[string]int{"work": 2}}))
 	h.awaitTopology("old", "to have two executors of work", func(t lab.Topology) bool { return t.Executors()["work"] == 2 })
-	h.Produce(perSecond)
 	old := h.awaitRunning("old")
 	h.awaitMeasured("old", scheduler.FromPlugin, func(e api.Explanation) error {
 		// Offsets are committed every 30 s, so the lag behind those would soon be more.
