@@ -4,38 +4,28 @@ package integration
 
 import (
 	"archive/zip"
-	"context"
-	"crypto/tls"
 	"errors"
 	"fmt"
-	"log/slog"
 	"maps"
-	"net"
 	"os"
 	"path/filepath"
 	"slices"
-	"sync/atomic"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/stormvane/stormvane/bridge"
 	"github.com/stormvane/stormvane/integration/internal/lab"
 	"github.com/stormvane/stormvane/internal/api"
-	"github.com/stormvane/stormvane/internal/bundle"
-	"github.com/stormvane/stormvane/internal/datadir"
-	"github.com/stormvane/stormvane/internal/exchange"
-	"github.com/stormvane/stormvane/internal/settings"
 	"github.com/stormvane/stormvane/nimbusclient"
 	"github.com/stormvane/stormvane/scheduler"
 )
 
 func TestFullControllerHandsAKafkaTopologyOverToALargerCopy(t *testing.T) {
 	const perSecond, partitions = 100, 2
-	ctx, sink, reports := t.Context(), t.TempDir(), fmt.Sprint("127.0.0.1:", lab.FreePort())
+	ctx, sink := t.Context(), t.TempDir()
 	// Nimbus would otherwise keep a killed topology's blobs for five minutes.
-	conf := quickControl + "nimbus.topology.blobstore.deletion.delay.ms: 1000\n" + fmt.Sprintf("%s: %q\n", settings.KeyReports, reports)
+	conf := quickControl + "nimbus.topology.blobstore.deletion.delay.ms: 1000\n"
 	h := measured(t, lab.Options{Nodes: nodes(1, 3), Conf: conf})
 	require.NoError(t, h.StartKafka(ctx, "numbers", partitions))
 	controller, err := nimbusclient.NewController(h.NimbusAddress(), 0)
@@ -54,10 +44,11 @@ func TestFullControllerHandsAKafkaTopologyOverToALargerCopy(t *testing.T) {
 	old := h.awaitRunning("old")
 	h.awaitMeasured("old", scheduler.FromPlugin, func(e api.Explanation) error {
 		// Offsets are committed every 30 s, so the lag behind those would soon be more.
-		if !slices.ContainsFunc(e.Observation.Components, func(c scheduler.ComponentLoad) bool { return c.Lag != nil && *c.Lag < perSecond }) {
-			return fmt.Errorf("no small lag in %+v", e.Observation.Components)
+		spout := e.Observation.Component("kafka")
+		if spout == nil || spout.Lag == nil || *spout.Lag >= perSecond || spout.Partitions != partitions || spout.InputRate == nil {
+			return fmt.Errorf("no small lag, partitions and input in %+v", spout)
 		}
-		return nil
+		return within("the input rate", *spout.InputRate, perSecond, 0.1)
 	})
 
 	t.Log("the copy starts inactive, with more tasks")
@@ -98,10 +89,6 @@ func TestFullControllerHandsAKafkaTopologyOverToALargerCopy(t *testing.T) {
 	require.NotEqual(t, originals, blobs)
 
 	h.requireStatefulIsRefused(controller)
-
-	t.Log("the spouts report their partitions and input")
-	h.StopNimbus()
-	h.awaitSource(reports, copied.ID, []int64{0, 1, 1}, perSecond)
 }
 
 func emptyJar(t *testing.T) string {
@@ -149,55 +136,4 @@ func (h *harness) requireStatefulIsRefused(controller *nimbusclient.Controller) 
 
 	require.NoError(h.t, h.RebalanceAfter("sums", 1, 600))
 	require.ErrorIs(h.t, controller.Deactivate(ctx, "sums"), nimbusclient.ErrRebalancing)
-}
-
-// lastReport keeps the newest report of a topology that has one worker.
-type lastReport struct {
-	topology string
-	atomic.Pointer[exchange.Report]
-}
-
-func (l *lastReport) Collect(r *exchange.Report) time.Duration {
-	if r.Topology == l.topology {
-		l.Store(r)
-	}
-	return time.Second
-}
-
-func (*lastReport) Refused(string) {}
-
-// awaitSource takes the place of the lab's optimizer, which must have ended, to see each executor's figures as they are sent.
-func (h *harness) awaitSource(address, topology string, partitions []int64, perSecond float64) {
-	h.t.Helper()
-	identity, err := bundle.LoadIdentity(datadir.Dir(h.DataDir()))
-	require.NoError(h.t, err)
-	ctx, stop := context.WithCancel(h.t.Context())
-	defer stop()
-	var listener net.Listener
-	h.await("the optimizer's port", func() (err error) {
-		listener, err = new(net.ListenConfig).Listen(ctx, "tcp", address)
-		return err
-	})
-	last := &lastReport{topology: topology}
-	go (&bridge.ReportServer{Token: identity.Token, Collector: last, Log: slog.Default()}).Serve(ctx, tls.NewListener(listener, identity.TLS()))
-	h.await("partitions and an input rate", func() error {
-		report := last.Load()
-		if report == nil {
-			return errors.New("no report came")
-		}
-		var read []int64
-		var rate float64
-		for _, e := range report.Executors {
-			if e.Partitions != nil {
-				read = append(read, *e.Partitions)
-			}
-			if e.InputRate != nil {
-				rate += *e.InputRate
-			}
-		}
-		if slices.Sort(read); !slices.Equal(read, partitions) {
-			return fmt.Errorf("the executors read %v partitions", read)
-		}
-		return within("the input rate", rate, perSecond, 0.1)
-	})
 }

@@ -22,8 +22,8 @@ type attempt struct {
 	witnessed bool
 	// uptimes holds the longest that each executor of a copy was seen to have run.
 	uptimes map[int]time.Duration
-	// proven means that a copy has processed tuples.
-	proven bool
+	// proven means that a copy has processed tuples, and killed that it was told to end.
+	proven, killed bool
 }
 
 // job is an attempt with what it works on.
@@ -118,6 +118,9 @@ func (j *job) giveUp(format string, args ...any) {
 // rebalance leaves it to the rounds to read the result back.
 func (j *job) rebalance(ctx context.Context) error {
 	from, to := j.action.Resize.From, j.action.Resize.To
+	if t := j.round.snapshot.Find(j.action.Topology); t == nil || !t.Size().Equal(from) {
+		return nil
+	}
 	if !j.called.IsZero() {
 		if j.round.began.Sub(j.called) > readBackPatience {
 			j.giveUp("Nimbus took the rebalance, but does not show %s.", to.Changes(from))

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -16,8 +17,9 @@ import (
 )
 
 const (
-	// stopTime is the longest that a spout takes to stop, and commit its offsets. A copy that began sooner could repeat a whole commit period.
-	stopTime = time.Second
+	// A spout stops, and commits its offsets, within a second of the call. One that read those sooner could repeat a whole commit period.
+	// A copy's takes 0.15 s to hear of its activation and over 0.25 s to open and connect, so stopTime is the rest of that second.
+	stopTime = 600 * time.Millisecond
 	// warmTime lets a worker that has sent its first heartbeat connect to the others, and prepare its bolts.
 	warmTime = 3 * time.Second
 )
@@ -63,8 +65,8 @@ func (j *job) submit(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if len(blueprint.Obstacles) > 0 {
-		reason := fmt.Sprintf("It cannot be copied, because %s.", strings.Join(blueprint.Obstacles, ", and "))
+	if obstacles := obstaclesTo(resize.To, blueprint); obstacles != "" {
+		reason := fmt.Sprintf("It cannot be copied, because %s.", obstacles)
 		j.report(actions.Progress{To: record.Withdrawing, Obstacle: true, Reason: reason})
 		return nil
 	}
@@ -98,11 +100,10 @@ func (j *job) awaitWorkers(ctx context.Context, twin *scheduler.Topology) error 
 	if err != nil {
 		return err
 	}
-	up := 0
-	for _, c := range counters {
-		if c.Uptime >= warmTime {
-			up++
-		}
+	up := executorsUp(counters, warmTime)
+	// Reports come much sooner than Storm's second heartbeat.
+	if o := j.observation(twin.ID); o != nil && o.Completeness == 1 && j.now.Sub(j.began) >= warmTime {
+		up = twin.ExecutorCount()
 	}
 	switch patience := j.round.config.Scaling.Patience; {
 	case crashed:
@@ -113,6 +114,19 @@ func (j *job) awaitWorkers(ctx context.Context, twin *scheduler.Topology) error 
 		j.giveUp("Only %d of the copy's %d executors were up after %s.", up, twin.ExecutorCount(), patience)
 	}
 	return nil
+}
+
+func executorsUp(counters []nimbusclient.Counters, atLeast time.Duration) (up int) {
+	for _, c := range counters {
+		if c.Uptime >= atLeast {
+			up++
+		}
+	}
+	return up
+}
+
+func (j *job) observation(id string) *scheduler.Observation {
+	return j.picture.Load().Of(id, j.now).Observation
 }
 
 func (j *job) switchOver(ctx context.Context, status string) error {
@@ -143,7 +157,9 @@ func (j *job) prove(ctx context.Context, status string, twin *scheduler.Topology
 	if err != nil {
 		return err
 	}
-	j.proven = j.proven || processed(twin, counters)
+	o := j.observation(twin.ID)
+	j.proven = j.proven || processed(twin, counters) ||
+		o != nil && slices.ContainsFunc(o.Components, func(c scheduler.ComponentLoad) bool { return c.Kind == scheduler.Spout && c.LatencyMillis != nil })
 	fail := func(reason string) {
 		j.report(actions.Progress{To: record.Withdrawing, Reactivate: true, Reason: reason})
 	}
@@ -179,13 +195,12 @@ func processed(t *scheduler.Topology, counters []nimbusclient.Counters) bool {
 			executed += c.Executed
 		}
 	}
-	return acked > failed || tracked+failed == 0 && emitted > 0 && executed > 0
+	return acked > 0 || tracked+failed == 0 && emitted > 0 && executed > 0
 }
 
 // caughtUp means that the copy is no further behind the source than the original.
 func (j *job) caughtUp(twin *scheduler.Topology) bool {
-	picture := j.picture.Load()
-	theirs, ours := picture.Of(j.action.Topology, j.now).Observation, picture.Of(twin.ID, j.now).Observation
+	theirs, ours := j.observation(j.action.Topology), j.observation(twin.ID)
 	if ours == nil || ours.Completeness < 1 || ours.Rate == 0 {
 		return false
 	}
@@ -214,11 +229,20 @@ func (j *job) withdraw(ctx context.Context, status string, twin *scheduler.Topol
 		j.called = j.now
 		return nil
 	}
-	// A copy that was submitted a moment ago is in no snapshot yet.
-	if err := j.nimbus.Kill(ctx, j.action.Resize.Copy.Name, false); err != nil && !errors.Is(err, nimbusclient.ErrNoTopology) {
-		return err
+	// A supervisor crashes if a topology goes while it is fetching that.
+	const longestFetch = time.Minute
+	if twin != nil && !j.killed && j.now.Sub(j.began) < longestFetch && j.action.Steps[len(j.action.Steps)-2].Stage != record.Proving {
+		if counters, err := j.nimbus.Counters(ctx, twin.ID); err == nil && executorsUp(counters, time.Second) < scheduler.CountExecutors(twin.Workers) {
+			return nil
+		}
 	}
-	if twin == nil {
+	// A copy that was submitted a moment ago is in no snapshot yet.
+	if !j.killed {
+		if err := j.nimbus.Kill(ctx, j.action.Resize.Copy.Name, false); err != nil && !errors.Is(err, nimbusclient.ErrNoTopology) {
+			return err
+		}
+	}
+	if j.killed = true; twin == nil {
 		j.report(actions.Progress{To: record.Abandoned, Reason: fmt.Sprintf("%s No copy is left, and Nimbus shows the original as %s.",
 			j.action.Last().Reasons[0], strings.ToLower(status))})
 	}

@@ -80,6 +80,7 @@ func TestSpoutGetsNoMoreTasksThanPartitions(t *testing.T) {
 	s := newSim(t, topology, 2500, func(c *world.Config) { c.Nodes = world.Nodes(3, 16, 4) })
 	s.run(2 * time.Hour)
 	assert.Equal(t, []int{6, 6}, []int{s.Current().Tasks["read"], s.Current().Executors["read"]}, s.trail())
+	assert.LessOrEqual(t, len(s.Writes()), 2*4, s.trail())
 	code, text := s.call("POST", "topologies/t/replace", api.ReplaceRequest{Executors: map[string]int{"read": 8}})
 	assert.Equal(t, 409, code)
 	assert.Contains(t, text, "reads 6 partitions, so 2 of its 8 executors would be idle")

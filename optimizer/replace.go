@@ -106,14 +106,25 @@ func (o *Optimizer) mayReplace(ctx context.Context, round *lastRound, t *schedul
 	}
 	if blueprint, err := nimbus.Inspect(ctx, t.ID); err != nil {
 		return err
-	} else if len(blueprint.Obstacles) > 0 {
-		return errors.New(strings.Join(blueprint.Obstacles, ", and "))
+	} else if obstacles := obstaclesTo(size, blueprint); obstacles != "" {
+		return errors.New(obstacles)
 	}
 	if !consent && !t.Settings.Scaling.Consent {
 		return errors.New("its owner has not said that its spouts resume from committed offsets, and that what its bolts hold in memory may be lost. " +
 			"Once you have that word, add --owner-agrees, or set topology.stormvane.replace.consent")
 	}
 	return checkRoomForCopy(round.snapshot, t, size)
+}
+
+// obstaclesTo is a clause that says why no copy can have the size, or is empty.
+func obstaclesTo(size scheduler.Size, b nimbusclient.Blueprint) string {
+	obstacles := slices.Clone(b.Obstacles)
+	for _, id := range slices.Sorted(maps.Keys(b.MostTasks)) {
+		if size.Executors[id] > b.MostTasks[id] {
+			obstacles = append(obstacles, fmt.Sprintf("%s allows itself only %d tasks in topology.max.task.parallelism", id, b.MostTasks[id]))
+		}
+	}
+	return strings.Join(obstacles, ", and ")
 }
 
 func (o *Optimizer) checkPartitions(t *scheduler.Topology, size scheduler.Size) error {

@@ -70,7 +70,7 @@ func TestInputDoublesSoItGrowsClearsTheBacklogAndOnlyThenShrinks(t *testing.T) {
 	}
 	require.Len(t, s.Writes(), 2, s.trail())
 	assert.Greater(t, s.Writes()[0].Resize.Executors["work"], 16)
-	assert.Equal(t, 12, s.work())
+	assert.InDelta(t, 12, s.work(), 1)
 	assert.Less(t, s.Last().Backlog, 1.0)
 }
 

@@ -38,7 +38,7 @@ func newWorld(t *testing.T, mode string) *world {
 	topology := ct.Chain("t", 2, 2, 4)
 	topology.Components[1].Inputs[0].Grouping = scheduler.Fields
 	topology.Workers = []scheduler.Worker{ct.Worker("n0", 0, 1, 3, 4), ct.Worker("n1", 0, 2, 5, 6)}
-	w.cluster.Topologies, w.settings = []scheduler.Topology{topology}, map[string]string{"stormvane.relocate": mode}
+	w.cluster.Topologies, w.settings = []scheduler.Topology{topology}, map[string]string{"stormvane.relocate": mode, "stormvane.autoscale": "off"}
 	w.options.DataDir = t.TempDir()
 	w.restartOptimizer()
 	t.Cleanup(func() { w.store.Close() })

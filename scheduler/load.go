@@ -40,24 +40,31 @@ func (s *Sizing) Loads() (loads []Load) {
 		if l.BusySecs = modelled; component.Kind == Bolt && read.Rate > 0 {
 			l.BusySecs = read.MeanCapacity * float64(len(component.Executors)) / read.Rate
 		}
+		if read.Partitions > 0 && read.Rate > 0 && SourceBound(s.Readings) {
+			l.BusySecs = max(l.BusySecs, float64(min(len(component.Executors), read.Partitions))/read.Rate)
+		}
 		if now.CPUBound && modelled > 0 {
 			// The rest of the measured time is spent waiting for a core, which more executors do not shorten.
 			l.BusySecs = min(l.BusySecs, modelled)
 		}
-		l.Contention = s.contention(&l)
+		l.Contention = Contention(s.Trials, l.ID, len(l.Executors), l.BusySecs)
 		l.findShares(t, read.Partitions)
 		loads = append(loads, l)
 	}
 	return loads
 }
 
-func (s *Sizing) contention(l *Load) float64 {
+// SinkBound is the contention from which executors mostly wait for each other.
+const SinkBound = 0.8
+
+// Contention compares a tuple's time in so many executors of a component with that in the last trial that had clearly fewer.
+func Contention(trials []Trial, component string, executors int, busySecs float64) float64 {
 	// A smaller step, or a smaller effect, is lost in the noise.
 	const leastStep, leastEffect = 1.2, 1.15
-	for _, trial := range slices.Backward(s.Trials) {
-		step, then := float64(len(l.Executors))/float64(max(1, trial.Size.Executors[l.ID])), trial.BusyMillis[l.ID]/1000
+	for _, trial := range slices.Backward(trials) {
+		step, then := float64(executors)/float64(max(1, trial.Size.Executors[component])), trial.BusyMillis[component]/1000
 		if step >= leastStep && then > 0 {
-			if effect := l.BusySecs / then; effect >= leastEffect {
+			if effect := busySecs / then; effect >= leastEffect {
 				return min(1, math.Log(effect)/math.Log(step))
 			}
 			break

@@ -1,5 +1,7 @@
 package scheduler
 
+import "slices"
+
 // Source is where measurements come from.
 type Source string
 
@@ -142,21 +144,27 @@ func (o *Observation) Component(id string) *ComponentLoad {
 // Pressed says whether the topology, and not its input, limits the rate: a spout is held back, a queue fills, or a bolt has no time to spare.
 func (o *Observation) Pressed() bool {
 	const heldBack, busy = 0.2, 0.8
-	return o.strained(heldBack, busy)
+	return o.waits(heldBack) || slices.ContainsFunc(o.Components, func(c ComponentLoad) bool {
+		return slices.ContainsFunc(c.Executors, func(e ExecutorLoad) bool { return e.Capacity >= busy })
+	})
 }
 
-// Saturated is a stricter Pressed, which a topology that merely has little to spare is not.
+// Saturated is a stricter Pressed, which a topology that merely has little to spare is not. Sampling makes one executor
+// of many seem fully busy now and then, so where queues and spouts are measured, a single one is not enough.
 func (o *Observation) Saturated() bool {
 	const heldBack, busy = 0.5, 0.95
-	return o.strained(heldBack, busy)
+	return o.waits(heldBack) || slices.ContainsFunc(o.Components, func(c ComponentLoad) bool {
+		return c.MeanCapacity >= busy || o.Source == FromNimbus && c.MaxCapacity >= busy
+	})
 }
 
-func (o *Observation) strained(heldBack, busy float64) bool {
+// waits says whether a spout is held back for that share of its time, or a queue is half full.
+func (o *Observation) waits(heldBack float64) bool {
 	const filled = 0.5
 	above := func(share *float64, limit float64) bool { return share != nil && *share >= limit }
 	for i := range o.Components {
 		for _, e := range o.Components[i].Executors {
-			if above(e.AtPendingLimit, heldBack) || above(e.Backpressured, heldBack) || above(e.QueueFill, filled) || e.Capacity >= busy {
+			if above(e.AtPendingLimit, heldBack) || above(e.Backpressured, heldBack) || above(e.QueueFill, filled) {
 				return true
 			}
 		}

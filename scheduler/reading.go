@@ -1,5 +1,7 @@
 package scheduler
 
+import "slices"
+
 // recentReadings are enough for a burst or a pause not to decide anything.
 const recentReadings = 6
 
@@ -30,6 +32,18 @@ func Mean(readings []Reading) (mean Reading) {
 	mean.LatencyMillis = meanOfKnown(readings, func(r Reading) *float64 { return r.LatencyMillis })
 	mean.InputRate = meanOfKnown(readings, func(r Reading) *float64 { return r.InputRate })
 	return mean
+}
+
+// Behind says whether more records wait than at a source that is read as fast as it fills.
+func (r *Reading) Behind() bool {
+	const usualSecs = 5
+	return r.Lag != nil && *r.Lag > usualSecs*r.Rate
+}
+
+// SourceBound says whether records have waited throughout the last readings though nothing held the spouts back, so that those are too slow.
+func SourceBound(readings []Reading) bool {
+	recent := readings[max(0, len(readings)-recentReadings):]
+	return len(recent) > 0 && !slices.ContainsFunc(recent, func(r Reading) bool { return r.Saturated || !r.Behind() })
 }
 
 func meanOfKnown(readings []Reading, figure func(Reading) *float64) *float64 {

@@ -73,13 +73,20 @@ func (r Round) judgeClimb(a *record.Action, t *scheduler.Topology, rec *record.R
 	}
 	// One more worker, or executor, is a large share of few.
 	few := a.Resize.To.Total()-climb.Best.Size.Total() <= 1 && a.Resize.To.MaxSpoutPending == climb.Best.Size.MaxSpoutPending
-	if climb.Fruitless++; climb.Fruitless < mostFruitless && (growth < mostVainGrowth || few) {
+	var sinks []string
+	for _, c := range r.Picture.Of(t.ID, r.Now).Observation.Components {
+		if n := len(c.Executors); c.LatencyMillis != nil && scheduler.Contention(climb.Trials, c.ID, n, *c.LatencyMillis/1000) >= scheduler.SinkBound {
+			sinks = append(sinks, c.ID)
+		}
+	}
+	if climb.Fruitless++; sinks == nil && climb.Fruitless < mostFruitless && (growth < mostVainGrowth || few) {
 		r.end(a, record.Kept, false, figures+", which is no clear gain.")
 		return
 	}
 	r.revertResize(a, t, rec, climb.Best.Size, fmt.Sprintf(
-		"Its goal is out of reach: growing by %s took the rate only from %.0f to %.0f tuples a second, so more executors are not what it lacks.",
+		"Its goal is out of reach: the change %s took the rate only from %.0f to %.0f tuples a second, so more executors are not what it lacks.",
 		a.Resize.To.Changes(climb.Best.Size), climb.Best.Rate, rate))
+	rec.Scaling(t.Name).Limit.SlowSinks = sinks
 }
 
 // revertResize also keeps the autoscaler from trying the same again soon.

@@ -15,8 +15,6 @@ const (
 	busy = 0.8
 	// uneven is how many times as much one executor or host must take as the others to be the cause.
 	uneven = 2
-	// sinkBound is the contention from which executors mostly wait for each other.
-	sinkBound = 0.8
 )
 
 func (r *review) find(cause api.Cause, component, format string, args ...any) {
@@ -37,7 +35,7 @@ func (r *review) diagnose() {
 		case hottest.Capacity >= busy && (r.skewed(l, observed, hottest) || r.slowHost(l, observed, hottest)):
 			r.sizing.Most.Executors[l.ID] = now
 		case needed <= r.sizing.Tuning.High:
-		case l.Contention >= sinkBound:
+		case l.Contention >= scheduler.SinkBound || r.Now.Before(r.State.Limit.Until) && slices.Contains(r.State.Limit.SlowSinks, l.ID):
 			r.sizing.Most.Executors[l.ID] = now
 			r.find(api.SlowSink, l.ID, "Each tuple in %s got slower about as fast as its executors grew in number, so they wait for something that "+
 				"they share, such as a database. Make that faster, or write to it in batches.", l.ID)
@@ -109,13 +107,14 @@ func (r *review) slowHost(l *scheduler.Load, observed *scheduler.ComponentLoad, 
 
 func (r *review) diagnoseSource(l *scheduler.Load, observed *scheduler.ComponentLoad) {
 	now, partitions := len(l.Executors), observed.Partitions
-	// Records wait, though nothing holds the spout back.
-	slow := l.Utilization(now) > r.sizing.Tuning.High || behind(r.now) && !r.now.Saturated
+	slow := l.Utilization(now) > r.sizing.Tuning.High
 	switch {
 	case partitions == 0:
 	case now > partitions:
 		r.find(api.FewPartitions, l.ID, "%s has %d executors for %d partitions, so the rest are idle. Give it at most %[3]d tasks.", l.ID, now, partitions)
-	case now == partitions && slow:
+	case now < partitions && slow:
+		r.find(api.TooFewExecutors, l.ID, "%s reads its %d partitions too slowly with %d executors.", l.ID, partitions, now)
+	case slow:
 		r.find(api.FewPartitions, l.ID, "%s cannot read its %d partitions any faster, and has an executor for each. Give the source more partitions.",
 			l.ID, partitions)
 	}

@@ -23,7 +23,7 @@ func (r *review) guard(wish scheduler.Size) scheduler.Size {
 	needsMore := short || busiest > tuning.High || limit > 0 && latency > limit || r.now.FailRate > tuning.FailShare*r.now.Rate
 	// Fewer executors mean longer queues.
 	const latencyRoom = 0.7
-	mayShrink := !needsMore && (limit == 0 || latency <= latencyRoom*limit) && (!behind(r.now) || r.Topology.Settings.Scaling.Target > 0)
+	mayShrink := !needsMore && (limit == 0 || latency <= latencyRoom*limit) && (!r.now.Behind() || r.Topology.Settings.Scaling.Target > 0)
 	grown := atLeast(wish, r.size)
 	if !mayShrink {
 		r.remember(grown)

@@ -104,6 +104,7 @@ func (r *review) decide() scheduler.Size {
 		wanted.MaxSpoutPending, r.watch.wantedChange, r.watch.wishes = pending, true, nil
 		return wanted
 	}
+	r.lowerToReach()
 	answer, err := ask(r.Scaler, r.sizing)
 	if err != nil {
 		r.say("Its policy gave no answer, so nothing changes: %v.", err)

@@ -100,7 +100,7 @@ func (r *review) propose(size scheduler.Size, planned scheduler.Decision, byCopy
 	}
 	limit := r.sizing.LatencyMillis
 	r.Change = &actions.Resizing{
-		Topology: r.Topology.ID, ByCopy: byCopy, Reasons: r.Reasons, Saturated: r.now.Saturated,
+		Topology: r.Topology.ID, ByCopy: byCopy, Reasons: r.Reasons, Saturated: r.now.Saturated || r.now.Behind(),
 		Resize: record.Resize{From: r.size, To: size, LatencyKept: limit > 0 && r.now.LatencyMillis != nil && *r.now.LatencyMillis <= limit},
 		Before: scheduler.Trial{Size: r.size, Rate: max(0, r.now.Rate-r.now.FailRate), BusyMillis: map[string]float64{}},
 	}

@@ -68,6 +68,8 @@ type Limit struct {
 	Floor  bool           `json:"floor,omitempty"`
 	Until  time.Time      `json:"until"`
 	Reason string         `json:"reason"`
+	// SlowSinks names the components whose tuples only got slower beyond that size.
+	SlowSinks []string `json:"slow_sinks,omitempty"`
 }
 
 // Scaling returns the entry of the topology's family, or nil.

@@ -35,8 +35,9 @@ type Measured struct {
 
 // Steady is the gist of one settled observation, or the mean of several.
 type Steady struct {
-	Rate, Failed       float64
-	LatencyMillis      float64
+	Rate, Failed  float64
+	LatencyMillis float64
+	// Saturated includes having a backlog.
 	Pressed, Saturated bool
 }
 
@@ -73,7 +74,13 @@ func (t *Telemetry) Observe(now time.Time) *Picture {
 }
 
 func gist(o *scheduler.Observation) Steady {
-	return Steady{Rate: o.Rate, Failed: o.FailRate, LatencyMillis: orZero(o.LatencyMillis()), Pressed: o.Pressed(), Saturated: o.Saturated()}
+	source := scheduler.Reading{Rate: o.Rate, Lag: new(0.0)}
+	for i := range o.Components {
+		*source.Lag += orZero(o.Components[i].Lag)
+	}
+	return Steady{
+		Rate: o.Rate, Failed: o.FailRate, LatencyMillis: orZero(o.LatencyMillis()), Pressed: o.Pressed(), Saturated: o.Saturated() || source.Behind(),
+	}
 }
 
 func steady(trend []Steady) *Steady {
