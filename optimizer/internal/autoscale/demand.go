@@ -7,13 +7,6 @@ import (
 	"github.com/stormvane/stormvane/scheduler"
 )
 
-// usualBacklogSecs of input wait at a source that is read as fast as it fills.
-const usualBacklogSecs = 5
-
-func behind(now scheduler.Reading) bool {
-	return now.Lag != nil && *now.Lag > usualBacklogSecs*now.Rate
-}
-
 // demandOf is the rate to size for. It follows a rise within three readings, and a fall within six.
 func demandOf(readings []scheduler.Reading, target float64, interval, catchUp time.Duration) (demand float64, basis string) {
 	now, latest := scheduler.Mean(readings), scheduler.Mean(readings[len(readings)-FewestReadings:])

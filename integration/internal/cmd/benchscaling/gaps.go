@@ -1,0 +1,118 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/stormvane/stormvane/integration/internal/lab"
+	"github.com/stormvane/stormvane/integration/internal/report"
+)
+
+// stormsTimers puts back the defaults that the lab shortens and that bear on how long a restart takes.
+const stormsTimers = `nimbus.monitor.freq.secs: 10
+supervisor.monitor.frequency.secs: 3
+supervisor.worker.shutdown.sleep.secs: 3
+task.refresh.poll.secs: 10
+stormvane.metrics.interval.secs: 2
+`
+
+const (
+	perSecond   = 200
+	ownWay      = "rebalance"
+	gapTopology = "gaps"
+)
+
+// compareGaps has the three ways take turns on one topology of two workers that reads from Kafka. Each changes the executors of its bolt.
+func compareGaps(ctx context.Context, l *lab.Lab, dir string, laps int, targets *report.Targets) error {
+	sink := filepath.Join(dir, "sink")
+	conf := lab.Set(lab.Set(lab.Set(nil, "lab.sink", sink), "topology.workers", 2), "topology.message.timeout.secs", 10)
+	s := lab.Submission{
+		Name: gapTopology, Workload: "Kafka", Executors: map[string]int{"work": 4}, Tasks: map[string]int{"work": 12},
+		BlockMillis: map[string]int{"work": 2}, Conf: lab.Set(conf, "topology.max.spout.pending", 1000),
+	}
+	if err := errors.Join(os.Mkdir(sink, 0o755), l.StartKafka(ctx, "numbers", 2)); err != nil {
+		return err
+	}
+	if err := lab.Await(ctx, "a leader", func() error { return l.Submit(s) }); err != nil {
+		return err
+	}
+	l.Produce(perSecond)
+	if _, err := awaitCaughtUp(ctx, l, sink); err != nil {
+		return err
+	}
+	gaps, repeats, ways := map[string][]float64{}, map[string][]float64{}, []string{ownWay, "handover", "overlap"}
+	for turn := range laps * len(ways) {
+		way, began := ways[turn%len(ways)], time.Now()
+		if err := change(ctx, l, way, []int{6, 4}[turn%2]); err != nil {
+			return err
+		}
+		records, err := awaitCaughtUp(ctx, l, sink)
+		if err != nil {
+			return err
+		}
+		gap, repeated := lab.Continuity(records, began)
+		gaps[way], repeats[way] = append(gaps[way], gap.Seconds()), append(repeats[way], float64(repeated))
+		fmt.Printf("%-9s longest gap %5.2f s, %5d records repeated, %3.0f s in all\n", way, gap.Seconds(), repeated, time.Since(began).Seconds())
+	}
+	targets.AtMost("overlap's longest gap in s, at its worst", slices.Max(gaps["overlap"]), 1)
+	targets.AtMost("handover's longest gap ÷ a rebalance's, by their medians", report.Median(gaps["handover"])/report.Median(gaps[ownWay]), 1.0/3)
+	targets.AtMost("seconds' worth that a handover repeats, at its worst", slices.Max(repeats["handover"])/perSecond, 1)
+	return nil
+}
+
+func change(ctx context.Context, l *lab.Lab, way string, executors int) error {
+	if way != ownWay {
+		_, err := l.Stormvane(ctx, "replace", gapTopology, "-e", fmt.Sprint("work=", executors), "--mode", way, "--owner-agrees", "--apply", "--wait")
+		return err
+	}
+	cluster, err := l.Cluster()
+	if err != nil {
+		return err
+	}
+	name := cluster.Topologies[0]
+	before, err := l.Topology(name)
+	if err != nil {
+		return err
+	}
+	old := l.WorkerPIDs(before.ID)
+	if err := l.Rebalance(name, len(before.Workers), map[string]int{"work": executors}); err != nil {
+		return err
+	}
+	return lab.Await(ctx, "the workers to restart", func() error {
+		now := l.WorkerPIDs(before.ID)
+		for port, pid := range now {
+			if old[port] == pid {
+				return errors.New("one still runs")
+			}
+		}
+		if len(now) < len(old) {
+			return errors.New("one has not started")
+		}
+		return nil
+	})
+}
+
+// awaitCaughtUp returns the sink once it has had every record up to a moment ago, several times in a row.
+func awaitCaughtUp(ctx context.Context, l *lab.Lab, sink string) (records []lab.Processed, err error) {
+	const inARow = 5
+	good := 0
+	err = lab.Await(ctx, "every record to be processed", func() error {
+		produced, err := l.Produced()
+		if time.Sleep(time.Second); err == nil {
+			records, err = lab.ReadSink(sink)
+		}
+		if good++; err != nil || produced == 0 || lab.Missing(records, produced) > 0 {
+			good = 0
+		}
+		if good < inARow {
+			return errors.Join(fmt.Errorf("%d of %d are missing", lab.Missing(records, produced), produced), err)
+		}
+		return nil
+	})
+	return records, err
+}
