@@ -41,9 +41,16 @@ func (h *harness) awaitStage(name string, stages ...string) (action api.Action) 
 	return action
 }
 
-// onlyTopology is the name of the one that runs.
-func (h *harness) onlyTopology() string {
+// onlyTopology is the name of the family's one topology, once no action is open.
+func (h *harness) onlyTopology(family string) string {
 	h.t.Helper()
+	h.await("no action to be open", func() error {
+		e, err := h.Explain(h.t.Context(), family)
+		if err == nil && e.Action != nil && e.Action.CooldownUntil.IsZero() {
+			err = fmt.Errorf("%+v is", e.Action)
+		}
+		return err
+	})
 	cluster, err := h.Cluster()
 	require.NoError(h.t, err)
 	require.Len(h.t, cluster.Topologies, 1, h.cli("history"))
@@ -69,7 +76,7 @@ func TestFullKafkaLagIsClearedAndNoRecordIsLostAcrossReplacements(t *testing.T) 
 	gap, repeats := lab.Continuity(h.awaitAllProcessed(sink), began)
 	t.Logf("the longest gap was %v, with %d repeats", gap, repeats)
 	assert.Less(t, repeats, perSecond)
-	first := h.onlyTopology()
+	first := h.onlyTopology("orders")
 
 	t.Log("the input doubles, and the optimizer is killed at each stage of the replacement")
 	h.cli("scale", "orders", "--owner-agrees", "--apply")
@@ -82,18 +89,17 @@ func TestFullKafkaLagIsClearedAndNoRecordIsLostAcrossReplacements(t *testing.T) 
 	}
 	h.awaitStage("orders", "kept")
 	h.awaitMeasured("orders", scheduler.FromPlugin, func(e api.Explanation) error {
-		if spout := e.Observation.Component("kafka"); spout.Lag == nil || *spout.Lag > perSecond || e.Action.Stage != "kept" {
+		if spout := e.Observation.Component("kafka"); spout.Lag == nil || *spout.Lag > perSecond {
 			return fmt.Errorf("the spout has %+v", spout)
 		}
 		return within("the rate", e.Observation.Rate, 2*perSecond, 0.15)
 	})
+	h.cli("pause")
 	h.awaitAllProcessed(sink)
-	last := h.onlyTopology()
+	last := h.onlyTopology("orders")
 	assert.NotEqual(t, first, last)
 	assert.Greater(t, h.awaitRunning(last).Executors()["work"], 1)
-	history := h.cli("history", last)
-	t.Log(history)
-	assert.Contains(t, history, "The admin ordered a copy", "the history of its forerunners")
+	assert.Contains(t, h.cli("history", last), "The admin ordered a copy", "the history of its forerunners")
 
 	t.Log("a standby that never had the originals takes the lead")
 	controller, err := nimbusclient.NewController(h.NimbusAddress(), 0)
@@ -141,6 +147,6 @@ func TestFullScalingWithoutThePluginAndACopyThatFails(t *testing.T) {
 	require.Error(t, err)
 	t.Log(output)
 	assert.Contains(t, output, "Nimbus shows the original as active")
-	assert.Equal(t, "chain", h.onlyTopology())
+	assert.Equal(t, "chain", h.onlyTopology("chain"))
 	h.requireUndisturbed(before)
 }

@@ -42,7 +42,8 @@ func stormHome(t *testing.T, conf string) string {
 }
 
 func TestEveryCommandHasAnExample(t *testing.T) {
-	const names = "serve status explain snapshot plan install uninstall doctor drain undrain history pause resume plugin version"
+	const names = "serve status explain snapshot plan install uninstall doctor drain undrain history pause resume plugin version " +
+		"scale replace simulate"
 	for _, name := range strings.Fields(names) {
 		status, output := stormvane(t, name, "--help")
 		assert.Zero(t, status)
@@ -91,6 +92,10 @@ func TestExitStatusTellsBadInputFromFailure(t *testing.T) {
 		{[]string{"doctor", "--storm-home", fromRAS}, 1, "sets isolation.scheduler.machines, which Stormvane does not honour"},
 		{[]string{"doctor", "--storm-home", fromRAS}, 1, "gets only topology.workers ackers"},
 		{[]string{"drain", "host", "--batch", "0", "--storm-home", installed}, 2, "must be at least 1"},
+		{[]string{"scale", "t", "--target", "-1"}, 2, "above zero"},
+		{[]string{"scale", "t", "--target", "5", "--forget"}, 2, "takes no goal"},
+		{[]string{"replace", "t", "-e", "a=0"}, 2, "needs from 1"},
+		{[]string{"replace", "t", "--mode", "swap"}, 2, "handover or overlap"},
 		{[]string{"status", "--nimbus", "a", "--ui", "b"}, 2, "not both"},
 		{[]string{"status", "--nimbus", "http://a:8080"}, 2, "is not HOST or HOST:PORT"},
 		{[]string{"status", "--ui", "ftp://a"}, 2, "is not a URL"},

@@ -23,8 +23,8 @@ func pauseCommand() *cobra.Command {
 	return withPauseRun(true, &cobra.Command{
 		Use:   "pause [TOPOLOGY]",
 		Short: "Stop Stormvane from moving live workers, of one topology or of all",
-		Long: "Stop relocation and drains from moving live workers, of one topology or of all. It acts at once, and lasts, through\n" +
-			"restarts and failover, until `stormvane resume`. New topologies are still placed, and lost workers replaced.",
+		Long: "Stop relocation, autoscaling and drains from restarting live workers, of one topology or of all. It acts at once, and lasts,\n" +
+			"through restarts and failover, until `stormvane resume`. New topologies are still placed, and lost workers replaced.",
 		Example: "  stormvane pause --storm-home /opt/storm\n  stormvane pause word-count --storm-home /opt/storm",
 	})
 }

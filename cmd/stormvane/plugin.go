@@ -11,7 +11,7 @@ import (
 func pluginCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "plugin",
-		Short: "List, write, check and switch to strategy plugins",
+		Short: "List, write, check and switch to plugins",
 		Example: "  stormvane plugin new mine ./mine\n" +
 			"  stormvane plugin check ./mine/mine\n" +
 			"  stormvane plugin list --storm-home /opt/storm\n" +

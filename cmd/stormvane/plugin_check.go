@@ -1,6 +1,8 @@
 package main
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -39,11 +41,12 @@ func pluginCheckCommand() *cobra.Command {
 			plugin := host.Open(args[0], pluginLog(command))
 			plugin.Limit = limit
 			defer plugin.Close()
-			if status := plugin.Start(command.Context()); status.Problem != "" {
-				return fmt.Errorf("%s does not work as a plugin: %s", args[0], printable(status.Problem))
+			status := plugin.Start(command.Context())
+			if status.Problem != "" || !status.Strategy && !status.Scaler {
+				return fmt.Errorf("%s does not work as a plugin: %s", args[0], printable(cmp.Or(status.Problem, "it is neither a strategy nor a scaler")))
 			}
-			report := conformance.Run(command.Context(), restarting{plugin}, options)
-			if err := errors.Join(show(command, report, printConformance), saveFailure(save, report.Failure)); err != nil || report.Err() == nil {
+			result := checkPlugin(command.Context(), plugin, status.Description, options)
+			if err := errors.Join(show(command, result, printConformance), saveFailure(save, result.Failure)); err != nil || result.Passed {
 				return err
 			}
 			return fmt.Errorf("%s failed the check", args[0])
@@ -55,6 +58,28 @@ func pluginCheckCommand() *cobra.Command {
 	command.Flags().StringVar(&save, "save", "", "write a failing case to this snapshot `file`, for stormvane plan")
 	addJSONFlag(command)
 	return command
+}
+
+// checked has the report on a strategy, and the outcome for a scaler.
+type checked struct {
+	Passed bool `json:"passed"`
+	conformance.Report
+	Sizings       int    `json:"sizings,omitempty"`
+	ScalerProblem string `json:"scaler_problem,omitempty"`
+}
+
+func checkPlugin(ctx context.Context, plugin *host.Direct, kinds host.Description, options conformance.Options) (c checked) {
+	var err error
+	if kinds.Strategy {
+		c.Report = conformance.Run(ctx, restarting{plugin}, options)
+	}
+	if kinds.Scaler {
+		if c.Sizings, err = conformance.RunScaler(ctx, plugin, options); err != nil {
+			c.ScalerProblem = err.Error()
+		}
+	}
+	c.Passed = err == nil && (!kinds.Strategy || c.Err() == nil)
+	return c
 }
 
 // restarting starts a plugin again after it has ended, so that smaller cases can be tried on it.
@@ -79,13 +104,19 @@ func saveFailure(path string, f *conformance.Failure) error {
 	return atomicfile.Write(path, content, 0o644)
 }
 
-func printConformance(p *page, r conformance.Report) {
-	err := r.Err()
-	if err == nil {
-		p.line("Passed %d cases: it placed %d topologies, and left %d to the default strategy.", r.Cases, r.Placed, r.Declined)
-		return
+func printConformance(p *page, c checked) {
+	if c.ScalerProblem != "" {
+		p.line("Failed as a scaler: %s.", c.ScalerProblem)
+	} else if c.Sizings > 0 {
+		p.line("Passed %d cases as a scaler.", c.Sizings)
 	}
-	for line := range strings.SplitSeq("Failed: "+err.Error(), "\n") {
-		p.line("%s", line)
+	switch err := c.Err(); {
+	case c.Cases == 0:
+	case err == nil:
+		p.line("Passed %d cases: it placed %d topologies, and left %d to the default strategy.", c.Cases, c.Placed, c.Declined)
+	default:
+		for line := range strings.SplitSeq("Failed: "+err.Error(), "\n") {
+			p.line("%s", line)
+		}
 	}
 }

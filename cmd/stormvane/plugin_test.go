@@ -75,7 +75,7 @@ func TestPluginsAreListedWithAndWithoutAnOptimizer(t *testing.T) {
 	plugintest.Install(t, plugintest.Misbehaving, plugins, "good")
 	require.NoError(t, os.Chmod(plugintest.Install(t, plugintest.Misbehaving, plugins, "open"), 0o777))
 	_, output := stormvane(t, "plugin", "list", "--storm-home", home)
-	assert.Regexp(t, `good +strategy +ready .* A plugin for tests`, output)
+	assert.Regexp(t, `good +strategy, scaler +ready .* A plugin for tests`, output)
 	assert.Contains(t, output, "- open: other users can write")
 	_, output = stormvane(t, "doctor", "--storm-home", home)
 	assert.NotContains(t, output, "Ignored stormvane.strategy")
@@ -84,7 +84,7 @@ func TestPluginsAreListedWithAndWithoutAnOptimizer(t *testing.T) {
 	serving(t, data, "--http-address", "127.0.0.1:0", "--plugin-dir", plugins)
 	require.Eventually(t, func() bool {
 		_, output = stormvane(t, "plugin", "list", "--data-dir", data)
-		return regexp.MustCompile(`good +strategy +running`).MatchString(output)
+		return regexp.MustCompile(`good +strategy, scaler +running`).MatchString(output)
 	}, time.Minute, 10*time.Millisecond)
 	_, output = stormvane(t, "status", "--data-dir", data)
 	assert.Contains(t, output, "Warning: Plugin open is refused")

@@ -11,14 +11,17 @@ import (
 	"runtime/debug"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/spf13/cobra"
 
 	"github.com/stormvane/stormvane/optimizer"
 	"github.com/stormvane/stormvane/optimizer/simulation"
+	"github.com/stormvane/stormvane/scheduler"
 )
 
 func simulateCommand() *cobra.Command {
+	var where location
 	var plotPath, tracePath string
 	command := &cobra.Command{
 		Use:   "simulate SCENARIO.yaml",
@@ -32,14 +35,25 @@ func simulateCommand() *cobra.Command {
 			if err != nil {
 				return badInput{err}
 			}
-			policies := slices.Sorted(maps.Keys(optimizer.BuiltInScalers()))
+			_, plugins, err := where.openPlugins(command)
+			if err != nil {
+				return err
+			}
+			scalers := map[string]scheduler.Scaler{}
+			for _, p := range plugins {
+				scalers[p.Name()] = &oneAtATime{scaler: p}
+				defer p.Close()
+			}
+			policies := slices.AppendSeq(scalerNames(), maps.Keys(scalers))
 			scenario, err := simulation.Read(args[0], simulation.Inputs{Policies: policies, Strategies: strategyNames(), Trace: tracePath})
 			if err != nil {
 				return badInput{err}
 			}
 			// Steps make much garbage and keep almost none, so at the default the collector would run every few of them.
 			defer debug.SetGCPercent(debug.SetGCPercent(1000))
-			report, err := scenario.Run(command.Context(), func(options *optimizer.Options) { options.Round = newRound() })
+			report, err := scenario.Run(command.Context(), func(options *optimizer.Options) {
+				options.Round, options.Scalers = newRound(), func() map[string]scheduler.Scaler { return scalers }
+			})
 			if err != nil {
 				return err
 			}
@@ -54,8 +68,22 @@ func simulateCommand() *cobra.Command {
 	}
 	command.Flags().StringVar(&plotPath, "plot", "", "draw load, capacity and executors into this .svg or .png `file`")
 	command.Flags().StringVar(&tracePath, "trace", "", "take the load from this CSV `file` of times and rates, with the scenario's scale")
+	where.addHomeFlags(command)
+	where.addPluginFlag(command)
 	addJSONFlag(command)
 	return command
+}
+
+// oneAtATime lets the runs of a scenario share a plugin.
+type oneAtATime struct {
+	mutex  sync.Mutex
+	scaler scheduler.Scaler
+}
+
+func (o *oneAtATime) Scale(s *scheduler.Sizing) (scheduler.Scaling, error) {
+	o.mutex.Lock()
+	defer o.mutex.Unlock()
+	return o.scaler.Scale(s)
 }
 
 // plotFormat finds a bad path before the run, which can take minutes.

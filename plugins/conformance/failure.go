@@ -56,8 +56,12 @@ func (f *Failure) String() string {
 	return strings.Join(lines, "\n")
 }
 
+type part interface {
+	scheduler.Supervisor | scheduler.TopologySettings | scheduler.Component | scheduler.Worker | scheduler.Size | scheduler.Reading
+}
+
 // compact is the part as in a snapshot file, where what is unset is left out.
-func compact[Part scheduler.Supervisor | scheduler.TopologySettings | scheduler.Component | scheduler.Worker](part Part) string {
-	content, _ := json.Marshal(part) // A valid snapshot has only finite numbers.
+func compact[Part part](p Part) string {
+	content, _ := json.Marshal(p) // A valid snapshot has only finite numbers.
 	return strings.NewReplacer(`":`, " ", `"`, "", ",", ", ").Replace(string(content[1 : len(content)-1]))
 }

@@ -30,7 +30,7 @@ func (Scaler) Scale(s *scheduler.Sizing) (scheduler.Scaling, error) {
 	var grown []string
 	var capacities float64
 	for c, component := range s.Topology.Components {
-		if component.Kind != scheduler.Bolt {
+		if component.Kind != scheduler.Bolt || len(component.Executors) == 0 {
 			continue
 		}
 		if capacities += now.Components[c].MeanCapacity; now.Components[c].MaxCapacity > tuning.Capacity {

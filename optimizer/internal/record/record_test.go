@@ -19,9 +19,26 @@ func TestFirstVersionOpensWhole(t *testing.T) {
 	assert.Equal(t, "drain-4", r.NewActionID("drain"))
 }
 
+// secondVersion likewise.
+const secondVersion = `{"version":2,"actions":1,"strategy":{"name":"mine","since":"2026-01-02T03:04:05Z"},` +
+	`"changes":[{"action_id":"replace-1","topology":"t-1","from":null,"to":null,"name":"t","gain":0,"rate_before":200,` +
+	`"resize":{"from":{"workers":1,"executors":{"b":2}},"to":{"workers":1,"executors":{"b":4}},"copy":{"name":"t-sv1","overlap":true}},` +
+	`"steps":[{"stage":"proving","time":"2026-01-02T03:04:05Z","reasons":["x"]}]}],` +
+	`"scalings":[{"name":"t","goal":{"since":"2026-01-02T03:04:05Z","target":300},"topology":"t-1","size":{"workers":1,"executors":{"b":2}},` +
+	`"climb":{"trials":[{"size":{"workers":1,"executors":{"b":2}},"rate":200,"busy_millis":{"b":10}}]}}]}`
+
+func TestSecondVersionOpensWholeAndIsWrittenOnlyWhenNeeded(t *testing.T) {
+	r, err := Decode(secondVersion)
+	require.NoError(t, err)
+	assert.JSONEq(t, secondVersion, r.Encode())
+	r.Strategy, r.Scalings, r.Changes = Choice{}, nil, nil
+	assert.JSONEq(t, `{"version":1,"actions":1}`, r.Encode())
+}
+
 func FuzzDecode(f *testing.F) {
 	f.Add(firstVersion)
-	f.Add(`{"version":2,"drains":[{"host":"a"}]}`)
+	f.Add(secondVersion)
+	f.Add(`{"version":99,"drains":[{"host":"a"}]}`)
 	f.Fuzz(func(t *testing.T, content string) {
 		if r, err := Decode(content); err == nil && r.Encode() != "" {
 			again, err := Decode(r.Encode())
