@@ -20,7 +20,8 @@ import (
 	"github.com/stormvane/stormvane/scheduler"
 )
 
-const quickScaling = "stormvane.metrics.interval.secs: 2\nstormvane.action.settle.secs: 4\nstormvane.scale.quiet.secs: 0\nstormvane.relocate: \"off\"\n"
+const quickScaling = "stormvane.metrics.interval.secs: 2\nstormvane.action.settle.secs: 4\n" +
+	"stormvane.scale.quiet.secs: 0\nstormvane.relocate: \"off\"\n"
 
 // drainsFast keeps a replaced topology from lingering for Storm's 30 s.
 func drainsFast(conf lab.Conf) lab.Conf {

@@ -57,7 +57,8 @@ func (o *Optimizer) setGoal(nameOrID string, request api.ScaleRequest) (api.Scal
 	case t.Settings.Pinned:
 		return api.Scale{}, fmt.Errorf("%s is pinned, so its workers are never restarted", t.Name)
 	case request.Policy != "" && o.scalers()[request.Policy] == nil:
-		return api.Scale{}, notFoundError{fmt.Errorf("policy %q is not one of %s", request.Policy, strings.Join(slices.Sorted(maps.Keys(o.scalers())), ", "))}
+		known := strings.Join(slices.Sorted(maps.Keys(o.scalers())), ", ")
+		return api.Scale{}, notFoundError{fmt.Errorf("policy %q is not one of %s", request.Policy, known)}
 	default:
 		change.goal = record.Goal{
 			Since: now.UTC(), Target: request.Target, LatencyMillis: request.LatencyMillis, Policy: request.Policy, Consent: request.Consent,

@@ -48,7 +48,7 @@ func (s *Sizing) Loads() (loads []Load) {
 			l.BusySecs = min(l.BusySecs, modelled)
 		}
 		l.Contention = Contention(s.Trials, l.ID, len(l.Executors), l.BusySecs)
-		l.findShares(t, read.Partitions)
+		l.findShares(t, read)
 		loads = append(loads, l)
 	}
 	return loads
@@ -73,7 +73,7 @@ func Contention(trials []Trial, component string, executors int, busySecs float6
 	return 0
 }
 
-func (l *Load) findShares(t *Topology, partitions int) {
+func (l *Load) findShares(t *Topology, read ComponentReading) {
 	tasks, byTask := l.Tasks(), false
 	for _, in := range l.Inputs {
 		measured := t.Costs.stream(in, l.ID).TaskShares
@@ -92,11 +92,12 @@ func (l *Load) findShares(t *Topology, partitions int) {
 			byTask = true
 		}
 	}
-	if partitions > 0 {
-		tasks, byTask = partitions, true
+	if read.Partitions > 0 {
+		tasks, byTask = read.Partitions, true
 	}
-	// Sampling alone makes some tasks look hotter than others.
-	const byChance = 1.5
+	// Chance alone makes some tasks look hotter than others, the more so the fewer tuples each gets in a short measurement.
+	const deviations, shortestSecs, negligible = 4, 2, 0.1
+	byChance := 1 + max(negligible, deviations/math.Sqrt(shortestSecs*read.Rate/float64(tasks)))
 	if l.shares == nil && byTask || l.shares != nil && slices.Max(l.shares)*float64(tasks) < byChance {
 		l.shares = slices.Repeat([]float64{1 / float64(tasks)}, tasks)
 	}

@@ -5,7 +5,7 @@ import "slices"
 // recentReadings are enough for a burst or a pause not to decide anything.
 const recentReadings = 6
 
-// Mean averages the last few readings. A flag is set if most have it, and Lag is the latest.
+// Mean averages the last few readings. A flag is set if most have it, Saturated only if the last has too, and Lag is the latest.
 func Mean(readings []Reading) (mean Reading) {
 	readings = readings[max(0, len(readings)-recentReadings):]
 	if len(readings) == 0 {
@@ -28,7 +28,7 @@ func Mean(readings []Reading) (mean Reading) {
 			sum.MeanCapacity, sum.MaxCapacity = sum.MeanCapacity+each*one.MeanCapacity, sum.MaxCapacity+each*one.MaxCapacity
 		}
 	}
-	mean.Saturated, mean.CPUBound = 2*saturated > len(readings), 2*bound > len(readings)
+	mean.Saturated, mean.CPUBound = 2*saturated > len(readings) && last.Saturated, 2*bound > len(readings)
 	mean.LatencyMillis = meanOfKnown(readings, func(r Reading) *float64 { return r.LatencyMillis })
 	mean.InputRate = meanOfKnown(readings, func(r Reading) *float64 { return r.InputRate })
 	return mean

@@ -46,7 +46,8 @@ func (r Round) judgeResize(a *record.Action, t *scheduler.Topology, rec *record.
 		}
 		r.revertResize(a, t, rec, back, figures+", and not for lack of input.")
 	case a.Resize.LatencyKept && now.LatencyMillis > goal.LatencyMillis && goal.LatencyMillis > 0 && !short:
-		r.revertResize(a, t, rec, a.Resize.From, fmt.Sprintf("Its latency rose to %.0f ms, above the limit of %.0f.", now.LatencyMillis, goal.LatencyMillis))
+		r.revertResize(a, t, rec, a.Resize.From,
+			fmt.Sprintf("Its latency rose to %.0f ms, above the limit of %.0f.", now.LatencyMillis, goal.LatencyMillis))
 	case short && climbing:
 		r.judgeClimb(a, t, rec, rate, figures)
 	default:

@@ -17,7 +17,7 @@ func demandOf(readings []scheduler.Reading, target float64, interval, catchUp ti
 	case !now.Saturated && !now.Behind():
 		return rate, fmt.Sprintf("It keeps up with its input of %.0f tuples a second.", rate)
 	case now.Lag == nil:
-		return 2 * rate, fmt.Sprintf("It is saturated at %.0f tuples a second. Its source does not say how much more there is, so it aims at twice that.", rate)
+		return 2 * rate, fmt.Sprintf("It is saturated at %.0f tuples a second. Its input is unknown, so it aims at twice that.", rate)
 	case latest.InputRate != nil:
 		rate = max(*now.InputRate, *latest.InputRate)
 	case first.Lag != nil:

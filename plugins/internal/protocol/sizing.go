@@ -75,7 +75,8 @@ func decodeSize(m *wire.Size) scheduler.Size {
 
 func encodeReading(r scheduler.Reading) *wire.Reading {
 	return &wire.Reading{
-		Rate: r.Rate, FailRate: r.FailRate, LatencyMillis: r.LatencyMillis, InputRate: r.InputRate, Lag: r.Lag, Saturated: r.Saturated, CpuBound: r.CPUBound,
+		Rate: r.Rate, FailRate: r.FailRate, LatencyMillis: r.LatencyMillis, InputRate: r.InputRate, Lag: r.Lag,
+		Saturated: r.Saturated, CpuBound: r.CPUBound,
 		Components: each(r.Components, func(c scheduler.ComponentReading) *wire.ComponentReading {
 			return &wire.ComponentReading{Rate: c.Rate, MeanCapacity: c.MeanCapacity, MaxCapacity: c.MaxCapacity, Partitions: int32(c.Partitions)}
 		}),
@@ -84,7 +85,8 @@ func encodeReading(r scheduler.Reading) *wire.Reading {
 
 func decodeReading(m *wire.Reading) scheduler.Reading {
 	return scheduler.Reading{
-		Rate: m.Rate, FailRate: m.FailRate, LatencyMillis: m.LatencyMillis, InputRate: m.InputRate, Lag: m.Lag, Saturated: m.Saturated, CPUBound: m.CpuBound,
+		Rate: m.Rate, FailRate: m.FailRate, LatencyMillis: m.LatencyMillis, InputRate: m.InputRate, Lag: m.Lag,
+		Saturated: m.Saturated, CPUBound: m.CpuBound,
 		Components: each(m.Components, func(c *wire.ComponentReading) scheduler.ComponentReading {
 			return scheduler.ComponentReading{Rate: c.Rate, MeanCapacity: c.MeanCapacity, MaxCapacity: c.MaxCapacity, Partitions: int(c.Partitions)}
 		}),
