@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -84,9 +85,11 @@ func (j *job) run(ctx context.Context) {
 	const afterFailure = 5 * time.Second
 	j.next = j.options.Now().Add(afterFailure)
 	j.options.Log.Warn("a call to Nimbus failed", "action", j.action.ActionID, "stage", j.stage, "cause", err)
-	// From the switch on there is no giving up, because that could leave nothing running.
-	if j.now.Sub(j.began) > readBackPatience && (j.stage == record.Ordered || j.stage == record.Starting || j.stage == record.Reverting) {
-		j.giveUp("Nimbus did not take it: %.300s.", err.Error())
+	// After the switch there is no giving up, because the copy does the work.
+	mayGiveUp := slices.Contains([]record.Stage{record.Ordered, record.Starting, record.Switching, record.Reverting}, j.stage)
+	if mayGiveUp && j.now.Sub(j.began) > readBackPatience {
+		reason := fmt.Sprintf("Nimbus did not take it: %.300s.", err.Error())
+		j.report(actions.Progress{To: record.Withdrawing, Reactivate: j.stage == record.Switching, Reason: reason})
 	}
 }
 

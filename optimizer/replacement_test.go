@@ -1,6 +1,7 @@
 package optimizer_test
 
 import (
+	"errors"
 	"net/http"
 	"testing"
 	"time"
@@ -105,6 +106,26 @@ func TestAdminsWordHoldsInTheMiddleOfAReplacement(t *testing.T) {
 		s.run(5 * time.Minute)
 		assert.Empty(t, s.Topologies(), s.trail())
 	}
+}
+
+func TestCopyNeverTakesTheNameOfATopologyThatRuns(t *testing.T) {
+	topology := pipeline(2, 2)
+	topology.Name, topology.Conf["topology.stormvane.replace.consent"] = "t-sv1", "true"
+	s := newSim(t, topology, 260)
+	s.until("kept")
+	s.requireOnly("t-sv2", nimbusclient.Active)
+}
+
+func TestOriginalComesBackIfTheCopyCannotBeActivated(t *testing.T) {
+	s := atItsCeiling(t, "handover")
+	s.Faults.Refuse = func(w world.Write) error {
+		if w.Call == world.Activate && w.Topology != "t" {
+			return errors.New("no")
+		}
+		return nil
+	}
+	s.until("abandoned")
+	s.requireOnly("t", nimbusclient.Active)
 }
 
 func TestStatefulTopologyIsNeverCopied(t *testing.T) {

@@ -19,6 +19,8 @@ type Topology struct {
 	Previous []Worker `json:"previous,omitempty"`
 	// Rebalancing means that Nimbus hides the topology's workers this round. They still run, in Previous.
 	Rebalancing bool `json:"rebalancing,omitempty"`
+	// OwnResize means that the autoscaler ordered the rebalance, and so that it should restart as few workers as it can.
+	OwnResize bool `json:"own_resize,omitempty"`
 	// Costs, if known, take the place of requests in the performance model.
 	Costs *Costs `json:"costs,omitempty"`
 	// CutAfter replays a search that the deadline ended after this many evaluations.

@@ -32,6 +32,10 @@ func (Strategy) Place(p *scheduler.Problem) (scheduler.Placement, error) {
 	reasons = slices.Insert(reasons, 0, fmt.Sprintf("Strategy flow %s, and spent %d evaluations on improving that.", how, p.Budget.Used()))
 	if asGoodAsItRuns(p, j, workers) {
 		workers, reasons = p.Hidden, []string{"Strategy flow found nothing better by enough to be worth restarting a worker."}
+	} else if p.Topology.OwnResize {
+		if kept := keeping(p, j, workers); kept != nil {
+			workers, reasons = kept, []string{"Strategy flow left the workers as they are that the new size does not touch."}
+		}
 	}
 	return scheduler.Placement{Workers: workers, Reasons: reasons}, nil
 }

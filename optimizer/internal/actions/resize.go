@@ -2,6 +2,7 @@ package actions
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/stormvane/stormvane/optimizer/internal/record"
@@ -56,9 +57,19 @@ func (r Round) AddResize(rec *record.Record, t *scheduler.Topology, p Resizing) 
 		kind = "replace"
 	}
 	if a.Topology, a.ActionID = t.ID, rec.NewActionID(kind); p.ByCopy {
-		a.Resize.Copy.Name = scheduler.CopyName(t.Name, rec.Actions)
+		a.Resize.Copy.Name = r.unusedName(t.Name, rec.Actions)
 	}
 	r.add(rec, a, p.Reasons)
+}
+
+// unusedName matters because a withdrawal kills whatever has the copy's name, and the count of actions starts anew if the record is deleted.
+func (r Round) unusedName(original string, number int) string {
+	for ; ; number++ {
+		name := scheduler.CopyName(original, number)
+		if !slices.ContainsFunc(r.Snapshot.Topologies, func(t scheduler.Topology) bool { return t.Name == name }) {
+			return name
+		}
+	}
 }
 
 // advanceResize serves a rebalance both ways, and a copy once that has taken over.
@@ -76,6 +87,7 @@ func (r Round) advanceResize(a *record.Action, t *scheduler.Topology, rec *recor
 	case stage == record.Checking:
 		r.checkResize(a, t, rec)
 	case t.Rebalancing:
+		t.OwnResize = arrived
 	case arrived && stage == record.Ordered:
 		r.step(a, record.Checking, fmt.Sprintf("Nimbus shows the new size: %s. It is judged once its workers have settled.", size.Changes(a.Resize.From)))
 	case arrived:

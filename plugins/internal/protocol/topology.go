@@ -10,7 +10,8 @@ func encodeTopology(t *scheduler.Topology) *wire.Topology {
 	m := &wire.Topology{
 		Id: t.ID, Name: t.Name, Owner: t.Owner, Priority: int64(t.Priority), LaunchTimeSecs: t.LaunchTimeSecs,
 		RequestedWorkers: int32(t.RequestedWorkers), Components: each(t.Components, encodeComponent),
-		Workers: each(t.Workers, encodeWorker), Previous: each(t.Previous, encodeWorker), Rebalancing: t.Rebalancing, Costs: encodeCosts(t.Costs),
+		Workers: each(t.Workers, encodeWorker), Previous: each(t.Previous, encodeWorker), Rebalancing: t.Rebalancing,
+		OwnResize: t.OwnResize, Costs: encodeCosts(t.Costs),
 		Settings: &wire.TopologySettings{
 			Strategy: s.Strategy, UniformShuffle: s.UniformShuffle, PartitionedInput: s.PartitionedInput, Distribution: string(s.Distribution),
 			MaxWorkersPerHost: int32(s.MaxWorkersPerHost), Pinned: s.Pinned, FavoredHosts: s.FavoredHosts, UnfavoredHosts: s.UnfavoredHosts,
@@ -30,7 +31,7 @@ func decodeTopology(m *wire.Topology) *scheduler.Topology {
 		ID: m.GetId(), Name: m.GetName(), Owner: m.GetOwner(), Priority: int(m.GetPriority()), LaunchTimeSecs: m.GetLaunchTimeSecs(),
 		RequestedWorkers: int(m.GetRequestedWorkers()), Components: each(m.GetComponents(), decodeComponent),
 		Workers: each(m.GetWorkers(), decodeWorker), Previous: each(m.GetPrevious(), decodeWorker), Rebalancing: m.GetRebalancing(),
-		Costs: decodeCosts(m.GetCosts()),
+		OwnResize: m.GetOwnResize(), Costs: decodeCosts(m.GetCosts()),
 		Settings: scheduler.TopologySettings{
 			Strategy: s.GetStrategy(), UniformShuffle: s.GetUniformShuffle(), PartitionedInput: s.GetPartitionedInput(),
 			Distribution: scheduler.Distribution(s.GetDistribution()), MaxWorkersPerHost: int(s.GetMaxWorkersPerHost()), Pinned: s.GetPinned(),

@@ -1018,6 +1018,7 @@ type Topology struct {
 	Costs            *Costs                 `protobuf:"bytes,12,opt,name=costs,proto3" json:"costs,omitempty"`
 	// In a replay, the search ends after so many evaluations, and not by the clock.
 	CutAfter      *int64 `protobuf:"varint,13,opt,name=cut_after,json=cutAfter,proto3,oneof" json:"cut_after,omitempty"`
+	OwnResize     bool   `protobuf:"varint,14,opt,name=own_resize,json=ownResize,proto3" json:"own_resize,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1141,6 +1142,13 @@ func (x *Topology) GetCutAfter() int64 {
 		return *x.CutAfter
 	}
 	return 0
+}
+
+func (x *Topology) GetOwnResize() bool {
+	if x != nil {
+		return x.OwnResize
+	}
+	return false
 }
 
 type TopologySettings struct {
@@ -2516,7 +2524,7 @@ const file_plugins_plugin_proto_rawDesc = "" +
 	"\fused_percent\x18\x02 \x01(\x01R\vusedPercent\x12;\n" +
 	"\n" +
 	"topologies\x18\x03 \x03(\v2\x1b.stormvane.plugin.v1.AmountR\n" +
-	"topologies\"\xae\x04\n" +
+	"topologies\"\xcd\x04\n" +
 	"\bTopology\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12\x14\n" +
@@ -2533,7 +2541,9 @@ const file_plugins_plugin_proto_rawDesc = "" +
 	" \x03(\v2\x1b.stormvane.plugin.v1.WorkerR\bprevious\x12 \n" +
 	"\vrebalancing\x18\v \x01(\bR\vrebalancing\x120\n" +
 	"\x05costs\x18\f \x01(\v2\x1a.stormvane.plugin.v1.CostsR\x05costs\x12 \n" +
-	"\tcut_after\x18\r \x01(\x03H\x00R\bcutAfter\x88\x01\x01B\f\n" +
+	"\tcut_after\x18\r \x01(\x03H\x00R\bcutAfter\x88\x01\x01\x12\x1d\n" +
+	"\n" +
+	"own_resize\x18\x0e \x01(\bR\townResizeB\f\n" +
 	"\n" +
 	"_cut_after\"\xa8\x04\n" +
 	"\x10TopologySettings\x12\x1a\n" +

@@ -1,0 +1,45 @@
+package flow
+
+import (
+	"slices"
+
+	"github.com/stormvane/stormvane/scheduler"
+)
+
+// keepCost is the share of the rate that may go in sparing workers a restart that nobody asked for. A resize has more headroom than that.
+const keepCost = 0.1
+
+// keeping leaves the hidden workers as they run, and deals the other executors to workers on the fresh placement's nodes.
+// It is nil if that breaks a rule or costs too much.
+func keeping(p *scheduler.Problem, j *judge, fresh []scheduler.NewWorker) []scheduler.NewWorker {
+	l := scheduler.LayoutOf(p, p.Hidden)
+	if l == nil || len(p.Hidden) == 0 {
+		return nil
+	}
+	nodes := sortedNodes(fresh)
+	for _, w := range p.Hidden {
+		if i := slices.Index(nodes, w.Node); i >= 0 {
+			nodes = slices.Delete(nodes, i, i+1)
+		}
+	}
+	var open []int
+	for _, node := range nodes[:min(len(nodes), max(0, len(fresh)-len(p.Hidden)))] {
+		open = append(open, l.Open(node))
+	}
+	turn := 0
+	for component := range p.Missing {
+		for refused := 0; l.Left()[component] > 0 && refused < len(open); turn++ {
+			if w := open[turn%len(open)]; l.Room(w, component) > 0 {
+				l.Add(w, component, 1)
+				refused = 0
+			} else {
+				refused++
+			}
+		}
+	}
+	counted := p.Settings.Packing != scheduler.PackResources
+	if !l.Done() || counted && l.Started() != p.Workers || j.score(l.Result()) < j.score(fresh)-keepCost {
+		return nil
+	}
+	return l.Result()
+}
