@@ -145,7 +145,7 @@ func TestAdminsReplacementNeedsTheOwnersWord(t *testing.T) {
 	s.run(time.Minute)
 	request := api.ReplaceRequest{Apply: true, Workers: 2, Executors: map[string]int{"work": 5}}
 	for reason, bad := range map[string]api.ReplaceRequest{
-		"--owner-agrees": request, "but read, work": {Executors: map[string]int{"wrok": 1}},
+		"--owner-agrees": request, "but read, work": {Executors: map[string]int{"absent": 1}},
 		"room for only": {Consent: true, Workers: 12, Executors: map[string]int{"work": 20}},
 	} {
 		code, text := s.call(http.MethodPost, "topologies/t/replace", bad)
