@@ -19,13 +19,13 @@ func (o *Optimizer) Handler(token string) http.Handler {
 	guarded.HandleFunc("GET /api/v1/status", func(w http.ResponseWriter, _ *http.Request) { reply(w, http.StatusOK, o.status()) })
 	guarded.HandleFunc("GET /api/v1/topologies/{topology}", o.serveExplanation)
 	guarded.HandleFunc("POST /api/v1/topologies/{topology}/scale", func(w http.ResponseWriter, r *http.Request) {
-		if request := (api.ScaleRequest{}); readRequest(w, r, &request) {
+		if request := (api.ScaleRequest{}); readRequest(w, r, &request, smallBody) {
 			scale, err := o.setGoal(r.PathValue("topology"), request)
 			replyToChange(w, scale, err)
 		}
 	})
 	guarded.HandleFunc("POST /api/v1/topologies/{topology}/replace", func(w http.ResponseWriter, r *http.Request) {
-		if request := (api.ReplaceRequest{}); readRequest(w, r, &request) {
+		if request := (api.ReplaceRequest{}); readRequest(w, r, &request, bodyWithComponents) {
 			replacement, err := o.replace(r.Context(), r.PathValue("topology"), request)
 			replyToChange(w, replacement, err)
 		}
@@ -110,15 +110,18 @@ func (o *Optimizer) serveSnapshot(w http.ResponseWriter, r *http.Request) {
 }
 
 func (o *Optimizer) serveDrain(w http.ResponseWriter, r *http.Request) {
-	if request := (api.DrainRequest{Batch: api.DefaultDrainBatch, PauseSecs: api.DefaultDrainPauseSecs}); readRequest(w, r, &request) {
+	request := api.DrainRequest{Batch: api.DefaultDrainBatch, PauseSecs: api.DefaultDrainPauseSecs}
+	if readRequest(w, r, &request, smallBody) {
 		drain, err := o.orders.drain(r.PathValue("host"), request, o.options.Now())
 		replyToChange(w, drain, err)
 	}
 }
 
+// The most bytes in a request. Only a replacement names components, of which there can be hundreds.
+const smallBody, bodyWithComponents = 4 << 10, 64 << 10
+
 // readRequest replies by itself if the body is not a valid request.
-func readRequest(w http.ResponseWriter, r *http.Request, into interface{ Validate() error }) bool {
-	const mostBytes = 64 << 10
+func readRequest(w http.ResponseWriter, r *http.Request, into interface{ Validate() error }, mostBytes int64) bool {
 	body := json.NewDecoder(http.MaxBytesReader(w, r.Body, mostBytes))
 	body.DisallowUnknownFields()
 	err := body.Decode(into)
