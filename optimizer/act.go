@@ -49,11 +49,8 @@ func (o *Optimizer) keepActing(ctx context.Context) {
 // act makes the calls to Nimbus that the record's open actions are due, as long as this Nimbus leads.
 func (o *Optimizer) act(ctx context.Context) {
 	known := o.attempts
-	o.attempts = nil
+	o.attempts = map[string]*attempt{}
 	for _, id := range o.orders.openResizes() {
-		if o.attempts == nil {
-			o.attempts = map[string]*attempt{}
-		}
 		o.attempts[id] = known[id]
 		now := o.options.Now()
 		round := o.leading(now)

@@ -34,7 +34,7 @@ func (j *job) prove(ctx context.Context, status string, twin *scheduler.Topology
 	case twinStatus == nimbusclient.Inactive || (status == nimbusclient.Active) != overlap:
 		j.giveUp("Somebody activated or deactivated one of the two, and that is never undone.")
 	case crashed:
-		fail(copyCrashed)
+		fail(actions.CopyCrashed)
 	case j.proven && (!overlap || j.caughtUp(twin) || waited > admin.CatchUp):
 		j.report(actions.Progress{To: record.Retiring, Reason: "The copy has processed tuples. The original drains, and is killed."})
 	case !j.proven && waited > admin.Patience:

@@ -92,8 +92,6 @@ func (j *job) look(ctx context.Context, twin *scheduler.Topology) (counters []ni
 	return counters, crashed, err
 }
 
-const copyCrashed = "A worker of the copy crashed: see its log under workers-artifacts."
-
 func (j *job) awaitWorkers(ctx context.Context, twin *scheduler.Topology) error {
 	counters, crashed, err := j.look(ctx, twin)
 	if err != nil {
@@ -106,7 +104,7 @@ func (j *job) awaitWorkers(ctx context.Context, twin *scheduler.Topology) error 
 	}
 	switch patience := j.round.config.Scaling.Patience; {
 	case crashed:
-		j.giveUp(copyCrashed)
+		j.giveUp(actions.CopyCrashed)
 	case up >= twin.ExecutorCount():
 		j.report(actions.Progress{To: record.Switching, Reason: "All the copy's workers are up."})
 	case j.now.Sub(j.began) > patience:

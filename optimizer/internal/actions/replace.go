@@ -12,6 +12,9 @@ import (
 // roomPatience is a few rounds, in which the slots of a topology that was just killed come free.
 const roomPatience = 30 * time.Second
 
+// CopyCrashed is the reason for a withdrawal, whether a round or a call to Nimbus shows the crash.
+const CopyCrashed = "A worker of the copy crashed: see its log under workers-artifacts."
+
 // Copy returns the topology that is to take over in a replacement, or nil.
 func Copy(s *scheduler.Snapshot, a *record.Action) *scheduler.Topology {
 	if i := slices.IndexFunc(s.Topologies, func(t scheduler.Topology) bool { return t.Name == a.Resize.Copy.Name && t.ID != a.Topology }); i >= 0 {
@@ -65,7 +68,7 @@ func (r Round) fault(a *record.Action, original, twin *scheduler.Topology) strin
 	case !sameParallelism(size, a.Resize.To):
 		return fmt.Sprintf("The copy has another size than the one ordered (%s).", size.Changes(a.Resize.To))
 	case len(r.Picture.Of(twin.ID, r.Now).Restarts) > 0:
-		return "A worker of the copy crashed: see its log under workers-artifacts."
+		return CopyCrashed
 	case a.Last().Stage == record.Starting && !twin.Complete() && r.Now.Sub(a.Last().Time) > roomPatience:
 		return "The copy has no room beside the original."
 	default:

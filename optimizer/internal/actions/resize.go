@@ -41,7 +41,7 @@ func (r Round) StartResize(rec *record.Record, p Resizing) bool {
 		*climb = record.Climb{}
 	case p.Saturated:
 		kept := climb.Trials[max(0, len(climb.Trials)+1-mostTrials):]
-		if climb.Trials = append(kept[:len(kept):len(kept)], p.Before); climb.Best.Rate == 0 {
+		if climb.Trials = append(slices.Clip(kept), p.Before); climb.Best.Rate == 0 {
 			climb.Best = scheduler.Trial{Size: p.Before.Size, Rate: p.Before.Rate}
 		}
 	}

@@ -26,10 +26,7 @@ func keyed(g scheduler.Grouping) bool {
 
 // copies is how many tuples the component receives for each that is emitted.
 func copies(to *scheduler.Component, g scheduler.Grouping) float64 {
-	tasks := 0
-	for _, e := range to.Executors {
-		tasks += e.Tasks()
-	}
+	tasks := to.Tasks()
 	if g != scheduler.All || tasks == 0 {
 		return 1
 	}
