@@ -73,6 +73,15 @@ func (c *connection) close() {
 	_ = c.socket.Close()
 }
 
+// executors asks for no errors, which saves Nimbus its reads from ZooKeeper.
+func (c *connection) executors(ctx context.Context, topologyID string) ([]*wire.ExecutorSummary, error) {
+	info, err := c.GetTopologyInfoWithOpts(ctx, topologyID, &wire.GetInfoOptions{NumErrChoice: wire.NumErrorsChoice_NONE})
+	if err != nil {
+		return nil, err
+	}
+	return info.Executors, nil
+}
+
 // explain says what a failed call means to an admin.
 func (c *connection) explain(ctx context.Context, err error) error {
 	// What a server sends first when it is given something else than it expects.

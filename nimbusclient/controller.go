@@ -46,10 +46,8 @@ func (n *Controller) Status(ctx context.Context, id string) (status string, err 
 // Counters reads what each executor that has a worker has counted, Storm's own included.
 func (n *Controller) Counters(ctx context.Context, id string) (counters []Counters, err error) {
 	err = n.call(ctx, func(c *connection) error {
-		info, err := c.GetTopologyInfoWithOpts(ctx, id, &wire.GetInfoOptions{NumErrChoice: wire.NumErrorsChoice_NONE})
-		if err == nil {
-			counters = countersFrom(info.Executors)
-		}
+		executors, err := c.executors(ctx, id)
+		counters = countersFrom(executors)
 		return err
 	})
 	return counters, namingTopology(err, id)

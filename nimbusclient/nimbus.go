@@ -90,11 +90,8 @@ func (n *Nimbus) Counters(ctx context.Context, topologyID string) ([]Counters, e
 }
 
 func (n *Nimbus) executors(ctx context.Context, topologyID string) (executors []*wire.ExecutorSummary, err error) {
-	err = n.atLeader(ctx, func(c *connection) error {
-		info, err := c.GetTopologyInfoWithOpts(ctx, topologyID, &wire.GetInfoOptions{NumErrChoice: wire.NumErrorsChoice_NONE})
-		if err == nil {
-			executors = info.Executors
-		}
+	err = n.atLeader(ctx, func(c *connection) (err error) {
+		executors, err = c.executors(ctx, topologyID)
 		return err
 	})
 	return executors, namingTopology(err, topologyID)
