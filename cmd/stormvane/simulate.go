@@ -1,13 +1,11 @@
 package main
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
+	"io"
 	"maps"
 	"math"
-	"os"
-	"path/filepath"
 	"runtime/debug"
 	"slices"
 	"strings"
@@ -15,6 +13,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/stormvane/stormvane/internal/chart"
 	"github.com/stormvane/stormvane/optimizer"
 	"github.com/stormvane/stormvane/optimizer/simulation"
 	"github.com/stormvane/stormvane/scheduler"
@@ -22,7 +21,8 @@ import (
 
 func simulateCommand() *cobra.Command {
 	var where location
-	var plotPath, tracePath string
+	var picture plotFile
+	var tracePath string
 	command := &cobra.Command{
 		Use:   "simulate SCENARIO.yaml",
 		Short: "Compare scaling policies on a simulated cluster, with no Storm needed",
@@ -31,9 +31,8 @@ func simulateCommand() *cobra.Command {
 			"  stormvane simulate examples/scenario-trace.yaml --trace load.csv",
 		Args: cobra.ExactArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
-			format, err := plotFormat(plotPath)
-			if err != nil {
-				return badInput{err}
+			if err := picture.check(); err != nil {
+				return err
 			}
 			_, plugins, err := where.openPlugins(command)
 			if err != nil {
@@ -57,7 +56,8 @@ func simulateCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if err := errors.Join(show(command, report, printSimulation), savePlot(report, plotPath, format)); err != nil {
+			draw := func(out io.Writer, format chart.Format) error { return report.Plot(out, simulation.Format(format)) }
+			if err := errors.Join(show(command, report, printSimulation), picture.save(draw)); err != nil {
 				return err
 			}
 			if report.Missed() {
@@ -66,7 +66,7 @@ func simulateCommand() *cobra.Command {
 			return nil
 		},
 	}
-	command.Flags().StringVar(&plotPath, "plot", "", "draw load, capacity and executors into this .svg or .png `file`")
+	picture.addFlag(command, "load, capacity and executors")
 	command.Flags().StringVar(&tracePath, "trace", "", "take the load from this CSV `file` of times and rates, with the scenario's scale")
 	where.addHomeFlags(command)
 	where.addPluginFlag(command)
@@ -84,32 +84,6 @@ func (o *oneAtATime) Scale(s *scheduler.Sizing) (scheduler.Scaling, error) {
 	o.mutex.Lock()
 	defer o.mutex.Unlock()
 	return o.scaler.Scale(s)
-}
-
-// plotFormat finds a bad path before the run, which can take minutes.
-func plotFormat(path string) (simulation.Format, error) {
-	if path == "" {
-		return "", nil
-	}
-	format := simulation.Format(strings.ToLower(filepath.Ext(path)))
-	if format != simulation.SVG && format != simulation.PNG {
-		return "", fmt.Errorf("--plot %s must end in %s or %s", path, simulation.SVG, simulation.PNG)
-	}
-	if _, err := os.Stat(filepath.Dir(path)); err != nil {
-		return "", fmt.Errorf("--plot needs a folder that exists: %w", err)
-	}
-	return format, nil
-}
-
-func savePlot(report *simulation.Report, path string, format simulation.Format) error {
-	if path == "" {
-		return nil
-	}
-	var picture bytes.Buffer
-	if err := report.Plot(&picture, format); err != nil {
-		return err
-	}
-	return os.WriteFile(path, picture.Bytes(), 0o644)
 }
 
 func printSimulation(p *page, report *simulation.Report) {
