@@ -48,6 +48,26 @@ func Read(path string) (*File, error) {
 
 // Parse returns an [*Error] for content that Storm could not use.
 func Parse(path string, content []byte) (*File, error) {
+	f, err := parseSyntax(path, content)
+	if err != nil || f.root == nil {
+		return f, err
+	}
+	if err := f.checkNode(f.root); err != nil {
+		return nil, err
+	}
+	return f, f.readValues()
+}
+
+// Tree returns the top-level map of another file that Storm parses, or nil for a file of comments. A fault of syntax is an [*Error].
+func Tree(path string, content []byte) (*yaml.Node, error) {
+	f, err := parseSyntax(path, content)
+	if err != nil {
+		return nil, err
+	}
+	return f.root, nil
+}
+
+func parseSyntax(path string, content []byte) (*File, error) {
 	text, bom := strings.CutPrefix(string(content), byteOrderMark)
 	f := &File{Path: path, Values: map[string]string{}, bom: bom, lines: splitLines(text)}
 	if err := f.checkCharacters(); err != nil {
@@ -74,10 +94,7 @@ func Parse(path string, content []byte) (*File, error) {
 		return nil, f.errorAt(root.Line, "expected settings of the form `key: value`"+hint(f.line(root.Line)))
 	}
 	f.root = root
-	if err := f.checkNode(root); err != nil {
-		return nil, err
-	}
-	return f, f.readValues()
+	return f, nil
 }
 
 // Bytes is the file's content.

@@ -77,7 +77,7 @@ func resolve(n *yaml.Node) *yaml.Node {
 
 func (e *expansion) text(n *yaml.Node) (string, error) {
 	if resolve(n).Kind == yaml.ScalarNode {
-		text, _ := scalar(resolve(n))
+		text, _ := Scalar(resolve(n))
 		return text, nil
 	}
 	return e.json(n)
@@ -91,7 +91,7 @@ func (e *expansion) json(n *yaml.Node) (string, error) {
 		return e.json(n.Alias)
 	}
 	if n.Kind == yaml.ScalarNode {
-		text, literal := scalar(n)
+		text, literal := Scalar(n)
 		if literal {
 			return text, nil
 		}
@@ -116,8 +116,8 @@ func (e *expansion) json(n *yaml.Node) (string, error) {
 	return brackets[:1] + text.String() + brackets[1:], nil
 }
 
-// scalar applies YAML 1.1, where yes is true and 10_000 a number. Literal means a JSON literal.
-func scalar(n *yaml.Node) (text string, literal bool) {
+// Scalar applies YAML 1.1, where yes is true and 10_000 a number. Literal means a JSON literal.
+func Scalar(n *yaml.Node) (text string, literal bool) {
 	if n.Style != 0 {
 		return n.Value, false
 	}

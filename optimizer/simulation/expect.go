@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/stormvane/stormvane/internal/yamldoc"
 )
 
 // Check is one of the scenario's expectations of a policy.
@@ -19,21 +21,21 @@ type Check struct {
 type expectation []func(*Result) Check
 
 func (d *document) expectation(policy string, n *yaml.Node) (e expectation) {
-	atLeast := func(what string, least float64, figure func(*Result) float64) reader {
+	atLeast := func(what string, least float64, figure func(*Result) float64) yamldoc.Reader {
 		return func(key string, value *yaml.Node) {
 			var bound float64
-			d.number(&bound, least, 100)(key, value)
+			d.Number(&bound, least, 100)(key, value)
 			e = append(e, func(r *Result) Check {
 				return Check{Wanted: fmt.Sprintf("%s at least %g%%", what, bound), Got: figure(r), Met: figure(r) >= bound}
 			})
 		}
 	}
-	d.object(fields{
+	d.Object(yamldoc.Fields{
 		"min_demand_met_percent": atLeast("demand met", 0, func(r *Result) float64 { return r.DemandMetPercent }),
 		"min_saving_percent":     atLeast("saving", -1000, func(r *Result) float64 { return r.SavingPercent }),
 		"max_actions": func(key string, value *yaml.Node) {
 			var bound int
-			d.whole(&bound, 0, math.MaxInt32)(key, value)
+			d.Whole(&bound, 0, math.MaxInt32)(key, value)
 			e = append(e, func(r *Result) Check {
 				return Check{Wanted: fmt.Sprintf("actions at most %d", bound), Got: float64(r.Actions), Met: r.Actions <= bound}
 			})

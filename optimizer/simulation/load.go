@@ -13,6 +13,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/stormvane/stormvane/internal/table"
+	"github.com/stormvane/stormvane/internal/yamldoc"
 )
 
 // load is the tuples a second that are offered. It stays level before its first point and after its last.
@@ -51,36 +52,36 @@ func (l *load) quantile(share float64, steps int, step time.Duration) float64 {
 	return rates[int(math.Ceil(share*float64(steps)))-1]
 }
 
-func (d *document) load(l *load) reader {
+func (d *document) load(l *load) yamldoc.Reader {
 	return func(what string, n *yaml.Node) {
 		var interpolation string
 		kinds := 0
-		kind := func(read reader) reader {
+		kind := func(read yamldoc.Reader) yamldoc.Reader {
 			return func(key string, value *yaml.Node) {
 				kinds, l.line = kinds+1, value.Line
 				read(key, value)
 			}
 		}
-		d.object(fields{
+		d.Object(yamldoc.Fields{
 			"constant": kind(func(key string, value *yaml.Node) {
 				l.points = make([]loadPoint, 1)
-				d.number(&l.points[0].rate, 0, mostRate)(key, value)
+				d.Number(&l.points[0].rate, 0, mostRate)(key, value)
 			}),
-			"steps": kind(d.list(d.loadPoint(l))), "trace": kind(d.text(&l.trace)), "column": d.text(&l.column),
-			"scale": d.number(&l.scale, 1e-9, mostRate), "interpolation": d.oneOf(&interpolation, "linear", "hold"),
+			"steps": kind(d.List(d.loadPoint(l))), "trace": kind(d.Text(&l.trace)), "column": d.Text(&l.column),
+			"scale": d.Number(&l.scale, 1e-9, mostRate), "interpolation": d.OneOf(&interpolation, "linear", "hold"),
 		})(what, n)
 		if l.hold = interpolation == "hold"; kinds != 1 {
-			d.fault(n, "load needs exactly one of constant, steps and trace")
+			d.Fault(n, "load needs exactly one of constant, steps and trace")
 		}
 	}
 }
 
-func (d *document) loadPoint(l *load) reader {
+func (d *document) loadPoint(l *load) yamldoc.Reader {
 	return func(what string, n *yaml.Node) {
 		var p loadPoint
-		d.object(fields{"at": d.duration(&p.at, 0, longestRun), "rate": d.number(&p.rate, 0, mostRate)}, "at", "rate")(what, n)
+		d.Object(yamldoc.Fields{"at": d.Duration(&p.at, 0, longestRun), "rate": d.Number(&p.rate, 0, mostRate)}, "at", "rate")(what, n)
 		if len(l.points) > 0 && p.at <= l.points[len(l.points)-1].at {
-			d.fault(n, "%s must come later than the one above it", what)
+			d.Fault(n, "%s must come later than the one above it", what)
 		}
 		l.points = append(l.points, p)
 	}
@@ -117,7 +118,7 @@ func (s *Scenario) readTrace(scenarioPath, given string) error {
 	}
 	if s.duration = cmp.Or(s.duration, s.load.points[len(points)-1].at); s.duration > longestRun {
 		return fmt.Errorf("%s runs until line %d for more than %s: check its times, or give the scenario a duration",
-			path, points[len(points)-1].Line, spell(longestRun))
+			path, points[len(points)-1].Line, yamldoc.Spell(longestRun))
 	}
 	return nil
 }

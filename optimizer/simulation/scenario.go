@@ -17,6 +17,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/stormvane/stormvane/internal/settings"
+	"github.com/stormvane/stormvane/internal/yamldoc"
 	"github.com/stormvane/stormvane/optimizer/internal/world"
 	"github.com/stormvane/stormvane/scheduler"
 )
@@ -28,7 +29,7 @@ const (
 	keyAutoscale, keyPolicy = "stormvane.autoscale", "topology.stormvane.scale.policy"
 	keyUtilization          = "topology.stormvane.scale.utilization"
 
-	longestRun         = 1000 * day
+	longestRun         = 1000 * yamldoc.Day
 	mostRate, mostSize = 1e9, 10_000
 )
 
@@ -50,6 +51,9 @@ type Inputs struct {
 	// Trace, if set, is the path of a table that takes the place of its load.
 	Trace string
 }
+
+// document has a reader for each part of a scenario.
+type document struct{ yamldoc.Document }
 
 // Read returns every fault of the file at once, each with its line.
 func Read(path string, inputs Inputs) (*Scenario, error) {
@@ -88,34 +92,34 @@ func parse(name string, content []byte, inputs Inputs) (*Scenario, error) {
 		topology: world.Topology{Name: "simulated", Conf: map[string]string{}},
 		load:     load{scale: 1}, utilization: 0.7, expected: map[string]expectation{},
 	}
-	d, seed := &document{name: name}, 0
+	d, seed := &document{yamldoc.Document{Name: name}}, 0
 	var compared []*yaml.Node
-	d.object(fields{
-		"version":  d.scalar("1, which is all that this release reads", func(value string) bool { return value == "1" }),
-		"duration": d.duration(&s.duration, time.Second, longestRun),
-		"step":     d.duration(&s.cluster.Step, time.Second, 5*time.Minute),
-		"restart":  d.duration(&s.cluster.Restart, 0, time.Hour),
-		"seed":     d.whole(&seed, 0, math.MaxInt32),
-		"nodes":    d.list(d.nodes(&s.cluster.Nodes)),
+	d.Object(yamldoc.Fields{
+		"version":  d.Scalar("1, which is all that this release reads", func(value string) bool { return value == "1" }),
+		"duration": d.Duration(&s.duration, time.Second, longestRun),
+		"step":     d.Duration(&s.cluster.Step, time.Second, 5*time.Minute),
+		"restart":  d.Duration(&s.cluster.Restart, 0, time.Hour),
+		"seed":     d.Whole(&seed, 0, math.MaxInt32),
+		"nodes":    d.List(d.nodes(&s.cluster.Nodes)),
 		"topology": d.topology(&s.topology),
-		"settings": func(what string, n *yaml.Node) { d.entries(what, n, d.setting(s, inputs.Strategies)) },
+		"settings": func(what string, n *yaml.Node) { d.Entries(what, n, d.setting(s, inputs.Strategies)) },
 		"load":     d.load(&s.load),
-		"noise":    d.object(fields{"load": d.number(&s.cluster.LoadNoise, 0, 1), "measurements": d.number(&s.cluster.MeasurementNoise, 0, 1)}),
-		"stale":    d.list(d.period(&s.cluster.Stale)),
-		"policies": d.list(d.policy(&s.policies, inputs.Policies)),
+		"noise":    d.Object(yamldoc.Fields{"load": d.Number(&s.cluster.LoadNoise, 0, 1), "measurements": d.Number(&s.cluster.MeasurementNoise, 0, 1)}),
+		"stale":    d.List(d.period(&s.cluster.Stale)),
+		"policies": d.List(d.policy(&s.policies, inputs.Policies)),
 		"expect": func(what string, n *yaml.Node) {
-			d.entries(what, n, func(key, value *yaml.Node) {
+			d.Entries(what, n, func(key, value *yaml.Node) {
 				s.expected[key.Value], compared = d.expectation(key.Value, value), append(compared, key)
 			})
 		},
 	}, "version", "nodes", "topology", "load", "policies")("the scenario", root.Content[0])
 	for _, key := range compared {
 		if !slices.Contains(s.policies, key.Value) {
-			d.fault(key, "expect names %.60q, which is not among the policies", key.Value)
+			d.Fault(key, "expect names %.60q, which is not among the policies", key.Value)
 		}
 	}
 	s.cluster.Seed = uint64(seed)
-	return s, d.err()
+	return s, d.Err()
 }
 
 // strayCharacter points to what pasting leaves behind, which the parser's messages do not name.
@@ -131,12 +135,12 @@ func strayCharacter(content []byte) string {
 	return ""
 }
 
-func (d *document) nodes(into *[]world.Node) reader {
+func (d *document) nodes(into *[]world.Node) yamldoc.Reader {
 	return func(what string, n *yaml.Node) {
 		count, node := 1, world.Node{Slots: 4}
-		d.object(fields{
-			"count": d.whole(&count, 1, mostSize), "cores": d.number(&node.Cores, 0.01, 1024),
-			"slots": d.whole(&node.Slots, 1, 256), "slowdown": d.number(&node.Slowdown, 0.01, 100),
+		d.Object(yamldoc.Fields{
+			"count": d.Whole(&count, 1, mostSize), "cores": d.Number(&node.Cores, 0.01, 1024),
+			"slots": d.Whole(&node.Slots, 1, 256), "slowdown": d.Number(&node.Slowdown, 0.01, 100),
 		}, "cores")(what, n)
 		for range count {
 			node.Name = fmt.Sprint("n", len(*into))
@@ -145,21 +149,21 @@ func (d *document) nodes(into *[]world.Node) reader {
 	}
 }
 
-func (d *document) period(into *[]world.Period) reader {
+func (d *document) period(into *[]world.Period) yamldoc.Reader {
 	return func(what string, n *yaml.Node) {
 		var p world.Period
-		d.object(fields{"from": d.duration(&p.From, 0, longestRun), "to": d.duration(&p.To, 0, longestRun)}, "from", "to")(what, n)
+		d.Object(yamldoc.Fields{"from": d.Duration(&p.From, 0, longestRun), "to": d.Duration(&p.To, 0, longestRun)}, "from", "to")(what, n)
 		if *into = append(*into, p); p.To <= p.From {
-			d.fault(n, "%s must end after it begins", what)
+			d.Fault(n, "%s must end after it begins", what)
 		}
 	}
 }
 
-func (d *document) policy(into *[]string, known []string) reader {
+func (d *document) policy(into *[]string, known []string) yamldoc.Reader {
 	return func(what string, n *yaml.Node) {
 		var name string
-		if d.oneOf(&name, append([]string{Fixed}, known...)...)(what, n); slices.Contains(*into, name) {
-			d.fault(n, "policies has %.60q twice", name)
+		if d.OneOf(&name, append([]string{Fixed}, known...)...)(what, n); slices.Contains(*into, name) {
+			d.Fault(n, "policies has %.60q twice", name)
 		}
 		*into = append(*into, name)
 	}
@@ -176,7 +180,7 @@ func (d *document) setting(s *Scenario, strategies []string) func(key, value *ya
 		var problems []string
 		switch {
 		case elsewhere[key.Value] != "":
-			d.fault(key, "leave out %s: here it follows from %s", key.Value, elsewhere[key.Value])
+			d.Fault(key, "leave out %s: here it follows from %s", key.Value, elsewhere[key.Value])
 		case strings.HasPrefix(key.Value, "stormvane."):
 			problems = settings.Parse(settings.Source{Values: one, Strategies: strategies}).Problems
 			maps.Copy(s.cluster.Settings, one)
@@ -184,13 +188,13 @@ func (d *document) setting(s *Scenario, strategies []string) func(key, value *ya
 			problems = settings.ParseTopology(one, false).Problems
 			maps.Copy(s.topology.Conf, one)
 		default:
-			d.fault(key, "%.60q means nothing in a simulation, whose settings start with stormvane. or topology.stormvane.", key.Value)
+			d.Fault(key, "%.60q means nothing in a simulation, whose settings start with stormvane. or topology.stormvane.", key.Value)
 		}
 		for _, problem := range problems {
-			d.fault(key, "%s", strings.TrimPrefix(problem, "Ignored "))
+			d.Fault(key, "%s", strings.TrimPrefix(problem, "Ignored "))
 		}
 		if key.Value == keyUtilization {
-			d.number(&s.utilization, 0.01, 1)(key.Value, value)
+			d.Number(&s.utilization, 0.01, 1)(key.Value, value)
 		}
 	}
 }
