@@ -36,11 +36,10 @@ var figure = regexp.MustCompile(`^[-+−]?[.,]?\d[^;\t|]*$`)
 
 // Read finds the separator that yields the most figures. The name is for messages.
 func Read(name string, content []byte) (*Table, error) {
-	text, _, err := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), content)
-	if err != nil || bytes.IndexByte(text, 0) >= 0 {
-		return nil, fmt.Errorf("%s is not text: save it as CSV in UTF-8", name)
+	text, err := decode(name, content)
+	if err != nil {
+		return nil, err
 	}
-	text = bytes.ReplaceAll(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n"))
 	t, most := &Table{name: name}, -1
 	// The comma comes last, because it can also be part of a number.
 	for _, separator := range "\t;|," {
@@ -60,6 +59,15 @@ func Read(name string, content []byte) (*Table, error) {
 		return nil, err
 	}
 	return t, nil
+}
+
+// decode gives UTF-8 whose lines end in a line feed.
+func decode(name string, content []byte) ([]byte, error) {
+	text, _, err := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), content)
+	if err != nil || bytes.IndexByte(text, 0) >= 0 {
+		return nil, fmt.Errorf("%s is not text: save it as CSV in UTF-8", name)
+	}
+	return bytes.ReplaceAll(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n")), nil
 }
 
 func split(text []byte, separator rune) (rows []Row, err error) {
