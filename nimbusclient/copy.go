@@ -47,7 +47,7 @@ func (n *Controller) copy(ctx context.Context, id string, c Copy) error {
 	if err := n.reconfigure(ctx, id, o.conf, c); err != nil {
 		return err
 	}
-	return n.submit(ctx, id, c.Name, o)
+	return n.submit(ctx, c.Name, o, func(t *transfer) (string, error) { return t.codeOf(ctx, id, "", o.graph) })
 }
 
 // resize sets the tasks too, because submission wrote them into each component's conf, where they would cap the executors.
@@ -115,16 +115,14 @@ func (n *Controller) reconfigure(ctx context.Context, id string, settings conf, 
 	return nil
 }
 
-func (n *Controller) submit(ctx context.Context, id, name string, o *original) error {
+// submit has upload give Nimbus the code, and say where the jar is.
+func (n *Controller) submit(ctx context.Context, name string, o *original, upload func(*transfer) (string, error)) error {
 	t := &transfer{timeout: n.timeout}
 	// If a submission's answer is lost, the copy may run, and then it needs its blobs.
 	mayRun := false
 	err := n.call(ctx, func(c *connection) error {
 		t.connection = c
-		jar, err := t.topologyJar(ctx, id)
-		if err == nil {
-			err = t.dependencies(ctx, o.graph)
-		}
+		jar, err := upload(t)
 		if err != nil {
 			return err
 		}

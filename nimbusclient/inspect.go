@@ -53,17 +53,23 @@ func (n *Controller) Inspect(ctx context.Context, id string) (Blueprint, error) 
 }
 
 func (n *Controller) original(ctx context.Context, id string) (*original, error) {
-	o, text := &original{components: map[string]ownComponent{}}, ""
+	var graph *wire.StormTopology
+	var text string
 	err := n.call(ctx, func(c *connection) (err error) {
 		if text, err = c.GetTopologyConf(ctx, id); err == nil {
-			o.graph, err = c.GetUserTopology(ctx, id)
+			graph, err = c.GetUserTopology(ctx, id)
 		}
 		return err
 	})
 	if err != nil {
 		return nil, namingTopology(err, id)
 	}
-	if o.conf, err = parseConf(text); err != nil {
+	return newOriginal(id, graph, text)
+}
+
+func newOriginal(id string, graph *wire.StormTopology, settings string) (o *original, err error) {
+	o = &original{graph: graph, components: map[string]ownComponent{}}
+	if o.conf, err = parseConf(settings); err != nil {
 		return nil, fmt.Errorf("cannot read %s: %w", id, err)
 	}
 	for _, specs := range []map[string]*wire.ComponentSpec{o.graph.Spouts, o.graph.Bolts} {

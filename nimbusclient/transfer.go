@@ -5,6 +5,8 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"io"
+	"os"
 	"path"
 	"regexp"
 	"slices"
@@ -27,16 +29,52 @@ type transfer struct {
 	created []string
 }
 
-// topologyJar returns the jar's place in Nimbus's inbox, which Nimbus empties by itself.
-func (t *transfer) topologyJar(ctx context.Context, id string) (string, error) {
+// codeOf uploads the jar in the file or, without one, that of the topology with the id, and the graph's dependencies.
+// It returns the jar's place in Nimbus's inbox, which Nimbus empties by itself.
+func (t *transfer) codeOf(ctx context.Context, id, file string, graph *wire.StormTopology) (string, error) {
 	location, err := t.BeginFileUpload(ctx)
-	if err == nil {
-		err = t.stream(ctx, id+"-stormjar.jar", func(chunk []byte) error { return t.UploadChunk(ctx, location, chunk) })
+	upload := func(chunk []byte) error { return t.UploadChunk(ctx, location, chunk) }
+	if err == nil && file != "" {
+		err = t.streamFile(file, upload)
+	} else if err == nil {
+		err = t.stream(ctx, id+"-stormjar.jar", upload)
 	}
 	if err == nil {
 		err = t.FinishFileUpload(ctx, location)
 	}
+	if err == nil {
+		err = t.dependencies(ctx, graph)
+	}
 	return location, err
+}
+
+// addDependency puts a file on the workers' classpath, as `storm jar --jars` does.
+func (t *transfer) addDependency(ctx context.Context, file string, graph *wire.StormTopology) error {
+	const others, user, read, all = 1, 2, 1, 7
+	meta := &wire.SettableBlobMeta{Acl: []*wire.AccessControl{{Type: user, Access: all}, {Type: others, Access: read}}}
+	key, err := t.create(ctx, "dep-stormvane.jar", meta, func(upload func([]byte) error) error { return t.streamFile(file, upload) })
+	graph.DependencyJars = append(graph.DependencyJars, key)
+	return err
+}
+
+func (t *transfer) streamFile(path string, upload func([]byte) error) error {
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = file.Close() }()
+	for chunk := make([]byte, mostChunkBytes); ; {
+		n, err := file.Read(chunk)
+		if errors.Is(err, io.EOF) {
+			return nil
+		}
+		if t.allow(t.timeout); err == nil {
+			err = upload(chunk[:n])
+		}
+		if err != nil {
+			return err
+		}
+	}
 }
 
 // dependencies gives the graph blobs of its own, because Nimbus deletes a topology's dependency jars with it.
@@ -55,13 +93,18 @@ func (t *transfer) duplicate(ctx context.Context, key string) (string, error) {
 	if err != nil {
 		return "", namingBlob(err, key)
 	}
-	fresh := freshKey(key)
-	session, err := t.BeginCreateBlob(ctx, fresh, meta.Settable)
+	return t.create(ctx, key, meta.Settable, func(upload func([]byte) error) error { return t.stream(ctx, key, upload) })
+}
+
+// create makes a blob under a fresh key that is like the given one.
+func (t *transfer) create(ctx context.Context, like string, meta *wire.SettableBlobMeta, fill func(upload func([]byte) error) error) (string, error) {
+	fresh := freshKey(like)
+	session, err := t.BeginCreateBlob(ctx, fresh, meta)
 	if err != nil {
 		return "", err
 	}
 	t.created = append(t.created, fresh)
-	err = t.stream(ctx, key, func(chunk []byte) error { return t.UploadBlobChunk(ctx, session, chunk) })
+	err = fill(func(chunk []byte) error { return t.UploadBlobChunk(ctx, session, chunk) })
 	if err == nil {
 		err = t.FinishBlobUpload(ctx, session)
 	}

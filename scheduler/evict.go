@@ -14,7 +14,7 @@ func (c *cluster) evictFor(p *Problem, later []*tenant) []*tenant {
 		equal := other.Owner == t.Owner && other.Priority == t.Priority
 		return equal || len(other.workers) == 0 || other.Settings.Pinned || other.Rebalancing
 	})
-	if len(candidates) == 0 {
+	if len(candidates) == 0 || IsTrial(t.Name) {
 		return nil
 	}
 	for _, other := range candidates {

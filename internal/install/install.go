@@ -119,7 +119,7 @@ func earlierScheduler(f *stormyaml.File) (string, error) {
 }
 
 func (c *Change) copyProgram(o Options) error {
-	jar, err := jarBeside(o.Binary)
+	jar, err := JarBeside(o.Binary)
 	if err != nil {
 		return err
 	}
@@ -136,8 +136,8 @@ func (c *Change) copyProgram(o Options) error {
 	return err
 }
 
-// jarBeside finds the jar in an unpacked archive, or in a Storm home that the binary was installed into.
-func jarBeside(binary string) (string, error) {
+// JarBeside finds the jar in an unpacked archive, or in a Storm home that the binary was installed into.
+func JarBeside(binary string) (string, error) {
 	root := filepath.Dir(filepath.Dir(binary))
 	for _, dir := range []string{"lib", "extlib-daemon"} {
 		if info, err := os.Stat(filepath.Join(root, dir, stormhome.JarName)); err == nil && info.Mode().IsRegular() {
