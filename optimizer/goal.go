@@ -2,6 +2,7 @@ package optimizer
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"maps"
 	"slices"
@@ -38,7 +39,7 @@ func describeGoal(name string, g record.Goal, pending bool) api.Goal {
 }
 
 // setGoal works out what the autoscaler would do for the goal now, and orders the goal if the request says so.
-func (o *Optimizer) setGoal(nameOrID string, request api.ScaleRequest) (api.Scale, error) {
+func (o *Optimizer) setGoal(ctx context.Context, nameOrID string, request api.ScaleRequest) (api.Scale, error) {
 	now, rec := o.options.Now(), o.orders.current()
 	round, err := o.roundToChange(now)
 	if err != nil {
@@ -65,14 +66,26 @@ func (o *Optimizer) setGoal(nameOrID string, request api.ScaleRequest) (api.Scal
 		}
 	}
 	result := api.Scale{Goal: describeGoal(change.name, change.goal, request.Apply), Applied: request.Apply}
-	if !request.Forget {
+	var jump *replaceChange
+	if request.Size != nil {
+		if jump, err = o.planJump(ctx, round, t, request, now); err != nil {
+			return api.Scale{}, err
+		}
+	}
+	if jump != nil {
+		result.Jump = map[bool]string{false: "rebalance", true: "copy"}[jump.resizing.ByCopy]
+	} else if !request.Forget {
 		change.applyTo(&rec)
 		result.Scaling = o.preview(round, &rec, *t, now)
 	}
 	if request.Apply {
 		o.orders.mutex.Lock()
 		defer o.orders.mutex.Unlock()
-		o.orders.ask(change, now)
+		if jump != nil {
+			o.orders.ask(jumpChange{goalChange: change, resize: *jump}, now)
+		} else {
+			o.orders.ask(change, now)
+		}
 	}
 	return result, nil
 }
@@ -108,7 +121,11 @@ func (o *orders) goals(now time.Time) (views []api.Goal) {
 	defer o.mutex.Unlock()
 	pending := map[string]bool{}
 	for _, asked := range o.pending {
-		if c, ok := asked.change.(goalChange); ok && !now.After(asked.expires) {
+		c, ok := asked.change.(goalChange)
+		if jump, jumps := asked.change.(jumpChange); jumps {
+			c, ok = jump.goalChange, true
+		}
+		if ok && !now.After(asked.expires) {
 			pending[c.name], views = true, append(views, describeGoal(c.name, c.goal, true))
 		}
 	}

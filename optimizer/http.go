@@ -18,9 +18,13 @@ func (o *Optimizer) Handler(token string) http.Handler {
 	guarded := http.NewServeMux()
 	guarded.HandleFunc("GET /api/v1/status", func(w http.ResponseWriter, _ *http.Request) { reply(w, http.StatusOK, o.status()) })
 	guarded.HandleFunc("GET /api/v1/topologies/{topology}", o.serveExplanation)
+	guarded.HandleFunc("GET /api/v1/topologies/{topology}/measurement", func(w http.ResponseWriter, r *http.Request) {
+		measurement, err := o.measurement(r.PathValue("topology"))
+		replyToChange(w, measurement, err)
+	})
 	guarded.HandleFunc("POST /api/v1/topologies/{topology}/scale", func(w http.ResponseWriter, r *http.Request) {
-		if request := (api.ScaleRequest{}); readRequest(w, r, &request, smallBody) {
-			scale, err := o.setGoal(r.PathValue("topology"), request)
+		if request := (api.ScaleRequest{}); readRequest(w, r, &request, bodyWithComponents) {
+			scale, err := o.setGoal(r.Context(), r.PathValue("topology"), request)
 			replyToChange(w, scale, err)
 		}
 	})
@@ -117,7 +121,7 @@ func (o *Optimizer) serveDrain(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-// The most bytes in a request. Only a replacement names components, of which there can be hundreds.
+// The most bytes in a request. Only a size names components, of which there can be hundreds.
 const smallBody, bodyWithComponents = 4 << 10, 64 << 10
 
 // readRequest replies by itself if the body is not a valid request.

@@ -52,6 +52,7 @@ type Optimizer struct {
 	roundEnded chan struct{}
 	loop       loop
 	autoscaler autoscaler
+	trials     trials
 	// attempts is by action id. Only the goroutine that calls Nimbus touches it.
 	attempts map[string]*attempt
 
@@ -67,6 +68,7 @@ type Optimizer struct {
 // lastRound is what the control loop needs of a round.
 type lastRound struct {
 	snapshot         *scheduler.Snapshot
+	plan             *scheduler.Plan
 	config           settings.Config
 	began, leaseEnds time.Time
 	// nimbus is the address of the one that ran it, and nimbusUser would own a copy.
@@ -135,7 +137,8 @@ func (o *Optimizer) Plan(request *exchange.Request) (exchange.Reply, error) {
 	})...)
 	o.counters.Round(took)
 	o.last.Store(&lastRound{
-		snapshot: snapshot, config: config, began: began, leaseEnds: ordered.leaseEnds, nimbus: request.Nimbus, nimbusUser: request.NimbusUser,
+		snapshot: snapshot, plan: plan, config: config, began: began, leaseEnds: ordered.leaseEnds,
+		nimbus: request.Nimbus, nimbusUser: request.NimbusUser,
 	})
 	select {
 	case o.roundEnded <- struct{}{}:

@@ -1,6 +1,7 @@
 package optimizer
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -48,16 +49,9 @@ func (o *Optimizer) replace(ctx context.Context, nameOrID string, request api.Re
 	if t == nil {
 		return api.Replacement{}, errNoTopology(nameOrID)
 	}
-	result := api.Replacement{Topology: t.Name, From: t.Size(), To: t.Size(), Mode: request.Mode}
-	for id, n := range request.Executors {
-		if result.From.Executors[id] == 0 {
-			return result, notFoundError{fmt.Errorf("%s has no component %q, but %s", t.Name, id,
-				strings.Join(slices.Sorted(maps.Keys(result.From.Executors)), ", "))}
-		}
-		result.To.Executors[id] = n
-	}
-	if request.Workers > 0 {
-		result.To.Workers = request.Workers
+	result := api.Replacement{Topology: t.Name, From: t.Size(), Mode: request.Mode}
+	if result.To, err = resized(t, request.Workers, request.Executors); err != nil {
+		return result, err
 	}
 	if result.Mode == "" {
 		result.Mode = map[bool]string{false: "handover", true: "overlap"}[t.Settings.Scaling.Overlap]
@@ -78,7 +72,22 @@ func (o *Optimizer) replace(ctx context.Context, nameOrID string, request api.Re
 	return result, nil
 }
 
-func (o *Optimizer) mayReplace(ctx context.Context, round *lastRound, t *scheduler.Topology, size scheduler.Size, consent bool) error {
+// resized is the topology's size with the figures that are given.
+func resized(t *scheduler.Topology, workers int, executors map[string]int) (scheduler.Size, error) {
+	size := t.Size()
+	for id, n := range executors {
+		if size.Executors[id] == 0 {
+			return size, notFoundError{fmt.Errorf("%s has no component %q, but %s", t.Name, id,
+				strings.Join(slices.Sorted(maps.Keys(size.Executors)), ", "))}
+		}
+		size.Executors[id] = n
+	}
+	size.Workers = cmp.Or(workers, size.Workers)
+	return size, nil
+}
+
+// mayResize has the guards that hold for the admin too.
+func (o *Optimizer) mayResize(t *scheduler.Topology) error {
 	rec := o.orders.current()
 	switch last := rec.Change(t.Name); {
 	case t.Settings.Pinned:
@@ -87,10 +96,19 @@ func (o *Optimizer) mayReplace(ctx context.Context, round *lastRound, t *schedul
 		return errors.New("it is paused: see `stormvane resume`")
 	case last != nil && last.Open():
 		return fmt.Errorf("action %s is open, at the stage %s", last.ActionID, last.Last().Stage)
-	case autoscale.OwnerChange(t, round.nimbusUser) != "":
-		return errors.New(autoscale.OwnerChange(t, round.nimbusUser))
 	case !t.Complete():
 		return errors.New("not every executor of it has a worker")
+	default:
+		return nil
+	}
+}
+
+func (o *Optimizer) mayReplace(ctx context.Context, round *lastRound, t *scheduler.Topology, size scheduler.Size, consent bool) error {
+	if err := o.mayResize(t); err != nil {
+		return err
+	}
+	if change := autoscale.OwnerChange(t, round.nimbusUser); change != "" {
+		return errors.New(change)
 	}
 	if err := o.checkPartitions(t, size); err != nil {
 		return err

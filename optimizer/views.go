@@ -20,6 +20,9 @@ func (o *Optimizer) statusBy(picture *telemetry.Picture, now time.Time) api.Stat
 	status.Drains, status.Pauses, status.Nodes = o.orders.drains(now), o.orders.pauses(now), picture.NodesAt(now)
 	plugins := o.plugins(false)
 	status.Goals = o.orders.goals(now)
+	if round := o.leading(now); round != nil {
+		status.Nimbus = round.nimbus
+	}
 	status.Choice, status.Plugins = plugins.Strategy, plugins.Plugins
 	for i := range rec.Changes {
 		if a := &rec.Changes[i]; a.Open() || now.Before(a.Until) || now.Sub(a.Last().Time) < actions.Shown {

@@ -70,10 +70,20 @@ type ScaleRequest struct {
 	LatencyMillis float64 `json:"latency_millis,omitempty"`
 	Policy        string  `json:"policy,omitempty"`
 	Consent       bool    `json:"consent,omitempty"`
+	// Size, if set, is where the topology is taken first. What it leaves out stays as it is.
+	Size *scheduler.Size `json:"size,omitempty"`
 }
 
 // Validate says what is wrong with the request, if anything is.
 func (r ScaleRequest) Validate() error {
+	if r.Size != nil {
+		if r.Forget {
+			return errors.New("a size needs a goal")
+		}
+		if err := (ReplaceRequest{Workers: r.Size.Workers, Executors: r.Size.Executors}).Validate(); err != nil {
+			return err
+		}
+	}
 	for _, figure := range []float64{r.Target, r.LatencyMillis} {
 		if figure < 0 || figure > 1e12 || math.IsNaN(figure) {
 			return errors.New("the target and the latency limit must be numbers above zero")
@@ -87,6 +97,8 @@ type Scale struct {
 	Goal    Goal     `json:"goal"`
 	Applied bool     `json:"applied"`
 	Scaling *Scaling `json:"scaling,omitempty"`
+	// Jump is how it gets to the request's size: by a rebalance or by a copy. It is empty if it has that size.
+	Jump string `json:"jump,omitempty"`
 }
 
 // ReplaceRequest has a copy take over. What it leaves out stays as it is.

@@ -57,7 +57,9 @@ func (t *Telemetry) Observe(now time.Time) *Picture {
 		settled := o != nil && o.Completeness == 1 && !o.Warming &&
 			!slices.ContainsFunc(windows, func(w window) bool { return w.from.Uptime < t.control.Settle })
 		if settled {
-			t.learn(tracked, o, now)
+			if !scheduler.IsTrial(tracked.Name) {
+				t.learn(tracked, o, now)
+			}
 			tracked.trend = append(tracked.trend[max(0, len(tracked.trend)+1-mostSamples):], gist(o))
 		} else {
 			tracked.trend = nil

@@ -1,0 +1,64 @@
+package optimizer
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/stormvane/stormvane/internal/api"
+	"github.com/stormvane/stormvane/optimizer/internal/actions"
+	"github.com/stormvane/stormvane/optimizer/internal/record"
+	"github.com/stormvane/stormvane/scheduler"
+	"github.com/stormvane/stormvane/scheduler/flow"
+)
+
+// jumpChange sets a goal and starts a resize in one write, so that the autoscaler cannot come between them.
+type jumpChange struct {
+	goalChange
+	resize replaceChange
+}
+
+func (c jumpChange) applyTo(r *record.Record) {
+	c.goalChange.applyTo(r)
+	c.resize.applyTo(r)
+}
+
+// planJump checks that the topology can be taken to the request's size. The change is nil if it has that size.
+func (o *Optimizer) planJump(ctx context.Context, round *lastRound, t *scheduler.Topology, r api.ScaleRequest, now time.Time) (*replaceChange, error) {
+	from := t.Size()
+	to, err := resized(t, r.Size.Workers, r.Size.Executors)
+	if err != nil || to.Equal(from) {
+		return nil, err
+	}
+	resizing := actions.Resizing{
+		Topology: t.ID, ByCopy: !t.WithinTasks(to).Equal(to), Resize: record.Resize{From: from, To: to, ByAdmin: true},
+		Reasons: []string{fmt.Sprintf("The admin ordered %s, from where the autoscaler goes on.", to.Changes(from))},
+	}
+	if resizing.ByCopy {
+		resizing.Copy.Overlap, err = t.Settings.Scaling.Overlap, o.mayReplace(ctx, round, t, to, r.Consent)
+	} else if err = o.mayResize(t); err == nil {
+		err = checkRoomForRebalance(round.snapshot, t, to)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s is not resized, because %w", t.Name, err)
+	}
+	// With the rate before, a jump that does harm goes back like any other resize.
+	if before := o.picture.Load().Of(t.ID, now).Steady; before != nil {
+		resizing.Before, resizing.Saturated = scheduler.Trial{Size: from, Rate: before.Rate - before.Failed}, before.Saturated
+	}
+	return &replaceChange{round: actions.Round{Snapshot: round.snapshot, Now: now}, topology: t, resizing: resizing}, nil
+}
+
+func checkRoomForRebalance(s *scheduler.Snapshot, t *scheduler.Topology, size scheduler.Size) error {
+	room, err := scheduler.NewReview(s).Room(t.ID)
+	if err != nil {
+		return err
+	}
+	d, err := (&scheduler.Sizing{Settings: s.Settings, Supervisors: room, Topology: t}).Plan(size, flow.Strategy{})
+	if err == nil && (d.Waiting > 0 || d.Outcome == scheduler.Unchanged) {
+		err = errors.New("the cluster has no room for that size: " + strings.TrimSuffix(d.Status, "."))
+	}
+	return err
+}
