@@ -1,0 +1,153 @@
+package prediction
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/stormvane/stormvane/scheduler"
+)
+
+// Question is what to predict. Limits that are zero do not apply.
+type Question struct {
+	Subject   *Subject
+	Library   Library
+	Cluster   *Cluster
+	Placement Placement
+	// Fixed has the figures that are not searched. BeyondTasks lets the bolts of a running topology outgrow theirs.
+	Fixed                      scheduler.Size
+	MostWorkers, MostExecutors int
+	BeyondTasks                bool
+	Limits
+	Seed uint64
+	// Method and Evaluations, if set, override the choice by the size of the space.
+	Method      Method
+	Evaluations int
+}
+
+// Option is a size with what it is expected to do.
+type Option struct {
+	scheduler.Size
+	// Rate is the spouts' tuples a second, from Low to High.
+	Rate  float64 `json:"rate"`
+	Low   float64 `json:"low"`
+	High  float64 `json:"high"`
+	Secs  float64 `json:"secs"`
+	Money float64 `json:"money"`
+	// LimitedBy is what saturates first, where the placement is known.
+	LimitedBy string `json:"limited_by,omitempty"`
+	// Extrapolates names each component that was not measured at such a parallelism.
+	Extrapolates []string `json:"extrapolates,omitempty"`
+}
+
+// Answer is a prediction.
+type Answer struct {
+	Topology  string    `json:"topology"`
+	Placement Placement `json:"placement"`
+	Method    Method    `json:"method"`
+	Evaluated int       `json:"evaluated"`
+	Limits    Limits    `json:"limits"`
+	// Present is the size that runs, or that the file gives. It is absent if that does not fit the cluster.
+	Present *Option `json:"present,omitempty"`
+	// Best is absent if nothing meets the limits, and Infeasible then says why.
+	Best       *Option     `json:"best,omitempty"`
+	Infeasible *Infeasible `json:"infeasible,omitempty"`
+	// Front runs from the cheapest to the fastest, whatever the limits.
+	Front      []Option `json:"front"`
+	Components []*Fit   `json:"components"`
+	Notes      []string `json:"notes,omitempty"`
+}
+
+// Predict fails only on what it was given: a profile that is missing or damaged, or a cluster without room.
+func Predict(q Question) (*Answer, error) {
+	c, err := newCosts(q.Subject, q.Library, q.Seed)
+	if err != nil {
+		return nil, err
+	}
+	slots := q.Cluster.slots(q.Placement == Flow, max(q.MostWorkers, q.Fixed.Workers, c.present.Workers))
+	if len(slots) == 0 {
+		return nil, errors.New("the cluster has no free slot")
+	}
+	s := &search{calculator: &calculator{costs: c, cluster: q.Cluster, slots: slots, seed: q.Seed}, placement: q.Placement, fastest: map[int]outcome{}}
+	if s.space, err = newSpace(s.calculator, &q); err != nil {
+		return nil, err
+	}
+	if math.IsInf(s.calculate(c.present, Ignored, 0).rate, 0) {
+		return nil, errors.New("no component that gets tuples has a cost, so nothing limits the rate")
+	}
+	a := &Answer{Topology: c.topology.Name, Placement: q.Placement, Limits: q.Limits, Components: c.fits, Notes: c.notes}
+	if a.Method, a.Evaluated = s.run(q.Method, q.Evaluations), s.evaluated; len(s.fastest) == 0 {
+		return nil, errors.Join(errors.New("no size of it fits the cluster"), s.refusal)
+	}
+	for _, o := range s.front() {
+		a.Front = append(a.Front, s.describe(o, q.Limits))
+	}
+	if present := s.calculate(c.present, q.Placement, s.flowEvaluations(c.present, len(s.fastest))); present.rate > 0 {
+		a.Present = new(s.describe(present, q.Limits))
+	}
+	if q.Target > 0 {
+		a.Best, a.Infeasible = s.reach(q.Limits)
+	} else {
+		a.Best, a.Infeasible = q.choose(a.Front)
+	}
+	if a.Best != nil {
+		a.Notes = append(a.Notes, s.caveats(a.Best.Size, &q)...)
+	}
+	return a, nil
+}
+
+// The model's own error, as logarithms: nine in ten of the sizes in `make bench-predict` should lie within the first.
+// The second is a guess, for each doubling beyond what was measured.
+const modelError, errorPerDoubling = 0.2, 0.1
+
+// describe adds the errors of the costs, of the model and of extrapolating, as if they were independent.
+func (s *search) describe(o outcome, l Limits) Option {
+	option := Option{Size: o.size, Rate: o.rate, Secs: l.DataSize / o.rate, LimitedBy: s.limitOf(o)}
+	option.Money = float64(o.size.Workers) * l.Price * option.Secs / secsPerHour
+	var farthest float64
+	for _, f := range s.fits {
+		clauses, doublings := f.outside(parallelism{o.size.Workers, o.size.Executors[f.Component], s.spoutExecutors(o.size)})
+		if farthest = max(farthest, doublings); clauses != nil {
+			option.Extrapolates = append(option.Extrapolates, f.Component+": "+strings.Join(clauses, ", "))
+		}
+	}
+	width := func(pick side) float64 {
+		t := s.priced(o.size, pick)
+		rate, _ := s.rate(&t, o.placed, s.placement)
+		return math.Hypot(math.Log(rate/o.rate), math.Hypot(modelError, errorPerDoubling*farthest))
+	}
+	option.Low, option.High = o.rate/math.Exp(width(dearest)), o.rate*math.Exp(width(cheap))
+	return option
+}
+
+// caveats says which bounds of the search the size has run into, and what the model cannot know.
+func (s *search) caveats(size scheduler.Size, q *Question) (notes []string) {
+	var atTasks, atMost, spouts []string
+	for i, id := range s.ids {
+		component, n := s.topology.Component(id), size.Executors[id]
+		switch {
+		case q.Fixed.Executors[id] > 0:
+		case n >= q.MostExecutors && n == s.ranges[i+1].Max:
+			atMost = append(atMost, id)
+		case s.running && !q.BeyondTasks && component.Kind == scheduler.Bolt && n == component.Tasks():
+			atTasks = append(atTasks, id)
+		}
+		if component.Kind == scheduler.Spout && !s.running && n > s.present.Executors[id] {
+			spouts = append(spouts, id)
+		}
+	}
+	note := func(ids []string, format string) {
+		if ids != nil {
+			notes = append(notes, fmt.Sprintf(format, strings.Join(slices.Sorted(slices.Values(ids)), ", ")))
+		}
+	}
+	note(atTasks, "A rebalance cannot give %s more executors, for want of tasks. --beyond-tasks looks at a copy with more.")
+	note(atMost, "--max-executors bounds %s.")
+	note(spouts, "That takes the input of %s to divide among its executors. A Kafka spout needs as many partitions.")
+	if s.cluster.settings.Packing == scheduler.PackResources {
+		notes = append(notes, "Under resources packing, the number of workers follows from the requests.")
+	}
+	return notes
+}
