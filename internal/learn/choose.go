@@ -17,13 +17,14 @@ const (
 	folds, fewSamples = 5, 10
 	// fewestToCompare is the first count at which a model fitted without one sample can have a slope.
 	fewestToCompare = 3
-	// nearTie is the share of the error that a later learner must save. Chance alone moves it by as much.
-	nearTie = 0.03
+	// nearTie is the share of the errors' roots that a later learner must save. Chance alone moves it by as much.
+	nearTie = 0.02
 	// blindMargin stands in where there are too few samples to tell. For logarithms it is a factor of 2.7 either way.
 	blindMargin = 1
 )
 
-// Score is a learner's mean absolute error on samples that it had not seen, in the units of Y.
+// Score is a learner's typical error on samples that it had not seen, in the units of Y: the square of the mean root of the absolute errors.
+// A few wild samples would decide a mean, and a median of few samples is too noisy to choose by.
 type Score struct {
 	Name  string  `json:"name"`
 	Error float64 `json:"error"`
@@ -66,8 +67,8 @@ func Choose(samples []Sample, learners []Learner, seed uint64) (*Chosen, error) 
 			if !isFinite(floats.Sum(misses)) {
 				continue
 			}
-			c.Scores = append(c.Scores, Score{Name: learner.Name(), Error: stat.Mean(misses, nil)})
-			if fewest == nil || len(samples) >= fewestToCompare && clearlyLess(misses, fewest) {
+			c.Scores = append(c.Scores, Score{Name: learner.Name(), Error: math.Pow(stat.Mean(roots(misses), nil), 2)})
+			if fewest == nil || len(samples) >= fewestToCompare && clearlyLess(roots(misses), roots(fewest)) {
 				best, fewest = learner, misses
 			}
 		}
@@ -113,9 +114,16 @@ func crossValidate(samples []Sample, learner Learner, seed uint64) []float64 {
 	return misses
 }
 
+func roots(misses []float64) (roots []float64) {
+	for _, miss := range misses {
+		roots = append(roots, math.Sqrt(miss))
+	}
+	return roots
+}
+
 // clearlyLess also wants the saving to exceed its standard error, so that one lucky sample among few decides nothing.
 func clearlyLess(misses, than []float64) bool {
-	const rounding = 1e-9
+	const rounding = 1e-6
 	saving, deviation := stat.MeanStdDev(floats.SubTo(make([]float64, len(than)), than, misses), nil)
 	return saving > max(nearTie*stat.Mean(than, nil), stat.StdErr(deviation, float64(len(than))), rounding)
 }

@@ -7,6 +7,9 @@ import (
 	"slices"
 )
 
+// mostTrees is where more stop paying for their time.
+const mostTrees = 64
+
 // Forest is a random forest of regression trees. Fields left at zero have defaults.
 type Forest struct {
 	// Trees is by default 12 to 64, growing with the number of samples.
@@ -25,7 +28,7 @@ func (Forest) Name() string { return "forest" }
 // Fit grows each tree on its own draw of the samples, with replacement.
 func (f Forest) Fit(samples []Sample, seed uint64) Model {
 	features := len(samples[0].X)
-	f.Trees = cmp.Or(f.Trees, min(12+len(samples)/4, 64))
+	f.Trees = cmp.Or(f.Trees, min(12+len(samples)/4, mostTrees))
 	f.MaxDepth, f.MinLeaf, f.Features = cmp.Or(f.MaxDepth, math.MaxInt), max(f.MinLeaf, 1), cmp.Or(f.Features, features)
 	g := grower{Forest: f, random: newRandom(seed), points: make([]point, len(samples))}
 	g.nodes = make([]node, 0, f.Trees*len(samples))
@@ -53,16 +56,23 @@ type node struct {
 	value          float64
 }
 
-func (t trees) Predict(x []float64) (sum float64) {
+// Predict is the mean of the middle half of the trees. Near a cliff, a plain mean would lie between the two sides, where nothing does.
+func (t trees) Predict(x []float64) float64 {
+	votes := make([]float64, 0, mostTrees)
 	for _, at := range t.roots {
 		for n := t.nodes[at]; n.right != 0; n = t.nodes[at] {
 			if at++; x[n.feature] > n.value {
 				at = int(n.right)
 			}
 		}
-		sum += t.nodes[at].value
+		votes = append(votes, t.nodes[at].value)
 	}
-	return sum / float64(len(t.roots))
+	slices.Sort(votes)
+	sum, middle := 0.0, votes[len(votes)/4:len(votes)-len(votes)/4]
+	for _, vote := range middle {
+		sum += vote
+	}
+	return sum / float64(len(middle))
 }
 
 type point struct{ x, y float64 }

@@ -7,10 +7,11 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"gonum.org/v1/gonum/diff/fd"
 	"pgregory.net/rapid"
 )
 
-var learners = []Learner{Perceptron{}, Forest{}}
+var learners = []Learner{Perceptron{}, Forest{}, GaussianProcess{}}
 
 func smooth(x []float64) float64 { return math.Log(x[0]) + x[1]/8 }
 
@@ -67,7 +68,7 @@ func TestIntervalsHoldNineInTen(t *testing.T) {
 	for _, count := range []int{6, 40} {
 		inside := 0
 		for seed := range uint64(40) {
-			chosen, err := Choose(draw(count, smooth, 0.1, seed), learners, seed)
+			chosen, err := Choose(draw(count, smooth, 0.1, seed), learners[:2], seed)
 			require.NoError(t, err)
 			for _, s := range draw(25, smooth, 0.1, 100+seed) {
 				if e := chosen.Estimate(s.X); e.Low <= s.Y && s.Y <= e.High {
@@ -122,6 +123,30 @@ func TestAnySamplesGiveFiniteEstimatesThatRepeat(t *testing.T) {
 			require.Equal(t, first.Estimate(at), second.Estimate(at))
 		}
 	})
+}
+
+func TestGradientsMatchTheirLosses(t *testing.T) {
+	_, samples := standardise(draw(12, smooth, 0.1, 1))
+	at := []float64{0.3, -2, 0.5, 0.1, -0.4, 0.7, -1, 0.2, 0.9, -0.6, 0.4}
+	for size, loss := range map[int]func(x, gradient []float64) float64{
+		8: func(x, gradient []float64) float64 { return (&process{kernel: x, samples: samples}).surprise(gradient) },
+		11: func(x, gradient []float64) float64 {
+			return (&network{inputs: 3, weights: x}).loss(samples, make([]float64, 2), gradient)
+		},
+	} {
+		gradient := make([]float64, size)
+		loss(at[:size], gradient)
+		assert.InDeltaSlice(t, fd.Gradient(nil, func(x []float64) float64 { return loss(x, make([]float64, size)) }, at[:size], nil), gradient, 1e-4)
+	}
+}
+
+func TestAPlannedMeasurementRemovesDoubtNearItself(t *testing.T) {
+	samples := []Sample{{[]float64{0}, 1}, {[]float64{1}, 2}, {[]float64{2}, 2.5}}
+	belief := Believe(samples, [][]float64{{8}, {8.1}, {-8}}, 1)
+	near, far := belief.At(1), belief.At(2)
+	belief.Plan(0)
+	assert.Less(t, belief.At(1).Sigma, near.Sigma/2)
+	assert.InEpsilon(t, far.Sigma, belief.At(2).Sigma, 0.01)
 }
 
 func BenchmarkChoose(b *testing.B) {
