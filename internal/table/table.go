@@ -31,19 +31,20 @@ type Row struct {
 	Cells []string
 }
 
+// The comma comes last, because it can also be part of a number.
+const separators = "\t;|,"
+
 // figure matches what starts like a number or a time.
 var figure = regexp.MustCompile(`^[-+−]?[.,]?\d[^;\t|]*$`)
 
 // Read finds the separator that yields the most figures. The name is for messages.
 func Read(name string, content []byte) (*Table, error) {
-	text, _, err := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), content)
-	if err != nil || bytes.IndexByte(text, 0) >= 0 {
-		return nil, fmt.Errorf("%s is not text: save it as CSV in UTF-8", name)
+	text, err := decode(name, content)
+	if err != nil {
+		return nil, err
 	}
-	text = bytes.ReplaceAll(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n"))
 	t, most := &Table{name: name}, -1
-	// The comma comes last, because it can also be part of a number.
-	for _, separator := range "\t;|," {
+	for _, separator := range separators {
 		rows, err := split(text, separator)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", name, err)
@@ -60,6 +61,14 @@ func Read(name string, content []byte) (*Table, error) {
 		return nil, err
 	}
 	return t, nil
+}
+
+func decode(name string, content []byte) ([]byte, error) {
+	text, _, err := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), content)
+	if err != nil || bytes.IndexByte(text, 0) >= 0 {
+		return nil, fmt.Errorf("%s is not text: save it as CSV in UTF-8", name)
+	}
+	return bytes.ReplaceAll(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n")), nil
 }
 
 func split(text []byte, separator rune) (rows []Row, err error) {
@@ -95,7 +104,7 @@ func (r Row) count(matches func(string) bool) (n int) {
 
 func (r Row) isWide() bool { return r.count(func(cell string) bool { return cell != "" }) >= 2 }
 
-// findBody takes the last wide row above the figures for the header, and drops it where it is repeated.
+// findBody takes the last wide row above the figures for the header.
 func (t *Table) findBody() error {
 	first := slices.IndexFunc(t.Rows, func(r Row) bool {
 		return r.count(figure.MatchString) >= 2 || r.isWide() && figure.MatchString(r.Cells[0])
@@ -108,6 +117,11 @@ func (t *Table) findBody() error {
 			t.Header = row.Cells
 		}
 	}
+	return t.keepFrom(first)
+}
+
+// keepFrom makes the rows from there on the body, all of one width and without repeats of the header.
+func (t *Table) keepFrom(first int) error {
 	t.Rows = slices.DeleteFunc(t.Rows[first:], func(r Row) bool { return slices.Equal(r.Cells, t.Header) })
 	width := len(t.Header)
 	if t.Header == nil {
