@@ -14,7 +14,7 @@ E2E := go test -tags e2e -count=1 -v -timeout 40m ./integration
 FUZZ_TIME ?= 30000x
 
 .PHONY: build dist demo lab test test-go test-java test-e2e test-full fuzz lint lint-python vet generate clean prerequisites
-.PHONY: bench bench-round bench-throughput bench-model bench-overhead bench-reports bench-idp bench-plugin bench-scaling
+.PHONY: bench bench-round bench-throughput bench-model bench-overhead bench-reports bench-idp bench-plugin bench-scaling bench-tables
 .NOTPARALLEL:
 
 build: prerequisites $(DIST)/lib/stormvane-scheduler.jar $(DIST)/lib/stormvane-metrics.jar
@@ -105,6 +105,9 @@ bench-reports: prerequisites
 
 bench-idp: prerequisites
 	go run ./integration/internal/cmd/benchidp
+
+bench-tables: prerequisites
+	go run ./integration/internal/cmd/benchtables $(BENCH_TABLES_FLAGS) $(TABLES)
 
 bench-scaling: lab
 	go build -o build/benchscaling ./integration/internal/cmd/benchscaling
