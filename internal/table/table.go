@@ -31,6 +31,9 @@ type Row struct {
 	Cells []string
 }
 
+// The comma comes last, because it can also be part of a number.
+const separators = "\t;|,"
+
 // figure matches what starts like a number or a time.
 var figure = regexp.MustCompile(`^[-+−]?[.,]?\d[^;\t|]*$`)
 
@@ -41,8 +44,7 @@ func Read(name string, content []byte) (*Table, error) {
 		return nil, err
 	}
 	t, most := &Table{name: name}, -1
-	// The comma comes last, because it can also be part of a number.
-	for _, separator := range "\t;|," {
+	for _, separator := range separators {
 		rows, err := split(text, separator)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", name, err)
@@ -103,7 +105,7 @@ func (r Row) count(matches func(string) bool) (n int) {
 
 func (r Row) isWide() bool { return r.count(func(cell string) bool { return cell != "" }) >= 2 }
 
-// findBody takes the last wide row above the figures for the header, and drops it where it is repeated.
+// findBody takes the last wide row above the figures for the header.
 func (t *Table) findBody() error {
 	first := slices.IndexFunc(t.Rows, func(r Row) bool {
 		return r.count(figure.MatchString) >= 2 || r.isWide() && figure.MatchString(r.Cells[0])
@@ -116,6 +118,11 @@ func (t *Table) findBody() error {
 			t.Header = row.Cells
 		}
 	}
+	return t.keepFrom(first)
+}
+
+// keepFrom makes the rows from there on the body, all of one width and without repeats of the header.
+func (t *Table) keepFrom(first int) error {
 	t.Rows = slices.DeleteFunc(t.Rows[first:], func(r Row) bool { return slices.Equal(r.Cells, t.Header) })
 	width := len(t.Header)
 	if t.Header == nil {
