@@ -15,6 +15,7 @@ FUZZ_TIME ?= 30000x
 
 .PHONY: build dist demo lab test test-go test-java test-e2e test-full fuzz lint lint-python vet generate clean prerequisites
 .PHONY: bench bench-round bench-throughput bench-model bench-overhead bench-reports bench-idp bench-plugin bench-scaling bench-tables
+.PHONY: bench-predict bench-search bench-hybrid bench-sizes
 .NOTPARALLEL:
 
 build: prerequisites $(DIST)/lib/stormvane-scheduler.jar $(DIST)/lib/stormvane-metrics.jar
@@ -106,12 +107,25 @@ bench-reports: prerequisites
 bench-idp: prerequisites
 	go run ./integration/internal/cmd/benchidp
 
-bench-tables: prerequisites
-	go run ./integration/internal/cmd/benchtables $(BENCH_TABLES_FLAGS) $(TABLES)
-
 bench-scaling: lab
 	go build -o build/benchscaling ./integration/internal/cmd/benchscaling
 	build/benchscaling $(BENCH_SCALING_FLAGS)
+
+bench-tables: prerequisites
+	go run ./integration/internal/cmd/benchtables $(BENCH_TABLES_FLAGS) $(TABLES)
+
+# Every part runs, even if one misses a target.
+bench-predict:
+	$(MAKE) -k bench-search bench-hybrid bench-sizes
+
+bench-search: build
+	go run ./integration/internal/cmd/benchsearch
+
+bench-hybrid:
+	$(MAKE) bench-scaling BENCH_SCALING_FLAGS='-only hybrid'
+
+bench-sizes:
+	$(MAKE) bench-throughput BENCH_THROUGHPUT_FLAGS='-only predict -laps 5 $(BENCH_PREDICT_FLAGS)'
 
 bench-plugin: prerequisites
 	go build -o build/benchplugin ./integration/internal/cmd/benchplugin

@@ -104,3 +104,9 @@ func (l *Lab) WorkerPIDs(topologyID string) map[string]int {
 	}
 	return pids
 }
+
+// Program is the flags that have `stormvane profile run` take the submission from the lab's jar. They go last.
+func (l *Lab) Program(s Submission) []string {
+	argument, _ := json.Marshal(s) // Its conf is JSON already.
+	return []string{"--jar", l.artifacts.Jar, "--main", "io.stormvane.internal.lab.Submit", "--", string(argument)}
+}

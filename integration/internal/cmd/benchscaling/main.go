@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"log"
 	"os"
+	"slices"
 
 	"github.com/stormvane/stormvane/integration/internal/lab"
 	"github.com/stormvane/stormvane/integration/internal/report"
@@ -16,17 +17,20 @@ import (
 func main() {
 	sandbox.Enter(0)
 	log.SetFlags(0)
-	only := flag.String("only", "", "run only this part: policies or gaps")
+	only := flag.String("only", "", "run only this part: policies or gaps; or instead: hybrid")
 	laps := flag.Int("laps", 3, "of each way to change a topology, in the part gaps")
 	flag.Parse()
-	if *only != "" && *only != "policies" && *only != "gaps" {
-		log.Fatal("-only takes policies or gaps")
+	if !slices.Contains([]string{"", "policies", "gaps", "hybrid"}, *only) {
+		log.Fatal("-only takes policies, gaps or hybrid")
 	}
 	var targets report.Targets
-	if *only != "gaps" {
+	if *only == "hybrid" {
+		onLab(policiesConf, func(ctx context.Context, l *lab.Lab, dir string) error { return compareHybrid(ctx, l, dir, &targets) })
+	}
+	if *only == "" || *only == "policies" {
 		onLab(policiesConf, func(ctx context.Context, l *lab.Lab, dir string) error { return comparePolicies(ctx, l, dir, &targets) })
 	}
-	if *only != "policies" {
+	if *only == "" || *only == "gaps" {
 		onLab(stormsTimers, func(ctx context.Context, l *lab.Lab, dir string) error {
 			return compareGaps(ctx, l, dir, max(1, *laps), &targets)
 		})

@@ -55,20 +55,24 @@ type leg struct {
 // run is one policy on a topology of its own.
 type run struct {
 	*lab.Lab
-	name, sink, rateFile string
+	name, policy, sink, rateFile string
 	// actions counts those of the earlier legs.
 	actions int
+}
+
+func newRun(l *lab.Lab, dir, name string) *run {
+	return &run{Lab: l, name: name, policy: name, sink: filepath.Join(dir, name), rateFile: filepath.Join(dir, name+".rate")}
 }
 
 func comparePolicies(ctx context.Context, l *lab.Lab, dir string, targets *report.Targets) error {
 	legs := map[string][]leg{}
 	for _, policy := range []string{"rate", "rules"} {
-		r := &run{Lab: l, name: policy, sink: filepath.Join(dir, policy), rateFile: filepath.Join(dir, policy+".rate")}
+		r := newRun(l, dir, policy)
 		if err := r.submit(ctx); err != nil {
 			return err
 		}
 		for _, goal := range goals {
-			one, err := r.reach(ctx, goal)
+			one, err := r.reach(ctx, goal, "scale", r.name)
 			if err != nil {
 				return fmt.Errorf("%s, for %d tuples a second: %w", policy, goal, err)
 			}
@@ -102,6 +106,7 @@ func (r *run) offer(rate int) error { return os.WriteFile(r.rateFile, fmt.Append
 
 func (r *run) submit(ctx context.Context) error {
 	conf := lab.Set(lab.Set(lab.Set(nil, "lab.sink", r.sink), "lab.rate.file", r.rateFile), "topology.max.spout.pending", 100)
+	lab.Set(conf, "topology.stormvane.scale.policy", r.policy)
 	s := lab.Submission{
 		Name: r.name, Workload: "Blocking", Tasks: map[string]int{"a": tasks, "b": tasks, "c": tasks}, BlockMillis: blockMillis, Conf: conf,
 	}
@@ -118,10 +123,10 @@ func (r *run) submit(ctx context.Context) error {
 }
 
 // reach goes by what the last bolt writes, and not by the optimizer's own figures.
-func (r *run) reach(ctx context.Context, goal int) (leg, error) {
+func (r *run) reach(ctx context.Context, goal int, command ...string) (leg, error) {
 	const patience = 15 * time.Minute
 	began := time.Now()
-	if _, err := r.Stormvane(ctx, "scale", r.name, "--target", fmt.Sprint(goal), "--policy", r.name, "--apply"); err != nil {
+	if _, err := r.Stormvane(ctx, append(command, "--target", fmt.Sprint(goal), "--apply")...); err != nil {
 		return leg{}, err
 	}
 	for ; time.Since(began) < patience; time.Sleep(time.Second) {

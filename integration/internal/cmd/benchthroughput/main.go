@@ -1,5 +1,5 @@
 // Command benchthroughput measures, on the lab, the throughput of workloads as each scheduler places them,
-// and with the same means how well the model predicts that, and what the metrics plugin costs.
+// and with the same means how well the model and `stormvane predict` foresee that, and what the metrics plugin costs.
 package main
 
 import (
@@ -55,7 +55,10 @@ func main() {
 	log.SetFlags(0)
 	laps := flag.Int("laps", 7, "turns for each placement")
 	only := flag.String("only", "", "run only this part: a layout, a workload, LAYOUT/WORKLOAD, or relocation; "+
-		"or instead: model, model/WORKLOAD or overhead")
+		"or instead: model, model/WORKLOAD, predict, predict/WORKLOAD or overhead")
+	var predicting predictOptions
+	flag.Uint64Var(&predicting.seed, "seed", 1, "for predict: draws the sizes to race")
+	flag.StringVar(&predicting.library, "library", "", "for predict: keep the profiles in this `folder`, and use those that it has")
 	var tried []string
 	flag.Func("try", "with -only: race RAS without its heap cap against a placement that gives the first node these `components`, "+
 		"such as sentences,split,split; may be repeated", func(components string) error {
@@ -92,6 +95,9 @@ func main() {
 		err = benchRelocation(context.Background(), &targets, max(1, *laps))
 	case part == "model":
 		err = benchModel(context.Background(), &targets, name, max(1, *laps))
+	case part == "predict":
+		predicting.laps = max(1, *laps)
+		err = benchPredict(context.Background(), &targets, name, predicting)
 	case *only == "overhead":
 		err = benchOverhead(context.Background(), &targets)
 	case !ran:
