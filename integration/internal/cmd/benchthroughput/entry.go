@@ -140,9 +140,8 @@ func (e *entry) measure(duration time.Duration) float64 {
 	return float64(e.acked()-before) / time.Since(began).Seconds()
 }
 
-func (e *entry) takeTurn() (float64, error) {
-	// Timers that fell due while the workers were stopped all fire at first.
-	const ignored, measured = 1500 * time.Millisecond, 2500 * time.Millisecond
+// takeTurn ignores the start, when all the timers fire that fell due while the workers were stopped.
+func (e *entry) takeTurn(ignored, measured time.Duration) (float64, error) {
 	if err := e.signal(syscall.SIGCONT); err != nil {
 		return 0, err
 	}

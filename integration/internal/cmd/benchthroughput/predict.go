@@ -8,6 +8,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"time"
 
 	"github.com/stormvane/stormvane/integration/internal/lab"
 	"github.com/stormvane/stormvane/integration/internal/report"
@@ -97,7 +98,7 @@ func (t *track) racePredictions(ctx context.Context, targets *report.Targets, w 
 	return nil
 }
 
-// raceSizes gives the reference, which is the first, two turns in each lap, because its noise would be in every ratio.
+// raceSizes takes the first for the reference.
 func (t *track) raceSizes(ctx context.Context, w workload, field []*contender, laps int) (err error) {
 	if err := t.capNodes(false); err != nil {
 		return err
@@ -115,20 +116,41 @@ func (t *track) raceSizes(ctx context.Context, w workload, field []*contender, l
 		}
 		entries = append(entries, c.entry)
 	}
-	reference, others := entries[0], entries[1:]
-	third := len(others) / 3
-	if err := t.run(slices.Concat(others[:third], entries[:1], others[third:2*third+1], entries[:1], others[2*third+1:]), laps); err != nil {
+	if err := t.capNodes(true); err != nil {
+		return err
+	}
+	ratios, err := shortLaps(entries[0], entries[1:], laps)
+	if err != nil {
 		return err
 	}
 	field[0].ratio = 1
-	for _, c := range field[1:] {
-		ratios := slices.Clone(c.rates)
-		for lap := range ratios {
-			ratios[lap] /= report.Mean(reference.rates[2*lap:][:2])
-		}
-		c.ratio = report.Median(ratios)
+	for i, c := range field[1:] {
+		c.ratio = report.Median(ratios[i])
 	}
 	return t.clear(ctx, entries)
+}
+
+// shortLaps divides each turn by the reference's turns before and after it. The machine's speed changes within seconds,
+// so many short turns say more than a few long ones. The first lap does not count.
+func shortLaps(reference *entry, others []*entry, laps int) ([][]float64, error) {
+	const between, ignored, measured = 3, 700 * time.Millisecond, 1300 * time.Millisecond
+	ratios := make([][]float64, len(others))
+	before, err := reference.takeTurn(ignored, measured)
+	for lap := 0; lap <= laps && err == nil; lap++ {
+		for first := 0; first < len(others) && err == nil; first += between {
+			var rates []float64
+			for _, e := range append(slices.Clone(others[first:min(first+between, len(others))]), reference) {
+				rate, failure := e.takeTurn(ignored, measured)
+				rates, err = append(rates, rate), cmp.Or(err, failure)
+			}
+			after := rates[len(rates)-1]
+			for i := 0; i < len(rates)-1 && lap > 0; i++ {
+				ratios[first+i] = append(ratios[first+i], rates[i]/math.Sqrt(before*after))
+			}
+			before, reference.rates = after, append(reference.rates, after)
+		}
+	}
+	return ratios, err
 }
 
 // miss is the relative error of a calculator, with the reference standing for the machine's speed in these laps.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"time"
 
 	"github.com/stormvane/stormvane/integration/internal/lab"
 )
@@ -140,7 +141,7 @@ func (t *track) run(entries []*entry, laps int) error {
 	// The first lap does not count: under a cap, workers take code paths that the warm-up did not.
 	for lap := range laps + 1 {
 		for _, e := range entries {
-			rate, err := e.takeTurn()
+			rate, err := e.takeTurn(1500*time.Millisecond, 2500*time.Millisecond)
 			if err != nil {
 				return fmt.Errorf("%s: %w", e.contender, err)
 			}
