@@ -125,7 +125,7 @@ bench-hybrid:
 	$(MAKE) bench-scaling BENCH_SCALING_FLAGS='-only hybrid'
 
 bench-sizes:
-	$(MAKE) bench-throughput BENCH_THROUGHPUT_FLAGS='-only predict -laps 9 $(BENCH_PREDICT_FLAGS)'
+	$(MAKE) bench-throughput BENCH_THROUGHPUT_FLAGS='-only predict $(BENCH_PREDICT_FLAGS)'
 
 bench-plugin: prerequisites
 	go build -o build/benchplugin ./integration/internal/cmd/benchplugin

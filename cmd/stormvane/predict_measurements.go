@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"os"
@@ -31,18 +32,12 @@ func (f *measurementFlags) add(command *cobra.Command) {
 	flags.StringSliceVar(&f.columns.Settings, "setting-columns", nil, "with --measurements: the settings' `titles` (default: the other columns)")
 }
 
-// given is also true of the flags that only go with --measurements, so that run refuses them rather than nobody reading them.
-func (f *measurementFlags) given() bool {
-	return f.path+f.candidatesPath+f.columns.Throughput+f.columns.Latency != "" || f.columns.Settings != nil ||
-		f.request != tuning.Request{Next: tuning.DefaultNext}
-}
+func (f *measurementFlags) given() bool { return f.path != "" }
 
 func (f *measurementFlags) run(command *cobra.Command, seed uint64) error {
 	request := f.request
 	request.Seed = seed
 	switch limit := request.MaxLatency; {
-	case f.path == "":
-		return badInputf("--max-latency, --next, --candidates and the columns' titles need a table: name it with --measurements")
 	case command.Flags().Changed("max-latency") && (limit <= 0 || math.IsNaN(limit) || math.IsInf(limit, 0)):
 		return badInputf("--max-latency %v must be a number above 0: leave it out for no limit", limit)
 	case request.Next < 0:
@@ -56,7 +51,10 @@ func (f *measurementFlags) run(command *cobra.Command, seed uint64) error {
 	if err != nil {
 		return badInput{err}
 	}
-	return show(command, advice, printTuning)
+	if advice.Best == nil {
+		err = errors.New("no configuration meets the limit")
+	}
+	return errors.Join(show(command, advice, printTuning), err)
 }
 
 func (f *measurementFlags) read() (*tuning.Measurements, error) {

@@ -22,7 +22,7 @@ func TestPredictFromMeasurements(t *testing.T) {
 	}{
 		"":                           {0, "Of 4 tried, the best (line 5)"},
 		"--max-latency 10":           {0, "the best with a latency within 10 (line 3)"},
-		"--max-latency 1":            {0, "none keeps the latency within 1. The nearest (line 2)"},
+		"--max-latency 1":            {1, "none keeps the latency within 1. The nearest (line 2)"},
 		"--candidates " + candidates: {0, "extrapolating workers"},
 		"--max-latency 0":            {2, "must be a number above 0"},
 		"--next -1":                  {2, "must be 0 or more"},
@@ -41,7 +41,7 @@ func TestPredictFromMeasurements(t *testing.T) {
 	require.NoError(t, json.Unmarshal([]byte(output), &result))
 	assert.JSONEq(t, `[4, "a"]`, string(result.Best.Values))
 
-	status, output := stormvane(t, "predict", "--max-latency", "5")
+	status, output := stormvane(t, "predict", "topology", "--max-latency", "5")
 	assert.Equal(t, 2, status)
-	assert.Contains(t, output, "name it with --measurements")
+	assert.Contains(t, output, "--max-latency is only for --measurements")
 }

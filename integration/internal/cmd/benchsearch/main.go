@@ -42,7 +42,7 @@ func main() {
 }
 
 func compareFronts(targets *report.Targets, dir string, random *rand.Rand, cases int) error {
-	const components, workers, executors, evaluations = 4, 8, 8, 1000
+	const components, workers, executors, evaluations = 4, 8, 8, 2000
 	var shares []float64
 	for i := range cases {
 		path, library, err := generate(filepath.Join(dir, fmt.Sprint(i)), random, components)

@@ -8,6 +8,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"syscall"
 	"time"
 
 	"github.com/stormvane/stormvane/integration/internal/lab"
@@ -119,6 +120,12 @@ func (t *track) raceSizes(ctx context.Context, w workload, field []*contender, l
 	if err := t.capNodes(true); err != nil {
 		return err
 	}
+	// Under a cap, and after a stop, workers take code paths that halve their speed until those are compiled too.
+	for _, e := range entries {
+		if err := cmp.Or(e.signal(syscall.SIGCONT), e.warmUp()); err != nil {
+			return err
+		}
+	}
 	ratios, err := shortLaps(entries[0], entries[1:], laps)
 	if err != nil {
 		return err
@@ -131,12 +138,12 @@ func (t *track) raceSizes(ctx context.Context, w workload, field []*contender, l
 }
 
 // shortLaps divides each turn by the reference's turns before and after it. The machine's speed changes within seconds,
-// so many short turns say more than a few long ones. The first lap does not count.
+// so many short turns say more than a few long ones.
 func shortLaps(reference *entry, others []*entry, laps int) ([][]float64, error) {
 	const between, ignored, measured = 3, 700 * time.Millisecond, 1300 * time.Millisecond
 	ratios := make([][]float64, len(others))
 	before, err := reference.takeTurn(ignored, measured)
-	for lap := 0; lap <= laps && err == nil; lap++ {
+	for lap := 0; lap < laps && err == nil; lap++ {
 		for first := 0; first < len(others) && err == nil; first += between {
 			var rates []float64
 			for _, e := range append(slices.Clone(others[first:min(first+between, len(others))]), reference) {
@@ -144,7 +151,7 @@ func shortLaps(reference *entry, others []*entry, laps int) ([][]float64, error)
 				rates, err = append(rates, rate), cmp.Or(err, failure)
 			}
 			after := rates[len(rates)-1]
-			for i := 0; i < len(rates)-1 && lap > 0; i++ {
+			for i := 0; i < len(rates)-1; i++ {
 				ratios[first+i] = append(ratios[first+i], rates[i]/math.Sqrt(before*after))
 			}
 			before, reference.rates = after, append(reference.rates, after)

@@ -49,7 +49,7 @@ type profiled struct {
 	bolt, library, graphFile string
 }
 
-// profile runs trials on one and two workers, with one and three executors for the bolt and one for each component upstream.
+// profile runs trials on one and two workers, with two executors for the bolt, and one and three for each component upstream.
 func (t *track) profile(ctx context.Context, w workload, library string) (*profiled, error) {
 	p := &profiled{
 		track: t, bolt: stressed[w.name], graphFile: filepath.Join(t.dir, w.name+".yaml"),
@@ -73,7 +73,7 @@ func (t *track) profile(ctx context.Context, w workload, library string) (*profi
 	go t.tendTrials(tending)
 	began := time.Now()
 	output, err := t.Stormvane(ctx, append([]string{
-		"profile", "run", p.bolt, "--library", p.library, "--workers", "1,2", "--spout-executors", "1", "--bolt-executors", "1,3", "--apply",
+		"profile", "run", p.bolt, "--library", p.library, "--workers", "1,2", "--spout-executors", "1,3", "--bolt-executors", "2", "--apply",
 	}, t.Program(lab.Submission{Name: w.name, Workload: w.name})...)...)
 	if _, table, found := strings.Cut(output, "Trials of "); found {
 		fmt.Printf("\nIn %s, trials of %s", time.Since(began).Round(time.Second), table)
@@ -93,7 +93,12 @@ func (t *track) tendTrials(ctx context.Context) {
 
 // covers says whether a trial may have had the size.
 func (p *profiled) covers(size scheduler.Size) bool {
-	return size.Total()-size.Executors[p.bolt] <= len(size.Executors)
+	upstream := maps.Clone(size.Executors)
+	delete(upstream, p.bolt)
+	// No trial has a second forwarder of its own.
+	delete(upstream, "right")
+	counts := slices.Compact(slices.Collect(maps.Values(upstream)))
+	return size.Executors[p.bolt] == 2 && len(counts) == 1 && counts[0]%2 == 1
 }
 
 func (p *profiled) predict(ctx context.Context, flags ...string) (answer prediction.Answer, err error) {
