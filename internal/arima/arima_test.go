@@ -54,7 +54,8 @@ func TestAgreesWithStatsmodels(t *testing.T) {
 			assert.InEpsilon(t, want.KPSS, kpss(want.Series), 1e-9)
 			for h, p := range following(m, want.Series).Forecast(len(want.Intervals)) {
 				low, high := p.Interval()
-				assert.InDeltaSlice(t, want.Intervals[h][:], []float64{low, high}, 0.01*p.Deviation, "step %d", h+1)
+				assert.InDelta(t, want.Intervals[h][0], low, 0.01*p.Deviation, "step %d", h+1)
+				assert.InDelta(t, want.Intervals[h][1], high, 0.01*p.Deviation, "step %d", h+1)
 			}
 		})
 	}
