@@ -88,7 +88,8 @@ func RoundTicks(last float64) plot.TickerFunc {
 			}
 		}
 		for i := math.Ceil(first / step); i*step <= last; i++ {
-			ticks = append(ticks, plot.Tick{Value: i * step, Label: strconv.FormatFloat(i*step, 'f', -1, 32)})
+			// Adding 0 turns the -0 of an axis that starts below zero into 0.
+			ticks = append(ticks, plot.Tick{Value: i * step, Label: strconv.FormatFloat(i*step+0, 'f', -1, 32)})
 		}
 		return ticks
 	}
