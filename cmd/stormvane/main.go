@@ -44,7 +44,7 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	root.AddCommand(serveCommand(), installCommand(), uninstallCommand(), doctorCommand(),
 		statusCommand(), explainCommand(), snapshotCommand(), planCommand(), drainCommand(), undrainCommand(),
 		historyCommand(), pauseCommand(), resumeCommand(), scaleCommand(), replaceCommand(),
-		pluginCommand(), simulateCommand(), versionCommand())
+		pluginCommand(), simulateCommand(), forecastCommand(), versionCommand())
 	root.SetArgs(args)
 	root.SetIn(stdin)
 	root.SetOut(stdout)
