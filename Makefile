@@ -9,12 +9,15 @@ MVN := mvn -B -q -Dstyle.color=never -Drevision=$(VERSION)
 LAB_JAR := integration/jvm/target/storm-$(STORM_VERSION)/stormvane-lab.jar
 GOLANGCI_VERSION := v2.15.0
 GOLANGCI := build/tools/golangci-lint-$(GOLANGCI_VERSION)
+STATSMODELS_VERSION := 0.15.0
+STATSMODELS := build/statsmodels-$(STATSMODELS_VERSION)
+STATSMODELS_SCRIPTS := internal/arima/testdata/expected.py integration/internal/cmd/benchforecast/peer.py
 E2E := go test -tags e2e -count=1 -v -timeout 40m ./integration
 # A count of runs, because Go's fuzzer sometimes takes the end of a time limit for a failure.
 FUZZ_TIME ?= 30000x
 
 .PHONY: build dist demo lab test test-go test-java test-e2e test-full fuzz lint lint-python vet generate clean prerequisites
-.PHONY: bench bench-round bench-throughput bench-model bench-overhead bench-reports bench-idp bench-plugin bench-scaling
+.PHONY: bench bench-round bench-throughput bench-model bench-overhead bench-reports bench-idp bench-plugin bench-scaling bench-forecast
 .NOTPARALLEL:
 
 build: prerequisites $(DIST)/lib/stormvane-scheduler.jar $(DIST)/lib/stormvane-metrics.jar
@@ -79,8 +82,9 @@ lint-python:
 	@mkdir -p build/stubs
 	python3 -m grpc_tools.protoc -Iplugins --pyi_out=build/stubs plugin.proto
 	sed -i '1i # mypy: ignore-errors' build/stubs/plugin_pb2.pyi
-	ruff check --no-cache --line-length 150 --select E,F,B,UP plugins/examples/python/rack-spread
+	ruff check --no-cache --line-length 150 --select E,F,B,UP plugins/examples/python/rack-spread $(STATSMODELS_SCRIPTS)
 	MYPYPATH=build/stubs mypy --strict --cache-dir build/mypy plugins/examples/python/rack-spread
+	mypy --strict --ignore-missing-imports --cache-dir build/mypy $(STATSMODELS_SCRIPTS)
 
 # The Java builds treat warnings as errors.
 vet: build $(LAB_JAR)
@@ -113,6 +117,14 @@ bench-scaling: lab
 bench-plugin: prerequisites
 	go build -o build/benchplugin ./integration/internal/cmd/benchplugin
 	build/benchplugin $(if $(CLUSTER),-cluster $(CLUSTER)) $(BENCH_PLUGIN_FLAGS)
+
+$(STATSMODELS)/installed:
+	python3 -m venv $(@D)
+	$(@D)/bin/pip install -q statsmodels==$(STATSMODELS_VERSION) numpy==2.4.6 scipy==1.17.1
+	touch $@
+
+bench-forecast: prerequisites $(STATSMODELS)/installed
+	go run ./integration/internal/cmd/benchforecast -seasonal "$(SEASONAL)" -bursty "$(BURSTY)" -python $(STATSMODELS)/bin/python $(BENCH_FORECAST_FLAGS)
 
 clean:
 	rm -rf build dist jvm-shim/target jvm-shim/*/target integration/jvm/target
