@@ -66,6 +66,10 @@ struct Node {
   /** Of the file system that holds the worker's folder. */
   7: optional i64 diskBytes
   8: optional i64 diskUsedBytes
+  /** The speed of that interface, each way. */
+  9: optional i64 linkBytesPerSec
+  /** From the RAPL counters of the processor packages and their memory. */
+  10: optional i64 energyMicrojoules
 }
 
 struct Report {

@@ -37,6 +37,7 @@ func wireReport(r *exchange.Report) *reportwire.Report {
 		Node: &reportwire.Node{
 			Cores: n.Cores, BusyNanos: n.BusyNanos, MemoryBytes: n.MemoryBytes, MemoryUsedBytes: n.MemoryUsedBytes,
 			ReceivedBytes: n.ReceivedBytes, SentBytes: n.SentBytes, DiskBytes: n.DiskBytes, DiskUsedBytes: n.DiskUsedBytes,
+			LinkBytesPerSec: n.LinkBytesPerSec, EnergyMicrojoules: n.EnergyMicrojoules,
 		},
 	}
 	for _, e := range r.Executors {

@@ -32,6 +32,7 @@ func reportFrom(r *reportwire.Report) *exchange.Report {
 		report.Node = exchange.NodeCounts{
 			Cores: n.Cores, BusyNanos: n.BusyNanos, MemoryBytes: n.MemoryBytes, MemoryUsedBytes: n.MemoryUsedBytes,
 			ReceivedBytes: n.ReceivedBytes, SentBytes: n.SentBytes, DiskBytes: n.DiskBytes, DiskUsedBytes: n.DiskUsedBytes,
+			LinkBytesPerSec: n.LinkBytesPerSec, EnergyMicrojoules: n.EnergyMicrojoules,
 		}
 	}
 	return report

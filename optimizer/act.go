@@ -49,6 +49,7 @@ func (o *Optimizer) keepActing(ctx context.Context) {
 // act makes the calls to Nimbus that the record's open actions are due, as long as this Nimbus leads.
 func (o *Optimizer) act(ctx context.Context) {
 	o.killUnwatchedTrials(ctx)
+	o.runCommands(ctx)
 	known := o.attempts
 	o.attempts = map[string]*attempt{}
 	for _, id := range o.orders.openResizes() {

@@ -34,6 +34,8 @@ func (o *Optimizer) Handler(token string) http.Handler {
 			replyToChange(w, replacement, err)
 		}
 	})
+	guarded.HandleFunc("GET /api/v1/nodes", func(w http.ResponseWriter, _ *http.Request) { reply(w, http.StatusOK, o.describeConsolidation()) })
+	guarded.HandleFunc("GET /api/v1/energy", func(w http.ResponseWriter, _ *http.Request) { reply(w, http.StatusOK, o.describeEnergy()) })
 	guarded.HandleFunc("GET /api/v1/snapshot", o.serveSnapshot)
 	guarded.HandleFunc("POST /api/v1/drains/{host}", o.serveDrain)
 	guarded.HandleFunc("DELETE /api/v1/drains/{host}", func(w http.ResponseWriter, r *http.Request) {

@@ -24,7 +24,10 @@ type loop struct {
 // Run measures the cluster, lets policies judge it, and keeps the store, until the context ends. No round waits for any of that.
 func (o *Optimizer) Run(ctx context.Context) {
 	var helpers sync.WaitGroup
+	defer o.commands.running.Wait()
 	defer helpers.Wait()
+	o.guarded(o.recallTallies)
+	defer o.guarded(o.saveTallies)
 	helpers.Go(func() { o.pollNimbus(ctx) })
 	helpers.Go(func() { o.keepActing(ctx) })
 	if o.store != nil {
@@ -66,8 +69,11 @@ func (o *Optimizer) pass() {
 	picture := o.telemetry.Observe(now)
 	o.noteCrashLoops(round, o.picture.Swap(picture), picture)
 	o.saveCosts(picture)
-	o.review(round, picture)
-	o.scale(round, picture)
+	rec := o.orders.current()
+	o.tally(round, picture, &rec)
+	o.review(round, picture, &rec)
+	o.scale(round, picture, &rec)
+	o.consolidate(round, picture, &rec)
 }
 
 // guarded keeps a fault in measuring from ending the process, and with it the rounds.

@@ -19,6 +19,7 @@ import (
 	"github.com/stormvane/stormvane/optimizer/internal/journal"
 	"github.com/stormvane/stormvane/optimizer/internal/store"
 	"github.com/stormvane/stormvane/optimizer/internal/telemetry"
+	"github.com/stormvane/stormvane/optimizer/internal/trends"
 	"github.com/stormvane/stormvane/scheduler"
 )
 
@@ -35,6 +36,8 @@ type Options struct {
 	Scalers func() map[string]scheduler.Scaler
 	// Connect, if set, takes the place of Thrift in reaching the Nimbus at an address.
 	Connect func(address string) (Nimbus, error)
+	// Command, if set, takes the place of running a program to release or wake a host. It must return at once.
+	Command func(words []string) error
 }
 
 // Optimizer is safe for use from several goroutines.
@@ -53,6 +56,12 @@ type Optimizer struct {
 	loop       loop
 	autoscaler autoscaler
 	trials     trials
+	tallies    tallies
+	commands   commands
+	// forecasts and consolidation are the loop's latest results, or nil.
+	forecasts     atomic.Pointer[trends.Outlooks]
+	consolidation atomic.Pointer[api.Consolidation]
+	consolidator  consolidator
 	// attempts is by action id. Only the goroutine that calls Nimbus touches it.
 	attempts map[string]*attempt
 

@@ -110,6 +110,12 @@ func (o *orders) enter(round actions.Round, request *exchange.Request) (result e
 	o.forgetProgress()
 	round.Refusals, round.Progress = o.refusals, o.progress
 	round.Advance(&o.stored, &wanted)
+	round.AdvanceHosts(&o.stored, &wanted)
+	for _, h := range wanted.HostsAt(record.Releasing, record.Released, record.Waking) {
+		for _, s := range h.Supervisors {
+			o.steadiness.Excuse(s.ID)
+		}
+	}
 	// The offer stays until a guard refuses it, as one does once the stored record has its action.
 	if o.offer != nil && (o.readOnly != nil || now.After(o.offer.expires) || !o.offer.start(round, &wanted)) {
 		o.offer = nil
@@ -117,6 +123,7 @@ func (o *orders) enter(round actions.Round, request *exchange.Request) (result e
 	if next := wanted.Encode(); o.readOnly == nil && next != o.stored.Encode() {
 		result.record = next
 	}
+	result.warnings = append(result.warnings, hostWarnings(&o.stored, round)...)
 	o.next, result.leaseEnds = wanted, now.Add(o.lease)
 	return result
 }

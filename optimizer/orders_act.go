@@ -1,6 +1,8 @@
 package optimizer
 
 import (
+	"slices"
+
 	"github.com/stormvane/stormvane/optimizer/internal/actions"
 	"github.com/stormvane/stormvane/optimizer/internal/record"
 )
@@ -47,7 +49,7 @@ func (o *orders) report(id string, p actions.Progress) {
 // forgetProgress drops that of the stages which the stored record has left.
 func (o *orders) forgetProgress() {
 	for id, p := range o.progress {
-		current := false
+		current := slices.ContainsFunc(o.stored.Hosts, func(h record.Host) bool { return h.ActionID == id && h.Stage == p.From })
 		for i := range o.stored.Changes {
 			current = current || o.stored.Changes[i].ActionID == id && o.stored.Changes[i].Last().Stage == p.From
 		}

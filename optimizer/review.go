@@ -33,8 +33,8 @@ const (
 )
 
 // review asks the policy about each topology that is ready and due, and hands what it proposes to the action path.
-func (o *Optimizer) review(round *lastRound, picture *telemetry.Picture) {
-	s, now, rec := round.snapshot, picture.Time, o.orders.current()
+func (o *Optimizer) review(round *lastRound, picture *telemetry.Picture, rec *record.Record) {
+	s, now := round.snapshot, picture.Time
 	guards := actions.Round{Snapshot: s, Picture: picture, Control: round.config.Control, Now: now}
 	var policy scheduler.Policy = relocate.Policy{MinGain: round.config.MinGainPercent / 100}
 	var cluster *scheduler.Review
@@ -46,7 +46,12 @@ func (o *Optimizer) review(round *lastRound, picture *telemetry.Picture) {
 			*r = review{}
 			continue
 		}
-		if reason := guards.Unready(&rec, t); reason != "" {
+		reason := guards.Unready(rec, t)
+		// Evening out would spread over the nodes what consolidation has just gathered.
+		if reason == "" && round.config.Consolidation.Mode == scheduler.Act && !picture.Of(t.ID, now).Steady.Pressed {
+			reason = "It keeps up with its input, and consolidation looks after its nodes."
+		}
+		if reason != "" {
 			*r = review{journaled: r.journaled}
 			advice[t.ID] = &api.Advice{Policy: relocate.Name, Mode: t.Settings.Relocate, Time: now, Reasons: []string{reason}}
 			continue

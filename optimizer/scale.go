@@ -47,8 +47,8 @@ func (a *autoscaler) of(id string) scaled {
 }
 
 // scale gives each topology its reading, and reviews as many as its share of the interval allows, the longest unreviewed first.
-func (o *Optimizer) scale(round *lastRound, picture *telemetry.Picture) {
-	s, rec := round.snapshot, o.orders.current()
+func (o *Optimizer) scale(round *lastRound, picture *telemetry.Picture, rec *record.Record) {
+	s := round.snapshot
 	guards := actions.Round{Snapshot: s, Picture: picture, Control: round.config.Control, Now: picture.Time}
 	cluster := sync.OnceValue(func() *scheduler.Review { return scheduler.NewReview(s) })
 	timeUp := o.options.Now().Add(time.Duration(reviewShare * float64(round.config.Interval)))
@@ -62,10 +62,10 @@ func (o *Optimizer) scale(round *lastRound, picture *telemetry.Picture) {
 	for _, t := range order {
 		one := all[t.ID]
 		one.watch.Observe(t, picture)
-		if unready := unreadyToScale(guards, &rec, t, &one.watch); unready != "" {
+		if unready := unreadyToScale(guards, rec, t, &one.watch); unready != "" {
 			one.advice = describeScaling(guards, t, autoscale.Verdict{Reasons: []string{unready}})
 		} else if o.options.Now().Before(timeUp) {
-			verdict := o.reviewSize(round, guards, &rec, t, cluster(), &one.watch)
+			verdict := o.reviewSize(round, guards, rec, t, cluster(), &one.watch)
 			one.reviewed, one.advice = guards.Now, describeScaling(guards, t, verdict)
 			o.offerResize(guards, t, verdict, &one)
 		}
@@ -95,6 +95,7 @@ func (o *Optimizer) reviewSize(
 		Cluster: cluster, Topology: t, Observation: guards.Picture.Of(t.ID, guards.Now).Observation, Nodes: guards.Picture.Nodes,
 		State: *cmp.Or(rec.Scaling(t.Name), &record.Scaling{}), Control: &guards.Control, Now: guards.Now,
 		Scaler: scalers[name], NimbusUser: round.nimbusUser,
+		Rise: o.outlooks().Inputs[scheduler.Family(t.Name)].Rise(guards.Now.Add(guards.Control.Forecasting.Horizon)),
 	})
 }
 

@@ -19,7 +19,10 @@ func (o *Optimizer) statusBy(picture *telemetry.Picture, now time.Time) api.Stat
 	status.Warnings = o.withOwnWarnings(status.Warnings)
 	status.Drains, status.Pauses, status.Nodes = o.orders.drains(now), o.orders.pauses(now), picture.NodesAt(now)
 	plugins := o.plugins(false)
-	status.Goals = o.orders.goals(now)
+	status.Goals, status.Hosts = o.orders.goals(now), describeHosts(&rec)
+	if view := o.consolidation.Load(); view != nil {
+		status.ConsolidationAdvised = view.Advised
+	}
 	if round := o.leading(now); round != nil {
 		status.Nimbus = round.nimbus
 	}
@@ -51,7 +54,7 @@ func (o *Optimizer) explain(nameOrID string) (api.Explanation, error) {
 	}
 	picture, now, rec := o.picture.Load(), o.options.Now(), o.orders.current()
 	o.addMeasurements(&e.Topology, picture, now)
-	e.Observation = picture.ObservationAt(e.ID, now)
+	e.Observation, e.Forecast = picture.ObservationAt(e.ID, now), o.describeForecast(e.Name)
 	if a := rec.Change(e.Name); a != nil {
 		e.Action = new(describeAction(a))
 	}
@@ -79,6 +82,6 @@ func describeAction(a *record.Action) api.Action {
 func (o *Optimizer) exposed() exposition.State {
 	picture, now := o.picture.Load(), o.options.Now()
 	state := exposition.State{Status: o.statusBy(picture, now), Picture: picture, Now: now, Leading: o.leading(now) != nil}
-	state.StoreWorks = o.store != nil && o.store.Working()
+	state.StoreWorks, state.Energy = o.store != nil && o.store.Working(), o.describeEnergy()
 	return state
 }

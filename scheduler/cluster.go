@@ -5,6 +5,7 @@ import "slices"
 // cluster is the changing state of a round: the snapshot plus the decisions made so far.
 type cluster struct {
 	settings  Settings
+	holds     []Hold
 	resources resourceNames
 	nodes     []Node
 	position  map[string]int
@@ -25,6 +26,7 @@ type cluster struct {
 func newCluster(s *Snapshot) *cluster {
 	c := &cluster{
 		settings:  s.Settings,
+		holds:     s.Holds,
 		resources: namesIn(s.Topologies),
 		nodes:     make([]Node, len(s.Supervisors)),
 		position:  make(map[string]int, len(s.Supervisors)),

@@ -129,6 +129,9 @@ type NodeLoad struct {
 	SentMBPerSec     *float64 `json:"sent_mb_per_sec,omitempty"`
 	DiskMB           *float64 `json:"disk_mb,omitempty"`
 	UsedDiskMB       *float64 `json:"used_disk_mb,omitempty"`
+	LinkMBPerSec     *float64 `json:"link_mb_per_sec,omitempty"`
+	// Watts is what its processors and their memory draw, by their RAPL counters.
+	Watts *float64 `json:"watts,omitempty"`
 }
 
 // Component returns the load of the component, or nil if none of its executors has reported.

@@ -36,14 +36,20 @@ func (p *Problem) Model() *model.Model {
 			node = vanished
 		}
 		own[node]++
-		live[w] = model.LiveWorker{Node: node, Executors: make([][]int, len(t.Components))}
-		for _, e := range worker.Executors {
-			n, _ := t.index.number(e)
-			component := t.index.componentOf[n]
-			live[w].Executors[component] = append(live[w].Executors[component], n-t.index.firstOf[component])
-		}
+		live[w] = model.LiveWorker{Node: node, Executors: t.positions(worker.Executors)}
 	}
 	return model.New(t.Graph(), live, func(node int) model.Node { return p.modelNode(node, own[node]) })
+}
+
+// positions has, for each component, where these executors stand among its own.
+func (t *tenant) positions(executors []Executor) [][]int {
+	positions := make([][]int, len(t.Components))
+	for _, e := range executors {
+		n, _ := t.index.number(e)
+		component := t.index.componentOf[n]
+		positions[component] = append(positions[component], n-t.index.firstOf[component])
+	}
+	return positions
 }
 
 // vanished stands for the supervisors that Nimbus no longer lists. Nothing is known of them, so they limit nothing.

@@ -74,6 +74,10 @@ func (r Round) decide(c *cluster, t *tenant, later []*tenant) (Decision, error) 
 	if t.complete() {
 		return c.leaveAlone(p), nil
 	}
+	if i := slices.IndexFunc(c.holds, func(h Hold) bool { return h.Topology == t.ID }); i >= 0 && len(t.Running()) == 0 {
+		status := fmt.Sprintf("Its executors wait while %s.", c.holds[i].Cause)
+		return Decision{Outcome: Waiting, Waiting: t.ExecutorCount(), Status: status, Reasons: []string{status}}, nil
+	}
 	var victims []*tenant
 	if short := p.fit(); short != nil {
 		if c.byResources() {

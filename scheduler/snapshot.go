@@ -11,6 +11,13 @@ type Snapshot struct {
 	Moves []Move `json:"moves,omitempty"`
 	// Rearrangements likewise.
 	Rearrangements []Rearrangement `json:"rearrangements,omitempty"`
+	Holds          []Hold          `json:"holds,omitempty"`
+}
+
+// Hold has a topology without workers wait, though it could be placed. Cause is a clause that follows "while".
+type Hold struct {
+	Topology string `json:"topology"`
+	Cause    string `json:"cause"`
 }
 
 // Move orders a live worker to another supervisor, with all its executors. The round chooses which.

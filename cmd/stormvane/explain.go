@@ -12,6 +12,7 @@ import (
 
 func explainCommand() *cobra.Command {
 	var where location
+	var nodes bool
 	command := &cobra.Command{
 		Use:     "explain [TOPOLOGY]",
 		Short:   "Say where a topology's executors run, and why",
@@ -19,9 +20,19 @@ func explainCommand() *cobra.Command {
 		Example: "  stormvane explain word-count --storm-home /opt/storm",
 		Args:    cobra.MaximumNArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
+			if nodes && len(args) > 0 {
+				return badInputf("--nodes takes no topology")
+			}
 			client, err := where.connect()
 			if err != nil {
 				return err
+			}
+			if nodes {
+				consolidation, err := client.Consolidation(command.Context())
+				if err != nil {
+					return err
+				}
+				return show(command, consolidation, printConsolidation)
 			}
 			if len(args) == 0 {
 				all, err := explainAll(command.Context(), client)
@@ -38,6 +49,7 @@ func explainCommand() *cobra.Command {
 		},
 	}
 	where.addOptimizerFlags(command)
+	command.Flags().BoolVar(&nodes, "nodes", false, "instead, classify the nodes, and say what consolidation does about them")
 	addJSONFlag(command)
 	return command
 }
@@ -71,7 +83,9 @@ func printExplanation(p *page, e api.Explanation) {
 		p.workers("  ", e.Workers)
 	}
 	p.line("")
-	printMeasurements(p, e)
+	if printMeasurements(p, e); e.Forecast != nil {
+		printInputForecast(p, e.Forecast)
+	}
 	if e.Advice != nil {
 		p.line("")
 		printAdvice(p, e.Advice)

@@ -42,7 +42,7 @@ func stormHome(t *testing.T, conf string) string {
 }
 
 func TestEveryCommandHasAnExample(t *testing.T) {
-	const names = "serve status explain snapshot plan install uninstall doctor drain undrain history pause resume plugin version " +
+	const names = "serve status explain snapshot plan install uninstall doctor drain undrain history pause resume plugin version energy " +
 		"scale replace simulate"
 	for _, name := range strings.Fields(names) {
 		status, output := stormvane(t, name, "--help")

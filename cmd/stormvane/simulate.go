@@ -25,8 +25,8 @@ func simulateCommand() *cobra.Command {
 	var tracePath string
 	command := &cobra.Command{
 		Use:   "simulate SCENARIO.yaml",
-		Short: "Compare scaling policies on a simulated cluster, with no Storm needed",
-		Long:  "Compare scaling policies on a simulated cluster, with no Storm needed. The exit status is 1 if one misses what the scenario expects.",
+		Short: "Compare policies on a simulated cluster, with no Storm needed",
+		Long:  "Compare policies on a simulated cluster, with no Storm needed. The exit status is 1 if one misses what the scenario expects.",
 		Example: "  stormvane simulate examples/scenario.yaml --plot day.svg\n" +
 			"  stormvane simulate examples/scenario-trace.yaml --trace load.csv",
 		Args: cobra.ExactArgs(1),
@@ -86,23 +86,56 @@ func (o *oneAtATime) Scale(s *scheduler.Sizing) (scheduler.Scaling, error) {
 	return o.scaler.Scale(s)
 }
 
-func printSimulation(p *page, report *simulation.Report) {
-	p.line("Simulated %.1f hours. Savings are against %d fixed executors, sized for %.0f tuples/s.",
-		report.Hours, report.FixedExecutors, report.FixedRate)
-	p.line("")
+func printScalingResults(p *page, report *simulation.Report) {
 	rows := [][]string{{"POLICY", "DEMAND MET", "EXECUTOR-HOURS", "SAVING", "WORKER-HOURS", "ACTIONS", "LARGEST BACKLOG", "AT THE END"}}
-	var checks [][]string
-	var notes []string
 	for _, r := range report.Results {
 		var sizes []string
 		for _, id := range slices.Sorted(maps.Keys(r.FinalExecutors)) {
 			sizes = append(sizes, fmt.Sprintf("%s %d", id, r.FinalExecutors[id]))
 		}
-		rows = append(rows, []string{
-			r.Policy, fmt.Sprintf("%.2f%%", roundedDown(r.DemandMetPercent)), fmt.Sprintf("%.1f", r.ExecutorHours), fmt.Sprintf("%.1f%%", r.SavingPercent),
-			fmt.Sprintf("%.1f", r.WorkerHours), fmt.Sprint(r.Actions), fmt.Sprintf("%.0f", r.LargestBacklog),
-			fmt.Sprintf("%s; workers %d", strings.Join(sizes, ", "), r.FinalWorkers),
-		})
+		if r.Nodes == nil {
+			rows = append(rows, []string{
+				r.Policy, fmt.Sprintf("%.2f%%", roundedDown(r.DemandMetPercent)), fmt.Sprintf("%.1f", r.ExecutorHours), fmt.Sprintf("%.1f%%", r.SavingPercent),
+				fmt.Sprintf("%.1f", r.WorkerHours), fmt.Sprint(r.Actions), fmt.Sprintf("%.0f", r.LargestBacklog),
+				fmt.Sprintf("%s; workers %d", strings.Join(sizes, ", "), r.FinalWorkers),
+			})
+		}
+	}
+	if len(rows) > 1 {
+		p.line("Simulated %.1f hours. Savings are against %d fixed executors, sized for %.0f tuples/s.",
+			report.Hours, report.FixedExecutors, report.FixedRate)
+		p.line("")
+		p.table("", rows)
+	}
+}
+
+func printNodeResults(p *page, report *simulation.Report) {
+	rows := [][]string{{"POLICY", "DEMAND MET", "OVERLOADED", "ENERGY", "SAVING", "NODE-HOURS", "RELEASES", "RESTARTS", "NODES AT THE END"}}
+	for _, r := range report.Results {
+		if n := r.Nodes; n != nil {
+			rows = append(rows, []string{
+				r.Policy, fmt.Sprintf("%.2f%%", roundedDown(r.DemandMetPercent)), fmt.Sprintf("%.2f%%", n.OverloadedPercent), wattHours(1000 * n.EnergyKWh),
+				fmt.Sprintf("%.1f%%", n.EnergySavingPercent), fmt.Sprintf("%.1f", n.NodeHours), fmt.Sprint(n.Releases), fmt.Sprint(r.Restarts),
+				fmt.Sprint(n.FinalNodes),
+			})
+		}
+	}
+	if len(rows) == 1 {
+		return
+	} else if p.Len() > 0 {
+		p.line("")
+	}
+	p.line("Simulated %.1f hours. Energy is modelled, and savings are against keeping every node on.", report.Hours)
+	p.line("")
+	p.table("", rows)
+}
+
+func printSimulation(p *page, report *simulation.Report) {
+	printScalingResults(p, report)
+	printNodeResults(p, report)
+	var checks [][]string
+	var notes []string
+	for _, r := range report.Results {
 		for _, c := range r.Checks {
 			verdict := "MISSED"
 			if c.Met {
@@ -117,7 +150,7 @@ func printSimulation(p *page, report *simulation.Report) {
 			notes = append(notes, r.Policy+": "+warning)
 		}
 	}
-	if p.table("", rows); len(notes)+len(checks) > 0 {
+	if len(notes)+len(checks) > 0 {
 		p.line("")
 	}
 	p.bullets("", notes)

@@ -71,6 +71,9 @@ func printStatus(p *page, s api.Status) {
 	for _, drain := range s.Drains {
 		p.line("%s", describeDrain(drain))
 	}
+	if printHosts(p, s.Hosts); s.ConsolidationAdvised {
+		p.line("Consolidation would move workers or release hosts. `stormvane explain --nodes` says which.")
+	}
 	for _, pause := range s.Pauses {
 		p.line("%s", describePause(pause))
 	}

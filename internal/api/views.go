@@ -24,13 +24,16 @@ type Status struct {
 	Slots       int    `json:"slots"`
 	UsedSlots   int    `json:"used_slots"`
 	// DefaultCPUHosts lists the hosts that declare Storm's default CPU, which may be untrue.
-	DefaultCPUHosts []string   `json:"default_cpu_hosts,omitempty"`
-	Topologies      []Topology `json:"topologies"`
-	Drains          []Drain    `json:"drains,omitempty"`
-	Pauses          []Pause    `json:"pauses,omitempty"`
-	Actions         []Action   `json:"actions,omitempty"`
-	Reports         Reports    `json:"reports"`
-	Goals           []Goal     `json:"goals,omitempty"`
+	DefaultCPUHosts []string    `json:"default_cpu_hosts,omitempty"`
+	Topologies      []Topology  `json:"topologies"`
+	Drains          []Drain     `json:"drains,omitempty"`
+	Pauses          []Pause     `json:"pauses,omitempty"`
+	Actions         []Action    `json:"actions,omitempty"`
+	Reports         Reports     `json:"reports"`
+	Goals           []Goal      `json:"goals,omitempty"`
+	Hosts           []HostPower `json:"hosts,omitempty"`
+	// ConsolidationAdvised means that workers would be moved, or hosts released, if its mode were act.
+	ConsolidationAdvised bool `json:"consolidation_advised,omitempty"`
 	// Choice says how Strategy came about.
 	Choice  Choice   `json:"strategy_choice,omitzero"`
 	Plugins []Plugin `json:"plugins,omitempty"`
@@ -80,6 +83,7 @@ type Explanation struct {
 	Observation *scheduler.Observation `json:"observation,omitempty"`
 	Costs       *scheduler.Costs       `json:"costs,omitempty"`
 	Action      *Action                `json:"action,omitempty"`
+	Forecast    *Forecast              `json:"forecast,omitempty"`
 }
 
 // Worker is a worker with the names that an admin knows.

@@ -56,6 +56,8 @@ type NodeCounts struct {
 	MemoryBytes, MemoryUsedBytes *int64
 	ReceivedBytes, SentBytes     *int64
 	DiskBytes, DiskUsedBytes     *int64
+	LinkBytesPerSec              *int64
+	EnergyMicrojoules            *int64
 }
 
 // Deliveries holds, for each receiving task in rising order, two varints: how far its id is above the last, and its tuples.

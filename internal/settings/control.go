@@ -24,6 +24,10 @@ type Control struct {
 	MaxOpen int
 	Freeze  Freeze
 	Scaling Scaling
+
+	Forecasting   Forecasting
+	Consolidation Consolidation
+	Power         Power
 }
 
 // DefaultControl is what holds where no key is set.
@@ -31,6 +35,8 @@ func DefaultControl() Control {
 	return Control{
 		Interval: 10 * time.Second, Relocate: scheduler.Advise, MinGainPercent: 10,
 		Settle: 2 * time.Minute, Cooldown: 15 * time.Minute, HistoryDays: 30, MaxOpen: 1, Scaling: defaultScaling(),
+		Forecasting: Forecasting{Enabled: true, Step: 5 * time.Minute, Horizon: 10 * time.Minute}, Consolidation: defaultConsolidation(),
+		Power: Power{usual: PowerCurve{IdleWatts: 100, PeakWatts: 200}},
 	}
 }
 
@@ -48,6 +54,7 @@ func (c *Control) readers() map[string]reader {
 		"stormvane.freeze":                    freeze(&c.Freeze),
 	}
 	maps.Copy(readers, c.Scaling.readers())
+	maps.Copy(readers, c.nodeReaders())
 	return readers
 }
 

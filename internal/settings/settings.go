@@ -90,6 +90,12 @@ func Parse(source Source) Config {
 	_ = amount(&c.Round.MinWorkerCPUPercent, 0)(source.Values["storm.worker.min.cpu.pcore.percent"])
 	c.findPlugins(&source, resolve)
 	c.Problems = apply(source.Values, "stormvane.", c.readers(source, resolve))
+	c.Problems = append(c.Problems, c.Consolidation.reconcile()...)
+	for _, key := range []string{"nimbus.seeds", "storm.zookeeper.servers"} {
+		var hosts []string
+		_ = json.Unmarshal([]byte(source.Values[key]), &hosts) // Nimbus has checked it.
+		c.Consolidation.Keep = append(c.Consolidation.Keep, hosts...)
+	}
 	for key := range source.Values {
 		if strings.HasPrefix(strings.ToLower(key), "stormvane") && !strings.HasPrefix(key, "stormvane.") {
 			c.Problems = append(c.Problems, fmt.Sprintf(

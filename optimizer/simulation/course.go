@@ -4,7 +4,7 @@ package simulation
 const mostMoments = 20_000
 
 // moment is a step of a run, or the mean of several.
-type moment struct{ hours, offered, capacity, executors float64 }
+type moment struct{ hours, offered, capacity, executors, nodes float64 }
 
 // averager keeps the mean of every so many moments.
 type averager struct {
@@ -21,5 +21,6 @@ func (a *averager) add(m moment) {
 	mean.offered += (m.offered - mean.offered) * weight
 	mean.capacity += (m.capacity - mean.capacity) * weight
 	mean.executors += (m.executors - mean.executors) * weight
+	mean.nodes += (m.nodes - mean.nodes) * weight
 	a.count++
 }

@@ -47,7 +47,7 @@ func (r *Report) views() []view {
 	}
 }
 
-// Plot draws the load against each policy's capacity, and below it their executors.
+// Plot draws the load against each policy's capacity, and below it their executors or, if all are policies for nodes, those.
 func (r *Report) Plot(out io.Writer, format Format) error {
 	const width, height, legendStrip = 12 * vg.Inch, 7 * vg.Inch, 0.11
 	plots := make([][]*plot.Plot, 2)
@@ -64,7 +64,11 @@ func (r *Report) panels(v view, legendStrip float64) (rates, executors *plot.Plo
 	if r.Hours > 72 {
 		unit, hoursEach = "Days", 24
 	}
-	rates, executors = chart.Panel("Tuples a second"), chart.Panel("Executors")
+	counted, count := "Executors", func(m moment) float64 { return m.executors }
+	if !slices.ContainsFunc(r.Results, func(result Result) bool { return result.Nodes == nil }) {
+		counted, count = "Nodes on", func(m moment) float64 { return m.nodes }
+	}
+	rates, executors = chart.Panel("Tuples a second"), chart.Panel(counted)
 	rates.Title.Text, executors.X.Label.Text = v.title, unit
 	for i, result := range r.Results {
 		course := averager{every: v.every}
@@ -87,7 +91,7 @@ func (r *Report) panels(v view, legendStrip float64) (rates, executors *plot.Plo
 		capacity := line(func(m moment) float64 { return m.capacity })
 		rates.Add(capacity)
 		rates.Legend.Add(result.Policy, capacity)
-		executors.Add(line(func(m moment) float64 { return m.executors }))
+		executors.Add(line(count))
 	}
 	// The legend gets a strip of its own on the right.
 	const headroom = 1.08

@@ -5,9 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"slices"
 	"sync"
 	"time"
 
+	"github.com/stormvane/stormvane/internal/settings"
 	"github.com/stormvane/stormvane/optimizer"
 	"github.com/stormvane/stormvane/optimizer/internal/world"
 	"github.com/stormvane/stormvane/scheduler"
@@ -40,6 +42,8 @@ type Result struct {
 	// FinalExecutors is by component.
 	FinalExecutors map[string]int `json:"final_executors"`
 	FinalWorkers   int            `json:"final_workers"`
+	// Nodes is set for the policies that release nodes, and for the one that they are compared with.
+	Nodes *NodeResult `json:"nodes,omitempty"`
 	// Warnings are the optimizer's at the end.
 	Warnings []string `json:"warnings,omitempty"`
 	Checks   []Check  `json:"checks,omitempty"`
@@ -66,6 +70,8 @@ func (s *Scenario) Run(ctx context.Context, customise func(*optimizer.Options)) 
 		cluster.Options, cluster.Settings, topology.Conf = customise, maps.Clone(cluster.Settings), maps.Clone(topology.Conf)
 		if result.Policy = policy; policy == Fixed {
 			cluster.Settings[keyAutoscale], topology = string(scheduler.Off), sized
+		} else if slices.Contains(nodePolicies, policy) {
+			useNodePolicy(&cluster, policy)
 		} else {
 			cluster.Settings[keyAutoscale], topology.Conf[keyPolicy] = string(scheduler.Act), policy
 		}
@@ -74,14 +80,16 @@ func (s *Scenario) Run(ctx context.Context, customise func(*optimizer.Options)) 
 				failures[i] = fmt.Errorf("policy %s: %w", policy, err)
 			}
 			result.SavingPercent = 100 * (1 - result.ExecutorHours/(float64(r.FixedExecutors*steps)*step.Hours()))
-			for _, check := range s.expected[policy] {
-				result.Checks = append(result.Checks, check(result))
-			}
 		})
 	}
 	running.Wait()
 	if err := errors.Join(failures...); err != nil {
 		return nil, err
+	}
+	for i, policy := range s.policies {
+		for _, check := range s.expected[policy] {
+			r.Results[i].Checks = append(r.Results[i].Checks, check(&r.Results[i], r))
+		}
 	}
 	return r, nil
 }
@@ -95,13 +103,21 @@ func (r *Result) measure(ctx context.Context, cluster world.Config, topology wor
 	job.SetLoad(load.at)
 	met, executors, workers := 0.0, 0, 0
 	course := averager{every: (steps + mostMoments - 1) / mostMoments}
+	meter := powerMeter{control: settings.Parse(settings.Source{Values: cluster.Settings}).Control}
 	for i := range steps {
 		if err := w.Step(ctx); err != nil {
 			return err
 		}
 		s := job.Last()
 		met, executors, workers, r.LargestBacklog = met+s.Met, executors+s.Executors, workers+s.Workers, max(r.LargestBacklog, s.Backlog)
-		course.add(moment{hours: (time.Duration(i) * cluster.Step).Hours(), offered: s.Offered, capacity: s.Capacity, executors: float64(s.Executors)})
+		meter.add(w.Nodes())
+		course.add(moment{
+			hours: (time.Duration(i) * cluster.Step).Hours(), offered: s.Offered, capacity: s.Capacity,
+			executors: float64(s.Executors), nodes: float64(meter.on),
+		})
+	}
+	if slices.Contains(nodePolicies, r.Policy) {
+		r.Nodes = meter.result(cluster.Step, w.Commands())
 	}
 	r.DemandMetPercent, r.course, r.Warnings = 100*met/float64(steps), course.means, w.Warnings()
 	r.ExecutorHours, r.WorkerHours = float64(executors)*cluster.Step.Hours(), float64(workers)*cluster.Step.Hours()

@@ -1,4 +1,4 @@
-// Package simulation compares scaling policies by running the real optimizer against a simulated cluster, as a scenario file describes it.
+// Package simulation compares policies for scaling and for nodes by running the real optimizer against a simulated cluster, as a scenario file describes it.
 package simulation
 
 import (
@@ -86,9 +86,9 @@ func parse(name string, content []byte, inputs Inputs) (*Scenario, error) {
 		return nil, fmt.Errorf("%s holds more than one YAML document: keep one", name)
 	}
 	// Advice on placement changes no result, and its searches would take most of a run's time.
-	unlessSet := map[string]string{"stormvane.relocate": string(scheduler.Off)}
+	unlessSet := map[string]string{"stormvane.relocate": string(scheduler.Off), keyConsolidate: string(scheduler.Off)}
 	s := &Scenario{
-		cluster:  world.Config{Step: 10 * time.Second, Restart: 10 * time.Second, Settings: unlessSet},
+		cluster:  world.Config{Step: 10 * time.Second, Restart: 10 * time.Second, Wake: 5 * time.Minute, Settings: unlessSet},
 		topology: world.Topology{Name: "simulated", Conf: map[string]string{}},
 		load:     load{scale: 1}, utilization: 0.7, expected: map[string]expectation{},
 	}
@@ -99,6 +99,7 @@ func parse(name string, content []byte, inputs Inputs) (*Scenario, error) {
 		"duration": d.Duration(&s.duration, time.Second, longestRun),
 		"step":     d.Duration(&s.cluster.Step, time.Second, 5*time.Minute),
 		"restart":  d.Duration(&s.cluster.Restart, 0, time.Hour),
+		"wake":     d.Duration(&s.cluster.Wake, 0, yamldoc.Day),
 		"seed":     d.Whole(&seed, 0, math.MaxInt32),
 		"nodes":    d.List(d.nodes(&s.cluster.Nodes)),
 		"topology": d.topology(&s.topology),
@@ -109,7 +110,8 @@ func parse(name string, content []byte, inputs Inputs) (*Scenario, error) {
 		"policies": d.List(d.policy(&s.policies, inputs.Policies)),
 		"expect": func(what string, n *yaml.Node) {
 			d.Entries(what, n, func(key, value *yaml.Node) {
-				s.expected[key.Value], compared = d.expectation(key.Value, value), append(compared, key)
+				compared = append(compared, key)
+				s.expected[key.Value] = d.expectation(key.Value, value, &compared)
 			})
 		},
 	}, "version", "nodes", "topology", "load", "policies")("the scenario", root.Content[0])
@@ -162,7 +164,7 @@ func (d *document) period(into *[]world.Period) yamldoc.Reader {
 func (d *document) policy(into *[]string, known []string) yamldoc.Reader {
 	return func(what string, n *yaml.Node) {
 		var name string
-		if d.OneOf(&name, append([]string{Fixed}, known...)...)(what, n); slices.Contains(*into, name) {
+		if d.OneOf(&name, slices.Concat([]string{Fixed}, known, nodePolicies)...)(what, n); slices.Contains(*into, name) {
 			d.Fault(n, "policies has %.60q twice", name)
 		}
 		*into = append(*into, name)
@@ -172,7 +174,8 @@ func (d *document) policy(into *[]string, known []string) yamldoc.Reader {
 // setting refuses what a cluster would only warn of, since a simulation with a setting ignored answers another question.
 func (d *document) setting(s *Scenario, strategies []string) func(key, value *yaml.Node) {
 	elsewhere := map[string]string{
-		keyAutoscale: "policies", keyPolicy: "policies", "topology.workers": "the topology's workers",
+		keyAutoscale: "policies", keyPolicy: "policies", keyConsolidate: "policies", settings.KeyRelease: "policies", settings.KeyWake: "policies",
+		keyWakeTime: "wake", "topology.workers": "the topology's workers",
 		"topology.max.spout.pending": "the topology's max_spout_pending", "topology.message.timeout.secs": "the topology's message_timeout",
 	}
 	return func(key, value *yaml.Node) {

@@ -1509,15 +1509,19 @@ func (p *Stream) Validate() error {
 //   - SentBytes
 //   - DiskBytes: Of the file system that holds the worker's folder.
 //   - DiskUsedBytes
+//   - LinkBytesPerSec: The speed of that interface, each way.
+//   - EnergyMicrojoules: From the RAPL counters of the processor packages and their memory.
 type Node struct {
-	Cores           *float64 `thrift:"cores,1" db:"cores" json:"cores,omitempty"`
-	BusyNanos       *int64   `thrift:"busyNanos,2" db:"busyNanos" json:"busyNanos,omitempty"`
-	MemoryBytes     *int64   `thrift:"memoryBytes,3" db:"memoryBytes" json:"memoryBytes,omitempty"`
-	MemoryUsedBytes *int64   `thrift:"memoryUsedBytes,4" db:"memoryUsedBytes" json:"memoryUsedBytes,omitempty"`
-	ReceivedBytes   *int64   `thrift:"receivedBytes,5" db:"receivedBytes" json:"receivedBytes,omitempty"`
-	SentBytes       *int64   `thrift:"sentBytes,6" db:"sentBytes" json:"sentBytes,omitempty"`
-	DiskBytes       *int64   `thrift:"diskBytes,7" db:"diskBytes" json:"diskBytes,omitempty"`
-	DiskUsedBytes   *int64   `thrift:"diskUsedBytes,8" db:"diskUsedBytes" json:"diskUsedBytes,omitempty"`
+	Cores             *float64 `thrift:"cores,1" db:"cores" json:"cores,omitempty"`
+	BusyNanos         *int64   `thrift:"busyNanos,2" db:"busyNanos" json:"busyNanos,omitempty"`
+	MemoryBytes       *int64   `thrift:"memoryBytes,3" db:"memoryBytes" json:"memoryBytes,omitempty"`
+	MemoryUsedBytes   *int64   `thrift:"memoryUsedBytes,4" db:"memoryUsedBytes" json:"memoryUsedBytes,omitempty"`
+	ReceivedBytes     *int64   `thrift:"receivedBytes,5" db:"receivedBytes" json:"receivedBytes,omitempty"`
+	SentBytes         *int64   `thrift:"sentBytes,6" db:"sentBytes" json:"sentBytes,omitempty"`
+	DiskBytes         *int64   `thrift:"diskBytes,7" db:"diskBytes" json:"diskBytes,omitempty"`
+	DiskUsedBytes     *int64   `thrift:"diskUsedBytes,8" db:"diskUsedBytes" json:"diskUsedBytes,omitempty"`
+	LinkBytesPerSec   *int64   `thrift:"linkBytesPerSec,9" db:"linkBytesPerSec" json:"linkBytesPerSec,omitempty"`
+	EnergyMicrojoules *int64   `thrift:"energyMicrojoules,10" db:"energyMicrojoules" json:"energyMicrojoules,omitempty"`
 }
 
 func NewNode() *Node {
@@ -1596,6 +1600,24 @@ func (p *Node) GetDiskUsedBytes() int64 {
 	return *p.DiskUsedBytes
 }
 
+var Node_LinkBytesPerSec_DEFAULT int64
+
+func (p *Node) GetLinkBytesPerSec() int64 {
+	if !p.IsSetLinkBytesPerSec() {
+		return Node_LinkBytesPerSec_DEFAULT
+	}
+	return *p.LinkBytesPerSec
+}
+
+var Node_EnergyMicrojoules_DEFAULT int64
+
+func (p *Node) GetEnergyMicrojoules() int64 {
+	if !p.IsSetEnergyMicrojoules() {
+		return Node_EnergyMicrojoules_DEFAULT
+	}
+	return *p.EnergyMicrojoules
+}
+
 func (p *Node) IsSetCores() bool {
 	return p.Cores != nil
 }
@@ -1626,6 +1648,14 @@ func (p *Node) IsSetDiskBytes() bool {
 
 func (p *Node) IsSetDiskUsedBytes() bool {
 	return p.DiskUsedBytes != nil
+}
+
+func (p *Node) IsSetLinkBytesPerSec() bool {
+	return p.LinkBytesPerSec != nil
+}
+
+func (p *Node) IsSetEnergyMicrojoules() bool {
+	return p.EnergyMicrojoules != nil
 }
 
 func (p *Node) Read(ctx context.Context, iprot thrift.TProtocol) error {
@@ -1722,6 +1752,26 @@ func (p *Node) Read(ctx context.Context, iprot thrift.TProtocol) error {
 					return err
 				}
 			}
+		case 9:
+			if fieldTypeId == thrift.I64 {
+				if err := p.ReadField9(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 10:
+			if fieldTypeId == thrift.I64 {
+				if err := p.ReadField10(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
 		default:
 			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
 				return err
@@ -1809,6 +1859,24 @@ func (p *Node) ReadField8(ctx context.Context, iprot thrift.TProtocol) error {
 	return nil
 }
 
+func (p *Node) ReadField9(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadI64(ctx); err != nil {
+		return thrift.PrependError("error reading field 9: ", err)
+	} else {
+		p.LinkBytesPerSec = &v
+	}
+	return nil
+}
+
+func (p *Node) ReadField10(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadI64(ctx); err != nil {
+		return thrift.PrependError("error reading field 10: ", err)
+	} else {
+		p.EnergyMicrojoules = &v
+	}
+	return nil
+}
+
 func (p *Node) Write(ctx context.Context, oprot thrift.TProtocol) error {
 	if err := oprot.WriteStructBegin(ctx, "Node"); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
@@ -1836,6 +1904,12 @@ func (p *Node) Write(ctx context.Context, oprot thrift.TProtocol) error {
 			return err
 		}
 		if err := p.writeField8(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField9(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField10(ctx, oprot); err != nil {
 			return err
 		}
 	}
@@ -1968,6 +2042,36 @@ func (p *Node) writeField8(ctx context.Context, oprot thrift.TProtocol) (err err
 	return err
 }
 
+func (p *Node) writeField9(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetLinkBytesPerSec() {
+		if err := oprot.WriteFieldBegin(ctx, "linkBytesPerSec", thrift.I64, 9); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 9:linkBytesPerSec: ", p), err)
+		}
+		if err := oprot.WriteI64(ctx, int64(*p.LinkBytesPerSec)); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T.linkBytesPerSec (9) field write error: ", p), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 9:linkBytesPerSec: ", p), err)
+		}
+	}
+	return err
+}
+
+func (p *Node) writeField10(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetEnergyMicrojoules() {
+		if err := oprot.WriteFieldBegin(ctx, "energyMicrojoules", thrift.I64, 10); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 10:energyMicrojoules: ", p), err)
+		}
+		if err := oprot.WriteI64(ctx, int64(*p.EnergyMicrojoules)); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T.energyMicrojoules (10) field write error: ", p), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 10:energyMicrojoules: ", p), err)
+		}
+	}
+	return err
+}
+
 func (p *Node) Equals(other *Node) bool {
 	if p == other {
 		return true
@@ -2035,6 +2139,22 @@ func (p *Node) Equals(other *Node) bool {
 			return false
 		}
 		if (*p.DiskUsedBytes) != (*other.DiskUsedBytes) {
+			return false
+		}
+	}
+	if p.LinkBytesPerSec != other.LinkBytesPerSec {
+		if p.LinkBytesPerSec == nil || other.LinkBytesPerSec == nil {
+			return false
+		}
+		if (*p.LinkBytesPerSec) != (*other.LinkBytesPerSec) {
+			return false
+		}
+	}
+	if p.EnergyMicrojoules != other.EnergyMicrojoules {
+		if p.EnergyMicrojoules == nil || other.EnergyMicrojoules == nil {
+			return false
+		}
+		if (*p.EnergyMicrojoules) != (*other.EnergyMicrojoules) {
 			return false
 		}
 	}

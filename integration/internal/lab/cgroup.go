@@ -35,15 +35,19 @@ func (l *Lab) CapCPU(node int, cores float64) error {
 		if l.cgroups == nil {
 			l.cgroups = map[int]string{}
 		}
-		l.cgroups[node] = dir
-		if err := write("cgroup.procs", strconv.Itoa(l.supervisors[node].process.Pid)); err != nil {
-			return err
-		}
 		// As in a container, the node's use of its CPU can then be read. Where both controllers share a mount, this exists already.
-		if twin := accountingTwin(dir); !unified && os.Mkdir(twin, 0o755) == nil {
-			if err := os.WriteFile(filepath.Join(twin, "cgroup.procs"), []byte(strconv.Itoa(l.supervisors[node].process.Pid)), 0o644); err != nil {
-				return err
-			}
+		if l.cgroups[node] = dir; !unified {
+			_ = os.Mkdir(accountingTwin(dir), 0o755)
+		}
+	}
+	// A supervisor that was started again has to join anew.
+	pid := strconv.Itoa(l.supervisors[node].process.Pid)
+	if err := write("cgroup.procs", pid); err != nil {
+		return err
+	}
+	if twin := accountingTwin(dir); !unified && exists(twin) {
+		if err := os.WriteFile(filepath.Join(twin, "cgroup.procs"), []byte(pid), 0o644); err != nil {
+			return err
 		}
 	}
 	quota, period := strconv.Itoa(int(cores*quotaPeriodMicros)), strconv.Itoa(quotaPeriodMicros)

@@ -90,8 +90,8 @@ func (r Round) carryOut(a *record.Action, t *scheduler.Topology, paused bool) {
 		} else {
 			r.end(a, record.Reverted, true, "Nimbus shows the earlier placement again.")
 		}
-	case t.Settings.Relocate != scheduler.Act:
-		r.end(a, record.Abandoned, false, "The topology's mode is no longer act.")
+	case !r.mayMove(a, t):
+		r.end(a, record.Abandoned, false, "The mode is no longer act.")
 	case ordered && paused:
 		r.end(a, record.Abandoned, false, "It was paused before it began.")
 	case ordered && (!t.Runs(a.From) || r.Now.Sub(a.Last().Time) > stale):

@@ -51,8 +51,8 @@ func (r Round) judge(a *record.Action, t *scheduler.Topology, live []scheduler.W
 }
 
 func (r Round) revert(a *record.Action, t *scheduler.Topology, live []scheduler.Worker, reason string) {
-	if t.Settings.Relocate != scheduler.Act {
-		r.end(a, record.Kept, true, reason+" It does not go back, because the topology's mode is no longer act.")
+	if !r.mayMove(a, t) {
+		r.end(a, record.Kept, true, reason+" It does not go back, because the mode is no longer act.")
 		return
 	}
 	a.From, a.To = live, slices.Clone(a.From)

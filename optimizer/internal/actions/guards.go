@@ -11,6 +11,8 @@ import (
 	"github.com/stormvane/stormvane/scheduler"
 )
 
+const idle = "It processes nothing."
+
 // Unready says why no policy should look at the topology now, or is empty.
 func (r Round) Unready(rec *record.Record, t *scheduler.Topology) string {
 	measured, last := r.Picture.Of(t.ID, r.Now), rec.Change(t.Name)
@@ -30,7 +32,7 @@ func (r Round) Unready(rec *record.Record, t *scheduler.Topology) string {
 	case measured.Steady == nil:
 		return "Its workers have not run, and been measured, for long enough to be judged."
 	case measured.Steady.Rate == 0:
-		return "It processes nothing."
+		return idle
 	default:
 		return ""
 	}

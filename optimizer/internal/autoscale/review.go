@@ -25,6 +25,8 @@ type Case struct {
 	Scaler      scheduler.Scaler
 	// NimbusUser would own a copy.
 	NimbusUser string
+	// Rise is the input that is forecast to come soon, if that is clearly above the present one.
+	Rise float64
 }
 
 // Verdict is what a review comes to.
@@ -89,6 +91,12 @@ func (r *review) prepare() error {
 	}
 	demand, basis := demandOf(r.watch.readings, own.Target, r.Control.Interval, r.Control.Scaling.CatchUp)
 	r.Demand, r.Reasons = demand, []string{basis}
+	// However sure a forecast is of itself, it has not been measured.
+	const mostRise = 2
+	if rise := min(r.Rise, mostRise*demand); rise > demand && own.Target == 0 {
+		r.say("Its input is forecast to reach %.0f within %s.", r.Rise, r.Control.Forecasting.Horizon)
+		demand, r.Demand = rise, rise
+	}
 	r.sizing = &scheduler.Sizing{
 		Settings: r.Cluster.Settings, Supervisors: room, Topology: &t, Demand: demand, LatencyMillis: own.LatencyMillis,
 		Tuning: r.Control.Scaling.Tuning(own.Utilization), Readings: r.watch.readings, Trials: r.State.Climb.Trials,

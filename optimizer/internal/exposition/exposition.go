@@ -57,6 +57,7 @@ func (c *Counters) Poll(succeeded bool) {
 // State is what the other metrics are read from, at each scrape.
 type State struct {
 	Status              api.Status
+	Energy              api.Energy
 	Picture             *telemetry.Picture
 	Now                 time.Time
 	Leading, StoreWorks bool
@@ -83,6 +84,7 @@ func (c collector) Collect(into chan<- prometheus.Metric) {
 	// A former leader's topologies would count twice beside the new leader's.
 	if state.Leading {
 		s.cluster(&state.Status)
+		s.energy(&state.Energy)
 		for i := range state.Status.Topologies {
 			s.topology(&state.Status.Topologies[i], state.Picture.ObservationAt(state.Status.Topologies[i].ID, state.Now))
 		}

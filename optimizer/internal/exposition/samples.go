@@ -41,6 +41,10 @@ func (s *scrape) cluster(status *api.Status) {
 	for _, d := range status.Drains {
 		s.gauge("drain_workers_left", "Workers on a drained host.", float64(len(d.Moves)+len(d.Stuck)+len(d.Pinned)), labels{"host", d.Host})
 	}
+	for _, h := range status.Hosts {
+		s.gauge("host_stage", "1 for each host that consolidation has dealt with of late.", 1, labels{"host", h.Host, "stage", h.Stage})
+		s.flag("host_command_failed", "Whether the last command to release or wake it failed.", h.Failed, labels{"host", h.Host})
+	}
 	for _, p := range status.Pauses {
 		s.gauge("paused", "1 for each pause. That of all topologies names none.", 1, labels{"topology", p.Topology})
 	}
@@ -57,6 +61,18 @@ func (s *scrape) cluster(status *api.Status) {
 		s.ifKnown("node_sent_bytes_per_second", "Traffic out of the busiest interface.", n.SentMBPerSec, megabyte, l)
 		s.ifKnown("node_disk_bytes", "The size of the workers' file system.", n.DiskMB, megabyte, l)
 		s.ifKnown("node_disk_used_bytes", "What of it is not free.", n.UsedDiskMB, megabyte, l)
+	}
+}
+
+func (s *scrape) energy(e *api.Energy) {
+	const joulesPerWh = 3600
+	s.counter("energy_joules_total", "What the hosts have used.", int64(e.Total.MeasuredWh*joulesPerWh), labels{"source", "measured"})
+	s.counter("energy_joules_total", "What the hosts have used.", int64(e.Total.ModelledWh*joulesPerWh), labels{"source", "modelled"})
+	s.counter("energy_saved_joules_total", "What released hosts would have used, by their power curves.", int64(e.Total.ModelledSavedWh*joulesPerWh), nil)
+	for _, n := range e.Nodes {
+		if n.Source != "" {
+			s.gauge("host_watts", "What the host draws now.", n.Watts, labels{"host", n.Name, "source", string(n.Source)})
+		}
 	}
 }
 

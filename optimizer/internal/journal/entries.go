@@ -86,6 +86,15 @@ func NewIn(stored, before *record.Record, now time.Time) (entries []api.Entry) {
 			add("undrained", d.Host, now, api.Entry{ActionID: d.ActionID, To: []string{d.Host}, Reasons: []string{"The admin opened the host again."}})
 		}
 	}
+	for _, h := range stored.Hosts {
+		if old := before.Host(h.Host); old == nil || !old.Since.Equal(h.Since) {
+			e := api.Entry{ActionID: h.ActionID, From: []string{h.Host}, Reasons: []string{h.Reason}}
+			if h.Stage == record.Waking || h.Stage == record.InUse {
+				e.From, e.To = nil, e.From
+			}
+			add(string(h.Stage), h.Host, h.Since, e)
+		}
+	}
 	for _, p := range stored.Pauses {
 		if before.Pause(p.Topology) == nil {
 			add("paused", p.Topology, p.Since, api.Entry{Topology: p.Topology, Reasons: []string{"The admin paused all moves."}})

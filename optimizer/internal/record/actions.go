@@ -50,6 +50,8 @@ type Action struct {
 	scheduler.Rearrangement
 	// Resize is set where the action changes the topology's size, and not just its workers' places.
 	Resize *Resize `json:"resize,omitempty"`
+	// Consolidation means that it moves workers for their nodes' sake, and not for the topology's.
+	Consolidation bool `json:"consolidation,omitempty"`
 	// Name is the topology's.
 	Name string  `json:"name"`
 	Gain float64 `json:"gain"`

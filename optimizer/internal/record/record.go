@@ -1,6 +1,6 @@
 // Package record is the format of what the admin ordered, which the shim keeps in Storm's ZooKeeper.
 //
-// The shim reads one thing from it, which therefore stays in every version: the host of each of the drains.
+// What the shim reads from it stays in every version: the host of each of the drains, and host, closed and pardoned of each of the hosts.
 package record
 
 import (
@@ -12,9 +12,9 @@ import (
 	"github.com/stormvane/stormvane/scheduler"
 )
 
-// Version is the newest format that this release reads. It writes version 1 for as long as that holds everything,
+// Version is the newest format that this release reads. It writes the oldest that holds everything,
 // so that an earlier release on another Nimbus can go on acting, and otherwise stops that from dropping what it does not know.
-const Version = 2
+const Version = 3
 
 // Record is everything that must outlive a Nimbus.
 type Record struct {
@@ -31,6 +31,10 @@ type Record struct {
 	Strategy Choice `json:"strategy,omitzero"`
 	// Scalings holds an entry for each topology that the autoscaler may act on.
 	Scalings []Scaling `json:"scalings,omitempty"`
+	Hosts    []Host    `json:"hosts,omitempty"`
+	// KnownHosts counts those that are listed or released, while one is being woken.
+	KnownHosts int        `json:"known_hosts,omitempty"`
+	Restarts   []Restarts `json:"restarts,omitempty"`
 }
 
 // Choice is a strategy that the admin switched to.
@@ -89,7 +93,10 @@ func (r *Record) Encode() string {
 	written := *r
 	written.Version = 1
 	if r.Strategy.Name != "" || len(r.Scalings) > 0 || slices.ContainsFunc(r.Changes, func(a Action) bool { return a.Resize != nil }) {
-		written.Version = Version
+		written.Version = 2
+	}
+	if len(r.Hosts)+len(r.Restarts) > 0 || slices.ContainsFunc(r.Changes, func(a Action) bool { return a.Consolidation }) {
+		written.Version = 3
 	}
 	content, _ := json.Marshal(written) // Its times come from a clock or from JSON, so they can be written.
 	return string(content)
@@ -109,7 +116,7 @@ func (r *Record) Clone() Record {
 			a.Resize = new(*a.Resize)
 		}
 	}
-	clone.Scalings = slices.Clone(r.Scalings)
+	clone.Scalings, clone.Hosts, clone.Restarts = slices.Clone(r.Scalings), slices.Clone(r.Hosts), slices.Clone(r.Restarts)
 	return clone
 }
 

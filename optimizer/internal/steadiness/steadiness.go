@@ -27,6 +27,9 @@ type history struct {
 	away           bool
 }
 
+// Excuse forgets a supervisor that is away on purpose.
+func (w *Watch) Excuse(id string) { delete(w.known, id) }
+
 // Mark takes the supervisors of a round, and sets Unsteady on those that have not yet proved themselves.
 func (w *Watch) Mark(supervisors []scheduler.Supervisor, now time.Time) {
 	if w.known == nil {

@@ -72,6 +72,7 @@ func check(r *exchange.Report) (lastTask int, err error) {
 	n := &r.Node
 	c.ifKnown("a size", mostBytes, r.LiveHeapBytes, n.MemoryBytes, n.MemoryUsedBytes, n.ReceivedBytes, n.SentBytes, n.DiskBytes, n.DiskUsedBytes)
 	c.ifKnown("the node's CPU time", 1<<63, n.BusyNanos)
+	c.ifKnown("the node's link speed or energy", 1<<63, n.LinkBytesPerSec, n.EnergyMicrojoules)
 	if n.Cores != nil {
 		c.amount("the number of cores", mostCores, *n.Cores)
 	}

@@ -110,5 +110,6 @@ func (s *nodeSum) load(supervisor, host string) scheduler.NodeLoad {
 		MemoryMB: inMB(to.MemoryBytes), UsedMemoryMB: inMB(to.MemoryUsedBytes),
 		ReceivedMBPerSec: w.rateIn(bytesPerMB, from.ReceivedBytes, to.ReceivedBytes), SentMBPerSec: w.rateIn(bytesPerMB, from.SentBytes, to.SentBytes),
 		DiskMB: inMB(to.DiskBytes), UsedDiskMB: inMB(to.DiskUsedBytes),
+		LinkMBPerSec: inMB(to.LinkBytesPerSec), Watts: w.rateIn(micros, from.EnergyMicrojoules, to.EnergyMicrojoules),
 	}
 }

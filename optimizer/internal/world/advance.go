@@ -19,6 +19,9 @@ type pace struct {
 // advance lets a step's time pass.
 func (w *World) advance() {
 	step := w.config.Step
+	for _, n := range w.nodes {
+		n.usedCores, n.wantedCores = 0, 0
+	}
 	for _, j := range w.jobs {
 		s := &j.last
 		*s = Sample{Dropped: s.Dropped, Failed: s.Failed, Repeated: s.Repeated, Restarts: s.Restarts}
@@ -125,9 +128,13 @@ func (w *World) count(t *topology, p pace) {
 	for _, process := range t.processes {
 		process.deliver(t, p.emitted)
 	}
+	clear(t.cores)
 	for _, n := range t.profile.nodes {
 		n.busySecs += p.emitted * n.cpuSecs
 		t.cores[n.node] = p.emitted * n.cpuSecs / w.config.Step.Seconds()
+		if n.usedCores += t.cores[n.node]; t.status == nimbusclient.Active {
+			n.wantedCores += t.job.last.Offered * n.cpuSecs
+		}
 	}
 }
 

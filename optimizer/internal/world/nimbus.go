@@ -39,6 +39,7 @@ type Write struct {
 
 // Faults are what goes wrong.
 type Faults struct {
+	Power PowerFaults
 	// BrokenCopies makes the spouts of new copies crash their workers from the first activation on.
 	BrokenCopies bool
 	// IgnoreRebalances accepts the optimizer's and changes nothing.

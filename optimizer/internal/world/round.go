@@ -15,7 +15,7 @@ func (w *World) round() error {
 	w.topologies = slices.DeleteFunc(w.topologies, func(t *topology) bool { return t.status == nimbusclient.Killed && !w.now.Before(t.removal) })
 	request := &exchange.Request{
 		Nimbus: nimbusAddress, NimbusUser: Owner, Settings: w.config.Settings, Record: w.record,
-		Supervisors: slices.Clone(w.supervisors), Deadline: w.now.Add(time.Second),
+		Supervisors: w.listed(), Deadline: w.now.Add(time.Second),
 	}
 	for _, t := range w.topologies {
 		t.beginRebalance()

@@ -39,7 +39,9 @@ type Config struct {
 	Start time.Time
 	// Step is between rounds: 10 s if zero, and at most 5 min. Restart is how long a worker takes to start.
 	Step, Restart time.Duration
-	Seed          uint64
+	// Wake is how long a node takes from its command until it is listed.
+	Wake time.Duration
+	Seed uint64
 	// LoadNoise and MeasurementNoise are standard deviations, as shares of each step's load and of each time that a thread reports.
 	LoadNoise, MeasurementNoise float64
 	// Stale holds the periods in which no report arrives.
@@ -66,6 +68,9 @@ type World struct {
 	jobs        []*Job
 	topologies  []*topology
 	writes      []Write
+	commands    []string
+	// harm is what the optimizer did that it never may.
+	harm error
 	// submitted and started count topologies and processes, to tell them apart.
 	submitted, started int64
 	// The load has its own generator, so that it is the same whatever the optimizer does.
@@ -74,6 +79,7 @@ type World struct {
 
 type node struct {
 	Node
+	power
 	busySecs float64
 }
 
@@ -114,7 +120,7 @@ func (w *World) Crash() {
 	options := optimizer.Options{
 		Round: scheduler.Round{Strategies: map[string]scheduler.Strategy{flow.Name: flow.Strategy{}}, Default: flow.Name},
 		Now:   w.Now, Log: slog.New(slog.DiscardHandler),
-		Connect: func(string) (optimizer.Nimbus, error) { return nimbus{World: w}, nil },
+		Connect: func(string) (optimizer.Nimbus, error) { return nimbus{World: w}, nil }, Command: w.command,
 	}
 	if w.config.Options != nil {
 		w.config.Options(&options)
@@ -132,7 +138,7 @@ func (w *World) Step(ctx context.Context) error {
 	w.advance()
 	w.report()
 	w.optimizer.Step(ctx)
-	return ctx.Err()
+	return cmp.Or(w.harm, ctx.Err())
 }
 
 // Run steps until at least that much time has passed.

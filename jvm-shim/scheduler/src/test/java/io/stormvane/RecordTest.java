@@ -1,6 +1,7 @@
 package io.stormvane;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import io.stormvane.internal.wire.Plan;
@@ -24,6 +25,21 @@ class RecordTest {
             assertEquals("", optimizer.rounds.remove().getRecord());
             assertEquals(record, optimizer.rounds.remove().getRecord());
             rig.assertStatus("t", "Placed by the fallback");
+            assertEquals(Set.of("n1:1", "n1:2"), rig.workers("t").keySet());
+        }
+    }
+
+    @Test
+    void wokenHostLeavesTheBlacklistAndOneBeingReleasedIsClosed(@TempDir Path dir) throws IOException {
+        String record = "{\"version\":3,\"hosts\":[{\"host\":\"n0\",\"closed\":true},{\"host\":\"n1\",\"pardoned\":true}]}";
+        try (Rig rig = new Rig(dir, 3, 2); FakeOptimizer optimizer = new FakeOptimizer(rig)) {
+            optimizer.planner = round -> new Plan().setRecord(record);
+            rig.blacklist.addAll(Set.of("n1", "n2"));
+            rig.prepare().round();
+            rig.submit("t", 4, 4);
+            rig.round();
+            assertTrue(optimizer.rounds.remove().getSupervisors().get(1).isBlacklisted());
+            assertFalse(optimizer.rounds.remove().getSupervisors().get(1).isBlacklisted());
             assertEquals(Set.of("n1:1", "n1:2"), rig.workers("t").keySet());
         }
     }

@@ -10,13 +10,15 @@ import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import org.apache.storm.scheduler.Cluster;
 import org.apache.storm.utils.Utils;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
  * Reads and writes the record for the rounds, on a thread of its own. The optimizer owns the content:
- * all that the shim reads of it, in any version, is the host of each of its drains.
+ * all that the shim reads of it, in any version, is which hosts are drained, closed or pardoned.
  */
 final class RecordKeeper {
     private static final Logger LOG = LoggerFactory.getLogger(RecordKeeper.class);
@@ -63,21 +65,42 @@ final class RecordKeeper {
         });
     }
 
-    /** The hosts that get no new worker: the drained ones, or all while it is unknown which those are. */
+    /** The hosts that get no new worker: those that are drained or being released, or all while it is unknown which those are. */
     Predicate<String> closedHosts() {
         if (known == null) {
             return host -> true;
         }
-        Set<Object> drained = new HashSet<>();
+        Set<Object> closed = hostsIn("drains", null);
+        closed.addAll(hostsIn("hosts", "closed"));
+        return closed::contains;
+    }
+
+    /** Takes the hosts that Stormvane itself released off Storm's blacklist, for this round. They were not away for any fault. */
+    void pardon(Cluster cluster) {
+        if (cluster.getBlacklistedHosts().isEmpty() && cluster.getGreyListedSupervisors().isEmpty()) {
+            return;
+        }
+        Set<Object> pardoned = hostsIn("hosts", "pardoned");
+        cluster.setBlacklistedHosts(
+            cluster.getBlacklistedHosts().stream().filter(host -> !pardoned.contains(host)).collect(Collectors.toSet()));
+        cluster.setGreyListedSupervisors(
+            cluster.getGreyListedSupervisors().stream().filter(id -> !pardoned.contains(cluster.getHost(id))).collect(Collectors.toSet()));
+    }
+
+    /** The host of each entry of a list that has the flag, if one is named. */
+    private Set<Object> hostsIn(String list, String flag) {
+        Set<Object> hosts = new HashSet<>();
         try {
-            Object drains = known.isEmpty() ? null : Utils.parseJson(known).get("drains");
-            for (Object drain : drains == null ? List.of() : (List<?>) drains) {
-                drained.add(((Map<?, ?>) drain).get("host"));
+            Object entries = known.isEmpty() ? null : Utils.parseJson(known).get(list);
+            for (Object entry : entries == null ? List.of() : (List<?>) entries) {
+                if (flag == null || Boolean.TRUE.equals(((Map<?, ?>) entry).get(flag))) {
+                    hosts.add(((Map<?, ?>) entry).get("host"));
+                }
             }
         } catch (RuntimeException e) {
-            LOG.warn("Stormvane: the record in ZooKeeper is damaged, so the fallback knows of no more drains: {}", e.toString());
+            LOG.warn("Stormvane: the record in ZooKeeper is damaged, so the shim knows of no more {}: {}", list, e.toString());
         }
-        return drained::contains;
+        return hosts;
     }
 
     /** Does not wait. */

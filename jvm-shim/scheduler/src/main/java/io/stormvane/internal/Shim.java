@@ -85,6 +85,7 @@ public final class Shim {
     private void decide(RoundState state, Deadline deadline) throws NoPlanException {
         memory.undoRounding(state);
         String content = record.read(forReading());
+        record.pardon(state.cluster());
         Plan plan = optimizer.ask(encode(state).setRecord(content), deadline);
         CheckedPlan.check(plan, state).apply();
         if (plan.isSetRecord()) {

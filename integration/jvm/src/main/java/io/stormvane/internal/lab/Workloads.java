@@ -88,6 +88,10 @@ final class Workloads {
                 blocking("b", "a", false);
                 blocking("c", "b", true);
                 break;
+            case "Burning":
+                spout("numbers", new AdjustableSpout(rate, false));
+                bolt("burn", new CostlyBolt(2000, 0)).fieldsGrouping("numbers", new Fields("number"));
+                break;
             case "Stateful":
                 spout("numbers", new NumberSpout(rate));
                 withTasks("sum", graph.setBolt("sum", new SumBolt(), executors.getOrDefault("sum", 1))).shuffleGrouping("numbers");

@@ -14,14 +14,17 @@ final class NodeProbe {
     private static final int[] BUSY_COLUMNS = {1, 2, 3, 6, 7, 8};
     private static final int RECEIVED_COLUMN = 1;
     private static final int SENT_COLUMN = 9;
+    private static final long BYTES_PER_MEGABIT = 125_000;
 
     private final Path root;
     private final boolean limitsAreTheNodes;
+    private final EnergyCounters energy;
 
     /** Where Storm gives each worker a cgroup of its own, the limits there say nothing of the node. */
     NodeProbe(Path root, boolean limitsAreTheNodes) {
         this.root = root;
         this.limitsAreTheNodes = limitsAreTheNodes;
+        energy = new EnergyCounters(root);
     }
 
     Node read() {
@@ -32,8 +35,13 @@ final class NodeProbe {
             node.setMemoryBytes(1024 * total);
             memory.value("MemAvailable").ifPresent(available -> node.setMemoryUsedBytes(1024 * Math.max(0, total - available)));
         });
+        double machineCores = node.getCores();
         if (limitsAreTheNodes) {
             new Cgroups(root).limit(node);
+        }
+        // The counters are the whole machine's, of which a container is only a part.
+        if (node.getCores() == machineCores) {
+            energy.read().ifPresent(node::setEnergyMicrojoules);
         }
         readNetwork(node);
         File disk = new File(".");
@@ -79,7 +87,9 @@ final class NodeProbe {
             long received = KernelFile.number(words, RECEIVED_COLUMN).orElse(0L);
             long sent = KernelFile.number(words, SENT_COLUMN).orElse(0L);
             if (!words.get(0).equals("lo") && received + sent > node.getReceivedBytes() + node.getSentBytes()) {
-                node.setReceivedBytes(received).setSentBytes(sent);
+                node.setReceivedBytes(received).setSentBytes(sent).unsetLinkBytesPerSec();
+                KernelFile.read(root.resolve("sys/class/net").resolve(words.get(0)).resolve("speed")).number(0, 0)
+                    .filter(megabits -> megabits > 0).ifPresent(megabits -> node.setLinkBytesPerSec(megabits * BYTES_PER_MEGABIT));
             }
         }
     }

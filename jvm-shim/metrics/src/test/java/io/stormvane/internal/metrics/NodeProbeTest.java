@@ -36,6 +36,35 @@ class NodeProbeTest {
             + "eth0: 150 0 0 0 0 0 0 0 200\n");
     }
 
+    @Test
+    void energySumsPackagesAndMemoryAcrossAWrapAndOnlyForAWholeMachine() throws IOException {
+        NodeProbe probe = new NodeProbe(root, true);
+        assertFalse(probe.read().isSetEnergyMicrojoules());
+        Map<String, String> zones = Map.of("intel-rapl:0", "package-0", "intel-rapl:0:0", "core", "intel-rapl:0:1", "dram",
+            "intel-rapl:1", "psys", "intel-rapl-mmio:0", "package-0");
+        for (Map.Entry<String, String> zone : zones.entrySet()) {
+            write("sys/class/powercap/" + zone.getKey() + "/name", zone.getValue() + "\n");
+            write("sys/class/powercap/" + zone.getKey() + "/max_energy_range_uj", "1000\n");
+            write("sys/class/powercap/" + zone.getKey() + "/energy_uj", "900\n");
+        }
+        assertEquals(0, probe.read().getEnergyMicrojoules());
+        for (String zone : zones.keySet()) {
+            write("sys/class/powercap/" + zone + "/energy_uj", "50\n");
+        }
+        assertEquals(300, probe.read().getEnergyMicrojoules());
+        container();
+        assertFalse(probe.read().isSetEnergyMicrojoules());
+    }
+
+    @Test
+    void linkSpeedIsThatOfTheBusiestInterfaceIfItHasOne() throws IOException {
+        write("sys/class/net/eth0/speed", "1000\n");
+        write("sys/class/net/bond0/speed", "-1\n");
+        assertFalse(new NodeProbe(root, true).read().isSetLinkBytesPerSec());
+        write("sys/class/net/bond0/speed", "2000\n");
+        assertEquals(250_000_000, new NodeProbe(root, true).read().getLinkBytesPerSec());
+    }
+
     private void container() throws IOException {
         write("proc/self/cgroup", "0::/pod/worker\n");
         write("sys/fs/cgroup/cgroup.controllers", "cpu memory\n");

@@ -21,6 +21,8 @@ public class Node implements org.apache.thrift.TBase<Node, Node._Fields>, java.i
   private static final org.apache.thrift.protocol.TField SENT_BYTES_FIELD_DESC = new org.apache.thrift.protocol.TField("sentBytes", org.apache.thrift.protocol.TType.I64, (short)6);
   private static final org.apache.thrift.protocol.TField DISK_BYTES_FIELD_DESC = new org.apache.thrift.protocol.TField("diskBytes", org.apache.thrift.protocol.TType.I64, (short)7);
   private static final org.apache.thrift.protocol.TField DISK_USED_BYTES_FIELD_DESC = new org.apache.thrift.protocol.TField("diskUsedBytes", org.apache.thrift.protocol.TType.I64, (short)8);
+  private static final org.apache.thrift.protocol.TField LINK_BYTES_PER_SEC_FIELD_DESC = new org.apache.thrift.protocol.TField("linkBytesPerSec", org.apache.thrift.protocol.TType.I64, (short)9);
+  private static final org.apache.thrift.protocol.TField ENERGY_MICROJOULES_FIELD_DESC = new org.apache.thrift.protocol.TField("energyMicrojoules", org.apache.thrift.protocol.TType.I64, (short)10);
 
   private static final org.apache.thrift.scheme.SchemeFactory STANDARD_SCHEME_FACTORY = new NodeStandardSchemeFactory();
   private static final org.apache.thrift.scheme.SchemeFactory TUPLE_SCHEME_FACTORY = new NodeTupleSchemeFactory();
@@ -33,6 +35,8 @@ public class Node implements org.apache.thrift.TBase<Node, Node._Fields>, java.i
   private long sentBytes; // optional
   private long diskBytes; // optional
   private long diskUsedBytes; // optional
+  private long linkBytesPerSec; // optional
+  private long energyMicrojoules; // optional
 
   /** The set of fields this struct contains, along with convenience methods for finding and manipulating them. */
   public enum _Fields implements org.apache.thrift.TFieldIdEnum {
@@ -49,7 +53,15 @@ public class Node implements org.apache.thrift.TBase<Node, Node._Fields>, java.i
      * Of the file system that holds the worker's folder.
      */
     DISK_BYTES((short)7, "diskBytes"),
-    DISK_USED_BYTES((short)8, "diskUsedBytes");
+    DISK_USED_BYTES((short)8, "diskUsedBytes"),
+    /**
+     * The speed of that interface, each way.
+     */
+    LINK_BYTES_PER_SEC((short)9, "linkBytesPerSec"),
+    /**
+     * From the RAPL counters of the processor packages and their memory.
+     */
+    ENERGY_MICROJOULES((short)10, "energyMicrojoules");
 
     private static final java.util.Map<java.lang.String, _Fields> byName = new java.util.HashMap<java.lang.String, _Fields>();
 
@@ -81,6 +93,10 @@ public class Node implements org.apache.thrift.TBase<Node, Node._Fields>, java.i
           return DISK_BYTES;
         case 8: // DISK_USED_BYTES
           return DISK_USED_BYTES;
+        case 9: // LINK_BYTES_PER_SEC
+          return LINK_BYTES_PER_SEC;
+        case 10: // ENERGY_MICROJOULES
+          return ENERGY_MICROJOULES;
         default:
           return null;
       }
@@ -132,8 +148,10 @@ public class Node implements org.apache.thrift.TBase<Node, Node._Fields>, java.i
   private static final int __SENTBYTES_ISSET_ID = 5;
   private static final int __DISKBYTES_ISSET_ID = 6;
   private static final int __DISKUSEDBYTES_ISSET_ID = 7;
-  private byte __isset_bitfield = 0;
-  private static final _Fields[] optionals = {_Fields.CORES,_Fields.BUSY_NANOS,_Fields.MEMORY_BYTES,_Fields.MEMORY_USED_BYTES,_Fields.RECEIVED_BYTES,_Fields.SENT_BYTES,_Fields.DISK_BYTES,_Fields.DISK_USED_BYTES};
+  private static final int __LINKBYTESPERSEC_ISSET_ID = 8;
+  private static final int __ENERGYMICROJOULES_ISSET_ID = 9;
+  private short __isset_bitfield = 0;
+  private static final _Fields[] optionals = {_Fields.CORES,_Fields.BUSY_NANOS,_Fields.MEMORY_BYTES,_Fields.MEMORY_USED_BYTES,_Fields.RECEIVED_BYTES,_Fields.SENT_BYTES,_Fields.DISK_BYTES,_Fields.DISK_USED_BYTES,_Fields.LINK_BYTES_PER_SEC,_Fields.ENERGY_MICROJOULES};
   public static final java.util.Map<_Fields, org.apache.thrift.meta_data.FieldMetaData> metaDataMap;
   static {
     java.util.Map<_Fields, org.apache.thrift.meta_data.FieldMetaData> tmpMap = new java.util.EnumMap<_Fields, org.apache.thrift.meta_data.FieldMetaData>(_Fields.class);
@@ -152,6 +170,10 @@ public class Node implements org.apache.thrift.TBase<Node, Node._Fields>, java.i
     tmpMap.put(_Fields.DISK_BYTES, new org.apache.thrift.meta_data.FieldMetaData("diskBytes", org.apache.thrift.TFieldRequirementType.OPTIONAL, 
         new org.apache.thrift.meta_data.FieldValueMetaData(org.apache.thrift.protocol.TType.I64)));
     tmpMap.put(_Fields.DISK_USED_BYTES, new org.apache.thrift.meta_data.FieldMetaData("diskUsedBytes", org.apache.thrift.TFieldRequirementType.OPTIONAL, 
+        new org.apache.thrift.meta_data.FieldValueMetaData(org.apache.thrift.protocol.TType.I64)));
+    tmpMap.put(_Fields.LINK_BYTES_PER_SEC, new org.apache.thrift.meta_data.FieldMetaData("linkBytesPerSec", org.apache.thrift.TFieldRequirementType.OPTIONAL, 
+        new org.apache.thrift.meta_data.FieldValueMetaData(org.apache.thrift.protocol.TType.I64)));
+    tmpMap.put(_Fields.ENERGY_MICROJOULES, new org.apache.thrift.meta_data.FieldMetaData("energyMicrojoules", org.apache.thrift.TFieldRequirementType.OPTIONAL, 
         new org.apache.thrift.meta_data.FieldValueMetaData(org.apache.thrift.protocol.TType.I64)));
     metaDataMap = java.util.Collections.unmodifiableMap(tmpMap);
     org.apache.thrift.meta_data.FieldMetaData.addStructMetaDataMap(Node.class, metaDataMap);
@@ -173,6 +195,8 @@ public class Node implements org.apache.thrift.TBase<Node, Node._Fields>, java.i
     this.sentBytes = other.sentBytes;
     this.diskBytes = other.diskBytes;
     this.diskUsedBytes = other.diskUsedBytes;
+    this.linkBytesPerSec = other.linkBytesPerSec;
+    this.energyMicrojoules = other.energyMicrojoules;
   }
 
   @Override
@@ -198,6 +222,10 @@ public class Node implements org.apache.thrift.TBase<Node, Node._Fields>, java.i
     this.diskBytes = 0;
     setDiskUsedBytesIsSet(false);
     this.diskUsedBytes = 0;
+    setLinkBytesPerSecIsSet(false);
+    this.linkBytesPerSec = 0;
+    setEnergyMicrojoulesIsSet(false);
+    this.energyMicrojoules = 0;
   }
 
   public double getCores() {
@@ -396,6 +424,64 @@ public class Node implements org.apache.thrift.TBase<Node, Node._Fields>, java.i
     __isset_bitfield = org.apache.thrift.EncodingUtils.setBit(__isset_bitfield, __DISKUSEDBYTES_ISSET_ID, value);
   }
 
+  /**
+   * The speed of that interface, each way.
+   */
+  public long getLinkBytesPerSec() {
+    return this.linkBytesPerSec;
+  }
+
+  /**
+   * The speed of that interface, each way.
+   */
+  public Node setLinkBytesPerSec(long linkBytesPerSec) {
+    this.linkBytesPerSec = linkBytesPerSec;
+    setLinkBytesPerSecIsSet(true);
+    return this;
+  }
+
+  public void unsetLinkBytesPerSec() {
+    __isset_bitfield = org.apache.thrift.EncodingUtils.clearBit(__isset_bitfield, __LINKBYTESPERSEC_ISSET_ID);
+  }
+
+  /** Returns true if field linkBytesPerSec is set (has been assigned a value) and false otherwise */
+  public boolean isSetLinkBytesPerSec() {
+    return org.apache.thrift.EncodingUtils.testBit(__isset_bitfield, __LINKBYTESPERSEC_ISSET_ID);
+  }
+
+  public void setLinkBytesPerSecIsSet(boolean value) {
+    __isset_bitfield = org.apache.thrift.EncodingUtils.setBit(__isset_bitfield, __LINKBYTESPERSEC_ISSET_ID, value);
+  }
+
+  /**
+   * From the RAPL counters of the processor packages and their memory.
+   */
+  public long getEnergyMicrojoules() {
+    return this.energyMicrojoules;
+  }
+
+  /**
+   * From the RAPL counters of the processor packages and their memory.
+   */
+  public Node setEnergyMicrojoules(long energyMicrojoules) {
+    this.energyMicrojoules = energyMicrojoules;
+    setEnergyMicrojoulesIsSet(true);
+    return this;
+  }
+
+  public void unsetEnergyMicrojoules() {
+    __isset_bitfield = org.apache.thrift.EncodingUtils.clearBit(__isset_bitfield, __ENERGYMICROJOULES_ISSET_ID);
+  }
+
+  /** Returns true if field energyMicrojoules is set (has been assigned a value) and false otherwise */
+  public boolean isSetEnergyMicrojoules() {
+    return org.apache.thrift.EncodingUtils.testBit(__isset_bitfield, __ENERGYMICROJOULES_ISSET_ID);
+  }
+
+  public void setEnergyMicrojoulesIsSet(boolean value) {
+    __isset_bitfield = org.apache.thrift.EncodingUtils.setBit(__isset_bitfield, __ENERGYMICROJOULES_ISSET_ID, value);
+  }
+
   @Override
   public void setFieldValue(_Fields field, @org.apache.thrift.annotation.Nullable java.lang.Object value) {
     switch (field) {
@@ -463,6 +549,22 @@ public class Node implements org.apache.thrift.TBase<Node, Node._Fields>, java.i
       }
       break;
 
+    case LINK_BYTES_PER_SEC:
+      if (value == null) {
+        unsetLinkBytesPerSec();
+      } else {
+        setLinkBytesPerSec((java.lang.Long)value);
+      }
+      break;
+
+    case ENERGY_MICROJOULES:
+      if (value == null) {
+        unsetEnergyMicrojoules();
+      } else {
+        setEnergyMicrojoules((java.lang.Long)value);
+      }
+      break;
+
     }
   }
 
@@ -494,6 +596,12 @@ public class Node implements org.apache.thrift.TBase<Node, Node._Fields>, java.i
     case DISK_USED_BYTES:
       return getDiskUsedBytes();
 
+    case LINK_BYTES_PER_SEC:
+      return getLinkBytesPerSec();
+
+    case ENERGY_MICROJOULES:
+      return getEnergyMicrojoules();
+
     }
     throw new java.lang.IllegalStateException();
   }
@@ -522,6 +630,10 @@ public class Node implements org.apache.thrift.TBase<Node, Node._Fields>, java.i
       return isSetDiskBytes();
     case DISK_USED_BYTES:
       return isSetDiskUsedBytes();
+    case LINK_BYTES_PER_SEC:
+      return isSetLinkBytesPerSec();
+    case ENERGY_MICROJOULES:
+      return isSetEnergyMicrojoules();
     }
     throw new java.lang.IllegalStateException();
   }
@@ -611,6 +723,24 @@ public class Node implements org.apache.thrift.TBase<Node, Node._Fields>, java.i
         return false;
     }
 
+    boolean this_present_linkBytesPerSec = true && this.isSetLinkBytesPerSec();
+    boolean that_present_linkBytesPerSec = true && that.isSetLinkBytesPerSec();
+    if (this_present_linkBytesPerSec || that_present_linkBytesPerSec) {
+      if (!(this_present_linkBytesPerSec && that_present_linkBytesPerSec))
+        return false;
+      if (this.linkBytesPerSec != that.linkBytesPerSec)
+        return false;
+    }
+
+    boolean this_present_energyMicrojoules = true && this.isSetEnergyMicrojoules();
+    boolean that_present_energyMicrojoules = true && that.isSetEnergyMicrojoules();
+    if (this_present_energyMicrojoules || that_present_energyMicrojoules) {
+      if (!(this_present_energyMicrojoules && that_present_energyMicrojoules))
+        return false;
+      if (this.energyMicrojoules != that.energyMicrojoules)
+        return false;
+    }
+
     return true;
   }
 
@@ -649,6 +779,14 @@ public class Node implements org.apache.thrift.TBase<Node, Node._Fields>, java.i
     hashCode = hashCode * 8191 + ((isSetDiskUsedBytes()) ? 131071 : 524287);
     if (isSetDiskUsedBytes())
       hashCode = hashCode * 8191 + org.apache.thrift.TBaseHelper.hashCode(diskUsedBytes);
+
+    hashCode = hashCode * 8191 + ((isSetLinkBytesPerSec()) ? 131071 : 524287);
+    if (isSetLinkBytesPerSec())
+      hashCode = hashCode * 8191 + org.apache.thrift.TBaseHelper.hashCode(linkBytesPerSec);
+
+    hashCode = hashCode * 8191 + ((isSetEnergyMicrojoules()) ? 131071 : 524287);
+    if (isSetEnergyMicrojoules())
+      hashCode = hashCode * 8191 + org.apache.thrift.TBaseHelper.hashCode(energyMicrojoules);
 
     return hashCode;
   }
@@ -741,6 +879,26 @@ public class Node implements org.apache.thrift.TBase<Node, Node._Fields>, java.i
         return lastComparison;
       }
     }
+    lastComparison = java.lang.Boolean.compare(isSetLinkBytesPerSec(), other.isSetLinkBytesPerSec());
+    if (lastComparison != 0) {
+      return lastComparison;
+    }
+    if (isSetLinkBytesPerSec()) {
+      lastComparison = org.apache.thrift.TBaseHelper.compareTo(this.linkBytesPerSec, other.linkBytesPerSec);
+      if (lastComparison != 0) {
+        return lastComparison;
+      }
+    }
+    lastComparison = java.lang.Boolean.compare(isSetEnergyMicrojoules(), other.isSetEnergyMicrojoules());
+    if (lastComparison != 0) {
+      return lastComparison;
+    }
+    if (isSetEnergyMicrojoules()) {
+      lastComparison = org.apache.thrift.TBaseHelper.compareTo(this.energyMicrojoules, other.energyMicrojoules);
+      if (lastComparison != 0) {
+        return lastComparison;
+      }
+    }
     return 0;
   }
 
@@ -810,6 +968,18 @@ public class Node implements org.apache.thrift.TBase<Node, Node._Fields>, java.i
       if (!first) sb.append(", ");
       sb.append("diskUsedBytes:");
       sb.append(this.diskUsedBytes);
+      first = false;
+    }
+    if (isSetLinkBytesPerSec()) {
+      if (!first) sb.append(", ");
+      sb.append("linkBytesPerSec:");
+      sb.append(this.linkBytesPerSec);
+      first = false;
+    }
+    if (isSetEnergyMicrojoules()) {
+      if (!first) sb.append(", ");
+      sb.append("energyMicrojoules:");
+      sb.append(this.energyMicrojoules);
       first = false;
     }
     sb.append(")");
@@ -923,6 +1093,22 @@ public class Node implements org.apache.thrift.TBase<Node, Node._Fields>, java.i
               org.apache.thrift.protocol.TProtocolUtil.skip(iprot, schemeField.type);
             }
             break;
+          case 9: // LINK_BYTES_PER_SEC
+            if (schemeField.type == org.apache.thrift.protocol.TType.I64) {
+              struct.linkBytesPerSec = iprot.readI64();
+              struct.setLinkBytesPerSecIsSet(true);
+            } else { 
+              org.apache.thrift.protocol.TProtocolUtil.skip(iprot, schemeField.type);
+            }
+            break;
+          case 10: // ENERGY_MICROJOULES
+            if (schemeField.type == org.apache.thrift.protocol.TType.I64) {
+              struct.energyMicrojoules = iprot.readI64();
+              struct.setEnergyMicrojoulesIsSet(true);
+            } else { 
+              org.apache.thrift.protocol.TProtocolUtil.skip(iprot, schemeField.type);
+            }
+            break;
           default:
             org.apache.thrift.protocol.TProtocolUtil.skip(iprot, schemeField.type);
         }
@@ -979,6 +1165,16 @@ public class Node implements org.apache.thrift.TBase<Node, Node._Fields>, java.i
         oprot.writeI64(struct.diskUsedBytes);
         oprot.writeFieldEnd();
       }
+      if (struct.isSetLinkBytesPerSec()) {
+        oprot.writeFieldBegin(LINK_BYTES_PER_SEC_FIELD_DESC);
+        oprot.writeI64(struct.linkBytesPerSec);
+        oprot.writeFieldEnd();
+      }
+      if (struct.isSetEnergyMicrojoules()) {
+        oprot.writeFieldBegin(ENERGY_MICROJOULES_FIELD_DESC);
+        oprot.writeI64(struct.energyMicrojoules);
+        oprot.writeFieldEnd();
+      }
       oprot.writeFieldStop();
       oprot.writeStructEnd();
     }
@@ -1022,7 +1218,13 @@ public class Node implements org.apache.thrift.TBase<Node, Node._Fields>, java.i
       if (struct.isSetDiskUsedBytes()) {
         optionals.set(7);
       }
-      oprot.writeBitSet(optionals, 8);
+      if (struct.isSetLinkBytesPerSec()) {
+        optionals.set(8);
+      }
+      if (struct.isSetEnergyMicrojoules()) {
+        optionals.set(9);
+      }
+      oprot.writeBitSet(optionals, 10);
       if (struct.isSetCores()) {
         oprot.writeDouble(struct.cores);
       }
@@ -1047,12 +1249,18 @@ public class Node implements org.apache.thrift.TBase<Node, Node._Fields>, java.i
       if (struct.isSetDiskUsedBytes()) {
         oprot.writeI64(struct.diskUsedBytes);
       }
+      if (struct.isSetLinkBytesPerSec()) {
+        oprot.writeI64(struct.linkBytesPerSec);
+      }
+      if (struct.isSetEnergyMicrojoules()) {
+        oprot.writeI64(struct.energyMicrojoules);
+      }
     }
 
     @Override
     public void read(org.apache.thrift.protocol.TProtocol prot, Node struct) throws org.apache.thrift.TException {
       org.apache.thrift.protocol.TTupleProtocol iprot = (org.apache.thrift.protocol.TTupleProtocol) prot;
-      java.util.BitSet incoming = iprot.readBitSet(8);
+      java.util.BitSet incoming = iprot.readBitSet(10);
       if (incoming.get(0)) {
         struct.cores = iprot.readDouble();
         struct.setCoresIsSet(true);
@@ -1084,6 +1292,14 @@ public class Node implements org.apache.thrift.TBase<Node, Node._Fields>, java.i
       if (incoming.get(7)) {
         struct.diskUsedBytes = iprot.readI64();
         struct.setDiskUsedBytesIsSet(true);
+      }
+      if (incoming.get(8)) {
+        struct.linkBytesPerSec = iprot.readI64();
+        struct.setLinkBytesPerSecIsSet(true);
+      }
+      if (incoming.get(9)) {
+        struct.energyMicrojoules = iprot.readI64();
+        struct.setEnergyMicrojoulesIsSet(true);
       }
     }
   }

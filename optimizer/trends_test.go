@@ -1,0 +1,31 @@
+package optimizer
+
+import (
+	"os"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/stormvane/stormvane/internal/api"
+)
+
+func TestSeriesAndEnergyOfVersionOneOutliveTheProcess(t *testing.T) {
+	w := newWorld(t, "off")
+	require.NoError(t, os.CopyFS(w.options.DataDir, os.DirFS("testdata")))
+	w.input = 240
+	w.recallTallies()
+	w.run(time.Minute)
+	assert.InDelta(t, 240, w.explain().Forecast.Points[0].Value, 3, "the ramp goes on")
+	assert.Contains(t, w.describeEnergy().Nodes, api.EnergyUse{Name: "old", MeasuredWh: 5, ModelledWh: 7, ModelledSavedWh: 3})
+
+	w.run(20 * time.Minute)
+	series, energy := w.tallies.trends.Kept(), w.describeEnergy()
+	assert.Len(t, series["t"].Values, 14+4)
+	w.saveTallies()
+	w.crash()
+	w.recallTallies()
+	assert.Equal(t, series, w.tallies.trends.Kept())
+	assert.InDelta(t, energy.Total.ModelledWh, w.describeEnergy().Total.ModelledWh, 1e-9)
+}
