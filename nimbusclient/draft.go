@@ -1,6 +1,7 @@
 package nimbusclient
 
 import (
+	"cmp"
 	"context"
 	"encoding/binary"
 	"fmt"
@@ -40,7 +41,8 @@ func NewDraft(ctx context.Context, graph, settings []byte, jarFile string) (*Dra
 // Bolts lists the ids of the user's.
 func (d *Draft) Bolts() []string { return slices.Sorted(maps.Keys(d.whole.graph.Bolts)) }
 
-// Classes has, by id, the class that does each component's work, inside any wrapper of Storm's. For a shell component it is the command.
+// Classes has, by id, the class that does each component's work, inside any wrapper of Storm's.
+// For a shell component it is the command, and where there is none to be found, the id.
 func (d *Draft) Classes() map[string]string {
 	classes := map[string]string{}
 	for id, c := range d.whole.components {
@@ -50,7 +52,7 @@ func (d *Draft) Classes() map[string]string {
 		case code.Shell != nil:
 			classes[id] = code.Shell.GetExecutionCommand() + " " + code.Shell.GetScript()
 		default:
-			classes[id] = serializedClass(code.SerializedJava)
+			classes[id] = cmp.Or(serializedClass(code.SerializedJava), id)
 		}
 	}
 	return classes

@@ -50,7 +50,9 @@ func (d *Draft) Sources(bolt string) (sources []Source) {
 			}
 		}
 	}
-	slices.SortFunc(sources, func(a, b Source) int { return cmp.Or(cmp.Compare(a.Component, b.Component), cmp.Compare(a.Stream, b.Stream)) })
+	slices.SortFunc(sources, func(a, b Source) int {
+		return cmp.Or(cmp.Compare(a.Component, b.Component), cmp.Compare(a.Stream, b.Stream))
+	})
 	return sources
 }
 

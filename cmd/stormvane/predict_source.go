@@ -80,8 +80,7 @@ func (s *predictSource) find(command *cobra.Command, subject string, q *predicti
 		return f, err
 	}
 	if snapshot == nil || ownNodes {
-		workers := max(q.MostWorkers, q.Fixed.Workers)
-		q.Cluster = prediction.EqualNodes(cmp.Or(s.nodes, workers), s.cores, workers)
+		q.Cluster = prediction.EqualNodes(cmp.Or(s.nodes, q.Slots()), s.cores, q.Slots())
 	} else {
 		q.Cluster, err = prediction.RoomIn(snapshot, id)
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/stormvane/stormvane/internal/atomicfile"
+	"github.com/stormvane/stormvane/internal/datadir"
 	"github.com/stormvane/stormvane/internal/prediction"
 	"github.com/stormvane/stormvane/internal/profiles"
 )
@@ -108,7 +109,14 @@ func profileImportCommand() *cobra.Command {
 			case args[0] == "":
 				return badInputf("the class needs a name")
 			}
-			if err := library.Add(args[0], rows...); err != nil {
+			// The optimizer may not have made its folder yet, which only its user may read.
+			if where.libraryDir == "" {
+				err = datadir.Dir(filepath.Dir(string(library))).Ensure()
+			}
+			if err == nil {
+				err = library.Add(args[0], rows...)
+			}
+			if err != nil {
 				return err
 			}
 			return show(command, transferred{Class: args[0], Rows: len(rows), To: string(library)}, printTransferred)

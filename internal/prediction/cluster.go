@@ -40,6 +40,8 @@ func RoomIn(s *scheduler.Snapshot, id string) (*Cluster, error) {
 			Settings: s.Settings, Supervisors: s.Supervisors, Topologies: append(slices.Clip(s.Topologies), scheduler.Topology{ID: id, Name: id}),
 		}
 	}
+	// Sizes can still be compared on a node that has nothing left.
+	const leastPercent = 1
 	room, err := scheduler.NewReview(s).Room(id)
 	c := &Cluster{settings: s.Settings}
 	for _, node := range room {
@@ -50,7 +52,7 @@ func RoomIn(s *scheduler.Snapshot, id string) (*Cluster, error) {
 		if cpu := node.Measured; cpu != nil {
 			percent = cpu.CapacityPercent - max(0, cpu.UsedPercent-cpu.Topologies[id])
 		}
-		c.supervisors, c.cores = append(c.supervisors, node), append(c.cores, max(0, percent)/100)
+		c.supervisors, c.cores = append(c.supervisors, node), append(c.cores, max(leastPercent, percent)/100)
 	}
 	return c, err
 }

@@ -1,6 +1,7 @@
 package prediction
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -17,14 +18,28 @@ type Question struct {
 	Cluster   *Cluster
 	Placement Placement
 	// Fixed has the figures that are not searched. BeyondTasks lets the bolts of a running topology outgrow theirs.
-	Fixed                      scheduler.Size
+	Fixed       scheduler.Size
+	BeyondTasks bool
+	// MostWorkers and MostExecutors, if zero, are 16 and 32, or twice what the topology has if that is more.
 	MostWorkers, MostExecutors int
-	BeyondTasks                bool
 	Limits
 	Seed uint64
 	// Method and Evaluations, if set, override the choice by the size of the space.
 	Method      Method
 	Evaluations int
+}
+
+func (q *Question) mostWorkers() int {
+	return cmp.Or(q.MostWorkers, max(16, 2*q.Subject.present.Workers))
+}
+
+func (q *Question) mostExecutors(id string) int {
+	return cmp.Or(q.MostExecutors, max(32, 2*q.Subject.present.Executors[id]))
+}
+
+// Slots is how many the question could use.
+func (q *Question) Slots() int {
+	return max(q.mostWorkers(), q.Fixed.Workers, q.Subject.present.Workers)
 }
 
 // Option is a size with what it is expected to do.
@@ -66,7 +81,7 @@ func Predict(q Question) (*Answer, error) {
 	if err != nil {
 		return nil, err
 	}
-	slots := q.Cluster.slots(q.Placement == Flow, max(q.MostWorkers, q.Fixed.Workers, c.present.Workers))
+	slots := q.Cluster.slots(q.Placement == Flow, q.Slots())
 	if len(slots) == 0 {
 		return nil, errors.New("the cluster has no free slot")
 	}
@@ -125,11 +140,11 @@ func (s *search) describe(o outcome, l Limits) Option {
 // caveats says which bounds of the search the size has run into, and what the model cannot know.
 func (s *search) caveats(size scheduler.Size, q *Question) (notes []string) {
 	var atTasks, atMost, spouts []string
-	for i, id := range s.ids {
+	for _, id := range s.ids {
 		component, n := s.topology.Component(id), size.Executors[id]
 		switch {
 		case q.Fixed.Executors[id] > 0:
-		case n >= q.MostExecutors && n == s.ranges[i+1].Max:
+		case n == q.mostExecutors(id):
 			atMost = append(atMost, id)
 		case s.running && !q.BeyondTasks && component.Kind == scheduler.Bolt && n == component.Tasks():
 			atTasks = append(atTasks, id)

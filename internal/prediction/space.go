@@ -21,7 +21,7 @@ type space struct {
 }
 
 func newSpace(c *calculator, q *Question) (*space, error) {
-	s := &space{ranges: []pareto.Range{{Min: 1, Max: len(c.slots)}}, pending: c.present.MaxSpoutPending}
+	s := &space{ranges: []pareto.Range{{Min: 1, Max: min(len(c.slots), q.mostWorkers())}}, pending: c.present.MaxSpoutPending}
 	if q.Fixed.Workers > len(c.slots) {
 		return nil, fmt.Errorf("the cluster has slots for only %d of the %d workers", len(c.slots), q.Fixed.Workers)
 	} else if q.Fixed.Workers > 0 {
@@ -33,7 +33,7 @@ func newSpace(c *calculator, q *Question) (*space, error) {
 		}
 	}
 	for _, f := range c.fits {
-		component, most := c.topology.Component(f.Component), max(q.MostExecutors, c.present.Executors[f.Component])
+		component, most := c.topology.Component(f.Component), q.mostExecutors(f.Component)
 		// A further task of a spout might emit the same tuples again, and only one task of a global grouping gets any.
 		if c.running && (!q.BeyondTasks || component.Kind == scheduler.Spout) {
 			most = min(most, component.Tasks())
