@@ -22,10 +22,12 @@ func boxAround(samples []Sample) box {
 
 // unit maps the box to [-1, 1]. A feature that never varied teaches nothing, and is always 0.
 func (b box) unit(x []float64) []float64 {
+	// Further out, a squared distance could overflow.
+	const farthest = 1e6
 	scaled := make([]float64, len(x))
 	for i, value := range x {
 		if width := b.high[i] - b.low[i]; width > 0 {
-			scaled[i] = 2*(value-b.low[i])/width - 1
+			scaled[i] = max(-farthest, min(2*(value-b.low[i])/width-1, farthest))
 		}
 	}
 	return scaled
