@@ -78,7 +78,7 @@ func TestEighteenNodesWithOneOverloadedAndTwoSurplusEndOnSixteen(t *testing.T) {
 	for _, job := range jobs {
 		rate, special := map[string]float64{"n4": 320, "n9": 50, "n15": 70}[job.Current().Workers[0].Supervisor]
 		if job.SetRate(rate); !special {
-			job.SetRate(160)
+			job.SetRate(150)
 		}
 	}
 	s.run(time.Hour)
@@ -101,7 +101,7 @@ func TestEighteenNodesWithOneOverloadedAndTwoSurplusEndOnSixteen(t *testing.T) {
 
 	energy := get[api.Energy](s, "energy")
 	assert.InDelta(t, 2*100*7.5, energy.Total.ModelledSavedWh, 100)
-	assert.InDelta(t, 16*100+100*(15*0.48+0.96+0.15+0.21), energy.Total.Watts, 5)
+	assert.InDelta(t, 16*100+100*(15*0.45+0.96+0.15+0.21), energy.Total.Watts, 5)
 	assert.Zero(t, energy.Total.MeasuredWh)
 	var ofTopologies float64
 	for _, use := range energy.Topologies {

@@ -99,7 +99,7 @@ func TestFaultsNameTheirLine(t *testing.T) {
 		{"id: work", "id: work, inputs: [{from: read, hot_share: 0.5}]", "s.yaml:7: hot_share needs"},
 		{"at: 15m", "at: 0s", "s.yaml:8: an entry of steps must come later"},
 		{"load: {", "load: {constant: 1, ", "s.yaml:8: load needs exactly one"},
-		{"fixed, rate", "magic", `s.yaml:9: an entry of policies must be one of fixed, rate, not "magic"`},
+		{"fixed, rate", "magic", `s.yaml:9: an entry of policies must be one of fixed, rate, always-on, consolidate, consolidate-reactive, not "magic"`},
 		{"policies", "settings: {stormvane.relocate: yes}\npolicies", `s.yaml:9: stormvane.relocate: "yes"`},
 		{"policies", "settings: {topology.workers: 2}\npolicies", "s.yaml:9: leave out topology.workers"},
 		{"policies", "expect: {rules: {}}\npolicies", `s.yaml:9: expect names "rules"`},
