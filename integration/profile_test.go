@@ -85,7 +85,7 @@ func TestFullProfilesFromAJarPredictAndJump(t *testing.T) {
 	h.awaitRunning("chain")
 	tuples := filepath.Join(t.TempDir(), "numbers.jsonl")
 	require.NoError(t, os.WriteFile(tuples, []byte(`{"number": 1}`+"\n"), 0o644))
-	fed := []string{"profile", "run", "c", "--topology", "chain", "--tuples", tuples, "--workers", "1", "--spout-executors", "1", "--bolt-executors", "1,2"}
+	fed := []string{"profile", "run", "c", "--topology", "chain", "--tuples", tuples, "--workers=1", "--spout-executors=1", "--bolt-executors=1,2"}
 	assert.Contains(t, h.cli(fed...), "with all that they read and write: c.")
 	h.interrupt(syscall.SIGKILL, "bolt executors 2: not every", append(fed, "--readings", "1", "--apply")...)
 	assert.Len(t, h.trials(), 1)

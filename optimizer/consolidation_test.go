@@ -155,8 +155,10 @@ func TestGuardsKeepHostsOnAndSayWhy(t *testing.T) {
 		settings conf
 		nodes    int
 	}{
-		"without the reserve":                  {conf{"stormvane.consolidate.spare.nodes": "2"}, 3},
-		"it runs Nimbus or ZooKeeper":          {conf{"nimbus.seeds": `["n0.example.com"]`, "storm.zookeeper.servers": `["n1"]`, "stormvane.consolidate.keep": "n2"}, 3},
+		"without the reserve": {conf{"stormvane.consolidate.spare.nodes": "2"}, 3},
+		"it runs Nimbus or ZooKeeper": {
+			conf{"nimbus.seeds": `["n0.example.com"]`, "storm.zookeeper.servers": `["n1"]`, "stormvane.consolidate.keep": "n2"}, 3,
+		},
 		"disruption budget":                    {conf{"stormvane.consolidate.max.restarts.per.hour": "1"}, 4},
 		"pays only after":                      {conf{"stormvane.consolidate.restart.cost.secs": "3600"}, 4},
 		"no commands to release and wake":      {conf{settings.KeyWake: ""}, 4},

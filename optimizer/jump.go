@@ -26,7 +26,9 @@ func (c jumpChange) applyTo(r *record.Record) {
 }
 
 // planJump checks that the topology can be taken to the request's size. The change is nil if it has that size.
-func (o *Optimizer) planJump(ctx context.Context, round *lastRound, t *scheduler.Topology, r api.ScaleRequest, now time.Time) (*replaceChange, error) {
+func (o *Optimizer) planJump(
+	ctx context.Context, round *lastRound, t *scheduler.Topology, r api.ScaleRequest, now time.Time,
+) (*replaceChange, error) {
 	from := t.Size()
 	to, err := resized(t, r.Size.Workers, r.Size.Executors)
 	if err != nil || to.Equal(from) {

@@ -106,7 +106,8 @@ func printOptions(p *page, a *prediction.Answer) {
 		if o.Extrapolates != nil {
 			interval, starred = interval+" *", true
 		}
-		rows = append(rows, []string{label, fmt.Sprint(o.Workers), rate(o.Rate), interval, prediction.Duration(o.Secs), fmt.Sprintf("%.4g", o.Money), executors})
+		money := fmt.Sprintf("%.4g", o.Money)
+		rows = append(rows, []string{label, fmt.Sprint(o.Workers), rate(o.Rate), interval, prediction.Duration(o.Secs), money, executors})
 	}
 	if a.Present != nil {
 		add("as it is", a.Present)

@@ -54,7 +54,8 @@ streams: [{from: read, to: work, grouping: {type: SHUFFLE}}]`,
 }
 
 func TestResizeLineIsSafeToPaste(t *testing.T) {
-	topology := &scheduler.Topology{Name: "t", Components: []scheduler.Component{{ID: "a'; b", Executors: []scheduler.Executor{{FirstTask: 1, LastTask: 2}}}}}
+	odd := scheduler.Component{ID: "a'; b", Executors: []scheduler.Executor{{FirstTask: 1, LastTask: 2}}}
+	topology := &scheduler.Topology{Name: "t", Components: []scheduler.Component{odd}}
 	line := func(n int) string {
 		return resizeLine(topology, scheduler.Size{Workers: 3, Executors: map[string]int{"a'; b": n}})
 	}

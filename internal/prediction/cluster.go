@@ -40,8 +40,12 @@ func RoomIn(s *scheduler.Snapshot, id string) (*Cluster, error) {
 			Settings: s.Settings, Supervisors: s.Supervisors, Topologies: append(slices.Clip(s.Topologies), scheduler.Topology{ID: id, Name: id}),
 		}
 	}
-	// Sizes can still be compared on a node that has nothing left.
-	const leastPercent = 1
+	neighbours := map[string]int{}
+	for i := range s.Topologies {
+		for w := 0; w < len(s.Topologies[i].Workers) && s.Topologies[i].ID != id; w++ {
+			neighbours[s.Topologies[i].Workers[w].Supervisor]++
+		}
+	}
 	room, err := scheduler.NewReview(s).Room(id)
 	c := &Cluster{settings: s.Settings}
 	for _, node := range room {
@@ -50,9 +54,10 @@ func RoomIn(s *scheduler.Snapshot, id string) (*Cluster, error) {
 		}
 		percent := node.CPUPercent
 		if cpu := node.Measured; cpu != nil {
-			percent = cpu.CapacityPercent - max(0, cpu.UsedPercent-cpu.Topologies[id])
+			// As in a round: on a full node the kernel still gives a share, beside each neighbour and whatever else runs there.
+			percent = max(cpu.CapacityPercent-max(0, cpu.UsedPercent-cpu.Topologies[id]), cpu.CapacityPercent/float64(2+neighbours[node.ID]))
 		}
-		c.supervisors, c.cores = append(c.supervisors, node), append(c.cores, max(leastPercent, percent)/100)
+		c.supervisors, c.cores = append(c.supervisors, node), append(c.cores, max(0, percent)/100)
 	}
 	return c, err
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/stormvane/stormvane/internal/api"
 	"github.com/stormvane/stormvane/nimbusclient"
@@ -45,14 +46,16 @@ func (w watcher) Measurement(_ context.Context, name string) (api.Measurement, e
 
 func TestTrialThatFailsSaysWhyAndIsKilled(t *testing.T) {
 	for fault, c := range map[string]*cluster{
-		"no answer":                            {lostAnswer: errors.New("no answer")},
-		"keep crashing: see their logs on h":   {Measurement: api.Measurement{CrashLoops: []string{"h"}}},
-		"no room for it: Needs 2 slots":        {Measurement: api.Measurement{Waiting: true, Status: "Needs 2 slots"}},
-		"in 1ms: its load is too light to say": {Measurement: api.Measurement{Observation: &scheduler.Observation{}, Unready: "its load is too light to say"}},
+		"no answer":                          {lostAnswer: errors.New("no answer")},
+		"keep crashing: see their logs on h": {Measurement: api.Measurement{CrashLoops: []string{"h"}}},
+		"no room for it: Needs 2 slots":      {Measurement: api.Measurement{Waiting: true, Status: "Needs 2 slots"}},
+		"in 1ms: its load is too light to say": {
+			Measurement: api.Measurement{Observation: &scheduler.Observation{}, Unready: "its load is too light to say"},
+		},
 	} {
 		p := Profiler{Nimbus: c, Optimizer: watcher{c}, Pace: Pace{Readings: 1, Patience: time.Millisecond, Poll: time.Microsecond}, Progress: func(string) {}}
 		_, err := p.try(t.Context(), Point{1, 1, 1})
-		assert.ErrorContains(t, err, fault)
+		require.ErrorContains(t, err, fault)
 		assert.Empty(t, c.running)
 	}
 }

@@ -59,7 +59,7 @@ func TestFaultsAreNamedByLine(t *testing.T) {
 		"@attribute n numeric\n@data\n": "no column workers",
 	} {
 		_, err := Decode("p.arff", []byte(content))
-		assert.ErrorContains(t, err, fault)
+		require.ErrorContains(t, err, fault)
 	}
 	_, err := Decode("p.csv", []byte("workers,boltExecutors,cpuMicros,version\n1,1,1,2\n"))
 	assert.ErrorContains(t, err, "p.csv:2: version must be 1, the newest that this release reads")

@@ -16,8 +16,9 @@ var Resources = []string{"cpu", "memory", "bandwidth", "disk"}
 
 // The keys of the commands, and what stands for the host in them.
 const (
-	KeyRelease, KeyWake = "stormvane.node.release.command", "stormvane.node.wake.command"
-	HostMark            = "{host}"
+	KeyRelease = "stormvane.node.release.command"
+	KeyWake    = "stormvane.node.wake.command"
+	HostMark   = "{host}"
 )
 
 // Forecasting is the admin's settings of it.

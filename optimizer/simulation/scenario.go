@@ -1,4 +1,4 @@
-// Package simulation compares policies for scaling and for nodes by running the real optimizer against a simulated cluster, as a scenario file describes it.
+// Package simulation compares policies for scaling and for nodes by running the real optimizer against the cluster in a scenario file.
 package simulation
 
 import (

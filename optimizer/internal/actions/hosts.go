@@ -134,7 +134,8 @@ func (r Round) advanceHost(h *record.Host, p presence, rec *record.Record) {
 	case h.Stage == record.Waking && failed:
 		r.fail(h, record.Released, "The wake command failed: "+progress.Reason+". Its capacity is missing.")
 	case h.Stage == record.Waking && ran && waited > c.WakePatience():
-		r.fail(h, record.Released, fmt.Sprintf("The wake command succeeded, but Nimbus does not list it after %s. Its capacity is missing.", c.WakePatience()))
+		r.fail(h, record.Released,
+			fmt.Sprintf("The wake command succeeded, but Nimbus does not list it after %s. Its capacity is missing.", c.WakePatience()))
 	case h.Stage == record.InUse && !listed && h.Failed && r.Now.Before(h.Until):
 		r.Wake(rec, h, "It went away after its release was taken to have failed.")
 	case h.Stage == record.InUse && (!listed || waited > pardon):
@@ -205,7 +206,8 @@ func (r Round) fail(h *record.Host, stage record.Stage, reason string) {
 // holdNewTopologies lets one that lacks slots wait for hosts to be woken, because it would keep the few workers that it starts with.
 func (r Round) holdNewTopologies(rec *record.Record) {
 	s, c := r.Snapshot, &r.Control.Consolidation
-	coming := slices.DeleteFunc(rec.HostsAt(record.Emptying, record.Releasing, record.Released, record.Waking), func(h *record.Host) bool { return h.Failed })
+	coming := rec.HostsAt(record.Emptying, record.Releasing, record.Released, record.Waking)
+	coming = slices.DeleteFunc(coming, func(h *record.Host) bool { return h.Failed })
 	if len(coming) == 0 || c.Mode != scheduler.Act || s.Settings.Packing == scheduler.PackResources {
 		return
 	}

@@ -45,7 +45,7 @@ func (r *review) plan(m move, t terms) error {
 		m.to = to
 		change := &scheduler.Rearrangement{Topology: m.topology.ID, From: []scheduler.Worker{m.Worker}, To: []scheduler.Worker{m.arrival()}}
 		if m.undo, err = r.cluster.Assume(change); err == nil {
-			m.worker.shift(m.from, m.to)
+			m.shift(m.from, m.to)
 			r.moves = append(r.moves, m)
 			return nil
 		}
@@ -64,7 +64,7 @@ func (w *worker) shift(from, to *node) {
 func (r *review) takeBack(kept int) {
 	for _, m := range slices.Backward(r.moves[kept:]) {
 		m.undo()
-		m.worker.shift(m.to, m.from)
+		m.shift(m.to, m.from)
 	}
 	r.moves = r.moves[:kept]
 }

@@ -68,7 +68,7 @@ func (s *scrape) energy(e *api.Energy) {
 	const joulesPerWh = 3600
 	s.counter("energy_joules_total", "What the hosts have used.", int64(e.Total.MeasuredWh*joulesPerWh), labels{"source", "measured"})
 	s.counter("energy_joules_total", "What the hosts have used.", int64(e.Total.ModelledWh*joulesPerWh), labels{"source", "modelled"})
-	s.counter("energy_saved_joules_total", "What released hosts would have used, by their power curves.", int64(e.Total.ModelledSavedWh*joulesPerWh), nil)
+	s.counter("energy_saved_joules_total", "What released hosts would have used, by the power curves.", int64(e.Total.ModelledSavedWh*joulesPerWh), nil)
 	for _, n := range e.Nodes {
 		if n.Source != "" {
 			s.gauge("host_watts", "What the host draws now.", n.Watts, labels{"host", n.Name, "source", string(n.Source)})

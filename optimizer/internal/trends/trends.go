@@ -100,7 +100,9 @@ func (t *Trends) Observe(s *scheduler.Snapshot, p *telemetry.Picture, c *setting
 	return Outlooks{Inputs: follow(t.inputs, inputs, true, p.Time, c, hurry), Nodes: follow(t.nodes, cores, false, p.Time, c, hurry)}
 }
 
-func follow(all map[string]*series, readings map[string]float64, seasonal bool, now time.Time, c *settings.Control, hurry func() bool) map[string]*Outlook {
+func follow(
+	all map[string]*series, readings map[string]float64, seasonal bool, now time.Time, c *settings.Control, hurry func() bool,
+) map[string]*Outlook {
 	step := int64(max(c.Forecasting.Step, c.Interval) / time.Second)
 	horizon := max(c.Forecasting.Horizon+c.Consolidation.WakeTime, c.Consolidation.Stay)
 	for name := range readings {

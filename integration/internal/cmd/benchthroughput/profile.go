@@ -111,7 +111,9 @@ func (p *profiled) predict(ctx context.Context, flags ...string) (answer predict
 	return answer, err
 }
 
-func (p *profiled) predictSize(ctx context.Context, size scheduler.Size, own prediction.Placement) (map[prediction.Placement]prediction.Option, error) {
+func (p *profiled) predictSize(
+	ctx context.Context, size scheduler.Size, own prediction.Placement,
+) (map[prediction.Placement]prediction.Option, error) {
 	fixed, options := []string{"--workers", fmt.Sprint(size.Workers)}, map[prediction.Placement]prediction.Option{}
 	for id, n := range size.Executors {
 		fixed = append(fixed, "--executors", fmt.Sprint(id, "=", n))
