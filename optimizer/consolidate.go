@@ -27,6 +27,7 @@ func (o *Optimizer) consolidate(round *lastRound, picture *telemetry.Picture, re
 	c, began := &round.config.Control, o.options.Now()
 	if c.Consolidation.Mode == scheduler.Off || o.leading(picture.Time) == nil {
 		o.consolidation.Store(nil)
+		o.advised(consolidating, nil)
 		return
 	} else if picture.Time.Before(o.consolidator.next) {
 		return
@@ -61,22 +62,41 @@ func (o *Optimizer) carryOut(guards actions.Round, v *consolidate.Verdict) (outc
 		o.consolidator.proposed[subject] = cmp.Or(before[subject], guards.Now)
 		return guards.Now.Sub(o.consolidator.proposed[subject]) >= min(intervals*guards.Control.Interval, longest)
 	}
+	var releases []consolidate.Order
+	var proposals []proposal
+	advising := guards.Control.Consolidation.Mode == scheduler.Advise
 	for _, order := range v.Orders {
-		outcome := o.orders.orderHost(guards, order, confirmed("host "+order.Host))
-		outcomes, emptyingWaits = append(outcomes, outcome), emptyingWaits || order.Stage == record.Emptying
-	}
-	for _, shift := range v.Shifts {
-		lasting := confirmed(shift.Topology)
-		// Workers leave a host only once that is closed.
-		if t := guards.Snapshot.Find(shift.Topology); !emptyingWaits {
-			refusal := func(r actions.Round, rec *record.Record, t *scheduler.Topology) string {
-				return r.ShiftRefusal(rec, t, shift)
-			}
-			start := func(r actions.Round, rec *record.Record) bool { return r.StartShift(rec, shift) }
-			outcomes = append(outcomes, t.Name+": "+o.orders.propose(guards, t, lasting, refusal, start))
+		lasting, emptying := confirmed("host "+order.Host), order.Stage == record.Emptying
+		outcomes, emptyingWaits = append(outcomes, o.orders.orderHost(guards, order, lasting)), emptyingWaits || emptying
+		if advising && lasting && emptying {
+			releases = append(releases, order)
 		}
 	}
+	for _, shift := range v.Shifts {
+		t, lasting := guards.Snapshot.Find(shift.Topology), confirmed(shift.Topology)
+		// Workers leave a host only once that is closed.
+		if !emptyingWaits {
+			outcomes = append(outcomes, t.Name+": "+o.orders.propose(guards, t, lasting, shiftGuard(shift), shiftStarter(shift)))
+		}
+		if advising && lasting && shift.Relief {
+			proposals = append(proposals, proposeRelief(guards.Snapshot, t, shift, guards.Now))
+		}
+	}
+	if releases != nil {
+		proposals = append(proposals, proposeRelease(guards, v, releases))
+	}
+	o.advised(consolidating, proposals)
 	return outcomes
+}
+
+func shiftGuard(s *actions.Shift) guard {
+	return func(r actions.Round, rec *record.Record, t *scheduler.Topology) string {
+		return r.ShiftRefusal(rec, t, s)
+	}
+}
+
+func shiftStarter(s *actions.Shift) starter {
+	return func(r actions.Round, rec *record.Record) bool { return r.StartShift(rec, s) }
 }
 
 // cramped names the topologies that the autoscaler would grow, if the cluster were not full.

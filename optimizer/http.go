@@ -2,7 +2,6 @@ package optimizer
 
 import (
 	"cmp"
-	"crypto/subtle"
 	"encoding/json"
 	"errors"
 	"net/http"
@@ -10,58 +9,25 @@ import (
 
 	"github.com/stormvane/stormvane/internal/api"
 	"github.com/stormvane/stormvane/internal/snapshotfile"
-	"github.com/stormvane/stormvane/optimizer/internal/exposition"
 )
 
-// Handler serves the HTTP API. Every route but /healthz and /metrics needs the token, as a bearer token.
-func (o *Optimizer) Handler(token string) http.Handler {
-	guarded := http.NewServeMux()
-	guarded.HandleFunc("GET /api/v1/status", func(w http.ResponseWriter, _ *http.Request) { reply(w, http.StatusOK, o.status()) })
-	guarded.HandleFunc("GET /api/v1/topologies/{topology}", o.serveExplanation)
-	guarded.HandleFunc("GET /api/v1/topologies/{topology}/measurement", func(w http.ResponseWriter, r *http.Request) {
-		measurement, err := o.measurement(r.PathValue("topology"))
-		replyToChange(w, measurement, err)
-	})
-	guarded.HandleFunc("POST /api/v1/topologies/{topology}/scale", func(w http.ResponseWriter, r *http.Request) {
-		if request := (api.ScaleRequest{}); readRequest(w, r, &request, bodyWithComponents) {
-			scale, err := o.setGoal(r.Context(), r.PathValue("topology"), request)
-			replyToChange(w, scale, err)
-		}
-	})
-	guarded.HandleFunc("POST /api/v1/topologies/{topology}/replace", func(w http.ResponseWriter, r *http.Request) {
-		if request := (api.ReplaceRequest{}); readRequest(w, r, &request, bodyWithComponents) {
-			replacement, err := o.replace(r.Context(), r.PathValue("topology"), request)
-			replyToChange(w, replacement, err)
-		}
-	})
-	guarded.HandleFunc("GET /api/v1/nodes", func(w http.ResponseWriter, _ *http.Request) { reply(w, http.StatusOK, o.describeConsolidation()) })
-	guarded.HandleFunc("GET /api/v1/energy", func(w http.ResponseWriter, _ *http.Request) { reply(w, http.StatusOK, o.describeEnergy()) })
-	guarded.HandleFunc("GET /api/v1/snapshot", o.serveSnapshot)
-	guarded.HandleFunc("POST /api/v1/drains/{host}", o.serveDrain)
-	guarded.HandleFunc("DELETE /api/v1/drains/{host}", func(w http.ResponseWriter, r *http.Request) {
-		drain, err := o.orders.undrain(r.PathValue("host"), o.options.Now())
-		replyToChange(w, drain, err)
-	})
-	guarded.HandleFunc("POST /api/v1/pause", o.servePause)
-	guarded.HandleFunc("DELETE /api/v1/pause", o.servePause)
-	guarded.HandleFunc("GET /api/v1/history", o.serveHistory)
-	guarded.HandleFunc("GET /api/v1/plugins", func(w http.ResponseWriter, _ *http.Request) { reply(w, http.StatusOK, o.plugins(true)) })
-	guarded.HandleFunc("POST /api/v1/strategy", func(w http.ResponseWriter, r *http.Request) {
-		choice, err := o.useStrategy(r.URL.Query().Get("name"), r.URL.Query().Get("apply") == "true")
-		replyToChange(w, choice, err)
-	})
+func (o *Optimizer) serveScale(w http.ResponseWriter, r *http.Request) {
+	if request := (api.ScaleRequest{}); readRequest(w, r, &request, bodyWithComponents) {
+		scale, err := o.setGoal(r.Context(), r.PathValue("topology"), request)
+		replyToChange(w, scale, err)
+	}
+}
 
-	routes := http.NewServeMux()
-	routes.Handle("GET /metrics", exposition.Handler(o.counters, o.exposed))
-	routes.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write([]byte("ok\n")) })
-	routes.HandleFunc("/api/", func(w http.ResponseWriter, r *http.Request) {
-		if token == "" || subtle.ConstantTimeCompare([]byte(r.Header.Get("Authorization")), []byte("Bearer "+token)) != 1 {
-			reply(w, http.StatusUnauthorized, api.Failure{Error: "send the content of api.token as a bearer token"})
-			return
-		}
-		guarded.ServeHTTP(w, r)
-	})
-	return routes
+func (o *Optimizer) serveReplace(w http.ResponseWriter, r *http.Request) {
+	if request := (api.ReplaceRequest{}); readRequest(w, r, &request, bodyWithComponents) {
+		replacement, err := o.replace(r.Context(), r.PathValue("topology"), request)
+		replyToChange(w, replacement, err)
+	}
+}
+
+func (o *Optimizer) serveStrategy(w http.ResponseWriter, r *http.Request) {
+	choice, err := o.useStrategy(r.URL.Query().Get("name"), r.URL.Query().Get("apply") == "true")
+	replyToChange(w, choice, err)
 }
 
 func (o *Optimizer) servePause(w http.ResponseWriter, r *http.Request) {

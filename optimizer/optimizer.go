@@ -58,6 +58,7 @@ type Optimizer struct {
 	trials     trials
 	tallies    tallies
 	commands   commands
+	fronts     fronts
 	// forecasts and consolidation are the loop's latest results, or nil.
 	forecasts     atomic.Pointer[trends.Outlooks]
 	consolidation atomic.Pointer[api.Consolidation]
@@ -70,8 +71,9 @@ type Optimizer struct {
 	// pollFailure is why Nimbus's statistics could last not be read, or empty.
 	pollFailure string
 	reports     api.Reports
-	// advice is by topology id.
-	advice map[string]*api.Advice
+	// advice is by topology id, and proposals by policy.
+	advice    map[string]*api.Advice
+	proposals map[string][]proposal
 }
 
 // lastRound is what the control loop needs of a round.

@@ -129,9 +129,7 @@ func (o *orders) enter(round actions.Round, request *exchange.Request) (result e
 }
 
 // propose takes a proposal into the next round, or says why it is not carried out now.
-func (o *orders) propose(
-	round actions.Round, t *scheduler.Topology, confirmed bool, guard func(actions.Round, *record.Record, *scheduler.Topology) string, start starter,
-) string {
+func (o *orders) propose(round actions.Round, t *scheduler.Topology, confirmed bool, guard guard, start starter) string {
 	o.mutex.Lock()
 	defer o.mutex.Unlock()
 	wanted := o.wanted()

@@ -28,8 +28,7 @@ type replaceChange struct {
 func (c replaceChange) subject() string { return "replace " + scheduler.Family(c.topology.Name) }
 
 func (c replaceChange) shownIn(r *record.Record) bool {
-	a := r.Change(c.topology.Name)
-	return a != nil && (a.Open() || len(a.Steps) > 0 && !a.Steps[0].Time.Before(c.round.Now))
+	return r.ChangedSince(c.topology.Name, c.round.Now)
 }
 
 func (c replaceChange) applyTo(r *record.Record) {

@@ -39,6 +39,7 @@ func (o *Optimizer) review(round *lastRound, picture *telemetry.Picture, rec *re
 	var policy scheduler.Policy = relocate.Policy{MinGain: round.config.MinGainPercent / 100}
 	var cluster *scheduler.Review
 	timeUp := o.options.Now().Add(time.Duration(reviewShare * float64(round.config.Interval)))
+	var proposals []proposal
 	topologies, advice := o.loop.longestUnreviewed(s), map[string]*api.Advice{}
 	for _, t := range topologies {
 		r := o.loop.reviews[t.ID]
@@ -66,7 +67,11 @@ func (o *Optimizer) review(round *lastRound, picture *telemetry.Picture, rec *re
 		if !r.time.IsZero() {
 			advice[t.ID] = o.advise(guards, t, r)
 		}
+		if r.confirmed && r.proposal.Rearrangement != nil && t.Settings.Relocate == scheduler.Advise {
+			proposals = append(proposals, proposeRelocation(s, t, r))
+		}
 	}
+	o.advised(relocate.Name, proposals)
 	o.mutex.Lock()
 	defer o.mutex.Unlock()
 	o.advice = advice

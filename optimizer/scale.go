@@ -30,6 +30,8 @@ func BuiltInScalers() map[string]scheduler.Scaler {
 type scaled struct {
 	watch  autoscale.Watch
 	advice *api.Scaling
+	// proposals has the advice that waits for the admin, if any does.
+	proposals []proposal
 	// reviewed is when its policy was last asked, and journaled when advice last went into the history.
 	reviewed, journaled time.Time
 }
@@ -59,18 +61,20 @@ func (o *Optimizer) scale(round *lastRound, picture *telemetry.Picture, rec *rec
 		}
 	}
 	slices.SortStableFunc(order, func(a, b *scheduler.Topology) int { return all[a.ID].reviewed.Compare(all[b.ID].reviewed) })
+	var proposals []proposal
 	for _, t := range order {
 		one := all[t.ID]
 		one.watch.Observe(t, picture)
 		if unready := unreadyToScale(guards, rec, t, &one.watch); unready != "" {
-			one.advice = describeScaling(guards, t, autoscale.Verdict{Reasons: []string{unready}})
+			one.advice, one.proposals = describeScaling(guards, t, autoscale.Verdict{Reasons: []string{unready}}), nil
 		} else if o.options.Now().Before(timeUp) {
 			verdict := o.reviewSize(round, guards, rec, t, cluster(), &one.watch)
 			one.reviewed, one.advice = guards.Now, describeScaling(guards, t, verdict)
 			o.offerResize(guards, t, verdict, &one)
 		}
-		all[t.ID] = one
+		all[t.ID], proposals = one, append(proposals, one.proposals...)
 	}
+	o.advised(autoscaling, proposals)
 	o.autoscaler.mutex.Lock()
 	defer o.autoscaler.mutex.Unlock()
 	o.autoscaler.topologies = all
@@ -124,6 +128,9 @@ func (o *Optimizer) offerResize(guards actions.Round, t *scheduler.Topology, v a
 	if change := v.Change; change != nil {
 		one.advice.Reasons = append(one.advice.Reasons, o.orders.propose(guards, t, v.Confirmed, actions.Round.ScalingRefusal,
 			func(r actions.Round, rec *record.Record) bool { return r.StartResize(rec, *change) }))
+	}
+	if one.proposals = nil; v.Confirmed && v.Wanted.Executors != nil && t.Settings.Scaling.Mode == scheduler.Advise {
+		one.proposals = []proposal{proposeSize(t, v, guards.Now)}
 	}
 	onlyAdvice := t.Settings.Scaling.Mode == scheduler.Advise || v.Change == nil
 	if v.Confirmed && v.Wanted.Executors != nil && onlyAdvice && guards.Now.Sub(one.journaled) > advicePeriod {

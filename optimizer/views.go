@@ -24,7 +24,7 @@ func (o *Optimizer) statusBy(picture *telemetry.Picture, now time.Time) api.Stat
 		status.ConsolidationAdvised = view.Advised
 	}
 	if round := o.leading(now); round != nil {
-		status.Nimbus = round.nimbus
+		status.Leading, status.Nimbus = true, round.nimbus
 	}
 	status.Choice, status.Plugins = plugins.Strategy, plugins.Plugins
 	for i := range rec.Changes {

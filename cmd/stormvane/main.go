@@ -44,7 +44,9 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	root.AddCommand(serveCommand(), installCommand(), uninstallCommand(), doctorCommand(),
 		statusCommand(), explainCommand(), snapshotCommand(), planCommand(), drainCommand(), undrainCommand(),
 		historyCommand(), pauseCommand(), resumeCommand(), scaleCommand(), replaceCommand(),
-		profileCommand(), predictCommand(), pluginCommand(), simulateCommand(), forecastCommand(), energyCommand(), versionCommand())
+		profileCommand(), predictCommand(), pluginCommand(), simulateCommand(), forecastCommand(), energyCommand(),
+		dashboardCommand(), versionCommand())
+	addCompletions(root)
 	root.SetArgs(args)
 	root.SetIn(stdin)
 	root.SetOut(stdout)

@@ -53,7 +53,7 @@ func (s *shelf) library() (profiles.Library, error) {
 		return profiles.Library(s.libraryDir), nil
 	}
 	config, err := s.config()
-	return profiles.Library(filepath.Join(config.DataDir, "profiles")), err
+	return profiles.Library(filepath.Join(config.DataDir, profiles.FolderName)), err
 }
 
 // existingLibrary is for reading, where a mistyped folder must not pass for an empty one.

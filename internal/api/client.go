@@ -77,6 +77,14 @@ func trustOnly(certFile string) (*tls.Config, error) {
 	}, nil
 }
 
+// DashboardURL signs in whoever opens it.
+func (c *Client) DashboardURL() string { return c.base + "/#token=" + c.token }
+
+// Cluster reads the nodes' conditions.
+func (c *Client) Cluster(ctx context.Context) (Cluster, error) {
+	return callJSON[Cluster](ctx, c, http.MethodGet, "/api/v1/cluster", nil)
+}
+
 // Status reads the optimizer's and the cluster's state.
 func (c *Client) Status(ctx context.Context) (Status, error) {
 	return callJSON[Status](ctx, c, http.MethodGet, "/api/v1/status", nil)
@@ -94,7 +102,8 @@ func (c *Client) Snapshot(ctx context.Context, round int) ([]byte, error) {
 
 // View is any reply of the API that is JSON.
 type View interface {
-	Status | Explanation | Drain | Pause | Plugins | Choice | Scale | Replacement | Measurement | Consolidation | Energy | History | Failure
+	Status | Explanation | Drain | Pause | Plugins | Choice | Scale | Replacement | Measurement | Consolidation | Energy | History | Failure |
+		Cluster | Graph | Front | Shadow | Proposals | Proposal | Action
 }
 
 func callJSON[Reply View](ctx context.Context, c *Client, method, path string, content []byte) (view Reply, err error) {

@@ -15,6 +15,8 @@ type Status struct {
 	Strategy    string            `json:"strategy,omitempty"`
 	Packing     scheduler.Packing `json:"packing,omitempty"`
 	ShadowOf    string            `json:"shadow_of,omitempty"`
+	// Leading means that this Nimbus has run a round of late.
+	Leading bool `json:"leading"`
 	// Nimbus is the Thrift address of this one, while it leads.
 	Nimbus string `json:"nimbus,omitempty"`
 	// LastRound is absent until Nimbus has called. A standby never does.

@@ -14,6 +14,9 @@ import (
 	"github.com/stormvane/stormvane/internal/atomicfile"
 )
 
+// FolderName is that of the library in the data folder.
+const FolderName = "profiles"
+
 // Library is a folder with a file for each class, named after it. New rows go into CLASS.arff, and a CLASS.csv is read too.
 type Library string
 

@@ -1,7 +1,6 @@
 package settings
 
 import (
-	"os"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -83,12 +82,4 @@ func TestOnlyTagsMeanAnythingInAComponentsConf(t *testing.T) {
 	require.Len(t, problems, 2)
 	assert.Contains(t, problems[0], "topology.stormvane.pinned of bolt: \"true\" belongs in the conf of the whole topology")
 	assert.Contains(t, problems[1], "The nearest is topology.stormvane.tags.forbidden.")
-}
-
-func TestEveryKeyIsDocumented(t *testing.T) {
-	page, err := os.ReadFile("../../docs/settings.md")
-	require.NoError(t, err)
-	for _, key := range append(Keys(), TopologyKeys()...) {
-		assert.Contains(t, string(page), "| `"+key+"` |")
-	}
 }

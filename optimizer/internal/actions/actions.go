@@ -26,6 +26,8 @@ type Round struct {
 	Refusals map[string]string
 	// Progress holds, by action id, what came of the calls to Nimbus.
 	Progress map[string]Progress
+	// Approved is for starting what the admin has approved. That needs no mode, and waits for no cooldown but that after a setback.
+	Approved bool
 }
 
 const (
@@ -41,6 +43,7 @@ const (
 // carried out. A step that is taken here has an effect only once a later round shows it in the stored record.
 func (r Round) Advance(stored, wanted *record.Record) {
 	r.track(wanted)
+	wanted.Dismissals = slices.DeleteFunc(wanted.Dismissals, func(d record.Dismissal) bool { return r.Now.After(d.Until) })
 	for i := range wanted.Changes {
 		a := &wanted.Changes[i]
 		if known := stored.Change(a.Name); known == nil || known.ActionID != a.ActionID || !a.Open() {
@@ -90,7 +93,7 @@ func (r Round) carryOut(a *record.Action, t *scheduler.Topology, paused bool) {
 		} else {
 			r.end(a, record.Reverted, true, "Nimbus shows the earlier placement again.")
 		}
-	case !r.mayMove(a, t):
+	case !r.mayGoOn(a, t):
 		r.end(a, record.Abandoned, false, "The mode is no longer act.")
 	case ordered && paused:
 		r.end(a, record.Abandoned, false, "It was paused before it began.")

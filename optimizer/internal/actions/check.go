@@ -51,7 +51,7 @@ func (r Round) judge(a *record.Action, t *scheduler.Topology, live []scheduler.W
 }
 
 func (r Round) revert(a *record.Action, t *scheduler.Topology, live []scheduler.Worker, reason string) {
-	if !r.mayMove(a, t) {
+	if !r.mayGoOn(a, t) {
 		r.end(a, record.Kept, true, reason+" It does not go back, because the mode is no longer act.")
 		return
 	}

@@ -21,7 +21,7 @@ const onlyAdvice = "It is only advice: with stormvane.consolidate: act, it would
 // ShiftRefusal says why the shift may not start now, or is empty. After another action, relief waits only for the autoscaler's quiet time.
 func (r Round) ShiftRefusal(rec *record.Record, t *scheduler.Topology, s *Shift) string {
 	c := &r.Control.Consolidation
-	if c.Mode != scheduler.Act {
+	if c.Mode != scheduler.Act && !r.Approved {
 		return onlyAdvice
 	}
 	if used := rec.RestartsInHour(r.Now); used+len(s.From) > c.MostRestarts {
@@ -67,12 +67,4 @@ func (r Round) HostRefusal(rec *record.Record) string {
 	default:
 		return ""
 	}
-}
-
-// mayMove says whether the policy that ordered a rearrangement is still allowed to act.
-func (r Round) mayMove(a *record.Action, t *scheduler.Topology) bool {
-	if a.Consolidation {
-		return r.Control.Consolidation.Mode == scheduler.Act
-	}
-	return t.Settings.Relocate == scheduler.Act
 }

@@ -40,7 +40,7 @@ func (r Round) Unready(rec *record.Record, t *scheduler.Topology) string {
 
 // Refusal says why no relocation may start on the topology now, or is empty.
 func (r Round) Refusal(rec *record.Record, t *scheduler.Topology) string {
-	if t.Settings.Relocate != scheduler.Act {
+	if t.Settings.Relocate != scheduler.Act && !r.Approved {
 		return "It is only advice: with stormvane.relocate: act, it would be carried out."
 	}
 	var until time.Time
@@ -52,7 +52,7 @@ func (r Round) Refusal(rec *record.Record, t *scheduler.Topology) string {
 
 // ScalingRefusal is likewise for the autoscaler. A relocation's cooldown holds that back only for the quiet time.
 func (r Round) ScalingRefusal(rec *record.Record, t *scheduler.Topology) string {
-	if t.Settings.Scaling.Mode != scheduler.Act {
+	if t.Settings.Scaling.Mode != scheduler.Act && !r.Approved {
 		return fmt.Sprintf("It is only advice: with stormvane.autoscale: act, or `stormvane scale %s --apply`, it would be carried out.", t.Name)
 	}
 	if s := rec.Scaling(t.Name); s != nil && !s.Held.IsZero() {
@@ -74,6 +74,9 @@ func (r Round) sharedRefusal(rec *record.Record, t *scheduler.Topology, until ti
 		if rec.Changes[i].Open() {
 			open = append(open, rec.Changes[i].ActionID)
 		}
+	}
+	if last := rec.Change(t.Name); r.Approved && last != nil && last.Setbacks == 0 {
+		until = time.Time{}
 	}
 	// The owner's has been checked.
 	own, _ := settings.ParseFreeze(t.Settings.Scaling.Freeze)
@@ -110,6 +113,9 @@ func (r Round) Start(rec *record.Record, policy string, p scheduler.Proposal) bo
 }
 
 func (r Round) add(rec *record.Record, a record.Action, reasons []string) {
+	if a.Approved = r.Approved; a.Approved {
+		reasons = append([]string{"The admin approved this advice."}, reasons...)
+	}
 	r.step(&a, record.Ordered, reasons...)
 	if last := rec.Change(a.Name); last != nil {
 		a.Setbacks = last.Setbacks
@@ -128,4 +134,15 @@ func RefusalsIn(s *scheduler.Snapshot, plan *scheduler.Plan) (refusals map[strin
 		}
 	}
 	return refusals
+}
+
+// mayGoOn says whether the policy that ordered an action is still allowed to act.
+func (r Round) mayGoOn(a *record.Action, t *scheduler.Topology) bool {
+	mode := t.Settings.Relocate
+	if a.Consolidation {
+		mode = r.Control.Consolidation.Mode
+	} else if a.Resize != nil {
+		mode = t.Settings.Scaling.Mode
+	}
+	return a.Approved || mode == scheduler.Act
 }

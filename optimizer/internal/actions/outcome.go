@@ -92,12 +92,12 @@ func (r Round) judgeClimb(a *record.Action, t *scheduler.Topology, rec *record.R
 
 // revertResize also keeps the autoscaler from trying the same again soon.
 func (r Round) revertResize(a *record.Action, t *scheduler.Topology, rec *record.Record, back scheduler.Size, reason string) {
-	state := rec.Scaling(t.Name)
-	if t.Settings.Scaling.Mode != scheduler.Act || state == nil {
+	if !r.mayGoOn(a, t) {
 		r.end(a, record.Kept, true, reason+" It does not go back, because the topology's mode is no longer act.")
 		return
 	}
 	until := r.Now.Add(lengthened(r.Control.Cooldown, a.Setbacks+1)).UTC().Truncate(time.Second)
+	state := rec.EnsureScaling(t.Name)
 	state.Limit = record.Limit{Size: back, Floor: a.Resize.To.Growth(back) == 0, Until: until, Reason: reason}
 	state.Climb.Best, state.Climb.Fruitless = scheduler.Trial{}, 0
 	a.Resize.From, a.Resize.To = a.Resize.To, t.WithinTasks(back)

@@ -96,7 +96,7 @@ func (r Round) advanceResize(a *record.Action, t *scheduler.Topology, rec *recor
 		r.end(a, record.Abandoned, true, progress.Reason)
 	case stage == record.Ordered && r.objection(a, t, rec) != "":
 		r.end(a, record.Abandoned, false, r.objection(a, t, rec))
-	case t.Settings.Scaling.Mode != scheduler.Act:
+	case !r.mayGoOn(a, t):
 		r.end(a, record.Abandoned, false, "The topology's mode is no longer act.")
 	}
 }
@@ -104,7 +104,7 @@ func (r Round) advanceResize(a *record.Action, t *scheduler.Topology, rec *recor
 // objection says why an action that has not yet touched the running topology should not go on, or is empty.
 func (r Round) objection(a *record.Action, t *scheduler.Topology, rec *record.Record) string {
 	switch {
-	case t.Settings.Scaling.Mode != scheduler.Act && !a.Resize.ByAdmin:
+	case !r.mayGoOn(a, t) && !a.Resize.ByAdmin:
 		return "The topology's mode is no longer act."
 	case rec.Paused(a.Name):
 		return "It was paused before it began."

@@ -39,6 +39,8 @@ type Verdict struct {
 	// Change is as much of that as can be done, or nil. Confirmed means that it has been due for long enough.
 	Change    *actions.Resizing
 	Confirmed bool
+	// Sustains is the tuples a second that the model expects after the change, or zero.
+	Sustains float64
 }
 
 // review is one in progress.

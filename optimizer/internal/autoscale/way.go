@@ -96,6 +96,7 @@ func (r *review) propose(size scheduler.Size, planned scheduler.Decision, byCopy
 		how = "A copy"
 	}
 	if r.say("%s makes it %s.", how, size.Changes(r.size)); planned.Prediction != nil && planned.Prediction.Measured {
+		r.Sustains = planned.Prediction.Rate
 		r.say("Placed as planned, that should sustain %.0f tuples a second, limited by %s.", planned.Prediction.Rate, planned.Prediction.Limit)
 	}
 	limit := r.sizing.LatencyMillis

@@ -118,6 +118,12 @@ func NewIn(stored, before *record.Record, now time.Time) (entries []api.Entry) {
 			add("held", s.Name, s.Held, api.Entry{Topology: s.Name, Reasons: []string{"Somebody else set its size, so the autoscaler only advises."}})
 		}
 	}
+	for _, d := range stored.Dismissals {
+		if before.Dismissal(d.Policy, d.Topology) == nil {
+			reason := fmt.Sprintf("The admin dismissed the advice to %s until %s.", d.Policy, d.Until.Format(time.RFC3339))
+			add("dismissed", d.Policy+"/"+d.Topology, d.Since, api.Entry{Topology: d.Topology, Reasons: []string{reason}})
+		}
+	}
 	switch c := stored.Strategy; c.Name {
 	case before.Strategy.Name:
 	case "":

@@ -47,6 +47,7 @@ type event struct {
 	view   api.Event
 	start  []scheduler.Worker
 	theirs []scheduler.Worker
+	shadow *shadowed
 	// entry is the event for the store.
 	entry api.Entry
 }
@@ -73,6 +74,7 @@ func (j *Journal) Record(round Round) (entries []api.Entry) {
 	for i := range round.Snapshot.Topologies {
 		t := &round.Snapshot.Topologies[i]
 		history := j.events[t.ID]
+		judgeTheirs(history, t, &round.Plan.Decisions[i])
 		if settled := readBack(history, t); settled != nil {
 			settled.entry.State = settled.view.State
 			entries = append(entries, settled.entry)
@@ -106,7 +108,7 @@ func (r *Round) eventFor(topology int) (event, bool) {
 		start: d.Start,
 	}
 	if shadow := r.Request.Shadow; shadow != nil {
-		e.view.State, e.theirs = api.Shadowed, shadow.Workers[d.Topology]
+		e.view.State, e.theirs, e.shadow = api.Shadowed, shadow.Workers[d.Topology], shadowOf(&r.Snapshot.Topologies[topology], d)
 		before := r.Snapshot.Topologies[topology].Workers
 		return e, len(d.Start) > 0 || len(before) != len(e.theirs) || !allAmong(before, e.theirs)
 	}

@@ -60,21 +60,39 @@ func (r *Round) summary(topology int) api.Topology {
 	return summary
 }
 
+func (r *Round) find(nameOrID string) (topology int, err error) {
+	if r == nil {
+		return 0, errNoRound
+	}
+	found := r.Snapshot.Find(nameOrID)
+	if topology = slices.IndexFunc(r.Snapshot.Topologies, func(t scheduler.Topology) bool { return found != nil && t.ID == found.ID }); topology < 0 {
+		err = fmt.Errorf("round %d had no topology %q: `stormvane status` lists them", r.number, nameOrID)
+	}
+	return topology, err
+}
+
+// Summary is a topology's line in the status, with the topology itself.
+func (j *Journal) Summary(nameOrID string) (api.Topology, *scheduler.Topology, error) {
+	j.mutex.Lock()
+	r := j.last
+	j.mutex.Unlock()
+	i, err := r.find(nameOrID)
+	if err != nil {
+		return api.Topology{}, nil, err
+	}
+	return r.summary(i), &r.Snapshot.Topologies[i], nil
+}
+
 // Explain describes a topology, given by name or id.
 func (j *Journal) Explain(nameOrID string) (api.Explanation, error) {
 	j.mutex.Lock()
 	defer j.mutex.Unlock()
 	r := j.last
-	if r == nil {
-		return api.Explanation{}, errNoRound
+	i, err := r.find(nameOrID)
+	if err != nil {
+		return api.Explanation{}, err
 	}
-	s := r.Snapshot
-	found := s.Find(nameOrID)
-	i := slices.IndexFunc(s.Topologies, func(t scheduler.Topology) bool { return found != nil && t.ID == found.ID })
-	if i < 0 {
-		return api.Explanation{}, fmt.Errorf("round %d had no topology %q: `stormvane status` lists them", r.number, nameOrID)
-	}
-	t, d := &s.Topologies[i], &r.Plan.Decisions[i]
+	s, t, d := r.Snapshot, &r.Snapshot.Topologies[i], &r.Plan.Decisions[i]
 	explanation := api.Explanation{Topology: r.summary(i), Workers: api.DescribeWorkers(s, t, t.Running()), History: []api.Event{}, Costs: t.Costs}
 	if len(d.Start)+len(d.Stop) == 0 {
 		explanation.Reasons = d.Reasons

@@ -52,6 +52,8 @@ type Action struct {
 	Resize *Resize `json:"resize,omitempty"`
 	// Consolidation means that it moves workers for their nodes' sake, and not for the topology's.
 	Consolidation bool `json:"consolidation,omitempty"`
+	// Approved means that the admin let this one go ahead, whatever its policy's mode.
+	Approved bool `json:"approved,omitempty"`
 	// Name is the topology's.
 	Name string  `json:"name"`
 	Gain float64 `json:"gain"`
@@ -93,4 +95,10 @@ func (r *Record) Change(name string) *Action {
 		return &r.Changes[i]
 	}
 	return nil
+}
+
+// ChangedSince says whether an action on the topology is open, or began at that time or later.
+func (r *Record) ChangedSince(name string, since time.Time) bool {
+	a := r.Change(name)
+	return a != nil && (a.Open() || len(a.Steps) > 0 && !a.Steps[0].Time.Before(since))
 }

@@ -33,8 +33,9 @@ type Record struct {
 	Scalings []Scaling `json:"scalings,omitempty"`
 	Hosts    []Host    `json:"hosts,omitempty"`
 	// KnownHosts counts those that are listed or released, while one is being woken.
-	KnownHosts int        `json:"known_hosts,omitempty"`
-	Restarts   []Restarts `json:"restarts,omitempty"`
+	KnownHosts int         `json:"known_hosts,omitempty"`
+	Restarts   []Restarts  `json:"restarts,omitempty"`
+	Dismissals []Dismissal `json:"dismissals,omitempty"`
 }
 
 // Choice is a strategy that the admin switched to.
@@ -95,7 +96,7 @@ func (r *Record) Encode() string {
 	if r.Strategy.Name != "" || len(r.Scalings) > 0 || slices.ContainsFunc(r.Changes, func(a Action) bool { return a.Resize != nil }) {
 		written.Version = 2
 	}
-	if len(r.Hosts)+len(r.Restarts) > 0 || slices.ContainsFunc(r.Changes, func(a Action) bool { return a.Consolidation }) {
+	if len(r.Hosts)+len(r.Restarts)+len(r.Dismissals) > 0 || slices.ContainsFunc(r.Changes, func(a Action) bool { return a.Consolidation || a.Approved }) {
 		written.Version = 3
 	}
 	content, _ := json.Marshal(written) // Its times come from a clock or from JSON, so they can be written.
@@ -109,7 +110,7 @@ func (r *Record) Clone() Record {
 	for i := range clone.Drains {
 		clone.Drains[i].Moves = slices.Clone(clone.Drains[i].Moves)
 	}
-	clone.Pauses, clone.Changes = slices.Clone(r.Pauses), slices.Clone(r.Changes)
+	clone.Pauses, clone.Changes, clone.Dismissals = slices.Clone(r.Pauses), slices.Clone(r.Changes), slices.Clone(r.Dismissals)
 	for i := range clone.Changes {
 		a := &clone.Changes[i]
 		if a.Steps = slices.Clone(a.Steps); a.Resize != nil {

@@ -93,12 +93,12 @@ func (s *series) start(name string, seasonal bool) {
 
 // look has no outlook unless the last step is known, so that nothing acts on a stale series.
 func (s *series) look(horizon time.Duration) {
-	const recentSteps, mostPoints = 2, 1000
+	const recentSteps, pastSteps, mostPoints = 2, 72, 1000
 	if s.outlook = nil; len(s.Values) == 0 || s.Values[len(s.Values)-1] < 0 {
 		return
 	}
 	s.outlook = &Outlook{
-		From: time.Unix(s.Next*s.StepSecs, 0).UTC(), Step: s.step(),
+		From: time.Unix(s.Next*s.StepSecs, 0).UTC(), Step: s.step(), past: slices.Clone(s.Values[max(0, len(s.Values)-pastSteps):]),
 		Last: float64(s.Values[len(s.Values)-1]), Recent: float64(slices.Max(s.Values[max(0, len(s.Values)-recentSteps):])),
 	}
 	if s.forecaster != nil {

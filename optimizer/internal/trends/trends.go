@@ -5,6 +5,7 @@ import (
 	"maps"
 	"time"
 
+	"github.com/stormvane/stormvane/internal/api"
 	"github.com/stormvane/stormvane/internal/forecast"
 	"github.com/stormvane/stormvane/internal/settings"
 	"github.com/stormvane/stormvane/optimizer/internal/telemetry"
@@ -19,6 +20,18 @@ type Outlook struct {
 	// Last is the step before that, and Recent the higher of the last two.
 	Last, Recent float64
 	forecast.Forecast
+	// past holds the steps before From, as they are kept.
+	past []float32
+}
+
+// Readings is the latest steps that are known.
+func (o *Outlook) Readings() (readings []api.Reading) {
+	for i := 0; o != nil && i < len(o.past); i++ {
+		if o.past[i] >= 0 {
+			readings = append(readings, api.Reading{Time: o.From.Add(time.Duration(i-len(o.past)) * o.Step), Value: float64(o.past[i])})
+		}
+	}
+	return readings
 }
 
 // Rise is the highest forecast up to a time that is clearly above the last step, or zero. Noise must restart nothing.

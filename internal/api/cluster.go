@@ -1,0 +1,44 @@
+package api
+
+// Cluster is every node with what runs there.
+type Cluster struct {
+	Nodes []Node `json:"nodes"`
+}
+
+// Condition is what an admin would first want to know of a node.
+type Condition string
+
+// A node is hot above stormvane.consolidate.overload.percent, and idle without workers or when it is surplus.
+const (
+	NodeHot         Condition = "hot"
+	NodeWorking     Condition = "working"
+	NodeUnmeasured  Condition = "unmeasured"
+	NodeIdle        Condition = "idle"
+	NodeBlacklisted Condition = "blacklisted"
+	NodeDrained     Condition = "drained"
+	NodeEmptying    Condition = "emptying"
+	NodeReleased    Condition = "released"
+	NodeWaking      Condition = "waking"
+)
+
+// Node is a supervisor, or a drained or released host that Nimbus no longer lists.
+type Node struct {
+	Host       string    `json:"host"`
+	Supervisor string    `json:"supervisor,omitempty"`
+	Rack       string    `json:"rack,omitempty"`
+	Condition  Condition `json:"condition"`
+	// Reason is absent where the figures say it all.
+	Reason string `json:"reason,omitempty"`
+	Slots  int    `json:"slots"`
+	// CPU and Memory are the shares in use, where they were measured.
+	CPU     *float64 `json:"cpu,omitempty"`
+	Memory  *float64 `json:"memory,omitempty"`
+	Tenants []Tenant `json:"tenants,omitempty"`
+}
+
+// Tenant is what a topology has on a node.
+type Tenant struct {
+	Topology  string `json:"topology"`
+	Workers   int    `json:"workers"`
+	Executors int    `json:"executors"`
+}

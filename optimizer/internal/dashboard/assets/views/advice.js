@@ -1,0 +1,73 @@
+import * as api from "../api.js";
+import { byId, h, update } from "../dom.js";
+import { count, moment, percent } from "../format.js";
+import { badge, card, note, paged, reasonList, table, topologyLink } from "../parts.js";
+import { outcomeBadge } from "./history.js";
+
+/** @param {Api["Proposal"][]} proposals */
+export const waiting = (proposals) => proposals.filter((p) => !p.dismissed_until);
+
+/** @param {Api["Proposal"]} p */
+const cost = (p) => (p.restarts === 0 ? "No worker restarts."
+  : `${p.policy === "autoscale" ? "Up to " : ""}${p.workers ? `${p.restarts} of ${count(p.workers, "worker")}` : count(p.restarts, "worker")} would restart.`);
+
+/** @param {Api["Proposal"]} p */
+const terms = (p) => h("dl", { class: "terms" },
+  h("dt", {}, "Change"), h("dd", {}, p.change), h("dt", {}, "Gain"), h("dd", {}, p.benefit), h("dt", {}, "Cost"), h("dd", {}, cost(p)));
+
+/** @param {Api["Proposal"][]} proposals */
+export const proposalCards = (proposals) => proposals.map((p) =>
+  h("article", { class: "proposal", "data-key": `${p.policy} ${p.topology}` },
+    h("div", {},
+      h("h3", {}, p.topology ? topologyLink(p.topology) : "Hosts", " ", badge(p.policy, "plain"), " ", !!p.gain && badge(`+${percent(p.gain)}`, "good")),
+      terms(p),
+      h("details", {}, h("summary", {}, "Why"), reasonList(p.reasons)),
+      note(p.dismissed_until && `Dismissed until ${moment(p.dismissed_until)}. `, p.obstacle)),
+    h("div", { class: "row" },
+      h("button", { type: "button", class: "primary", "data-do": "approve", "data-id": p.id, disabled: !!p.obstacle }, "Approve"),
+      !p.dismissed_until && h("button", { type: "button", "data-do": "dismiss", "data-id": p.id }, "Dismiss"))));
+
+/** The dialog stands still while the page goes on changing, so what is approved is what was read. @param {Api["Proposal"]} p */
+function confirmed(p) {
+  const dialog = /** @type {HTMLDialogElement} */ (byId("question"));
+  update(dialog,
+    h("h2", { id: "question-title" }, `Change ${p.topology}?`), terms(p), note("It is measured afterwards, and undone if it does harm."),
+    h("div", { class: "row" },
+      h("button", { type: "button", value: "no", autofocus: true }, "Cancel"), h("button", { type: "button", value: "yes", class: "primary" }, "Carry it out")));
+  dialog.returnValue = "";
+  dialog.onclick = ({ target }) => target instanceof HTMLButtonElement ? dialog.close(target.value) : undefined;
+  dialog.showModal();
+  return /** @type {Promise<boolean>} */ (new Promise((resolve) => {
+    dialog.onclose = () => resolve(dialog.returnValue === "yes");
+  }));
+}
+
+/** Carries out a button's order, and says what came of it. @param {string} what @param {string} id */
+export async function decide(what, id) {
+  try {
+    if (what === "dismiss") {
+      const p = await api.dismiss(id);
+      return `The advice to ${p.policy} ${p.topology ?? "hosts"} is dismissed until ${moment(p.dismissed_until ?? "")}.`;
+    }
+    const p = (await api.advice()).proposals?.find((other) => other.id === id);
+    if (!p) return "That advice has just changed or lapsed, and nothing was done.";
+    if (!(await confirmed(p))) return "";
+    const action = await api.approve(id);
+    return `Action ${action.id} on ${action.topology} is ordered. The history will show when Nimbus has it, and what came of it.`;
+  } catch (error) {
+    return error instanceof api.Refusal ? `Refused: ${error.message}` : `No answer came (${error}). The history shows whether it took effect.`;
+  }
+}
+
+/** @type {import("../app.js").View} */
+export async function adviceView({ status, proposals }) {
+  const open = waiting(proposals), dismissed = proposals.filter((p) => p.dismissed_until), actions = status.actions ?? [];
+  return [
+    h("h1", {}, "Advice"),
+    card("Waiting for you", open.length ? paged(open, proposalCards, 20) : note("Nothing. Each topology's page says why it is left as it is.")),
+    actions.length > 0 && card("Under way, or just ended", table(["Action", "Topology", "Stage", "Since", "Why"], actions.map((a) => ({
+      key: a.id, cells: [a.id, topologyLink(a.topology), outcomeBadge(a.stage), moment(a.since), a.reasons?.join(" ")],
+    })))),
+    dismissed.length > 0 && card("Dismissed", h("details", {}, h("summary", {}, count(dismissed.length, "proposal")), proposalCards(dismissed))),
+  ];
+}
