@@ -5,6 +5,7 @@ export STORM_VERSION
 export CGO_ENABLED := 0
 
 DIST := dist/stormvane
+ARCHES ?= amd64 arm64
 MVN := mvn -B -q -Dstyle.color=never -Drevision=$(VERSION)
 LAB_JAR := integration/jvm/target/storm-$(STORM_VERSION)/stormvane-lab.jar
 GOLANGCI_VERSION := v2.15.0
@@ -12,19 +13,21 @@ GOLANGCI := build/tools/golangci-lint-$(GOLANGCI_VERSION)
 STATSMODELS_VERSION := 0.15.0
 STATSMODELS := build/statsmodels-$(STATSMODELS_VERSION)
 STATSMODELS_SCRIPTS := internal/arima/testdata/expected.py integration/internal/cmd/benchforecast/peer.py
+WEB_TOOLS := typescript@5.9.3 openapi-typescript@7.10.1 oxlint@1.25.0
 E2E := go test -tags e2e -count=1 -v -timeout 40m ./integration
 # A count of runs, because Go's fuzzer sometimes takes the end of a time limit for a failure.
 FUZZ_TIME ?= 30000x
 
-.PHONY: build dist demo lab test test-go test-java test-e2e test-full fuzz lint lint-python vet generate clean prerequisites
+.PHONY: build dist demo lab test test-go test-java test-e2e test-full fuzz lint lint-python lint-web vet generate clean prerequisites
 .PHONY: bench bench-round bench-throughput bench-model bench-overhead bench-reports bench-idp bench-plugin bench-scaling bench-tables
-.PHONY: bench-predict bench-search bench-hybrid bench-sizes bench-forecast
+.PHONY: bench-predict bench-search bench-hybrid bench-sizes bench-forecast bench-pages
 .NOTPARALLEL:
 
 build: prerequisites $(DIST)/lib/stormvane-scheduler.jar $(DIST)/lib/stormvane-metrics.jar
 	go build -trimpath -ldflags "-X github.com/stormvane/stormvane/internal/version.Version=$(VERSION)" -o $(DIST)/bin/stormvane ./cmd/stormvane
-	@rm -rf $(DIST)/docs $(DIST)/examples
-	@cp -R LICENSE NOTICE README.md docs examples $(DIST)/
+	@rm -rf $(DIST)/docs $(DIST)/examples $(DIST)/ops
+	@cp -R LICENSE NOTICE README.md docs examples ops $(DIST)/
+	@cp internal/api/openapi.json $(DIST)/docs/
 	@cp -R plugins/plugin.proto plugins/examples/python/rack-spread $(DIST)/examples/
 
 prerequisites:
@@ -37,7 +40,7 @@ $(DIST)/lib/stormvane-%.jar: VERSION jvm-shim/pom.xml jvm-shim/%/pom.xml $$(shel
 	@cp jvm-shim/$*/target/storm-2.6.0/$(@F) $@
 
 dist: build
-	tar -C dist -czf dist/stormvane-$(VERSION)-$$(go env GOOS)-$$(go env GOARCH).tar.gz stormvane
+	scripts/dist dist $(ARCHES)
 
 $(LAB_JAR): jvm-shim/pom.xml integration/jvm/pom.xml integration/jvm/kafka/pom.xml $(shell find integration/jvm/src)
 	$(MVN) -f integration/jvm/kafka/pom.xml package
@@ -87,12 +90,20 @@ lint-python:
 	MYPYPATH=build/stubs mypy --strict --cache-dir build/mypy plugins/examples/python/rack-spread
 	mypy --strict --ignore-missing-imports --cache-dir build/mypy $(STATSMODELS_SCRIPTS)
 
+# It needs Node.js, which the build does not.
+lint-web:
+	npm install --silent --no-save --no-audit --no-fund --ignore-scripts --prefix build/web $(WEB_TOOLS)
+	build/web/node_modules/.bin/openapi-typescript internal/api/openapi.json -o build/web/openapi.d.ts
+	build/web/node_modules/.bin/tsc -p optimizer/internal/dashboard
+	build/web/node_modules/.bin/oxlint --deny-warnings optimizer/internal/dashboard/assets
+
 # The Java builds treat warnings as errors.
 vet: build $(LAB_JAR)
 	go vet -tags e2e ./...
 
 generate:
 	scripts/generate
+	go generate ./internal/api
 
 # Both parts run, even if the first misses a target.
 bench:
@@ -130,6 +141,9 @@ bench-hybrid:
 
 bench-sizes:
 	$(MAKE) bench-throughput BENCH_THROUGHPUT_FLAGS='-only predict $(BENCH_PREDICT_FLAGS)'
+
+bench-pages: prerequisites
+	go run ./integration/internal/cmd/benchpages $(if $(CLUSTER),-cluster $(CLUSTER)) $(BENCH_PAGES_FLAGS)
 
 bench-plugin: prerequisites
 	go build -o build/benchplugin ./integration/internal/cmd/benchplugin

@@ -29,9 +29,10 @@ touch "$1-$2"
 while [ -e "$1-$2" ]; do sleep 0.2; done
 `
 
+// Workers settle for longer than it takes the tuples that a move loses to time out.
 // The lab's disk and memory are shared with whatever else runs here. Its blacklist is Storm's default again.
 const consolidationConf = `stormvane.metrics.interval.secs: 2
-stormvane.action.settle.secs: 6
+stormvane.action.settle.secs: 12
 stormvane.action.cooldown.secs: 5
 stormvane.scale.quiet.secs: 0
 stormvane.autoscale: "off"
@@ -95,6 +96,7 @@ func TestFullIdleSupervisorIsReleasedAndWokenForARise(t *testing.T) {
 		})
 	}
 	conf := drainsFast(lab.Set(lab.Set(nil, "lab.rate.file", in("rate")), "topology.workers", 2))
+	lab.Set(conf, "topology.message.timeout.secs", 4)
 	h.submitWorkload(lab.Submission{Name: "burner", Workload: "Burning", Executors: map[string]int{"numbers": 2, "burn": 2}, Conf: conf})
 
 	t.Log("a release command that hangs")
@@ -109,6 +111,7 @@ func TestFullIdleSupervisorIsReleasedAndWokenForARise(t *testing.T) {
 	})
 	h.awaitHost("released", "")
 	keepsUp(low, 1)
+	h.inBrowser(func(p *page) { p.view("nodes", `1 released`, second+`\s+released`) })
 	h.await("Storm to blacklist it", func() error {
 		if !strings.Contains(h.Log("nimbus"), "are blacklisted") {
 			return errors.New("Nimbus has not logged that")

@@ -24,6 +24,9 @@ func TestFullShadowModeOnlyRecordsUntilItGoesLive(t *testing.T) {
 	require.Contains(t, explanation, "Stormvane's new workers:")
 	require.Contains(t, explanation, "All workers after the other scheduler's round:")
 	require.Contains(t, h.cli("status"), "Shadow mode: "+ras+" decides")
+	h.inBrowser(func(p *page) {
+		p.view("shadow", `Stormvane would have\s+Size\s+\d workers? on`, `ResourceAwareScheduler did\s+Size\s+2 workers on`, `sentences × \d`)
+	})
 
 	h.cli("install", "--live", "--apply")
 	h.restartNimbus()

@@ -58,7 +58,7 @@ func (l *Lab) start(name string, command *exec.Cmd) (*daemon, error) {
 	if command.Stderr = output; command.Stdout == nil {
 		command.Stdout = output
 	}
-	command.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	command.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Credential: l.user}
 	if err := command.Start(); err != nil {
 		return nil, fmt.Errorf("cannot start %s: %w", name, err)
 	}

@@ -3,6 +3,7 @@ package lab
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -31,6 +32,10 @@ type Options struct {
 	Ports []int
 	// Network, if set, has the one node at FarHost, and Nimbus at NearHost.
 	Network *Network
+	// Release, if set, is an unpacked archive to use in place of the one in dist/.
+	Release string
+	// Unprivileged runs nothing as root.
+	Unprivileged bool
 }
 
 // FixedPorts is the number of ports that a user may want to reach: see [Lab.Addresses].
@@ -54,6 +59,8 @@ type Lab struct {
 	kafka           *kafka
 	// cgroups holds the folder of each supervisor that was capped.
 	cgroups map[int]string
+	// user runs the lab's processes, unless it is nil.
+	user *syscall.Credential
 }
 
 // New lays a lab out in dir, and starts nothing yet.
@@ -67,11 +74,13 @@ func New(dir string, options Options) (*Lab, error) {
 		options.Ports = freePorts(FixedPorts)
 	}
 	l.zooKeeperPort, l.nimbusPort, l.apiPort, l.uiPort = options.Ports[0], options.Ports[1], options.Ports[2], options.Ports[3]
-	if err := l.layOut(); err != nil {
-		return nil, err
+	if options.Release != "" {
+		l.artifacts.Stormvane = filepath.Join(options.Release, "bin", "stormvane")
 	}
-	l.Client = &Client{lab: l}
-	return l, nil
+	if l.Client = (&Client{lab: l}); options.Unprivileged {
+		return l, errors.Join(l.copyStorm(), l.layOut(), l.dropRoot())
+	}
+	return l, l.layOut()
 }
 
 // Start returns once Nimbus knows every supervisor. Call Stop even if it fails.

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"syscall"
 
 	"github.com/stormvane/stormvane/integration/internal/proc"
 	"github.com/stormvane/stormvane/internal/api"
@@ -21,6 +22,7 @@ import (
 func (l *Lab) Stormvane(ctx context.Context, args ...string) (string, error) {
 	command := exec.CommandContext(ctx, l.artifacts.Stormvane, args...)
 	command.Env = append(os.Environ(), "STORM_HOME="+l.Home, "STORM_CONF_DIR=")
+	command.SysProcAttr = &syscall.SysProcAttr{Credential: l.user}
 	output, err := command.CombinedOutput()
 	if err != nil {
 		err = fmt.Errorf("stormvane %s: %w\n%s", strings.Join(args, " "), err, output)

@@ -130,6 +130,9 @@ func stayUp(ctx context.Context, l *lab.Lab) {
 	for _, address := range append(l.Addresses(), [2]string{"Logs", l.LogDir()}) {
 		fmt.Printf("  %-16s %s\n", address[0], address[1])
 	}
+	if link, err := l.Stormvane(ctx, "dashboard"); err == nil {
+		fmt.Printf("  %-16s %s", "Dashboard", link)
+	}
 	fmt.Printf("\nIn another terminal:\n  export STORM_HOME=%s\n  $STORM_HOME/bin/stormvane status\n", l.Home)
 	<-ctx.Done()
 }

@@ -66,6 +66,10 @@ final class Workloads {
                 spout("numbers", new NumberSpout(rate));
                 bolt("work", new SlowHostBolt()).fieldsGrouping("numbers", new Fields("number"));
                 break;
+            case "Markup":
+                spout("numbers", new NumberSpout(rate));
+                bolt("<b>bold</b>", new ForwardBolt()).shuffleGrouping("numbers");
+                break;
             case "Crashing":
                 spout("numbers", new NumberSpout(rate));
                 bolt("crash", new CrashBolt(3 * rate)).shuffleGrouping("numbers");

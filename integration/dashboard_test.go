@@ -1,0 +1,115 @@
+//go:build e2e
+
+package integration
+
+import (
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"path/filepath"
+	"regexp"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/stormvane/stormvane/integration/internal/lab"
+	"github.com/stormvane/stormvane/internal/api"
+	"github.com/stormvane/stormvane/internal/plugintest"
+	"github.com/stormvane/stormvane/scheduler"
+)
+
+const (
+	markupName = `<img src=x onerror=alert(1)>#?&"`
+	// markupBolt is in the workload Markup.
+	markupBolt = `<b>bold</b>`
+)
+
+func TestFullDashboardShowsTheClusterAndCarriesOutApprovedAdvice(t *testing.T) {
+	p := newPage(t)
+	h := measured(t, lab.Options{Nodes: nodes(3, 2), Conf: quickScaling + "stormvane.forecast.step.secs: 2\n"})
+	p.harness = h
+	plugintest.Install(t, "../plugins/examples/rstorm", h.Home+"/bin/plugins", "rstorm")
+	h.awaitRounds(1)
+	h.cli("drain", lab.Host(2), "--apply")
+	h.submitWorkload(lab.Submission{
+		Name: "orders", Workload: "Blocking", Rate: 150, BlockMillis: map[string]int{"a": 1, "b": 10, "c": 2}, Tasks: map[string]int{"a": 4, "b": 8, "c": 4},
+		Conf: drainsFast(lab.Set(lab.Set(nil, "topology.workers", 2), "topology.stormvane.distribution", "spread")),
+	})
+	h.submitWorkload(lab.Submission{Name: markupName, Workload: "Markup", Rate: 20})
+
+	t.Log("signing in, with the keyboard")
+	require.NoError(t, p.Open(h.Addresses()[2][1]))
+	p.awaitText("Sign in")
+	p.press("wrong\r")
+	p.awaitText("does not know that token")
+	token, err := os.ReadFile(filepath.Join(h.DataDir(), "api.token"))
+	require.NoError(t, err)
+	p.press(regexp.MustCompile(`\s`).ReplaceAllString(string(token), "") + "\r")
+	p.awaitText("Supervisors")
+	refusedSignIn := p.Complaints()
+
+	t.Log("each view, which fills by itself")
+	p.view("overview", `Supervisors\s+3\s+3 of 6 slots`, `1 drained`, `orders\s+saturated\s+2\s+6\s+\d\d[.\d]*/s`, "Resize it: ")
+	p.view("topology?name=orders", `Bottleneck`, `\d+% remote`, `leaves its worker, as measured`, `forecast by`, `the best sizes`, `Placed by flow`)
+	p.view("nodes", lab.Host(2)+`\s[^\n]*\s*drained`, `orders 1 worker`, `\d+%`)
+	p.press("/" + lab.Host(2))
+	p.awaitText(`1 in all`)
+	p.view("energy?by=host", lab.Host(0)+`\s.*\d W\s+(modelled|measured)`)
+	p.view("plugins", `rstorm\s[\s\S]*running`, `orders\s+metrics plugin\s+100%`)
+
+	t.Log("names stay text")
+	for _, place := range []string{"overview", "nodes", "topologies", "history", "energy", "plugins", "topology?name=" + url.QueryEscape(markupName)} {
+		p.view(place, regexp.QuoteMeta(markupName))
+		assert.Equal(t, "0", p.eval(`document.querySelectorAll("main img").length`))
+	}
+	p.awaitText(markupBolt)
+	assert.Equal(t, "false", p.eval(`[...document.querySelectorAll("b")].some(b => b.textContent === "bold")`))
+
+	t.Log("dismissing and approving")
+	p.tabTo("Advice")
+	p.press("\r")
+	p.view("advice", `Resize it: .*b 1 to \d`, `Up to 2 of 2 workers would restart`)
+	p.decide("Dismiss", "is dismissed until")
+	p.view("history", `dismissed the advice to autoscale`)
+	require.Equal(t, 1, h.awaitRunning("orders").Executors()["b"])
+	p.view("advice", "1 proposal")
+	p.tabTo("1 proposal")
+	p.press("\r")
+	p.decide("Approve", "Action scale-2 on orders is ordered")
+	h.awaitTopology("orders", "to grow", func(t lab.Topology) bool { return t.Executors()["b"] > 1 })
+	p.view("history", `scale-2[^\n]*\s+kept`)
+	h.awaitMeasured("orders", scheduler.FromPlugin, func(e api.Explanation) error {
+		if e.Scaling.Mode != scheduler.Advise || e.Load.Rate < 140 {
+			return fmt.Errorf("its mode is %s, and its rate %.0f", e.Scaling.Mode, e.Load.Rate)
+		}
+		return nil
+	})
+	assert.Equal(t, refusedSignIn, p.Complaints())
+
+	t.Log("the optimizer's absence shows")
+	h.KillNimbus()
+	p.awaitText("does not answer")
+}
+
+// decide tries again if the advice changes meanwhile, as it does while the measurements settle.
+func (p *page) decide(button, outcome string) {
+	p.t.Helper()
+	p.await("the button "+button, func() error {
+		p.awaitText(button)
+		p.eval(`document.getElementById("notice").hidden = true`)
+		p.tabTo(button)
+		p.press("\r")
+		p.awaitText(outcome + "|Carry it out|nothing was done|Refused")
+		if p.eval(`document.querySelector("dialog").open`) == "true" {
+			require.NoError(p.t, p.Photograph("dialog"))
+			p.press("\t\r")
+			p.awaitText(outcome + "|nothing was done|Refused")
+		}
+		if notice := p.eval(`document.getElementById("notice").innerText`); !regexp.MustCompile(outcome).MatchString(notice) {
+			return errors.New(notice)
+		}
+		return nil
+	})
+}
