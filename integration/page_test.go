@@ -83,7 +83,7 @@ func (p *page) view(place string, patterns ...string) {
 		return nil
 	})
 	p.awaitText(patterns...)
-	require.NoError(p.t, p.Photograph(p.t.Name()[len("TestFull"):][:4]+"-"+regexp.MustCompile(`\W+`).ReplaceAllString(place, "-")))
+	require.NoError(p.t, p.Photograph(regexp.MustCompile(`\W+`).ReplaceAllString(fmt.Sprintf("%.16s %s", p.t.Name(), place), "-")))
 }
 
 // tabTo presses Tab until the focus is on that text.
