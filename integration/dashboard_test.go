@@ -30,7 +30,7 @@ func TestFullDashboardShowsTheClusterAndCarriesOutApprovedAdvice(t *testing.T) {
 		Name: "orders", Workload: "Blocking", Rate: 150, BlockMillis: map[string]int{"a": 1, "b": 10, "c": 2}, Tasks: map[string]int{"a": 4, "b": 8, "c": 4},
 		Conf: drainsFast(lab.Set(lab.Set(nil, "topology.workers", 2), "topology.stormvane.distribution", "spread")),
 	})
-	h.submitWorkload(lab.Submission{Name: "with markup", Workload: "Markup", Rate: 20})
+	h.submitWorkload(lab.Submission{Name: "markup", Workload: "Markup", Rate: 20})
 
 	t.Log("signing in, with the keyboard")
 	require.NoError(t, p.Open(h.Addresses()[2][1]))
@@ -45,19 +45,20 @@ func TestFullDashboardShowsTheClusterAndCarriesOutApprovedAdvice(t *testing.T) {
 
 	t.Log("each view, which fills by itself")
 	p.view("overview", `Supervisors\s+3\s+3 of 6 slots`, `1 drained`, `orders\s+saturated\s+2\s+6\s+\d\d[.\d]*/s`, "Resize it: ")
-	p.view("topology?name=orders", `Bottleneck`, `\d+% remote`, `leaves its worker, as measured`, `forecast by`, `the best sizes`, `Placed by flow`)
+	p.view("topology?name=orders", `Bottleneck`, `\d+% remote`, `leaves its worker, as measured`, `forecast by`, `the best sizes`, `b has too few executors`)
 	p.view("nodes", lab.Host(2)+`\s[^\n]*\s*drained`, `orders 1 worker`, `\d+%`)
-	p.press("/" + lab.Host(2))
+	// The driver types the slash as well, where a keyboard only moves the focus with it.
+	p.press("/\b" + lab.Host(2))
 	p.awaitText(`1 in all`)
 	p.view("energy?by=host", lab.Host(0)+`\s.*\d W\s+(modelled|measured)`)
 	p.view("plugins", `rstorm\s[\s\S]*running`, `orders\s+metrics plugin\s+100%`)
 
-	p.view("topology?name=with+markup", "<b>bold</b>")
+	p.view("topology?name=markup", "<b>bold</b>")
 
 	t.Log("dismissing and approving")
 	p.tabTo("Advice")
 	p.press("\r")
-	p.view("advice", `Resize it: .*b 1 to \d`, `Up to 2 of 2 workers would restart`)
+	p.view("advice", `Resize it: .*b 1 → \d`, `Up to 2 of 2 workers would restart`)
 	p.decide("Dismiss", "is dismissed until")
 	p.view("history", `dismissed the advice to autoscale`)
 	require.Equal(t, 1, h.awaitRunning("orders").Executors()["b"])

@@ -53,7 +53,7 @@ func Start(ctx context.Context) (*Browser, error) {
 	messages := chromedp.Console(ctx)
 	go func() {
 		for message, err := range messages {
-			if err == nil {
+			if err == nil && message.Type != chromedp.ConsoleDebug {
 				b.mutex.Lock()
 				b.complaints = append(b.complaints, message.Text)
 				b.mutex.Unlock()
@@ -63,7 +63,7 @@ func Start(ctx context.Context) (*Browser, error) {
 	return b, nil
 }
 
-// Complaints is all that went to the console: exceptions, failed requests, and what the page's policy refused.
+// Complaints is what went to the console: exceptions, failed requests, and what the page's policy refused.
 func (b *Browser) Complaints() []string {
 	b.mutex.Lock()
 	defer b.mutex.Unlock()

@@ -120,7 +120,9 @@ document.addEventListener("keydown", (event) => {
 });
 document.addEventListener("submit", (event) => {
   event.preventDefault();
-  api.signIn(/** @type {HTMLInputElement} */ (byId("token")).value);
+  const input = /** @type {HTMLInputElement} */ (byId("token"));
+  api.signIn(input.value);
+  input.value = "";
   refresh();
 });
 document.addEventListener("click", async ({ target }) => {

@@ -29,6 +29,6 @@ export async function energyView({ query }) {
         h("a", { href: hereWith({ by: "" }), "aria-current": !byHost && "true" }, "Topologies"),
         h("a", { href: hereWith({ by: "host" }), "aria-current": byHost && "true" }, "Hosts")),
       paged(uses, (page) => table([byHost ? "Host" : "Topology", "#Measured", "#Modelled", "#Saved, modelled", "#Now", "Source"], page.map(row))),
-      note(since ? `Counted for ${figure(hours)} hours since ${moment(since)}.` : "Nothing has been counted yet.")),
+      note(since ? `Counted for ${hours < 1 ? `${Math.round(60 * hours)} min` : `${figure(hours)} hours`} since ${moment(since)}.` : "Nothing has been counted yet.")),
   ];
 }

@@ -18,9 +18,10 @@ export function frontCard({ sizes = [], present, notes, pending }) {
           svg("title", {}, `${count(s.workers, "worker")}; ${executorCounts(s.executors)}: ${rate(s.rate)}`),
           svg("line", { x1: x(s.worker_hours), x2: x(s.worker_hours), y1: y(s.low), y2: y(s.high) }),
           svg("circle", { cx: x(s.worker_hours), cy: y(s.rate), r: s === present ? 7 : 4.5 }),
-          sizes.length <= 12 && svg("text", { x: x(s.worker_hours) + 10, y: y(s.rate) + (s === present ? 16 : -6) }, s === present ? "now" : s.workers))),
+          s === present ? svg("text", { x: x(s.worker_hours), y: y(s.rate) - 14, "text-anchor": "middle" }, "now")
+            : sizes.length <= 12 && svg("text", { x: x(s.worker_hours) + 9, y: y(s.rate) + 13 }, sizes.length <= 4 ? count(s.workers, "worker") : s.workers))),
       ]),
-    note(h("i", { class: "key local" }), "the best sizes, by workers", h("i", { class: "key remote" }), "the present one. All are predictions."),
+    note(h("i", { class: "key local" }), "the best sizes, by workers", h("i", { class: "key remote" }), "the present one, as predicted"),
     h("details", {}, h("summary", {}, "As a table"),
       table(["#Workers", "Executors", "#Rate", "#Interval", "Limited by"], all.map((s, i) => ({
         key: String(i),

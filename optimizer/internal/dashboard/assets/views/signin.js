@@ -6,6 +6,6 @@ export const signInView = () => [
     h("p", {}, "On the Nimbus host, ", h("code", {}, "stormvane dashboard"), " prints a link that signs you in."),
     h("label", { for: "token" }, "Or paste the content of api.token, from the optimizer's data folder:"),
     h("div", { class: "row" },
-      h("input", { id: "token", type: "password", autocomplete: "current-password", required: true }), h("button", { class: "primary" }, "Sign in")),
+      h("input", { id: "token", type: "password", autocomplete: "off", required: true }), h("button", { class: "primary" }, "Sign in")),
     note("The token is kept until this tab is closed."))),
 ];
