@@ -21,7 +21,7 @@ import (
 
 func TestFullDashboardShowsTheClusterAndCarriesOutApprovedAdvice(t *testing.T) {
 	p := newPage(t)
-	h := measured(t, lab.Options{Nodes: nodes(3, 2), Conf: quickScaling + "stormvane.forecast.step.secs: 2\n"})
+	h := measured(t, lab.Options{Nodes: nodes(3, 2), Conf: quickScaling + "stormvane.forecast.step.secs: 2\nstormvane.consolidate: \"off\"\n"})
 	p.harness = h
 	plugintest.Install(t, "../plugins/examples/rstorm", h.Home+"/bin/plugins", "rstorm")
 	h.awaitRounds(1)
@@ -63,8 +63,6 @@ func TestFullDashboardShowsTheClusterAndCarriesOutApprovedAdvice(t *testing.T) {
 	p.view("history", `dismissed the advice to autoscale`)
 	require.Equal(t, 1, h.awaitRunning("orders").Executors()["b"])
 	p.view("advice", "1 proposal")
-	p.tabTo("1 proposal")
-	p.press("\r")
 	p.decide("Approve", "Action scale-2 on orders is ordered")
 	h.awaitTopology("orders", "to grow", func(t lab.Topology) bool { return t.Executors()["b"] > 1 })
 	p.view("history", `scale-2[^\n]*\s+kept`)
@@ -85,7 +83,13 @@ func TestFullDashboardShowsTheClusterAndCarriesOutApprovedAdvice(t *testing.T) {
 func (p *page) decide(button, outcome string) {
 	p.t.Helper()
 	p.await("the button "+button, func() error {
-		p.awaitText(button)
+		if p.eval(`document.querySelector("[data-key=Dismissed] details")?.open`) == "false" {
+			p.tabTo("1 proposal")
+			p.press("\r")
+		}
+		if p.eval(`document.querySelector("[data-do=approve]")?.disabled`) != "false" {
+			return errors.New(p.eval("document.body.innerText"))
+		}
 		p.eval(`document.getElementById("notice").hidden = true`)
 		p.tabTo(button)
 		p.press("\r")
