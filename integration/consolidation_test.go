@@ -65,7 +65,7 @@ func (h *harness) awaitHost(stage, reason string) {
 }
 
 func TestFullIdleSupervisorIsReleasedAndWokenForARise(t *testing.T) {
-	const cores, low, high = 0.6, 10, 280
+	const cores, low, high = 0.75, 10, 320
 	dir, second := t.TempDir(), lab.Host(1)
 	in := func(name string) string { return filepath.Join(dir, name) }
 	write := func(name, content string) { require.NoError(t, os.WriteFile(in(name), []byte(content), 0o755)) }
