@@ -49,12 +49,9 @@ func newProposal[Change scheduler.Rearrangement | scheduler.Size](policy string,
 }
 
 func proposeMove(policy string, s *scheduler.Snapshot, t *scheduler.Topology, change *scheduler.Rearrangement, at time.Time) proposal {
-	p, hosts := newProposal(policy, t, *change, at), slices.Clone(change.To)
-	for i := range hosts {
-		hosts[i].Port = 0
-	}
+	p := newProposal(policy, t, *change, at)
 	p.view.Restarts = len(change.From)
-	p.view.Change = fmt.Sprintf("Place the executors of %s anew, on %s.", some(api.Addresses(s, change.From)), some(api.Addresses(s, hosts)))
+	p.view.Change = fmt.Sprintf("Place the executors of %s anew, on %s.", some(api.Addresses(s, change.From)), some(api.Hosts(s, change.To)))
 	return p
 }
 

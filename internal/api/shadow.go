@@ -19,11 +19,13 @@ type Comparison struct {
 	Time     time.Time `json:"time"`
 	Ours     Layout    `json:"ours"`
 	Theirs   Layout    `json:"theirs"`
+	// Crowded means that other topologies changed in that round. The two predicted rates then reckon with different neighbours.
+	Crowded bool `json:"crowded,omitempty"`
 }
 
 // Layout is all of a topology's workers after a round.
 type Layout struct {
-	// Workers has the first hundred, by host.
+	// Workers has the first hundred.
 	Workers     []CountedWorker `json:"workers,omitempty"`
 	WorkerCount int             `json:"worker_count"`
 	HostCount   int             `json:"host_count"`

@@ -2,6 +2,7 @@ package api
 
 import (
 	"cmp"
+	"maps"
 	"net"
 	"slices"
 	"strconv"
@@ -38,6 +39,11 @@ func hostsOf(s *scheduler.Snapshot, workers []scheduler.Worker) map[string]strin
 		}
 	}
 	return hosts
+}
+
+// Hosts lists those of the workers, each once.
+func Hosts(s *scheduler.Snapshot, workers []scheduler.Worker) []string {
+	return slices.Compact(slices.Sorted(maps.Values(hostsOf(s, workers))))
 }
 
 // Addresses names each of the workers as HOST:PORT or, while it has no port yet, by its host.

@@ -39,7 +39,7 @@ func (s Steady) Advance(t *scheduler.Topology, w scheduler.Worker, last *exchang
 		component := &t.Components[c]
 		each, here := s.Rate/float64(len(component.Executors)), 0.0
 		for _, e := range w.Executors {
-			if e.FirstTask < component.Executors[0].FirstTask || e.FirstTask > component.Executors[len(component.Executors)-1].LastTask {
+			if own := component.Executors; len(own) == 0 || e.FirstTask < own[0].FirstTask || e.FirstTask > own[len(own)-1].LastTask {
 				continue
 			}
 			var counts exchange.ExecutorCounts

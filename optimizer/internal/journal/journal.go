@@ -70,7 +70,7 @@ func (j *Journal) Record(round Round) (entries []api.Entry) {
 		notes[note.Topology] = append(notes[note.Topology], event{view: view})
 	}
 	events := make(map[string][]event, len(round.Snapshot.Topologies))
-	changed := false
+	var added []event
 	for i := range round.Snapshot.Topologies {
 		t := &round.Snapshot.Topologies[i]
 		history := j.events[t.ID]
@@ -84,12 +84,17 @@ func (j *Journal) Record(round Round) (entries []api.Entry) {
 		}
 		if e, ok := round.eventFor(i); ok && !repeats(history, e) {
 			e.entry = round.entryFor(i, e.view, j.hosts)
-			history, entries, changed = append(history, e), append(entries, e.entry), true
+			history, entries, added = append(history, e), append(entries, e.entry), append(added, e)
 		}
 		events[t.ID] = latest(history, eventsPerTopology)
 	}
 	j.last, j.events = &round, events
-	if changed {
+	for _, e := range added {
+		if e.shadow != nil {
+			e.shadow.crowded = len(added) > 1
+		}
+	}
+	if added != nil {
 		j.changing = latest(append(j.changing, &round), changingRoundsKept)
 	}
 	return entries

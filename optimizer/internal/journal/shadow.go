@@ -13,6 +13,7 @@ type shadowed struct {
 	// staying holds the live workers that our plan leaves alone.
 	staying      []scheduler.Worker
 	ours, theirs *scheduler.Prediction
+	crowded      bool
 }
 
 func shadowOf(t *scheduler.Topology, d *scheduler.Decision) *shadowed {
@@ -55,7 +56,7 @@ func (j *Journal) Shadow() (view api.Shadow) {
 		t := &r.Snapshot.Topologies[i]
 		if e, ok := latest[t.ID]; ok {
 			view.Comparisons = append(view.Comparisons, api.Comparison{
-				Topology: t.Name, Time: e.view.Time,
+				Topology: t.Name, Time: e.view.Time, Crowded: e.shadow.crowded,
 				Ours:   layout(r.Snapshot, t, slices.Concat(e.shadow.staying, e.start), e.shadow.ours),
 				Theirs: layout(r.Snapshot, t, e.theirs, e.shadow.theirs),
 			})
@@ -67,16 +68,13 @@ func (j *Journal) Shadow() (view api.Shadow) {
 
 func layout(s *scheduler.Snapshot, t *scheduler.Topology, workers []scheduler.Worker, p *scheduler.Prediction) api.Layout {
 	const mostShown = 100
-	l, hosts := api.Layout{WorkerCount: len(workers), Prediction: p}, map[string]bool{}
-	for i, w := range api.DescribeWorkers(s, t, workers) {
-		if hosts[w.Host] = true; i < mostShown {
-			counted := api.CountedWorker{Address: w.Address(), Executors: map[string]int{}}
-			for id, executors := range w.Executors {
-				counted.Executors[id] = len(executors)
-			}
-			l.Workers = append(l.Workers, counted)
+	l := api.Layout{WorkerCount: len(workers), HostCount: len(api.Hosts(s, workers)), Prediction: p}
+	for _, w := range api.DescribeWorkers(s, t, workers[:min(mostShown, len(workers))]) {
+		counted := api.CountedWorker{Address: w.Address(), Executors: map[string]int{}}
+		for id, executors := range w.Executors {
+			counted.Executors[id] = len(executors)
 		}
+		l.Workers = append(l.Workers, counted)
 	}
-	l.HostCount = len(hosts)
 	return l
 }

@@ -4,6 +4,8 @@ import { svg } from "./dom.js";
 import { clipped, count, percent, rate } from "./format.js";
 
 const boxWidth = 172, boxHeight = 70, gapAcross = 124, gapDown = 26, margin = 14;
+// Short columns are centred on what shows before any scrolling. A wide graph shrinks, as long as it can be read.
+const rowsInSight = 5, leastScale = 0.68;
 
 /** Puts each component one column after the last that feeds it. An edge that closes a loop does not count. @param {Api["Graph"]} graph */
 function columnsOf(graph) {
@@ -36,7 +38,8 @@ function layOut(graph) {
   const pull = (c) => (feeders.get(c.id) ?? []).reduce((sum, id, _, all) => sum + (places.get(id)?.y ?? 0) / all.length, 0);
   columns.forEach((column, across) => {
     column.toSorted((a, b) => pull(a) - pull(b)).forEach((c, down) => {
-      places.set(c.id, { x: margin + across * (boxWidth + gapAcross), y: margin + (down + (rows - column.length) / 2) * (boxHeight + gapDown) });
+      const row = down + Math.max(0, Math.min(rows, rowsInSight) - column.length) / 2;
+      places.set(c.id, { x: margin + across * (boxWidth + gapAcross), y: margin + row * (boxHeight + gapDown) });
     });
   });
   return { places, width: 2 * margin + columns.length * (boxWidth + gapAcross) - gapAcross, height: 2 * margin + rows * (boxHeight + gapDown) - gapDown };
@@ -70,7 +73,9 @@ export function drawGraph(graph) {
     ...route(places.get(edge.from) ?? nowhere, places.get(edge.to) ?? nowhere, () => (bottom += laneHeight) - laneHeight / 2 - 4),
   }));
   const description = `The topology's graph. The tables below have its ${count(places.size, "component")} and ${count(edges.length, "edge")}.`;
-  return svg("svg", { class: "graph", width: width + 20, height: bottom, role: "img", "aria-label": description },
+  const whole = width + 20, scale = Math.max(leastScale, Math.min(1, (Math.min(innerWidth, 1280) - 92) / whole));
+  const frame = { width: scale * whole, height: scale * bottom, viewBox: `0 0 ${whole} ${bottom}` };
+  return svg("svg", { class: "graph", ...frame, role: "img", "aria-label": description },
     routed.map(({ edge, d, remote, thickness }) => [
       svg("path", { class: remote === undefined ? "edge" : "edge local", d, "stroke-width": thickness }),
       !!remote && svg("path", { class: "edge remote", d, "stroke-width": Math.max(1, remote * thickness) }),

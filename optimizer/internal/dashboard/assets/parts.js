@@ -23,7 +23,7 @@ export const tile = (label, value, detail = "") => h("div", { class: "tile" }, h
 export const tiles = (...content) => h("dl", { class: "tiles" }, content);
 
 /** Reasons have commands in backticks. @param {string} text */
-const withCode = (text) => text.split(/`([^`]+)`/).map((part, i) => (i % 2 ? h("code", {}, part) : part));
+export const withCode = (text) => text.split(/`([^`]+)`/).map((part, i) => (i % 2 ? h("code", {}, part) : part));
 
 /** @param {string[] | null | undefined} reasons */
 export const reasonList = (reasons) => h("ul", { class: "reasons" }, reasons?.map((reason) => h("li", {}, withCode(reason))));

@@ -1,11 +1,11 @@
 import * as api from "../api.js";
 import { byId, h, update } from "../dom.js";
 import { count, moment, percent } from "../format.js";
-import { badge, card, note, paged, reasonList, table, topologyLink } from "../parts.js";
+import { badge, card, note, paged, reasonList, table, topologyLink, withCode } from "../parts.js";
 import { outcomeBadge } from "./history.js";
 
-/** @param {Api["Proposal"][]} proposals */
-export const waiting = (proposals) => proposals.filter((p) => !p.dismissed_until);
+/** Those that can be approved come first. @param {Api["Proposal"][]} proposals */
+export const waiting = (proposals) => proposals.filter((p) => !p.dismissed_until).toSorted((a, b) => Number(!!a.obstacle) - Number(!!b.obstacle));
 
 /** @param {Api["Proposal"]} p */
 const cost = (p) => (p.restarts === 0 ? "No worker restarts."
@@ -22,7 +22,7 @@ export const proposalCards = (proposals) => proposals.map((p) =>
       h("h3", {}, p.topology ? topologyLink(p.topology) : "Hosts", " ", badge(p.policy, "plain"), " ", !!p.gain && badge(`+${percent(p.gain)}`, "good")),
       terms(p),
       h("details", {}, h("summary", {}, "Why"), reasonList(p.reasons)),
-      note(p.dismissed_until && `Dismissed until ${moment(p.dismissed_until)}. `, p.obstacle)),
+      note(p.dismissed_until && `Dismissed until ${moment(p.dismissed_until)}. `, withCode(p.obstacle ?? ""))),
     h("div", { class: "row" },
       h("button", { type: "button", class: "primary", "data-do": "approve", "data-id": p.id, disabled: !!p.obstacle }, "Approve"),
       !p.dismissed_until && h("button", { type: "button", "data-do": "dismiss", "data-id": p.id }, "Dismiss"))));

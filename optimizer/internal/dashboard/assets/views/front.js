@@ -1,12 +1,12 @@
 import { chart, path } from "../chart.js";
 import { h, svg } from "../dom.js";
 import { count, executorCounts, figure, rate } from "../format.js";
-import { card, note, reasonList, table } from "../parts.js";
+import { card, note, reasonList, table, withCode } from "../parts.js";
 
 /** @param {Api["Front"]} front */
 export function frontCard({ sizes = [], present, notes, pending }) {
   const title = "Pareto front";
-  if (sizes.length === 0) return card(title, note(notes?.join(" ") ?? (pending ? "It is being worked out." : "There is none.")));
+  if (sizes.length === 0) return card(title, note(withCode(notes?.join(" ") ?? (pending ? "It is being worked out." : "There is none."))));
   const all = present ? [...sizes, present] : sizes;
   return card(title,
     chart(`${count(sizes.length, "size")} that no other beats in both rate and cost. The table below has them.`,

@@ -18,14 +18,17 @@ function remoteTile({ edges = [], topology: { prediction } }) {
   return tile("Remote traffic", percent(remote / all), "leaves its worker, as measured");
 }
 
+/** @param {Api["Vertex"][]} components */
+const busiestFirst = (components) => components.toSorted((a, b) => (b.busy ?? 0) - (a.busy ?? 0));
+
 /** @param {Api["Graph"]} graph */
 const graphCard = (graph) => card("Graph",
   h("div", { class: "scrolls tall", tabindex: 0, role: "group", "aria-label": "Graph" }, drawGraph(graph)),
   graph.edges?.some((edge) => edge.remote_rate !== undefined)
     ? note(h("i", { class: "key local" }), "within a worker", h("i", { class: "key remote" }), "between workers")
-    : note("With the metrics plugin, each edge shows how much of it leaves its worker."),
-  h("details", {}, h("summary", {}, "As tables"),
-    table(["Component", "Kind", "#Executors", "#Rate", "#Latency", "Busiest executor"], (graph.components ?? []).map((c) => ({
+    : note("An edge shows how much of it leaves its worker once the metrics plugin has measured that."),
+  h("details", {}, h("summary", {}, `As tables: ${count(graph.components?.length ?? 0, "component")}, the busiest first`),
+    table(["Component", "Kind", "#Executors", "#Rate", "#Latency", "Busiest executor"], busiestFirst(graph.components ?? []).map((c) => ({
       key: c.id, cells: [c.id, c.kind, c.executors, rate(c.rate), c.latency_millis === undefined ? unknown : `${figure(c.latency_millis)} ms`, gauge(c.busy)],
     }))),
     table(["From", "To", "Grouping", "#Rate", "#Remote"], (graph.edges ?? []).map((e) => ({
