@@ -27,8 +27,9 @@ func TestFullDashboardShowsTheClusterAndCarriesOutApprovedAdvice(t *testing.T) {
 	h.awaitRounds(1)
 	h.cli("drain", lab.Host(2), "--apply")
 	h.submitWorkload(lab.Submission{
-		Name: "orders", Workload: "Blocking", Rate: 150, BlockMillis: map[string]int{"a": 1, "b": 10, "c": 2}, Tasks: map[string]int{"a": 4, "b": 8, "c": 4},
-		Conf: drainsFast(lab.Set(lab.Set(nil, "topology.workers", 2), "topology.stormvane.distribution", "spread")),
+		Name: "orders", Workload: "Blocking", Rate: 150, BlockMillis: map[string]int{"a": 1, "b": 10, "c": 2},
+		Tasks: map[string]int{"a": 4, "b": 8, "c": 4},
+		Conf:  drainsFast(lab.Set(lab.Set(nil, "topology.workers", 2), "topology.stormvane.distribution", "spread")),
 	})
 	h.submitWorkload(lab.Submission{Name: "markup", Workload: "Markup", Rate: 20})
 
@@ -45,7 +46,8 @@ func TestFullDashboardShowsTheClusterAndCarriesOutApprovedAdvice(t *testing.T) {
 
 	t.Log("each view, which fills by itself")
 	p.view("overview", `Supervisors\s+3\s+3 of 6 slots`, `1 drained`, `orders\s+saturated\s+2\s+6\s+\d\d[.\d]*/s`, "Resize it: ")
-	p.view("topology?name=orders", `Bottleneck`, `\d+% remote`, `leaves its worker, as measured`, `forecast by`, `the best sizes`, `b has too few executors`)
+	p.view("topology?name=orders", `Bottleneck`, `\d+% remote`, `leaves its worker, as measured`, `forecast by`,
+		`the best sizes`, `b has too few executors`)
 	p.view("nodes", lab.Host(2)+`\s[^\n]*\s*drained`, `orders 1 worker`, `\d+%`)
 	// The driver types the slash as well, where a keyboard only moves the focus with it.
 	p.press("/\b" + lab.Host(2))

@@ -131,6 +131,7 @@ func (o *Optimizer) dismiss(id string) (api.Proposal, error) {
 	p.view.DismissedUntil = since.Add(lasts).Truncate(time.Second)
 	o.orders.mutex.Lock()
 	defer o.orders.mutex.Unlock()
-	o.orders.ask(dismissalChange{record.Dismissal{Policy: p.view.Policy, Topology: p.view.Topology, Since: since, Until: p.view.DismissedUntil}}, guards.Now)
+	dismissal := record.Dismissal{Policy: p.view.Policy, Topology: p.view.Topology, Since: since, Until: p.view.DismissedUntil}
+	o.orders.ask(dismissalChange{dismissal}, guards.Now)
 	return p.view, nil
 }

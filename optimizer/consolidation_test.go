@@ -262,7 +262,8 @@ func TestLeavingActWakesEveryHost(t *testing.T) {
 func TestAnySteadyLoadComesToRestWithoutOverload(t *testing.T) {
 	rapid.Check(t, func(r *rapid.T) {
 		workers := rapid.IntRange(2, 6).Draw(r, "workers")
-		s := newSim(t, burner("t", workers), 0, consolidating(3, conf{"stormvane.consolidate.spare.nodes": fmt.Sprint(rapid.IntRange(0, 1).Draw(r, "spare"))}),
+		spare := conf{"stormvane.consolidate.spare.nodes": fmt.Sprint(rapid.IntRange(0, 1).Draw(r, "spare"))}
+		s := newSim(t, burner("t", workers), 0, consolidating(3, spare),
 			func(c *world.Config) { c.Step, c.LoadNoise, c.MeasurementNoise = 2*time.Minute, 0.02, 0.02 })
 		for range 2 {
 			s.SetRate(rapid.Float64Range(10, 1500).Draw(r, "rate"))

@@ -38,7 +38,8 @@ func newSpace(c *calculator, q *Question) (*space, error) {
 		if c.running && (!q.BeyondTasks || component.Kind == scheduler.Spout) {
 			most = min(most, component.Tasks())
 		}
-		if component.Kind == scheduler.Bolt && !slices.ContainsFunc(component.Inputs, func(in scheduler.Input) bool { return in.Grouping != scheduler.Global }) {
+		spreads := func(in scheduler.Input) bool { return in.Grouping != scheduler.Global }
+		if component.Kind == scheduler.Bolt && !slices.ContainsFunc(component.Inputs, spreads) {
 			most = 1
 		}
 		r := pareto.Range{Min: 1, Max: min(most, cmp.Or(c.mostTasks, most))}

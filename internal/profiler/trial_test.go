@@ -53,7 +53,8 @@ func TestTrialThatFailsSaysWhyAndIsKilled(t *testing.T) {
 			Measurement: api.Measurement{Observation: &scheduler.Observation{}, Unready: "its load is too light to say"},
 		},
 	} {
-		p := Profiler{Nimbus: c, Optimizer: watcher{c}, Pace: Pace{Readings: 1, Patience: time.Millisecond, Poll: time.Microsecond}, Progress: func(string) {}}
+		pace := Pace{Readings: 1, Patience: time.Millisecond, Poll: time.Microsecond}
+		p := Profiler{Nimbus: c, Optimizer: watcher{c}, Pace: pace, Progress: func(string) {}}
 		_, err := p.try(t.Context(), Point{1, 1, 1})
 		require.ErrorContains(t, err, fault)
 		assert.Empty(t, c.running)

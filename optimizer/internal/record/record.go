@@ -96,7 +96,8 @@ func (r *Record) Encode() string {
 	if r.Strategy.Name != "" || len(r.Scalings) > 0 || slices.ContainsFunc(r.Changes, func(a Action) bool { return a.Resize != nil }) {
 		written.Version = 2
 	}
-	if len(r.Hosts)+len(r.Restarts)+len(r.Dismissals) > 0 || slices.ContainsFunc(r.Changes, func(a Action) bool { return a.Consolidation || a.Approved }) {
+	if len(r.Hosts)+len(r.Restarts)+len(r.Dismissals) > 0 ||
+		slices.ContainsFunc(r.Changes, func(a Action) bool { return a.Consolidation || a.Approved }) {
 		written.Version = 3
 	}
 	content, _ := json.Marshal(written) // Its times come from a clock or from JSON, so they can be written.

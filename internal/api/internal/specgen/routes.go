@@ -52,7 +52,8 @@ var routes = []route{
 	replying[api.Plugins]("GET /api/v1/plugins", "plugins", "Reads the plugin folder, and gives what `plugin list --json` prints."),
 	replying[api.History]("GET /api/v1/history", "history", "What `history --json` prints.",
 		asked("topology", "string", "A name or an id."), asked("host", "string", "One that a worker left or came to."),
-		asked("since", "string", "A time in RFC 3339."), asked("until", "string", "Likewise."), asked("limit", "integer", "From 1 to 10000; 100 if absent.")),
+		asked("since", "string", "A time in RFC 3339."), asked("until", "string", "Likewise."),
+		asked("limit", "integer", "From 1 to 10000; 100 if absent.")),
 	replying[SnapshotFile]("GET /api/v1/snapshot", "snapshot", "What `snapshot` saves.", asked("round", "integer", "The latest if absent or 0.")),
 
 	replying[api.Explanation]("GET "+topology, "explain", "What `explain --json` prints."),
@@ -60,7 +61,8 @@ var routes = []route{
 	replying[api.Front]("GET "+topology+"/front", "front", "Its Pareto front. Ask again while that is pending."),
 	replying[api.Measurement]("GET "+topology+"/measurement", "measurement", "Its costs in the latest interval, for `profile`."),
 	taking[api.ScaleRequest](replying[api.Scale]("POST "+topology+"/scale", "scale", "Sets its goal or, without apply, shows what would follow.")),
-	taking[api.ReplaceRequest](replying[api.Replacement]("POST "+topology+"/replace", "replace", "Has a copy take over or, without apply, checks that.")),
+	taking[api.ReplaceRequest](replying[api.Replacement]("POST "+topology+"/replace", "replace",
+		"Has a copy take over or, without apply, checks that.")),
 
 	replying[api.Proposals]("GET /api/v1/advice", "advice", "The advice that waits for the admin."),
 	replying[api.Action]("POST /api/v1/advice/{id}/approve", "approve", "Orders that one change. Advice that has changed since is not found."),

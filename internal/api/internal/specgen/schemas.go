@@ -2,6 +2,7 @@ package main
 
 import (
 	"encoding"
+	"encoding/json"
 	"go/ast"
 	"go/parser"
 	"go/token"
@@ -28,9 +29,9 @@ type types []string
 
 func (t types) MarshalJSON() ([]byte, error) {
 	if len(t) == 1 {
-		return []byte(`"` + t[0] + `"`), nil
+		return json.Marshal(t[0])
 	}
-	return []byte(`["` + strings.Join(t, `","`) + `"]`), nil
+	return json.Marshal([]string(t))
 }
 
 func typed(kind string) *schema { return &schema{Type: types{kind}} }
