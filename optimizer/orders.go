@@ -89,7 +89,7 @@ func (o *orders) enter(round actions.Round, request *exchange.Request) (result e
 	if !o.lastRound.IsZero() {
 		// One long gap is a Nimbus that was frozen, and is the likelier to have lost the lead.
 		gap := now.Sub(o.lastRound)
-		o.lease, o.gap = min(max(leasePeriods*min(gap, cmp.Or(o.gap, gap)), shortestLease), longestLease), gap
+		o.lease, o.gap = min(max(leasePeriods*min(gap, o.gap), shortestLease), longestLease), gap
 	}
 	o.lastRound, o.leader = now, ""
 	o.steadiness.Mark(s.Supervisors, now)

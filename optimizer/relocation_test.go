@@ -205,7 +205,7 @@ func TestDeposedOptimizerDoesNothingMore(t *testing.T) {
 
 func TestOneLongGapDoesNotLengthenTheLease(t *testing.T) {
 	n := newNimbus(t, 3)
-	n.steps(2)
+	n.step()
 	for _, want := range []int{http.StatusConflict, http.StatusOK} {
 		n.now = n.now.Add(time.Minute)
 		n.step()
