@@ -9,6 +9,7 @@
   <modules>
     <module>scheduler</module>
     <module>metrics</module>
+    <module>runtime</module>
   </modules>
 
   <properties>
@@ -16,6 +17,7 @@
     <revision>dev</revision>
     <!-- Released jars are compiled against the oldest Storm that they serve. Tests pass another version. -->
     <storm.version>2.6.0</storm.version>
+    <checkstyle.examples>src/examples</checkstyle.examples>
     <maven.compiler.release>11</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <project.build.outputTimestamp>2026-01-01T00:00:00Z</project.build.outputTimestamp>
@@ -88,6 +90,7 @@
           <configuration>
             <configLocation>${checkstyle.rules}</configLocation>
             <sourceDirectories>
+              <sourceDirectory>${checkstyle.examples}</sourceDirectory>
               <sourceDirectory>src/main/java</sourceDirectory>
               <sourceDirectory>src/test/java</sourceDirectory>
             </sourceDirectories>

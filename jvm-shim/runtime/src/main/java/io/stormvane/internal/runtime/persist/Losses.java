@@ -1,0 +1,36 @@
+package io.stormvane.internal.runtime.persist;
+
+import io.stormvane.internal.runtime.Figure;
+import io.stormvane.internal.runtime.Trouble;
+import java.util.concurrent.atomic.AtomicLong;
+import org.apache.storm.task.IErrorReporter;
+import org.apache.storm.task.TopologyContext;
+import org.slf4j.LoggerFactory;
+
+/** Makes known the results that will not reach the store, though no tuple is left to fail for them. */
+final class Losses {
+    private final AtomicLong lost;
+    private final AtomicLong alarms;
+    private final Trouble trouble;
+
+    Losses(TopologyContext context, IErrorReporter reporter) {
+        lost = Figure.LOST.counter(context);
+        alarms = Figure.LOSS_ALARMS.counter(context);
+        trouble = new Trouble(reporter);
+    }
+
+    void count(long results, String why) {
+        lost.addAndGet(results);
+        say(results + " results are lost, because " + why);
+    }
+
+    void suspect(String why) {
+        alarms.incrementAndGet();
+        say("results may be lost, because " + why);
+    }
+
+    private void say(String text) {
+        LoggerFactory.getLogger(Losses.class).error("Stormvane: {}", text);
+        trouble.report(text, null);
+    }
+}

@@ -1,0 +1,158 @@
+package io.stormvane.internal.runtime.persist;
+
+import io.stormvane.internal.runtime.BoltWrapper;
+import io.stormvane.internal.runtime.Figure;
+import io.stormvane.internal.runtime.Mailbox;
+import io.stormvane.internal.runtime.Trouble;
+import io.stormvane.runtime.RejectedException;
+import io.stormvane.runtime.Store;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicLong;
+import org.apache.storm.task.OutputCollector;
+import org.apache.storm.task.TopologyContext;
+import org.apache.storm.topology.IRichBolt;
+import org.apache.storm.topology.OutputFieldsGetter;
+import org.apache.storm.tuple.Tuple;
+
+/** Queues what a bolt emits, and acks its inputs, on the executor's thread, as their results become safe. */
+public final class PersistingBolt extends BoltWrapper {
+    private static final long serialVersionUID = 1L;
+    private static final long WAIT_MILLIS = 10;
+
+    private final Store store;
+    private final String stream;
+    private final QueueSettings queue;
+    private final JournalSettings journalSettings;
+    private transient Backlog backlog;
+    private transient Holds holds;
+    private transient Queue<Runnable> chores;
+    /** Null outside Storm, where chores are done by whichever thread has them. */
+    private transient Mailbox mailbox;
+    private transient Flusher flusher;
+    private transient Journal journal;
+    private transient Losses losses;
+    private transient Trouble rejections;
+    private transient AtomicLong waitedNanos;
+
+    /** The journal's settings are null for a queue that is only in the process. */
+    public PersistingBolt(IRichBolt inner, Store store, String stream, QueueSettings queue, JournalSettings journalSettings) {
+        super(inner);
+        OutputFieldsGetter declared = new OutputFieldsGetter();
+        inner.declareOutputFields(declared);
+        if (!declared.getFieldsDeclaration().containsKey(stream) || declared.getFieldsDeclaration().get(stream).is_direct()) {
+            throw new IllegalArgumentException("the bolt has no stream \"" + stream + "\" to store, or that is direct. It declares "
+                + declared.getFieldsDeclaration().keySet());
+        }
+        this.store = store;
+        this.stream = stream;
+        this.queue = queue;
+        this.journalSettings = journalSettings;
+    }
+
+    @Override
+    public void prepare(Map<String, Object> conf, TopologyContext context, OutputCollector collector) {
+        backlog = new Backlog(queue);
+        holds = new Holds(collector);
+        chores = new ConcurrentLinkedQueue<>();
+        mailbox = Mailbox.behind(collector, context).orElse(null);
+        losses = new Losses(context, collector);
+        rejections = new Trouble(collector);
+        waitedNanos = new AtomicLong();
+        Figure.UNSTORED.show(context, backlog::size);
+        Figure.STORE_WAIT_MS.show(context, () -> waitedNanos.get() / 1_000_000);
+        flusher = new Flusher(backlog, store, this::concluded, new Trouble(collector), Figure.STORE_FAILURES.counter(context));
+        flusher.start();
+        if (journalSettings != null) {
+            journal = new Journal(journalSettings, conf, context, backlog, losses, new Trouble(collector), kept -> concluded(kept, null));
+            journal.start();
+        }
+        inner.prepare(conf, context, new OutputCollector(new Tap(collector)));
+    }
+
+    /** It stands behind a plain collector, so that it sees every overload of emit. */
+    private final class Tap extends OutputCollector {
+        Tap(OutputCollector collector) {
+            super(collector);
+        }
+
+        @Override
+        public List<Integer> emit(String id, Collection<Tuple> anchors, List<Object> values) {
+            if (id.equals(stream)) {
+                enqueue(holds.hold(anchors, new ArrayList<>(values)));
+            }
+            return super.emit(id, anchors, values);
+        }
+
+        @Override
+        public void ack(Tuple input) {
+            holds.ack(input);
+        }
+
+        @Override
+        public void fail(Tuple input) {
+            holds.fail(input);
+        }
+    }
+
+    private void enqueue(Result result) {
+        try {
+            for (boolean taken = backlog.offer(result, 0); !taken; doChores()) {
+                long began = System.nanoTime();
+                taken = backlog.offer(result, WAIT_MILLIS);
+                waitedNanos.addAndGet(System.nanoTime() - began);
+            }
+        } catch (InterruptedException e) {
+            // Storm takes this cause for the end of the worker.
+            throw new IllegalStateException(e);
+        }
+    }
+
+    private void concluded(List<Result> results, RejectedException rejection) {
+        chores.add(() -> {
+            for (Result result : results) {
+                boolean awaited = holds.settle(result, rejection == null);
+                if (rejection != null && awaited) {
+                    rejections.report("the store rejects a result, so its tuple fails", rejection);
+                } else if (rejection != null) {
+                    losses.count(1, "the store rejects " + result.values + ", for which no tuple waits: " + rejection.getMessage());
+                }
+            }
+        });
+        if (mailbox == null) {
+            doChores();
+        } else {
+            mailbox.ring();
+        }
+    }
+
+    private void doChores() {
+        for (Runnable chore = chores.poll(); chore != null; chore = chores.poll()) {
+            chore.run();
+        }
+    }
+
+    @Override
+    public void execute(Tuple tuple) {
+        if (mailbox == null || !mailbox.answers(tuple)) {
+            inner.execute(tuple);
+        }
+        doChores();
+    }
+
+    @Override
+    public void cleanup() {
+        inner.cleanup();
+        if (flusher != null) {
+            flusher.stop(Duration.ofMillis(700));
+        }
+        if (journal != null) {
+            journal.stop(Duration.ofMillis(300));
+        }
+    }
+}

@@ -1,0 +1,18 @@
+package io.stormvane.internal.runtime.persist;
+
+import java.util.List;
+
+/** One tuple's values on their way to the store. */
+final class Result {
+    final List<Object> values;
+    final long bornNanos = System.nanoTime();
+    /** Its place in the queue. */
+    long number;
+    /** The inputs that wait for it. None do once it is safe. */
+    List<Holds.Hold> holds;
+
+    Result(List<Object> values, List<Holds.Hold> holds) {
+        this.values = values;
+        this.holds = holds;
+    }
+}

@@ -1,0 +1,2 @@
+/** Delayed persistence. */
+package io.stormvane.internal.runtime.persist;

@@ -1,0 +1,2 @@
+/** Stepwise backpressure. */
+package io.stormvane.internal.runtime.pressure;

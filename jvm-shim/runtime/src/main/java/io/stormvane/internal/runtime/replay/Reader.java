@@ -1,0 +1,161 @@
+package io.stormvane.internal.runtime.replay;
+
+import io.stormvane.internal.runtime.Helper;
+import io.stormvane.internal.runtime.Trouble;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Queue;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.PriorityBlockingQueue;
+import org.apache.kafka.clients.consumer.Consumer;
+import org.apache.kafka.clients.consumer.ConsumerRebalanceListener;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+
+/** Reads a window of the replay topic, as one of a consumer group that the tasks of every active topology with its name share. */
+final class Reader extends Helper implements ConsumerRebalanceListener {
+    /** Within so many records, one that is due overtakes those that are not. */
+    private static final int WINDOW = 2000;
+    private static final Duration POLL = Duration.ofMillis(100);
+
+    private final ReplaySettings settings;
+    private final Topics topics;
+    private final Trouble trouble;
+    private final Queue<Arrival> waiting = new PriorityBlockingQueue<>(16, Comparator.comparingLong(arrival -> arrival.dueMillis));
+    private final Map<TopicPartition, Lane> lanes = new HashMap<>();
+    private Map<TopicPartition, OffsetAndMetadata> committed = Map.of();
+    private Consumer<byte[], byte[]> consumer;
+    private volatile boolean active;
+    /** Spares the spout a lock on each call, as the queue is mostly empty. */
+    private volatile boolean mayHaveAny;
+
+    /** A record that was read. Its offset is committed once it is done. */
+    static final class Arrival {
+        final Letter letter;
+        private final long dueMillis;
+        private final Lane lane;
+        private final long offset;
+
+        Arrival(Letter letter, long dueMillis, Lane lane, long offset) {
+            this.letter = letter;
+            this.dueMillis = dueMillis;
+            this.lane = lane;
+            this.offset = offset;
+        }
+
+        void done() {
+            lane.end(offset);
+        }
+    }
+
+    Reader(ReplaySettings settings, Topics topics, Trouble trouble) {
+        super("replay-reader");
+        this.settings = settings;
+        this.topics = topics;
+        this.trouble = trouble;
+    }
+
+    /** An inactive spout leaves the group, so that its partitions go to the topology that replaces it. */
+    void setActive(boolean now) {
+        active = now;
+    }
+
+    /** Returns one that is due, or null. */
+    Arrival take() {
+        Arrival first = mayHaveAny ? waiting.peek() : null;
+        return first != null && first.dueMillis <= System.currentTimeMillis() && waiting.remove(first) && !first.lane.isRevoked()
+            ? first : null;
+    }
+
+    @Override
+    protected void step() throws ExecutionException, InterruptedException {
+        if (!active) {
+            finish();
+            Thread.sleep(POLL.toMillis());
+            return;
+        }
+        if (consumer == null) {
+            connect();
+        }
+        if (lanes.values().stream().mapToInt(Lane::open).sum() >= WINDOW) {
+            consumer.pause(consumer.assignment());
+        } else {
+            consumer.resume(consumer.paused());
+        }
+        for (ConsumerRecord<byte[], byte[]> record : consumer.poll(POLL)) {
+            Lane lane = lanes.computeIfAbsent(new TopicPartition(record.topic(), record.partition()), partition -> new Lane());
+            Letter letter = Letter.of(record);
+            lane.begin(record.offset());
+            // The writer's clock may have been far ahead.
+            long due = Math.min(letter.dueMillis, System.currentTimeMillis() + settings.longestDelayMillis);
+            waiting.add(new Arrival(letter, due, lane, record.offset()));
+        }
+        mayHaveAny = !waiting.isEmpty();
+        Map<TopicPartition, OffsetAndMetadata> offsets = offsets();
+        if (!offsets.equals(committed)) {
+            committed = offsets;
+            consumer.commitAsync(offsets, (sent, cause) -> committed = cause == null ? committed : Map.of());
+        }
+    }
+
+    private void connect() throws ExecutionException, InterruptedException {
+        topics.ensure();
+        // A dead worker's partitions wait for its session to end.
+        Map<String, String> preferred = Map.of("session.timeout.ms", "10000", "max.poll.records", "200", "fetch.max.bytes", "1048576");
+        Map<String, String> needed = Map.of("group.id", topics.replay, "enable.auto.commit", "false", "auto.offset.reset", "earliest");
+        consumer = new KafkaConsumer<>(settings.forClient(preferred, needed), new ByteArrayDeserializer(), new ByteArrayDeserializer());
+        consumer.subscribe(List.of(topics.replay), this);
+    }
+
+    private Map<TopicPartition, OffsetAndMetadata> offsets() {
+        Map<TopicPartition, OffsetAndMetadata> offsets = new HashMap<>();
+        lanes.forEach((partition, lane) -> offsets.put(partition, new OffsetAndMetadata(lane.committable())));
+        return offsets;
+    }
+
+    @Override
+    public void onPartitionsAssigned(Collection<TopicPartition> partitions) {
+        // A lane begins with its first record.
+    }
+
+    @Override
+    public void onPartitionsRevoked(Collection<TopicPartition> partitions) {
+        try {
+            consumer.commitSync(offsets(), Duration.ofSeconds(1));
+        } catch (KafkaException e) {
+            trouble.report("some tuples of " + topics.replay + " will be replayed twice", e);
+        }
+        onPartitionsLost(partitions);
+    }
+
+    @Override
+    public void onPartitionsLost(Collection<TopicPartition> partitions) {
+        partitions.stream().map(lanes::remove).filter(lane -> lane != null).forEach(Lane::revoke);
+        waiting.removeIf(arrival -> arrival.lane.isRevoked());
+    }
+
+    @Override
+    protected void failed(Exception cause) {
+        trouble.report("nothing is replayed, because " + topics.replay + " cannot be read", cause);
+    }
+
+    @Override
+    protected void finish() {
+        try {
+            if (consumer != null) {
+                consumer.close();
+            }
+        } finally {
+            consumer = null;
+            onPartitionsLost(List.copyOf(lanes.keySet()));
+        }
+    }
+}

@@ -1,0 +1,2 @@
+/** Stateless replay through Kafka. */
+package io.stormvane.internal.runtime.replay;
