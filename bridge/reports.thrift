@@ -14,6 +14,20 @@ exception Refusal {
   1: string message
 }
 
+/** The gauges of the runtime library's wrappers, summed over an executor's tasks. Unsent and unstored are of the moment. */
+struct Wrappers {
+  1: i64 throttledMillis
+  2: i64 loadedMillis
+  3: i64 replayed
+  4: i64 deadLetters
+  5: i64 unsent
+  6: i64 unstored
+  7: i64 storeWaitMillis
+  8: i64 storeFailures
+  9: i64 lost
+  10: i64 lossAlarms
+}
+
 /** One thread. Tick tuples are not counted. */
 struct Executor {
   1: i32 firstTask
@@ -40,6 +54,7 @@ struct Executor {
   /** The partitions that a Kafka spout reads, and the records a second that lately arrived in them. */
   16: optional i64 partitions
   17: optional double inputRate
+  18: optional Wrappers wrappers
 }
 
 /** What the worker's executors of one component emitted on one stream. */

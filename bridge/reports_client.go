@@ -46,6 +46,7 @@ func wireReport(r *exchange.Report) *reportwire.Report {
 			Emitted: e.Emitted, Executed: e.Executed, Acked: e.Acked, Failed: e.Failed, Timed: e.Timed, TimedMillis: e.TimedMillis,
 			CpuNanos: e.CPUNanos, RunDelayNanos: e.RunDelayNanos, PendingMillis: e.PendingMillis, BackpressureMillis: e.BackpressureMillis,
 			QueueFill: e.QueueFill, Lag: e.Lag, WakeUps: e.WakeUps, Partitions: e.Partitions, InputRate: e.InputRate,
+			Wrappers: (*reportwire.Wrappers)(e.Runtime),
 		})
 	}
 	for _, s := range r.Streams {

@@ -21,6 +21,7 @@ func reportFrom(r *reportwire.Report) *exchange.Report {
 			Emitted:  e.Emitted, Executed: e.Executed, Acked: e.Acked, Failed: e.Failed, Timed: e.Timed, TimedMillis: e.TimedMillis,
 			CPUNanos: e.CpuNanos, RunDelayNanos: e.RunDelayNanos, PendingMillis: e.PendingMillis, BackpressureMillis: e.BackpressureMillis,
 			QueueFill: e.QueueFill, Lag: e.Lag, WakeUps: e.WakeUps, Partitions: e.Partitions, InputRate: e.InputRate,
+			Runtime: (*exchange.RuntimeCounts)(e.Wrappers),
 		}
 	}
 	for i, s := range r.Streams {

@@ -41,7 +41,7 @@ func NewDraft(ctx context.Context, graph, settings []byte, jarFile string) (*Dra
 // Bolts lists the ids of the user's.
 func (d *Draft) Bolts() []string { return slices.Sorted(maps.Keys(d.whole.graph.Bolts)) }
 
-// Classes has, by id, the class that does each component's work, inside any wrapper of Storm's.
+// Classes has, by id, the class that does each component's work, inside any wrapper of Storm's or ours.
 // For a shell component it is the command, and where there is none to be found, the id.
 func (d *Draft) Classes() map[string]string {
 	classes := map[string]string{}
@@ -60,7 +60,7 @@ func (d *Draft) Classes() map[string]string {
 
 var (
 	className = regexp.MustCompile(`^[\pL_$][\pL\pN_$.]*$`)
-	wrapper   = regexp.MustCompile(`^org\.apache\.storm\.topology\.(\w*BoltExecutor|CheckpointTupleForwarder)$`)
+	wrapper   = regexp.MustCompile(`^org\.apache\.storm\.topology\.(\w*BoltExecutor|CheckpointTupleForwarder)$|^io\.stormvane\.internal\.runtime\.`)
 )
 
 // serializedClass is that of the first object in Java's serialization which is neither a wrapper nor Java's own.

@@ -82,3 +82,8 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "{{ $labels.host }} uses over 90% of its CPU."
+      - alert: StormResultsLost
+        expr: stormvane_component_lost + stormvane_component_loss_alarms > 0
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.component }} of {{ $labels.topology }} has, or may have, lost results. Storm's UI has its errors."

@@ -56,6 +56,8 @@ type ComponentLoad struct {
 	Partitions int            `json:"partitions,omitempty"`
 	InputRate  *float64       `json:"input_rate,omitempty"`
 	Executors  []ExecutorLoad `json:"executors"`
+	// Runtime is absent unless the component is wrapped by the runtime library.
+	Runtime *RuntimeLoad `json:"runtime,omitempty"`
 }
 
 // ExecutorLoad is one thread.
@@ -166,6 +168,9 @@ func (o *Observation) waits(heldBack float64) bool {
 	const filled = 0.5
 	above := func(share *float64, limit float64) bool { return share != nil && *share >= limit }
 	for i := range o.Components {
+		if r := o.Components[i].Runtime; r != nil && r.Throttled >= heldBack {
+			return true
+		}
 		for _, e := range o.Components[i].Executors {
 			if above(e.AtPendingLimit, heldBack) || above(e.Backpressured, heldBack) || above(e.QueueFill, filled) {
 				return true

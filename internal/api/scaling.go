@@ -40,6 +40,7 @@ const (
 	PendingLimit    Cause = "pending limit"
 	FewPartitions   Cause = "partitions"
 	FullCluster     Cause = "full cluster"
+	Throttled       Cause = "throttled"
 )
 
 // Finding is a cause with its remedy.

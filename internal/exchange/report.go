@@ -36,6 +36,15 @@ type ExecutorCounts struct {
 	// Partitions counts those of its source that a spout reads, and InputRate is the records a second that arrive in them.
 	Partitions *int64
 	InputRate  *float64
+	// Runtime is nil without a wrapper of the runtime library.
+	Runtime *RuntimeCounts
+}
+
+// RuntimeCounts is the state of those. Unsent and Unstored are of the moment.
+type RuntimeCounts struct {
+	ThrottledMillis, LoadedMillis                              int64
+	Replayed, DeadLetters, Unsent                              int64
+	Unstored, StoreWaitMillis, StoreFailures, Lost, LossAlarms int64
 }
 
 // StreamCounts is what the worker's executors of a component emitted on one stream.

@@ -168,6 +168,533 @@ func (p *Refusal) Validate() error {
 	return nil
 }
 
+// The gauges of the runtime library's wrappers, summed over an executor's tasks. Unsent and unstored are of the moment.
+//
+// Attributes:
+//   - ThrottledMillis
+//   - LoadedMillis
+//   - Replayed
+//   - DeadLetters
+//   - Unsent
+//   - Unstored
+//   - StoreWaitMillis
+//   - StoreFailures
+//   - Lost
+//   - LossAlarms
+type Wrappers struct {
+	ThrottledMillis int64 `thrift:"throttledMillis,1" db:"throttledMillis" json:"throttledMillis"`
+	LoadedMillis    int64 `thrift:"loadedMillis,2" db:"loadedMillis" json:"loadedMillis"`
+	Replayed        int64 `thrift:"replayed,3" db:"replayed" json:"replayed"`
+	DeadLetters     int64 `thrift:"deadLetters,4" db:"deadLetters" json:"deadLetters"`
+	Unsent          int64 `thrift:"unsent,5" db:"unsent" json:"unsent"`
+	Unstored        int64 `thrift:"unstored,6" db:"unstored" json:"unstored"`
+	StoreWaitMillis int64 `thrift:"storeWaitMillis,7" db:"storeWaitMillis" json:"storeWaitMillis"`
+	StoreFailures   int64 `thrift:"storeFailures,8" db:"storeFailures" json:"storeFailures"`
+	Lost            int64 `thrift:"lost,9" db:"lost" json:"lost"`
+	LossAlarms      int64 `thrift:"lossAlarms,10" db:"lossAlarms" json:"lossAlarms"`
+}
+
+func NewWrappers() *Wrappers {
+	return &Wrappers{}
+}
+
+func (p *Wrappers) GetThrottledMillis() int64 {
+	return p.ThrottledMillis
+}
+
+func (p *Wrappers) GetLoadedMillis() int64 {
+	return p.LoadedMillis
+}
+
+func (p *Wrappers) GetReplayed() int64 {
+	return p.Replayed
+}
+
+func (p *Wrappers) GetDeadLetters() int64 {
+	return p.DeadLetters
+}
+
+func (p *Wrappers) GetUnsent() int64 {
+	return p.Unsent
+}
+
+func (p *Wrappers) GetUnstored() int64 {
+	return p.Unstored
+}
+
+func (p *Wrappers) GetStoreWaitMillis() int64 {
+	return p.StoreWaitMillis
+}
+
+func (p *Wrappers) GetStoreFailures() int64 {
+	return p.StoreFailures
+}
+
+func (p *Wrappers) GetLost() int64 {
+	return p.Lost
+}
+
+func (p *Wrappers) GetLossAlarms() int64 {
+	return p.LossAlarms
+}
+
+func (p *Wrappers) Read(ctx context.Context, iprot thrift.TProtocol) error {
+	if _, err := iprot.ReadStructBegin(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
+	}
+
+	for {
+		_, fieldTypeId, fieldId, err := iprot.ReadFieldBegin(ctx)
+		if err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T field %d read error: ", p, fieldId), err)
+		}
+		if fieldTypeId == thrift.STOP {
+			break
+		}
+		switch fieldId {
+		case 1:
+			if fieldTypeId == thrift.I64 {
+				if err := p.ReadField1(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 2:
+			if fieldTypeId == thrift.I64 {
+				if err := p.ReadField2(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 3:
+			if fieldTypeId == thrift.I64 {
+				if err := p.ReadField3(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 4:
+			if fieldTypeId == thrift.I64 {
+				if err := p.ReadField4(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 5:
+			if fieldTypeId == thrift.I64 {
+				if err := p.ReadField5(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 6:
+			if fieldTypeId == thrift.I64 {
+				if err := p.ReadField6(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 7:
+			if fieldTypeId == thrift.I64 {
+				if err := p.ReadField7(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 8:
+			if fieldTypeId == thrift.I64 {
+				if err := p.ReadField8(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 9:
+			if fieldTypeId == thrift.I64 {
+				if err := p.ReadField9(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 10:
+			if fieldTypeId == thrift.I64 {
+				if err := p.ReadField10(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		default:
+			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+				return err
+			}
+		}
+		if err := iprot.ReadFieldEnd(ctx); err != nil {
+			return err
+		}
+	}
+	if err := iprot.ReadStructEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read struct end error: ", p), err)
+	}
+	return nil
+}
+
+func (p *Wrappers) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadI64(ctx); err != nil {
+		return thrift.PrependError("error reading field 1: ", err)
+	} else {
+		p.ThrottledMillis = v
+	}
+	return nil
+}
+
+func (p *Wrappers) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadI64(ctx); err != nil {
+		return thrift.PrependError("error reading field 2: ", err)
+	} else {
+		p.LoadedMillis = v
+	}
+	return nil
+}
+
+func (p *Wrappers) ReadField3(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadI64(ctx); err != nil {
+		return thrift.PrependError("error reading field 3: ", err)
+	} else {
+		p.Replayed = v
+	}
+	return nil
+}
+
+func (p *Wrappers) ReadField4(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadI64(ctx); err != nil {
+		return thrift.PrependError("error reading field 4: ", err)
+	} else {
+		p.DeadLetters = v
+	}
+	return nil
+}
+
+func (p *Wrappers) ReadField5(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadI64(ctx); err != nil {
+		return thrift.PrependError("error reading field 5: ", err)
+	} else {
+		p.Unsent = v
+	}
+	return nil
+}
+
+func (p *Wrappers) ReadField6(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadI64(ctx); err != nil {
+		return thrift.PrependError("error reading field 6: ", err)
+	} else {
+		p.Unstored = v
+	}
+	return nil
+}
+
+func (p *Wrappers) ReadField7(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadI64(ctx); err != nil {
+		return thrift.PrependError("error reading field 7: ", err)
+	} else {
+		p.StoreWaitMillis = v
+	}
+	return nil
+}
+
+func (p *Wrappers) ReadField8(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadI64(ctx); err != nil {
+		return thrift.PrependError("error reading field 8: ", err)
+	} else {
+		p.StoreFailures = v
+	}
+	return nil
+}
+
+func (p *Wrappers) ReadField9(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadI64(ctx); err != nil {
+		return thrift.PrependError("error reading field 9: ", err)
+	} else {
+		p.Lost = v
+	}
+	return nil
+}
+
+func (p *Wrappers) ReadField10(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadI64(ctx); err != nil {
+		return thrift.PrependError("error reading field 10: ", err)
+	} else {
+		p.LossAlarms = v
+	}
+	return nil
+}
+
+func (p *Wrappers) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "Wrappers"); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
+	}
+	if p != nil {
+		if err := p.writeField1(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField2(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField3(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField4(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField5(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField6(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField7(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField8(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField9(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField10(ctx, oprot); err != nil {
+			return err
+		}
+	}
+	if err := oprot.WriteFieldStop(ctx); err != nil {
+		return thrift.PrependError("write field stop error: ", err)
+	}
+	if err := oprot.WriteStructEnd(ctx); err != nil {
+		return thrift.PrependError("write struct stop error: ", err)
+	}
+	return nil
+}
+
+func (p *Wrappers) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "throttledMillis", thrift.I64, 1); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:throttledMillis: ", p), err)
+	}
+	if err := oprot.WriteI64(ctx, int64(p.ThrottledMillis)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.throttledMillis (1) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 1:throttledMillis: ", p), err)
+	}
+	return err
+}
+
+func (p *Wrappers) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "loadedMillis", thrift.I64, 2); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 2:loadedMillis: ", p), err)
+	}
+	if err := oprot.WriteI64(ctx, int64(p.LoadedMillis)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.loadedMillis (2) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 2:loadedMillis: ", p), err)
+	}
+	return err
+}
+
+func (p *Wrappers) writeField3(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "replayed", thrift.I64, 3); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 3:replayed: ", p), err)
+	}
+	if err := oprot.WriteI64(ctx, int64(p.Replayed)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.replayed (3) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 3:replayed: ", p), err)
+	}
+	return err
+}
+
+func (p *Wrappers) writeField4(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "deadLetters", thrift.I64, 4); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 4:deadLetters: ", p), err)
+	}
+	if err := oprot.WriteI64(ctx, int64(p.DeadLetters)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.deadLetters (4) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 4:deadLetters: ", p), err)
+	}
+	return err
+}
+
+func (p *Wrappers) writeField5(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "unsent", thrift.I64, 5); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 5:unsent: ", p), err)
+	}
+	if err := oprot.WriteI64(ctx, int64(p.Unsent)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.unsent (5) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 5:unsent: ", p), err)
+	}
+	return err
+}
+
+func (p *Wrappers) writeField6(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "unstored", thrift.I64, 6); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 6:unstored: ", p), err)
+	}
+	if err := oprot.WriteI64(ctx, int64(p.Unstored)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.unstored (6) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 6:unstored: ", p), err)
+	}
+	return err
+}
+
+func (p *Wrappers) writeField7(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "storeWaitMillis", thrift.I64, 7); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 7:storeWaitMillis: ", p), err)
+	}
+	if err := oprot.WriteI64(ctx, int64(p.StoreWaitMillis)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.storeWaitMillis (7) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 7:storeWaitMillis: ", p), err)
+	}
+	return err
+}
+
+func (p *Wrappers) writeField8(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "storeFailures", thrift.I64, 8); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 8:storeFailures: ", p), err)
+	}
+	if err := oprot.WriteI64(ctx, int64(p.StoreFailures)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.storeFailures (8) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 8:storeFailures: ", p), err)
+	}
+	return err
+}
+
+func (p *Wrappers) writeField9(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "lost", thrift.I64, 9); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 9:lost: ", p), err)
+	}
+	if err := oprot.WriteI64(ctx, int64(p.Lost)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.lost (9) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 9:lost: ", p), err)
+	}
+	return err
+}
+
+func (p *Wrappers) writeField10(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "lossAlarms", thrift.I64, 10); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 10:lossAlarms: ", p), err)
+	}
+	if err := oprot.WriteI64(ctx, int64(p.LossAlarms)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.lossAlarms (10) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 10:lossAlarms: ", p), err)
+	}
+	return err
+}
+
+func (p *Wrappers) Equals(other *Wrappers) bool {
+	if p == other {
+		return true
+	} else if p == nil || other == nil {
+		return false
+	}
+	if p.ThrottledMillis != other.ThrottledMillis {
+		return false
+	}
+	if p.LoadedMillis != other.LoadedMillis {
+		return false
+	}
+	if p.Replayed != other.Replayed {
+		return false
+	}
+	if p.DeadLetters != other.DeadLetters {
+		return false
+	}
+	if p.Unsent != other.Unsent {
+		return false
+	}
+	if p.Unstored != other.Unstored {
+		return false
+	}
+	if p.StoreWaitMillis != other.StoreWaitMillis {
+		return false
+	}
+	if p.StoreFailures != other.StoreFailures {
+		return false
+	}
+	if p.Lost != other.Lost {
+		return false
+	}
+	if p.LossAlarms != other.LossAlarms {
+		return false
+	}
+	return true
+}
+
+func (p *Wrappers) String() string {
+	if p == nil {
+		return "<nil>"
+	}
+	return fmt.Sprintf("Wrappers(%+v)", *p)
+}
+
+func (p *Wrappers) LogValue() slog.Value {
+	if p == nil {
+		return slog.AnyValue(nil)
+	}
+	v := thrift.SlogTStructWrapper{
+		Type:  "*reportwire.Wrappers",
+		Value: p,
+	}
+	return slog.AnyValue(v)
+}
+
+var _ slog.LogValuer = (*Wrappers)(nil)
+
+func (p *Wrappers) Validate() error {
+	return nil
+}
+
 // One thread. Tick tuples are not counted.
 //
 // Attributes:
@@ -188,24 +715,26 @@ func (p *Refusal) Validate() error {
 //   - WakeUps: How often the thread was given a CPU, which for an idle one is each time that it polls.
 //   - Partitions: The partitions that a Kafka spout reads, and the records a second that lately arrived in them.
 //   - InputRate
+//   - Wrappers
 type Executor struct {
-	FirstTask          int32    `thrift:"firstTask,1" db:"firstTask" json:"firstTask"`
-	LastTask           int32    `thrift:"lastTask,2" db:"lastTask" json:"lastTask"`
-	Executed           int64    `thrift:"executed,3" db:"executed" json:"executed"`
-	Acked              int64    `thrift:"acked,4" db:"acked" json:"acked"`
-	Failed             int64    `thrift:"failed,5" db:"failed" json:"failed"`
-	Timed              int64    `thrift:"timed,6" db:"timed" json:"timed"`
-	TimedMillis        int64    `thrift:"timedMillis,7" db:"timedMillis" json:"timedMillis"`
-	CpuNanos           *int64   `thrift:"cpuNanos,8" db:"cpuNanos" json:"cpuNanos,omitempty"`
-	RunDelayNanos      *int64   `thrift:"runDelayNanos,9" db:"runDelayNanos" json:"runDelayNanos,omitempty"`
-	PendingMillis      *int64   `thrift:"pendingMillis,10" db:"pendingMillis" json:"pendingMillis,omitempty"`
-	BackpressureMillis *int64   `thrift:"backpressureMillis,11" db:"backpressureMillis" json:"backpressureMillis,omitempty"`
-	QueueFill          *float64 `thrift:"queueFill,12" db:"queueFill" json:"queueFill,omitempty"`
-	Lag                *int64   `thrift:"lag,13" db:"lag" json:"lag,omitempty"`
-	Emitted            int64    `thrift:"emitted,14" db:"emitted" json:"emitted"`
-	WakeUps            *int64   `thrift:"wakeUps,15" db:"wakeUps" json:"wakeUps,omitempty"`
-	Partitions         *int64   `thrift:"partitions,16" db:"partitions" json:"partitions,omitempty"`
-	InputRate          *float64 `thrift:"inputRate,17" db:"inputRate" json:"inputRate,omitempty"`
+	FirstTask          int32     `thrift:"firstTask,1" db:"firstTask" json:"firstTask"`
+	LastTask           int32     `thrift:"lastTask,2" db:"lastTask" json:"lastTask"`
+	Executed           int64     `thrift:"executed,3" db:"executed" json:"executed"`
+	Acked              int64     `thrift:"acked,4" db:"acked" json:"acked"`
+	Failed             int64     `thrift:"failed,5" db:"failed" json:"failed"`
+	Timed              int64     `thrift:"timed,6" db:"timed" json:"timed"`
+	TimedMillis        int64     `thrift:"timedMillis,7" db:"timedMillis" json:"timedMillis"`
+	CpuNanos           *int64    `thrift:"cpuNanos,8" db:"cpuNanos" json:"cpuNanos,omitempty"`
+	RunDelayNanos      *int64    `thrift:"runDelayNanos,9" db:"runDelayNanos" json:"runDelayNanos,omitempty"`
+	PendingMillis      *int64    `thrift:"pendingMillis,10" db:"pendingMillis" json:"pendingMillis,omitempty"`
+	BackpressureMillis *int64    `thrift:"backpressureMillis,11" db:"backpressureMillis" json:"backpressureMillis,omitempty"`
+	QueueFill          *float64  `thrift:"queueFill,12" db:"queueFill" json:"queueFill,omitempty"`
+	Lag                *int64    `thrift:"lag,13" db:"lag" json:"lag,omitempty"`
+	Emitted            int64     `thrift:"emitted,14" db:"emitted" json:"emitted"`
+	WakeUps            *int64    `thrift:"wakeUps,15" db:"wakeUps" json:"wakeUps,omitempty"`
+	Partitions         *int64    `thrift:"partitions,16" db:"partitions" json:"partitions,omitempty"`
+	InputRate          *float64  `thrift:"inputRate,17" db:"inputRate" json:"inputRate,omitempty"`
+	Wrappers           *Wrappers `thrift:"wrappers,18" db:"wrappers" json:"wrappers,omitempty"`
 }
 
 func NewExecutor() *Executor {
@@ -325,6 +854,15 @@ func (p *Executor) GetInputRate() float64 {
 	return *p.InputRate
 }
 
+var Executor_Wrappers_DEFAULT *Wrappers
+
+func (p *Executor) GetWrappers() *Wrappers {
+	if !p.IsSetWrappers() {
+		return Executor_Wrappers_DEFAULT
+	}
+	return p.Wrappers
+}
+
 func (p *Executor) IsSetCpuNanos() bool {
 	return p.CpuNanos != nil
 }
@@ -359,6 +897,10 @@ func (p *Executor) IsSetPartitions() bool {
 
 func (p *Executor) IsSetInputRate() bool {
 	return p.InputRate != nil
+}
+
+func (p *Executor) IsSetWrappers() bool {
+	return p.Wrappers != nil
 }
 
 func (p *Executor) Read(ctx context.Context, iprot thrift.TProtocol) error {
@@ -545,6 +1087,16 @@ func (p *Executor) Read(ctx context.Context, iprot thrift.TProtocol) error {
 					return err
 				}
 			}
+		case 18:
+			if fieldTypeId == thrift.STRUCT {
+				if err := p.ReadField18(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
 		default:
 			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
 				return err
@@ -713,6 +1265,14 @@ func (p *Executor) ReadField17(ctx context.Context, iprot thrift.TProtocol) erro
 	return nil
 }
 
+func (p *Executor) ReadField18(ctx context.Context, iprot thrift.TProtocol) error {
+	p.Wrappers = &Wrappers{}
+	if err := p.Wrappers.Read(ctx, iprot); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", p.Wrappers), err)
+	}
+	return nil
+}
+
 func (p *Executor) Write(ctx context.Context, oprot thrift.TProtocol) error {
 	if err := oprot.WriteStructBegin(ctx, "Executor"); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
@@ -767,6 +1327,9 @@ func (p *Executor) Write(ctx context.Context, oprot thrift.TProtocol) error {
 			return err
 		}
 		if err := p.writeField17(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField18(ctx, oprot); err != nil {
 			return err
 		}
 	}
@@ -1018,6 +1581,21 @@ func (p *Executor) writeField17(ctx context.Context, oprot thrift.TProtocol) (er
 	return err
 }
 
+func (p *Executor) writeField18(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetWrappers() {
+		if err := oprot.WriteFieldBegin(ctx, "wrappers", thrift.STRUCT, 18); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 18:wrappers: ", p), err)
+		}
+		if err := p.Wrappers.Write(ctx, oprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error writing struct: ", p.Wrappers), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 18:wrappers: ", p), err)
+		}
+	}
+	return err
+}
+
 func (p *Executor) Equals(other *Executor) bool {
 	if p == other {
 		return true
@@ -1119,6 +1697,9 @@ func (p *Executor) Equals(other *Executor) bool {
 		if (*p.InputRate) != (*other.InputRate) {
 			return false
 		}
+	}
+	if !p.Wrappers.Equals(other.Wrappers) {
+		return false
 	}
 	return true
 }

@@ -26,6 +26,9 @@ func (r *review) diagnose() {
 	for i := range r.loads {
 		l := &r.loads[i]
 		observed, now := r.Observation.Component(l.ID), len(l.Executors)
+		if r.diagnoseWrappers(l, observed) {
+			continue
+		}
 		if l.Kind == scheduler.Spout {
 			r.diagnoseSource(l, observed)
 			continue

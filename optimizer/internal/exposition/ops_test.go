@@ -33,7 +33,7 @@ func (eventful) Collect(into chan<- prometheus.Metric) {
 	s.cluster(&state.Status)
 	s.energy(&api.Energy{Nodes: []api.EnergyUse{{Source: api.ModelledEnergy}}})
 	s.topology(&api.Topology{Load: &api.Load{}, Restarts: map[string]int{"h": 1}, CrashLoops: []string{"h"}}, &scheduler.Observation{
-		Components: []scheduler.ComponentLoad{{Lag: one}}, Streams: []scheduler.StreamLoad{{RemoteRate: one}},
+		Components: []scheduler.ComponentLoad{{Lag: one, Runtime: &scheduler.RuntimeLoad{}}}, Streams: []scheduler.StreamLoad{{RemoteRate: one}},
 	})
 }
 

@@ -137,6 +137,18 @@ func (s *scrape) component(c *scheduler.ComponentLoad, l labels) {
 		s.gauge("component_capacity_mean", "The share of their time that executors spend executing.", c.MeanCapacity, l)
 		s.gauge("component_capacity_max", "That of the busiest executor. Sampling can take it above 1.", c.MaxCapacity, l)
 	}
+	if r := c.Runtime; r != nil {
+		s.gauge("component_throttled_max", "The largest share of time that stepwise backpressure holds an executor back.", r.Throttled, l)
+		s.gauge("component_loaded_max", "The largest share of time that an executor asks that of others.", r.Loaded, l)
+		s.counter("component_replayed_total", "Tuples emitted from the replay topic.", r.Replayed, l)
+		s.counter("component_dead_letters_total", "Tuples written to the dead-letter topic.", r.DeadLetters, l)
+		s.gauge("component_unsent", "Failed tuples that Kafka does not have yet.", float64(r.Unsent), l)
+		s.gauge("component_unstored", "Results that the store does not have yet.", float64(r.Unstored), l)
+		s.gauge("component_store_wait_max", "The largest share of time that an executor waits for room in that queue.", r.StoreWait, l)
+		s.gauge("component_store_failures_per_second", "Writes to the store that fail.", r.StoreFailRate, l)
+		s.gauge("component_lost", "Results known to be lost since its workers started.", float64(r.Lost), l)
+		s.gauge("component_loss_alarms", "Occasions since then on which some may have been.", float64(r.LossAlarms), l)
+	}
 	var cores, blocked, fill, pending, backpressured *float64
 	for _, e := range c.Executors {
 		if e.Cores != nil && cores != nil {

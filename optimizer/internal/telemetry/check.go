@@ -58,6 +58,10 @@ func check(r *exchange.Report) (lastTask int, err error) {
 		c.ifKnown("a lag", mostBytes, e.Lag)
 		c.ifKnown("a count of partitions", mostTasks, e.Partitions)
 		c.amount("a rate of input", mostPerSecond, orZero(e.InputRate))
+		if w := e.Runtime; w != nil {
+			c.within("a wrapper's figure", secs*mostPerSecond, w.ThrottledMillis, w.LoadedMillis, w.Replayed, w.DeadLetters, w.Unsent,
+				w.Unstored, w.StoreWaitMillis, w.StoreFailures, w.Lost, w.LossAlarms)
+		}
 		if e.QueueFill != nil {
 			c.amount("a queue's fill", 1, *e.QueueFill)
 		}

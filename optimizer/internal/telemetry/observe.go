@@ -107,6 +107,7 @@ func (s *componentSums) add(w *window, from, to *exchange.ExecutorCounts, kind s
 	if s.input += orZero(to.InputRate); to.InputRate == nil && (to.Lag != nil || to.Partitions != nil && *to.Partitions > 0) {
 		s.inputUnknown = true
 	}
+	s.addRuntime(w, from.Runtime, to.Runtime)
 	s.Executors = append(s.Executors, e)
 }
 

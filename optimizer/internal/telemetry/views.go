@@ -56,7 +56,8 @@ func (p *Picture) Load(topologyID string, now time.Time) *api.Load {
 	if o.Warming {
 		load.Notes = append(load.Notes, "Its workers are still warming up, and will get faster.")
 	}
-	if !load.Saturated && o.Pressed() {
+	wrappers := runtimeNotes(o)
+	if load.Notes = append(load.Notes, wrappers...); !load.Saturated && o.Pressed() && wrappers == nil {
 		load.Notes = append(load.Notes, "Its spouts are held back, or its queues fill, though nothing is saturated: see topology.max.spout.pending.")
 	}
 	return load

@@ -8,6 +8,8 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.apache.storm.generated.StormTopology;
 import org.apache.storm.metrics2.StormMetricRegistry;
 import org.apache.storm.task.TopologyContext;
@@ -46,6 +48,8 @@ final class StormGauges {
         Optional.ofNullable(counters.get("__skipped-max-spout-ms")).map(Counter::getCount).ifPresent(executor::setPendingMillis);
         Optional.ofNullable(counters.get("__skipped-backpressure-ms")).map(Counter::getCount).ifPresent(executor::setBackpressureMillis);
         Optional.ofNullable(sources.get(task)).ifPresent(source -> source.addTo(executor, System.nanoTime()));
+        WrapperGauges.read(IntStream.rangeClosed(task, executor.getLastTask()).mapToObj(this::gauges).collect(Collectors.toList()))
+            .ifPresent(executor::setWrappers);
     }
 
     /** Kafka's gauges ask the brokers, so this may take long. */

@@ -30,6 +30,7 @@ public class Executor implements org.apache.thrift.TBase<Executor, Executor._Fie
   private static final org.apache.thrift.protocol.TField WAKE_UPS_FIELD_DESC = new org.apache.thrift.protocol.TField("wakeUps", org.apache.thrift.protocol.TType.I64, (short)15);
   private static final org.apache.thrift.protocol.TField PARTITIONS_FIELD_DESC = new org.apache.thrift.protocol.TField("partitions", org.apache.thrift.protocol.TType.I64, (short)16);
   private static final org.apache.thrift.protocol.TField INPUT_RATE_FIELD_DESC = new org.apache.thrift.protocol.TField("inputRate", org.apache.thrift.protocol.TType.DOUBLE, (short)17);
+  private static final org.apache.thrift.protocol.TField WRAPPERS_FIELD_DESC = new org.apache.thrift.protocol.TField("wrappers", org.apache.thrift.protocol.TType.STRUCT, (short)18);
 
   private static final org.apache.thrift.scheme.SchemeFactory STANDARD_SCHEME_FACTORY = new ExecutorStandardSchemeFactory();
   private static final org.apache.thrift.scheme.SchemeFactory TUPLE_SCHEME_FACTORY = new ExecutorTupleSchemeFactory();
@@ -51,6 +52,7 @@ public class Executor implements org.apache.thrift.TBase<Executor, Executor._Fie
   private long wakeUps; // optional
   private long partitions; // optional
   private double inputRate; // optional
+  private @org.apache.thrift.annotation.Nullable Wrappers wrappers; // optional
 
   /** The set of fields this struct contains, along with convenience methods for finding and manipulating them. */
   public enum _Fields implements org.apache.thrift.TFieldIdEnum {
@@ -91,7 +93,8 @@ public class Executor implements org.apache.thrift.TBase<Executor, Executor._Fie
      * The partitions that a Kafka spout reads, and the records a second that lately arrived in them.
      */
     PARTITIONS((short)16, "partitions"),
-    INPUT_RATE((short)17, "inputRate");
+    INPUT_RATE((short)17, "inputRate"),
+    WRAPPERS((short)18, "wrappers");
 
     private static final java.util.Map<java.lang.String, _Fields> byName = new java.util.HashMap<java.lang.String, _Fields>();
 
@@ -141,6 +144,8 @@ public class Executor implements org.apache.thrift.TBase<Executor, Executor._Fie
           return PARTITIONS;
         case 17: // INPUT_RATE
           return INPUT_RATE;
+        case 18: // WRAPPERS
+          return WRAPPERS;
         default:
           return null;
       }
@@ -202,7 +207,7 @@ public class Executor implements org.apache.thrift.TBase<Executor, Executor._Fie
   private static final int __PARTITIONS_ISSET_ID = 15;
   private static final int __INPUTRATE_ISSET_ID = 16;
   private int __isset_bitfield = 0;
-  private static final _Fields[] optionals = {_Fields.CPU_NANOS,_Fields.RUN_DELAY_NANOS,_Fields.PENDING_MILLIS,_Fields.BACKPRESSURE_MILLIS,_Fields.QUEUE_FILL,_Fields.LAG,_Fields.WAKE_UPS,_Fields.PARTITIONS,_Fields.INPUT_RATE};
+  private static final _Fields[] optionals = {_Fields.CPU_NANOS,_Fields.RUN_DELAY_NANOS,_Fields.PENDING_MILLIS,_Fields.BACKPRESSURE_MILLIS,_Fields.QUEUE_FILL,_Fields.LAG,_Fields.WAKE_UPS,_Fields.PARTITIONS,_Fields.INPUT_RATE,_Fields.WRAPPERS};
   public static final java.util.Map<_Fields, org.apache.thrift.meta_data.FieldMetaData> metaDataMap;
   static {
     java.util.Map<_Fields, org.apache.thrift.meta_data.FieldMetaData> tmpMap = new java.util.EnumMap<_Fields, org.apache.thrift.meta_data.FieldMetaData>(_Fields.class);
@@ -240,6 +245,8 @@ public class Executor implements org.apache.thrift.TBase<Executor, Executor._Fie
         new org.apache.thrift.meta_data.FieldValueMetaData(org.apache.thrift.protocol.TType.I64)));
     tmpMap.put(_Fields.INPUT_RATE, new org.apache.thrift.meta_data.FieldMetaData("inputRate", org.apache.thrift.TFieldRequirementType.OPTIONAL, 
         new org.apache.thrift.meta_data.FieldValueMetaData(org.apache.thrift.protocol.TType.DOUBLE)));
+    tmpMap.put(_Fields.WRAPPERS, new org.apache.thrift.meta_data.FieldMetaData("wrappers", org.apache.thrift.TFieldRequirementType.OPTIONAL, 
+        new org.apache.thrift.meta_data.StructMetaData(org.apache.thrift.protocol.TType.STRUCT, Wrappers.class)));
     metaDataMap = java.util.Collections.unmodifiableMap(tmpMap);
     org.apache.thrift.meta_data.FieldMetaData.addStructMetaDataMap(Executor.class, metaDataMap);
   }
@@ -298,6 +305,9 @@ public class Executor implements org.apache.thrift.TBase<Executor, Executor._Fie
     this.wakeUps = other.wakeUps;
     this.partitions = other.partitions;
     this.inputRate = other.inputRate;
+    if (other.isSetWrappers()) {
+      this.wrappers = new Wrappers(other.wrappers);
+    }
   }
 
   @Override
@@ -341,6 +351,7 @@ public class Executor implements org.apache.thrift.TBase<Executor, Executor._Fie
     this.partitions = 0;
     setInputRateIsSet(false);
     this.inputRate = 0.0;
+    this.wrappers = null;
   }
 
   public int getFirstTask() {
@@ -776,6 +787,31 @@ public class Executor implements org.apache.thrift.TBase<Executor, Executor._Fie
     __isset_bitfield = org.apache.thrift.EncodingUtils.setBit(__isset_bitfield, __INPUTRATE_ISSET_ID, value);
   }
 
+  @org.apache.thrift.annotation.Nullable
+  public Wrappers getWrappers() {
+    return this.wrappers;
+  }
+
+  public Executor setWrappers(@org.apache.thrift.annotation.Nullable Wrappers wrappers) {
+    this.wrappers = wrappers;
+    return this;
+  }
+
+  public void unsetWrappers() {
+    this.wrappers = null;
+  }
+
+  /** Returns true if field wrappers is set (has been assigned a value) and false otherwise */
+  public boolean isSetWrappers() {
+    return this.wrappers != null;
+  }
+
+  public void setWrappersIsSet(boolean value) {
+    if (!value) {
+      this.wrappers = null;
+    }
+  }
+
   @Override
   public void setFieldValue(_Fields field, @org.apache.thrift.annotation.Nullable java.lang.Object value) {
     switch (field) {
@@ -915,6 +951,14 @@ public class Executor implements org.apache.thrift.TBase<Executor, Executor._Fie
       }
       break;
 
+    case WRAPPERS:
+      if (value == null) {
+        unsetWrappers();
+      } else {
+        setWrappers((Wrappers)value);
+      }
+      break;
+
     }
   }
 
@@ -973,6 +1017,9 @@ public class Executor implements org.apache.thrift.TBase<Executor, Executor._Fie
     case INPUT_RATE:
       return getInputRate();
 
+    case WRAPPERS:
+      return getWrappers();
+
     }
     throw new java.lang.IllegalStateException();
   }
@@ -1019,6 +1066,8 @@ public class Executor implements org.apache.thrift.TBase<Executor, Executor._Fie
       return isSetPartitions();
     case INPUT_RATE:
       return isSetInputRate();
+    case WRAPPERS:
+      return isSetWrappers();
     }
     throw new java.lang.IllegalStateException();
   }
@@ -1189,6 +1238,15 @@ public class Executor implements org.apache.thrift.TBase<Executor, Executor._Fie
         return false;
     }
 
+    boolean this_present_wrappers = true && this.isSetWrappers();
+    boolean that_present_wrappers = true && that.isSetWrappers();
+    if (this_present_wrappers || that_present_wrappers) {
+      if (!(this_present_wrappers && that_present_wrappers))
+        return false;
+      if (!this.wrappers.equals(that.wrappers))
+        return false;
+    }
+
     return true;
   }
 
@@ -1247,6 +1305,10 @@ public class Executor implements org.apache.thrift.TBase<Executor, Executor._Fie
     hashCode = hashCode * 8191 + ((isSetInputRate()) ? 131071 : 524287);
     if (isSetInputRate())
       hashCode = hashCode * 8191 + org.apache.thrift.TBaseHelper.hashCode(inputRate);
+
+    hashCode = hashCode * 8191 + ((isSetWrappers()) ? 131071 : 524287);
+    if (isSetWrappers())
+      hashCode = hashCode * 8191 + wrappers.hashCode();
 
     return hashCode;
   }
@@ -1429,6 +1491,16 @@ public class Executor implements org.apache.thrift.TBase<Executor, Executor._Fie
         return lastComparison;
       }
     }
+    lastComparison = java.lang.Boolean.compare(isSetWrappers(), other.isSetWrappers());
+    if (lastComparison != 0) {
+      return lastComparison;
+    }
+    if (isSetWrappers()) {
+      lastComparison = org.apache.thrift.TBaseHelper.compareTo(this.wrappers, other.wrappers);
+      if (lastComparison != 0) {
+        return lastComparison;
+      }
+    }
     return 0;
   }
 
@@ -1538,6 +1610,16 @@ public class Executor implements org.apache.thrift.TBase<Executor, Executor._Fie
       sb.append(this.inputRate);
       first = false;
     }
+    if (isSetWrappers()) {
+      if (!first) sb.append(", ");
+      sb.append("wrappers:");
+      if (this.wrappers == null) {
+        sb.append("null");
+      } else {
+        sb.append(this.wrappers);
+      }
+      first = false;
+    }
     sb.append(")");
     return sb.toString();
   }
@@ -1545,6 +1627,9 @@ public class Executor implements org.apache.thrift.TBase<Executor, Executor._Fie
   public void validate() throws org.apache.thrift.TException {
     // check for required fields
     // check for sub-struct validity
+    if (wrappers != null) {
+      wrappers.validate();
+    }
   }
 
   private void writeObject(java.io.ObjectOutputStream out) throws java.io.IOException {
@@ -1721,6 +1806,15 @@ public class Executor implements org.apache.thrift.TBase<Executor, Executor._Fie
               org.apache.thrift.protocol.TProtocolUtil.skip(iprot, schemeField.type);
             }
             break;
+          case 18: // WRAPPERS
+            if (schemeField.type == org.apache.thrift.protocol.TType.STRUCT) {
+              struct.wrappers = new Wrappers();
+              struct.wrappers.read(iprot);
+              struct.setWrappersIsSet(true);
+            } else { 
+              org.apache.thrift.protocol.TProtocolUtil.skip(iprot, schemeField.type);
+            }
+            break;
           default:
             org.apache.thrift.protocol.TProtocolUtil.skip(iprot, schemeField.type);
         }
@@ -1806,6 +1900,13 @@ public class Executor implements org.apache.thrift.TBase<Executor, Executor._Fie
         oprot.writeDouble(struct.inputRate);
         oprot.writeFieldEnd();
       }
+      if (struct.wrappers != null) {
+        if (struct.isSetWrappers()) {
+          oprot.writeFieldBegin(WRAPPERS_FIELD_DESC);
+          struct.wrappers.write(oprot);
+          oprot.writeFieldEnd();
+        }
+      }
       oprot.writeFieldStop();
       oprot.writeStructEnd();
     }
@@ -1876,7 +1977,10 @@ public class Executor implements org.apache.thrift.TBase<Executor, Executor._Fie
       if (struct.isSetInputRate()) {
         optionals.set(16);
       }
-      oprot.writeBitSet(optionals, 17);
+      if (struct.isSetWrappers()) {
+        optionals.set(17);
+      }
+      oprot.writeBitSet(optionals, 18);
       if (struct.isSetFirstTask()) {
         oprot.writeI32(struct.firstTask);
       }
@@ -1928,12 +2032,15 @@ public class Executor implements org.apache.thrift.TBase<Executor, Executor._Fie
       if (struct.isSetInputRate()) {
         oprot.writeDouble(struct.inputRate);
       }
+      if (struct.isSetWrappers()) {
+        struct.wrappers.write(oprot);
+      }
     }
 
     @Override
     public void read(org.apache.thrift.protocol.TProtocol prot, Executor struct) throws org.apache.thrift.TException {
       org.apache.thrift.protocol.TTupleProtocol iprot = (org.apache.thrift.protocol.TTupleProtocol) prot;
-      java.util.BitSet incoming = iprot.readBitSet(17);
+      java.util.BitSet incoming = iprot.readBitSet(18);
       if (incoming.get(0)) {
         struct.firstTask = iprot.readI32();
         struct.setFirstTaskIsSet(true);
@@ -2001,6 +2108,11 @@ public class Executor implements org.apache.thrift.TBase<Executor, Executor._Fie
       if (incoming.get(16)) {
         struct.inputRate = iprot.readDouble();
         struct.setInputRateIsSet(true);
+      }
+      if (incoming.get(17)) {
+        struct.wrappers = new Wrappers();
+        struct.wrappers.read(iprot);
+        struct.setWrappersIsSet(true);
       }
     }
   }
