@@ -14,16 +14,16 @@ STATSMODELS_VERSION := 0.15.0
 STATSMODELS := build/statsmodels-$(STATSMODELS_VERSION)
 STATSMODELS_SCRIPTS := internal/arima/testdata/expected.py integration/internal/cmd/benchforecast/peer.py
 WEB_TOOLS := typescript@5.9.3 openapi-typescript@7.10.1 oxlint@1.25.0
-E2E := go test -tags e2e -count=1 -v -timeout 40m ./integration
+E2E := go test -tags e2e -count=1 -v -timeout 50m ./integration
 # A count of runs, because Go's fuzzer sometimes takes the end of a time limit for a failure.
 FUZZ_TIME ?= 30000x
 
 .PHONY: build dist demo lab test test-go test-java test-e2e test-full fuzz lint lint-python lint-web vet generate clean prerequisites
 .PHONY: bench bench-round bench-throughput bench-model bench-overhead bench-reports bench-idp bench-plugin bench-scaling bench-tables
-.PHONY: bench-predict bench-search bench-hybrid bench-sizes bench-forecast bench-pages
+.PHONY: bench-predict bench-search bench-hybrid bench-sizes bench-forecast bench-pages bench-runtime
 .NOTPARALLEL:
 
-build: prerequisites $(DIST)/lib/stormvane-scheduler.jar $(DIST)/lib/stormvane-metrics.jar
+build: prerequisites $(DIST)/lib/stormvane-scheduler.jar $(DIST)/lib/stormvane-metrics.jar $(DIST)/lib/stormvane-runtime.jar
 	go build -trimpath -ldflags "-X github.com/stormvane/stormvane/internal/version.Version=$(VERSION)" -o $(DIST)/bin/stormvane ./cmd/stormvane
 	@rm -rf $(DIST)/docs $(DIST)/examples $(DIST)/ops
 	@cp -R LICENSE NOTICE README.md docs examples ops $(DIST)/
@@ -34,7 +34,7 @@ prerequisites:
 	@scripts/require go jdk mvn
 
 .SECONDEXPANSION:
-$(DIST)/lib/stormvane-%.jar: VERSION jvm-shim/pom.xml jvm-shim/%/pom.xml $$(shell find jvm-shim/$$*/src/main jvm-shim/$$*/src/generated)
+$(DIST)/lib/stormvane-%.jar: VERSION jvm-shim/pom.xml jvm-shim/%/pom.xml $$(shell find jvm-shim/$$*/src -name test -prune -o -print)
 	$(MVN) -f jvm-shim/pom.xml -pl $* -Dmaven.test.skip package
 	@mkdir -p $(@D)
 	@cp jvm-shim/$*/target/storm-2.6.0/$(@F) $@
@@ -42,7 +42,8 @@ $(DIST)/lib/stormvane-%.jar: VERSION jvm-shim/pom.xml jvm-shim/%/pom.xml $$(shel
 dist: build
 	scripts/dist dist $(ARCHES)
 
-$(LAB_JAR): jvm-shim/pom.xml integration/jvm/pom.xml integration/jvm/kafka/pom.xml $(shell find integration/jvm/src)
+$(LAB_JAR): jvm-shim/pom.xml integration/jvm/pom.xml integration/jvm/kafka/pom.xml $(shell find integration/jvm/src examples/runtime) \
+  $(DIST)/lib/stormvane-runtime.jar
 	$(MVN) -f integration/jvm/kafka/pom.xml package
 	$(MVN) -f integration/jvm/pom.xml -Dstorm.version=$(STORM_VERSION) package
 
@@ -112,7 +113,7 @@ bench:
 bench-round: lab
 	go run ./integration/internal/cmd/benchround $(if $(CLUSTER),-cluster $(CLUSTER)) $(BENCH_ROUND_FLAGS)
 
-bench-throughput bench-model bench-overhead: lab
+bench-throughput bench-model bench-overhead bench-runtime: lab
 	go build -o build/benchthroughput ./integration/internal/cmd/benchthroughput
 	build/benchthroughput $(if $(filter-out bench-throughput,$@),-only $(@:bench-%=%)) $(BENCH_THROUGHPUT_FLAGS)
 

@@ -10,13 +10,29 @@
   <artifactId>stormvane-lab</artifactId>
   <description>The lab's workloads and Nimbus client. Its dependencies are the lab's Storm.</description>
 
+  <properties>
+    <checkstyle.examples>../../examples/runtime</checkstyle.examples>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>org.apache.storm</groupId>
       <artifactId>storm-server</artifactId>
       <version>${storm.version}</version>
     </dependency>
-    <!-- These two go to kafka-client/, apart from Storm's jars. The spout's version is the same on every Storm. -->
+    <!-- The others go to kafka-client/, apart from Storm's jars. Their versions are the same on every Storm. -->
+    <dependency>
+      <groupId>io.stormvane</groupId>
+      <artifactId>stormvane-runtime</artifactId>
+      <version>built</version>
+      <scope>system</scope>
+      <systemPath>${project.basedir}/../../dist/stormvane/lib/stormvane-runtime.jar</systemPath>
+    </dependency>
+    <dependency>
+      <groupId>com.h2database</groupId>
+      <artifactId>h2</artifactId>
+      <version>2.3.232</version>
+    </dependency>
     <dependency>
       <groupId>org.apache.storm</groupId>
       <artifactId>storm-kafka-client</artifactId>
@@ -44,6 +60,19 @@
   <build>
     <plugins>
       <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>build-helper-maven-plugin</artifactId>
+        <executions>
+          <execution>
+            <configuration>
+              <sources>
+                <source>../../examples/runtime</source>
+              </sources>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
         <artifactId>maven-dependency-plugin</artifactId>
         <version>3.8.1</version>
         <executions>
@@ -54,7 +83,7 @@
             </goals>
             <configuration>
               <outputDirectory>${project.build.directory}/lib</outputDirectory>
-              <excludeArtifactIds>storm-kafka-client,kafka-clients</excludeArtifactIds>
+              <excludeArtifactIds>storm-kafka-client,kafka-clients,stormvane-runtime,h2</excludeArtifactIds>
             </configuration>
           </execution>
           <execution>
@@ -65,7 +94,7 @@
             </goals>
             <configuration>
               <outputDirectory>${project.build.directory}/kafka-client</outputDirectory>
-              <includeArtifactIds>storm-kafka-client,kafka-clients</includeArtifactIds>
+              <includeArtifactIds>storm-kafka-client,kafka-clients,stormvane-runtime,h2</includeArtifactIds>
             </configuration>
           </execution>
         </executions>

@@ -20,7 +20,7 @@ type Artifacts struct {
 	Jar string
 	// Lib holds Storm's jars, as Maven resolved them.
 	Lib string
-	// Kafka holds the broker's jars, and KafkaClient the two that a topology needs to read from it.
+	// Kafka holds the broker's jars, and KafkaClient those that topologies need: its client and spout, the runtime and H2.
 	Kafka, KafkaClient string
 	// Distribution is an unpacked Storm to run on instead of Lib, or empty.
 	Distribution string

@@ -82,10 +82,12 @@ func (t Topology) Executors() map[string]int {
 type request struct {
 	Call string `json:"call"`
 	Submission
-	Workers  int    `json:"workers,omitempty"`
-	WaitSecs int    `json:"wait,omitempty"`
-	Broker   string `json:"broker,omitempty"`
-	Topic    string `json:"topic,omitempty"`
+	Workers   int    `json:"workers,omitempty"`
+	WaitSecs  int    `json:"wait,omitempty"`
+	Broker    string `json:"broker,omitempty"`
+	Topic     string `json:"topic,omitempty"`
+	URL       string `json:"url,omitempty"`
+	Statement string `json:"statement,omitempty"`
 }
 
 type nothing struct{}
@@ -94,7 +96,7 @@ type nothing struct{}
 func (c *Client) Submit(s Submission) error {
 	r := request{Call: "submit", Submission: s}
 	if k := c.lab.kafka; k != nil {
-		r.Broker, r.Topic = k.address, k.topic
+		r.Broker, r.Topic = k.Address, k.topic
 	}
 	_, err := call[nothing](c, r)
 	return err
@@ -148,7 +150,7 @@ func (c *Client) ParseYAML(path string) (Conf, error) {
 	return call[Conf](c, request{Call: "parse", Submission: Submission{Name: path}})
 }
 
-func call[Result nothing | Cluster | Topology | Conf | map[string]bool](c *Client, r request) (Result, error) {
+func call[Result nothing | Cluster | Topology | Conf | numbers | map[string]bool](c *Client, r request) (Result, error) {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	var answer struct {

@@ -33,7 +33,8 @@ num.io.threads=2
 
 // kafka is the broker's one topic, and the process that writes to it.
 type kafka struct {
-	address, topic string
+	*Server
+	topic string
 
 	mutex    sync.Mutex
 	requests io.Writer
@@ -46,14 +47,14 @@ func (l *Lab) StartKafka(ctx context.Context, topic string, partitions int) erro
 	if l.kafka != nil {
 		return errors.New("the lab has a Kafka already")
 	}
-	if err := l.linkKafkaClient(); err != nil {
+	if err := l.LinkLibraries(); err != nil {
 		return err
 	}
-	address, err := l.startBroker(ctx)
+	broker, err := l.startBroker(ctx)
 	if err != nil {
 		return err
 	}
-	command := l.kafkaJava("io.stormvane.internal.lab.NumberProducer", address, topic, strconv.Itoa(partitions))
+	command := l.kafkaJava("io.stormvane.internal.lab.NumberProducer", broker.Address, topic, strconv.Itoa(partitions))
 	stdin, errIn := command.StdinPipe()
 	stdout, errOut := command.StdoutPipe()
 	if err := errors.Join(errIn, errOut); err != nil {
@@ -63,15 +64,15 @@ func (l *Lab) StartKafka(ctx context.Context, topic string, partitions int) erro
 	if err != nil {
 		return err
 	}
-	l.others, l.kafka = append(l.others, producer), &kafka{address: address, topic: topic, requests: stdin, answers: bufio.NewReader(stdout)}
+	l.others, l.kafka = append(l.others, producer), &kafka{Server: broker, topic: topic, requests: stdin, answers: bufio.NewReader(stdout)}
 	// It answers once the topic exists.
 	defer context.AfterFunc(ctx, producer.kill)()
 	_, err = l.Produced()
 	return err
 }
 
-// linkKafkaClient gives the spout and its client to the workers that start from now on.
-func (l *Lab) linkKafkaClient() error {
+// LinkLibraries gives the Kafka spout and its client, the runtime and H2 to the workers that start from now on.
+func (l *Lab) LinkLibraries() error {
 	extlib := filepath.Join(l.Home, "extlib")
 	jars, err := os.ReadDir(l.artifacts.KafkaClient)
 	err = errors.Join(err, os.MkdirAll(extlib, 0o755))
@@ -83,23 +84,22 @@ func (l *Lab) linkKafkaClient() error {
 	return err
 }
 
-func (l *Lab) startBroker(ctx context.Context) (address string, err error) {
+func (l *Lab) startBroker(ctx context.Context) (*Server, error) {
 	// Any 16 bytes in base64 will do.
 	const clusterID = "c3Rvcm12YW5lLWxhYi0wMQ"
 	ports, conf := freePorts(2), filepath.Join(l.dir, "kafka.properties")
 	if err := os.WriteFile(conf, fmt.Appendf(nil, kafkaConf, ports[0], ports[1], filepath.Join(l.dir, "kafka")), 0o644); err != nil {
-		return "", err
+		return nil, err
 	}
 	if output, err := l.kafkaJava("kafka.tools.StorageTool", "format", "-t", clusterID, "-c", conf).CombinedOutput(); err != nil {
-		return "", fmt.Errorf("cannot format Kafka's storage: %w\n%s", err, output)
+		return nil, fmt.Errorf("cannot format Kafka's storage: %w\n%s", err, output)
 	}
-	broker, err := l.start("kafka", l.kafkaJava("kafka.Kafka", conf))
-	if err != nil {
-		return "", err
-	}
-	l.others = append(l.others, broker)
-	return fmt.Sprint("127.0.0.1:", ports[0]), broker.awaitPort(ctx, ports[0])
+	broker := l.newServer("kafka", ports[0], func() *exec.Cmd { return l.kafkaJava("kafka.Kafka", conf) })
+	return broker, broker.Start(ctx)
 }
+
+// Broker is the one that StartKafka started.
+func (l *Lab) Broker() *Server { return l.kafka.Server }
 
 // kafkaJava has none of Storm's jars.
 func (l *Lab) kafkaJava(args ...string) *exec.Cmd {

@@ -43,7 +43,7 @@ func (t *track) enter(ctx context.Context, name string, w workload, contender st
 		lab.Set(lab.Set(conf, "topology.worker.max.heap.size.mb", 4096), "topology.ras.acker.executors.per.worker", 2)
 	}
 	submit := func() error {
-		return t.Submit(lab.Submission{Name: name, Workload: w.name, Executors: w.executors, Conf: conf})
+		return t.Submit(lab.Submission{Name: name, Workload: w.name, Executors: w.executors, Rate: w.rate, Conf: conf})
 	}
 	if err := lab.Await(ctx, "a leader", submit); err != nil {
 		return nil, err

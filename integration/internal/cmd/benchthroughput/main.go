@@ -1,5 +1,5 @@
 // Command benchthroughput measures, on the lab, the throughput of workloads as each scheduler places them,
-// and with the same means how well the model and `stormvane predict` foresee that, and what the metrics plugin costs.
+// and with the same means how well the model and `stormvane predict` foresee that, and what the metrics plugin costs, and what the runtime brings.
 package main
 
 import (
@@ -29,6 +29,8 @@ type layout struct {
 type workload struct {
 	name      string
 	executors map[string]int
+	// rate is each spout's tuples a second, or zero for as many as it can.
+	rate int
 	// conf overrides the settings that all have.
 	conf lab.Conf
 }
@@ -55,7 +57,7 @@ func main() {
 	log.SetFlags(0)
 	laps := flag.Int("laps", 7, "turns for each placement")
 	only := flag.String("only", "", "run only this part: a layout, a workload, LAYOUT/WORKLOAD, or relocation; "+
-		"or instead: model, model/WORKLOAD, predict, predict/WORKLOAD or overhead")
+		"or instead: model, model/WORKLOAD, predict, predict/WORKLOAD, overhead, runtime or runtime/PART")
 	var predicting predictOptions
 	flag.Uint64Var(&predicting.seed, "seed", 1, "for predict: draws the sizes to race")
 	flag.StringVar(&predicting.library, "library", "", "for predict: keep the profiles in this `folder`, and use those that it has")
@@ -98,6 +100,8 @@ func main() {
 	case part == "predict":
 		predicting.laps = max(1, *laps)
 		err = benchPredict(context.Background(), &targets, name, predicting)
+	case part == "runtime":
+		err = benchRuntime(context.Background(), &targets, name, max(1, *laps))
 	case *only == "overhead":
 		err = benchOverhead(context.Background(), &targets)
 	case !ran:

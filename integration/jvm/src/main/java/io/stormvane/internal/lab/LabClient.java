@@ -51,6 +51,10 @@ public final class LabClient {
         switch (request.text("call")) {
             case "parse":
                 return Utils.findAndReadConfigFile(request.text("name"), false);
+            case "sql":
+                return Map.of("numbers", Stores.run(request.text("url"), request.text("statement")));
+            case "letters":
+                return Map.of("numbers", Stores.letters(request.text("broker"), request.text("topic")));
             case "submit":
                 // This is how `storm jar --jars` tells the submitter.
                 System.setProperty("storm.dependency.jars", String.join(",", request.texts("jars")));

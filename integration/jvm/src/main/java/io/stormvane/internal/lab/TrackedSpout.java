@@ -17,7 +17,7 @@ import org.apache.storm.tuple.Values;
 
 /**
  * Emits tracked tuples of one field. If lab.counters names a folder, each task keeps its count of
- * acks in a file there, because Nimbus's statistics are too coarse for turns of a few seconds.
+ * acks in a file there, because Nimbus's statistics are too coarse for turns of a few seconds. So it is with lab.latencies.
  */
 abstract class TrackedSpout extends BaseRichSpout {
     private static final long serialVersionUID = 1L;
@@ -26,6 +26,7 @@ abstract class TrackedSpout extends BaseRichSpout {
     private final int perSecond;
     private transient SpoutOutputCollector collector;
     private transient ByteBuffer acked;
+    private transient Latencies latencies;
     private transient long emitted;
     private transient long nextDueNanos;
 
@@ -45,13 +46,16 @@ abstract class TrackedSpout extends BaseRichSpout {
         collector = output;
         nextDueNanos = System.nanoTime();
         Object folder = conf.get("lab.counters");
-        acked = folder == null ? ByteBuffer.allocate(Long.BYTES) : map(Path.of(folder.toString(), "task-" + context.getThisTaskId()));
+        acked = folder == null ? ByteBuffer.allocate(Long.BYTES) : map(folder, context, Long.BYTES);
+        folder = conf.get("lab.latencies");
+        latencies = folder == null ? null : new Latencies(map(folder, context, Latencies.BYTES));
         prepare(new Random(context.getThisTaskId()));
     }
 
-    private static ByteBuffer map(Path file) {
+    private static ByteBuffer map(Object folder, TopologyContext context, int bytes) {
+        Path file = Path.of(folder.toString(), "task-" + context.getThisTaskId());
         try (FileChannel channel = FileChannel.open(file, StandardOpenOption.CREATE, StandardOpenOption.READ, StandardOpenOption.WRITE)) {
-            return channel.map(FileChannel.MapMode.READ_WRITE, 0, Long.BYTES);
+            return channel.map(FileChannel.MapMode.READ_WRITE, 0, bytes);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -71,13 +75,17 @@ abstract class TrackedSpout extends BaseRichSpout {
     @Override
     public void nextTuple() {
         if (takeTurn()) {
-            collector.emit(tuple(emitted), emitted++);
+            collector.emit(tuple(emitted), latencies == null ? emitted : latencies.now());
+            emitted++;
         }
     }
 
     @Override
     public void ack(Object id) {
         acked.putLong(0, acked.getLong(0) + 1);
+        if (latencies != null) {
+            latencies.countSince((Long) id);
+        }
     }
 
     @Override

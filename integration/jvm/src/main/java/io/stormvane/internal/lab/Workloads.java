@@ -21,6 +21,9 @@ final class Workloads {
     }
 
     static StormTopology build(Request request) {
+        if (request.text("workload").startsWith(RuntimeWorkloads.PREFIX)) {
+            return RuntimeWorkloads.build(request);
+        }
         Workloads workloads = new Workloads(request);
         workloads.add(request.text("workload"), request.number("rate"));
         return workloads.graph.createTopology();

@@ -1,0 +1,174 @@
+package main
+
+import (
+	"context"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"math"
+	"os"
+	"path/filepath"
+	"syscall"
+	"time"
+
+	"github.com/stormvane/stormvane/integration/internal/lab"
+	"github.com/stormvane/stormvane/integration/internal/report"
+)
+
+// The contenders under overload. Storm's defaults have no pending limit.
+const plainStorm, limitedStorm, stepwise = "plain", "plain, pending 1000", "stepwise"
+
+func wordCountOf(split, count int) workload {
+	return workload{name: "RuntimeWordCount", executors: map[string]int{"split": split, "count": count}}
+}
+
+// benchRuntime races the runtime's wrappers against plain Storm. Only names a shape, idle or store.
+func benchRuntime(ctx context.Context, targets *report.Targets, only string, laps int) error {
+	overloaded := func(w workload) func(*track, string) error {
+		return func(t *track, name string) error { return t.overload(ctx, targets, name, w, laps) }
+	}
+	parts := []struct {
+		name string
+		run  func(*track, string) error
+	}{
+		{"1-1-1", overloaded(wordCountOf(1, 1))}, {"1-2-1", overloaded(wordCountOf(2, 1))}, {"1-2-2", overloaded(wordCountOf(2, 2))},
+		{"1-4-6", overloaded(wordCountOf(4, 6))}, {"fork", overloaded(workload{name: "RuntimeFork"})},
+		{"idle", func(t *track, name string) error { return t.idleCost(ctx, targets, name) }},
+		{"store", func(t *track, name string) error { return t.slowStore(ctx, targets, name, laps) }},
+	}
+	return onTrack(ctx, layout{cpuPercent: []int{200, 200}}, func(t *track) error {
+		err, ran := t.LinkLibraries(), false
+		for _, part := range parts {
+			if err == nil && (only == "" || only == part.name) {
+				err, ran = part.run(t, part.name), true
+			}
+		}
+		if err == nil && !ran {
+			err = fmt.Errorf("the runtime's benchmark has no part %s", only)
+		}
+		return err
+	})
+}
+
+func (t *track) latencyDir(name string) string { return filepath.Join(t.dir, "latencies", name) }
+
+// enterWarm gives every worker the same heap, with room for Storm's queues when they are full.
+func (t *track) enterWarm(ctx context.Context, name string, w workload, conf lab.Conf) (*entry, error) {
+	w.conf = lab.Set(lab.Set(conf, "lab.latencies", t.latencyDir(name)), "topology.worker.childopts", "-Xms1g -Xmx1g")
+	if err := os.MkdirAll(t.latencyDir(name), 0o755); err != nil {
+		return nil, err
+	}
+	e, err := t.enter(ctx, name, w, "default")
+	if err != nil {
+		return nil, err
+	}
+	return e, e.warmUp()
+}
+
+func (t *track) overload(ctx context.Context, targets *report.Targets, shape string, w workload, laps int) error {
+	const ignored, measured = time.Second, 2 * time.Second
+	contenders, r, tails := []string{plainStorm, limitedStorm, stepwise}, race{}, map[string][]float64{}
+	var entries []*entry
+	for i, contender := range contenders {
+		conf := lab.Set(nil, "lab.wrapped", map[bool]string{true: "yes", false: "no"}[contender == stepwise])
+		if contender != limitedStorm {
+			conf["topology.max.spout.pending"] = []byte("null")
+		}
+		e, err := t.enterWarm(ctx, fmt.Sprint(shape, "-", i), w, conf)
+		if err != nil {
+			return fmt.Errorf("%s, %s: %w", shape, contender, err)
+		}
+		r[contender], entries = e, append(entries, e)
+	}
+	for range laps {
+		for _, contender := range contenders {
+			e := r[contender]
+			err := e.signal(syscall.SIGCONT)
+			time.Sleep(ignored)
+			before := readLatencies(t.latencyDir(e.name))
+			e.rates = append(e.rates, e.measure(measured))
+			tails[contender] = append(tails[contender], percentileMillis(before, readLatencies(t.latencyDir(e.name)), 0.99))
+			if err = errors.Join(err, e.signal(syscall.SIGSTOP)); err != nil {
+				return err
+			}
+		}
+	}
+	fmt.Printf("\n%s, overloaded: medians of acked tuples a second, of their ratio to plain Storm's, and of the 99th percentile\n", shape)
+	for _, c := range contenders {
+		fmt.Printf("  %-20s %8.0f  %.2f  %6.0f ms\n", c, report.Median(r[c].rates), report.Median(r.ratios(c, plainStorm)), report.Median(tails[c]))
+	}
+	targets.AtLeast(shape+": throughput ÷ plain Storm's", report.Median(r.ratios(stepwise, plainStorm)), 1)
+	targets.AtMost(shape+": 99th percentile ÷ plain Storm's", report.Median(tails[stepwise])/report.Median(tails[plainStorm]), 0.5)
+	return t.clear(ctx, entries)
+}
+
+// readLatencies sums the buckets of Latencies.java.
+func readLatencies(dir string) (buckets [512]uint64) {
+	files, _ := os.ReadDir(dir)
+	for _, file := range files {
+		content, _ := os.ReadFile(filepath.Join(dir, file.Name()))
+		for i := range min(len(buckets), len(content)/8) {
+			buckets[i] += binary.BigEndian.Uint64(content[8*i:])
+		}
+	}
+	return buckets
+}
+
+func percentileMillis(before, after [512]uint64, share float64) float64 {
+	var all, below uint64
+	for i := range after {
+		all += after[i] - before[i]
+	}
+	for i := range after {
+		if below += after[i] - before[i]; all > 0 && float64(below) >= share*float64(all) {
+			return math.Exp2((float64(i)+0.5)/16) / 1000
+		}
+	}
+	return math.Inf(1)
+}
+
+// idleCost is what the wrappers cost a topology that keeps up. As with the plugin, they are switched within the same workers.
+func (t *track) idleCost(ctx context.Context, targets *report.Targets, name string) error {
+	w, off := wordCountOf(2, 2), filepath.Join(t.dir, name+".off")
+	w.rate = 10_000
+	e, err := t.enterWarm(ctx, name, w, lab.Set(lab.Set(nil, "lab.wrapped", "in turns"), "lab.wrappers.off", off))
+	if err != nil {
+		return err
+	}
+	err = e.signal(syscall.SIGCONT)
+	_, _, errWarming := e.alternate(off, warmingLaps)
+	process, own := e.cpuTime(), e.threadTime("stormvane-", nil)
+	ratios, without, errLaps := e.alternate(off, overheadLaps)
+	if err = errors.Join(err, errWarming, errLaps); err != nil {
+		return err
+	}
+	threads := (e.threadTime("stormvane-", nil) - own).Seconds() / (e.cpuTime() - process).Seconds()
+	fmt.Printf("\nAt %.0f sentences a second, each takes %.0f µs of CPU. "+
+		"The wrappers add %.1f%% (quartiles %.1f%% and %.1f%%), and their threads %.2f%%.\n",
+		e.measure(time.Second), report.Median(without), 100*(report.Median(ratios)-1), 100*(report.Quantile(ratios, 0.25)-1),
+		100*(report.Quantile(ratios, 0.75)-1), 100*threads)
+	targets.AtMost("CPU per tuple that backpressure adds without overload, in percent", 100*(report.Median(ratios)-1+threads), 3)
+	return t.retire(ctx, e)
+}
+
+func (t *track) slowStore(ctx context.Context, targets *report.Targets, name string, laps int) error {
+	r := race{}
+	for _, wrapped := range []string{"no", "yes"} {
+		e, err := t.enterWarm(ctx, name+"-"+wrapped, workload{name: "RuntimeStore"}, lab.Set(nil, "lab.wrapped", wrapped))
+		if r[wrapped] = e; err != nil {
+			return err
+		}
+	}
+	for range laps {
+		for _, e := range []*entry{r["no"], r["yes"]} {
+			rate, err := e.takeTurn(500*time.Millisecond, 1500*time.Millisecond)
+			if e.rates = append(e.rates, rate); err != nil {
+				return err
+			}
+		}
+	}
+	fmt.Printf("\nWith a store of 2 ms a write: %.0f tuples a second from the bolt, and %.0f delayed.\n",
+		report.Median(r["no"].rates), report.Median(r["yes"].rates))
+	targets.AtLeast("delayed persistence ÷ writing in the bolt", report.Median(r.ratios("yes", "no")), 5)
+	return t.clear(ctx, []*entry{r["no"], r["yes"]})
+}
