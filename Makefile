@@ -15,6 +15,9 @@ STATSMODELS := build/statsmodels-$(STATSMODELS_VERSION)
 STATSMODELS_SCRIPTS := internal/arima/testdata/expected.py integration/internal/cmd/benchforecast/peer.py
 WEB_TOOLS := typescript@5.9.3 openapi-typescript@7.10.1 oxlint@1.25.0
 E2E := go test -tags e2e -count=1 -v -timeout 50m ./integration
+# The slow tests mostly wait, so two labs run at a time. Those that count on Storm's own timing run alone.
+FULL_BESIDE := ^TestFull(Returning|Idle|Controller|Scaling|Signals|Neither|Drain|Lost|Rebalance)
+FULL_ALONE := ^TestFull(Harm|KafkaLag)
 # A count of runs, because Go's fuzzer sometimes takes the end of a time limit for a failure.
 FUZZ_TIME ?= 30000x
 
@@ -66,7 +69,11 @@ test-e2e: lab
 	$(E2E) -skip '^TestFull'
 
 test-full: lab fuzz
-	$(E2E) -run '^TestFull'
+	@mkdir -p build
+	$(E2E) -run '$(FULL_BESIDE)' >build/beside.log 2>&1 & beside=$$!; \
+	  $(E2E) -run '^TestFull' -skip '$(FULL_BESIDE)|$(FULL_ALONE)'; others=$$?; \
+	  wait $$beside; status=$$?; cat build/beside.log; [ $$status$$others = 00 ]
+	$(E2E) -run '$(FULL_ALONE)'
 	$(MAKE) test-java lab STORM_VERSION=2.6.4
 	STORM_VERSION=2.6.4 $(E2E) -run '^TestSwitching'
 
