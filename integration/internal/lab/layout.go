@@ -15,7 +15,8 @@ nimbus.seeds: ["127.0.0.1"]
 nimbus.thrift.port: %d
 nimbus.thrift.threads: 8
 nimbus.monitor.freq.secs: 1
-nimbus.task.launch.secs: 90
+# With rounds this frequent, a new leader can judge executors before it has any heartbeat. It spares those younger than this.
+nimbus.task.launch.secs: 900
 storm.nimbus.retry.times: 0
 supervisor.monitor.frequency.secs: 1
 supervisor.worker.shutdown.sleep.secs: 1
