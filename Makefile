@@ -8,6 +8,7 @@ DIST := dist/stormvane
 ARCHES ?= amd64 arm64
 MVN := mvn -B -q -Dstyle.color=never -Drevision=$(VERSION)
 LAB_JAR := integration/jvm/target/storm-$(STORM_VERSION)/stormvane-lab.jar
+ENGINES_JAR := integration/engines/target/stormvane-engines.jar
 GOLANGCI_VERSION := v2.15.0
 GOLANGCI := build/tools/golangci-lint-$(GOLANGCI_VERSION)
 STATSMODELS_VERSION := 0.15.0
@@ -23,7 +24,7 @@ FUZZ_TIME ?= 30000x
 
 .PHONY: build dist demo lab test test-go test-java test-e2e test-full fuzz lint lint-python lint-web vet generate clean prerequisites
 .PHONY: bench bench-round bench-throughput bench-model bench-overhead bench-reports bench-idp bench-plugin bench-scaling bench-tables
-.PHONY: bench-predict bench-search bench-hybrid bench-sizes bench-forecast bench-pages bench-runtime
+.PHONY: bench-predict bench-search bench-hybrid bench-sizes bench-forecast bench-pages bench-runtime bench-engines
 .NOTPARALLEL:
 
 build: prerequisites $(DIST)/lib/stormvane-scheduler.jar $(DIST)/lib/stormvane-metrics.jar $(DIST)/lib/stormvane-runtime.jar
@@ -87,7 +88,8 @@ $(GOLANGCI):
 
 lint: prerequisites $(GOLANGCI)
 	$(GOLANGCI) run
-	for pom in jvm-shim/pom.xml integration/jvm/pom.xml; do $(MVN) -f $$pom -Dcheckstyle.rules=$(abspath jvm-shim/checkstyle.xml) checkstyle:check || exit; done
+	for pom in jvm-shim/pom.xml integration/jvm/pom.xml integration/engines/pom.xml; do \
+	  $(MVN) -f $$pom -Dcheckstyle.rules=$(abspath jvm-shim/checkstyle.xml) checkstyle:check || exit; done
 
 # It needs ruff, mypy, grpcio-tools and the type stubs that .ci/run installs.
 lint-python:
@@ -108,6 +110,7 @@ lint-web:
 # The Java builds treat warnings as errors.
 vet: build $(LAB_JAR)
 	go vet -tags e2e ./...
+	$(MVN) -f integration/engines/pom.xml -Dstorm.version=$(STORM_VERSION) compile
 
 generate:
 	scripts/generate
@@ -157,6 +160,15 @@ bench-plugin: prerequisites
 	go build -o build/benchplugin ./integration/internal/cmd/benchplugin
 	build/benchplugin $(if $(CLUSTER),-cluster $(CLUSTER)) $(BENCH_PLUGIN_FLAGS)
 
+$(ENGINES_JAR): jvm-shim/pom.xml integration/engines/pom.xml $(shell find integration/engines/src)
+	for engine in flink spark; do rm -rf $(@D)/$$engine; \
+	  $(MVN) -f integration/engines/pom.xml -Dstorm.version=$(STORM_VERSION) -P$$engine dependency:copy-dependencies || exit; done
+	$(MVN) -f integration/engines/pom.xml -Dstorm.version=$(STORM_VERSION) package
+
+bench-engines: lab $(ENGINES_JAR)
+	go build -o build/benchengines ./integration/internal/cmd/benchengines
+	build/benchengines $(BENCH_ENGINES_FLAGS)
+
 $(STATSMODELS)/installed:
 	python3 -m venv $(@D)
 	$(@D)/bin/pip install -q statsmodels==$(STATSMODELS_VERSION) numpy==2.4.6 scipy==1.17.1
@@ -166,4 +178,4 @@ bench-forecast: prerequisites $(STATSMODELS)/installed
 	go run ./integration/internal/cmd/benchforecast -seasonal "$(SEASONAL)" -bursty "$(BURSTY)" -python $(STATSMODELS)/bin/python $(BENCH_FORECAST_FLAGS)
 
 clean:
-	rm -rf build dist jvm-shim/target jvm-shim/*/target integration/jvm/target
+	rm -rf build dist jvm-shim/target jvm-shim/*/target integration/*/target

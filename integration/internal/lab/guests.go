@@ -1,0 +1,26 @@
+package lab
+
+import (
+	"fmt"
+	"os/exec"
+)
+
+// RunJar is `storm jar`.
+func (l *Lab) RunJar(jar, class string, args ...string) error {
+	output, err := l.java("jar", "", []string{jar}, append([]string{"-Dstorm.jar=" + jar, class}, args...)...).CombinedOutput()
+	if err != nil {
+		return fmt.Errorf("%s failed: %w\n%s", class, err, output)
+	}
+	return nil
+}
+
+// StartBeside starts a JVM that has nothing of Storm's. Its output goes to NAME.out among the logs, and Stop ends it.
+func (l *Lab) StartBeside(name string, args ...string) error {
+	command := exec.Command(Java(), append([]string{"-Djava.io.tmpdir=" + l.dir}, args...)...) //nolint:noctx // Stop ends it.
+	command.Dir = l.dir
+	guest, err := l.start(name, command)
+	if err == nil {
+		l.others = append(l.others, guest)
+	}
+	return err
+}
