@@ -76,7 +76,7 @@ func (j job) start(ctx context.Context, l *lab.Lab, engine string, perSecond int
 		defer client.Close()
 		j.run(ctx, client, perSecond)
 	}()
-	return launch(ctx, l, engine, j.window, j.tallyFile)
+	return launch(ctx, l, engine, j.window, perSecond, j.tallyFile)
 }
 
 func (j job) warm(ctx context.Context) error {
@@ -122,7 +122,7 @@ func (j job) catchUp(ctx context.Context, from int64) error {
 }
 
 // await returns the milliseconds from a window's newest record to its last count, and whether the counts are right.
-// A window whose counts fall short is given up once the next but one has some.
+// A window whose counts fall short is given up once the next but one has had its counts for a window's time.
 func (j job) await(ctx context.Context, end int64) (latency int64, right bool, err error) {
 	time.Sleep(time.Until(time.UnixMilli(end)))
 	err = lab.Await(ctx, "a window's counts", func() error {
@@ -131,7 +131,8 @@ func (j job) await(ctx context.Context, end int64) (latency int64, right bool, e
 			return fmt.Errorf("the broker refused a record: %w", err)
 		}
 		got := readTally(j.tallyFile)
-		if got[end].records < want.records && got[end+2*j.window].records == 0 {
+		later := got[end+2*j.window]
+		if got[end].records < want.records && (later.records == 0 || time.Now().UnixMilli() < later.finishedMillis+j.window) {
 			return fmt.Errorf("%d of %d records are counted", got[end].records, want.records)
 		}
 		latency, right = got[end].finishedMillis-want.newestMillis, got[end].counts == want.counts

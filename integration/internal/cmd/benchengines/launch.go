@@ -29,7 +29,7 @@ var runnerOptions = map[string][]string{
 	"spark": {"--runner=SparkRunner", fmt.Sprintf("--sparkMaster=local[%d]", parallelism), "--batchIntervalMillis=1000"},
 }
 
-func launch(ctx context.Context, l *lab.Lab, engine string, windowMillis int64, tallyFile string) error {
+func launch(ctx context.Context, l *lab.Lab, engine string, windowMillis int64, perSecond int, tallyFile string) error {
 	artifacts, err := lab.FindArtifacts()
 	if err != nil {
 		return err
@@ -53,6 +53,10 @@ func launch(ctx context.Context, l *lab.Lab, engine string, windowMillis int64, 
 	beam := append(slices.Clone(runnerOptions[engine]), "--streaming=true", "--experiments=use_deprecated_read")
 	if engine == "spark" {
 		beam = append(beam, "--checkpointDir="+tallyFile+".checkpoints")
+	} else {
+		// At each step, a watermark waits for the end of a bundle, so one holds about 30 ms of records.
+		// A limit in time does not serve: the next bundle begins before the watermark gets out.
+		beam = append(beam, fmt.Sprint("--maxBundleSize=", perSecond/parallelism/30))
 	}
 	return l.StartBeside(engine, slices.Concat(options, query, beam)...)
 }
