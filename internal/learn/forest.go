@@ -26,7 +26,9 @@ type Forest struct {
 func (Forest) Name() string { return "forest" }
 
 // Fit grows each tree on its own draw of the samples, with replacement.
-func (f Forest) Fit(samples []Sample, seed uint64) Model {
+func (f Forest) Fit(samples []Sample, seed uint64) Model { return f.plant(samples, seed) }
+
+func (f Forest) plant(samples []Sample, seed uint64) trees {
 	features := len(samples[0].X)
 	f.Trees = cmp.Or(f.Trees, min(12+len(samples)/4, mostTrees))
 	f.MaxDepth, f.MinLeaf, f.Features = cmp.Or(f.MaxDepth, math.MaxInt), max(f.MinLeaf, 1), cmp.Or(f.Features, features)
@@ -56,9 +58,8 @@ type node struct {
 	value          float64
 }
 
-// Predict is the mean of the middle half of the trees. Near a cliff, a plain mean would lie between the two sides, where nothing does.
-func (t trees) Predict(x []float64) float64 {
-	votes := make([]float64, 0, mostTrees)
+// vote appends what each tree predicts.
+func (t trees) vote(votes, x []float64) []float64 {
 	for _, at := range t.roots {
 		for n := t.nodes[at]; n.right != 0; n = t.nodes[at] {
 			if at++; x[n.feature] > n.value {
@@ -67,6 +68,12 @@ func (t trees) Predict(x []float64) float64 {
 		}
 		votes = append(votes, t.nodes[at].value)
 	}
+	return votes
+}
+
+// Predict is the mean of the middle half of the trees. Near a cliff, a plain mean would lie between the two sides, where nothing does.
+func (t trees) Predict(x []float64) float64 {
+	votes := t.vote(make([]float64, 0, mostTrees), x)
 	slices.Sort(votes)
 	sum, middle := 0.0, votes[len(votes)/4:len(votes)-len(votes)/4]
 	for _, vote := range middle {

@@ -1,4 +1,5 @@
-// Package learn fits regressors to samples, and picks among them by cross-validation. The same samples and seed give the same model.
+// Package learn fits regressors and classifiers to samples, and picks among them by cross-validation.
+// The same samples and seed give the same model.
 package learn
 
 import "math/rand/v2"
