@@ -88,7 +88,9 @@ func Fit(counts []Count) (Shape, error) {
 
 func (t tally) exponents(chosen, fewest, most candidate) Range {
 	const precision = 0.001
-	within := func(exponent float64) bool { return t.logLikelihood(law{chosen.keys, exponent}) >= chosen.score-plausible }
+	within := func(exponent float64) bool {
+		return t.logLikelihood(law{chosen.keys, exponent}) >= chosen.score-plausible
+	}
 	return spanning(chosen.exponent, min(fewest.exponent, bisect(chosen.exponent, max(0, chosen.exponent-1), precision, within)),
 		max(most.exponent, bisect(chosen.exponent, chosen.exponent+1, precision, within)))
 }

@@ -78,7 +78,9 @@ func TestGeneratedSamplesAreToldApartAndTheirExponentsFound(t *testing.T) {
 
 func TestCardinalityIsARangeUnlessTheSampleSettlesIt(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 0))
-	uniform := func(keys uint64) Shape { return fitOf(t, sampleOf(10_000, func() uint64 { return random.Uint64N(keys) })) }
+	uniform := func(keys uint64) Shape {
+		return fitOf(t, sampleOf(10_000, func() uint64 { return random.Uint64N(keys) }))
+	}
 	assert.Equal(t, spanning(200, 200, 200), uniform(200).Cardinality)
 	wide := uniform(Million)
 	assert.True(t, !wide.Cardinality.Settled() && wide.Cardinality.High != nil && holds(wide.Cardinality, Million))
