@@ -34,8 +34,7 @@ public final class StormCount {
     public static void main(String[] args) throws AlreadyAliveException, InvalidTopologyException, AuthorizationException {
         TopologyBuilder graph = new TopologyBuilder();
         int parallelism = Integer.parseInt(args[3]);
-        BaseWindowedBolt counter = new Counter().withTumblingWindow(Duration.of(Integer.parseInt(args[2])))
-            .withTimestampField("time").withWatermarkInterval(Duration.of(WATERMARK_MILLIS));
+        BaseWindowedBolt counter = new Counter().withTumblingWindow(Duration.of(Integer.parseInt(args[2]))).withTimestampField("time");
         BoltDeclarer count = graph.setBolt("count", counter, parallelism);
         // Storm keeps a watermark for each component's stream, so each partition is a component.
         for (int partition = 0; partition < parallelism; partition++) {
@@ -45,6 +44,8 @@ public final class StormCount {
         Config conf = new Config();
         conf.setNumWorkers(1);
         conf.setNumAckers(0);
+        // An executor drops this key from a bolt's own settings, so withWatermarkInterval would leave it at a second.
+        conf.put(Config.TOPOLOGY_BOLTS_WATERMARK_EVENT_INTERVAL_MS, WATERMARK_MILLIS);
         conf.put(Config.TOPOLOGY_WORKER_CHILDOPTS, args[4]);
         StormSubmitter.submitTopology("count", conf, graph.createTopology());
     }
