@@ -33,11 +33,11 @@ type Case struct {
 // Row is a measured case. It has latencies, or only names its winner.
 type Row struct {
 	Case
-	LatencyMillis map[string]float64
-	Winner        string
+	LatencyMillis map[string]float64 `json:"latency_ms,omitempty"`
+	Winner        string             `json:"winner"`
 	// PerSecond and Hardware say how it was measured, where the table does.
-	PerSecond int
-	Hardware  string
+	PerSecond int    `json:"records_per_second,omitempty"`
+	Hardware  string `json:"hardware,omitempty"`
 }
 
 // Encode writes rows that have latencies.
