@@ -45,7 +45,7 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 		statusCommand(), explainCommand(), snapshotCommand(), planCommand(), drainCommand(), undrainCommand(),
 		historyCommand(), pauseCommand(), resumeCommand(), scaleCommand(), replaceCommand(),
 		profileCommand(), predictCommand(), pluginCommand(), simulateCommand(), forecastCommand(), energyCommand(),
-		dashboardCommand(), versionCommand())
+		adviseCommand(), dashboardCommand(), versionCommand())
 	addCompletions(root)
 	root.SetArgs(args)
 	root.SetIn(stdin)

@@ -43,7 +43,7 @@ func stormHome(t *testing.T, conf string) string {
 
 func TestEveryCommandHasAnExample(t *testing.T) {
 	const names = "serve status explain snapshot plan install uninstall doctor drain undrain history pause resume plugin version energy " +
-		"scale replace simulate profile predict forecast dashboard"
+		"scale replace simulate profile predict forecast advise dashboard"
 	for _, name := range strings.Fields(names) {
 		status, output := stormvane(t, name, "--help")
 		assert.Zero(t, status)

@@ -1,0 +1,160 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"os"
+	"slices"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/stormvane/stormvane/internal/engines"
+	"github.com/stormvane/stormvane/internal/keys"
+)
+
+const (
+	mostAdvisedTasks = 10_000
+	brokerPatience   = 15 * time.Second
+)
+
+// streamAdvice is what `advise` prints.
+type streamAdvice struct {
+	Source   string         `json:"source"`
+	Records  int64          `json:"records"`
+	LeftOut  string         `json:"left_out,omitempty"`
+	Keys     keys.Shape     `json:"keys"`
+	Grouping keys.Grouping  `json:"grouping"`
+	Engine   engines.Advice `json:"engine"`
+
+	table string
+}
+
+type adviseFlags struct {
+	keys.Options
+	topic          keys.Topic
+	types, engines []string
+	tasks          []int
+	window         time.Duration
+	table          string
+}
+
+func adviseCommand() *cobra.Command {
+	f := adviseFlags{topic: keys.Topic{Patience: brokerPatience}}
+	command := &cobra.Command{
+		Use:   "advise [FILE]",
+		Short: "Tell from a stream's keys how far a fields grouping scales, and which engine suits it",
+		Example: "  stormvane advise keys.txt\n" +
+			"  zcat clicks.json.gz | stormvane advise - --field user.id --key-type long --tasks 8,16\n" +
+			"  stormvane advise --broker kafka1:9092 --topic clicks --window 5s",
+		Args: cobra.MaximumNArgs(1),
+		RunE: func(command *cobra.Command, args []string) error {
+			advice, err := f.advise(command, args)
+			if errors.Is(err, keys.ErrKafka) {
+				return err
+			} else if err != nil {
+				return badInput{err}
+			}
+			return show(command, advice, printStreamAdvice)
+		},
+	}
+	flags := command.Flags()
+	flags.IntVar(&f.Size, "sample", 10_000, "how many `keys` to draw")
+	flags.StringSliceVar(&f.Fields, "field", nil, "the grouping's `fields`: JSON paths, or columns by title or number (default: the whole line)")
+	flags.StringSliceVar(&f.types, "key-type", []string{"string"}, "the fields' `types` in the tuple: string, int, long or bytes")
+	flags.StringSliceVar(&f.topic.Brokers, "broker", nil, "Kafka's `HOST:PORT`")
+	flags.StringVar(&f.topic.Name, "topic", "", "the Kafka `topic` whose newest records to sample")
+	flags.BoolVar(&f.topic.InValue, "value", false, "take each Kafka record's value as the key, and not its own key")
+	flags.IntSliceVar(&f.tasks, "tasks", []int{2, 3, 4, 5, 6, 7, 8, 10, 12, 16, 24, 32, 48, 64}, "the `counts` of tasks to compare")
+	flags.DurationVar(&f.window, "window", 10*time.Second, "the `length` of the windows in which keys are counted")
+	flags.StringVar(&f.table, "table", "", "a CSV `file` of engines' results to learn from (default: the built-in one)")
+	flags.StringSliceVar(&f.engines, "engines", nil, "the `engines` to choose among (default: all in the table)")
+	addJSONFlag(command)
+	return command
+}
+
+// advise finds every fault that it can before it reads a source, which may be long or impossible to read again.
+func (f *adviseFlags) advise(command *cobra.Command, args []string) (a streamAdvice, err error) {
+	if err := f.check(args); err != nil {
+		return a, err
+	}
+	a.table = cmp.Or(f.table, "the built-in table")
+	predictor, err := f.train(a.table)
+	if err != nil {
+		return a, err
+	}
+	var sample keys.Sample
+	if a.Source, sample, err = f.sample(command, args); err != nil {
+		return a, err
+	}
+	if a.Keys, err = keys.Fit(sample.Counts()); err != nil {
+		return a, badInputf("%s: %w", a.Source, err)
+	}
+	a.Records, a.LeftOut = sample.Records, sample.LeftOut
+	a.Grouping, a.Engine = keys.Group(sample, a.Keys, f.tasks), predictor.Advise(a.Keys, f.window.Seconds())
+	return a, nil
+}
+
+func (f *adviseFlags) check(args []string) error {
+	for _, name := range f.types {
+		if f.Types = append(f.Types, keys.Type(name)); !slices.Contains(keys.Types, keys.Type(name)) {
+			return badInputf("--key-type %q is not one of %s", name, keys.Types)
+		}
+	}
+	fromKafka := f.topic.Name != "" || len(f.topic.Brokers) > 0 || f.topic.InValue
+	switch {
+	case fromKafka && len(args) > 0:
+		return errors.New("give a file, or --broker and --topic, not both; --value is only for Kafka")
+	case fromKafka && (f.topic.Name == "" || len(f.topic.Brokers) == 0):
+		return errors.New("reading from Kafka needs both --broker and --topic")
+	case f.Size < keys.Fewest || f.Size > keys.Million:
+		return badInputf("--sample is from %d to %d keys, not %d", keys.Fewest, keys.Million, f.Size)
+	case len(f.Types) != 1 && len(f.Types) != max(1, len(f.Fields)):
+		return errors.New("--key-type takes one type, or one for each --field")
+	case slices.ContainsFunc(f.tasks, func(tasks int) bool { return tasks < 1 || tasks > mostAdvisedTasks }):
+		return badInputf("--tasks are counts from 1 to %d", mostAdvisedTasks)
+	case f.window <= 0:
+		return errors.New("--window is a time above zero, such as 10s")
+	}
+	return nil
+}
+
+func (f *adviseFlags) train(name string) (predictor *engines.Predictor, err error) {
+	content := engines.Measured
+	if f.table != "" {
+		if content, err = os.ReadFile(f.table); err != nil {
+			return nil, err
+		}
+	}
+	rows, err := engines.Read(name, content)
+	if err != nil {
+		return nil, err
+	}
+	if predictor, err = engines.Train(rows, f.engines); err != nil {
+		return nil, badInputf("%s: %w", name, err)
+	}
+	return predictor, nil
+}
+
+func (f *adviseFlags) sample(command *cobra.Command, args []string) (source string, sample keys.Sample, err error) {
+	if f.topic.Name != "" {
+		sample, err = f.topic.Sample(command.Context(), f.Options)
+		return "the topic " + f.topic.Name, sample, err
+	}
+	source, input := "standard input", command.InOrStdin()
+	if len(args) > 0 && args[0] != "-" {
+		file, err := os.Open(args[0])
+		if err != nil {
+			return "", sample, err
+		}
+		defer func() { _ = file.Close() }()
+		source, input = args[0], file
+	} else if file, isFile := input.(*os.File); isFile && len(args) == 0 {
+		// Nobody means to type 10,000 keys.
+		if info, err := file.Stat(); err == nil && info.Mode()&os.ModeCharDevice != 0 {
+			return "", sample, errors.New("name a file of keys, pipe them in, or give --broker and --topic")
+		}
+	}
+	sample, err = keys.SampleLines(source, input, f.Options)
+	return source, sample, err
+}
