@@ -77,8 +77,23 @@ final class Workloads {
                 spout("numbers", new NumberSpout(rate));
                 bolt("crash", new CrashBolt(3 * rate)).shuffleGrouping("numbers");
                 break;
+            case "Groupings":
+                spout("records", new RecordSpout());
+                request.counts("tasks").keySet().forEach(this::grouped);
+                break;
             default:
                 addForScaling(workload, rate);
+        }
+    }
+
+    /** The id is like fields-word_user-8 or partial-word-8: the grouping, its fields, and whatever tells it from the others. */
+    private void grouped(String id) {
+        BoltDeclarer bolt = bolt(id, new ShareBolt()).allGrouping("records", RecordSpout.END);
+        Fields fields = new Fields(id.split("-")[1].split("_"));
+        if (id.startsWith("partial")) {
+            bolt.partialKeyGrouping("records", fields);
+        } else {
+            bolt.fieldsGrouping("records", fields);
         }
     }
 
