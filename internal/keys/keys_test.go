@@ -121,7 +121,7 @@ func TestOtherLawsAreNeither(t *testing.T) {
 	} {
 		shape := fitOf(t, sampleOf(10_000, draw))
 		assert.Equal(t, Neither, shape.Distribution, name)
-		assert.Equal(t, float64(shape.Seen), shape.Cardinality.Low, name)
+		assert.InDelta(t, shape.Seen, shape.Cardinality.Low, 0, name)
 	}
 }
 
