@@ -78,6 +78,10 @@ func Fit(counts []Count) (Shape, error) {
 	}
 	if shape.Distribution == Zipf {
 		shape.Exponent = t.exponents(chosen, fewest, most)
+		if atMost, endless := t.endlessGrowth(chosen.exponent); endless {
+			shape.Cardinality.High = nil
+			*shape.PerMillion.High = max(*shape.PerMillion.High, atMost)
+		}
 	}
 	if !t.follows(best.law) {
 		shape.Distribution = Neither
@@ -93,6 +97,18 @@ func (t tally) exponents(chosen, fewest, most candidate) Range {
 	}
 	return spanning(chosen.exponent, min(fewest.exponent, bisect(chosen.exponent, max(0, chosen.exponent-1), precision, within)),
 		max(most.exponent, bisect(chosen.exponent, chosen.exponent+1, precision, within)))
+}
+
+// endlessGrowth asks the rare keys alone whether the keys end: where the hot ones are only close to Zipf, the fit makes up for it with a false end.
+// Under a power law without end, distinct keys grow as the records to a power g, a share g of them is seen once, and g(1-g)/2 twice.
+func (t tally) endlessGrowth(exponent float64) (mostPerMillion float64, endless bool) {
+	const deviations = 2.58
+	once, twice := t.keysSeen(1), t.keysSeen(2)
+	g := once / t.seen()
+	// Without an end, g would be about one over the exponent.
+	endless = g*exponent > 0.5 && 2*twice-once*(1-g) <= deviations*math.Sqrt(4*twice+once*(2*g-1)*(2*g-1))
+	steepestGrowth := min(1, g+deviations*math.Sqrt(g*(1-g)/t.seen()))
+	return math.Round(t.seen() * math.Pow(Million/t.sampled, steepestGrowth)), endless
 }
 
 // withoutLaw has Chao's estimate of the unseen keys, which errs low. At most, new keys go on coming as often as at the sample's end.

@@ -93,6 +93,23 @@ func TestCardinalityIsARangeUnlessTheSampleSettlesIt(t *testing.T) {
 	assert.InEpsilon(t, 1380, steep.PerMillion.Estimate, 0.2)
 }
 
+func TestKeysThatAreOnlyCloseToZipfGetNoFalseEnd(t *testing.T) {
+	random := rand.New(rand.NewPCG(4, 0))
+	for _, exponent := range []float64{1.2, 1.5, 2} {
+		for _, offset := range []float64{1.2, 1.5, 2} {
+			draw := rand.NewZipf(random, exponent, offset, 1e9).Uint64
+			shape, distinct := fitOf(t, sampleOf(10_000, draw)), map[uint64]bool{}
+			for range Million {
+				distinct[draw()] = true
+			}
+			assert.Nil(t, shape.Cardinality.High, "exponent %v, offset %v", exponent, offset)
+			assert.True(t, holds(shape.PerMillion, float64(len(distinct))), "exponent %v, offset %v", exponent, offset)
+		}
+	}
+	ending := fitOf(t, sampleOf(10_000, rand.NewZipf(random, 1.1, 1, 999).Uint64))
+	assert.True(t, ending.Cardinality.High != nil && holds(ending.Cardinality, 1000))
+}
+
 func TestAFlatZipfLawIsFoundToo(t *testing.T) {
 	random, upTo := rand.New(rand.NewPCG(2, 0)), make([]float64, 5001)
 	for rank := 1; rank < len(upTo); rank++ {
