@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"os"
 	"slices"
 	"time"
@@ -88,7 +89,7 @@ func (f *adviseFlags) advise(command *cobra.Command, args []string) (a streamAdv
 		return a, err
 	}
 	if a.Keys, err = keys.Fit(sample.Counts()); err != nil {
-		return a, badInputf("%s: %w", a.Source, err)
+		return a, fmt.Errorf("%s: %w", a.Source, err)
 	}
 	a.Records, a.LeftOut = sample.Records, sample.LeftOut
 	a.Grouping, a.Engine = keys.Group(sample, a.Keys, f.tasks), predictor.Advise(a.Keys, f.window.Seconds())
@@ -98,7 +99,7 @@ func (f *adviseFlags) advise(command *cobra.Command, args []string) (a streamAdv
 func (f *adviseFlags) check(args []string) error {
 	for _, name := range f.types {
 		if f.Types = append(f.Types, keys.Type(name)); !slices.Contains(keys.Types, keys.Type(name)) {
-			return badInputf("--key-type %q is not one of %s", name, keys.Types)
+			return fmt.Errorf("--key-type %q is not one of %s", name, keys.Types)
 		}
 	}
 	fromKafka := f.topic.Name != "" || len(f.topic.Brokers) > 0 || f.topic.InValue
@@ -108,11 +109,11 @@ func (f *adviseFlags) check(args []string) error {
 	case fromKafka && (f.topic.Name == "" || len(f.topic.Brokers) == 0):
 		return errors.New("reading from Kafka needs both --broker and --topic")
 	case f.Size < keys.Fewest || f.Size > keys.Million:
-		return badInputf("--sample is from %d to %d keys, not %d", keys.Fewest, keys.Million, f.Size)
+		return fmt.Errorf("--sample is from %d to %d keys, not %d", keys.Fewest, keys.Million, f.Size)
 	case len(f.Types) != 1 && len(f.Types) != max(1, len(f.Fields)):
 		return errors.New("--key-type takes one type, or one for each --field")
 	case slices.ContainsFunc(f.tasks, func(tasks int) bool { return tasks < 1 || tasks > mostAdvisedTasks }):
-		return badInputf("--tasks are counts from 1 to %d", mostAdvisedTasks)
+		return fmt.Errorf("--tasks are counts from 1 to %d", mostAdvisedTasks)
 	case f.window <= 0:
 		return errors.New("--window is a time above zero, such as 10s")
 	}
@@ -131,7 +132,7 @@ func (f *adviseFlags) train(name string) (predictor *engines.Predictor, err erro
 		return nil, err
 	}
 	if predictor, err = engines.Train(rows, f.engines); err != nil {
-		return nil, badInputf("%s: %w", name, err)
+		return nil, fmt.Errorf("%s: %w", name, err)
 	}
 	return predictor, nil
 }
