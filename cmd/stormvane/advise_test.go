@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bytes"
 	"encoding/json"
 	"fmt"
 	"math/rand/v2"
@@ -26,9 +25,7 @@ func keyLines(format string, draw func() uint64) string {
 }
 
 func adviseOn(t *testing.T, input string, args ...string) (status int, output string) {
-	var buffer bytes.Buffer
-	status = run(t.Context(), append([]string{"advise"}, args...), strings.NewReader(input), &buffer, &buffer)
-	return status, buffer.String()
+	return stormvaneReading(t, input, append([]string{"advise"}, args...)...)
 }
 
 func TestAdviseTellsSkewedKeysFromEvenOnes(t *testing.T) {

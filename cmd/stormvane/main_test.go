@@ -29,8 +29,12 @@ func TestMain(m *testing.M) {
 }
 
 func stormvane(t *testing.T, args ...string) (status int, output string) {
+	return stormvaneReading(t, "", args...)
+}
+
+func stormvaneReading(t *testing.T, input string, args ...string) (status int, output string) {
 	var buffer bytes.Buffer
-	status = run(t.Context(), args, strings.NewReader(""), &buffer, &buffer)
+	status = run(t.Context(), args, strings.NewReader(input), &buffer, &buffer)
 	return status, buffer.String()
 }
 
