@@ -47,27 +47,6 @@ func followsRequests(t *Topology, workers int) string {
 		words.Count(t.RequestedWorkers, "worker"), workers)
 }
 
-// wait is the decision for a topology whose missing executors do not all have room.
-func (c *cluster) wait(p *Problem, short *shortage) Decision {
-	t := p.tenant
-	d := Decision{Outcome: Waiting, Start: c.intactWorkers(t)}
-	d.Waiting = p.MissingCount() - CountExecutors(d.Start)
-	cause, advice := short.describe()
-	d.Status = fmt.Sprintf("%d of %s wait%s", d.Waiting, words.Count(t.ExecutorCount(), "executor"), cause)
-	if d.Waiting == 0 {
-		d.Outcome, d.Status = Unchanged, runningStatus(t.Topology, d.Start)+" A fresh placement would have to wait"+cause
-	}
-	d.Reasons = []string{d.Status + " " + advice}
-	if c.byResources() {
-		d.Reasons = append(d.Reasons, "Nothing was evicted for it: the topologies that it outranks, if any, would not make room.")
-	}
-	if len(t.workers) > 0 {
-		d.Reasons = append(d.Reasons, fmt.Sprintf(
-			"Adding the executors to surviving workers would restart those: `storm rebalance %s` allows that.", t.Name))
-	}
-	return d
-}
-
 func describePlacement(p *Problem, start []Worker) Decision {
 	t, survivors := p.Topology, p.tenant.workers
 	d := Decision{Start: start, Status: runningStatus(t, slices.Concat(survivors, start))}
@@ -116,35 +95,6 @@ func (p *Problem) hasHostRules() bool {
 	return p.Topology.Settings.MaxWorkersPerHost > 0 || slices.ContainsFunc(p.Topology.Components, func(c Component) bool {
 		return len(c.Rules.RequiredTags)+len(c.Rules.ForbiddenTags) > 0
 	})
-}
-
-// describeEviction adds to the decision for an evicted topology what happened before its turn.
-func describeEviction(t *tenant, d *Decision) {
-	by := t.evictedBy
-	if by == nil {
-		return
-	}
-	if d.Outcome == Repaired {
-		d.Reasons = d.Reasons[1:]
-	}
-	d.Outcome, d.Stop, d.Status = Evicted, t.stops, fmt.Sprintf("Evicted for %s. %s", by.Name, d.Status)
-	cause := fmt.Sprintf("has priority %d against %d", by.Priority, t.Priority)
-	if by.Owner != t.Owner {
-		cause = fmt.Sprintf("belongs to %s, who has less beyond a guarantee than %s", by.Owner, t.Owner)
-	}
-	d.Reasons = append([]string{fmt.Sprintf("Action %s stopped its %s to make room for %s, which %s.",
-		t.stops[0].ActionID, words.Count(len(t.stops), "worker"), by.Name, cause)}, d.Reasons...)
-}
-
-func describeVictims(victims []*tenant) []string {
-	if len(victims) == 0 {
-		return nil
-	}
-	names := make([]string, len(victims))
-	for i, t := range victims {
-		names[i] = t.Name
-	}
-	return []string{fmt.Sprintf("It had room only after evicting %s.", words.Some(names))}
 }
 
 func runningStatus(t *Topology, workers []Worker) string {

@@ -3,6 +3,8 @@ package scheduler
 import (
 	"fmt"
 	"slices"
+
+	"github.com/stormvane/stormvane/scheduler/internal/words"
 )
 
 // evictFor makes room for the problem by evicting some of the later topologies whole, and returns them.
@@ -41,4 +43,33 @@ func (c *cluster) evictFor(p *Problem, later []*tenant) []*tenant {
 		victim.workers, victim.held, victim.evictedBy = nil, nil, t
 	}
 	return victims
+}
+
+// describeEviction adds to the decision for an evicted topology what happened before its turn.
+func describeEviction(t *tenant, d *Decision) {
+	by := t.evictedBy
+	if by == nil {
+		return
+	}
+	if d.Outcome == Repaired {
+		d.Reasons = d.Reasons[1:]
+	}
+	d.Outcome, d.Stop, d.Status = Evicted, t.stops, fmt.Sprintf("Evicted for %s. %s", by.Name, d.Status)
+	cause := fmt.Sprintf("has priority %d against %d", by.Priority, t.Priority)
+	if by.Owner != t.Owner {
+		cause = fmt.Sprintf("belongs to %s, who has less beyond a guarantee than %s", by.Owner, t.Owner)
+	}
+	d.Reasons = append([]string{fmt.Sprintf("Action %s stopped its %s to make room for %s, which %s.",
+		t.stops[0].ActionID, words.Count(len(t.stops), "worker"), by.Name, cause)}, d.Reasons...)
+}
+
+func describeVictims(victims []*tenant) []string {
+	if len(victims) == 0 {
+		return nil
+	}
+	names := make([]string, len(victims))
+	for i, t := range victims {
+		names[i] = t.Name
+	}
+	return []string{fmt.Sprintf("It had room only after evicting %s.", words.Some(names))}
 }

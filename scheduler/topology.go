@@ -54,6 +54,8 @@ type TopologySettings struct {
 	MaxHeapMB             float64 `json:"max_heap_mb,omitempty"`
 	OneExecutorPerWorker  bool    `json:"one_executor_per_worker,omitempty"`
 	OneComponentPerWorker bool    `json:"one_component_per_worker,omitempty"`
+	// AckersPerWorker is topology.ras.acker.executors.per.worker. Zero leaves the ackers to the strategy.
+	AckersPerWorker int `json:"ackers_per_worker,omitempty"`
 	// Unhonoured lists the keys of Storm's own that are set, and that nothing here acts on.
 	Unhonoured []string `json:"unhonoured,omitempty"`
 	// Problems names settings that were ignored, for the topology's status.
