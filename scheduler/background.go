@@ -1,5 +1,7 @@
 package scheduler
 
+import "slices"
+
 // Background is what a [Problem] knows beyond its fields. With both, another process can make the same problem.
 type Background struct {
 	// Resources names the positions in Amounts, and Largest is the most that any node has of each.
@@ -7,7 +9,7 @@ type Background struct {
 	Largest   Amounts
 	// Staying is Problem.Live with executors and ports, and with the workers on vanished supervisors.
 	Staying []Worker
-	// Neighbours is in the order of Problem.Nodes. It is nil for a topology without Costs.
+	// Neighbours is in the order of Problem.Nodes. It is nil where no node is measured.
 	Neighbours []Neighbours
 }
 
@@ -21,7 +23,7 @@ type Neighbours struct {
 // Background shares memory with the problem: do not modify it.
 func (p *Problem) Background() Background {
 	b := Background{Resources: p.cluster.resources, Largest: p.cluster.largest, Staying: p.tenant.workers}
-	if p.Topology.Costs != nil {
+	if slices.ContainsFunc(p.Nodes, func(n Node) bool { return n.Measured != nil }) {
 		b.Neighbours = make([]Neighbours, len(p.Nodes))
 		for n := range p.Nodes {
 			if p.Nodes[n].Measured != nil {

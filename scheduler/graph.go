@@ -36,11 +36,12 @@ func (t *Topology) Graph() *model.Graph {
 			input += g.Components[c].Input
 		}
 	}
+	var groupings []Grouping
 	for c := range t.Components {
 		g.Components[c].Input /= cmp.Or(input, 1)
 		for _, in := range t.Components[c].Inputs {
 			if from, ok := position[in.From]; ok && t.Components[c].ID != AckerID && in.From != AckerID {
-				g.Edges = append(g.Edges, t.edge(from, c, in))
+				g.Edges, groupings = append(g.Edges, t.edge(from, c, in)), append(groupings, in.Grouping)
 			}
 		}
 	}
@@ -52,6 +53,7 @@ func (t *Topology) Graph() *model.Graph {
 	} else {
 		t.priceByRequests(g)
 	}
+	t.routeShuffles(g, groupings)
 	return g
 }
 
@@ -60,13 +62,9 @@ func (t *Topology) edge(from, to int, in Input) model.Edge {
 	cost := t.Costs.stream(in, receiver.ID)
 	e := model.Edge{From: from, To: to, OutPerIn: cost.OutPerIn, Bytes: cost.Bytes}
 	tasks := receiver.Tasks()
-	// Storm records load only for an executor's first task, so with more tasks a shuffle does not stay local.
-	loadAware := !t.Settings.UniformShuffle && tasks == len(receiver.Executors)
 	switch {
-	case (in.Grouping == Shuffle || in.Grouping == LocalOrShuffle) && loadAware:
-		e.Routing = model.Nearest
-	case in.Grouping == LocalOrShuffle:
-		e.Routing = model.WorkerFirst
+	case in.Grouping == Shuffle && !t.Settings.UniformShuffle || in.Grouping == LocalOrShuffle:
+		// Where those go depends on the whole graph.
 	case in.Grouping == All:
 		e.OutPerIn *= float64(tasks)
 	case in.Grouping == Global && tasks > 0:

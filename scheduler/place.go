@@ -50,7 +50,7 @@ const FirstFit = "first-fit"
 
 // accept applies a placement to the cluster if it keeps the rules.
 func (c *cluster) accept(p *Problem, placement Placement) (Decision, error) {
-	start, err := c.workersFor(p, placement.Workers)
+	start, err := c.workersFor(p, placement)
 	if err != nil {
 		return Decision{}, err
 	}
@@ -58,7 +58,7 @@ func (c *cluster) accept(p *Problem, placement Placement) (Decision, error) {
 		return Decision{}, fmt.Errorf("%d executors have no worker", left)
 	}
 	d := describePlacement(p, start)
-	d.Prediction = p.predict(placement.Workers)
+	d.Prediction = p.predictPlacement(placement, start)
 	d.Reasons = slices.Concat(d.Reasons, placement.Reasons, d.Prediction.reasons())
 	return d, c.admit(p.tenant, start, 0)
 }

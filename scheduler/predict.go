@@ -2,9 +2,7 @@ package scheduler
 
 import (
 	"fmt"
-	"maps"
 	"math"
-	"slices"
 
 	"github.com/stormvane/stormvane/scheduler/internal/queue"
 	"github.com/stormvane/stormvane/scheduler/model"
@@ -24,10 +22,15 @@ type Prediction struct {
 	CrossNode   float64 `json:"cross_node"`
 	// UpperBound is a rate that no placement in as many workers exceeds. It is zero where no worker was placed.
 	UpperBound float64 `json:"upper_bound,omitempty"`
+	// Starved says which executors a shuffle does not reach, if there are any.
+	Starved string `json:"starved,omitempty"`
 }
 
 // Model returns the performance model for the topology's live workers, to which a strategy adds new ones.
-func (p *Problem) Model() *model.Model {
+func (p *Problem) Model() *model.Model { return p.modelWith(nil, nil) }
+
+// modelWith takes new workers for live ones, given both as counts and with their executors.
+func (p *Problem) modelWith(placed []NewWorker, started []Worker) *model.Model {
 	t, c := p.tenant, p.cluster
 	live, own := make([]model.LiveWorker, len(t.workers)), make(map[int]int, len(t.workers))
 	for w, worker := range t.workers {
@@ -37,6 +40,9 @@ func (p *Problem) Model() *model.Model {
 		}
 		own[node]++
 		live[w] = model.LiveWorker{Node: node, Executors: t.positions(worker.Executors)}
+	}
+	for w := range started {
+		live = append(live, model.LiveWorker{Node: placed[w].Node, Executors: t.positions(started[w].Executors)})
 	}
 	return model.New(t.Graph(), live, func(node int) model.Node { return p.modelNode(node, own[node]) })
 }
@@ -55,49 +61,27 @@ func (t *tenant) positions(executors []Executor) [][]int {
 // vanished stands for the supervisors that Nimbus no longer lists. Nothing is known of them, so they limit nothing.
 const vanished = -1
 
-func (p *Problem) modelNode(node, own int) model.Node {
-	if node == vanished {
-		return model.Node{Cores: math.Inf(1)}
-	}
-	n := &p.Nodes[node]
-	offer := model.Node{Rack: n.Rack, Cores: n.CPUPercent / 100, Neighbours: n.Workers - own, LinkBytesPerSec: n.LinkMBPerSec * 1e6}
-	if n.Measured != nil && p.Topology.Costs != nil {
-		offer.Cores, offer.Neighbours = p.measuredOffer(node)
-	} else if p.Settings.Packing == PackResources {
-		offer.Cores, offer.Neighbours = n.Free[CPU]/100, 0
-		if own > 0 {
-			offer.Cores += p.tenant.held[node][CPU] / 100
-		}
-	}
-	return offer
-}
-
-// measuredOffer is the cores that others leave, and the workers of unknown appetite with which to share them.
-func (p *Problem) measuredOffer(node int) (cores float64, unmeasured int) {
-	neighbours, cpu := p.neighboursOn(node), p.Nodes[node].Measured
-	taken := max(0, cpu.UsedPercent-cpu.Topologies[p.Topology.ID])
-	if neighbours.Unmeasured > 0 {
-		// The node's total may hold those workers, which must not count twice.
-		taken = 0
-		for _, id := range slices.Sorted(maps.Keys(cpu.Topologies)) {
-			if id != p.Topology.ID {
-				taken += cpu.Topologies[id]
-			}
-		}
-	}
-	// On a full node the kernel still gives a newcomer a share, beside each neighbour and whatever else runs there.
-	return max(cpu.CapacityPercent-taken, cpu.CapacityPercent/float64(2+neighbours.Workers)) / 100, neighbours.Unmeasured
-}
-
 // predict judges the live workers together with new ones. It returns nil where the model has nothing to go on.
 func (p *Problem) predict(workers []NewWorker) *Prediction {
-	m := p.Model()
+	return p.predictBy(p.Model(), workers, len(workers))
+}
+
+// predictPlacement judges a strategy's answer, once it has executors.
+func (p *Problem) predictPlacement(placement Placement, started []Worker) *Prediction {
+	if placement.InTurn {
+		return p.predictBy(p.modelWith(placement.Workers, started), nil, len(started))
+	}
+	return p.predict(placement.Workers)
+}
+
+func (p *Problem) predictBy(m *model.Model, workers []NewWorker, added int) *Prediction {
 	predicted := m.Predict(workers)
 	if predicted.Limit.Kind == model.NoLimit || math.IsInf(predicted.Rate, 0) || math.IsNaN(predicted.Rate+predicted.CrossWorker+predicted.CrossNode) {
 		return nil
 	}
 	result := &Prediction{Rate: predicted.Rate, Measured: p.Topology.Costs != nil, CrossWorker: predicted.CrossWorker, CrossNode: predicted.CrossNode}
 	result.Rough = result.Measured && p.Topology.Costs.Rough
+	result.Starved = describeStarved(p.Topology, predicted)
 	switch limit := predicted.Limit; limit.Kind {
 	case model.NodeCPU:
 		result.Limit = "the CPU of " + p.Nodes[limit.Node].Host
@@ -106,8 +90,8 @@ func (p *Problem) predict(workers []NewWorker) *Prediction {
 	default:
 		result.Limit = "the threads of " + p.Topology.Components[limit.Component].ID
 	}
-	if len(workers) > 0 {
-		result.UpperBound = max(result.Rate, m.UpperBound(p.mostCores(len(workers))))
+	if added > 0 {
+		result.UpperBound = max(result.Rate, m.UpperBound(p.mostCores(added)))
 	}
 	return result
 }
@@ -119,8 +103,7 @@ func (p *Problem) mostCores(workers int) (cores float64) {
 		own[w.Node]++
 	}
 	offer := func(n, live int) float64 {
-		node, mine := p.modelNode(n, live), float64(live+min(workers, p.Nodes[n].FreeSlots))
-		return max(0, node.Cores) * mine / (mine + float64(node.Neighbours))
+		return max(0, p.modelNode(n, live).Share(live+min(workers, p.Nodes[n].FreeSlots)))
 	}
 	// The least of the best offers so far is on top.
 	offers := make([]float64, workers)
@@ -152,6 +135,9 @@ func (p *Prediction) reasons() []string {
 	reasons := []string{
 		fmt.Sprintf("Predicted rate: %s, limited by %s.", rate(p.Rate), p.Limit),
 		fmt.Sprintf("Predicted traffic: %.0f%% of tuples leave their worker, and %.0f%% their node.", 100*p.CrossWorker, 100*p.CrossNode),
+	}
+	if p.Starved != "" {
+		reasons = append(reasons, p.Starved)
 	}
 	if p.Rough {
 		reasons = append(reasons, "That goes by Storm's own statistics, and is less exact than with the metrics plugin.")

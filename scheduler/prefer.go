@@ -3,7 +3,7 @@ package scheduler
 import "cmp"
 
 // CompareNodes is negative if node a is a better place than b for one more worker. Tiers come
-// first, then the owner's distribution, then the CPU that the node would offer the worker.
+// first, then the owner's distribution, then declared memory, then the CPU that the node would offer the worker.
 func (l *Layout) CompareNodes(a, b int) int {
 	if tiers := l.p.Tier(a) - l.p.Tier(b); tiers != 0 {
 		return tiers
@@ -18,7 +18,8 @@ func (l *Layout) CompareNodes(a, b int) int {
 	case Pack:
 		wish = cmp.Or(ownB-ownA, nodeB.FreeSlots-nodeA.FreeSlots)
 	}
-	return cmp.Or(wish, cmp.Compare(nodeB.Offer(startedB+1), nodeA.Offer(startedA+1)), ownA-ownB, a-b)
+	offers := cmp.Compare(l.p.Offer(b, startedB+1), l.p.Offer(a, startedA+1))
+	return cmp.Or(wish, l.p.Crowding(a, startedA+1)-l.p.Crowding(b, startedB+1), offers, ownA-ownB, a-b)
 }
 
 // WorkersOn counts the layout's workers on the node, and all of the topology's on the node's host.
@@ -30,11 +31,4 @@ func (l *Layout) WorkersOn(node int) (started, onHost int) {
 		onHost = *n
 	}
 	return 0, onHost
-}
-
-// Offer is the CPU, in percent, that each worker on the node gets when so many are added.
-func (n *Node) Offer(added int) float64 {
-	// A declared CPU of zero would make all such nodes equal, however full.
-	const leastCPUPercent = 1
-	return max(n.CPUPercent, leastCPUPercent) / float64(max(1, n.Workers+added))
 }

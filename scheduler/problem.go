@@ -63,7 +63,8 @@ func (t *Topology) workersWanted() int {
 }
 
 // workersFor turns a strategy's counts into executors and ports.
-func (c *cluster) workersFor(p *Problem, placed []NewWorker) ([]Worker, error) {
+func (c *cluster) workersFor(p *Problem, placement Placement) ([]Worker, error) {
+	placed := placement.Workers
 	if !c.byResources() && len(placed) != p.Workers {
 		return nil, fmt.Errorf("it made %d workers, not %d", len(placed), p.Workers)
 	}
@@ -76,6 +77,10 @@ func (c *cluster) workersFor(p *Problem, placed []NewWorker) ([]Worker, error) {
 		workers[i].Supervisor = p.Nodes[w.Node].ID
 	}
 	c.keepHidden(p.tenant, placed, workers, missing)
+	if placement.InTurn {
+		p.dealInTurn(placed, workers, missing)
+		return workers, c.choosePorts(p.tenant, workers)
+	}
 	for i, w := range placed {
 		if workers[i].Executors != nil {
 			continue

@@ -49,6 +49,8 @@ type Problem struct {
 	standing map[string]int
 	// neighbours stands in for the cluster's slots in a problem that was restored.
 	neighbours []Neighbours
+	// appetite is worked out when it is first asked for.
+	appetite *appetite
 }
 
 // Node is a supervisor as it stands after the topologies placed earlier in the round.
@@ -72,6 +74,9 @@ type Placement struct {
 	// Workers receive each component's executors in task order, so the first worker
 	// that has a component gets its lowest task.
 	Workers []NewWorker
+	// InTurn has the executors go round the workers instead, as under Storm's default scheduler.
+	// The first few of a component, which may be the only ones with input, are then in different workers.
+	InTurn bool
 	// Reasons say in plain sentences why the placement is as it is.
 	Reasons []string
 }
@@ -92,17 +97,20 @@ func (p *Problem) MissingCount() int {
 func (p *Problem) Need(component int) Amounts { return p.tenant.needs[component] }
 
 // The tiers beside the usual one, which is 0.
-const favoured, unfavoured, lastResort = -1, 1, 2
+const favoured, keptForOthers, unfavoured, lastResort = -1, 1, 2, 3
 
-// Tier ranks nodes by the wishes of the owner and of Nimbus: use one only when those of lower tiers are full.
+// Tier ranks nodes by the wishes of the owner and of Nimbus, and by whether they have scarce resources
+// that the topology does not ask for. Use one only when those of lower tiers are full.
 func (p *Problem) Tier(node int) int {
 	n := &p.Nodes[node]
 	switch {
 	case n.doubtful:
 		return lastResort
-	case p.standing == nil:
-		return 0
-	default:
+	case p.standing != nil && p.standing[n.Host] != 0:
 		return p.standing[n.Host]
+	case p.wastes(node):
+		return keptForOthers
+	default:
+		return 0
 	}
 }

@@ -54,8 +54,7 @@ func RoomIn(s *scheduler.Snapshot, id string) (*Cluster, error) {
 		}
 		percent := node.CPUPercent
 		if cpu := node.Measured; cpu != nil {
-			// As in a round: on a full node the kernel still gives a share, beside each neighbour and whatever else runs there.
-			percent = max(cpu.CapacityPercent-max(0, cpu.UsedPercent-cpu.Topologies[id]), cpu.CapacityPercent/float64(2+neighbours[node.ID]))
+			percent = cpu.Left(max(0, cpu.UsedPercent-cpu.Topologies[id]), neighbours[node.ID])
 		}
 		c.supervisors, c.cores = append(c.supervisors, node), append(c.cores, max(0, percent)/100)
 	}

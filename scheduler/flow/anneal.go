@@ -141,7 +141,8 @@ func (s *search) propose() bool {
 			return false
 		}
 		node, p := s.elsewhere[s.random.IntN(len(s.elsewhere))], s.problem
-		return node != workers[a].Node && p.Tier(node) <= p.Tier(s.start[a].Node) && s.relocate(a, node)
+		return node != workers[a].Node && p.Tier(node) <= p.Tier(s.start[a].Node) &&
+			!crowds(p, s.layout, s.start[a].Node, node) && s.relocate(a, node)
 	}
 	b := (a + 1 + s.random.IntN(len(workers)-1)) % len(workers)
 	if s.random.IntN(12) == 0 && s.layout.Executors(a) <= mostToGather {
@@ -190,17 +191,21 @@ func (s *search) allowed() bool {
 	return (mayEmpty || s.layout.Started() == len(s.start)) && !s.starves(s.fewest) && !s.bunchesAckers()
 }
 
-// bunchesAckers says whether a worker has more ackers than it started with, and than its node's part of the CPU, rounded up.
+// bunchesAckers says whether a worker has lost an acker that is bound to it, or has more than it started
+// with and than its node's part of the CPU, rounded up.
 func (s *search) bunchesAckers() bool {
 	if s.acker < 0 || !slices.ContainsFunc(s.steps, func(step step) bool { return step.component == s.acker || step.component == relocation }) {
 		return false
 	}
 	p, workers, offered := s.problem, s.layout.Workers(), 0.0
 	for _, w := range workers {
-		offered += p.Nodes[w.Node].Offer(1)
+		offered += p.Offer(w.Node, 1)
 	}
 	for i, w := range workers {
-		if w.Counts[s.acker] > max(s.start[i].Counts[s.acker], fairShare(p.Missing[s.acker], p.Nodes[w.Node].Offer(1), offered)) {
+		if s.layout.Executors(i) > 0 && w.Counts[s.acker] < min(s.start[i].Counts[s.acker], boundAckers(p)) {
+			return true
+		}
+		if w.Counts[s.acker] > max(s.start[i].Counts[s.acker], fairShare(p.Missing[s.acker], p.Offer(w.Node, 1), offered)) {
 			return true
 		}
 	}

@@ -99,7 +99,3 @@ func anyComponent(counts []int, random *rand.Rand) int {
 	skip := random.IntN(present)
 	return slices.IndexFunc(counts, func(n int) bool { skip -= min(1, n); return skip < 0 })
 }
-
-func ackerOf(t *scheduler.Topology) int {
-	return slices.IndexFunc(t.Components, func(c scheduler.Component) bool { return c.ID == scheduler.AckerID })
-}

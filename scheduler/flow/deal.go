@@ -65,7 +65,7 @@ func offers(p *scheduler.Problem, workers []scheduler.NewWorker) []float64 {
 	}
 	offers := make([]float64, len(workers))
 	for i, w := range workers {
-		offers[i] = p.Nodes[w.Node].Offer(on[w.Node])
+		offers[i] = p.Offer(w.Node, on[w.Node])
 	}
 	return offers
 }

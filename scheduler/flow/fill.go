@@ -12,7 +12,7 @@ func (k *packer) fillNode(node int) {
 	}
 	slice := k.slice(node)
 	spread, spreadLeft := k.formWorkers(node, slice, true)
-	if k.acker < 0 || slice[k.acker] == 0 || spreadLeft == 0 && len(spread) <= k.workersFor(slice) {
+	if k.acker < 0 || slice[k.acker] == 0 || boundAckers(k.problem) > 0 || spreadLeft == 0 && len(spread) <= k.workersFor(slice) {
 		return
 	}
 	// Ackers are spread over the workers, unless the heap that they take there costs a worker.

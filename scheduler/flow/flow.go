@@ -1,5 +1,5 @@
-// Package flow is the default strategy. It builds a placement in which every worker holds a slice
-// of the whole pipeline, and improves that by the performance model until its budget ends.
+// Package flow is the default strategy. It gives every worker a slice of the whole pipeline and, where
+// there is evidence to go by, improves that by the performance model until its budget ends.
 package flow
 
 import (
@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/stormvane/stormvane/scheduler"
+	"github.com/stormvane/stormvane/scheduler/model"
 )
 
 // Name is the strategy's name in settings.
@@ -20,75 +21,80 @@ type Strategy struct{}
 func (Strategy) Place(p *scheduler.Problem) (scheduler.Placement, error) {
 	random := rand.New(rand.NewPCG(p.Seed, 0)) //nolint:gosec // The search must be repeatable.
 	j := newJudge(p)
-	var workers []scheduler.NewWorker
-	var reasons []string
-	how := "packed a slice of the pipeline into each node and worker"
+	place := byWorkers
 	if p.Settings.Packing == scheduler.PackResources {
-		workers = byResources(p, j, random)
-	} else {
-		workers, reasons = byWorkers(p, j, random)
-		how = "gave each worker a slice of the pipeline, sized by the CPU that its node offers"
+		place = byResources
 	}
-	reasons = slices.Insert(reasons, 0, fmt.Sprintf("Strategy flow %s, and spent %d evaluations on improving that.", how, p.Budget.Used()))
-	if asGoodAsItRuns(p, j, workers) {
-		workers, reasons = p.Hidden, []string{"Strategy flow found nothing better by enough to be worth restarting a worker."}
-	} else if p.Topology.OwnResize {
-		if kept := keeping(p, j, workers); kept != nil {
-			workers, reasons = kept, []string{"Strategy flow left the workers as they are that the new size does not touch."}
-		}
+	fresh := place(p, j, random)
+	if asGoodAsItRuns(p, j, fresh) {
+		return because(p.Hidden, "found nothing better by enough to be worth restarting a worker"), nil
 	}
-	return scheduler.Placement{Workers: workers, Reasons: reasons}, nil
+	if kept := keeping(p, j, fresh.workers); kept != nil {
+		return because(kept, "left the workers as they are that the new size does not touch"), nil
+	}
+	placement := because(fresh.workers, fresh.how)
+	// A search knows which executors it has placed where, but that matters only where their loads are known to differ.
+	placement.InTurn = fresh.even || p.Settings.Packing != scheduler.PackResources && !skewed(j.model)
+	return placement, nil
 }
 
-func byWorkers(p *scheduler.Problem, j *judge, random *rand.Rand) (workers []scheduler.NewWorker, reasons []string) {
-	var starts [][]scheduler.NewWorker
-	for _, nodes := range nodeChoices(p) {
-		if l := deal(p, nodes); l != nil {
-			starts = append(starts, l.Result())
-		}
-	}
-	if starts == nil {
-		l := scheduler.LayoutOf(p, p.Feasible)
-		evenOutHeap(p, l)
-		starts = append(starts, l.Result())
-	}
-	start := starts[0]
-	if other := starts[len(starts)-1]; len(starts) > 1 && j.score(other) > j.score(start)+relocationCost {
-		start = other
-	}
-	workers = anneal(p, start, j, random)
-	if costs := p.Topology.Costs; (costs == nil || costs.Rough) && j.gambles(p, workers, starts[0]) {
-		return starts[0], []string{"It kept to that start: what it found saves traffic, but would leave too much CPU idle " +
-			"if the components do more work than they declare."}
-	}
-	return workers, nil
+func skewed(m *model.Model) bool {
+	return slices.ContainsFunc(m.Streams(), func(s model.Stream) bool { return s.Shares != nil })
 }
 
-func byResources(p *scheduler.Problem, j *judge, random *rand.Rand) []scheduler.NewWorker {
+// choice is a fresh placement. How ends a sentence that starts with the strategy's name.
+type choice struct {
+	workers []scheduler.NewWorker
+	how     string
+	// even means that no evidence spoke for anything but an even spread.
+	even bool
+}
+
+func because(workers []scheduler.NewWorker, how string) scheduler.Placement {
+	return scheduler.Placement{Workers: workers, Reasons: []string{"Strategy flow " + how + "."}}
+}
+
+func searched(p *scheduler.Problem, workers []scheduler.NewWorker, start string) choice {
+	return choice{workers: workers, how: fmt.Sprintf("%s, and spent %d evaluations on improving that", start, p.Budget.Used())}
+}
+
+func byResources(p *scheduler.Problem, j *judge, random *rand.Rand) choice {
+	const packed = "packed a slice of the pipeline into each node and worker"
 	affinity := newAffinity(p, j.model.Streams())
 	l := pack(p, affinity)
 	if l == nil {
 		l = scheduler.LayoutOf(p, p.Feasible)
 	}
 	if p.Topology.Settings.Distribution == scheduler.Spread {
+		if dealt := overHosts(p, j, l.Started()); dealt != nil {
+			return choice{workers: dealt, how: "gave a worker on each host its share of every component", even: true}
+		}
 		l = spreadOut(p, l)
 	}
 	evenOutHeap(p, l)
+	bindAckers(p, l)
 	if p.Topology.Costs != nil {
-		return anneal(p, l.Result(), j, random)
+		return searched(p, anneal(p, l.Result(), j, random), packed)
 	}
 	// Requests are all that is known, and the hard rules have already met those. What is left to win is traffic.
 	shortenPaths(p, l, affinity, random)
-	return l.Result()
+	return searched(p, l.Result(), packed)
 }
 
 // asGoodAsItRuns says whether a rebalance would only reshuffle executors over the same nodes, for next to no gain.
-func asGoodAsItRuns(p *scheduler.Problem, j *judge, fresh []scheduler.NewWorker) bool {
-	if !slices.Equal(sortedNodes(p.Hidden), sortedNodes(fresh)) {
+func asGoodAsItRuns(p *scheduler.Problem, j *judge, fresh choice) bool {
+	if !slices.Equal(sortedNodes(p.Hidden), sortedNodes(fresh.workers)) {
 		return false
 	}
 	l := scheduler.LayoutOf(p, p.Hidden)
-	return l != nil && l.Done() && j.score(p.Hidden) >= j.score(fresh)-restartCost
+	switch {
+	case l == nil || !l.Done():
+		return false
+	case fresh.even && j.guessing:
+		return burdenOf(p, p.Hidden).within(burdenOf(p, fresh.workers))
+	default:
+		return j.score(p.Hidden) >= j.score(fresh.workers)-restartCost
+	}
 }
 
 func sortedNodes(workers []scheduler.NewWorker) []int {

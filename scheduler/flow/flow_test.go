@@ -2,7 +2,6 @@ package flow_test
 
 import (
 	"fmt"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -61,6 +60,7 @@ func place(t require.TestingT, s *scheduler.Snapshot, strategy scheduler.Strateg
 	plan, err := scheduler.Round{Strategies: map[string]scheduler.Strategy{flow.Name: strategy}, Default: flow.Name}.Run(s)
 	require.NoError(t, err)
 	require.NoError(t, scheduler.Check(s, plan))
+	require.NotEqual(t, scheduler.FirstFit, plan.Decisions[0].Strategy, plan.Decisions[0].Reasons)
 	return plan.Decisions[0]
 }
 
@@ -84,29 +84,20 @@ func small(t *rapid.T) *scheduler.Snapshot {
 		}
 	}
 	ct.AddComponent(&topology, scheduler.AckerID, scheduler.System, rapid.IntRange(0, 1).Draw(t, "ackers"))
-	if rapid.Bool().Draw(t, "measured") {
-		topology.Costs = costs
-	}
+	topology.Costs = costs
 	s.Topologies = []scheduler.Topology{topology}
 	return s
 }
 
-func TestRateIsWithinTwoPercentOfTheOptimum(t *testing.T) {
-	worst, cautious := 1.0, 0
+func TestWithMeasuredCostsTheRateIsWithinTwoPercentOfTheOptimum(t *testing.T) {
+	worst := 1.0
 	rapid.Check(t, func(t *rapid.T) {
 		var all spy
-		s := small(t)
-		d := place(t, s, &all)
-		if strings.Contains(strings.Join(d.Reasons, " "), "It kept to that start") {
-			require.Nil(t, s.Topologies[0].Costs, "only a guess is distrusted")
-			cautious++
-			return
-		}
-		rate := d.Prediction.Rate
+		rate := place(t, small(t), &all).Prediction.Rate
 		require.GreaterOrEqual(t, rate, 0.98*all.optimum)
 		worst = min(worst, rate/all.optimum)
 	})
-	t.Logf("the worst case reaches %.1f%% of its optimum; in %d, flow would not stake a node on guessed costs", 100*worst, cautious)
+	t.Logf("the worst case reaches %.1f%% of its optimum", 100*worst)
 }
 
 func wordCount() scheduler.Topology {
@@ -142,7 +133,7 @@ func TestNoLargeNodeIsLeftIdleOnAGuess(t *testing.T) {
 	s, topology := ct.Cluster(2, 2), wordCount()
 	s.Supervisors[0].CPUPercent, s.Supervisors[1].CPUPercent = 200, 300
 	s.Topologies = []scheduler.Topology{topology}
-	assert.Regexp(t, `^\[1 [12] [12] 1\]$`, shape(&topology, place(t, s, flow.Strategy{}).Start)["n0"])
+	assert.Regexp(t, `^\[1 [12] [12] [01]\]$`, shape(&topology, place(t, s, flow.Strategy{}).Start)["n0"])
 }
 
 func TestSmallNodeGetsNoAckerAndNoKeyedBolt(t *testing.T) {

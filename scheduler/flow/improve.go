@@ -111,19 +111,10 @@ func refuges(p *scheduler.Problem, l *scheduler.Layout, from int, onlyEmptier bo
 			wished == scheduler.Pack && own == 0 || wished == scheduler.Spread && own >= crowd {
 			continue
 		}
-		if offers[node] = offer(p, node, started+1); !onlyEmptier || offers[node] > clearly*offer(p, from, here) {
+		if offers[node] = p.Offer(node, started+1); !onlyEmptier || offers[node] > clearly*p.Offer(from, here) {
 			nodes = append(nodes, node)
 		}
 	}
 	slices.SortStableFunc(nodes, func(a, b int) int { return cmp.Compare(offers[b], offers[a]) })
 	return nodes
-}
-
-// offer is the CPU, in percent, that each of so many of the topology's workers would have on the node.
-func offer(p *scheduler.Problem, node, workers int) float64 {
-	n := &p.Nodes[node]
-	if n.Measured == nil || p.Topology.Costs == nil {
-		return n.Offer(workers)
-	}
-	return (n.Measured.CapacityPercent - n.Measured.UsedPercent + n.Measured.Topologies[p.Topology.ID]) / float64(max(1, workers))
 }

@@ -15,33 +15,51 @@ const (
 	relocationCost = 0.006
 	// restartCost is that of restarting workers which a rebalance could leave running.
 	restartCost = 0.01
+	// overflowCost is that of a rate which needs full queues, and so has seconds of latency.
+	overflowCost = 0.1
 )
 
 // judge scores whole placements by the performance model.
 type judge struct {
 	model *model.Model
+	// guessing means that the costs were not measured, or only roughly. A bolt may then wait for most of its time.
+	guessing bool
+	// caution is how much executors without tuples count: at one, as if their component were the limit.
+	caution float64
 }
 
-func newJudge(p *scheduler.Problem) *judge { return &judge{model: p.Model()} }
+func newJudge(p *scheduler.Problem) *judge {
+	j := &judge{model: p.Model(), guessing: p.Topology.Costs == nil || p.Topology.Costs.Rough}
+	if j.guessing {
+		// That settles near ties. What the search finds must still pass a test of its own.
+		j.caution = 0.1
+	}
+	return j
+}
+
+// sceptical believes nothing but the components' own costs.
+func (j *judge) sceptical() *judge {
+	return &judge{model: j.model.WithFreeHops(), guessing: true, caution: 1}
+}
 
 func (j *judge) score(workers []scheduler.NewWorker) float64 {
-	p := j.model.Predict(workers)
-	rate := min(max(p.Rate, math.SmallestNonzeroFloat32), math.MaxFloat32)
-	return math.Log(rate) - trafficCost*(p.CrossWorker+p.CrossNode)/2
+	return j.scoreOf(j.model.Predict(workers))
 }
 
-// gambles says whether the workers owe too much to the guess that hops are dear. Were hops free,
-// they would leave a large part of the start's CPU unused, and be clearly slower than the start.
-func (j *judge) gambles(p *scheduler.Problem, workers, start []scheduler.NewWorker) bool {
-	const leastOfCPU, leastOfStart = 0.7, 0.8
-	var cpuPercent float64
-	for _, offer := range offers(p, start) {
-		cpuPercent += offer
+func (j *judge) scoreOf(p model.Prediction) float64 {
+	score := math.Log(bounded(p.Rate)) - trafficCost*(p.CrossWorker+p.CrossNode)/2
+	if p.Overflows {
+		score -= overflowCost
 	}
-	for _, w := range p.Live {
-		cpuPercent += p.Nodes[w.Node].Offer(0)
+	if p.Starved.Executors > 0 {
+		score += j.caution * math.Log(reach(p))
 	}
-	free := j.model.WithFreeHops()
-	rate := free.Predict(workers).Rate
-	return rate < leastOfCPU*free.UpperBound(cpuPercent/100) && rate < leastOfStart*free.Predict(start).Rate
+	return score
 }
+
+func bounded(rate float64) float64 {
+	return min(max(rate, math.SmallestNonzeroFloat32), math.MaxFloat32)
+}
+
+// reach is the share of its executors that the worst served component has at work.
+func reach(p model.Prediction) float64 { return bounded(1 - p.Starved.Share) }

@@ -2,6 +2,7 @@ package flow
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/stormvane/stormvane/scheduler"
@@ -9,38 +10,52 @@ import (
 	"github.com/stormvane/stormvane/scheduler/internal/slots"
 )
 
+// nodesApart gives each worker a node of its own for as long as there are any, as Storm's default does, and takes the least loaded first.
+func nodesApart(p *scheduler.Problem) []int {
+	return chooseNodes(p, func(_, own, _ int) float64 { return -float64(own) })
+}
+
 // nodeChoices returns sets of nodes for the problem's workers, the likelier first. One adds the most
 // CPU to the topology, and the other gives each worker the most, which may be on a node that it has already.
 func nodeChoices(p *scheduler.Problem) [][]int {
 	byOffer := slots.Choose(p)
-	if p.Topology.Settings.Distribution != "" || p.Workers == 1 && len(p.Live) == 0 {
-		return [][]int{byOffer}
-	}
-	rack, live := rankRacks(p), make(map[int]int, len(p.Live))
-	for _, w := range p.Live {
-		live[w.Node]++
-	}
-	worth := func(l *scheduler.Layout, node int) (gain, offer float64) {
-		n := &p.Nodes[node]
-		started, _ := l.WorkersOn(node)
-		own := float64(started + live[node])
-		offer = n.Offer(started + 1)
-		return (own+1)*offer - own*n.Offer(started), offer
-	}
-	byGain := slots.ChooseBy(p, func(l *scheduler.Layout, a, b int) int {
-		const equal = 1e-9
-		gainA, offerA := worth(l, a)
-		gainB, offerB := worth(l, b)
-		if gainA > gainB-equal && gainB > gainA-equal {
-			gainA = gainB
-		}
-		return cmp.Or(p.Tier(a)-p.Tier(b), cmp.Compare(gainB, gainA), cmp.Compare(offerB, offerA),
-			rack[p.Nodes[a].RackNumber]-rack[p.Nodes[b].RackNumber], a-b)
+	byGain := chooseNodes(p, func(node, own, started int) float64 {
+		return float64(own+1)*p.Offer(node, started+1) - float64(own)*p.Offer(node, started)
 	})
 	if slices.Equal(byGain, byOffer) {
 		return [][]int{byGain}
 	}
 	return [][]int{byGain, byOffer}
+}
+
+// chooseNodes goes by the worth of one more worker on a node that has so many of the topology's, and so many new ones among them.
+func chooseNodes(p *scheduler.Problem, worth func(node, own, started int) float64) []int {
+	if p.Topology.Settings.Distribution != "" || p.Workers == 1 && len(p.Live) == 0 {
+		return slots.Choose(p)
+	}
+	rack, live := rankRacks(p), make(map[int]int, len(p.Live))
+	for _, w := range p.Live {
+		live[w.Node]++
+	}
+	return slots.ChooseBy(p, func(l *scheduler.Layout, a, b int) int {
+		const equal = 1e-9
+		startedA, _ := l.WorkersOn(a)
+		startedB, _ := l.WorkersOn(b)
+		worthA, worthB := worth(a, live[a]+startedA, startedA), worth(b, live[b]+startedB, startedB)
+		if math.Abs(worthA-worthB) < equal {
+			worthA = worthB
+		}
+		return cmp.Or(p.Tier(a)-p.Tier(b), p.Crowding(a, startedA+1)-p.Crowding(b, startedB+1),
+			cmp.Compare(worthB, worthA), cmp.Compare(p.Offer(b, startedB+1), p.Offer(a, startedA+1)),
+			rack[p.Nodes[a].RackNumber]-rack[p.Nodes[b].RackNumber], a-b)
+	})
+}
+
+// crowds says whether a worker that left one node for another would find that fuller in memory.
+func crowds(p *scheduler.Problem, l *scheduler.Layout, from, to int) bool {
+	here, _ := l.WorkersOn(from)
+	there, _ := l.WorkersOn(to)
+	return p.Settings.Packing != scheduler.PackResources && p.Crowding(to, there+1) > p.Crowding(from, max(1, here))
 }
 
 // destinations lists the nodes that a search may move the layout's workers to. There are none where the owner chose a
@@ -58,7 +73,7 @@ func destinations(p *scheduler.Problem, l *scheduler.Layout) []int {
 		}
 	}
 	best := queue.New(unused, func(a, b int) bool {
-		return cmp.Or(p.Tier(a)-p.Tier(b), cmp.Compare(p.Nodes[b].Offer(1), p.Nodes[a].Offer(1)), a-b) < 0
+		return cmp.Or(p.Tier(a)-p.Tier(b), cmp.Compare(p.Offer(b, 1), p.Offer(a, 1)), a-b) < 0
 	})
 	// As many unused nodes as there are workers, and a few, are all that could be of use.
 	const more = 4

@@ -29,7 +29,7 @@ func pack(p *scheduler.Problem, a *affinity) *scheduler.Layout {
 		k.fillNode(node)
 	}
 	for node := sites.next(k.layout); node >= 0; node = sites.next(k.layout) {
-		if snug := sites.snuggest(k.layout, k.demand(nil), p.Tier(node)); snug >= 0 {
+		if snug := sites.snuggest(k.layout, k.demand(nil), node); snug >= 0 {
 			k.fillNode(snug)
 		}
 		k.fillNode(node)

@@ -50,17 +50,17 @@ func newSites(p *scheduler.Problem, demand scheduler.Amounts) *sites {
 	return s
 }
 
-// rank orders by tier, then by whether the node is late, then by whether it is idle, and then by rack.
+// rank orders by tier, then by rack, then by whether the node is late, and then by whether it is idle.
 func (s *sites) rank(node int32, late bool) int32 {
 	n := &s.problem.Nodes[node]
-	class := 4 * (s.problem.Tier(int(node)) + 1)
+	rank := 4 * ((s.problem.Tier(int(node))+1)*len(s.racks) + s.racks[n.RackNumber])
 	if late {
-		class += 2
+		rank += 2
 	}
 	if n.Workers == 0 {
-		class++
+		rank++
 	}
-	return int32(class*len(s.racks) + s.racks[n.RackNumber])
+	return int32(rank)
 }
 
 // roomiest is the node that holds the whole topology and leaves it the most to grow into, or -1.
@@ -112,15 +112,15 @@ func (s *sites) next(l *scheduler.Layout) int {
 	return int(node)
 }
 
-// snuggest is an unused node, of no later a tier, that takes all the rest with little to spare, or -1.
-func (s *sites) snuggest(l *scheduler.Layout, rest scheduler.Amounts, tier int) int {
+// snuggest is an unused node, of no later a tier or rack than the next, that takes all the rest with little to spare, or -1.
+func (s *sites) snuggest(l *scheduler.Layout, rest scheduler.Amounts, next int) int {
 	if !s.most.Covers(rest) {
 		return -1
 	}
-	best := site{node: -1}
+	best, last := site{node: -1}, s.rank(int32(next), true)
 	for _, candidate := range s.all {
 		node := int(candidate.node)
-		if !s.problem.Nodes[node].Free.Covers(rest) || s.problem.Tier(node) > tier {
+		if !s.problem.Nodes[node].Free.Covers(rest) || s.rank(candidate.node, false) > last {
 			continue
 		}
 		candidate.rank, candidate.part = s.rank(candidate.node, false), -candidate.part

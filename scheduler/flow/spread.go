@@ -1,9 +1,41 @@
 package flow
 
 import (
+	"slices"
+
 	"github.com/stormvane/stormvane/scheduler"
 	"github.com/stormvane/stormvane/scheduler/internal/queue"
 )
+
+// overHosts deals the executors to a worker on each host. It leaves each worker enough heap, unless topology.workers
+// asks for more. It is nil where that makes no more workers than packing did.
+func overHosts(p *scheduler.Problem, j *judge, packed int) []scheduler.NewWorker {
+	executors := p.MissingCount()
+	wanted := min(executors, max(p.Topology.RequestedWorkers-len(p.Live), executors/fewestExecutors(p, 1)))
+	l := scheduler.NewLayout(p)
+	var open, nodes []int
+	for n := range p.Nodes {
+		for c, missing := range p.Missing {
+			if missing > 0 && l.RoomOn(n, c) > 0 {
+				open = append(open, n)
+				break
+			}
+		}
+	}
+	slices.SortFunc(open, l.CompareNodes)
+	used := map[string]bool{}
+	for _, n := range open {
+		host := p.Nodes[n].Host
+		_, live := l.WorkersOn(n)
+		if len(nodes) < wanted && live == 0 && !used[host] && p.Tier(n) <= max(0, p.Tier(open[0])) {
+			nodes, used[host] = append(nodes, n), true
+		}
+	}
+	if len(nodes) <= packed {
+		return nil
+	}
+	return evenly(p, j.model, nodes)
+}
 
 // spreadOut moves whole workers so that they are on as many nodes as have room for one. If that fails, it changes nothing.
 func spreadOut(p *scheduler.Problem, packed *scheduler.Layout) *scheduler.Layout {

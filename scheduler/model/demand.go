@@ -12,7 +12,7 @@ func Demands(g *Graph, workers []LiveWorker) []Demand {
 	}
 	m := New(g, apart, func(int) Node { return Node{} })
 	m.places.arrange(m, nil)
-	m.filling.reset(m)
+	m.reset()
 	m.follow(-1, 1)
 	demands, all := make([]Demand, len(workers)), &m.filling.sources[0]
 	for w := range demands {

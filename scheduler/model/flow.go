@@ -4,6 +4,8 @@ package model
 type flow struct {
 	// in holds the tuples that each component takes in each worker, component by component.
 	in []float64
+	// fed is the sum of in over the sources.
+	fed []float64
 	// hottest holds, for each component, the tuples of its busiest executor if shuffles were even.
 	hottest []float64
 	// out, share and hops are per worker, for the stream being routed.
@@ -21,6 +23,16 @@ type hop struct {
 // follow adds one source to the filling: an elastic spout's executors in one worker,
 // or all input if worker is negative. Weight is the source's share of the input.
 func (m *Model) follow(worker int, weight float64) {
+	s := m.emit(worker, weight)
+	for i := range m.streams {
+		m.route(i)
+		m.chargeStream(s, i)
+	}
+	m.chargeComponents(s)
+}
+
+// emit starts a source, with tuples only in its spouts.
+func (m *Model) emit(worker int, weight float64) *source {
 	f, workers := &m.flow, m.places.workers
 	f.in, f.hottest = zeroed(f.in, len(m.graph.Components)*len(workers)), zeroed(f.hottest, len(m.graph.Components))
 	for c, component := range m.graph.Components {
@@ -33,28 +45,26 @@ func (m *Model) follow(worker int, weight float64) {
 			}
 		}
 	}
-	s := m.filling.add(weight)
-	for i := range m.streams {
-		m.route(i)
-		m.chargeStream(s, i)
-	}
-	m.chargeComponents(s)
+	return m.filling.add(weight)
 }
 
 // route works out the hops of one stream.
 func (m *Model) route(stream int) {
 	f, p, s := &m.flow, &m.places, &m.streams[stream]
-	n := len(p.workers)
+	n, routing := len(p.workers), s.Routing
+	if s.Overflows && m.widened[s.To] {
+		routing = Anywhere
+	}
 	f.out, f.share, f.hops = zeroed(f.out, n), zeroed(f.share, n), zeroed(f.hops, n)
 	m.sendersAndReceivers(stream)
 	f.nodeOut, f.nodeShare = zeroed(f.nodeOut, len(p.nodes)), zeroed(f.nodeShare, len(p.nodes))
 	for w := range n {
 		f.nodeShare[p.nodeOf[w]] += f.share[w]
-		if (s.Routing == Nearest || s.Routing == WorkerFirst) && f.share[w] > 0 {
+		if (routing == Nearest || routing == WorkerFirst) && f.share[w] > 0 {
 			f.hops[w].local, f.out[w] = f.out[w], 0
 		}
 	}
-	if s.Routing == Nearest {
+	if routing == Nearest {
 		f.routeNearby(p)
 	}
 	f.routeAnywhere(p)
@@ -168,6 +178,7 @@ func (m *Model) chargeComponents(source *source) {
 		for w, tuples := range m.flow.in[c*n:][:n] {
 			source.cpu[m.places.nodeOf[w]] += tuples * component.CPUSecs
 			source.threads[c*n+w] += tuples * busy
+			m.flow.fed[c*n+w] += tuples
 		}
 	}
 }

@@ -46,6 +46,8 @@ const (
 type Edge struct {
 	From, To int
 	Routing  Routing
+	// Overflows means that a stream routed Nearest can fill its receivers' queues, and then goes anywhere.
+	Overflows bool
 	// OutPerIn is the tuples delivered for each tuple that From takes in.
 	OutPerIn float64
 	// Shares holds each receiving executor's share of a stream routed Anywhere. Nil means equal shares.

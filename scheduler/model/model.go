@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"math"
 	"slices"
 )
@@ -11,8 +12,19 @@ type Node struct {
 	// Cores are shared equally among the topology's workers there and the Neighbours, which are other topologies'.
 	Cores      float64
 	Neighbours int
+	// NeighbourSize makes each neighbour count for so many of the topology's workers. Zero means one.
+	NeighbourSize float64
 	// LinkBytesPerSec limits each direction of the node's network link. Zero means no limit.
 	LinkBytesPerSec float64
+}
+
+// Share is the cores that so many of the topology's workers have there between them.
+func (n Node) Share(workers int) float64 {
+	if workers == 0 {
+		return 0
+	}
+	own := float64(workers)
+	return n.Cores * own / (own + float64(n.Neighbours)*cmp.Or(n.NeighbourSize, 1))
 }
 
 // Worker is a worker to predict for. Workers receive the executors that no live worker has in order.
@@ -38,6 +50,10 @@ type Model struct {
 	skews []*skew
 	// elastic is the only source if its executors run at their own pace, and -1 otherwise.
 	elastic int
+	// nearby marks the components that get tuples only from senders close to them.
+	nearby []bool
+	// widened marks the components whose shuffles have overflowed, during one prediction.
+	widened []bool
 	live    []Worker
 	node    func(int) Node
 	places  places
@@ -49,6 +65,7 @@ type Model struct {
 func New(g *Graph, live []LiveWorker, node func(int) Node) *Model {
 	m := &Model{graph: g, node: node, elastic: -1}
 	m.streams, m.tuplesIn = g.Streams()
+	m.nearby, m.widened = fedNearby(g, m.streams), make([]bool, len(g.Components))
 	for _, w := range live {
 		counts := make([]int, len(g.Components))
 		for c, executors := range w.Executors {
@@ -82,9 +99,8 @@ func (m *Model) Streams() []Stream { return m.streams }
 
 // WithFreeHops is the same model, but a tuple that leaves its worker costs no CPU.
 func (m *Model) WithFreeHops() *Model {
-	free := &Model{
-		graph: m.graph, streams: slices.Clone(m.streams), tuplesIn: m.tuplesIn, skews: m.skews, elastic: m.elastic, live: m.live, node: m.node,
-	}
+	free := m.variant()
+	free.streams = slices.Clone(m.streams)
 	for i := range free.streams {
 		free.streams[i].SendSecs, free.streams[i].ReceiveSecs = 0, 0
 	}
@@ -99,7 +115,16 @@ func (m *Model) WithEvenInput() *Model {
 	for c := range graph.Components {
 		graph.Components[c].Cores = math.MaxFloat32
 	}
-	return &Model{graph: &graph, streams: m.streams, tuplesIn: m.tuplesIn, skews: m.skews, elastic: -1, live: m.live, node: m.node}
+	even := m.variant()
+	even.graph, even.elastic = &graph, -1
+	return even
+}
+
+// variant is a copy with working memory of its own.
+func (m *Model) variant() *Model {
+	v := *m
+	v.places, v.flow, v.filling, v.widened = places{}, flow{}, filling{}, make([]bool, len(m.widened))
+	return &v
 }
 
 // Size is about the number of steps that a prediction for so many more workers takes.
@@ -136,12 +161,22 @@ type Prediction struct {
 	Limit Limit
 	// CrossWorker and CrossNode are the shares of tuples, acks aside, that leave their worker and their node.
 	CrossWorker, CrossNode float64
+	// Starved is the component that has the largest share of its executors out of its senders' reach.
+	Starved Starved
+	// Overflows means that the rate is reached only with full queues, which send a shuffle out of its worker.
+	Overflows bool
 }
 
 // Predict judges the live workers together with these. Between them they must hold every executor.
 func (m *Model) Predict(workers []Worker) Prediction {
 	m.places.arrange(m, workers)
-	m.filling.reset(m)
+	p := m.predict()
+	p.Starved = m.starved()
+	return m.overflow(p)
+}
+
+func (m *Model) predict() Prediction {
+	m.reset()
 	if m.elastic < 0 {
 		m.follow(-1, 1)
 	} else {
@@ -153,6 +188,11 @@ func (m *Model) Predict(workers []Worker) Prediction {
 		}
 	}
 	return m.filling.fill(m)
+}
+
+func (m *Model) reset() {
+	m.filling.reset(m)
+	m.flow.fed = zeroed(m.flow.fed, len(m.graph.Components)*len(m.places.workers))
 }
 
 // UpperBound is a rate that no placement on so many cores exceeds: that of work divided

@@ -63,6 +63,6 @@ func (n *knownNode) coresLeft(g *Graph) float64 {
 	// The fuller a node, the less its executors find their queues empty, so polling never takes all of it.
 	const mostPolling = 0.6
 	own := float64(n.workers)
-	cores := max(leastCores, n.Cores*own/max(1, own+float64(n.Neighbours))-own*g.WorkerCPU)
+	cores := max(leastCores, n.Share(n.workers)-own*g.WorkerCPU)
 	return cores - min(mostPolling*cores, float64(n.executors)*g.ExecutorCPU)
 }

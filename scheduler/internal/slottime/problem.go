@@ -13,8 +13,8 @@ import (
 // leastCPUPercent stands in for a declared CPU of zero, which would make every time infinite or zero.
 const leastCPUPercent = 1
 
-// New chooses the slots that offer the most CPU. A node's CPU is shared equally among
-// the workers that it already runs and the slots chosen on it.
+// New chooses the slots that offer the most CPU. What a node has left is shared
+// equally among the slots chosen on it.
 func New(p *scheduler.Problem) *Model {
 	m := &Model{Executors: p.MissingCount()}
 	for c, n := range p.Missing {
@@ -26,7 +26,7 @@ func New(p *scheduler.Problem) *Model {
 		chosen[node]++
 	}
 	for _, node := range nodes {
-		m.Slots = append(m.Slots, Slot{Node: node, CPU: p.Nodes[node].Offer(chosen[node]), Max: m.Executors})
+		m.Slots = append(m.Slots, Slot{Node: node, CPU: p.Offer(node, chosen[node]), Max: m.Executors})
 	}
 	slices.SortFunc(m.Slots, func(a, b Slot) int { return cmp.Or(cmp.Compare(b.CPU, a.CPU), a.Node-b.Node) })
 	return m
@@ -61,8 +61,12 @@ func (m *Model) reasons(p *scheduler.Problem, counts []int, how string) []string
 		how, score.Total, score.Deviation)}
 	for i, slot := range m.Slots[:min(len(m.Slots), slotsNamed)] {
 		node := &p.Nodes[slot.Node]
-		reasons = append(reasons, fmt.Sprintf("A worker on %s is offered %.0f%% of the %.0f%% CPU declared there, and gets %s.",
-			node.Host, slot.CPU, node.CPUPercent, words.Count(counts[i], "executor")))
+		size := fmt.Sprintf("%.0f%% CPU declared", node.CPUPercent)
+		if node.Measured != nil {
+			size = fmt.Sprintf("%.0f%% CPU measured", node.Measured.CapacityPercent)
+		}
+		reasons = append(reasons, fmt.Sprintf("A worker on %s is offered %.0f%% of the %s there, and gets %s.",
+			node.Host, slot.CPU, size, words.Count(counts[i], "executor")))
 	}
 	if rest := len(m.Slots) - slotsNamed; rest > 0 {
 		reasons = append(reasons, fmt.Sprintf("The same rule sized %s, offered %.0f%% CPU or less.",

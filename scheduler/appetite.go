@@ -1,0 +1,81 @@
+package scheduler
+
+import "slices"
+
+// appetite is what the ranking of nodes needs to know of a problem.
+type appetite struct {
+	// total is what all of the topology's executors request.
+	total          Amounts
+	declaresMemory bool
+	// live counts its live workers on each node.
+	live map[int]int
+	// wasted marks the nodes with a scarce resource that it does not ask for. It is nil if there is none.
+	wasted []bool
+}
+
+func (p *Problem) wants() *appetite {
+	if p.appetite != nil {
+		return p.appetite
+	}
+	a := &appetite{total: p.tenant.total(len(p.cluster.resources)), live: make(map[int]int, len(p.Live))}
+	a.declaresMemory = slices.ContainsFunc(p.Topology.Components, func(c Component) bool {
+		return c.Kind != System && c.Request.DeclaredMemory
+	})
+	for _, w := range p.Live {
+		a.live[w.Node]++
+	}
+	if p.Settings.Packing == PackResources {
+		a.wasted = p.wastedNodes(a.total)
+	}
+	p.appetite = a
+	return a
+}
+
+// perWorker is what the topology's average worker requests of the resource.
+func (p *Problem) perWorker(resource int) float64 {
+	added := p.Workers
+	if added == 0 && !p.tenant.complete() {
+		added = 1
+	}
+	return p.wants().total[resource] / float64(max(1, len(p.tenant.workers)+added))
+}
+
+func (p *Problem) wastes(node int) bool {
+	wasted := p.wants().wasted
+	return wasted != nil && wasted[node]
+}
+
+// wastedNodes marks the nodes where the topology would use up the CPU and memory that a scarce resource's users need.
+func (p *Problem) wastedNodes(requested Amounts) (wasted []bool) {
+	for name, nodes := range scarceIn(p.Nodes) {
+		i := slices.Index(p.cluster.resources, name)
+		if i >= firstGeneric && requested[i] > 0 {
+			continue
+		}
+		if wasted == nil {
+			wasted = make([]bool, len(p.Nodes))
+		}
+		for _, n := range nodes {
+			wasted[n] = true
+		}
+	}
+	return wasted
+}
+
+// scarceIn lists the nodes that have each generic resource which others lack.
+func scarceIn(nodes []Node) map[string][]int {
+	scarce := map[string][]int{}
+	for n := range nodes {
+		for name, amount := range nodes[n].Generic {
+			if amount > 0 {
+				scarce[name] = append(scarce[name], n)
+			}
+		}
+	}
+	for name, having := range scarce {
+		if len(having) == len(nodes) {
+			delete(scarce, name)
+		}
+	}
+	return scarce
+}

@@ -1,0 +1,107 @@
+package scheduler
+
+import (
+	"maps"
+	"math"
+	"slices"
+
+	"github.com/stormvane/stormvane/scheduler/model"
+)
+
+// leastCPUPercent stands in for a declared CPU of zero, which would make all such nodes equal, however full.
+const leastCPUPercent = 1
+
+// Offer is the declared CPU, in percent, for each worker on the node when so many are added.
+// [Problem.Offer] also knows what was measured, and how large the workers are.
+func (n *Node) Offer(added int) float64 {
+	return max(n.CPUPercent, leastCPUPercent) / float64(max(1, n.Workers+added))
+}
+
+// Offer is the CPU, in percent, that each of the topology's workers on the node gets when so many are added.
+// Other workers take what they were measured to use or else a share, by the size of their requests.
+func (p *Problem) Offer(node, added int) float64 {
+	live := p.wants().live[node]
+	workers := max(1, live+added)
+	return 100 * p.shared(node, live).Share(workers) / float64(workers)
+}
+
+// KnownCPU is the node's CPU in percent, less what others were measured to use. No guess goes into it.
+func (p *Problem) KnownCPU(node int) float64 { return 100 * p.shared(node, p.wants().live[node]).Cores }
+
+// Crowding ranks a node by the memory that its workers request, as a place for so many more. Lower is better.
+// It is coarse, so that CPU decides between nodes that are about as full, and zero unless the owner declared memory.
+func (p *Problem) Crowding(node, added int) int {
+	const steps = 4
+	n := &p.Nodes[node]
+	if !p.wants().declaresMemory || n.MemoryMB == 0 {
+		return 0
+	}
+	each := p.perWorker(Memory)
+	if n.Free[Memory]+rounding < float64(added)*each {
+		return steps
+	}
+	if steps*each < n.MemoryMB/2 {
+		// A worker this small is no burden while it fits.
+		return 0
+	}
+	return int(steps * (1 - (n.Free[Memory]-float64(added-1)*each)/n.MemoryMB))
+}
+
+// modelNode is the node for the performance model, where own of its workers are the topology's.
+func (p *Problem) modelNode(node, own int) model.Node {
+	if node == vanished {
+		return model.Node{Cores: math.Inf(1)}
+	}
+	n, offer := &p.Nodes[node], p.shared(node, own)
+	if p.Settings.Packing == PackResources && (n.Measured == nil || p.Topology.Costs == nil) {
+		offer.Cores, offer.Neighbours = n.Free[CPU]/100, 0
+		if own > 0 {
+			offer.Cores += p.tenant.held[node][CPU] / 100
+		}
+	}
+	return offer
+}
+
+// shared is the cores that the topology shares on the node, and the workers of unknown appetite that it shares them with.
+func (p *Problem) shared(node, own int) model.Node {
+	n := &p.Nodes[node]
+	offer := model.Node{
+		Rack: n.Rack, Cores: max(n.CPUPercent, leastCPUPercent) / 100,
+		Neighbours: n.Workers - own, LinkBytesPerSec: n.LinkMBPerSec * 1e6,
+	}
+	if offer.Neighbours > 0 && p.perWorker(CPU) > 0 {
+		requested := n.CPUPercent - n.Free[CPU]
+		if own > 0 {
+			requested -= p.tenant.held[node][CPU]
+		}
+		if requested > rounding {
+			offer.NeighbourSize = requested / float64(offer.Neighbours) / p.perWorker(CPU)
+		}
+	}
+	if n.Measured != nil {
+		offer.Cores, offer.Neighbours = p.measuredOffer(node)
+	}
+	return offer
+}
+
+// measuredOffer is the cores that others leave, and the workers of unknown appetite with which to share them.
+func (p *Problem) measuredOffer(node int) (cores float64, unmeasured int) {
+	neighbours, cpu := p.neighboursOn(node), p.Nodes[node].Measured
+	taken := max(0, cpu.UsedPercent-cpu.Topologies[p.Topology.ID])
+	if neighbours.Unmeasured > 0 {
+		// The node's total may hold those workers, which must not count twice.
+		taken = 0
+		for _, id := range slices.Sorted(maps.Keys(cpu.Topologies)) {
+			if id != p.Topology.ID {
+				taken += cpu.Topologies[id]
+			}
+		}
+	}
+	return cpu.Left(taken, neighbours.Workers) / 100, neighbours.Unmeasured
+}
+
+// Left is the CPU, in percent, that a newcomer gets beside so many workers, when so much is taken.
+// On a full node the kernel still gives it a share, beside each of them and whatever else runs there.
+func (m *MeasuredCPU) Left(takenPercent float64, workers int) float64 {
+	return max(m.CapacityPercent-takenPercent, m.CapacityPercent/float64(2+workers), leastCPUPercent)
+}
