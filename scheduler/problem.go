@@ -77,24 +77,28 @@ func (c *cluster) workersFor(p *Problem, placement Placement) ([]Worker, error) 
 		workers[i].Supervisor = p.Nodes[w.Node].ID
 	}
 	c.keepHidden(p.tenant, placed, workers, missing)
+	if err := p.checkCounts(placed); err != nil {
+		return nil, err
+	}
 	if placement.InTurn {
 		p.dealInTurn(placed, workers, missing)
-		return workers, c.choosePorts(p.tenant, workers)
-	}
-	for i, w := range placed {
-		if workers[i].Executors != nil {
-			continue
-		}
-		for component, n := range w.Counts {
-			if n < 0 || n > len(missing[component]) {
-				return nil, fmt.Errorf("it placed executors that %s does not have", p.Topology.Components[component].ID)
-			}
-			workers[i].Executors = append(workers[i].Executors, missing[component][:n]...)
-			missing[component] = missing[component][n:]
-		}
-		workers[i].Executors = slices.Clip(workers[i].Executors)
+	} else {
+		dealInBlocks(placed, workers, missing)
 	}
 	return workers, c.choosePorts(p.tenant, workers)
+}
+
+func (p *Problem) checkCounts(placed []NewWorker) error {
+	left := slices.Clone(p.Missing)
+	for _, w := range placed {
+		for c, n := range w.Counts {
+			if n < 0 || n > left[c] {
+				return fmt.Errorf("it placed executors that %s does not have", p.Topology.Components[c].ID)
+			}
+			left[c] -= n
+		}
+	}
+	return nil
 }
 
 // keepHidden gives each worker that matches a hidden one the very same executors, and takes them out of missing.

@@ -51,3 +51,17 @@ func (p *Problem) dealInTurn(placed []NewWorker, workers []Worker, missing [][]E
 		turn = (turn + len(missing[c])) % max(1, len(open))
 	}
 }
+
+// dealInBlocks gives each of the workers that has no executors yet the next ones of each component.
+func dealInBlocks(placed []NewWorker, workers []Worker, missing [][]Executor) {
+	for w := range workers {
+		if workers[w].Executors != nil {
+			continue
+		}
+		for c, n := range placed[w].Counts {
+			workers[w].Executors = append(workers[w].Executors, missing[c][:n]...)
+			missing[c] = missing[c][n:]
+		}
+		workers[w].Executors = slices.Clip(workers[w].Executors)
+	}
+}
