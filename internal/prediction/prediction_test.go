@@ -54,7 +54,7 @@ var keyedProfiles = shelf{"read": {row(1, 1, 10, 0), row(2, 1, 10, 0)}, "work": 
 func TestWorkedExample(t *testing.T) {
 	graph, err := os.ReadFile("../../examples/graph.yaml")
 	require.NoError(t, err)
-	for placement, rate := range map[Placement]float64{Ignored: 333.33, LeastLoaded: 250, RoundRobin: 250, Flow: 333.33} {
+	for placement, rate := range map[Placement]float64{Ignored: 333.33, LeastLoaded: 250, RoundRobin: 250, Flow: 250} {
 		q := question(t, string(graph), nil)
 		q.Placement, q.Evaluations = placement, 100
 		assert.InDelta(t, rate, answer(t, q).Present.Rate, 0.01, placement)

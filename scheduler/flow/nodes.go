@@ -33,7 +33,7 @@ func chooseNodes(p *scheduler.Problem, worth func(node, own, started int) float6
 	if p.Topology.Settings.Distribution != "" || p.Workers == 1 && len(p.Live) == 0 {
 		return slots.Choose(p)
 	}
-	rack, live := rankRacks(p), make(map[int]int, len(p.Live))
+	rack, live := ranksOf(racksByCPU(p)), make(map[int]int, len(p.Live))
 	for _, w := range p.Live {
 		live[w.Node]++
 	}
@@ -84,29 +84,3 @@ func destinations(p *scheduler.Problem, l *scheduler.Layout) []int {
 	return nodes
 }
 
-// rankRacks gives each rack its rank: first where most live workers are, then where most CPU is free.
-func rankRacks(p *scheduler.Problem) []int {
-	type rack struct {
-		number, live int
-		cpu          float64
-	}
-	var racks []rack
-	for n := range p.Nodes {
-		node := &p.Nodes[n]
-		if node.RackNumber == len(racks) {
-			racks = append(racks, rack{number: node.RackNumber})
-		}
-		if node.FreeSlots > 0 && node.Free[scheduler.CPU] > 0 {
-			racks[node.RackNumber].cpu += node.Free[scheduler.CPU]
-		}
-	}
-	for _, w := range p.Live {
-		racks[p.Nodes[w.Node].RackNumber].live++
-	}
-	slices.SortStableFunc(racks, func(a, b rack) int { return cmp.Or(b.live-a.live, cmp.Compare(b.cpu, a.cpu)) })
-	ranks := make([]int, len(racks))
-	for rank, r := range racks {
-		ranks[r.number] = rank
-	}
-	return ranks
-}

@@ -19,12 +19,37 @@ type packer struct {
 	spare []int
 }
 
-// pack returns nil if it leaves an executor without room.
+// mostRackTrials bounds the work on a topology that is about as large as what a rack has left.
+const mostRackTrials = 4
+
+// pack returns nil if it leaves an executor without room. While the topology spills out of its first rack,
+// it tries others that might hold it.
 func pack(p *scheduler.Problem, a *affinity) *scheduler.Layout {
-	k := &packer{problem: p, layout: scheduler.NewLayout(p), affinity: a, acker: ackerOf(p.Topology)}
-	k.pipelines = a.pipelines(k.acker)
-	slices.SortStableFunc(k.pipelines, func(x, y []int) int { return cmp.Compare(k.demand(y)[scheduler.CPU], k.demand(x)[scheduler.CPU]) })
-	sites := newSites(p, k.demand(nil))
+	demand := newPacker(p, a).demand(nil)
+	sites := newSites(p, demand)
+	racks := racksByPart(p, sites.all, demand)
+	best := newPacker(p, a).fill(sites.inOrder(racks))
+	for i := 1; i < min(mostRackTrials, len(racks)) && racks[i].room >= 1 && len(p.Live) == 0; i++ {
+		if best == nil || strayed(p, best) == 0 {
+			break
+		}
+		l := newPacker(p, a).fill(sites.inOrder(slices.Concat(racks[i:i+1], racks[:i], racks[i+1:])))
+		if l != nil && strayed(p, l) < strayed(p, best) {
+			best = l
+		}
+	}
+	return best
+}
+
+func newPacker(p *scheduler.Problem, a *affinity) *packer {
+	return &packer{problem: p, layout: scheduler.NewLayout(p), affinity: a, acker: ackerOf(p.Topology)}
+}
+
+func (k *packer) fill(sites *sites) *scheduler.Layout {
+	k.pipelines = k.affinity.pipelines(k.acker)
+	slices.SortStableFunc(k.pipelines, func(x, y []int) int {
+		return cmp.Compare(k.demand(y)[scheduler.CPU], k.demand(x)[scheduler.CPU])
+	})
 	if node := sites.roomiest(); node >= 0 {
 		k.fillNode(node)
 	}

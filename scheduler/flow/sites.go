@@ -1,8 +1,6 @@
 package flow
 
 import (
-	"math"
-
 	"github.com/stormvane/stormvane/scheduler"
 	"github.com/stormvane/stormvane/scheduler/internal/queue"
 )
@@ -29,25 +27,28 @@ type site struct {
 }
 
 func newSites(p *scheduler.Problem, demand scheduler.Amounts) *sites {
-	s := &sites{problem: p, racks: rankRacks(p), all: make([]site, 0, len(p.Nodes)), most: make(scheduler.Amounts, len(demand))}
+	s := &sites{problem: p, all: make([]site, 0, len(p.Nodes)), most: make(scheduler.Amounts, len(demand))}
 	for n, least := 0, p.LeastNeed(); n < len(p.Nodes); n++ {
-		node, part := &p.Nodes[n], float64(math.MaxFloat32)
+		node := &p.Nodes[n]
 		if node.FreeSlots == 0 || !node.Free.Covers(least) {
 			continue
 		}
-		for i, amount := range demand {
+		for i := range demand {
 			if node.Free[i] > s.most[i] {
 				s.most[i] = node.Free[i]
 			}
-			if amount > 0 && node.Free[i] < part*amount {
-				part = node.Free[i] / amount
-			}
 		}
-		if s.all = append(s.all, site{node: int32(n), part: float32(part)}); float32(part) > s.largest {
-			s.largest = float32(part)
-		}
+		part := float32(timesIn(node.Free, demand))
+		s.all, s.largest = append(s.all, site{node: int32(n), part: part}), max(s.largest, part)
 	}
 	return s
+}
+
+// inOrder is the same sites, none of them taken yet, with the racks in this order.
+func (s *sites) inOrder(racks []rack) *sites {
+	fresh := *s
+	fresh.racks, fresh.order = ranksOf(racks), nil
+	return &fresh
 }
 
 // rank orders by tier, then by rack, then by whether the node is late, and then by whether it is idle.
