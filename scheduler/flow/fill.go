@@ -96,8 +96,12 @@ func (k *packer) formWorkers(node int, slice []int, spreadAckers bool) (workers 
 	for left > 0 {
 		w := k.open(node)
 		if spreadAckers && k.acker >= 0 && rest[k.acker] > 0 {
-			toCome := k.workersFor(rest)
-			k.add(w, k.acker, (rest[k.acker]+toCome-1)/toCome, rest)
+			toCome, bound := k.workersFor(rest), boundAckers(k.problem)
+			// As in Storm, bound ackers take only the heap that a worker's first executor leaves.
+			if first := k.nextFor(w, rest, slice); first >= 0 && bound > 0 {
+				k.add(w, first, 1, rest)
+			}
+			k.add(w, k.acker, min(rest[k.acker], max(bound, (rest[k.acker]+toCome-1)/toCome)), rest)
 		}
 		for c := k.nextFor(w, rest, slice); c >= 0; c = k.nextFor(w, rest, slice) {
 			k.add(w, c, 1, rest)

@@ -81,7 +81,21 @@ func racksByPart(p *scheduler.Problem, sites []site, demand scheduler.Amounts) [
 			}
 		}
 	}
-	return bestFirst(racks)
+	return snugFirst(bestFirst(racks))
+}
+
+// snugFirst turns round the racks that hold a large newcomer with room to spare, so that the roomiest is left for a larger one.
+func snugFirst(racks []rack) []rack {
+	const large, toSpare = 4, 1.15
+	if racks[0].live > 0 || racks[0].room > large {
+		return racks
+	}
+	holding := slices.IndexFunc(racks, func(r rack) bool { return r.room < toSpare })
+	if holding < 0 {
+		holding = len(racks)
+	}
+	slices.Reverse(racks[:holding])
+	return racks
 }
 
 // timesIn is how often the need goes into what is free.
