@@ -19,9 +19,10 @@ func (c *cluster) leaveAlone(p *Problem) Decision {
 	switch live := len(t.Workers); {
 	case c.byResources() && live != t.RequestedWorkers:
 		d.Reasons = append(d.Reasons, followsRequests(t, live))
-	case live < min(t.RequestedWorkers, t.ExecutorCount()):
+	case t.LackingWorkers(c.settings) > 0:
 		d.Reasons = append(d.Reasons, fmt.Sprintf(
-			"It asks for %d workers and has %d. Adding one would restart healthy workers: `storm rebalance %s` allows that.",
+			"It asks for %d workers and has %d. Adding one restarts healthy workers, so it takes a free slot and "+
+				"either stormvane.relocate: act, approved advice or `storm rebalance %s`.",
 			t.RequestedWorkers, live, t.Name))
 	case live > t.RequestedWorkers:
 		d.Reasons = append(d.Reasons, fmt.Sprintf(

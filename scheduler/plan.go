@@ -1,5 +1,7 @@
 package scheduler
 
+import "slices"
+
 // Plan is the result of a round: one decision for each topology, in the snapshot's order.
 // It applies as a whole or not at all.
 type Plan struct {
@@ -9,11 +11,12 @@ type Plan struct {
 // Outcome is what a round did for a topology.
 type Outcome string
 
-// The outcomes of a round.
+// The outcomes of a round. Repacked is a repair that had to restart surviving workers.
 const (
 	Unchanged  Outcome = "unchanged"
 	Placed     Outcome = "placed"
 	Repaired   Outcome = "repaired"
+	Repacked   Outcome = "repacked"
 	Rebalanced Outcome = "rebalanced"
 	Waiting    Outcome = "waiting"
 	Moved      Outcome = "moved"
@@ -43,10 +46,28 @@ type Decision struct {
 	CutShort    bool `json:"cut_short,omitempty"`
 }
 
-// Stop ends a live worker. ActionID names the action that the admin allowed; without one the plan is refused.
+// Stop ends a live worker. ActionID names the action that is its cause; without one the plan is refused.
 type Stop struct {
 	Slot
 	ActionID string `json:"action_id"`
+}
+
+// After is the snapshot that Nimbus would send in the round after it applied the plan.
+func (s *Snapshot) After(plan *Plan) *Snapshot {
+	next := *s
+	next.Topologies = slices.Clone(s.Topologies)
+	for i, d := range plan.Decisions {
+		t := &next.Topologies[i]
+		stopped := func(w Worker) bool {
+			return slices.ContainsFunc(d.Stop, func(stop Stop) bool { return stop.Slot == w.Slot })
+		}
+		t.Workers = append(slices.DeleteFunc(slices.Clone(t.Workers), stopped), d.Start...)
+		t.Rebalancing = false
+		if d.Waiting == 0 {
+			t.Previous = nil
+		}
+	}
+	return &next
 }
 
 // Replayable returns a copy of the snapshot that gives this plan again however fast the machine is,

@@ -1,6 +1,9 @@
 package scheduler
 
-import "fmt"
+import (
+	"fmt"
+	"slices"
+)
 
 // choosePorts gives each worker a port on its supervisor. In a rebalance, a worker that
 // comes out the same gets its old port, which spares it the restart.
@@ -38,14 +41,14 @@ func (c *cluster) formerSlot(t *tenant, w Worker) (Slot, bool) {
 	return Slot{}, false
 }
 
-// openSlot prefers the topology's reserved slots, which nobody else can use in this round.
+// openSlot prefers the slots that the topology has just left, or that are reserved for it in this round.
 func (c *cluster) openSlot(t *tenant, supervisor string, taken map[Slot]bool) (best Slot, found bool) {
 	for _, port := range c.nodes[c.position[supervisor]].Ports {
 		slot := Slot{Supervisor: supervisor, Port: port}
 		if taken[slot] || !c.openTo(t, slot) {
 			continue
 		}
-		if !t.Rebalancing || c.reserved[slot] != nil {
+		if c.reserved[slot] != nil || slices.ContainsFunc(t.Workers, func(w Worker) bool { return w.Slot == slot }) {
 			return slot, true
 		}
 		if !found {

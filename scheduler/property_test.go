@@ -31,13 +31,21 @@ func TestPlanningAgainChangesNothing(t *testing.T) {
 	})
 }
 
-func TestRepairLeavesSurvivorsAloneAndWaitsOnlyWhenNoSlotIsFree(t *testing.T) {
+func TestRepairRestartsSurvivorsOnlyWhenNoSlotIsFreeAndWaitsOnlyWithoutAny(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		s := generate(t)
 		s = ct.After(s, run(t, s))
 		for i := range s.Topologies {
 			topology := &s.Topologies[i]
 			topology.Workers = slices.DeleteFunc(topology.Workers, func(scheduler.Worker) bool { return rapid.Bool().Draw(t, "dies") })
+		}
+		// The last supervisor is lost with its workers, unless it is the only one.
+		if last := len(s.Supervisors) - 1; last > 0 {
+			onLast := func(w scheduler.Worker) bool { return w.Supervisor == s.Supervisors[last].ID }
+			for i := range s.Topologies {
+				s.Topologies[i].Workers = slices.DeleteFunc(s.Topologies[i].Workers, onLast)
+			}
+			s.Supervisors = s.Supervisors[:last]
 		}
 		plan := run(t, s)
 		free := 0
@@ -49,10 +57,18 @@ func TestRepairLeavesSurvivorsAloneAndWaitsOnlyWhenNoSlotIsFree(t *testing.T) {
 		for _, topology := range ct.After(s, plan).Topologies {
 			free -= len(topology.Workers)
 		}
-		for _, d := range plan.Decisions {
-			require.Empty(t, d.Stop)
+		for i, d := range plan.Decisions {
 			require.NotEmpty(t, d.Reasons)
-			require.True(t, d.Waiting == 0 || free == 0)
+			require.True(t, d.Waiting == 0 || free == 0 && len(s.Topologies[i].Workers) == 0)
+			require.Equal(t, d.Outcome == scheduler.Repacked, len(d.Stop) > 0)
+			for _, stop := range d.Stop {
+				require.Zero(t, free)
+				inPlace := func(w scheduler.Worker) bool { return w.Slot == stop.Slot }
+				require.True(t, slices.ContainsFunc(d.Start, inPlace))
+			}
+		}
+		for _, d := range run(t, ct.After(s, plan)).Decisions {
+			require.Zero(t, len(d.Start)+len(d.Stop))
 		}
 	})
 }

@@ -16,8 +16,9 @@ type Round struct {
 	Expired func() bool
 }
 
-// Run places every executor that lacks a worker. It stops a live worker only for one of the
-// snapshot's Moves or Rearrangements or, under PackResources, to evict it. It fails only on an invalid snapshot.
+// Run places every executor that lacks a worker. It stops a live worker only for one of the snapshot's Moves
+// or Rearrangements, where its topology cannot otherwise run whole or, under PackResources, to evict it.
+// It fails only on an invalid snapshot.
 func (r Round) Run(s *Snapshot) (*Plan, error) {
 	if err := s.Validate(); err != nil {
 		return nil, fmt.Errorf("invalid snapshot: %w", err)
@@ -29,6 +30,10 @@ func (r Round) Run(s *Snapshot) (*Plan, error) {
 	}
 	if tight, again := r.serveTightly(s, decisions); tight != nil {
 		c, decisions = tight, again
+	}
+	err = r.repackWaiting(c, decisions)
+	if err != nil {
+		return nil, err
 	}
 	plan := &Plan{Decisions: make([]Decision, len(c.tenants))}
 	for i, t := range c.tenants {

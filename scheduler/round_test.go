@@ -90,11 +90,11 @@ func TestRepairStartsAsManyWorkersAsWereLost(t *testing.T) {
 	}
 }
 
-func TestRepairWaitsRatherThanRestartASurvivor(t *testing.T) {
+func TestRepairOfAPinnedTopologyWaitsRatherThanRestartASurvivor(t *testing.T) {
 	s := ct.Cluster(2, 1)
 	s.Supervisors[1].Blacklisted = true
 	topology := ct.Chain("t", 2, 4)
-	topology.Workers = []scheduler.Worker{ct.Worker("n0", 0, 1, 2)}
+	topology.Workers, topology.Settings.Pinned = []scheduler.Worker{ct.Worker("n0", 0, 1, 2)}, true
 	d := decide(t, s, topology)
 	assert.Equal(t, scheduler.Waiting, d.Outcome)
 	assert.Empty(t, d.Start)

@@ -3,7 +3,6 @@ package clustertest
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/stormvane/stormvane/scheduler"
 )
@@ -58,20 +57,7 @@ func Worker(supervisor string, slot int, tasks ...int) scheduler.Worker {
 
 // After is the snapshot that Nimbus would send in the round after it applied the plan.
 func After(s *scheduler.Snapshot, plan *scheduler.Plan) *scheduler.Snapshot {
-	next := *s
-	next.Topologies = slices.Clone(s.Topologies)
-	for i, d := range plan.Decisions {
-		t := &next.Topologies[i]
-		stopped := func(w scheduler.Worker) bool {
-			return slices.ContainsFunc(d.Stop, func(stop scheduler.Stop) bool { return stop.Slot == w.Slot })
-		}
-		t.Workers = append(slices.DeleteFunc(slices.Clone(t.Workers), stopped), d.Start...)
-		t.Rebalancing = false
-		if d.Waiting == 0 {
-			t.Previous = nil
-		}
-	}
-	return &next
+	return s.After(plan)
 }
 
 // WorkersOn counts the workers on each supervisor.
