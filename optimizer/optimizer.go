@@ -130,6 +130,7 @@ func (o *Optimizer) Plan(request *exchange.Request) (exchange.Reply, error) {
 	picture.Inform(snapshot, began)
 	ordered := o.orders.enter(actions.Round{Snapshot: snapshot, Picture: picture, Control: config.Control, Now: began}, request)
 	o.remember(ordered.entries...)
+	holdUnexplainedLosses(snapshot, o.last.Load())
 
 	// Searches end at half time. The rest is for the topologies still to place, and for the reply.
 	searchEnds := began.Add(request.Deadline.Sub(began) / 2)

@@ -69,7 +69,11 @@ func proposeRelocation(s *scheduler.Snapshot, t *scheduler.Topology, r *review) 
 	found := r.proposal
 	p := proposeMove(relocate.Name, s, t, found.Rearrangement, r.time)
 	p.view.Gain, p.view.Benefit, p.view.Reasons = found.Gain, fmt.Sprintf("It could sustain %.0f%% more.", 100*found.Gain), found.Reasons
-	p.guard, p.start = actions.Round.Refusal, func(round actions.Round, rec *record.Record) bool { return round.Start(rec, relocate.Name, found) }
+	if added := addedWorkers(found); added > 0 {
+		p.view.Benefit = fmt.Sprintf("It would have %d of the %d workers that it asks for.",
+			len(t.Workers)+added, t.RequestedWorkers)
+	}
+	p.guard, p.start = pathOf(found)
 	return p
 }
 

@@ -32,7 +32,7 @@ const (
 	advicePeriod = 6 * time.Hour
 )
 
-// review asks the policy about each topology that is ready and due, and hands what it proposes to the action path.
+// review asks the policies about each topology that is ready and due, and hands what it proposes to the action path.
 func (o *Optimizer) review(round *lastRound, picture *telemetry.Picture, rec *record.Record) {
 	s, now := round.snapshot, picture.Time
 	guards := actions.Round{Snapshot: s, Picture: picture, Control: round.config.Control, Now: now}
@@ -47,25 +47,35 @@ func (o *Optimizer) review(round *lastRound, picture *telemetry.Picture, rec *re
 			*r = review{}
 			continue
 		}
-		reason := guards.Unready(rec, t)
-		// Evening out would spread over the nodes what consolidation has just gathered.
-		if reason == "" && round.config.Consolidation.Mode == scheduler.Act && !picture.Of(t.ID, now).Steady.Pressed {
-			reason = "It keeps up with its input, and consolidation looks after its nodes."
-		}
-		if reason != "" {
+		reason := relocationUnready(guards, rec, t)
+		mayRegain := t.LackingWorkers(s.Settings) > 0 && guards.RegainUnready(rec, t) == ""
+		if reason != "" && !mayRegain {
 			*r = review{journaled: r.journaled}
-			advice[t.ID] = &api.Advice{Policy: relocate.Name, Mode: t.Settings.Relocate, Time: now, Reasons: []string{reason}}
-			continue
-		}
-		if now.Sub(r.time) >= reviewIntervals*round.config.Interval && o.options.Now().Before(timeUp) {
+		} else if now.Sub(r.time) >= reviewIntervals*round.config.Interval && o.options.Now().Before(timeUp) {
 			if cluster == nil {
 				cluster = scheduler.NewReview(s)
 			}
-			proposal := policy.Propose(scheduler.Situation{Review: cluster, Topology: t, Observation: picture.Of(t.ID, now).Observation})
-			r.time, r.proposal, r.confirmed = now, proposal, r.proposal.Rearrangement != nil
+			var found scheduler.Proposal
+			observed := picture.Of(t.ID, now).Observation
+			situation := scheduler.Situation{Review: cluster, Topology: t, Observation: observed}
+			if mayRegain {
+				found = relocate.Regain{}.Propose(situation)
+			}
+			if found.Rearrangement == nil && reason == "" {
+				found = policy.Propose(situation)
+			}
+			r.take(found, now)
+		}
+		if reason != "" && addedWorkers(r.proposal) == 0 {
+			// The time stays, so that a topology which finds no slot is not reviewed in every pass.
+			r.proposal, r.confirmed = scheduler.Proposal{Reasons: []string{reason}}, false
+			reasons := withGivenUp(rec, t, []string{reason})
+			advice[t.ID] = &api.Advice{Policy: relocate.Name, Mode: t.Settings.Relocate, Time: now, Reasons: reasons}
+			continue
 		}
 		if !r.time.IsZero() {
 			advice[t.ID] = o.advise(guards, t, r)
+			advice[t.ID].Reasons = withGivenUp(rec, t, advice[t.ID].Reasons)
 		}
 		if r.confirmed && r.proposal.Rearrangement != nil && t.Settings.Relocate == scheduler.Advise {
 			proposals = append(proposals, proposeRelocation(s, t, r))
@@ -75,6 +85,22 @@ func (o *Optimizer) review(round *lastRound, picture *telemetry.Picture, rec *re
 	o.mutex.Lock()
 	defer o.mutex.Unlock()
 	o.advice = advice
+}
+
+func relocationUnready(guards actions.Round, rec *record.Record, t *scheduler.Topology) string {
+	reason := guards.Unready(rec, t)
+	// Evening out would spread over the nodes what consolidation has just gathered.
+	consolidates := guards.Control.Consolidation.Mode == scheduler.Act
+	if reason == "" && consolidates && !guards.Picture.Of(t.ID, guards.Now).Steady.Pressed {
+		return "It keeps up with its input, and consolidation looks after its nodes."
+	}
+	return reason
+}
+
+// take counts a proposal as confirmed only by one of the same policy.
+func (r *review) take(found scheduler.Proposal, now time.Time) {
+	samePolicy := (addedWorkers(found) > 0) == (addedWorkers(r.proposal) > 0)
+	r.time, r.proposal, r.confirmed = now, found, r.proposal.Rearrangement != nil && samePolicy
 }
 
 // longestUnreviewed also forgets the topologies that are gone.
@@ -96,8 +122,8 @@ func (o *Optimizer) advise(guards actions.Round, t *scheduler.Topology, r *revie
 		return advice
 	}
 	advice.From, advice.To = api.DescribeWorkers(s, t, p.Rearrangement.From), api.DescribeWorkers(s, t, p.Rearrangement.To)
-	advice.Reasons = append(slices.Clip(p.Reasons), o.orders.propose(guards, t, r.confirmed, actions.Round.Refusal,
-		func(round actions.Round, rec *record.Record) bool { return round.Start(rec, relocate.Name, p) }))
+	guard, start := pathOf(p)
+	advice.Reasons = append(slices.Clip(p.Reasons), o.orders.propose(guards, t, r.confirmed, guard, start))
 	if r.confirmed && t.Settings.Relocate == scheduler.Advise && guards.Now.Sub(r.journaled) > advicePeriod {
 		const event = "advised"
 		r.journaled = guards.Now

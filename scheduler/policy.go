@@ -16,7 +16,8 @@ type Policy interface {
 	Propose(s Situation) Proposal
 }
 
-// Situation is a topology that has a worker for every executor, with fresh and complete measurements.
+// Situation is a topology that has a worker for every executor, with fresh and complete measurements
+// unless the policy needs none.
 type Situation struct {
 	Review      *Review
 	Topology    *Topology

@@ -8,6 +8,7 @@ import (
 )
 
 // Rearrangement orders some live workers of a topology to be replaced by others that have the same executors between them.
+// The two may differ in number.
 // It applies as a whole, and only while all of From run, so ordering it twice does no harm.
 type Rearrangement struct {
 	ActionID string   `json:"action_id,omitempty"`

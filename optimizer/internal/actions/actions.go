@@ -46,6 +46,7 @@ func (r Round) Advance(stored, wanted *record.Record) {
 	wanted.Dismissals = slices.DeleteFunc(wanted.Dismissals, func(d record.Dismissal) bool { return r.Now.After(d.Until) })
 	for i := range wanted.Changes {
 		a := &wanted.Changes[i]
+		r.forgetUndoneRegains(a)
 		if known := stored.Change(a.Name); known == nil || known.ActionID != a.ActionID || !a.Open() {
 			continue
 		}
@@ -70,7 +71,7 @@ func (r Round) Advance(stored, wanted *record.Record) {
 			// The history learns of its end from the record.
 			return false
 		}
-		return !a.Open() && r.Now.After(a.Until) && r.Now.Sub(a.Last().Time) > Shown &&
+		return !a.Open() && a.RegainsUndone == 0 && r.Now.After(a.Until) && r.Now.Sub(a.Last().Time) > Shown &&
 			(a.Setbacks == 0 || r.Now.Sub(a.Until) > setbacksKeep)
 	})
 }

@@ -31,7 +31,8 @@ func (r Round) check(a *record.Action, t *scheduler.Topology) {
 	case found && measured.Steady != nil && waited >= r.Control.Settle && r.Picture.Time.After(a.Last().Time):
 		r.judge(a, t, live, measured.Steady)
 	case waited > r.Control.Settle+patience:
-		r.end(a, record.Kept, true, "Its outcome is unknown, as complete measurements never came.")
+		// A regain promised workers and no rate, and it has brought them.
+		r.end(a, record.Kept, !a.Regain, "Its outcome is unknown, as complete measurements never came.")
 	}
 }
 
@@ -39,6 +40,8 @@ func (r Round) judge(a *record.Action, t *scheduler.Topology, live []scheduler.W
 	rate := max(0, now.Rate-now.Failed)
 	figures := fmt.Sprintf("The rate went from %.0f to %.0f tuples a second", a.RateBefore, rate)
 	switch {
+	case a.Regain && a.RateBefore == 0:
+		r.end(a, record.Kept, false, fmt.Sprintf("It now has %d workers.", len(t.Workers)))
 	case rate < (1-harm)*a.RateBefore && (now.Pressed || now.Failed > failing*now.Rate):
 		r.revert(a, t, live, figures+", and not for lack of input.")
 	case !now.Pressed:
@@ -54,6 +57,9 @@ func (r Round) revert(a *record.Action, t *scheduler.Topology, live []scheduler.
 	if !r.mayGoOn(a, t) {
 		r.end(a, record.Kept, true, reason+" It does not go back, because the mode is no longer act.")
 		return
+	}
+	if a.Regain {
+		a.RegainsUndone++
 	}
 	a.From, a.To = live, slices.Clone(a.From)
 	r.step(a, record.Reverting, reason)

@@ -1,6 +1,7 @@
 package actions
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -15,6 +16,10 @@ const idle = "It processes nothing."
 
 // Unready says why no policy should look at the topology now, or is empty.
 func (r Round) Unready(rec *record.Record, t *scheduler.Topology) string {
+	return cmp.Or(r.untouchable(rec, t), r.unmeasured(t))
+}
+
+func (r Round) untouchable(rec *record.Record, t *scheduler.Topology) string {
 	measured, last := r.Picture.Of(t.ID, r.Now), rec.Change(t.Name)
 	switch {
 	case t.Settings.Pinned:
@@ -25,6 +30,14 @@ func (r Round) Unready(rec *record.Record, t *scheduler.Topology) string {
 		return "Not every executor has a worker."
 	case len(measured.CrashLoops) > 0:
 		return fmt.Sprintf("Its workers keep crashing on %s, so its measurements say nothing of its placement.", strings.Join(measured.CrashLoops, ", "))
+	default:
+		return ""
+	}
+}
+
+func (r Round) unmeasured(t *scheduler.Topology) string {
+	measured := r.Picture.Of(t.ID, r.Now)
+	switch {
 	case measured.Observation == nil:
 		return "Its load is unknown, as no worker has recent figures."
 	case measured.Observation.Completeness < 1:
@@ -40,6 +53,10 @@ func (r Round) Unready(rec *record.Record, t *scheduler.Topology) string {
 
 // Refusal says why no relocation may start on the topology now, or is empty.
 func (r Round) Refusal(rec *record.Record, t *scheduler.Topology) string {
+	return cmp.Or(r.relocationDelay(rec, t), r.Unready(rec, t))
+}
+
+func (r Round) relocationDelay(rec *record.Record, t *scheduler.Topology) string {
 	if t.Settings.Relocate != scheduler.Act && !r.Approved {
 		return "It is only advice: with stormvane.relocate: act, it would be carried out."
 	}
@@ -47,7 +64,7 @@ func (r Round) Refusal(rec *record.Record, t *scheduler.Topology) string {
 	if last := rec.Change(t.Name); last != nil {
 		until = last.Until
 	}
-	return r.sharedRefusal(rec, t, until)
+	return r.delay(rec, t, until)
 }
 
 // ScalingRefusal is likewise for the autoscaler. A relocation's cooldown holds that back only for the quiet time.
@@ -69,6 +86,11 @@ func (r Round) ScalingRefusal(rec *record.Record, t *scheduler.Topology) string 
 }
 
 func (r Round) sharedRefusal(rec *record.Record, t *scheduler.Topology, until time.Time) string {
+	return cmp.Or(r.delay(rec, t, until), r.Unready(rec, t))
+}
+
+// delay says what any action on the topology would have to wait for, or is empty.
+func (r Round) delay(rec *record.Record, t *scheduler.Topology, until time.Time) string {
 	var open []string
 	for i := range rec.Changes {
 		if rec.Changes[i].Open() {
@@ -93,7 +115,7 @@ func (r Round) sharedRefusal(rec *record.Record, t *scheduler.Topology, until ti
 	case slices.ContainsFunc(rec.Drains, func(d record.Drain) bool { return len(d.Moves) > 0 }) || r.Now.Sub(rec.LastMoved) < r.Control.Settle:
 		return "It waits for a drain's workers to settle."
 	default:
-		return r.Unready(rec, t)
+		return ""
 	}
 }
 
@@ -119,6 +141,9 @@ func (r Round) add(rec *record.Record, a record.Action, reasons []string) {
 	r.step(&a, record.Ordered, reasons...)
 	if last := rec.Change(a.Name); last != nil {
 		a.Setbacks = last.Setbacks
+		if last.Topology == a.Topology {
+			a.RegainsUndone = last.RegainsUndone
+		}
 		*last = a
 	} else {
 		rec.Changes = append(rec.Changes, a)

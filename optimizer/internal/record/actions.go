@@ -52,6 +52,10 @@ type Action struct {
 	Resize *Resize `json:"resize,omitempty"`
 	// Consolidation means that it moves workers for their nodes' sake, and not for the topology's.
 	Consolidation bool `json:"consolidation,omitempty"`
+	// Regain means that it gives the topology workers that it asks for and lacks. RegainsUndone counts such actions
+	// that went back, and passes from each action on the topology to the next.
+	Regain        bool `json:"regain,omitempty"`
+	RegainsUndone int  `json:"regains_undone,omitempty"`
 	// Approved means that the admin let this one go ahead, whatever its policy's mode.
 	Approved bool `json:"approved,omitempty"`
 	// Name is the topology's.

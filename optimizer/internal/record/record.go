@@ -14,7 +14,7 @@ import (
 
 // Version is the newest format that this release reads. It writes the oldest that holds everything,
 // so that an earlier release on another Nimbus can go on acting, and otherwise stops that from dropping what it does not know.
-const Version = 3
+const Version = 4
 
 // Record is everything that must outlive a Nimbus.
 type Record struct {
@@ -99,6 +99,9 @@ func (r *Record) Encode() string {
 	if len(r.Hosts)+len(r.Restarts)+len(r.Dismissals) > 0 ||
 		slices.ContainsFunc(r.Changes, func(a Action) bool { return a.Consolidation || a.Approved }) {
 		written.Version = 3
+	}
+	if slices.ContainsFunc(r.Changes, func(a Action) bool { return a.Regain || a.RegainsUndone > 0 }) {
+		written.Version = 4
 	}
 	content, _ := json.Marshal(written) // Its times come from a clock or from JSON, so they can be written.
 	return string(content)

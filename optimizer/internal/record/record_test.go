@@ -35,9 +35,37 @@ func TestSecondVersionOpensWholeAndIsWrittenOnlyWhenNeeded(t *testing.T) {
 	assert.JSONEq(t, `{"version":1,"actions":1}`, r.Encode())
 }
 
+// thirdVersion likewise.
+const thirdVersion = `{"version":3,"actions":2,` +
+	`"changes":[{"action_id":"relocate-1","topology":"t-1","from":null,"to":null,"name":"t","approved":true,` +
+	`"gain":0.5,"rate_before":200,"steps":[{"stage":"kept","time":"2026-01-02T03:04:05Z","reasons":["x"]}]}],` +
+	`"hosts":[{"host":"a","action_id":"release-2","stage":"released","since":"2026-01-02T03:04:05Z",` +
+	`"reason":"idle","closed":true}],` +
+	`"dismissals":[{"policy":"relocate","since":"2026-01-02T03:04:05Z","until":"2026-01-03T03:04:05Z"}]}`
+
+func TestThirdVersionOpensWhole(t *testing.T) {
+	r, err := Decode(thirdVersion)
+	require.NoError(t, err)
+	assert.JSONEq(t, thirdVersion, r.Encode())
+}
+
+func TestFourthVersionIsWrittenForWhatAnEarlierReleaseWouldDrop(t *testing.T) {
+	for version, actions := range map[int][]Action{1: {{}}, 4: {{Regain: true}, {RegainsUndone: 1}}} {
+		for _, a := range actions {
+			a.Steps = []Step{{Stage: Kept}}
+			written := Record{Changes: []Action{a}}
+			read, err := Decode(written.Encode())
+			require.NoError(t, err)
+			assert.Equal(t, version, read.Version)
+			assert.Equal(t, written.Changes, read.Changes)
+		}
+	}
+}
+
 func FuzzDecode(f *testing.F) {
 	f.Add(firstVersion)
 	f.Add(secondVersion)
+	f.Add(thirdVersion)
 	f.Add(`{"version":99,"drains":[{"host":"a"}]}`)
 	f.Fuzz(func(t *testing.T, content string) {
 		if r, err := Decode(content); err == nil && r.Encode() != "" {
