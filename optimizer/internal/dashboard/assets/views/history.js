@@ -18,7 +18,10 @@ function decisionsIn(entries) {
   /** @type {Map<string, Decision>} */
   const decisions = new Map();
   for (const entry of entries) {
-    const key = entry.action_id ?? entry.key, d = decisions.get(key) ?? { first: entry, last: entry, steps: [] };
+    // These are over in one round, and have the same action id each time that they hit a topology.
+    const alone = ["repacked", "evicted"].includes(entry.event);
+    const key = alone ? entry.key : entry.action_id ?? entry.key;
+    const d = decisions.get(key) ?? { first: entry, last: entry, steps: [] };
     // What a round did is a step of its action, and not the outcome.
     if (!entry.state) d.last = entry;
     d.steps.push(entry);
