@@ -93,6 +93,16 @@ class PlanValidationTest {
     }
 
     @Test
+    void survivorMayRestartInItsSlotWithTheExecutorsThatWereLost() {
+        rig.alreadyRuns("new", "n1", 1, 1);
+        Stop survivor = new Stop("n1", 1, "repack-new");
+        optimizer.answers(decision("old"), decision("new", worker("n1", 1, 1, 2)).setStop(List.of(survivor)));
+        rig.round();
+        assertEquals(Map.of("n1:1", Set.of(1, 2)), rig.workers("new"));
+        assertEquals(0, rig.fallbacks());
+    }
+
+    @Test
     void executorsMayBeLeftWaitingOnPurpose() {
         optimizer.answers(decision("old"), decision("new").setWaiting(2));
         rig.round();

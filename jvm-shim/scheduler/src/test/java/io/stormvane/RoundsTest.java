@@ -6,9 +6,11 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.nio.file.Path;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.apache.storm.generated.WorkerResources;
+import org.apache.storm.scheduler.SupervisorDetails;
 import org.apache.storm.scheduler.WorkerSlot;
 import org.apache.storm.testing.TestWordCounter;
 import org.junit.jupiter.api.AfterEach;
@@ -78,6 +80,75 @@ class RoundsTest {
         rig.round();
         assertEquals(before, rig.workers("t"));
         assertFalse(rig.status("t").contains("wait"));
+    }
+
+    private void loseNode(String node) {
+        rig.workers("t").keySet().stream().filter(slot -> slot.startsWith(node))
+            .forEach(slot -> rig.workerDies("t", slot));
+        rig.supervisors.remove(node);
+    }
+
+    @Test
+    void fullClusterRunsTheTopologyWholeOnTheWorkersThatRemain() {
+        rig.submit("t", 6, 12);
+        rig.round();
+        rig.submit("a", 1, 2);
+        loseNode("n2");
+        rig.round();
+        Map<String, Set<Integer>> repacked = rig.workers("t");
+        assertEquals(Set.of("n0:1", "n0:2", "n1:1", "n1:2"), repacked.keySet());
+        assertEquals(0, rig.unplaced("t"));
+        rig.round();
+        assertEquals(repacked, rig.workers("t"));
+    }
+
+    @Test
+    void survivorsThatCouldNotStartAgainStayAsTheyAre() {
+        rig.submit("t", 6, 12);
+        rig.round();
+        Map<String, Set<Integer>> before = rig.workers("t");
+        rig.blacklist.add("n0");
+        loseNode("n2");
+        rig.round();
+        assertEquals(0, rig.unplaced("t"));
+        assertEquals(before.get("n0:1"), rig.workers("t").get("n0:1"));
+        assertEquals(before.get("n0:2"), rig.workers("t").get("n0:2"));
+    }
+
+    @Test
+    void pinnedSurvivorsAreNotRestarted() {
+        rig.submit("t", 6, 12, Map.of("topology.stormvane.pinned", true), graph -> { });
+        rig.round();
+        loseNode("n2");
+        Map<String, Set<Integer>> survivors = rig.workers("t");
+        rig.round();
+        rig.round();
+        assertEquals(survivors, rig.workers("t"));
+    }
+
+    @Test
+    void portThatNeverComesBackIsAwaitedForOneRoundOnly() {
+        rig.submit("t", 6, 12);
+        rig.round();
+        rig.workerDies("t", "n1:2");
+        rig.supervisors.put("n1", new SupervisorDetails("n1", "n1", null, List.of(1),
+            Map.of("cpu.pcore.percent", 400.0, "memory.mb", 4096.0)));
+        rig.round();
+        rig.assertStatus("t", "executors wait");
+        rig.round();
+        assertEquals(0, rig.unplaced("t"));
+    }
+
+    @Test
+    void lossFromBeforeAFailoverIsAwaitedForOneRoundOnly() {
+        rig.supervisors.keySet().retainAll(Set.of("n0"));
+        rig.submit("t", 3, 6);
+        rig.alreadyRuns("t", "n0", 1, 1, 2);
+        rig.alreadyRuns("t", "n0", 2, 3, 4);
+        rig.round();
+        assertEquals(2, rig.unplaced("t"));
+        rig.round();
+        assertEquals(0, rig.unplaced("t"));
     }
 
     @Test

@@ -11,7 +11,10 @@ import org.apache.storm.scheduler.WorkerSlot;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Places executors that have no worker when there is no valid plan. It never touches a live worker. */
+/**
+ * Places executors that have no worker when there is no valid plan.
+ * It restarts a live worker only where its topology cannot otherwise run whole.
+ */
 final class Fallback {
     private static final Logger LOG = LoggerFactory.getLogger(Fallback.class);
 
@@ -52,6 +55,9 @@ final class Fallback {
                     + workers.size() + " workers, because " + cause + ".");
             }
         }
+        if (topology.missingCount() > 0 && !topology.workers().isEmpty()) {
+            repack(topology);
+        }
         if (topology.missingCount() > 0) {
             topology.setStatus(topology.missingCount() + " executors wait: the fallback found no room within the rules, and "
                 + cause + ".");
@@ -63,6 +69,15 @@ final class Fallback {
     private Map<WorkerSlot, Collection<ExecutorDetails>> repair(TopologyState topology) {
         int wanted = Math.max(topology.details().getNumWorkers(), topology.previous().size()) - topology.workers().size();
         return new FirstFit(state, terms, topology, Map.of()).place(Math.max(1, wanted));
+    }
+
+    private void repack(TopologyState topology) {
+        int waiting = topology.missingCount();
+        int restarted = new Repack(state, terms, topology).run("the fallback, because " + cause);
+        if (restarted > 0) {
+            notes.add(topology.id(), "No slot was free for " + waiting + " executors, so the fallback restarted "
+                + restarted + " surviving workers with them. It decided because " + cause + ".");
+        }
     }
 
     /** Keeps the workers that the rebalance does not affect, unless the rest then has nowhere to go. */

@@ -34,6 +34,14 @@ final class FirstFit {
             this.byResources = byResources;
             this.closedHosts = closedHosts;
         }
+
+        boolean byResources() {
+            return byResources;
+        }
+
+        boolean isClosed(String host) {
+            return closedHosts.test(host);
+        }
     }
 
     private static final class Node {

@@ -1,6 +1,7 @@
 package io.stormvane.internal;
 
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
 import org.apache.storm.generated.WorkerResources;
@@ -19,6 +20,7 @@ final class TopologyState {
     private final Map<WorkerSlot, Collection<ExecutorDetails>> previous;
     private final boolean rebalancing;
     private final boolean resized;
+    private final boolean justLost;
     private final OwnerRules rules;
     private String origin;
 
@@ -33,11 +35,28 @@ final class TopologyState {
         // all died, but a dead worker's port is hidden for the round, and these are not.
         rebalancing = before != null && workers().isEmpty()
             && before.workers().keySet().stream().anyMatch(slot -> RoundState.exists(cluster, slot) && !cluster.isSlotOccupied(slot));
+        justLost = before == null || before.missingCount() < missingCount();
         if (before == null || missingCount() == 0) {
             previous = Map.of();
+        } else if (rebalancing || before.missingCount() == 0) {
+            previous = before.workers();
         } else {
-            previous = rebalancing || before.missingCount() == 0 ? before.workers() : before.previous;
+            previous = new HashMap<>(before.previous);
+            if (!justLost && !workers().isEmpty()) {
+                // A port that is still away was taken from its supervisor, and no repair should wait for it.
+                previous.keySet().removeIf(this::isHidden);
+            }
         }
+    }
+
+    private boolean isHidden(WorkerSlot slot) {
+        return cluster.getSupervisorById(slot.getNodeId()) != null && !RoundState.exists(cluster, slot)
+            && !workers().containsKey(slot) && !cluster.isBlackListed(slot.getNodeId());
+    }
+
+    /** Whether a lost worker's slot may be back in the next round, because Nimbus hides its port for one. */
+    boolean awaitsPort() {
+        return justLost && (previous.isEmpty() || previous.keySet().stream().anyMatch(this::isHidden));
     }
 
     String id() {
