@@ -16,9 +16,11 @@ import (
 // Sums of these requests depend on their order, and a supervisor restarts a worker whose sum changes.
 const fractionalRequests = "topology.component.cpu.pcore.percent: 10.1\ntopology.acker.cpu.pcore.percent: 0.7\n"
 
+const quickLoss = "nimbus.task.launch.secs: 45\nnimbus.task.timeout.secs: 20\n" +
+	"storm.zookeeper.session.timeout: 10000\ntopology.message.timeout.secs: 10\n"
+
 func TestFullLostNodeIsRepairedWithoutTouchingTheSurvivor(t *testing.T) {
-	h := installed(t, lab.Options{Nodes: nodes(3, 2), Conf: "nimbus.task.launch.secs: 45\nnimbus.task.timeout.secs: 20\n" +
-		"storm.zookeeper.session.timeout: 10000\ntopology.message.timeout.secs: 10\n" + fractionalRequests})
+	h := installed(t, lab.Options{Nodes: nodes(3, 2), Conf: quickLoss + fractionalRequests})
 	h.submit("t", 2, nil)
 	before := h.awaitRunning("t")
 	slots := slices.Sorted(maps.Keys(before.Workers))
@@ -31,6 +33,25 @@ func TestFullLostNodeIsRepairedWithoutTouchingTheSurvivor(t *testing.T) {
 	_, port, _ := strings.Cut(survivor, ":")
 	require.Equal(t, before.Workers[survivor], after.Workers[survivor])
 	require.Equal(t, before.pids[port], after.pids[port])
+}
+
+func TestFullLostNodeOfAFullClusterIsSurvivedAndItsWorkerRegained(t *testing.T) {
+	h := installed(t, lab.Options{Nodes: nodes(2, 1), Conf: quickLoss + quickControl + "stormvane.relocate: act\n"})
+	h.submit("t", 2, nil)
+	h.awaitRunning("t")
+	h.KillNode(1)
+
+	t.Log("it runs whole on the worker that remains")
+	h.awaitOutput("repacked by", "explain", "t")
+	h.awaitPlaced("t", 1, "in 1 worker on 1 supervisor")
+	h.awaitRunning("t")
+
+	t.Log("and gets its second worker back with the node")
+	require.NoError(t, h.StartNode(1))
+	h.awaitPlaced("t", 2, "in 2 workers on 2 supervisors")
+	h.awaitRunning("t")
+	require.Subset(t, h.stages("t"), []string{"regain-1 ordered", "regain-1 checking"})
+	t.Log(h.cli("history", "t"))
 }
 
 func TestFullRebalanceIsAnsweredInItsOwnRound(t *testing.T) {
