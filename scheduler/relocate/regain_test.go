@@ -1,7 +1,6 @@
 package relocate_test
 
 import (
-	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
