@@ -119,3 +119,16 @@ func TestLossOfUnknownWorkersIsRepackedAfterOneRoundAndGoesIntoTheHistory(t *tes
 	assert.Equal(t, "repack-t", entries[0].ActionID)
 	assert.Equal(t, api.Applied, entries[0].State)
 }
+
+func TestHistoryNamesTheLostAndTheRepackedWorkerOnceEach(t *testing.T) {
+	w := newWorld(t, "off")
+	w.cluster.Supervisors = ct.Cluster(1, 1).Supervisors
+	w.topology().Previous = []scheduler.Worker{ct.Worker("n0", 0, 1, 2, 3), ct.Worker("n1", 0, 4, 5, 6)}
+	w.topology().Workers = w.topology().Previous[:1]
+	w.cluster = ct.After(w.cluster, w.round(exchange.Request{Settings: w.settings}).Plan)
+	w.round(exchange.Request{Settings: w.settings})
+	w.pass()
+	entries := w.history("").Entries
+	require.Len(t, entries, 1)
+	assert.ElementsMatch(t, []string{"n0:6700", "n1:6700"}, entries[0].From)
+}

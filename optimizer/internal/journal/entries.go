@@ -26,7 +26,7 @@ func entryFor(t *scheduler.Topology, what string, view api.Event) api.Entry {
 func (r *Round) entryFor(topology int, view api.Event, hosts map[string]string) api.Entry {
 	t, d := &r.Snapshot.Topologies[topology], &r.Plan.Decisions[topology]
 	entry := entryFor(t, string(d.Outcome), view)
-	from, to := without(t.Previous, slices.Concat(t.Workers, d.Start)), d.Start
+	from, to := without(without(t.Previous, t.Workers), d.Start), d.Start
 	if t.Rebalancing {
 		to = without(to, t.Previous)
 	}
