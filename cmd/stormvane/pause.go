@@ -24,7 +24,8 @@ func pauseCommand() *cobra.Command {
 		Use:   "pause [TOPOLOGY]",
 		Short: "Stop Stormvane from moving live workers, of one topology or of all",
 		Long: "Stop relocation, autoscaling and drains from restarting live workers, of one topology or of all. It acts at once, and lasts,\n" +
-			"through restarts and failover, until `stormvane resume`. New topologies are still placed, and lost workers replaced.",
+			"through restarts and failover, until `stormvane resume`. New topologies are still placed,\n" +
+			"and lost workers replaced, even where their executors have to join the surviving workers.",
 		Example: "  stormvane pause --storm-home /opt/storm\n  stormvane pause word-count --storm-home /opt/storm",
 	})
 }

@@ -58,7 +58,8 @@ func planCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return show(command, plan, func(p *page, plan *scheduler.Plan) { printPlan(p, snapshot, plan) })
+			advised := advisePlan(snapshot, plan)
+			return show(command, advised, func(p *page, plan advisedPlan) { printPlan(p, snapshot, plan) })
 		},
 	}
 	command.Flags().StringVar(&strategy, "strategy", "", "use this `name` for every topology: "+strings.Join(strategyNames(), ", ")+" or a plugin")
@@ -123,7 +124,7 @@ func override(s *scheduler.Snapshot, strategy string, fresh bool) {
 	}
 }
 
-func printPlan(p *page, s *scheduler.Snapshot, plan *scheduler.Plan) {
+func printPlan(p *page, s *scheduler.Snapshot, plan advisedPlan) {
 	if len(plan.Decisions) == 0 {
 		p.line("The snapshot holds no topology.")
 	}
@@ -138,5 +139,6 @@ func printPlan(p *page, s *scheduler.Snapshot, plan *scheduler.Plan) {
 		p.line("%s: %s. %s", t.Name, what, d.Status)
 		p.workers("  + ", api.DescribeWorkers(s, t, d.Start))
 		p.bullets("  ", d.Reasons)
+		printPlanAdvice(p, plan.Advice[t.ID])
 	}
 }
