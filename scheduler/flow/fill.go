@@ -5,22 +5,38 @@ import (
 	"slices"
 )
 
-// fillNode gives the node as large a slice of what is left as it can take.
+// fillNode gives the node as large a slice of what is left as it can take, but for a last worker that would be half empty.
 func (k *packer) fillNode(node int) {
 	if k.layout.Done() {
 		return
 	}
-	slice := k.slice(node)
-	spread, spreadLeft := k.formWorkers(node, slice, true)
-	if k.acker < 0 || slice[k.acker] == 0 || boundAckers(k.problem) > 0 || spreadLeft == 0 && len(spread) <= k.workersFor(slice) {
+	workers := k.fewestWorkers(node, k.slice(node))
+	if !k.thrifty || k.layout.Done() || len(workers) < 2 {
 		return
 	}
-	// Ackers are spread over the workers, unless the heap that they take there costs a worker.
-	k.discard(spread)
-	if tight, left := k.formWorkers(node, slice, false); left > spreadLeft || left == spreadLeft && len(tight) >= len(spread) {
-		k.discard(tight)
-		k.formWorkers(node, slice, true)
+	last := workers[len(workers)-1:]
+	if k.heapMB(k.layout.Workers()[last[0]].Counts) < leastFill*k.problem.Topology.Settings.MaxHeapMB {
+		k.discard(last)
 	}
+}
+
+// leastFill is the part of the heap cap below which a node's last worker is left to the next node.
+const leastFill = 0.5
+
+// fewestWorkers spreads the slice's ackers over its workers, unless they are not bound and the heap that they take costs a worker.
+func (k *packer) fewestWorkers(node int, slice []int) []int {
+	spread, spreadLeft := k.formWorkers(node, slice, true)
+	if k.acker < 0 || slice[k.acker] == 0 || boundAckers(k.problem) > 0 || spreadLeft == 0 && len(spread) <= k.workersFor(slice) {
+		return spread
+	}
+	k.discard(spread)
+	tight, left := k.formWorkers(node, slice, false)
+	if left < spreadLeft || left == spreadLeft && len(tight) < len(spread) {
+		return tight
+	}
+	k.discard(tight)
+	spread, _ = k.formWorkers(node, slice, true)
+	return spread
 }
 
 // slice chooses the node's executors. It takes the components of a pipeline in proportion, and ackers in step with all.
@@ -77,14 +93,17 @@ func (k *packer) behind(component, left int) float64 {
 
 // workersFor is the fewest workers that the heap cap allows for the executors.
 func (k *packer) workersFor(counts []int) int {
-	var heapMB float64
-	for c, n := range counts {
-		heapMB += float64(n) * k.problem.Topology.Components[c].Request.OnHeapMB
-	}
 	if limit := k.problem.Topology.Settings.MaxHeapMB; limit > 0 {
-		return max(1, int(math.Ceil(heapMB/limit-wholeness)))
+		return max(1, int(math.Ceil(k.heapMB(counts)/limit-wholeness)))
 	}
 	return 1
+}
+
+func (k *packer) heapMB(counts []int) (sum float64) {
+	for c, n := range counts {
+		sum += float64(n) * k.problem.Topology.Components[c].Request.OnHeapMB
+	}
+	return sum
 }
 
 // formWorkers puts the slice into workers on the node. It returns those, and how many executors found no room.

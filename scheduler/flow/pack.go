@@ -17,6 +17,8 @@ type packer struct {
 	pipelines [][]int
 	// spare holds workers that were opened for a trial and are empty again.
 	spare []int
+	// thrifty means that there is room enough to leave some of a node unused, if that saves a worker.
+	thrifty bool
 }
 
 // mostRackTrials bounds the work on a topology that is about as large as what a rack has left.
@@ -28,13 +30,18 @@ func pack(p *scheduler.Problem, a *affinity) *scheduler.Layout {
 	demand := newPacker(p, a).demand(nil)
 	sites := newSites(p, demand)
 	racks := racksByPart(p, sites.all, demand)
-	best := newPacker(p, a).fill(sites.inOrder(racks))
-	for i := 1; i < min(mostRackTrials, len(racks)) && racks[i].room >= 1 && len(p.Live) == 0; i++ {
-		if best == nil || strayed(p, best) == 0 {
+	trial := func(first int, thrifty bool) *scheduler.Layout {
+		k := newPacker(p, a)
+		k.thrifty = thrifty
+		return k.fill(sites.inOrder(slices.Concat(racks[first:first+1], racks[:first], racks[first+1:])))
+	}
+	best := trial(0, racks[0].room >= toSpare)
+	for i := range min(mostRackTrials, len(racks)) {
+		if racks[i].room < 1 || best != nil && strayed(p, best) == 0 || i > 0 && len(p.Live) > 0 {
 			break
 		}
-		l := newPacker(p, a).fill(sites.inOrder(slices.Concat(racks[i:i+1], racks[:i], racks[i+1:])))
-		if l != nil && strayed(p, l) < strayed(p, best) {
+		l := trial(i, false)
+		if best == nil || l != nil && strayed(p, l) < strayed(p, best) {
 			best = l
 		}
 	}

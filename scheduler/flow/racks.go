@@ -56,9 +56,6 @@ func racksByCPU(p *scheduler.Problem) []rack {
 // racksByPart goes by every resource, and knows that an executor cannot be split over nodes.
 func racksByPart(p *scheduler.Problem, sites []site, demand scheduler.Amounts) []rack {
 	racks := racksOf(p)
-	if len(racks) == 1 {
-		return racks
-	}
 	free, fitting := make([]scheduler.Amounts, len(racks)), make([][]float64, len(racks))
 	for r := range racks {
 		free[r], fitting[r] = make(scheduler.Amounts, len(demand)), make([]float64, len(p.Missing))
@@ -84,9 +81,12 @@ func racksByPart(p *scheduler.Problem, sites []site, demand scheduler.Amounts) [
 	return snugFirst(bestFirst(racks))
 }
 
+// toSpare is the room from which a rack should hold a topology, though packing always wastes some.
+const toSpare = 1.15
+
 // snugFirst turns round the racks that hold a large newcomer with room to spare, so that the roomiest is left for a larger one.
 func snugFirst(racks []rack) []rack {
-	const large, toSpare = 4, 1.15
+	const large = 4
 	if racks[0].live > 0 || racks[0].room > large {
 		return racks
 	}
