@@ -23,7 +23,7 @@ func TestByDefaultItOnlyAdvises(t *testing.T) {
 	assert.Equal(t, 5, s.scaling().Wanted.Executors["work"])
 	assert.Contains(t, s.advice(), "too few executors: work")
 	assert.Contains(t, s.advice(), "It is only advice")
-	assert.NotContains(t, s.Record(), `"version":2`)
+	assert.NotContains(t, s.Record(), `"changes"`)
 }
 
 func TestRateReachesATargetInOneStepAndRulesOneExecutorAtATime(t *testing.T) {

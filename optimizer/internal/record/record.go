@@ -12,8 +12,7 @@ import (
 	"github.com/stormvane/stormvane/scheduler"
 )
 
-// Version is the newest format that this release reads. It writes the oldest that holds everything,
-// so that an earlier release on another Nimbus can go on acting, and otherwise stops that from dropping what it does not know.
+// Version is the format that this release writes. It reads every earlier one, and each only adds fields.
 const Version = 4
 
 // Record is everything that must outlive a Nimbus.
@@ -92,17 +91,7 @@ func Decode(content string) (Record, error) {
 // Encode gives equal records equal text.
 func (r *Record) Encode() string {
 	written := *r
-	written.Version = 1
-	if r.Strategy.Name != "" || len(r.Scalings) > 0 || slices.ContainsFunc(r.Changes, func(a Action) bool { return a.Resize != nil }) {
-		written.Version = 2
-	}
-	if len(r.Hosts)+len(r.Restarts)+len(r.Dismissals) > 0 ||
-		slices.ContainsFunc(r.Changes, func(a Action) bool { return a.Consolidation || a.Approved }) {
-		written.Version = 3
-	}
-	if slices.ContainsFunc(r.Changes, func(a Action) bool { return a.Regain || a.RegainsUndone > 0 }) {
-		written.Version = 4
-	}
+	written.Version = Version
 	content, _ := json.Marshal(written) // Its times come from a clock or from JSON, so they can be written.
 	return string(content)
 }

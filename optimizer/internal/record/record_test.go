@@ -1,6 +1,7 @@
 package record
 
 import (
+	"fmt"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -12,13 +13,6 @@ const firstVersion = `{"version":1,"actions":3,"drains":[{"host":"a","action_id"
 	`"batch":2,"pause_secs":30,"ordered":1,"moves":[{"action_id":"drain-3.1","topology":"t-1","from":{"supervisor":"s","port":6700}}]}],` +
 	`"last_moved":"2026-01-02T03:05:00Z"}`
 
-func TestFirstVersionOpensWhole(t *testing.T) {
-	r, err := Decode(firstVersion)
-	require.NoError(t, err)
-	assert.JSONEq(t, firstVersion, r.Encode())
-	assert.Equal(t, "drain-4", r.NewActionID("drain"))
-}
-
 // secondVersion likewise.
 const secondVersion = `{"version":2,"actions":1,"strategy":{"name":"mine","since":"2026-01-02T03:04:05Z"},` +
 	`"changes":[{"action_id":"replace-1","topology":"t-1","from":null,"to":null,"name":"t","gain":0,"rate_before":200,` +
@@ -26,14 +20,6 @@ const secondVersion = `{"version":2,"actions":1,"strategy":{"name":"mine","since
 	`"steps":[{"stage":"proving","time":"2026-01-02T03:04:05Z","reasons":["x"]}]}],` +
 	`"scalings":[{"name":"t","goal":{"since":"2026-01-02T03:04:05Z","target":300},"topology":"t-1","size":{"workers":1,"executors":{"b":2}},` +
 	`"climb":{"trials":[{"size":{"workers":1,"executors":{"b":2}},"rate":200,"busy_millis":{"b":10}}]}}]}`
-
-func TestSecondVersionOpensWholeAndIsWrittenOnlyWhenNeeded(t *testing.T) {
-	r, err := Decode(secondVersion)
-	require.NoError(t, err)
-	assert.JSONEq(t, secondVersion, r.Encode())
-	r.Strategy, r.Scalings, r.Changes = Choice{}, nil, nil
-	assert.JSONEq(t, `{"version":1,"actions":1}`, r.Encode())
-}
 
 // thirdVersion likewise.
 const thirdVersion = `{"version":3,"actions":2,` +
@@ -43,23 +29,18 @@ const thirdVersion = `{"version":3,"actions":2,` +
 	`"reason":"idle","closed":true}],` +
 	`"dismissals":[{"policy":"relocate","since":"2026-01-02T03:04:05Z","until":"2026-01-03T03:04:05Z"}]}`
 
-func TestThirdVersionOpensWhole(t *testing.T) {
-	r, err := Decode(thirdVersion)
-	require.NoError(t, err)
-	assert.JSONEq(t, thirdVersion, r.Encode())
+func TestReleasedVersionsOpenWholeAndAreWrittenInTheNewest(t *testing.T) {
+	for _, stored := range []string{firstVersion, secondVersion, thirdVersion} {
+		r, err := Decode(stored)
+		require.NoError(t, err)
+		assert.JSONEq(t, fmt.Sprintf(`{"version":%d`, Version)+stored[len(`{"version":1`):], r.Encode())
+	}
 }
 
-func TestFourthVersionIsWrittenForWhatAnEarlierReleaseWouldDrop(t *testing.T) {
-	for version, actions := range map[int][]Action{1: {{}}, 4: {{Regain: true}, {RegainsUndone: 1}}} {
-		for _, a := range actions {
-			a.Steps = []Step{{Stage: Kept}}
-			written := Record{Changes: []Action{a}}
-			read, err := Decode(written.Encode())
-			require.NoError(t, err)
-			assert.Equal(t, version, read.Version)
-			assert.Equal(t, written.Changes, read.Changes)
-		}
-	}
+func TestActionIDsGoOnFromTheStoredCount(t *testing.T) {
+	r, err := Decode(firstVersion)
+	require.NoError(t, err)
+	assert.Equal(t, "drain-4", r.NewActionID("drain"))
 }
 
 func FuzzDecode(f *testing.F) {
