@@ -21,6 +21,8 @@ type cluster struct {
 	deciding  *tenant
 	// searchless leaves strategies no budget, so that a second attempt at a round does not depend on the deadline.
 	searchless bool
+	// advised counts the waiting topologies for which the round has looked for moves.
+	advised int
 }
 
 func newCluster(s *Snapshot) *cluster {

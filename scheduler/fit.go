@@ -11,12 +11,14 @@ import (
 func (p *Problem) fit() *shortage {
 	l := NewLayout(p)
 	if stuck := l.complete(); stuck >= 0 {
-		// One component at a time can leave a later one no slot. A node at a time uses the fewest.
-		other := NewLayout(p)
-		if !other.fillNodeByNode() {
-			return &shortage{layout: l, component: stuck}
+		short := diagnose(l, stuck)
+		if short.certain() {
+			return short
 		}
-		l = other
+		l = fitOtherwise(l)
+		if l == nil {
+			return short
+		}
 	}
 	if p.Settings.Packing != PackResources {
 		l.grow(min(p.Topology.workersWanted(), p.MissingCount()))
@@ -24,6 +26,16 @@ func (p *Problem) fit() *shortage {
 	p.Feasible = l.Result()
 	p.Workers = len(p.Feasible)
 	return nil
+}
+
+// fitOtherwise returns a complete layout where first fit got stuck, or nil.
+func fitOtherwise(stuck *Layout) *Layout {
+	// One component at a time can leave a later one no slot. A node at a time uses the fewest.
+	l := NewLayout(stuck.p)
+	if l.fillNodeByNode() {
+		return l
+	}
+	return searchFrom(stuck)
 }
 
 // Complete puts the executors that are left wherever they fit first, and says whether all found room.

@@ -14,6 +14,8 @@ const (
 	ruleDrained
 	ruleRequiredTag
 	ruleForbiddenTag
+	// ruleNoGeneric only explains: the node has none at all of a generic resource, which ruleResource enforces.
+	ruleNoGeneric
 	ruleSlots
 	ruleWorkersPerHost
 	rulePerNode
