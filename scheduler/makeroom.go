@@ -1,7 +1,6 @@
 package scheduler
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -14,16 +13,9 @@ const (
 	mostAdvised = 3
 	// mostMoves is as many restarts as are worth advising in place of a supervisor.
 	mostMoves = 4
-	// mostClearings nodes are considered for each gap, and mostTries of them tried in all, whatever the cluster's size.
-	mostClearings, mostTries = 32, 8
+	// mostTries nodes are tried, at a first fit each, whatever the cluster's size.
+	mostTries = 8
 )
-
-// guest is a running worker of another topology.
-type guest struct {
-	tenant *tenant
-	slot   Slot
-	need   Amounts
-}
 
 // advisedMove is one that was tried and taken back.
 type advisedMove struct {
@@ -33,45 +25,59 @@ type advisedMove struct {
 	before []Worker
 }
 
-// movesToFit returns a few moves of others' workers after which the missing executors have room, or nil.
-// It leaves the cluster as it was.
-func (c *cluster) movesToFit(short *shortage) []advisedMove {
-	p := short.layout.p
+// adviseRoom says which moves of others' workers would give the missing executors room. It is empty if it finds none.
+func (c *cluster) adviseRoom(short *shortage) string {
 	everywhere := short.pool != nil && len(short.pool.nodes) == len(c.nodes)
 	if !c.byResources() || everywhere || c.advised == mostAdvised {
-		return nil
+		return ""
 	}
+	clearings := c.clearings(short.layout, short.stuck)
+	if len(clearings) == 0 {
+		return ""
+	}
+	c.advised++
 	// Trying a move makes it the moved topology's turn.
-	defer c.decideFor(p.tenant)
-	var moves []advisedMove
-	l, stuck := short.layout, short.stuck
-	clearings := c.clearings(l, stuck)
-	if len(clearings) > 0 {
-		c.advised++
+	defer c.decideFor(short.layout.p.tenant)
+	if moves := c.movesToFit(short.layout, clearings, false); moves != nil {
+		return c.describeRoom(moves) + " " + c.drainsFor(moves)
 	}
-	for tries := 0; stuck >= 0 && len(clearings) > 0 && tries < mostTries; tries++ {
+	if moves := c.movesToFit(short.layout, clearings, true); moves != nil {
+		return c.describeRoom(moves) + " No command makes just these moves: a drain would choose other supervisors."
+	}
+	return ""
+}
+
+// movesToFit returns a few moves after which first fit gets further than l, to the end, or nil. It leaves the cluster
+// as it was. Workers go where a drain would send them, but if sparing, not to the nodes on which l found room.
+func (c *cluster) movesToFit(l *Layout, clearings [][]guest, sparing bool) []advisedMove {
+	var moves []advisedMove
+	var cleared []int
+	defer func() { c.takeBack(moves) }()
+	for tries := 0; len(clearings) > 0 && tries < mostTries; tries++ {
 		guests := clearings[0]
 		clearings = clearings[1:]
 		if len(moves)+len(guests) > mostMoves {
 			break
 		}
-		made := c.moveAway(guests)
-		next := NewLayout(c.problem(p.tenant))
-		nextStuck := next.complete()
+		node := c.position[guests[0].slot.Supervisor]
+		closed := append(slices.Clone(cleared), node)
+		for w := 0; sparing && w < len(l.workers); w++ {
+			closed = append(closed, l.workers[w].Node)
+		}
+		made := c.moveAway(guests, closed)
+		next := NewLayout(c.problem(l.p.tenant))
+		stuck := next.complete()
 		if len(made) < len(guests) || next.waiting() >= l.waiting() {
 			c.takeBack(made)
 			continue
 		}
-		moves, l, stuck = append(moves, made...), next, nextStuck
-		if stuck >= 0 {
-			clearings = c.clearings(l, stuck)
+		moves, cleared, l = append(moves, made...), append(cleared, node), next
+		if stuck < 0 {
+			return moves
 		}
+		clearings = c.clearings(l, stuck)
 	}
-	c.takeBack(moves)
-	if stuck >= 0 {
-		return nil
-	}
-	return moves
+	return nil
 }
 
 func (l *Layout) waiting() int {
@@ -82,8 +88,9 @@ func (l *Layout) waiting() int {
 	return sum
 }
 
-// moveAway stops at the first worker that has nowhere to go.
-func (c *cluster) moveAway(guests []guest) []advisedMove {
+// moveAway moves the workers to nodes other than the closed ones. It stops at the first that has nowhere to go.
+func (c *cluster) moveAway(guests []guest, closed []int) []advisedMove {
+	defer c.drainForNow(closed)()
 	var made []advisedMove
 	for _, g := range guests {
 		before := g.tenant.workers
@@ -96,111 +103,57 @@ func (c *cluster) moveAway(guests []guest) []advisedMove {
 	return made
 }
 
+// drainForNow closes the nodes to new workers, without touching the snapshot.
+func (c *cluster) drainForNow(nodes []int) (undo func()) {
+	before := map[int]*Supervisor{}
+	for _, n := range nodes {
+		if before[n] == nil {
+			drained := *c.nodes[n].Supervisor
+			drained.Drained = true
+			before[n], c.nodes[n].Supervisor = c.nodes[n].Supervisor, &drained
+		}
+	}
+	return func() {
+		for n, supervisor := range before {
+			c.nodes[n].Supervisor = supervisor
+			c.addSlots(n, 0)
+		}
+	}
+}
+
 func (c *cluster) takeBack(moves []advisedMove) {
 	for _, m := range slices.Backward(moves) {
 		c.assign(m.tenant, m.before)
 	}
 }
 
-// clearings lists sets of workers whose leaving would give their node room for one more executor of the component.
-// The smallest sets come first, and then the nodes that lack least.
-func (c *cluster) clearings(l *Layout, component int) [][]guest {
-	type gap struct {
-		node int
-		lack Amounts
-		size float64
-	}
-	var gaps []gap
-	need := l.firstNeed(component)
-	for n := range c.nodes {
-		if by := l.refusal(n, component); by < ruleResource && by != ruleSlots || c.nodes[n].Workers == 0 {
-			continue
-		}
-		lack := slices.Clone(need)
-		lack.Add(l.Free(n), -1)
-		if c.capacity(n).Covers(need) {
-			gaps = append(gaps, gap{n, lack, c.size(lack)})
-		}
-	}
-	slices.SortStableFunc(gaps, func(a, b gap) int { return cmp.Compare(a.size, b.size) })
-	var found [][]guest
-	for _, g := range gaps[:min(len(gaps), mostClearings)] {
-		if guests := fewestCovering(c.movableGuests(g.node, l.p.tenant), g.lack); guests != nil {
-			found = append(found, guests)
-		}
-	}
-	slices.SortStableFunc(found, func(a, b []guest) int { return len(a) - len(b) })
-	return found
-}
+func (c *cluster) hostOf(slot Slot) string { return c.nodes[c.position[slot.Supervisor]].Host }
 
-// size is the amounts' largest share of the largest node.
-func (c *cluster) size(amounts Amounts) float64 {
-	size := 0.0
-	for i, amount := range amounts {
-		if c.largest[i] > 0 {
-			size = max(size, amount/c.largest[i])
-		}
-	}
-	return size
-}
-
-// movableGuests lists the node's workers that may move and that some other node is free enough for, the smallest first.
-func (c *cluster) movableGuests(node int, waiting *tenant) []guest {
-	var guests []guest
-	for _, port := range c.nodes[node].Ports {
-		slot := Slot{Supervisor: c.nodes[node].ID, Port: port}
-		t := c.holder[slot]
-		if t == nil || t == waiting || t.Settings.Pinned || t.Rebalancing {
-			continue
-		}
-		w := slices.IndexFunc(t.workers, func(w Worker) bool { return w.Slot == slot })
-		need := t.need(t.counts(t.workers[w].Executors), len(c.resources))
-		need[CPU] = max(need[CPU], c.settings.MinWorkerCPUPercent)
-		takes := func(n Node) bool { return n.FreeSlots > 0 && n.Free.Covers(need) && n.ID != slot.Supervisor }
-		if slices.ContainsFunc(c.nodes, takes) {
-			guests = append(guests, guest{t, slot, need})
-		}
-	}
-	slices.SortStableFunc(guests, func(a, b guest) int { return cmp.Compare(c.size(a.need), c.size(b.need)) })
-	return guests
-}
-
-// fewestCovering takes the largest of the sorted guests until one more covers the rest of the lack. It is nil if none does.
-func fewestCovering(guests []guest, lack Amounts) []guest {
-	var taken []guest
-	for ; len(guests) > 0; guests = guests[:len(guests)-1] {
-		if i := slices.IndexFunc(guests, func(g guest) bool { return g.need.Covers(lack) }); i >= 0 {
-			return append(taken, guests[i])
-		}
-		taken = append(taken, guests[len(guests)-1])
-		lack.Add(guests[len(guests)-1].need, -1)
-	}
-	return nil
-}
-
-// adviseMoves names the moves, and the commands that make them. Only a drain moves workers on request.
-func (c *cluster) adviseMoves(moves []advisedMove) string {
-	host := func(slot Slot) string { return c.nodes[c.position[slot.Supervisor]].Host }
-	var steps, hosts []string
+func (c *cluster) describeRoom(moves []advisedMove) string {
+	var steps []string
 	for _, m := range moves {
-		steps = append(steps, fmt.Sprintf("the worker of %s in %s to %s", m.tenant.Name, c.address(m.slot), host(m.to)))
-		if !slices.Contains(hosts, host(m.slot)) {
-			hosts = append(hosts, host(m.slot))
+		steps = append(steps, fmt.Sprintf("the worker of %s in %s to %s", m.tenant.Name, c.address(m.slot), c.hostOf(m.to)))
+	}
+	return fmt.Sprintf("%s would make room: %s.", words.Count(len(moves), "move"), strings.Join(steps, ", and "))
+}
+
+// drainsFor gives the commands for the moves. Only a drain moves workers on request.
+func (c *cluster) drainsFor(moves []advisedMove) string {
+	var hosts, drains, undrains []string
+	for _, m := range moves {
+		if host := c.hostOf(m.slot); !slices.Contains(hosts, host) {
+			hosts = append(hosts, host)
+			drains = append(drains, fmt.Sprintf("`stormvane drain %s --apply --wait`", host))
+			undrains = append(undrains, fmt.Sprintf("`stormvane undrain %s --apply`", host))
 		}
 	}
+	advice := fmt.Sprintf("Run %s, then %s.", strings.Join(drains, " and "), strings.Join(undrains, " and "))
 	others := -len(moves)
 	for n := range c.nodes {
 		if slices.Contains(hosts, c.nodes[n].Host) {
 			others += c.nodes[n].Workers
 		}
 	}
-	var drains, undrains []string
-	for _, name := range hosts {
-		drains = append(drains, fmt.Sprintf("`stormvane drain %s --apply --wait`", name))
-		undrains = append(undrains, fmt.Sprintf("`stormvane undrain %s`", name))
-	}
-	advice := fmt.Sprintf("%s would make room: %s. Run %s, then %s.", words.Count(len(moves), "move"),
-		strings.Join(steps, ", and "), strings.Join(drains, " and "), strings.Join(undrains, " and "))
 	if others > 0 {
 		advice += fmt.Sprintf(" A drain also moves the %s there, and needs --force if one has nowhere to go.",
 			words.Count(others, "other worker"))

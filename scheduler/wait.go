@@ -1,6 +1,7 @@
 package scheduler
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/stormvane/stormvane/scheduler/internal/words"
@@ -12,9 +13,7 @@ func (c *cluster) wait(p *Problem, short *shortage) Decision {
 	d := Decision{Outcome: Waiting, Start: c.intactWorkers(t)}
 	d.Waiting = p.MissingCount() - CountExecutors(d.Start)
 	cause, advice := short.describe()
-	if moves := c.movesToFit(short); moves != nil {
-		advice = c.adviseMoves(moves)
-	}
+	advice = cmp.Or(c.adviseRoom(short), advice)
 	d.Status = fmt.Sprintf("%d of %s wait%s", d.Waiting, words.Count(t.ExecutorCount(), "executor"), cause)
 	if d.Waiting == 0 {
 		d.Outcome, d.Status = Unchanged, runningStatus(t.Topology, d.Start)+" A fresh placement would have to wait"+cause

@@ -1,0 +1,78 @@
+package scheduler_test
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	ct "github.com/stormvane/stormvane/internal/clustertest"
+	"github.com/stormvane/stormvane/scheduler"
+)
+
+// planted deals a topology's executors to workers at random, and makes each node just a little larger than they need.
+func planted(seed uint64) *scheduler.Snapshot {
+	const slack = 1.05
+	r := rand.New(rand.NewPCG(seed, 0))
+	slots, executors := 1+r.IntN(3), make([]int, 2+r.IntN(4))
+	s := cluster(scheduler.PackResources, 2+r.IntN(4), slots)
+	for c := range executors {
+		executors[c] = 1 + r.IntN(10)
+	}
+	topology := ct.Chain("t", 1, executors...)
+	for n := range s.Supervisors {
+		s.Supervisors[n].CPUPercent, s.Supervisors[n].MemoryMB = 0, 0
+	}
+	heapMB := make([]float64, len(s.Supervisors)*slots)
+	for c := range topology.Components {
+		request := &topology.Components[c].Request
+		request.CPUPercent, request.OnHeapMB = float64(10*(1+r.IntN(10))), float64(int(128)<<r.IntN(5))
+		for range executors[c] {
+			w := r.IntN(len(heapMB))
+			heapMB[w] += request.OnHeapMB
+			s.Supervisors[w/slots].CPUPercent += slack * request.CPUPercent
+			s.Supervisors[w/slots].MemoryMB += slack * request.OnHeapMB
+			topology.Settings.MaxHeapMB = max(topology.Settings.MaxHeapMB, heapMB[w])
+		}
+	}
+	s.Topologies = []scheduler.Topology{topology}
+	return s
+}
+
+func TestWhatFitsTightlyRuns(t *testing.T) {
+	var waiting []uint64
+	for seed := range uint64(300) {
+		s := planted(seed)
+		s.Settings.Evaluations = 1
+		if run(t, s).Decisions[0].Waiting > 0 {
+			waiting = append(waiting, seed)
+		}
+	}
+	assert.Empty(t, waiting)
+}
+
+func TestASearchGivesTheSamePlanEachTime(t *testing.T) {
+	for seed := range uint64(20) {
+		assert.Equal(t, run(t, planted(seed)), run(t, planted(seed)))
+	}
+}
+
+// BenchmarkHopelessTopology has one topology that a sum rules out, and one on which the search spends all its steps.
+func BenchmarkHopelessTopology(b *testing.B) {
+	for name, executors := range map[string][]int{"sum": {1000, 1000, 1000}, "search": {700, 700, 10}} {
+		s, topology := cluster(scheduler.PackResources, 1300, 4), ct.Chain("t", 1, executors...)
+		for c := range topology.Components {
+			topology.Components[c].Request.CPUPercent = 210
+		}
+		s.Topologies = []scheduler.Topology{topology}
+		b.Run(fmt.Sprint("ruled out by ", name), func(b *testing.B) {
+			for b.Loop() {
+				plan, err := newRound().Run(s)
+				if err != nil || plan.Decisions[0].Waiting == 0 {
+					b.Fatal("it should wait", err)
+				}
+			}
+		})
+	}
+}
