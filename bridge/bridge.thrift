@@ -140,6 +140,8 @@ struct Shadow {
 struct Guarantee {
   1: double cpuPercent
   2: double memoryMb
+  /** The pool's other entries, by resource. */
+  3: optional map<string, double> generic
 }
 
 struct Round {

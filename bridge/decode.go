@@ -56,7 +56,9 @@ func requestFrom(round *wire.Round, began time.Time) *exchange.Request {
 			request.Guarantees = map[string]scheduler.Guarantee{}
 		}
 		var a amounts
-		request.Guarantees[owner] = scheduler.Guarantee{CPUPercent: a.one(g.CpuPercent), MemoryMB: a.one(g.MemoryMb)}
+		request.Guarantees[owner] = scheduler.Guarantee{
+			CPUPercent: a.one(g.CpuPercent), MemoryMB: a.one(g.MemoryMb), Generic: a.all(g.Generic),
+		}
 	}
 	if shadow := round.Shadow; shadow != nil {
 		request.Shadow = &exchange.Shadow{Class: shadow.SchedulerClass, Workers: map[string][]scheduler.Worker{}}

@@ -56,12 +56,28 @@ type Settings struct {
 	MinWorkerCPUPercent float64 `json:"min_worker_cpu_percent,omitempty"`
 	// Guarantees holds what each owner is promised under PackResources.
 	Guarantees map[string]Guarantee `json:"guarantees,omitempty"`
+	// PriorityStrategy orders topologies under PackResources. Empty means that it is not known, as with an older shim.
+	PriorityStrategy PriorityStrategy `json:"priority_strategy,omitempty"`
 }
+
+// PriorityStrategy stands for a class in resource.aware.scheduler.priority.strategy.
+type PriorityStrategy string
+
+const (
+	// PriorityDefault serves first the owner who is least beyond the guarantee of CPU and memory.
+	PriorityDefault PriorityStrategy = "default"
+	// PriorityFIFO does so within the guarantees, and beyond them serves the newest topology first.
+	PriorityFIFO PriorityStrategy = "fifo"
+	// PriorityGeneric is PriorityDefault with generic resources counted too.
+	PriorityGeneric PriorityStrategy = "generic"
+)
 
 // Guarantee is an owner's entry in resource.aware.scheduler.user.pools.
 type Guarantee struct {
 	CPUPercent float64 `json:"cpu_percent"`
 	MemoryMB   float64 `json:"memory_mb"`
+	// Generic counts under PriorityGeneric.
+	Generic map[string]float64 `json:"generic,omitempty"`
 }
 
 // Supervisor is one node, or one NUMA zone of a node.

@@ -72,6 +72,9 @@ type Placement struct {
 	// Workers receive each component's executors in task order, so the first worker
 	// that has a component gets its lowest task.
 	Workers []NewWorker
+	// InTurn has the executors go round the workers instead, as under Storm's default scheduler.
+	// The first few of a component, which may be the only ones with input, are then in different workers.
+	InTurn bool
 	// Reasons say in plain sentences why the placement is as it is.
 	Reasons []string
 }

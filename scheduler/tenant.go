@@ -18,6 +18,8 @@ type tenant struct {
 	// stops are the live workers that those decisions ended, and evictedBy the topology that they made room for.
 	stops     []Stop
 	evictedBy *tenant
+	// evictedBecause says what that topology has over this one.
+	evictedBecause string
 }
 
 // region is shared memory with the components that use it.

@@ -3,6 +3,7 @@ package scheduler
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 )
@@ -43,12 +44,17 @@ func (s *Settings) validate() error {
 	if p := s.Packing; p != "" && p != PackWorkers && p != PackResources {
 		return fmt.Errorf("packing %q is not %q or %q", p, PackWorkers, PackResources)
 	}
+	known := []PriorityStrategy{PriorityDefault, PriorityFIFO, PriorityGeneric}
+	if p := s.PriorityStrategy; p != "" && !slices.Contains(known, p) {
+		return fmt.Errorf("priority_strategy %q is not one of %q", p, known)
+	}
 	if s.Evaluations < 0 {
 		return fmt.Errorf("evaluations is %d, below zero", s.Evaluations)
 	}
 	amounts := []float64{s.MinWorkerHeapMB, s.MinWorkerCPUPercent}
 	for _, g := range s.Guarantees {
 		amounts = append(amounts, g.CPUPercent, g.MemoryMB)
+		amounts = slices.AppendSeq(amounts, maps.Values(g.Generic))
 	}
 	if err := validateAmounts(nil, amounts...); err != nil {
 		return fmt.Errorf("settings: %w", err)
@@ -59,6 +65,9 @@ func (s *Settings) validate() error {
 func (s *TopologySettings) validate() error {
 	if d := s.Distribution; d != "" && d != Spread && d != Pack {
 		return fmt.Errorf("distribution %q is not %q or %q", d, Spread, Pack)
+	}
+	if s.AckersPerWorker < 0 {
+		return fmt.Errorf("ackers_per_worker is %d, below zero", s.AckersPerWorker)
 	}
 	if s.MaxWorkersPerHost < 0 {
 		return fmt.Errorf("max_workers_per_host is %d, below zero", s.MaxWorkersPerHost)

@@ -15,6 +15,9 @@ func (r *Report) checkStormSettings(config settings.Config, values map[string]st
 		if values["resource.aware.scheduler.user.pools"] != "" {
 			r.add(Warn, "storm.yaml sets resource.aware.scheduler.user.pools, which only resources packing honours.")
 		}
+		if p := config.Round.PriorityStrategy; p == scheduler.PriorityFIFO || p == scheduler.PriorityGeneric {
+			r.add(Warn, "storm.yaml sets %s, which only resources packing honours.", settings.KeyPriorityStrategy)
+		}
 		return
 	}
 	if values[stormhome.KeyValidator] != stormhome.ValidatorClass {

@@ -88,6 +88,7 @@ func Parse(source Source) Config {
 	}
 	// Nimbus has checked this one, and an absent one is zero.
 	_ = amount(&c.Round.MinWorkerCPUPercent, 0)(source.Values["storm.worker.min.cpu.pcore.percent"])
+	c.Round.PriorityStrategy = priorityStrategy(source.Values[KeyPriorityStrategy])
 	c.findPlugins(&source, resolve)
 	c.Problems = apply(source.Values, "stormvane.", c.readers(source, resolve))
 	c.Problems = append(c.Problems, c.Consolidation.reconcile()...)

@@ -65,8 +65,9 @@ func TestOwnersCannotSetClusterKeys(t *testing.T) {
 func TestOwnersSettingsAndStormsOwnAreRead(t *testing.T) {
 	assert.Equal(t, scheduler.TopologySettings{
 		Distribution: scheduler.Pack, MaxWorkersPerHost: 2, Pinned: true, FavoredHosts: []string{"a"}, OneExecutorPerWorker: true,
-		Unhonoured: []string{"topology.scheduler.strategy"},
-		Problems:   []string{`Ignored topology.scheduler.unfavored.nodes: "b" is not a list of host names.`},
+		AckersPerWorker: 1,
+		Unhonoured:      []string{"topology.scheduler.strategy"},
+		Problems:        []string{`Ignored topology.scheduler.unfavored.nodes: "b" is not a list of host names.`},
 	}, ParseTopology(map[string]string{
 		"topology.stormvane.distribution": "pack", "topology.stormvane.max.workers.per.host": "2", "topology.stormvane.pinned": "true",
 		"topology.stormvane.input.partitioned": "false", "topology.stormvane.tags.required": `["gpu"]`,
@@ -82,4 +83,27 @@ func TestOnlyTagsMeanAnythingInAComponentsConf(t *testing.T) {
 	require.Len(t, problems, 2)
 	assert.Contains(t, problems[0], "topology.stormvane.pinned of bolt: \"true\" belongs in the conf of the whole topology")
 	assert.Contains(t, problems[1], "The nearest is topology.stormvane.tags.forbidden.")
+}
+
+func TestAckersPerWorkerMayBeNone(t *testing.T) {
+	for value, want := range map[string]int{"3": 3, "0": 0, "": 1} {
+		s := ParseTopology(map[string]string{"topology.ras.acker.executors.per.worker": value}, false)
+		assert.Equal(t, want, s.AckersPerWorker, value)
+	}
+}
+
+func TestOnlyAnUnknownPriorityStrategyIsNotHonoured(t *testing.T) {
+	const storms = "org.apache.storm.scheduler.resource.strategies.priority."
+	for class, want := range map[string]scheduler.PriorityStrategy{
+		storms + "DefaultSchedulingPriorityStrategy":              scheduler.PriorityDefault,
+		storms + "FIFOSchedulingPriorityStrategy":                 scheduler.PriorityFIFO,
+		storms + "GenericResourceAwareSchedulingPriorityStrategy": scheduler.PriorityGeneric,
+	} {
+		values := map[string]string{KeyPriorityStrategy: class}
+		assert.Equal(t, want, parse(values).Round.PriorityStrategy)
+		assert.Empty(t, Unhonoured(values))
+	}
+	own := map[string]string{KeyPriorityStrategy: "com.example.Order"}
+	assert.Equal(t, scheduler.PriorityDefault, parse(own).Round.PriorityStrategy)
+	assert.Equal(t, []string{KeyPriorityStrategy}, Unhonoured(own))
 }

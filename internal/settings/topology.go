@@ -13,6 +13,9 @@ import (
 
 const topologyPrefix = "topology.stormvane."
 
+// stormsAckersPerWorker is what Storm takes where a conf lacks the key.
+const stormsAckersPerWorker = 1
+
 // ParseTopology reads an owner's settings. What it ignores is named in the result's Problems.
 // Partitioned says whether the topology has a spout that is known to read partitions.
 func ParseTopology(values map[string]string, partitioned bool) scheduler.TopologySettings {
@@ -22,8 +25,10 @@ func ParseTopology(values map[string]string, partitioned bool) scheduler.Topolog
 		OneExecutorPerWorker:  values["topology.ras.one.executor.per.worker"] == "true",
 		OneComponentPerWorker: values["topology.ras.one.component.per.worker"] == "true",
 		Unhonoured:            unhonouredIn(values, "topology."),
+		AckersPerWorker:       stormsAckersPerWorker,
 	}
-	// Nimbus has checked both, and the limit may be null.
+	// Nimbus has checked these, and the limit may be null.
+	_ = whole(&s.AckersPerWorker, 0, math.MaxInt32)(values["topology.ras.acker.executors.per.worker"])
 	_ = whole(&s.SubmittedWorkers, 1, math.MaxInt32)(values["topology.workers"])
 	_ = whole(&s.MaxSpoutPending, 1, math.MaxInt32)(values["topology.max.spout.pending"])
 	s.Problems = apply(values, topologyPrefix, topologyReaders(&s))

@@ -8,7 +8,7 @@ import (
 
 const rasStrategies = "org.apache.storm.scheduler.resource.strategies."
 
-// harmless holds Storm's scheduling settings that Stormvane does not act on, each with the values at which nothing is lost by that.
+// harmless holds Storm's scheduling settings that Stormvane may not act on, each with the values at which nothing is lost.
 var harmless = map[string][]string{
 	"isolation.scheduler.machines":     nil,
 	"multitenant.scheduler.user.pools": nil,
@@ -18,7 +18,7 @@ var harmless = map[string][]string{
 		rasStrategies + "scheduling.GenericResourceAwareStrategy", rasStrategies + "scheduling.GenericResourceAwareStrategyOld",
 		rasStrategies + "scheduling.ConstraintSolverStrategy",
 	},
-	"resource.aware.scheduler.priority.strategy": {rasStrategies + "priority.DefaultSchedulingPriorityStrategy"},
+	KeyPriorityStrategy: slices.Collect(maps.Keys(priorityStrategies)),
 }
 
 // Unhonoured lists the scheduling settings of Storm's own that are in use, and that Stormvane does not act on.

@@ -4417,9 +4417,11 @@ func (p *Shadow) Validate() error {
 // Attributes:
 //   - CpuPercent
 //   - MemoryMb
+//   - Generic: The pool's other entries, by resource.
 type Guarantee struct {
-	CpuPercent float64 `thrift:"cpuPercent,1" db:"cpuPercent" json:"cpuPercent"`
-	MemoryMb   float64 `thrift:"memoryMb,2" db:"memoryMb" json:"memoryMb"`
+	CpuPercent float64            `thrift:"cpuPercent,1" db:"cpuPercent" json:"cpuPercent"`
+	MemoryMb   float64            `thrift:"memoryMb,2" db:"memoryMb" json:"memoryMb"`
+	Generic    map[string]float64 `thrift:"generic,3" db:"generic" json:"generic,omitempty"`
 }
 
 func NewGuarantee() *Guarantee {
@@ -4432,6 +4434,16 @@ func (p *Guarantee) GetCpuPercent() float64 {
 
 func (p *Guarantee) GetMemoryMb() float64 {
 	return p.MemoryMb
+}
+
+var Guarantee_Generic_DEFAULT map[string]float64
+
+func (p *Guarantee) GetGeneric() map[string]float64 {
+	return p.Generic
+}
+
+func (p *Guarantee) IsSetGeneric() bool {
+	return p.Generic != nil
 }
 
 func (p *Guarantee) Read(ctx context.Context, iprot thrift.TProtocol) error {
@@ -4461,6 +4473,16 @@ func (p *Guarantee) Read(ctx context.Context, iprot thrift.TProtocol) error {
 		case 2:
 			if fieldTypeId == thrift.DOUBLE {
 				if err := p.ReadField2(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 3:
+			if fieldTypeId == thrift.MAP {
+				if err := p.ReadField3(ctx, iprot); err != nil {
 					return err
 				}
 			} else {
@@ -4501,6 +4523,34 @@ func (p *Guarantee) ReadField2(ctx context.Context, iprot thrift.TProtocol) erro
 	return nil
 }
 
+func (p *Guarantee) ReadField3(ctx context.Context, iprot thrift.TProtocol) error {
+	_, _, size, err := iprot.ReadMapBegin(ctx)
+	if err != nil {
+		return thrift.PrependError("error reading map begin: ", err)
+	}
+	tMap := make(map[string]float64, size)
+	p.Generic = tMap
+	for i := 0; i < size; i++ {
+		var _key39 string
+		if v, err := iprot.ReadString(ctx); err != nil {
+			return thrift.PrependError("error reading field 0: ", err)
+		} else {
+			_key39 = v
+		}
+		var _val40 float64
+		if v, err := iprot.ReadDouble(ctx); err != nil {
+			return thrift.PrependError("error reading field 0: ", err)
+		} else {
+			_val40 = v
+		}
+		p.Generic[_key39] = _val40
+	}
+	if err := iprot.ReadMapEnd(ctx); err != nil {
+		return thrift.PrependError("error reading map end: ", err)
+	}
+	return nil
+}
+
 func (p *Guarantee) Write(ctx context.Context, oprot thrift.TProtocol) error {
 	if err := oprot.WriteStructBegin(ctx, "Guarantee"); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
@@ -4510,6 +4560,9 @@ func (p *Guarantee) Write(ctx context.Context, oprot thrift.TProtocol) error {
 			return err
 		}
 		if err := p.writeField2(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField3(ctx, oprot); err != nil {
 			return err
 		}
 	}
@@ -4548,6 +4601,32 @@ func (p *Guarantee) writeField2(ctx context.Context, oprot thrift.TProtocol) (er
 	return err
 }
 
+func (p *Guarantee) writeField3(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetGeneric() {
+		if err := oprot.WriteFieldBegin(ctx, "generic", thrift.MAP, 3); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 3:generic: ", p), err)
+		}
+		if err := oprot.WriteMapBegin(ctx, thrift.STRING, thrift.DOUBLE, len(p.Generic)); err != nil {
+			return thrift.PrependError("error writing map begin: ", err)
+		}
+		for k, v := range p.Generic {
+			if err := oprot.WriteString(ctx, string(k)); err != nil {
+				return thrift.PrependError(fmt.Sprintf("%T. (0) field write error: ", p), err)
+			}
+			if err := oprot.WriteDouble(ctx, float64(v)); err != nil {
+				return thrift.PrependError(fmt.Sprintf("%T. (0) field write error: ", p), err)
+			}
+		}
+		if err := oprot.WriteMapEnd(ctx); err != nil {
+			return thrift.PrependError("error writing map end: ", err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 3:generic: ", p), err)
+		}
+	}
+	return err
+}
+
 func (p *Guarantee) Equals(other *Guarantee) bool {
 	if p == other {
 		return true
@@ -4559,6 +4638,15 @@ func (p *Guarantee) Equals(other *Guarantee) bool {
 	}
 	if p.MemoryMb != other.MemoryMb {
 		return false
+	}
+	if len(p.Generic) != len(other.Generic) {
+		return false
+	}
+	for k, _tgt := range p.Generic {
+		_src41 := other.Generic[k]
+		if _tgt != _src41 {
+			return false
+		}
 	}
 	return true
 }
@@ -4844,19 +4932,19 @@ func (p *Round) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
 	tMap := make(map[string]string, size)
 	p.Settings = tMap
 	for i := 0; i < size; i++ {
-		var _key39 string
+		var _key42 string
 		if v, err := iprot.ReadString(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_key39 = v
+			_key42 = v
 		}
-		var _val40 string
+		var _val43 string
 		if v, err := iprot.ReadString(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_val40 = v
+			_val43 = v
 		}
-		p.Settings[_key39] = _val40
+		p.Settings[_key42] = _val43
 	}
 	if err := iprot.ReadMapEnd(ctx); err != nil {
 		return thrift.PrependError("error reading map end: ", err)
@@ -4872,11 +4960,11 @@ func (p *Round) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
 	tSlice := make([]*Supervisor, 0, size)
 	p.Supervisors = tSlice
 	for i := 0; i < size; i++ {
-		_elem41 := &Supervisor{}
-		if err := _elem41.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem41), err)
+		_elem44 := &Supervisor{}
+		if err := _elem44.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem44), err)
 		}
-		p.Supervisors = append(p.Supervisors, _elem41)
+		p.Supervisors = append(p.Supervisors, _elem44)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -4892,11 +4980,11 @@ func (p *Round) ReadField3(ctx context.Context, iprot thrift.TProtocol) error {
 	tSlice := make([]*Topology, 0, size)
 	p.Topologies = tSlice
 	for i := 0; i < size; i++ {
-		_elem42 := &Topology{}
-		if err := _elem42.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem42), err)
+		_elem45 := &Topology{}
+		if err := _elem45.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem45), err)
 		}
-		p.Topologies = append(p.Topologies, _elem42)
+		p.Topologies = append(p.Topologies, _elem45)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -4921,11 +5009,11 @@ func (p *Round) ReadField5(ctx context.Context, iprot thrift.TProtocol) error {
 	tSlice := make([]*Note, 0, size)
 	p.Notes = tSlice
 	for i := 0; i < size; i++ {
-		_elem43 := &Note{}
-		if err := _elem43.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem43), err)
+		_elem46 := &Note{}
+		if err := _elem46.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem46), err)
 		}
-		p.Notes = append(p.Notes, _elem43)
+		p.Notes = append(p.Notes, _elem46)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -4958,17 +5046,17 @@ func (p *Round) ReadField8(ctx context.Context, iprot thrift.TProtocol) error {
 	tMap := make(map[string]*Guarantee, size)
 	p.Guarantees = tMap
 	for i := 0; i < size; i++ {
-		var _key44 string
+		var _key47 string
 		if v, err := iprot.ReadString(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_key44 = v
+			_key47 = v
 		}
-		_val45 := &Guarantee{}
-		if err := _val45.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _val45), err)
+		_val48 := &Guarantee{}
+		if err := _val48.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _val48), err)
 		}
-		p.Guarantees[_key44] = _val45
+		p.Guarantees[_key47] = _val48
 	}
 	if err := iprot.ReadMapEnd(ctx); err != nil {
 		return thrift.PrependError("error reading map end: ", err)
@@ -5258,8 +5346,8 @@ func (p *Round) Equals(other *Round) bool {
 		return false
 	}
 	for k, _tgt := range p.Settings {
-		_src46 := other.Settings[k]
-		if _tgt != _src46 {
+		_src49 := other.Settings[k]
+		if _tgt != _src49 {
 			return false
 		}
 	}
@@ -5267,8 +5355,8 @@ func (p *Round) Equals(other *Round) bool {
 		return false
 	}
 	for i, _tgt := range p.Supervisors {
-		_src47 := other.Supervisors[i]
-		if !_tgt.Equals(_src47) {
+		_src50 := other.Supervisors[i]
+		if !_tgt.Equals(_src50) {
 			return false
 		}
 	}
@@ -5276,8 +5364,8 @@ func (p *Round) Equals(other *Round) bool {
 		return false
 	}
 	for i, _tgt := range p.Topologies {
-		_src48 := other.Topologies[i]
-		if !_tgt.Equals(_src48) {
+		_src51 := other.Topologies[i]
+		if !_tgt.Equals(_src51) {
 			return false
 		}
 	}
@@ -5288,8 +5376,8 @@ func (p *Round) Equals(other *Round) bool {
 		return false
 	}
 	for i, _tgt := range p.Notes {
-		_src49 := other.Notes[i]
-		if !_tgt.Equals(_src49) {
+		_src52 := other.Notes[i]
+		if !_tgt.Equals(_src52) {
 			return false
 		}
 	}
@@ -5303,8 +5391,8 @@ func (p *Round) Equals(other *Round) bool {
 		return false
 	}
 	for k, _tgt := range p.Guarantees {
-		_src50 := other.Guarantees[k]
-		if !_tgt.Equals(_src50) {
+		_src53 := other.Guarantees[k]
+		if !_tgt.Equals(_src53) {
 			return false
 		}
 	}
@@ -5744,11 +5832,11 @@ func (p *Decision) ReadField2(ctx context.Context, iprot thrift.TProtocol) error
 	tSlice := make([]*Stop, 0, size)
 	p.Stop = tSlice
 	for i := 0; i < size; i++ {
-		_elem51 := &Stop{}
-		if err := _elem51.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem51), err)
+		_elem54 := &Stop{}
+		if err := _elem54.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem54), err)
 		}
-		p.Stop = append(p.Stop, _elem51)
+		p.Stop = append(p.Stop, _elem54)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -5764,11 +5852,11 @@ func (p *Decision) ReadField3(ctx context.Context, iprot thrift.TProtocol) error
 	tSlice := make([]*Worker, 0, size)
 	p.Start = tSlice
 	for i := 0; i < size; i++ {
-		_elem52 := &Worker{}
-		if err := _elem52.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem52), err)
+		_elem55 := &Worker{}
+		if err := _elem55.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem55), err)
 		}
-		p.Start = append(p.Start, _elem52)
+		p.Start = append(p.Start, _elem55)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -5811,13 +5899,13 @@ func (p *Decision) ReadField7(ctx context.Context, iprot thrift.TProtocol) error
 	tSlice := make([]string, 0, size)
 	p.Reasons = tSlice
 	for i := 0; i < size; i++ {
-		var _elem53 string
+		var _elem56 string
 		if v, err := iprot.ReadString(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem53 = v
+			_elem56 = v
 		}
-		p.Reasons = append(p.Reasons, _elem53)
+		p.Reasons = append(p.Reasons, _elem56)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -5989,8 +6077,8 @@ func (p *Decision) Equals(other *Decision) bool {
 		return false
 	}
 	for i, _tgt := range p.Stop {
-		_src54 := other.Stop[i]
-		if !_tgt.Equals(_src54) {
+		_src57 := other.Stop[i]
+		if !_tgt.Equals(_src57) {
 			return false
 		}
 	}
@@ -5998,8 +6086,8 @@ func (p *Decision) Equals(other *Decision) bool {
 		return false
 	}
 	for i, _tgt := range p.Start {
-		_src55 := other.Start[i]
-		if !_tgt.Equals(_src55) {
+		_src58 := other.Start[i]
+		if !_tgt.Equals(_src58) {
 			return false
 		}
 	}
@@ -6016,8 +6104,8 @@ func (p *Decision) Equals(other *Decision) bool {
 		return false
 	}
 	for i, _tgt := range p.Reasons {
-		_src56 := other.Reasons[i]
-		if _tgt != _src56 {
+		_src59 := other.Reasons[i]
+		if _tgt != _src59 {
 			return false
 		}
 	}
@@ -6152,11 +6240,11 @@ func (p *Plan) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
 	tSlice := make([]*Decision, 0, size)
 	p.Decisions = tSlice
 	for i := 0; i < size; i++ {
-		_elem57 := &Decision{}
-		if err := _elem57.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem57), err)
+		_elem60 := &Decision{}
+		if err := _elem60.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem60), err)
 		}
-		p.Decisions = append(p.Decisions, _elem57)
+		p.Decisions = append(p.Decisions, _elem60)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -6172,13 +6260,13 @@ func (p *Plan) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
 	tSlice := make([]string, 0, size)
 	p.Warnings = tSlice
 	for i := 0; i < size; i++ {
-		var _elem58 string
+		var _elem61 string
 		if v, err := iprot.ReadString(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem58 = v
+			_elem61 = v
 		}
-		p.Warnings = append(p.Warnings, _elem58)
+		p.Warnings = append(p.Warnings, _elem61)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -6286,8 +6374,8 @@ func (p *Plan) Equals(other *Plan) bool {
 		return false
 	}
 	for i, _tgt := range p.Decisions {
-		_src59 := other.Decisions[i]
-		if !_tgt.Equals(_src59) {
+		_src62 := other.Decisions[i]
+		if !_tgt.Equals(_src62) {
 			return false
 		}
 	}
@@ -6295,8 +6383,8 @@ func (p *Plan) Equals(other *Plan) bool {
 		return false
 	}
 	for i, _tgt := range p.Warnings {
-		_src60 := other.Warnings[i]
-		if _tgt != _src60 {
+		_src63 := other.Warnings[i]
+		if _tgt != _src63 {
 			return false
 		}
 	}
@@ -6398,24 +6486,24 @@ func (p *OptimizerClient) SetLastResponseMeta_(meta thrift.ResponseMeta) {
 //   - Token
 //   - ShimVersion
 func (p *OptimizerClient) Hello(ctx context.Context, version int32, token string, shimVersion string) (_r *Welcome, _err error) {
-	var _args61 OptimizerHelloArgs
-	_args61.Version = version
-	_args61.Token = token
-	_args61.ShimVersion = shimVersion
-	var _result63 OptimizerHelloResult
-	var _meta62 thrift.ResponseMeta
-	_meta62, _err = p.Client_().Call(ctx, "hello", &_args61, &_result63)
-	p.SetLastResponseMeta_(_meta62)
+	var _args64 OptimizerHelloArgs
+	_args64.Version = version
+	_args64.Token = token
+	_args64.ShimVersion = shimVersion
+	var _result66 OptimizerHelloResult
+	var _meta65 thrift.ResponseMeta
+	_meta65, _err = p.Client_().Call(ctx, "hello", &_args64, &_result66)
+	p.SetLastResponseMeta_(_meta65)
 	if _err != nil {
 		return
 	}
 	switch {
-	case _result63.Refusal != nil:
-		return _r, _result63.Refusal
+	case _result66.Refusal != nil:
+		return _r, _result66.Refusal
 	}
 
-	if _ret64 := _result63.GetSuccess(); _ret64 != nil {
-		return _ret64, nil
+	if _ret67 := _result66.GetSuccess(); _ret67 != nil {
+		return _ret67, nil
 	}
 	return nil, thrift.NewTApplicationException(thrift.MISSING_RESULT, "hello failed: unknown result")
 }
@@ -6423,22 +6511,22 @@ func (p *OptimizerClient) Hello(ctx context.Context, version int32, token string
 // Parameters:
 //   - Round
 func (p *OptimizerClient) Schedule(ctx context.Context, round *Round) (_r *Plan, _err error) {
-	var _args65 OptimizerScheduleArgs
-	_args65.Round = round
-	var _result67 OptimizerScheduleResult
-	var _meta66 thrift.ResponseMeta
-	_meta66, _err = p.Client_().Call(ctx, "schedule", &_args65, &_result67)
-	p.SetLastResponseMeta_(_meta66)
+	var _args68 OptimizerScheduleArgs
+	_args68.Round = round
+	var _result70 OptimizerScheduleResult
+	var _meta69 thrift.ResponseMeta
+	_meta69, _err = p.Client_().Call(ctx, "schedule", &_args68, &_result70)
+	p.SetLastResponseMeta_(_meta69)
 	if _err != nil {
 		return
 	}
 	switch {
-	case _result67.Refusal != nil:
-		return _r, _result67.Refusal
+	case _result70.Refusal != nil:
+		return _r, _result70.Refusal
 	}
 
-	if _ret68 := _result67.GetSuccess(); _ret68 != nil {
-		return _ret68, nil
+	if _ret71 := _result70.GetSuccess(); _ret71 != nil {
+		return _ret71, nil
 	}
 	return nil, thrift.NewTApplicationException(thrift.MISSING_RESULT, "schedule failed: unknown result")
 }
@@ -6448,18 +6536,18 @@ func (p *OptimizerClient) Schedule(ctx context.Context, round *Round) (_r *Plan,
 // Parameters:
 //   - Leader
 func (p *OptimizerClient) StandBy(ctx context.Context, leader string) (_err error) {
-	var _args69 OptimizerStandByArgs
-	_args69.Leader = leader
-	var _result71 OptimizerStandByResult
-	var _meta70 thrift.ResponseMeta
-	_meta70, _err = p.Client_().Call(ctx, "standBy", &_args69, &_result71)
-	p.SetLastResponseMeta_(_meta70)
+	var _args72 OptimizerStandByArgs
+	_args72.Leader = leader
+	var _result74 OptimizerStandByResult
+	var _meta73 thrift.ResponseMeta
+	_meta73, _err = p.Client_().Call(ctx, "standBy", &_args72, &_result74)
+	p.SetLastResponseMeta_(_meta73)
 	if _err != nil {
 		return
 	}
 	switch {
-	case _result71.Refusal != nil:
-		return _result71.Refusal
+	case _result74.Refusal != nil:
+		return _result74.Refusal
 	}
 
 	return nil
@@ -6485,11 +6573,11 @@ func (p *OptimizerProcessor) ProcessorMap() map[string]thrift.TProcessorFunction
 
 func NewOptimizerProcessor(handler Optimizer) *OptimizerProcessor {
 
-	self72 := &OptimizerProcessor{handler: handler, processorMap: make(map[string]thrift.TProcessorFunction)}
-	self72.processorMap["hello"] = &optimizerProcessorHello{handler: handler}
-	self72.processorMap["schedule"] = &optimizerProcessorSchedule{handler: handler}
-	self72.processorMap["standBy"] = &optimizerProcessorStandBy{handler: handler}
-	return self72
+	self75 := &OptimizerProcessor{handler: handler, processorMap: make(map[string]thrift.TProcessorFunction)}
+	self75.processorMap["hello"] = &optimizerProcessorHello{handler: handler}
+	self75.processorMap["schedule"] = &optimizerProcessorSchedule{handler: handler}
+	self75.processorMap["standBy"] = &optimizerProcessorStandBy{handler: handler}
+	return self75
 }
 
 func (p *OptimizerProcessor) Process(ctx context.Context, iprot, oprot thrift.TProtocol) (success bool, err thrift.TException) {
@@ -6502,12 +6590,12 @@ func (p *OptimizerProcessor) Process(ctx context.Context, iprot, oprot thrift.TP
 	}
 	iprot.Skip(ctx, thrift.STRUCT)
 	iprot.ReadMessageEnd(ctx)
-	x73 := thrift.NewTApplicationException(thrift.UNKNOWN_METHOD, "Unknown function "+name)
+	x76 := thrift.NewTApplicationException(thrift.UNKNOWN_METHOD, "Unknown function "+name)
 	oprot.WriteMessageBegin(ctx, name, thrift.EXCEPTION, seqId)
-	x73.Write(ctx, oprot)
+	x76.Write(ctx, oprot)
 	oprot.WriteMessageEnd(ctx)
 	oprot.Flush(ctx)
-	return false, x73
+	return false, x76
 }
 
 type optimizerProcessorHello struct {
@@ -6515,7 +6603,7 @@ type optimizerProcessorHello struct {
 }
 
 func (p *optimizerProcessorHello) Process(ctx context.Context, seqId int32, iprot, oprot thrift.TProtocol) (success bool, err thrift.TException) {
-	var _write_err74 thrift.TException
+	var _write_err77 thrift.TException
 	args := OptimizerHelloArgs{}
 	if err2 := args.Read(ctx, iprot); err2 != nil {
 		iprot.ReadMessageEnd(ctx)
@@ -6576,22 +6664,22 @@ func (p *optimizerProcessorHello) Process(ctx context.Context, seqId int32, ipro
 					}
 				}
 			}
-			_exc75 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing hello: "+err2.Error())
+			_exc78 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing hello: "+err2.Error())
 			if err2 := oprot.WriteMessageBegin(ctx, "hello", thrift.EXCEPTION, seqId); err2 != nil {
-				_write_err74 = thrift.WrapTException(err2)
+				_write_err77 = thrift.WrapTException(err2)
 			}
-			if err2 := _exc75.Write(ctx, oprot); _write_err74 == nil && err2 != nil {
-				_write_err74 = thrift.WrapTException(err2)
+			if err2 := _exc78.Write(ctx, oprot); _write_err77 == nil && err2 != nil {
+				_write_err77 = thrift.WrapTException(err2)
 			}
-			if err2 := oprot.WriteMessageEnd(ctx); _write_err74 == nil && err2 != nil {
-				_write_err74 = thrift.WrapTException(err2)
+			if err2 := oprot.WriteMessageEnd(ctx); _write_err77 == nil && err2 != nil {
+				_write_err77 = thrift.WrapTException(err2)
 			}
-			if err2 := oprot.Flush(ctx); _write_err74 == nil && err2 != nil {
-				_write_err74 = thrift.WrapTException(err2)
+			if err2 := oprot.Flush(ctx); _write_err77 == nil && err2 != nil {
+				_write_err77 = thrift.WrapTException(err2)
 			}
-			if _write_err74 != nil {
+			if _write_err77 != nil {
 				return false, &thrift.ProcessorError{
-					WriteError:    _write_err74,
+					WriteError:    _write_err77,
 					EndpointError: err,
 				}
 			}
@@ -6602,20 +6690,20 @@ func (p *optimizerProcessorHello) Process(ctx context.Context, seqId int32, ipro
 	}
 	tickerCancel()
 	if err2 := oprot.WriteMessageBegin(ctx, "hello", thrift.REPLY, seqId); err2 != nil {
-		_write_err74 = thrift.WrapTException(err2)
+		_write_err77 = thrift.WrapTException(err2)
 	}
-	if err2 := result.Write(ctx, oprot); _write_err74 == nil && err2 != nil {
-		_write_err74 = thrift.WrapTException(err2)
+	if err2 := result.Write(ctx, oprot); _write_err77 == nil && err2 != nil {
+		_write_err77 = thrift.WrapTException(err2)
 	}
-	if err2 := oprot.WriteMessageEnd(ctx); _write_err74 == nil && err2 != nil {
-		_write_err74 = thrift.WrapTException(err2)
+	if err2 := oprot.WriteMessageEnd(ctx); _write_err77 == nil && err2 != nil {
+		_write_err77 = thrift.WrapTException(err2)
 	}
-	if err2 := oprot.Flush(ctx); _write_err74 == nil && err2 != nil {
-		_write_err74 = thrift.WrapTException(err2)
+	if err2 := oprot.Flush(ctx); _write_err77 == nil && err2 != nil {
+		_write_err77 = thrift.WrapTException(err2)
 	}
-	if _write_err74 != nil {
+	if _write_err77 != nil {
 		return false, &thrift.ProcessorError{
-			WriteError:    _write_err74,
+			WriteError:    _write_err77,
 			EndpointError: err,
 		}
 	}
@@ -6627,7 +6715,7 @@ type optimizerProcessorSchedule struct {
 }
 
 func (p *optimizerProcessorSchedule) Process(ctx context.Context, seqId int32, iprot, oprot thrift.TProtocol) (success bool, err thrift.TException) {
-	var _write_err76 thrift.TException
+	var _write_err79 thrift.TException
 	args := OptimizerScheduleArgs{}
 	if err2 := args.Read(ctx, iprot); err2 != nil {
 		iprot.ReadMessageEnd(ctx)
@@ -6688,22 +6776,22 @@ func (p *optimizerProcessorSchedule) Process(ctx context.Context, seqId int32, i
 					}
 				}
 			}
-			_exc77 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing schedule: "+err2.Error())
+			_exc80 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing schedule: "+err2.Error())
 			if err2 := oprot.WriteMessageBegin(ctx, "schedule", thrift.EXCEPTION, seqId); err2 != nil {
-				_write_err76 = thrift.WrapTException(err2)
+				_write_err79 = thrift.WrapTException(err2)
 			}
-			if err2 := _exc77.Write(ctx, oprot); _write_err76 == nil && err2 != nil {
-				_write_err76 = thrift.WrapTException(err2)
+			if err2 := _exc80.Write(ctx, oprot); _write_err79 == nil && err2 != nil {
+				_write_err79 = thrift.WrapTException(err2)
 			}
-			if err2 := oprot.WriteMessageEnd(ctx); _write_err76 == nil && err2 != nil {
-				_write_err76 = thrift.WrapTException(err2)
+			if err2 := oprot.WriteMessageEnd(ctx); _write_err79 == nil && err2 != nil {
+				_write_err79 = thrift.WrapTException(err2)
 			}
-			if err2 := oprot.Flush(ctx); _write_err76 == nil && err2 != nil {
-				_write_err76 = thrift.WrapTException(err2)
+			if err2 := oprot.Flush(ctx); _write_err79 == nil && err2 != nil {
+				_write_err79 = thrift.WrapTException(err2)
 			}
-			if _write_err76 != nil {
+			if _write_err79 != nil {
 				return false, &thrift.ProcessorError{
-					WriteError:    _write_err76,
+					WriteError:    _write_err79,
 					EndpointError: err,
 				}
 			}
@@ -6714,20 +6802,20 @@ func (p *optimizerProcessorSchedule) Process(ctx context.Context, seqId int32, i
 	}
 	tickerCancel()
 	if err2 := oprot.WriteMessageBegin(ctx, "schedule", thrift.REPLY, seqId); err2 != nil {
-		_write_err76 = thrift.WrapTException(err2)
+		_write_err79 = thrift.WrapTException(err2)
 	}
-	if err2 := result.Write(ctx, oprot); _write_err76 == nil && err2 != nil {
-		_write_err76 = thrift.WrapTException(err2)
+	if err2 := result.Write(ctx, oprot); _write_err79 == nil && err2 != nil {
+		_write_err79 = thrift.WrapTException(err2)
 	}
-	if err2 := oprot.WriteMessageEnd(ctx); _write_err76 == nil && err2 != nil {
-		_write_err76 = thrift.WrapTException(err2)
+	if err2 := oprot.WriteMessageEnd(ctx); _write_err79 == nil && err2 != nil {
+		_write_err79 = thrift.WrapTException(err2)
 	}
-	if err2 := oprot.Flush(ctx); _write_err76 == nil && err2 != nil {
-		_write_err76 = thrift.WrapTException(err2)
+	if err2 := oprot.Flush(ctx); _write_err79 == nil && err2 != nil {
+		_write_err79 = thrift.WrapTException(err2)
 	}
-	if _write_err76 != nil {
+	if _write_err79 != nil {
 		return false, &thrift.ProcessorError{
-			WriteError:    _write_err76,
+			WriteError:    _write_err79,
 			EndpointError: err,
 		}
 	}
@@ -6739,7 +6827,7 @@ type optimizerProcessorStandBy struct {
 }
 
 func (p *optimizerProcessorStandBy) Process(ctx context.Context, seqId int32, iprot, oprot thrift.TProtocol) (success bool, err thrift.TException) {
-	var _write_err78 thrift.TException
+	var _write_err81 thrift.TException
 	args := OptimizerStandByArgs{}
 	if err2 := args.Read(ctx, iprot); err2 != nil {
 		iprot.ReadMessageEnd(ctx)
@@ -6800,22 +6888,22 @@ func (p *optimizerProcessorStandBy) Process(ctx context.Context, seqId int32, ip
 					}
 				}
 			}
-			_exc79 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing standBy: "+err2.Error())
+			_exc82 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing standBy: "+err2.Error())
 			if err2 := oprot.WriteMessageBegin(ctx, "standBy", thrift.EXCEPTION, seqId); err2 != nil {
-				_write_err78 = thrift.WrapTException(err2)
+				_write_err81 = thrift.WrapTException(err2)
 			}
-			if err2 := _exc79.Write(ctx, oprot); _write_err78 == nil && err2 != nil {
-				_write_err78 = thrift.WrapTException(err2)
+			if err2 := _exc82.Write(ctx, oprot); _write_err81 == nil && err2 != nil {
+				_write_err81 = thrift.WrapTException(err2)
 			}
-			if err2 := oprot.WriteMessageEnd(ctx); _write_err78 == nil && err2 != nil {
-				_write_err78 = thrift.WrapTException(err2)
+			if err2 := oprot.WriteMessageEnd(ctx); _write_err81 == nil && err2 != nil {
+				_write_err81 = thrift.WrapTException(err2)
 			}
-			if err2 := oprot.Flush(ctx); _write_err78 == nil && err2 != nil {
-				_write_err78 = thrift.WrapTException(err2)
+			if err2 := oprot.Flush(ctx); _write_err81 == nil && err2 != nil {
+				_write_err81 = thrift.WrapTException(err2)
 			}
-			if _write_err78 != nil {
+			if _write_err81 != nil {
 				return false, &thrift.ProcessorError{
-					WriteError:    _write_err78,
+					WriteError:    _write_err81,
 					EndpointError: err,
 				}
 			}
@@ -6824,20 +6912,20 @@ func (p *optimizerProcessorStandBy) Process(ctx context.Context, seqId int32, ip
 	}
 	tickerCancel()
 	if err2 := oprot.WriteMessageBegin(ctx, "standBy", thrift.REPLY, seqId); err2 != nil {
-		_write_err78 = thrift.WrapTException(err2)
+		_write_err81 = thrift.WrapTException(err2)
 	}
-	if err2 := result.Write(ctx, oprot); _write_err78 == nil && err2 != nil {
-		_write_err78 = thrift.WrapTException(err2)
+	if err2 := result.Write(ctx, oprot); _write_err81 == nil && err2 != nil {
+		_write_err81 = thrift.WrapTException(err2)
 	}
-	if err2 := oprot.WriteMessageEnd(ctx); _write_err78 == nil && err2 != nil {
-		_write_err78 = thrift.WrapTException(err2)
+	if err2 := oprot.WriteMessageEnd(ctx); _write_err81 == nil && err2 != nil {
+		_write_err81 = thrift.WrapTException(err2)
 	}
-	if err2 := oprot.Flush(ctx); _write_err78 == nil && err2 != nil {
-		_write_err78 = thrift.WrapTException(err2)
+	if err2 := oprot.Flush(ctx); _write_err81 == nil && err2 != nil {
+		_write_err81 = thrift.WrapTException(err2)
 	}
-	if _write_err78 != nil {
+	if _write_err81 != nil {
 		return false, &thrift.ProcessorError{
-			WriteError:    _write_err78,
+			WriteError:    _write_err81,
 			EndpointError: err,
 		}
 	}

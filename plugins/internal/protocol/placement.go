@@ -21,7 +21,7 @@ func EncodePlacement(p *scheduler.Problem, placement scheduler.Placement, err er
 		return nil, err
 	}
 	return &wire.Placement{
-		Workers: encodeNewWorkers(placement.Workers), Reasons: sentences(placement.Reasons),
+		Workers: encodeNewWorkers(placement.Workers), InTurn: placement.InTurn, Reasons: sentences(placement.Reasons),
 		Evaluations: int64(p.Budget.Used()), CutShort: p.Budget.CutShort(),
 	}, nil
 }
@@ -32,7 +32,9 @@ func DecodePlacement(p *scheduler.Problem, m *wire.Placement) (scheduler.Placeme
 		return scheduler.Placement{}, declined(strings.TrimSuffix(Sentence(m.Declined), "."))
 	}
 	p.Budget.Settle(int(m.Evaluations), m.CutShort)
-	return scheduler.Placement{Workers: decodeNewWorkers(m.Workers, len(p.Missing)), Reasons: sentences(m.Reasons)}, nil
+	return scheduler.Placement{
+		Workers: decodeNewWorkers(m.Workers, len(p.Missing)), InTurn: m.InTurn, Reasons: sentences(m.Reasons),
+	}, nil
 }
 
 type declined string

@@ -58,7 +58,8 @@ func TestEveryFieldThatBearsOnPlacementCrosses(t *testing.T) {
 func TestEveryFieldOfASizingCrosses(t *testing.T) {
 	var sizing scheduler.Sizing
 	fill(reflect.ValueOf(&sizing).Elem(), new(0))
-	sizing.Settings.Guarantees, sizing.Topology = nil, decodeTopology(encodeTopology(sizing.Topology))
+	sizing.Settings.Guarantees, sizing.Settings.PriorityStrategy = nil, ""
+	sizing.Topology = decodeTopology(encodeTopology(sizing.Topology))
 	assert.Equal(t, &sizing, DecodeSizing(EncodeSizing(&sizing)))
 }
 
@@ -91,6 +92,17 @@ func TestOnlyChangedNodesCrossAgainInARound(t *testing.T) {
 		return scheduler.Placement{Workers: p.Feasible}, nil
 	})
 	assert.Equal(t, [][]int32{{0, 1, 2, 3, 4}, {0, 1}, {2}}, changed)
+}
+
+func TestAPlacementSaysWhetherExecutorsGoInTurn(t *testing.T) {
+	p := &scheduler.Problem{Missing: []int{2}, Budget: scheduler.NewBudget(0, nil)}
+	for _, inTurn := range []bool{false, true} {
+		m, err := EncodePlacement(p, scheduler.Placement{InTurn: inTurn}, nil)
+		require.NoError(t, err)
+		placement, err := DecodePlacement(p, m)
+		require.NoError(t, err)
+		assert.Equal(t, inTurn, placement.InTurn)
+	}
 }
 
 func FuzzPlacement(f *testing.F) {

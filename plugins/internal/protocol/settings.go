@@ -5,7 +5,7 @@ import (
 	"github.com/stormvane/stormvane/scheduler"
 )
 
-// encodeSettings leaves out the owners' guarantees, which only the round's order depends on.
+// encodeSettings leaves out the owners' guarantees and the priority strategy, which only the round's order depends on.
 func encodeSettings(s *scheduler.Settings) *wire.Settings {
 	return &wire.Settings{
 		Strategy: s.Strategy, Packing: string(s.Packing), Seed: s.Seed, Evaluations: int64(s.Evaluations),

@@ -17,6 +17,7 @@ func encodeTopology(t *scheduler.Topology) *wire.Topology {
 			MaxWorkersPerHost: int32(s.MaxWorkersPerHost), Pinned: s.Pinned, FavoredHosts: s.FavoredHosts, UnfavoredHosts: s.UnfavoredHosts,
 			MaxHeapMb: s.MaxHeapMB, OneExecutorPerWorker: s.OneExecutorPerWorker, OneComponentPerWorker: s.OneComponentPerWorker,
 			SubmittedWorkers: int32(s.SubmittedWorkers), MaxSpoutPending: int32(s.MaxSpoutPending),
+			AckersPerWorker: int32(s.AckersPerWorker),
 		},
 	}
 	if t.CutAfter != nil {
@@ -38,6 +39,7 @@ func decodeTopology(m *wire.Topology) *scheduler.Topology {
 			FavoredHosts: s.GetFavoredHosts(), UnfavoredHosts: s.GetUnfavoredHosts(), MaxHeapMB: s.GetMaxHeapMb(),
 			OneExecutorPerWorker: s.GetOneExecutorPerWorker(), OneComponentPerWorker: s.GetOneComponentPerWorker(),
 			SubmittedWorkers: int(s.GetSubmittedWorkers()), MaxSpoutPending: int(s.GetMaxSpoutPending()),
+			AckersPerWorker: int(s.GetAckersPerWorker()),
 		},
 	}
 	if m != nil && m.CutAfter != nil {

@@ -354,8 +354,10 @@ type Placement struct {
 	// If not empty, the plugin leaves the topology to the default strategy, for this reason. That is no failure, as a gRPC error is.
 	Declined string `protobuf:"bytes,3,opt,name=declined,proto3" json:"declined,omitempty"`
 	// The candidates that the search scored, and whether time ended it. With these a round can be replayed.
-	Evaluations   int64 `protobuf:"varint,4,opt,name=evaluations,proto3" json:"evaluations,omitempty"`
-	CutShort      bool  `protobuf:"varint,5,opt,name=cut_short,json=cutShort,proto3" json:"cut_short,omitempty"`
+	Evaluations int64 `protobuf:"varint,4,opt,name=evaluations,proto3" json:"evaluations,omitempty"`
+	CutShort    bool  `protobuf:"varint,5,opt,name=cut_short,json=cutShort,proto3" json:"cut_short,omitempty"`
+	// The executors go round the workers instead, as under Storm's default scheduler.
+	InTurn        bool `protobuf:"varint,6,opt,name=in_turn,json=inTurn,proto3" json:"in_turn,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -421,6 +423,13 @@ func (x *Placement) GetEvaluations() int64 {
 func (x *Placement) GetCutShort() bool {
 	if x != nil {
 		return x.CutShort
+	}
+	return false
+}
+
+func (x *Placement) GetInTurn() bool {
+	if x != nil {
+		return x.InTurn
 	}
 	return false
 }
@@ -1166,6 +1175,7 @@ type TopologySettings struct {
 	OneComponentPerWorker bool                   `protobuf:"varint,11,opt,name=one_component_per_worker,json=oneComponentPerWorker,proto3" json:"one_component_per_worker,omitempty"`
 	SubmittedWorkers      int32                  `protobuf:"varint,12,opt,name=submitted_workers,json=submittedWorkers,proto3" json:"submitted_workers,omitempty"`
 	MaxSpoutPending       int32                  `protobuf:"varint,13,opt,name=max_spout_pending,json=maxSpoutPending,proto3" json:"max_spout_pending,omitempty"`
+	AckersPerWorker       int32                  `protobuf:"varint,14,opt,name=ackers_per_worker,json=ackersPerWorker,proto3" json:"ackers_per_worker,omitempty"`
 	unknownFields         protoimpl.UnknownFields
 	sizeCache             protoimpl.SizeCache
 }
@@ -1287,6 +1297,13 @@ func (x *TopologySettings) GetSubmittedWorkers() int32 {
 func (x *TopologySettings) GetMaxSpoutPending() int32 {
 	if x != nil {
 		return x.MaxSpoutPending
+	}
+	return 0
+}
+
+func (x *TopologySettings) GetAckersPerWorker() int32 {
+	if x != nil {
+		return x.AckersPerWorker
 	}
 	return 0
 }
@@ -2461,13 +2478,14 @@ const file_plugins_plugin_proto_rawDesc = "" +
 	"\bfeasible\x18\x11 \x01(\v2\x1f.stormvane.plugin.v1.NewWorkersR\bfeasible\x12\x12\n" +
 	"\x04seed\x18\x12 \x01(\x04R\x04seed\x12 \n" +
 	"\vevaluations\x18\x13 \x01(\x03R\vevaluations\x12#\n" +
-	"\rsearch_micros\x18\x14 \x01(\x03R\fsearchMicros\"\xbb\x01\n" +
+	"\rsearch_micros\x18\x14 \x01(\x03R\fsearchMicros\"\xd4\x01\n" +
 	"\tPlacement\x129\n" +
 	"\aworkers\x18\x01 \x01(\v2\x1f.stormvane.plugin.v1.NewWorkersR\aworkers\x12\x18\n" +
 	"\areasons\x18\x02 \x03(\tR\areasons\x12\x1a\n" +
 	"\bdeclined\x18\x03 \x01(\tR\bdeclined\x12 \n" +
 	"\vevaluations\x18\x04 \x01(\x03R\vevaluations\x12\x1b\n" +
-	"\tcut_short\x18\x05 \x01(\bR\bcutShort\":\n" +
+	"\tcut_short\x18\x05 \x01(\bR\bcutShort\x12\x17\n" +
+	"\ain_turn\x18\x06 \x01(\bR\x06inTurn\":\n" +
 	"\n" +
 	"NewWorkers\x12\x14\n" +
 	"\x05nodes\x18\x01 \x03(\x05R\x05nodes\x12\x16\n" +
@@ -2545,7 +2563,7 @@ const file_plugins_plugin_proto_rawDesc = "" +
 	"\n" +
 	"own_resize\x18\x0e \x01(\bR\townResizeB\f\n" +
 	"\n" +
-	"_cut_after\"\xa8\x04\n" +
+	"_cut_after\"\xd4\x04\n" +
 	"\x10TopologySettings\x12\x1a\n" +
 	"\bstrategy\x18\x01 \x01(\tR\bstrategy\x12'\n" +
 	"\x0funiform_shuffle\x18\x02 \x01(\bR\x0euniformShuffle\x12+\n" +
@@ -2560,7 +2578,8 @@ const file_plugins_plugin_proto_rawDesc = "" +
 	" \x01(\bR\x14oneExecutorPerWorker\x127\n" +
 	"\x18one_component_per_worker\x18\v \x01(\bR\x15oneComponentPerWorker\x12+\n" +
 	"\x11submitted_workers\x18\f \x01(\x05R\x10submittedWorkers\x12*\n" +
-	"\x11max_spout_pending\x18\r \x01(\x05R\x0fmaxSpoutPending\"\xeb\x01\n" +
+	"\x11max_spout_pending\x18\r \x01(\x05R\x0fmaxSpoutPending\x12*\n" +
+	"\x11ackers_per_worker\x18\x0e \x01(\x05R\x0fackersPerWorker\"\xeb\x01\n" +
 	"\tComponent\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04kind\x18\x02 \x01(\tR\x04kind\x12\x1c\n" +

@@ -55,13 +55,15 @@ class BridgeTest {
     @Test
     void roundNamesNimbussUserAndTheLimitsButNoAddressWithoutARecord() throws InterruptedException {
         rig.conf.put("storm.local.hostname", "master");
-        rig.submit("t", 1, 2, Map.of("topology.workers", 3, "topology.max.spout.pending", 50), graph -> { });
+        String perWorker = "topology.ras.acker.executors.per.worker";
+        rig.submit("t", 1, 2, Map.of("topology.workers", 3, "topology.max.spout.pending", 50, perWorker, 2), graph -> { });
         rig.prepare().round();
         Round round = optimizer.rounds.take();
         assertFalse(round.isSetNimbus());
         assertEquals(System.getProperty("user.name"), round.getNimbusUser());
         Map<String, String> settings = round.getTopologies().get(0).getSettings();
         assertEquals(List.of("3", "50"), List.of(settings.get("topology.workers"), settings.get("topology.max.spout.pending")));
+        assertEquals("2", settings.get(perWorker));
     }
 
     @Test

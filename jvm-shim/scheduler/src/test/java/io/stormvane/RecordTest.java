@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import io.stormvane.internal.wire.Plan;
+import io.stormvane.internal.wire.Round;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -62,10 +63,14 @@ class RecordTest {
     void guaranteesReachTheOptimizerAndTheUi(@TempDir Path dir) throws IOException {
         try (Rig rig = new Rig(dir, 1, 1); FakeOptimizer optimizer = new FakeOptimizer(rig)) {
             rig.conf.putAll(Map.of("stormvane.packing", "resources",
-                "resource.aware.scheduler.user.pools", Map.of("ann", Map.of("cpu", 200, "memory", 1000))));
+                "resource.aware.scheduler.user.pools", Map.of("ann", Map.of("cpu", 200, "memory", 1000, "gpu.count", 2)),
+                "resource.aware.scheduler.priority.strategy", "com.example.Order"));
             rig.prepare().round();
-            assertEquals(200, optimizer.rounds.remove().getGuarantees().get("ann").getCpuPercent());
-            assertEquals(Map.of("ann", Map.of("cpu", 200.0, "memory", 1000.0)), rig.scheduler.config());
+            Round round = optimizer.rounds.remove();
+            assertEquals(200, round.getGuarantees().get("ann").getCpuPercent());
+            assertEquals(Map.of("gpu.count", 2.0), round.getGuarantees().get("ann").getGeneric());
+            assertEquals("com.example.Order", round.getSettings().get("resource.aware.scheduler.priority.strategy"));
+            assertEquals(Map.of("ann", Map.of("cpu", 200.0, "memory", 1000.0, "gpu.count", 2.0)), rig.scheduler.config());
         }
     }
 }

@@ -14,6 +14,7 @@ import org.junit.jupiter.api.Test;
 
 class ValidatorTest {
     private static final String ACKERS = "topology.acker.executors";
+    private static final String PER_WORKER = "topology.ras.acker.executors.per.worker";
     private static final Map<String, Object> RESOURCES = Map.of("stormvane.packing", "resources");
 
     /** The topology's 20 executors and one acker fill four heaps of 768 MB. */
@@ -32,10 +33,17 @@ class ValidatorTest {
 
     @Test
     void ackersFollowTheEstimatedWorkersOnlyWhereNobodyChoseThem() throws InvalidTopologyException {
-        assertEquals(Map.of(ACKERS, 4), submit("t", RESOURCES, Map.of()));
-        assertEquals(8, submit("t", RESOURCES, Map.of("topology.ras.acker.executors.per.worker", 2)).get(ACKERS));
+        assertEquals(Map.of(ACKERS, 4, PER_WORKER, 1), submit("t", RESOURCES, Map.of()));
+        assertEquals(8, submit("t", RESOURCES, Map.of(PER_WORKER, 2)).get(ACKERS));
         assertEquals(0, submit("t", RESOURCES, Map.of(ACKERS, 0)).get(ACKERS));
         assertEquals(Map.of(), submit("t", Map.of(), Map.of()));
+    }
+
+    @Test
+    void ackersPerWorkerFollowTheChosenAckersOrElseStormYaml() throws InvalidTopologyException {
+        assertEquals(2, submit("t", RESOURCES, Map.of(ACKERS, 7)).get(PER_WORKER));
+        assertEquals(0, submit("t", RESOURCES, Map.of(ACKERS, 0)).get(PER_WORKER));
+        assertEquals(3, submit("t", Map.of("stormvane.packing", "resources", PER_WORKER, 3), Map.of()).get(PER_WORKER));
     }
 
     @Test

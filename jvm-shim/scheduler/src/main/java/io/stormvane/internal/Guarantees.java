@@ -76,8 +76,15 @@ final class Guarantees {
             throw new NoPlanException("the round was interrupted");
         }
         Map<String, Guarantee> wire = new HashMap<>();
-        byOwner.forEach((owner, pool) -> wire.put(owner, new Guarantee(pool.getOrDefault("cpu", 0.0), pool.getOrDefault("memory", 0.0))));
+        byOwner.forEach((owner, pool) -> wire.put(owner, guarantee(pool)));
         return wire;
+    }
+
+    private static Guarantee guarantee(Map<String, Double> pool) {
+        Map<String, Double> generic = new HashMap<>(pool);
+        generic.remove("cpu");
+        generic.remove("memory");
+        return new Guarantee(pool.getOrDefault("cpu", 0.0), pool.getOrDefault("memory", 0.0)).setGeneric(generic);
     }
 
     void close() {

@@ -56,10 +56,16 @@ public final class Submissions {
         Map<String, Object> total = new HashMap<>(nimbusConf);
         total.putAll(conf);
         int workers = ServerUtils.getEstimatedWorkerCountForRasTopo(total, topology);
+        int perWorker = ObjectReader.getInt(total.get(Config.TOPOLOGY_RAS_ACKER_EXECUTORS_PER_WORKER), 1);
         if (total.get(Config.TOPOLOGY_ACKER_EXECUTORS) == null) {
-            int perWorker = ObjectReader.getInt(total.get(Config.TOPOLOGY_RAS_ACKER_EXECUTORS_PER_WORKER), 1);
             conf.put(Config.TOPOLOGY_ACKER_EXECUTORS, workers * perWorker);
+        } else {
+            // As under the ResourceAwareScheduler, a given number of ackers decides how many each worker gets.
+            int ackers = ObjectReader.getInt(total.get(Config.TOPOLOGY_ACKER_EXECUTORS));
+            perWorker = workers == 0 ? 0 : (int) Math.ceil(ackers / (double) workers);
         }
+        // Rounds read only the topology's own conf, so a value from storm.yaml has to be saved with it.
+        conf.put(Config.TOPOLOGY_RAS_ACKER_EXECUTORS_PER_WORKER, perWorker);
         if (total.get(Config.TOPOLOGY_EVENTLOGGER_EXECUTORS) == null) {
             conf.put(Config.TOPOLOGY_EVENTLOGGER_EXECUTORS, workers);
         }

@@ -884,14 +884,14 @@ public class Decision implements org.apache.thrift.TBase<Decision, Decision._Fie
           case 2: // STOP
             if (schemeField.type == org.apache.thrift.protocol.TType.LIST) {
               {
-                org.apache.thrift.protocol.TList _list190 = iprot.readListBegin();
-                struct.stop = new java.util.ArrayList<Stop>(_list190.size);
-                @org.apache.thrift.annotation.Nullable Stop _elem191;
-                for (int _i192 = 0; _i192 < _list190.size; ++_i192)
+                org.apache.thrift.protocol.TList _list200 = iprot.readListBegin();
+                struct.stop = new java.util.ArrayList<Stop>(_list200.size);
+                @org.apache.thrift.annotation.Nullable Stop _elem201;
+                for (int _i202 = 0; _i202 < _list200.size; ++_i202)
                 {
-                  _elem191 = new Stop();
-                  _elem191.read(iprot);
-                  struct.stop.add(_elem191);
+                  _elem201 = new Stop();
+                  _elem201.read(iprot);
+                  struct.stop.add(_elem201);
                 }
                 iprot.readListEnd();
               }
@@ -903,14 +903,14 @@ public class Decision implements org.apache.thrift.TBase<Decision, Decision._Fie
           case 3: // START
             if (schemeField.type == org.apache.thrift.protocol.TType.LIST) {
               {
-                org.apache.thrift.protocol.TList _list193 = iprot.readListBegin();
-                struct.start = new java.util.ArrayList<Worker>(_list193.size);
-                @org.apache.thrift.annotation.Nullable Worker _elem194;
-                for (int _i195 = 0; _i195 < _list193.size; ++_i195)
+                org.apache.thrift.protocol.TList _list203 = iprot.readListBegin();
+                struct.start = new java.util.ArrayList<Worker>(_list203.size);
+                @org.apache.thrift.annotation.Nullable Worker _elem204;
+                for (int _i205 = 0; _i205 < _list203.size; ++_i205)
                 {
-                  _elem194 = new Worker();
-                  _elem194.read(iprot);
-                  struct.start.add(_elem194);
+                  _elem204 = new Worker();
+                  _elem204.read(iprot);
+                  struct.start.add(_elem204);
                 }
                 iprot.readListEnd();
               }
@@ -946,13 +946,13 @@ public class Decision implements org.apache.thrift.TBase<Decision, Decision._Fie
           case 7: // REASONS
             if (schemeField.type == org.apache.thrift.protocol.TType.LIST) {
               {
-                org.apache.thrift.protocol.TList _list196 = iprot.readListBegin();
-                struct.reasons = new java.util.ArrayList<java.lang.String>(_list196.size);
-                @org.apache.thrift.annotation.Nullable java.lang.String _elem197;
-                for (int _i198 = 0; _i198 < _list196.size; ++_i198)
+                org.apache.thrift.protocol.TList _list206 = iprot.readListBegin();
+                struct.reasons = new java.util.ArrayList<java.lang.String>(_list206.size);
+                @org.apache.thrift.annotation.Nullable java.lang.String _elem207;
+                for (int _i208 = 0; _i208 < _list206.size; ++_i208)
                 {
-                  _elem197 = iprot.readString();
-                  struct.reasons.add(_elem197);
+                  _elem207 = iprot.readString();
+                  struct.reasons.add(_elem207);
                 }
                 iprot.readListEnd();
               }
@@ -986,9 +986,9 @@ public class Decision implements org.apache.thrift.TBase<Decision, Decision._Fie
         oprot.writeFieldBegin(STOP_FIELD_DESC);
         {
           oprot.writeListBegin(new org.apache.thrift.protocol.TList(org.apache.thrift.protocol.TType.STRUCT, struct.stop.size()));
-          for (Stop _iter199 : struct.stop)
+          for (Stop _iter209 : struct.stop)
           {
-            _iter199.write(oprot);
+            _iter209.write(oprot);
           }
           oprot.writeListEnd();
         }
@@ -998,9 +998,9 @@ public class Decision implements org.apache.thrift.TBase<Decision, Decision._Fie
         oprot.writeFieldBegin(START_FIELD_DESC);
         {
           oprot.writeListBegin(new org.apache.thrift.protocol.TList(org.apache.thrift.protocol.TType.STRUCT, struct.start.size()));
-          for (Worker _iter200 : struct.start)
+          for (Worker _iter210 : struct.start)
           {
-            _iter200.write(oprot);
+            _iter210.write(oprot);
           }
           oprot.writeListEnd();
         }
@@ -1023,9 +1023,9 @@ public class Decision implements org.apache.thrift.TBase<Decision, Decision._Fie
         oprot.writeFieldBegin(REASONS_FIELD_DESC);
         {
           oprot.writeListBegin(new org.apache.thrift.protocol.TList(org.apache.thrift.protocol.TType.STRING, struct.reasons.size()));
-          for (java.lang.String _iter201 : struct.reasons)
+          for (java.lang.String _iter211 : struct.reasons)
           {
-            oprot.writeString(_iter201);
+            oprot.writeString(_iter211);
           }
           oprot.writeListEnd();
         }
@@ -1078,18 +1078,18 @@ public class Decision implements org.apache.thrift.TBase<Decision, Decision._Fie
       if (struct.isSetStop()) {
         {
           oprot.writeI32(struct.stop.size());
-          for (Stop _iter202 : struct.stop)
+          for (Stop _iter212 : struct.stop)
           {
-            _iter202.write(oprot);
+            _iter212.write(oprot);
           }
         }
       }
       if (struct.isSetStart()) {
         {
           oprot.writeI32(struct.start.size());
-          for (Worker _iter203 : struct.start)
+          for (Worker _iter213 : struct.start)
           {
-            _iter203.write(oprot);
+            _iter213.write(oprot);
           }
         }
       }
@@ -1105,9 +1105,9 @@ public class Decision implements org.apache.thrift.TBase<Decision, Decision._Fie
       if (struct.isSetReasons()) {
         {
           oprot.writeI32(struct.reasons.size());
-          for (java.lang.String _iter204 : struct.reasons)
+          for (java.lang.String _iter214 : struct.reasons)
           {
-            oprot.writeString(_iter204);
+            oprot.writeString(_iter214);
           }
         }
       }
@@ -1123,28 +1123,28 @@ public class Decision implements org.apache.thrift.TBase<Decision, Decision._Fie
       }
       if (incoming.get(1)) {
         {
-          org.apache.thrift.protocol.TList _list205 = iprot.readListBegin(org.apache.thrift.protocol.TType.STRUCT);
-          struct.stop = new java.util.ArrayList<Stop>(_list205.size);
-          @org.apache.thrift.annotation.Nullable Stop _elem206;
-          for (int _i207 = 0; _i207 < _list205.size; ++_i207)
+          org.apache.thrift.protocol.TList _list215 = iprot.readListBegin(org.apache.thrift.protocol.TType.STRUCT);
+          struct.stop = new java.util.ArrayList<Stop>(_list215.size);
+          @org.apache.thrift.annotation.Nullable Stop _elem216;
+          for (int _i217 = 0; _i217 < _list215.size; ++_i217)
           {
-            _elem206 = new Stop();
-            _elem206.read(iprot);
-            struct.stop.add(_elem206);
+            _elem216 = new Stop();
+            _elem216.read(iprot);
+            struct.stop.add(_elem216);
           }
         }
         struct.setStopIsSet(true);
       }
       if (incoming.get(2)) {
         {
-          org.apache.thrift.protocol.TList _list208 = iprot.readListBegin(org.apache.thrift.protocol.TType.STRUCT);
-          struct.start = new java.util.ArrayList<Worker>(_list208.size);
-          @org.apache.thrift.annotation.Nullable Worker _elem209;
-          for (int _i210 = 0; _i210 < _list208.size; ++_i210)
+          org.apache.thrift.protocol.TList _list218 = iprot.readListBegin(org.apache.thrift.protocol.TType.STRUCT);
+          struct.start = new java.util.ArrayList<Worker>(_list218.size);
+          @org.apache.thrift.annotation.Nullable Worker _elem219;
+          for (int _i220 = 0; _i220 < _list218.size; ++_i220)
           {
-            _elem209 = new Worker();
-            _elem209.read(iprot);
-            struct.start.add(_elem209);
+            _elem219 = new Worker();
+            _elem219.read(iprot);
+            struct.start.add(_elem219);
           }
         }
         struct.setStartIsSet(true);
@@ -1163,13 +1163,13 @@ public class Decision implements org.apache.thrift.TBase<Decision, Decision._Fie
       }
       if (incoming.get(6)) {
         {
-          org.apache.thrift.protocol.TList _list211 = iprot.readListBegin(org.apache.thrift.protocol.TType.STRING);
-          struct.reasons = new java.util.ArrayList<java.lang.String>(_list211.size);
-          @org.apache.thrift.annotation.Nullable java.lang.String _elem212;
-          for (int _i213 = 0; _i213 < _list211.size; ++_i213)
+          org.apache.thrift.protocol.TList _list221 = iprot.readListBegin(org.apache.thrift.protocol.TType.STRING);
+          struct.reasons = new java.util.ArrayList<java.lang.String>(_list221.size);
+          @org.apache.thrift.annotation.Nullable java.lang.String _elem222;
+          for (int _i223 = 0; _i223 < _list221.size; ++_i223)
           {
-            _elem212 = iprot.readString();
-            struct.reasons.add(_elem212);
+            _elem222 = iprot.readString();
+            struct.reasons.add(_elem222);
           }
         }
         struct.setReasonsIsSet(true);

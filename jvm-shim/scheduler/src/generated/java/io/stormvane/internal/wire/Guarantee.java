@@ -12,17 +12,23 @@ public class Guarantee implements org.apache.thrift.TBase<Guarantee, Guarantee._
 
   private static final org.apache.thrift.protocol.TField CPU_PERCENT_FIELD_DESC = new org.apache.thrift.protocol.TField("cpuPercent", org.apache.thrift.protocol.TType.DOUBLE, (short)1);
   private static final org.apache.thrift.protocol.TField MEMORY_MB_FIELD_DESC = new org.apache.thrift.protocol.TField("memoryMb", org.apache.thrift.protocol.TType.DOUBLE, (short)2);
+  private static final org.apache.thrift.protocol.TField GENERIC_FIELD_DESC = new org.apache.thrift.protocol.TField("generic", org.apache.thrift.protocol.TType.MAP, (short)3);
 
   private static final org.apache.thrift.scheme.SchemeFactory STANDARD_SCHEME_FACTORY = new GuaranteeStandardSchemeFactory();
   private static final org.apache.thrift.scheme.SchemeFactory TUPLE_SCHEME_FACTORY = new GuaranteeTupleSchemeFactory();
 
   private double cpuPercent; // required
   private double memoryMb; // required
+  private @org.apache.thrift.annotation.Nullable java.util.Map<java.lang.String,java.lang.Double> generic; // optional
 
   /** The set of fields this struct contains, along with convenience methods for finding and manipulating them. */
   public enum _Fields implements org.apache.thrift.TFieldIdEnum {
     CPU_PERCENT((short)1, "cpuPercent"),
-    MEMORY_MB((short)2, "memoryMb");
+    MEMORY_MB((short)2, "memoryMb"),
+    /**
+     * The pool's other entries, by resource.
+     */
+    GENERIC((short)3, "generic");
 
     private static final java.util.Map<java.lang.String, _Fields> byName = new java.util.HashMap<java.lang.String, _Fields>();
 
@@ -42,6 +48,8 @@ public class Guarantee implements org.apache.thrift.TBase<Guarantee, Guarantee._
           return CPU_PERCENT;
         case 2: // MEMORY_MB
           return MEMORY_MB;
+        case 3: // GENERIC
+          return GENERIC;
         default:
           return null;
       }
@@ -88,6 +96,7 @@ public class Guarantee implements org.apache.thrift.TBase<Guarantee, Guarantee._
   private static final int __CPUPERCENT_ISSET_ID = 0;
   private static final int __MEMORYMB_ISSET_ID = 1;
   private byte __isset_bitfield = 0;
+  private static final _Fields[] optionals = {_Fields.GENERIC};
   public static final java.util.Map<_Fields, org.apache.thrift.meta_data.FieldMetaData> metaDataMap;
   static {
     java.util.Map<_Fields, org.apache.thrift.meta_data.FieldMetaData> tmpMap = new java.util.EnumMap<_Fields, org.apache.thrift.meta_data.FieldMetaData>(_Fields.class);
@@ -95,6 +104,10 @@ public class Guarantee implements org.apache.thrift.TBase<Guarantee, Guarantee._
         new org.apache.thrift.meta_data.FieldValueMetaData(org.apache.thrift.protocol.TType.DOUBLE)));
     tmpMap.put(_Fields.MEMORY_MB, new org.apache.thrift.meta_data.FieldMetaData("memoryMb", org.apache.thrift.TFieldRequirementType.DEFAULT, 
         new org.apache.thrift.meta_data.FieldValueMetaData(org.apache.thrift.protocol.TType.DOUBLE)));
+    tmpMap.put(_Fields.GENERIC, new org.apache.thrift.meta_data.FieldMetaData("generic", org.apache.thrift.TFieldRequirementType.OPTIONAL, 
+        new org.apache.thrift.meta_data.MapMetaData(org.apache.thrift.protocol.TType.MAP, 
+            new org.apache.thrift.meta_data.FieldValueMetaData(org.apache.thrift.protocol.TType.STRING), 
+            new org.apache.thrift.meta_data.FieldValueMetaData(org.apache.thrift.protocol.TType.DOUBLE))));
     metaDataMap = java.util.Collections.unmodifiableMap(tmpMap);
     org.apache.thrift.meta_data.FieldMetaData.addStructMetaDataMap(Guarantee.class, metaDataMap);
   }
@@ -120,6 +133,10 @@ public class Guarantee implements org.apache.thrift.TBase<Guarantee, Guarantee._
     __isset_bitfield = other.__isset_bitfield;
     this.cpuPercent = other.cpuPercent;
     this.memoryMb = other.memoryMb;
+    if (other.isSetGeneric()) {
+      java.util.Map<java.lang.String,java.lang.Double> __this__generic = new java.util.HashMap<java.lang.String,java.lang.Double>(other.generic);
+      this.generic = __this__generic;
+    }
   }
 
   @Override
@@ -133,6 +150,7 @@ public class Guarantee implements org.apache.thrift.TBase<Guarantee, Guarantee._
     this.cpuPercent = 0.0;
     setMemoryMbIsSet(false);
     this.memoryMb = 0.0;
+    this.generic = null;
   }
 
   public double getCpuPercent() {
@@ -181,6 +199,48 @@ public class Guarantee implements org.apache.thrift.TBase<Guarantee, Guarantee._
     __isset_bitfield = org.apache.thrift.EncodingUtils.setBit(__isset_bitfield, __MEMORYMB_ISSET_ID, value);
   }
 
+  public int getGenericSize() {
+    return (this.generic == null) ? 0 : this.generic.size();
+  }
+
+  public void putToGeneric(java.lang.String key, double val) {
+    if (this.generic == null) {
+      this.generic = new java.util.HashMap<java.lang.String,java.lang.Double>();
+    }
+    this.generic.put(key, val);
+  }
+
+  /**
+   * The pool's other entries, by resource.
+   */
+  @org.apache.thrift.annotation.Nullable
+  public java.util.Map<java.lang.String,java.lang.Double> getGeneric() {
+    return this.generic;
+  }
+
+  /**
+   * The pool's other entries, by resource.
+   */
+  public Guarantee setGeneric(@org.apache.thrift.annotation.Nullable java.util.Map<java.lang.String,java.lang.Double> generic) {
+    this.generic = generic;
+    return this;
+  }
+
+  public void unsetGeneric() {
+    this.generic = null;
+  }
+
+  /** Returns true if field generic is set (has been assigned a value) and false otherwise */
+  public boolean isSetGeneric() {
+    return this.generic != null;
+  }
+
+  public void setGenericIsSet(boolean value) {
+    if (!value) {
+      this.generic = null;
+    }
+  }
+
   @Override
   public void setFieldValue(_Fields field, @org.apache.thrift.annotation.Nullable java.lang.Object value) {
     switch (field) {
@@ -200,6 +260,14 @@ public class Guarantee implements org.apache.thrift.TBase<Guarantee, Guarantee._
       }
       break;
 
+    case GENERIC:
+      if (value == null) {
+        unsetGeneric();
+      } else {
+        setGeneric((java.util.Map<java.lang.String,java.lang.Double>)value);
+      }
+      break;
+
     }
   }
 
@@ -212,6 +280,9 @@ public class Guarantee implements org.apache.thrift.TBase<Guarantee, Guarantee._
 
     case MEMORY_MB:
       return getMemoryMb();
+
+    case GENERIC:
+      return getGeneric();
 
     }
     throw new java.lang.IllegalStateException();
@@ -229,6 +300,8 @@ public class Guarantee implements org.apache.thrift.TBase<Guarantee, Guarantee._
       return isSetCpuPercent();
     case MEMORY_MB:
       return isSetMemoryMb();
+    case GENERIC:
+      return isSetGeneric();
     }
     throw new java.lang.IllegalStateException();
   }
@@ -264,6 +337,15 @@ public class Guarantee implements org.apache.thrift.TBase<Guarantee, Guarantee._
         return false;
     }
 
+    boolean this_present_generic = true && this.isSetGeneric();
+    boolean that_present_generic = true && that.isSetGeneric();
+    if (this_present_generic || that_present_generic) {
+      if (!(this_present_generic && that_present_generic))
+        return false;
+      if (!this.generic.equals(that.generic))
+        return false;
+    }
+
     return true;
   }
 
@@ -274,6 +356,10 @@ public class Guarantee implements org.apache.thrift.TBase<Guarantee, Guarantee._
     hashCode = hashCode * 8191 + org.apache.thrift.TBaseHelper.hashCode(cpuPercent);
 
     hashCode = hashCode * 8191 + org.apache.thrift.TBaseHelper.hashCode(memoryMb);
+
+    hashCode = hashCode * 8191 + ((isSetGeneric()) ? 131071 : 524287);
+    if (isSetGeneric())
+      hashCode = hashCode * 8191 + generic.hashCode();
 
     return hashCode;
   }
@@ -302,6 +388,16 @@ public class Guarantee implements org.apache.thrift.TBase<Guarantee, Guarantee._
     }
     if (isSetMemoryMb()) {
       lastComparison = org.apache.thrift.TBaseHelper.compareTo(this.memoryMb, other.memoryMb);
+      if (lastComparison != 0) {
+        return lastComparison;
+      }
+    }
+    lastComparison = java.lang.Boolean.compare(isSetGeneric(), other.isSetGeneric());
+    if (lastComparison != 0) {
+      return lastComparison;
+    }
+    if (isSetGeneric()) {
+      lastComparison = org.apache.thrift.TBaseHelper.compareTo(this.generic, other.generic);
       if (lastComparison != 0) {
         return lastComparison;
       }
@@ -337,6 +433,16 @@ public class Guarantee implements org.apache.thrift.TBase<Guarantee, Guarantee._
     sb.append("memoryMb:");
     sb.append(this.memoryMb);
     first = false;
+    if (isSetGeneric()) {
+      if (!first) sb.append(", ");
+      sb.append("generic:");
+      if (this.generic == null) {
+        sb.append("null");
+      } else {
+        sb.append(this.generic);
+      }
+      first = false;
+    }
     sb.append(")");
     return sb.toString();
   }
@@ -400,6 +506,26 @@ public class Guarantee implements org.apache.thrift.TBase<Guarantee, Guarantee._
               org.apache.thrift.protocol.TProtocolUtil.skip(iprot, schemeField.type);
             }
             break;
+          case 3: // GENERIC
+            if (schemeField.type == org.apache.thrift.protocol.TType.MAP) {
+              {
+                org.apache.thrift.protocol.TMap _map146 = iprot.readMapBegin();
+                struct.generic = new java.util.HashMap<java.lang.String,java.lang.Double>(2*_map146.size);
+                @org.apache.thrift.annotation.Nullable java.lang.String _key147;
+                double _val148;
+                for (int _i149 = 0; _i149 < _map146.size; ++_i149)
+                {
+                  _key147 = iprot.readString();
+                  _val148 = iprot.readDouble();
+                  struct.generic.put(_key147, _val148);
+                }
+                iprot.readMapEnd();
+              }
+              struct.setGenericIsSet(true);
+            } else { 
+              org.apache.thrift.protocol.TProtocolUtil.skip(iprot, schemeField.type);
+            }
+            break;
           default:
             org.apache.thrift.protocol.TProtocolUtil.skip(iprot, schemeField.type);
         }
@@ -422,6 +548,21 @@ public class Guarantee implements org.apache.thrift.TBase<Guarantee, Guarantee._
       oprot.writeFieldBegin(MEMORY_MB_FIELD_DESC);
       oprot.writeDouble(struct.memoryMb);
       oprot.writeFieldEnd();
+      if (struct.generic != null) {
+        if (struct.isSetGeneric()) {
+          oprot.writeFieldBegin(GENERIC_FIELD_DESC);
+          {
+            oprot.writeMapBegin(new org.apache.thrift.protocol.TMap(org.apache.thrift.protocol.TType.STRING, org.apache.thrift.protocol.TType.DOUBLE, struct.generic.size()));
+            for (java.util.Map.Entry<java.lang.String, java.lang.Double> _iter150 : struct.generic.entrySet())
+            {
+              oprot.writeString(_iter150.getKey());
+              oprot.writeDouble(_iter150.getValue());
+            }
+            oprot.writeMapEnd();
+          }
+          oprot.writeFieldEnd();
+        }
+      }
       oprot.writeFieldStop();
       oprot.writeStructEnd();
     }
@@ -447,19 +588,32 @@ public class Guarantee implements org.apache.thrift.TBase<Guarantee, Guarantee._
       if (struct.isSetMemoryMb()) {
         optionals.set(1);
       }
-      oprot.writeBitSet(optionals, 2);
+      if (struct.isSetGeneric()) {
+        optionals.set(2);
+      }
+      oprot.writeBitSet(optionals, 3);
       if (struct.isSetCpuPercent()) {
         oprot.writeDouble(struct.cpuPercent);
       }
       if (struct.isSetMemoryMb()) {
         oprot.writeDouble(struct.memoryMb);
       }
+      if (struct.isSetGeneric()) {
+        {
+          oprot.writeI32(struct.generic.size());
+          for (java.util.Map.Entry<java.lang.String, java.lang.Double> _iter151 : struct.generic.entrySet())
+          {
+            oprot.writeString(_iter151.getKey());
+            oprot.writeDouble(_iter151.getValue());
+          }
+        }
+      }
     }
 
     @Override
     public void read(org.apache.thrift.protocol.TProtocol prot, Guarantee struct) throws org.apache.thrift.TException {
       org.apache.thrift.protocol.TTupleProtocol iprot = (org.apache.thrift.protocol.TTupleProtocol) prot;
-      java.util.BitSet incoming = iprot.readBitSet(2);
+      java.util.BitSet incoming = iprot.readBitSet(3);
       if (incoming.get(0)) {
         struct.cpuPercent = iprot.readDouble();
         struct.setCpuPercentIsSet(true);
@@ -467,6 +621,21 @@ public class Guarantee implements org.apache.thrift.TBase<Guarantee, Guarantee._
       if (incoming.get(1)) {
         struct.memoryMb = iprot.readDouble();
         struct.setMemoryMbIsSet(true);
+      }
+      if (incoming.get(2)) {
+        {
+          org.apache.thrift.protocol.TMap _map152 = iprot.readMapBegin(org.apache.thrift.protocol.TType.STRING, org.apache.thrift.protocol.TType.DOUBLE); 
+          struct.generic = new java.util.HashMap<java.lang.String,java.lang.Double>(2*_map152.size);
+          @org.apache.thrift.annotation.Nullable java.lang.String _key153;
+          double _val154;
+          for (int _i155 = 0; _i155 < _map152.size; ++_i155)
+          {
+            _key153 = iprot.readString();
+            _val154 = iprot.readDouble();
+            struct.generic.put(_key153, _val154);
+          }
+        }
+        struct.setGenericIsSet(true);
       }
     }
   }

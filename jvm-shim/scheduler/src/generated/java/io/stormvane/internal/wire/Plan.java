@@ -540,14 +540,14 @@ public class Plan implements org.apache.thrift.TBase<Plan, Plan._Fields>, java.i
           case 1: // DECISIONS
             if (schemeField.type == org.apache.thrift.protocol.TType.LIST) {
               {
-                org.apache.thrift.protocol.TList _list214 = iprot.readListBegin();
-                struct.decisions = new java.util.ArrayList<Decision>(_list214.size);
-                @org.apache.thrift.annotation.Nullable Decision _elem215;
-                for (int _i216 = 0; _i216 < _list214.size; ++_i216)
+                org.apache.thrift.protocol.TList _list224 = iprot.readListBegin();
+                struct.decisions = new java.util.ArrayList<Decision>(_list224.size);
+                @org.apache.thrift.annotation.Nullable Decision _elem225;
+                for (int _i226 = 0; _i226 < _list224.size; ++_i226)
                 {
-                  _elem215 = new Decision();
-                  _elem215.read(iprot);
-                  struct.decisions.add(_elem215);
+                  _elem225 = new Decision();
+                  _elem225.read(iprot);
+                  struct.decisions.add(_elem225);
                 }
                 iprot.readListEnd();
               }
@@ -559,13 +559,13 @@ public class Plan implements org.apache.thrift.TBase<Plan, Plan._Fields>, java.i
           case 2: // WARNINGS
             if (schemeField.type == org.apache.thrift.protocol.TType.LIST) {
               {
-                org.apache.thrift.protocol.TList _list217 = iprot.readListBegin();
-                struct.warnings = new java.util.ArrayList<java.lang.String>(_list217.size);
-                @org.apache.thrift.annotation.Nullable java.lang.String _elem218;
-                for (int _i219 = 0; _i219 < _list217.size; ++_i219)
+                org.apache.thrift.protocol.TList _list227 = iprot.readListBegin();
+                struct.warnings = new java.util.ArrayList<java.lang.String>(_list227.size);
+                @org.apache.thrift.annotation.Nullable java.lang.String _elem228;
+                for (int _i229 = 0; _i229 < _list227.size; ++_i229)
                 {
-                  _elem218 = iprot.readString();
-                  struct.warnings.add(_elem218);
+                  _elem228 = iprot.readString();
+                  struct.warnings.add(_elem228);
                 }
                 iprot.readListEnd();
               }
@@ -602,9 +602,9 @@ public class Plan implements org.apache.thrift.TBase<Plan, Plan._Fields>, java.i
         oprot.writeFieldBegin(DECISIONS_FIELD_DESC);
         {
           oprot.writeListBegin(new org.apache.thrift.protocol.TList(org.apache.thrift.protocol.TType.STRUCT, struct.decisions.size()));
-          for (Decision _iter220 : struct.decisions)
+          for (Decision _iter230 : struct.decisions)
           {
-            _iter220.write(oprot);
+            _iter230.write(oprot);
           }
           oprot.writeListEnd();
         }
@@ -614,9 +614,9 @@ public class Plan implements org.apache.thrift.TBase<Plan, Plan._Fields>, java.i
         oprot.writeFieldBegin(WARNINGS_FIELD_DESC);
         {
           oprot.writeListBegin(new org.apache.thrift.protocol.TList(org.apache.thrift.protocol.TType.STRING, struct.warnings.size()));
-          for (java.lang.String _iter221 : struct.warnings)
+          for (java.lang.String _iter231 : struct.warnings)
           {
-            oprot.writeString(_iter221);
+            oprot.writeString(_iter231);
           }
           oprot.writeListEnd();
         }
@@ -661,18 +661,18 @@ public class Plan implements org.apache.thrift.TBase<Plan, Plan._Fields>, java.i
       if (struct.isSetDecisions()) {
         {
           oprot.writeI32(struct.decisions.size());
-          for (Decision _iter222 : struct.decisions)
+          for (Decision _iter232 : struct.decisions)
           {
-            _iter222.write(oprot);
+            _iter232.write(oprot);
           }
         }
       }
       if (struct.isSetWarnings()) {
         {
           oprot.writeI32(struct.warnings.size());
-          for (java.lang.String _iter223 : struct.warnings)
+          for (java.lang.String _iter233 : struct.warnings)
           {
-            oprot.writeString(_iter223);
+            oprot.writeString(_iter233);
           }
         }
       }
@@ -687,27 +687,27 @@ public class Plan implements org.apache.thrift.TBase<Plan, Plan._Fields>, java.i
       java.util.BitSet incoming = iprot.readBitSet(3);
       if (incoming.get(0)) {
         {
-          org.apache.thrift.protocol.TList _list224 = iprot.readListBegin(org.apache.thrift.protocol.TType.STRUCT);
-          struct.decisions = new java.util.ArrayList<Decision>(_list224.size);
-          @org.apache.thrift.annotation.Nullable Decision _elem225;
-          for (int _i226 = 0; _i226 < _list224.size; ++_i226)
+          org.apache.thrift.protocol.TList _list234 = iprot.readListBegin(org.apache.thrift.protocol.TType.STRUCT);
+          struct.decisions = new java.util.ArrayList<Decision>(_list234.size);
+          @org.apache.thrift.annotation.Nullable Decision _elem235;
+          for (int _i236 = 0; _i236 < _list234.size; ++_i236)
           {
-            _elem225 = new Decision();
-            _elem225.read(iprot);
-            struct.decisions.add(_elem225);
+            _elem235 = new Decision();
+            _elem235.read(iprot);
+            struct.decisions.add(_elem235);
           }
         }
         struct.setDecisionsIsSet(true);
       }
       if (incoming.get(1)) {
         {
-          org.apache.thrift.protocol.TList _list227 = iprot.readListBegin(org.apache.thrift.protocol.TType.STRING);
-          struct.warnings = new java.util.ArrayList<java.lang.String>(_list227.size);
-          @org.apache.thrift.annotation.Nullable java.lang.String _elem228;
-          for (int _i229 = 0; _i229 < _list227.size; ++_i229)
+          org.apache.thrift.protocol.TList _list237 = iprot.readListBegin(org.apache.thrift.protocol.TType.STRING);
+          struct.warnings = new java.util.ArrayList<java.lang.String>(_list237.size);
+          @org.apache.thrift.annotation.Nullable java.lang.String _elem238;
+          for (int _i239 = 0; _i239 < _list237.size; ++_i239)
           {
-            _elem228 = iprot.readString();
-            struct.warnings.add(_elem228);
+            _elem238 = iprot.readString();
+            struct.warnings.add(_elem238);
           }
         }
         struct.setWarningsIsSet(true);

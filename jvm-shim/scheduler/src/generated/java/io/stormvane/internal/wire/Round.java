@@ -1294,15 +1294,15 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
           case 1: // SETTINGS
             if (schemeField.type == org.apache.thrift.protocol.TType.MAP) {
               {
-                org.apache.thrift.protocol.TMap _map146 = iprot.readMapBegin();
-                struct.settings = new java.util.HashMap<java.lang.String,java.lang.String>(2*_map146.size);
-                @org.apache.thrift.annotation.Nullable java.lang.String _key147;
-                @org.apache.thrift.annotation.Nullable java.lang.String _val148;
-                for (int _i149 = 0; _i149 < _map146.size; ++_i149)
+                org.apache.thrift.protocol.TMap _map156 = iprot.readMapBegin();
+                struct.settings = new java.util.HashMap<java.lang.String,java.lang.String>(2*_map156.size);
+                @org.apache.thrift.annotation.Nullable java.lang.String _key157;
+                @org.apache.thrift.annotation.Nullable java.lang.String _val158;
+                for (int _i159 = 0; _i159 < _map156.size; ++_i159)
                 {
-                  _key147 = iprot.readString();
-                  _val148 = iprot.readString();
-                  struct.settings.put(_key147, _val148);
+                  _key157 = iprot.readString();
+                  _val158 = iprot.readString();
+                  struct.settings.put(_key157, _val158);
                 }
                 iprot.readMapEnd();
               }
@@ -1314,14 +1314,14 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
           case 2: // SUPERVISORS
             if (schemeField.type == org.apache.thrift.protocol.TType.LIST) {
               {
-                org.apache.thrift.protocol.TList _list150 = iprot.readListBegin();
-                struct.supervisors = new java.util.ArrayList<Supervisor>(_list150.size);
-                @org.apache.thrift.annotation.Nullable Supervisor _elem151;
-                for (int _i152 = 0; _i152 < _list150.size; ++_i152)
+                org.apache.thrift.protocol.TList _list160 = iprot.readListBegin();
+                struct.supervisors = new java.util.ArrayList<Supervisor>(_list160.size);
+                @org.apache.thrift.annotation.Nullable Supervisor _elem161;
+                for (int _i162 = 0; _i162 < _list160.size; ++_i162)
                 {
-                  _elem151 = new Supervisor();
-                  _elem151.read(iprot);
-                  struct.supervisors.add(_elem151);
+                  _elem161 = new Supervisor();
+                  _elem161.read(iprot);
+                  struct.supervisors.add(_elem161);
                 }
                 iprot.readListEnd();
               }
@@ -1333,14 +1333,14 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
           case 3: // TOPOLOGIES
             if (schemeField.type == org.apache.thrift.protocol.TType.LIST) {
               {
-                org.apache.thrift.protocol.TList _list153 = iprot.readListBegin();
-                struct.topologies = new java.util.ArrayList<Topology>(_list153.size);
-                @org.apache.thrift.annotation.Nullable Topology _elem154;
-                for (int _i155 = 0; _i155 < _list153.size; ++_i155)
+                org.apache.thrift.protocol.TList _list163 = iprot.readListBegin();
+                struct.topologies = new java.util.ArrayList<Topology>(_list163.size);
+                @org.apache.thrift.annotation.Nullable Topology _elem164;
+                for (int _i165 = 0; _i165 < _list163.size; ++_i165)
                 {
-                  _elem154 = new Topology();
-                  _elem154.read(iprot);
-                  struct.topologies.add(_elem154);
+                  _elem164 = new Topology();
+                  _elem164.read(iprot);
+                  struct.topologies.add(_elem164);
                 }
                 iprot.readListEnd();
               }
@@ -1360,14 +1360,14 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
           case 5: // NOTES
             if (schemeField.type == org.apache.thrift.protocol.TType.LIST) {
               {
-                org.apache.thrift.protocol.TList _list156 = iprot.readListBegin();
-                struct.notes = new java.util.ArrayList<Note>(_list156.size);
-                @org.apache.thrift.annotation.Nullable Note _elem157;
-                for (int _i158 = 0; _i158 < _list156.size; ++_i158)
+                org.apache.thrift.protocol.TList _list166 = iprot.readListBegin();
+                struct.notes = new java.util.ArrayList<Note>(_list166.size);
+                @org.apache.thrift.annotation.Nullable Note _elem167;
+                for (int _i168 = 0; _i168 < _list166.size; ++_i168)
                 {
-                  _elem157 = new Note();
-                  _elem157.read(iprot);
-                  struct.notes.add(_elem157);
+                  _elem167 = new Note();
+                  _elem167.read(iprot);
+                  struct.notes.add(_elem167);
                 }
                 iprot.readListEnd();
               }
@@ -1396,16 +1396,16 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
           case 8: // GUARANTEES
             if (schemeField.type == org.apache.thrift.protocol.TType.MAP) {
               {
-                org.apache.thrift.protocol.TMap _map159 = iprot.readMapBegin();
-                struct.guarantees = new java.util.HashMap<java.lang.String,Guarantee>(2*_map159.size);
-                @org.apache.thrift.annotation.Nullable java.lang.String _key160;
-                @org.apache.thrift.annotation.Nullable Guarantee _val161;
-                for (int _i162 = 0; _i162 < _map159.size; ++_i162)
+                org.apache.thrift.protocol.TMap _map169 = iprot.readMapBegin();
+                struct.guarantees = new java.util.HashMap<java.lang.String,Guarantee>(2*_map169.size);
+                @org.apache.thrift.annotation.Nullable java.lang.String _key170;
+                @org.apache.thrift.annotation.Nullable Guarantee _val171;
+                for (int _i172 = 0; _i172 < _map169.size; ++_i172)
                 {
-                  _key160 = iprot.readString();
-                  _val161 = new Guarantee();
-                  _val161.read(iprot);
-                  struct.guarantees.put(_key160, _val161);
+                  _key170 = iprot.readString();
+                  _val171 = new Guarantee();
+                  _val171.read(iprot);
+                  struct.guarantees.put(_key170, _val171);
                 }
                 iprot.readMapEnd();
               }
@@ -1458,10 +1458,10 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
         oprot.writeFieldBegin(SETTINGS_FIELD_DESC);
         {
           oprot.writeMapBegin(new org.apache.thrift.protocol.TMap(org.apache.thrift.protocol.TType.STRING, org.apache.thrift.protocol.TType.STRING, struct.settings.size()));
-          for (java.util.Map.Entry<java.lang.String, java.lang.String> _iter163 : struct.settings.entrySet())
+          for (java.util.Map.Entry<java.lang.String, java.lang.String> _iter173 : struct.settings.entrySet())
           {
-            oprot.writeString(_iter163.getKey());
-            oprot.writeString(_iter163.getValue());
+            oprot.writeString(_iter173.getKey());
+            oprot.writeString(_iter173.getValue());
           }
           oprot.writeMapEnd();
         }
@@ -1471,9 +1471,9 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
         oprot.writeFieldBegin(SUPERVISORS_FIELD_DESC);
         {
           oprot.writeListBegin(new org.apache.thrift.protocol.TList(org.apache.thrift.protocol.TType.STRUCT, struct.supervisors.size()));
-          for (Supervisor _iter164 : struct.supervisors)
+          for (Supervisor _iter174 : struct.supervisors)
           {
-            _iter164.write(oprot);
+            _iter174.write(oprot);
           }
           oprot.writeListEnd();
         }
@@ -1483,9 +1483,9 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
         oprot.writeFieldBegin(TOPOLOGIES_FIELD_DESC);
         {
           oprot.writeListBegin(new org.apache.thrift.protocol.TList(org.apache.thrift.protocol.TType.STRUCT, struct.topologies.size()));
-          for (Topology _iter165 : struct.topologies)
+          for (Topology _iter175 : struct.topologies)
           {
-            _iter165.write(oprot);
+            _iter175.write(oprot);
           }
           oprot.writeListEnd();
         }
@@ -1498,9 +1498,9 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
         oprot.writeFieldBegin(NOTES_FIELD_DESC);
         {
           oprot.writeListBegin(new org.apache.thrift.protocol.TList(org.apache.thrift.protocol.TType.STRUCT, struct.notes.size()));
-          for (Note _iter166 : struct.notes)
+          for (Note _iter176 : struct.notes)
           {
-            _iter166.write(oprot);
+            _iter176.write(oprot);
           }
           oprot.writeListEnd();
         }
@@ -1520,10 +1520,10 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
         oprot.writeFieldBegin(GUARANTEES_FIELD_DESC);
         {
           oprot.writeMapBegin(new org.apache.thrift.protocol.TMap(org.apache.thrift.protocol.TType.STRING, org.apache.thrift.protocol.TType.STRUCT, struct.guarantees.size()));
-          for (java.util.Map.Entry<java.lang.String, Guarantee> _iter167 : struct.guarantees.entrySet())
+          for (java.util.Map.Entry<java.lang.String, Guarantee> _iter177 : struct.guarantees.entrySet())
           {
-            oprot.writeString(_iter167.getKey());
-            _iter167.getValue().write(oprot);
+            oprot.writeString(_iter177.getKey());
+            _iter177.getValue().write(oprot);
           }
           oprot.writeMapEnd();
         }
@@ -1606,28 +1606,28 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
       if (struct.isSetSettings()) {
         {
           oprot.writeI32(struct.settings.size());
-          for (java.util.Map.Entry<java.lang.String, java.lang.String> _iter168 : struct.settings.entrySet())
+          for (java.util.Map.Entry<java.lang.String, java.lang.String> _iter178 : struct.settings.entrySet())
           {
-            oprot.writeString(_iter168.getKey());
-            oprot.writeString(_iter168.getValue());
+            oprot.writeString(_iter178.getKey());
+            oprot.writeString(_iter178.getValue());
           }
         }
       }
       if (struct.isSetSupervisors()) {
         {
           oprot.writeI32(struct.supervisors.size());
-          for (Supervisor _iter169 : struct.supervisors)
+          for (Supervisor _iter179 : struct.supervisors)
           {
-            _iter169.write(oprot);
+            _iter179.write(oprot);
           }
         }
       }
       if (struct.isSetTopologies()) {
         {
           oprot.writeI32(struct.topologies.size());
-          for (Topology _iter170 : struct.topologies)
+          for (Topology _iter180 : struct.topologies)
           {
-            _iter170.write(oprot);
+            _iter180.write(oprot);
           }
         }
       }
@@ -1637,9 +1637,9 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
       if (struct.isSetNotes()) {
         {
           oprot.writeI32(struct.notes.size());
-          for (Note _iter171 : struct.notes)
+          for (Note _iter181 : struct.notes)
           {
-            _iter171.write(oprot);
+            _iter181.write(oprot);
           }
         }
       }
@@ -1652,10 +1652,10 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
       if (struct.isSetGuarantees()) {
         {
           oprot.writeI32(struct.guarantees.size());
-          for (java.util.Map.Entry<java.lang.String, Guarantee> _iter172 : struct.guarantees.entrySet())
+          for (java.util.Map.Entry<java.lang.String, Guarantee> _iter182 : struct.guarantees.entrySet())
           {
-            oprot.writeString(_iter172.getKey());
-            _iter172.getValue().write(oprot);
+            oprot.writeString(_iter182.getKey());
+            _iter182.getValue().write(oprot);
           }
         }
       }
@@ -1676,43 +1676,43 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
       java.util.BitSet incoming = iprot.readBitSet(11);
       if (incoming.get(0)) {
         {
-          org.apache.thrift.protocol.TMap _map173 = iprot.readMapBegin(org.apache.thrift.protocol.TType.STRING, org.apache.thrift.protocol.TType.STRING); 
-          struct.settings = new java.util.HashMap<java.lang.String,java.lang.String>(2*_map173.size);
-          @org.apache.thrift.annotation.Nullable java.lang.String _key174;
-          @org.apache.thrift.annotation.Nullable java.lang.String _val175;
-          for (int _i176 = 0; _i176 < _map173.size; ++_i176)
+          org.apache.thrift.protocol.TMap _map183 = iprot.readMapBegin(org.apache.thrift.protocol.TType.STRING, org.apache.thrift.protocol.TType.STRING); 
+          struct.settings = new java.util.HashMap<java.lang.String,java.lang.String>(2*_map183.size);
+          @org.apache.thrift.annotation.Nullable java.lang.String _key184;
+          @org.apache.thrift.annotation.Nullable java.lang.String _val185;
+          for (int _i186 = 0; _i186 < _map183.size; ++_i186)
           {
-            _key174 = iprot.readString();
-            _val175 = iprot.readString();
-            struct.settings.put(_key174, _val175);
+            _key184 = iprot.readString();
+            _val185 = iprot.readString();
+            struct.settings.put(_key184, _val185);
           }
         }
         struct.setSettingsIsSet(true);
       }
       if (incoming.get(1)) {
         {
-          org.apache.thrift.protocol.TList _list177 = iprot.readListBegin(org.apache.thrift.protocol.TType.STRUCT);
-          struct.supervisors = new java.util.ArrayList<Supervisor>(_list177.size);
-          @org.apache.thrift.annotation.Nullable Supervisor _elem178;
-          for (int _i179 = 0; _i179 < _list177.size; ++_i179)
+          org.apache.thrift.protocol.TList _list187 = iprot.readListBegin(org.apache.thrift.protocol.TType.STRUCT);
+          struct.supervisors = new java.util.ArrayList<Supervisor>(_list187.size);
+          @org.apache.thrift.annotation.Nullable Supervisor _elem188;
+          for (int _i189 = 0; _i189 < _list187.size; ++_i189)
           {
-            _elem178 = new Supervisor();
-            _elem178.read(iprot);
-            struct.supervisors.add(_elem178);
+            _elem188 = new Supervisor();
+            _elem188.read(iprot);
+            struct.supervisors.add(_elem188);
           }
         }
         struct.setSupervisorsIsSet(true);
       }
       if (incoming.get(2)) {
         {
-          org.apache.thrift.protocol.TList _list180 = iprot.readListBegin(org.apache.thrift.protocol.TType.STRUCT);
-          struct.topologies = new java.util.ArrayList<Topology>(_list180.size);
-          @org.apache.thrift.annotation.Nullable Topology _elem181;
-          for (int _i182 = 0; _i182 < _list180.size; ++_i182)
+          org.apache.thrift.protocol.TList _list190 = iprot.readListBegin(org.apache.thrift.protocol.TType.STRUCT);
+          struct.topologies = new java.util.ArrayList<Topology>(_list190.size);
+          @org.apache.thrift.annotation.Nullable Topology _elem191;
+          for (int _i192 = 0; _i192 < _list190.size; ++_i192)
           {
-            _elem181 = new Topology();
-            _elem181.read(iprot);
-            struct.topologies.add(_elem181);
+            _elem191 = new Topology();
+            _elem191.read(iprot);
+            struct.topologies.add(_elem191);
           }
         }
         struct.setTopologiesIsSet(true);
@@ -1723,14 +1723,14 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
       }
       if (incoming.get(4)) {
         {
-          org.apache.thrift.protocol.TList _list183 = iprot.readListBegin(org.apache.thrift.protocol.TType.STRUCT);
-          struct.notes = new java.util.ArrayList<Note>(_list183.size);
-          @org.apache.thrift.annotation.Nullable Note _elem184;
-          for (int _i185 = 0; _i185 < _list183.size; ++_i185)
+          org.apache.thrift.protocol.TList _list193 = iprot.readListBegin(org.apache.thrift.protocol.TType.STRUCT);
+          struct.notes = new java.util.ArrayList<Note>(_list193.size);
+          @org.apache.thrift.annotation.Nullable Note _elem194;
+          for (int _i195 = 0; _i195 < _list193.size; ++_i195)
           {
-            _elem184 = new Note();
-            _elem184.read(iprot);
-            struct.notes.add(_elem184);
+            _elem194 = new Note();
+            _elem194.read(iprot);
+            struct.notes.add(_elem194);
           }
         }
         struct.setNotesIsSet(true);
@@ -1746,16 +1746,16 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
       }
       if (incoming.get(7)) {
         {
-          org.apache.thrift.protocol.TMap _map186 = iprot.readMapBegin(org.apache.thrift.protocol.TType.STRING, org.apache.thrift.protocol.TType.STRUCT); 
-          struct.guarantees = new java.util.HashMap<java.lang.String,Guarantee>(2*_map186.size);
-          @org.apache.thrift.annotation.Nullable java.lang.String _key187;
-          @org.apache.thrift.annotation.Nullable Guarantee _val188;
-          for (int _i189 = 0; _i189 < _map186.size; ++_i189)
+          org.apache.thrift.protocol.TMap _map196 = iprot.readMapBegin(org.apache.thrift.protocol.TType.STRING, org.apache.thrift.protocol.TType.STRUCT); 
+          struct.guarantees = new java.util.HashMap<java.lang.String,Guarantee>(2*_map196.size);
+          @org.apache.thrift.annotation.Nullable java.lang.String _key197;
+          @org.apache.thrift.annotation.Nullable Guarantee _val198;
+          for (int _i199 = 0; _i199 < _map196.size; ++_i199)
           {
-            _key187 = iprot.readString();
-            _val188 = new Guarantee();
-            _val188.read(iprot);
-            struct.guarantees.put(_key187, _val188);
+            _key197 = iprot.readString();
+            _val198 = new Guarantee();
+            _val198.read(iprot);
+            struct.guarantees.put(_key197, _val198);
           }
         }
         struct.setGuaranteesIsSet(true);
