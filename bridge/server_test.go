@@ -138,6 +138,19 @@ func TestBadFramesGetAnErrorAndTheServerGoesOn(t *testing.T) {
 	}
 }
 
+func TestAGuaranteeKeepsItsGenericResources(t *testing.T) {
+	seen := make(chan *exchange.Request, 1)
+	dial := serve(t, plannerFunc(func(r *exchange.Request) (exchange.Reply, error) {
+		seen <- r
+		return realPlanner().Plan(r)
+	}))
+	round := smallRound()
+	round.Guarantees = map[string]*wire.Guarantee{"ann": {Generic: map[string]float64{"fpga": 2, "absurd": -1}}}
+	_, err := welcomed(t, dial()).Schedule(t.Context(), round)
+	require.NoError(t, err)
+	require.Equal(t, map[string]float64{"fpga": 2}, (<-seen).Guarantees["ann"].Generic)
+}
+
 func TestPlannerThatFailsOrPanicsCostsOneRound(t *testing.T) {
 	dial := serve(t, plannerFunc(func(r *exchange.Request) (exchange.Reply, error) {
 		switch r.Settings["do"] {

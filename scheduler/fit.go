@@ -30,6 +30,9 @@ func (p *Problem) fit() *shortage {
 
 // fitOtherwise returns a complete layout where first fit got stuck, or nil.
 func fitOtherwise(stuck *Layout) *Layout {
+	if stuck.p.tooManyLarge() {
+		return nil
+	}
 	// One component at a time can leave a later one no slot. A node at a time uses the fewest.
 	l := NewLayout(stuck.p)
 	if l.fillNodeByNode() {

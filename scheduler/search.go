@@ -2,8 +2,12 @@ package scheduler
 
 import "slices"
 
-// searchSteps bounds a search for a fit to a few milliseconds on a cluster of any size. A step is one look at a worker.
-const searchSteps = 60_000
+const (
+	// searchSteps bounds a search for a fit to a few milliseconds. A step is one look at a worker.
+	searchSteps = 60_000
+	// A layout of more than manyWorkers gets fewSteps. No such bound lets a search cover it, and each round pays again.
+	manyWorkers, fewSteps = 200, 6_000
+)
 
 // search looks for room that first fit missed. Again and again it takes executors off a few nodes and fills those in
 // another order, and it keeps the result unless that leaves more waiting. An executor counts for more the longer its
@@ -26,7 +30,11 @@ func searchFrom(partial *Layout) *Layout {
 	for _, node := range s.nodes {
 		s.refill([]int{node})
 	}
-	for s.steps = 0; !s.Done() && s.steps < searchSteps; {
+	limit := searchSteps
+	if s.Started() > manyWorkers {
+		limit = fewSteps
+	}
+	for s.steps = 0; !s.Done() && s.steps < limit; {
 		s.shake(s.someNodes())
 		for c, left := range s.left {
 			if left > 0 {

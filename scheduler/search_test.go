@@ -1,7 +1,6 @@
 package scheduler_test
 
 import (
-	"fmt"
 	"math/rand/v2"
 	"testing"
 
@@ -58,15 +57,22 @@ func TestASearchGivesTheSamePlanEachTime(t *testing.T) {
 	}
 }
 
-// BenchmarkHopelessTopology has one topology that a sum rules out, and one on which the search spends all its steps.
+// BenchmarkHopelessTopology is a round on 1,300 nodes, by what rules the topology out.
 func BenchmarkHopelessTopology(b *testing.B) {
-	for name, executors := range map[string][]int{"sum": {1000, 1000, 1000}, "search": {700, 700, 10}} {
-		s, topology := cluster(scheduler.PackResources, 1300, 4), ct.Chain("t", 1, executors...)
-		for c := range topology.Components {
-			topology.Components[c].Request.CPUPercent = 210
+	for name, c := range map[string]struct {
+		executors  []int
+		cpuPercent []float64
+	}{
+		"a sum":          {[]int{1500, 1500}, []float64{210, 210}},
+		"a count":        {[]int{700, 700}, []float64{210, 210}},
+		"a whole search": {[]int{700, 1300}, []float64{300, 150}},
+	} {
+		s, topology := cluster(scheduler.PackResources, 1300, 4), ct.Chain("t", 1, c.executors...)
+		for i := range topology.Components {
+			topology.Components[i].Request.CPUPercent = c.cpuPercent[i]
 		}
 		s.Topologies = []scheduler.Topology{topology}
-		b.Run(fmt.Sprint("ruled out by ", name), func(b *testing.B) {
+		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
 				plan, err := newRound().Run(s)
 				if err != nil || plan.Decisions[0].Waiting == 0 {

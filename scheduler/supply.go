@@ -146,6 +146,32 @@ func (p *Problem) fewestWorkers(counts []int) int {
 	}
 }
 
+// tooManyLarge says whether, for some component, the executors that are at least as large as its own outnumber the
+// gaps of that size. Sums miss this where each node has room left over that is too small for any of them.
+func (p *Problem) tooManyLarge() bool {
+	for c := 0; c < len(p.Missing) && p.cluster.byResources(); c++ {
+		large := 0
+		for other, missing := range p.Missing {
+			if p.Need(other).Covers(p.Need(c)) {
+				large += missing
+			}
+		}
+		for n := 0; n < len(p.Nodes) && large > 0; n++ {
+			gaps := room{executors: large}
+			for i, each := range p.Need(c) {
+				gaps.share(p.Nodes[n].Free[i], each, noRule)
+			}
+			if p.Nodes[n].FreeSlots > 0 {
+				large -= gaps.executors
+			}
+		}
+		if large > 0 {
+			return true
+		}
+	}
+	return false
+}
+
 // roomAlone counts the component's missing executors that would have room if no other component were placed.
 // If that is not all of them, it also returns the rule by which each node takes no more.
 func (p *Problem) roomAlone(component int) (room int, refusals []rule) {
