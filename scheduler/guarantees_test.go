@@ -26,8 +26,9 @@ func TestFIFOGivesTheNewestTheRoomOfTheOldest(t *testing.T) {
 		newest := owned("newest", owner, 30, 1)
 		assert.Equal(t, []string{"oldest"}, evicted(t, ranked(scheduler.PriorityFIFO, 2), newest, running...), owner)
 	}
-	assert.Empty(t, evicted(t, ranked(scheduler.PriorityDefault, 1), owned("new", "ann", 30, 1), owned("old", "ann", 10, 1)))
-	assert.Empty(t, evicted(t, ranked(scheduler.PriorityFIFO, 1), owned("old", "ann", 10, 1), owned("new", "bob", 30, 1)))
+	early, late := owned("early", "ann", 10, 1), owned("late", "ann", 30, 1)
+	assert.Empty(t, evicted(t, ranked(scheduler.PriorityDefault, 1), late, early))
+	assert.Empty(t, evicted(t, ranked(scheduler.PriorityFIFO, 1), early, late))
 }
 
 func TestFIFOSparesWhatIsWithinAGuarantee(t *testing.T) {

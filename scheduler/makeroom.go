@@ -132,7 +132,8 @@ func (c *cluster) hostOf(slot Slot) string { return c.nodes[c.position[slot.Supe
 func (c *cluster) describeRoom(moves []advisedMove) string {
 	var steps []string
 	for _, m := range moves {
-		steps = append(steps, fmt.Sprintf("the worker of %s in %s to %s", m.tenant.Name, c.address(m.slot), c.hostOf(m.to)))
+		from, to := c.address(m.slot), c.hostOf(m.to)
+		steps = append(steps, fmt.Sprintf("the worker of %s in %s to %s", m.tenant.Name, from, to))
 	}
 	return fmt.Sprintf("%s would make room: %s.", words.Count(len(moves), "move"), strings.Join(steps, ", and "))
 }

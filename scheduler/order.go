@@ -19,7 +19,7 @@ func (c *cluster) order() []*tenant {
 
 func (c *cluster) byPriority() []*tenant {
 	return slices.SortedFunc(slices.Values(c.tenants), func(a, b *tenant) int {
-		return cmp.Or(
-			cmp.Compare(a.Priority, b.Priority), cmp.Compare(a.LaunchTimeSecs, b.LaunchTimeSecs), cmp.Compare(a.ID, b.ID))
+		return cmp.Or(cmp.Compare(a.Priority, b.Priority),
+			cmp.Compare(a.LaunchTimeSecs, b.LaunchTimeSecs), cmp.Compare(a.ID, b.ID))
 	})
 }

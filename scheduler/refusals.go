@@ -41,7 +41,7 @@ func (l *Layout) wants(by rule, component int) string {
 	case ruleNoGeneric:
 		return "a node with " + l.p.genericNames(component)
 	case ruleWorkersPerHost:
-		return fmt.Sprintf("a host with fewer than %s of this topology", words.Count(settings.MaxWorkersPerHost, "worker"))
+		return "a host with fewer than " + words.Count(settings.MaxWorkersPerHost, "worker") + " of this topology"
 	case rulePerNode:
 		return fmt.Sprintf("a supervisor with fewer than %d of its executors", c.Rules.MaxPerNode)
 	case ruleHeapCap:

@@ -8,7 +8,7 @@ import (
 
 const rasStrategies = "org.apache.storm.scheduler.resource.strategies."
 
-// harmless holds Storm's scheduling settings that Stormvane may not act on, each with the values at which nothing is lost.
+// harmless holds Storm's scheduling settings that Stormvane may ignore, with the values at which nothing is lost.
 var harmless = map[string][]string{
 	"isolation.scheduler.machines":     nil,
 	"multitenant.scheduler.user.pools": nil,

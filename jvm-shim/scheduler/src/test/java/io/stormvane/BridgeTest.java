@@ -56,7 +56,8 @@ class BridgeTest {
     void roundNamesNimbussUserAndTheLimitsButNoAddressWithoutARecord() throws InterruptedException {
         rig.conf.put("storm.local.hostname", "master");
         String perWorker = "topology.ras.acker.executors.per.worker";
-        rig.submit("t", 1, 2, Map.of("topology.workers", 3, "topology.max.spout.pending", 50, perWorker, 2), graph -> { });
+        rig.submit("t", 1, 2, Map.of("topology.workers", 3, "topology.max.spout.pending", 50, perWorker, 2),
+            graph -> { });
         rig.prepare().round();
         Round round = optimizer.rounds.take();
         assertFalse(round.isSetNimbus());

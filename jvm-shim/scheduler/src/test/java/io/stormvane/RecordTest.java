@@ -63,14 +63,16 @@ class RecordTest {
     void guaranteesReachTheOptimizerAndTheUi(@TempDir Path dir) throws IOException {
         try (Rig rig = new Rig(dir, 1, 1); FakeOptimizer optimizer = new FakeOptimizer(rig)) {
             rig.conf.putAll(Map.of("stormvane.packing", "resources",
-                "resource.aware.scheduler.user.pools", Map.of("ann", Map.of("cpu", 200, "memory", 1000, "gpu.count", 2)),
+                "resource.aware.scheduler.user.pools",
+                Map.of("ann", Map.of("cpu", 200, "memory", 1000, "gpu.count", 2)),
                 "resource.aware.scheduler.priority.strategy", "com.example.Order"));
             rig.prepare().round();
             Round round = optimizer.rounds.remove();
             assertEquals(200, round.getGuarantees().get("ann").getCpuPercent());
             assertEquals(Map.of("gpu.count", 2.0), round.getGuarantees().get("ann").getGeneric());
             assertEquals("com.example.Order", round.getSettings().get("resource.aware.scheduler.priority.strategy"));
-            assertEquals(Map.of("ann", Map.of("cpu", 200.0, "memory", 1000.0, "gpu.count", 2.0)), rig.scheduler.config());
+            assertEquals(Map.of("ann", Map.of("cpu", 200.0, "memory", 1000.0, "gpu.count", 2.0)),
+                rig.scheduler.config());
         }
     }
 }

@@ -17,7 +17,8 @@ final class ShimSettings {
     private static final String TIMEOUT = "stormvane.timeout.ms";
     private static final String MIN_WORKER_CPU = "storm.worker.min.cpu.pcore.percent";
     private static final Set<String> STORMS_OWN = Set.of(Config.STORM_LOCAL_DIR, MIN_WORKER_CPU, Config.NIMBUS_SEEDS,
-        Config.NIMBUS_THRIFT_PORT, Config.STORM_ZOOKEEPER_SERVERS, DaemonConfig.RESOURCE_AWARE_SCHEDULER_PRIORITY_STRATEGY);
+        Config.NIMBUS_THRIFT_PORT, Config.STORM_ZOOKEEPER_SERVERS,
+        DaemonConfig.RESOURCE_AWARE_SCHEDULER_PRIORITY_STRATEGY);
     private static final int DEFAULT_TIMEOUT_MILLIS = 5000;
     private static final int LEAST_TIMEOUT_MILLIS = 100;
     private static final int MOST_TIMEOUT_MILLIS = 3_600_000;
