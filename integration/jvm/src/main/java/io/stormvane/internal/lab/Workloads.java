@@ -103,6 +103,10 @@ final class Workloads {
                 spout("kafka", KafkaSpouts.reading(request.text("broker"), request.text("topic"), request.text("name")));
                 blocking("work", "kafka", true);
                 break;
+            case "Waiting":
+                spout("numbers", new NumberSpout(rate));
+                bolt("wait", new CostlyBolt(0, 5)).shuffleGrouping("numbers");
+                break;
             case "Blocking":
             case "FailingCopy":
                 spout("numbers", new AdjustableSpout(rate, workload.equals("FailingCopy")));
