@@ -57,11 +57,12 @@ func printResults(results map[string]*result) {
 		}
 		_, _ = fmt.Fprintf(table, "\t%.1f\n", results["RAS"].median("cold")/r.median("cold"))
 	}
-	_, _ = fmt.Fprintln(table, "\nplan\tplaced\tworkers\tnodes\tovercommitted nodes\tcross-worker\tcross-node\trestarts")
+	_, _ = fmt.Fprintln(table,
+		"\nplan\tplaced\tworkers\tnodes\tovercommitted nodes\tcross-worker\tcross-node\tcross-rack\trestarts")
 	for _, name := range contenders {
 		r := results[name]
-		_, _ = fmt.Fprintf(table, "%s\t%d\t%d\t%d\t%d\t%.3f\t%.3f\t%d\n",
-			name, r.placed, r.workers, r.nodes, r.overcommitted, r.crossWorker, r.crossNode, r.Restarts)
+		_, _ = fmt.Fprintf(table, "%s\t%d\t%d\t%d\t%d\t%.3f\t%.3f\t%.3f\t%d\n",
+			name, r.placed, r.workers, r.nodes, r.overcommitted, r.crossWorker, r.crossNode, r.crossRack, r.Restarts)
 	}
 	_ = table.Flush()
 	fmt.Println()
@@ -74,13 +75,23 @@ func judge(targets *report.Targets, flow, ras *result, topologies int) {
 		fmt.Printf("RAS places %d, so the two plans cannot be compared.\n", ras.placed)
 		return
 	}
-	targets.AtLeast("RAS's cold round ÷ flow's", ras.median("cold")/flow.median("cold"), 20)
+	targets.AtLeast("RAS's cold round ÷ flow's", ras.median("cold")/flow.median("cold"), 30)
 	targets.AtMost("flow's idle round ÷ RAS's repair", flow.median("idle")/ras.median("repair"), 1)
 	targets.AtMost("flow's repair ÷ RAS's", flow.median("repair")/ras.median("repair"), 1)
+	targets.AtMost("flow's traffic between racks ÷ RAS's", ratio(flow.crossRack, ras.crossRack), 1.2)
 	targets.AtMost("flow's traffic between nodes ÷ RAS's", flow.crossNode/ras.crossNode, 0.75)
 	targets.AtMost("flow's traffic between workers ÷ RAS's", flow.crossWorker/ras.crossWorker, 0.8)
 	targets.AtMost("flow's nodes ÷ RAS's", float64(flow.nodes)/float64(ras.nodes), 1.05)
-	targets.AtMost("flow's workers ÷ RAS's", float64(flow.workers)/float64(ras.workers), 1.05)
+	targets.AtMost("flow's workers ÷ RAS's", float64(flow.workers)/float64(ras.workers), 1.03)
+}
+
+// ratio takes nothing over nothing for a draw, as in a cluster of one rack.
+func ratio(of, to float64) float64 {
+	const roundingError = 1e-9
+	if max(of, to) < roundingError {
+		return 1
+	}
+	return of / to
 }
 
 // judgeMisfit takes many runs, because an idle round is short enough for a cold JIT to decide it.

@@ -19,7 +19,7 @@ type worker struct {
 // quality sums up a plan. Traffic is the mean over the topologies that are placed whole.
 type quality struct {
 	placed, workers, nodes, overcommitted int
-	crossWorker, crossNode                float64
+	crossWorker, crossNode, crossRack     float64
 }
 
 func assess(cluster *clusterfile.Cluster, plan [][]worker) (q quality) {
@@ -28,6 +28,7 @@ func assess(cluster *clusterfile.Cluster, plan [][]worker) (q quality) {
 		nodes = append(nodes, slices.Repeat([]clusterfile.NodeGroup{g}, g.Nodes)...)
 	}
 	used := map[int]bool{}
+	racks := rackNumbers(nodes)
 	for i, workers := range plan {
 		t, executors := &cluster.Topologies[i], 0
 		for _, w := range workers {
@@ -42,6 +43,7 @@ func assess(cluster *clusterfile.Cluster, plan [][]worker) (q quality) {
 			q.placed++
 			q.crossWorker += leaving(t, workers, func(w int) int { return w })
 			q.crossNode += leaving(t, workers, func(w int) int { return workers[w].Node })
+			q.crossRack += leaving(t, workers, func(w int) int { return racks[nodes[workers[w].Node].Rack] })
 		}
 	}
 	for _, left := range nodes {
@@ -49,8 +51,19 @@ func assess(cluster *clusterfile.Cluster, plan [][]worker) (q quality) {
 			q.overcommitted++
 		}
 	}
-	q.nodes, q.crossWorker, q.crossNode = len(used), q.crossWorker/float64(max(1, q.placed)), q.crossNode/float64(max(1, q.placed))
+	placed := float64(max(1, q.placed))
+	q.nodes = len(used)
+	q.crossWorker, q.crossNode, q.crossRack = q.crossWorker/placed, q.crossNode/placed, q.crossRack/placed
 	return q
+}
+
+// rackNumbers gives each rack a number of its own.
+func rackNumbers(nodes []clusterfile.NodeGroup) map[string]int {
+	numbers := map[string]int{}
+	for i, node := range nodes {
+		numbers[node.Rack] = i
+	}
+	return numbers
 }
 
 // leaving is the share of tuples that leave their group of workers, if every executor sends one tuple on each of its edges.
