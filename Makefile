@@ -46,9 +46,10 @@ $(DIST)/lib/stormvane-%.jar: VERSION jvm-shim/pom.xml jvm-shim/%/pom.xml $$(shel
 dist: build
 	scripts/dist dist $(ARCHES)
 
-$(LAB_JAR): jvm-shim/pom.xml integration/jvm/pom.xml integration/jvm/kafka/pom.xml $(shell find integration/jvm/src examples/runtime) \
-  $(DIST)/lib/stormvane-runtime.jar
+$(LAB_JAR): jvm-shim/pom.xml integration/jvm/pom.xml integration/jvm/kafka/pom.xml integration/jvm/perf/pom.xml \
+  $(shell find integration/jvm/src examples/runtime) $(DIST)/lib/stormvane-runtime.jar
 	$(MVN) -f integration/jvm/kafka/pom.xml package
+	$(MVN) -f integration/jvm/perf/pom.xml package
 	$(MVN) -f integration/jvm/pom.xml -Dstorm.version=$(STORM_VERSION) package
 
 lab: build $(LAB_JAR)

@@ -22,6 +22,8 @@ type Artifacts struct {
 	Lib string
 	// Kafka holds the broker's jars, and KafkaClient those that topologies need: its client and spout, the runtime and H2.
 	Kafka, KafkaClient string
+	// Perf is the jar of storm-perf.
+	Perf string
 	// Distribution is an unpacked Storm to run on instead of Lib, or empty.
 	Distribution string
 }
@@ -44,8 +46,9 @@ func FindArtifacts() (Artifacts, error) {
 		Shim: filepath.Join(root, "dist", "stormvane", "lib", "stormvane-scheduler.jar"),
 		Jar:  filepath.Join(built, "stormvane-lab.jar"), Lib: filepath.Join(built, "lib"),
 		Kafka: filepath.Join(filepath.Dir(built), "kafka"), KafkaClient: filepath.Join(built, "kafka-client"),
+		Perf: filepath.Join(filepath.Dir(built), "perf", "storm-perf.jar"),
 	}
-	for _, path := range []string{a.Stormvane, a.Jar, a.Lib, a.Kafka, a.KafkaClient} {
+	for _, path := range []string{a.Stormvane, a.Jar, a.Lib, a.Kafka, a.KafkaClient, a.Perf} {
 		if !exists(path) {
 			return a, fmt.Errorf("%s is missing: run `make lab`", path)
 		}

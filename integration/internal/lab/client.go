@@ -33,7 +33,8 @@ func Set[Value string | int | bool](conf Conf, key string, value Value) Conf {
 // Submission is a topology to run.
 type Submission struct {
 	Name string `json:"name"`
-	// Workload is one of those in Workloads.java. Empty is WordCount, whose components are sentences, split and count.
+	// Workload is one of those in Workloads.java, or of storm-perf's in perf.go.
+	// Empty is WordCount, whose components are sentences, split and count.
 	Workload string `json:"workload,omitempty"`
 	// Executors is the parallelism of each component. The default is 1.
 	Executors map[string]int `json:"executors,omitempty"`
@@ -94,11 +95,15 @@ type nothing struct{}
 
 // Submit submits a topology.
 func (c *Client) Submit(s Submission) error {
+	s, err := c.lab.withPerf(s)
+	if err != nil {
+		return err
+	}
 	r := request{Call: "submit", Submission: s}
 	if k := c.lab.kafka; k != nil {
 		r.Broker, r.Topic = k.Address, k.topic
 	}
-	_, err := call[nothing](c, r)
+	_, err = call[nothing](c, r)
 	return err
 }
 

@@ -69,6 +69,7 @@ func (l *Lab) layOut() error {
 		filepath.Join(l.Home, "log4j2", "worker.xml"): fmt.Sprintf(logConf,
 			"${sys:workers.artifacts}/${sys:storm.id}/${sys:worker.port}/worker.log"),
 	}
+	files[l.textFile()] = generateText()
 	for i, node := range l.options.Nodes {
 		files[l.supervisorConf(i)] = shared + l.nodeConf(i, node) + l.options.Conf
 	}

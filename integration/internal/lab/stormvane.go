@@ -109,6 +109,7 @@ func (l *Lab) WorkerPIDs(topologyID string) map[string]int {
 
 // Program is the flags that have `stormvane profile run` take the submission from the lab's jar. They go last.
 func (l *Lab) Program(s Submission) []string {
+	s, _ = l.withPerf(s)           // Left as it is, a bad submission fails in the program.
 	argument, _ := json.Marshal(s) // Its conf is JSON already.
 	return []string{"--jar", l.artifacts.Jar, "--main", "io.stormvane.internal.lab.Submit", "--", string(argument)}
 }

@@ -12,7 +12,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import net.minidev.json.JSONValue;
-import org.apache.storm.StormSubmitter;
 import org.apache.storm.generated.ExecutorSummary;
 import org.apache.storm.generated.KillOptions;
 import org.apache.storm.generated.Nimbus;
@@ -58,7 +57,7 @@ public final class LabClient {
             case "submit":
                 // This is how `storm jar --jars` tells the submitter.
                 System.setProperty("storm.dependency.jars", String.join(",", request.texts("jars")));
-                StormSubmitter.submitTopology(request.text("name"), request.map("conf"), Workloads.build(request));
+                Submit.submit(request);
                 return Map.of();
             default:
                 try (NimbusClient client = connect()) {

@@ -1,5 +1,6 @@
 package io.stormvane.internal.lab;
 
+import java.util.Map;
 import org.apache.storm.StormSubmitter;
 import org.apache.storm.thrift.TException;
 import org.apache.storm.utils.Utils;
@@ -11,7 +12,17 @@ public final class Submit {
 
     /** The one argument is a submission as JSON. */
     public static void main(String[] args) throws TException {
-        Request request = new Request(Utils.parseJson(args[0]));
-        StormSubmitter.submitTopology(request.text("name"), request.map("conf"), Workloads.build(request));
+        submit(new Request(Utils.parseJson(args[0])));
+    }
+
+    static void submit(Request request) throws TException {
+        String workload = request.text("workload");
+        Map<String, Object> conf = request.map("conf");
+        boolean perf = StormPerf.has(workload);
+        if (perf && conf.containsKey(TaskFiles.COUNTERS)) {
+            StormPerf.countAcks(conf);
+        }
+        StormSubmitter.submitTopology(request.text("name"), conf,
+            perf ? StormPerf.build(workload, conf) : Workloads.build(request));
     }
 }

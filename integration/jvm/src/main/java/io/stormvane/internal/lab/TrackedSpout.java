@@ -1,11 +1,6 @@
 package io.stormvane.internal.lab;
 
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
-import java.nio.channels.FileChannel;
-import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.util.Map;
 import java.util.Random;
 import org.apache.storm.spout.SpoutOutputCollector;
@@ -45,20 +40,11 @@ abstract class TrackedSpout extends BaseRichSpout {
     public void open(Map<String, Object> conf, TopologyContext context, SpoutOutputCollector output) {
         collector = output;
         nextDueNanos = System.nanoTime();
-        Object folder = conf.get("lab.counters");
-        acked = folder == null ? ByteBuffer.allocate(Long.BYTES) : map(folder, context, Long.BYTES);
+        Object folder = conf.get(TaskFiles.COUNTERS);
+        acked = folder == null ? ByteBuffer.allocate(Long.BYTES) : TaskFiles.map(folder, context, Long.BYTES);
         folder = conf.get("lab.latencies");
-        latencies = folder == null ? null : new Latencies(map(folder, context, Latencies.BYTES));
+        latencies = folder == null ? null : new Latencies(TaskFiles.map(folder, context, Latencies.BYTES));
         prepare(new Random(context.getThisTaskId()));
-    }
-
-    private static ByteBuffer map(Object folder, TopologyContext context, int bytes) {
-        Path file = Path.of(folder.toString(), "task-" + context.getThisTaskId());
-        try (FileChannel channel = FileChannel.open(file, StandardOpenOption.CREATE, StandardOpenOption.READ, StandardOpenOption.WRITE)) {
-            return channel.map(FileChannel.MapMode.READ_WRITE, 0, bytes);
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
     }
 
     /** Whether to emit now. Time that the spout was held back for is made up. */
