@@ -25,6 +25,7 @@ FUZZ_TIME ?= 30000x
 .PHONY: build dist demo lab test test-go test-java test-e2e test-full fuzz lint lint-python lint-web vet generate clean prerequisites
 .PHONY: bench bench-round bench-throughput bench-model bench-overhead bench-reports bench-idp bench-plugin bench-scaling bench-tables
 .PHONY: bench-predict bench-search bench-hybrid bench-sizes bench-forecast bench-pages bench-runtime bench-engines
+.PHONY: bench-relocation
 .NOTPARALLEL:
 
 build: prerequisites $(DIST)/lib/stormvane-scheduler.jar $(DIST)/lib/stormvane-metrics.jar $(DIST)/lib/stormvane-runtime.jar
@@ -117,14 +118,14 @@ generate:
 	scripts/generate
 	go generate ./internal/api
 
-# Both parts run, even if the first misses a target.
+# Every part runs, even if one misses a target.
 bench:
-	$(MAKE) -k bench-round bench-throughput
+	$(MAKE) -k bench-round bench-throughput bench-relocation
 
 bench-round: lab
 	go run ./integration/internal/cmd/benchround $(if $(CLUSTER),-cluster $(CLUSTER)) $(BENCH_ROUND_FLAGS)
 
-bench-throughput bench-model bench-overhead bench-runtime: lab
+bench-throughput bench-relocation bench-model bench-overhead bench-runtime: lab
 	go build -o build/benchthroughput ./integration/internal/cmd/benchthroughput
 	build/benchthroughput $(if $(filter-out bench-throughput,$@),-only $(@:bench-%=%)) $(BENCH_THROUGHPUT_FLAGS)
 

@@ -9,7 +9,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"syscall"
 	"time"
 
@@ -31,23 +30,11 @@ func (t *track) enter(ctx context.Context, name string, w workload, contender st
 	if err := os.MkdirAll(e.counters, 0o755); err != nil {
 		return nil, err
 	}
-	conf := lab.Set(lab.Set(nil, "lab.counters", e.counters), "lab.scheduler", lab.SchedulerClass(strings.TrimSuffix(contender, ", no heap cap")))
-	lab.Set(lab.Set(lab.Set(conf, "topology.workers", 2), "topology.acker.executors", 2), "topology.max.spout.pending", 1000)
-	lab.Set(conf, "topology.stormvane.strategy", contender)
-	if components, ok := strings.CutPrefix(contender, writtenOut); ok {
-		lab.Set(lab.Set(lab.Set(conf, "lab.scheduler", "io.stormvane.internal.lab.WrittenOut"), "lab.host", lab.Host(0)), "lab.components", components)
-	}
-	maps.Copy(conf, w.conf)
-	if contender == uncappedRAS {
-		// Under RAS's own name, Nimbus would work out the second figure.
-		lab.Set(lab.Set(conf, "topology.worker.max.heap.size.mb", 4096), "topology.ras.acker.executors.per.worker", 2)
-	}
-	submit := func() error {
-		return t.Submit(lab.Submission{Name: name, Workload: w.name, Executors: w.executors, Rate: w.rate, Conf: conf})
-	}
-	if err := lab.Await(ctx, "a leader", submit); err != nil {
+	err := t.submit(ctx, name, w, contender, lab.Set(nil, "lab.counters", e.counters))
+	if err != nil {
 		return nil, err
 	}
+	t.entered = append(t.entered, e)
 	return e, t.locate(ctx, e)
 }
 
@@ -60,45 +47,28 @@ func (t *track) locate(ctx context.Context, e *entry) error {
 		}
 		return err
 	})
-	if status := topology.SchedulerStatus; err == nil && !t.layout.watched && strings.HasPrefix(status, "Stormvane") &&
-		!strings.Contains(status, "Placed by "+e.contender) {
-		err = errors.New(status)
+	if err == nil && !t.layout.watched {
+		err = checkPlacer(topology, e.contender)
 	}
 	if err != nil {
 		return err
 	}
-	e.id, e.placement = topology.ID, t.describe(topology)
+	e.id, e.placement = topology.ID, t.layout.describe(topology)
 	return lab.Await(ctx, "the workers to start", func() error {
-		if e.pids = slices.Collect(maps.Values(t.WorkerPIDs(e.id))); len(e.pids) < len(topology.Workers) {
+		e.pids = t.workerPIDs(e.id)
+		if len(e.pids) < len(topology.Workers) {
 			return errors.New("not all have")
 		}
 		return nil
 	})
 }
 
-// describe is equal for placements that differ only in ports and task numbers.
-func (t *track) describe(topology lab.Topology) string {
-	var workers []string
-	for slot, executors := range topology.Workers {
-		counts := map[string]int{}
-		for _, component := range executors {
-			counts[strings.TrimPrefix(component, "__")]++
-		}
-		node := 0
-		for !strings.HasPrefix(slot, lab.Host(node)+":") {
-			node++
-		}
-		text := fmt.Sprintf("node %d:", node+1)
-		for _, component := range slices.Sorted(maps.Keys(counts)) {
-			text += fmt.Sprintf(" %s×%d", component, counts[component])
-		}
-		workers = append(workers, text)
-	}
-	slices.Sort(workers)
-	return strings.Join(workers, " | ")
+func (t *track) workerPIDs(topologyID string) []int {
+	return slices.Collect(maps.Values(t.WorkerPIDs(topologyID)))
 }
 
 func (t *track) retire(ctx context.Context, e *entry) error {
+	t.entered = slices.DeleteFunc(t.entered, func(other *entry) bool { return other == e })
 	if err := t.Kill(e.name); err != nil {
 		return err
 	}

@@ -86,7 +86,7 @@ func (t *track) tendTrials(ctx context.Context) {
 	for ; ctx.Err() == nil; time.Sleep(time.Second) {
 		folders, _ := filepath.Glob(filepath.Join(t.LogDir(), "workers-artifacts", scheduler.TrialPrefix+"*"))
 		for _, folder := range folders {
-			(&entry{pids: slices.Collect(maps.Values(t.WorkerPIDs(filepath.Base(folder))))}).tendCompilers(-20)
+			(&entry{pids: t.workerPIDs(filepath.Base(folder))}).tendCompilers(-20)
 		}
 	}
 }

@@ -28,16 +28,17 @@ const (
 // benchRelocation starts from Storm's default placement, lets Stormvane move what it will, and races the result.
 func benchRelocation(ctx context.Context, targets *report.Targets, laps int) error {
 	const relocated = "relocated"
-	l := layout{name: "unequal", cpuPercent: unequal, watched: true, conf: relocationConf, contenders: []string{"default"}}
+	l := layout{cpuPercent: unequal, watched: true, conf: relocationConf}
+	contenders := []string{"default"}
 	for _, components := range candidates {
-		l.contenders = append(l.contenders, writtenOut+components)
+		contenders = append(contenders, writtenOut+components)
 	}
 	return onTrack(ctx, l, func(t *track) error {
 		e, err := t.relocate(ctx)
 		if err != nil {
 			return err
 		}
-		r, entries, err := t.lineUp(ctx, misdeclared, l.contenders)
+		r, entries, err := t.lineUp(ctx, misdeclared, contenders)
 		if err != nil {
 			return err
 		}
@@ -46,11 +47,11 @@ func benchRelocation(ctx context.Context, targets *report.Targets, laps int) err
 			return err
 		}
 		best := math.Inf(1)
-		for _, name := range l.contenders {
-			best = min(best, report.Median(r.ratios(relocated, name)))
+		for _, name := range contenders {
+			best = min(best, r.ratio(relocated, name))
 		}
-		l.contenders = append(l.contenders, relocated)
-		r.print(l, misdeclared)
+		contenders = append(contenders, relocated)
+		r.print("relocation", contenders)
 		actions, _, err := t.actions(ctx, e)
 		targets.AtLeast("relocated ÷ the best placement written out", best, 0.9)
 		targets.AtMost("actions after the first", float64(actions-1), 0)

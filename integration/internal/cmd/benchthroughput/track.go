@@ -27,6 +27,9 @@ type track struct {
 	*lab.Lab
 	layout layout
 	dir    string
+	// entered has the entries that are not retired yet.
+	entered []*entry
+	named   int
 }
 
 // onTrack starts a lab, does the work, and ends the lab.
@@ -37,6 +40,9 @@ func onTrack(ctx context.Context, l layout, work func(*track) error) (err error)
 	}
 	options := lab.Options{StockWorkers: true, Conf: patientConf + l.conf}
 	for _, cpu := range l.cpuPercent {
+		if l.undeclared {
+			cpu = 0
+		}
 		options.Nodes = append(options.Nodes, lab.Node{Slots: slotsPerNode, CPUPercent: cpu})
 	}
 	if t.Lab, err = lab.New(t.dir, options); err != nil {
@@ -61,22 +67,10 @@ func onTrack(ctx context.Context, l layout, work func(*track) error) (err error)
 // slotsPerNode is room for all contenders at once.
 const slotsPerNode = 18
 
-func raceOn(ctx context.Context, l layout, chosen []workload, laps int) (races []race, err error) {
-	err = onTrack(ctx, l, func(t *track) error {
-		for _, w := range chosen {
-			r, entries, err := t.lineUp(ctx, w, l.contenders)
-			if err == nil {
-				err = errors.Join(t.run(entries, laps), t.clear(ctx, entries))
-			}
-			if err != nil {
-				return fmt.Errorf("%s on %s nodes: %w", w.name, l.name, err)
-			}
-			r.print(l, w)
-			races = append(races, r)
-		}
-		return nil
-	})
-	return races, err
+// newName is one that no topology on the track has had, so that no counts are left over.
+func (t *track) newName(stem string) string {
+	t.named++
+	return fmt.Sprint(stem, "-", t.named)
 }
 
 // install puts Stormvane in place, and then the scheduler that hands each topology to its contender.
@@ -107,30 +101,6 @@ func (t *track) capNodes(capped bool) (err error) {
 		err = errors.Join(err, t.CapCPU(node, float64(cpu)/100))
 	}
 	return err
-}
-
-// lineUp gives each contender a warm entry, whose workers are stopped.
-func (t *track) lineUp(ctx context.Context, w workload, contenders []string) (r race, entries []*entry, err error) {
-	if err := t.capNodes(false); err != nil {
-		return nil, nil, err
-	}
-	r, byPlacement := race{}, map[string]*entry{}
-	for i, contender := range contenders {
-		e, err := t.enter(ctx, fmt.Sprint(w.name, "-", i), w, contender)
-		if err != nil {
-			return nil, nil, fmt.Errorf("%s: %w", contender, err)
-		}
-		if r[contender] = byPlacement[e.placement]; r[contender] != nil {
-			err = t.retire(ctx, e)
-		} else {
-			r[contender], byPlacement[e.placement], entries = e, e, append(entries, e)
-			err = e.warmUp()
-		}
-		if err != nil {
-			return nil, nil, fmt.Errorf("%s: %w", contender, err)
-		}
-	}
-	return r, entries, nil
 }
 
 // run lets the entries take turns on capped nodes.

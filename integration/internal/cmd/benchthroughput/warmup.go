@@ -16,10 +16,11 @@ import (
 // worker gets several times faster meanwhile. Its compilers get priority, as they would need minutes otherwise.
 func (e *entry) warmUp() error {
 	const (
-		window, longest = 2 * time.Second, 3 * time.Minute
+		window, longestPerWorker = 2 * time.Second, 90 * time.Second
 		// quietShare is of one core.
 		quietShare, quietWindows = 0.1, 3
 	)
+	longest := time.Duration(max(2, len(e.pids))) * longestPerWorker
 	began, compiling := time.Now(), time.Duration(0)
 	for quiet := 0; quiet < quietWindows; {
 		before, rate := compiling, e.measure(window)
