@@ -15,7 +15,7 @@ func TestFullStormPerfTopologiesArePlacedAndRun(t *testing.T) {
 	submissions := []lab.Submission{
 		{Name: "null", Workload: lab.PerfNull, Executors: map[string]int{"constSpout": 2, "nullBolt": 3}},
 		{Name: "id", Workload: lab.PerfIDNull, Executors: map[string]int{"constSpout": 1, "idBolt": 2, "nullBolt": 3}},
-		{Name: "words", Workload: lab.PerfWordCount, Executors: map[string]int{"spout": 2, "splitter": 1, "counter": 3}},
+		{Name: "wc", Workload: lab.PerfWordCount, Executors: map[string]int{"spout": 2, "splitter": 1, "counter": 3}},
 	}
 	for _, s := range submissions {
 		s.Conf = lab.Set(lab.SharedCPUConf(), "topology.workers", 2)

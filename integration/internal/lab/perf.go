@@ -48,11 +48,15 @@ var (
 			conf:      constSpoutConf,
 		},
 		PerfIDNull: {
-			countKeys: map[string]string{"constSpout": "spout.count", "idBolt": "bolt1.count", "nullBolt": "bolt2.count"},
-			conf:      constSpoutConf,
+			countKeys: map[string]string{
+				"constSpout": "spout.count", "idBolt": "bolt1.count", "nullBolt": "bolt2.count",
+			},
+			conf: constSpoutConf,
 		},
 		PerfWordCount: {
-			countKeys: map[string]string{"spout": "spout.count", "splitter": "splitter.count", "counter": "counter.count"},
+			countKeys: map[string]string{
+				"spout": "spout.count", "splitter": "splitter.count", "counter": "counter.count",
+			},
 			conf: Conf{
 				keyBatchSize:                       []byte("1000"),
 				keyBoltWait:                        []byte(`"org.apache.storm.policy.WaitStrategyPark"`),

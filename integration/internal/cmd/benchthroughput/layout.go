@@ -22,6 +22,7 @@ type layout struct {
 }
 
 // describe is equal for placements that differ only in ports, in task numbers, or by a swap of nodes of one size.
+// Task numbers do not matter, because every workload spreads its keys evenly.
 func (l layout) describe(topology lab.Topology) string {
 	var nodes []string
 	for node, cpu := range l.cpuPercent {

@@ -15,7 +15,7 @@ import (
 	"github.com/stormvane/stormvane/integration/internal/sandbox"
 )
 
-const onlyUsage = `run only the cases whose names have all these ` + "`words`" + `; commas separate alternatives. The names:
+const onlyUsage = "run only the cases whose names have all these `words`; commas separate alternatives." + ` The names:
   equal/N-nodes/N-workers/WORKLOAD, equal/noise/WORKLOAD, unequal/usual/WORKLOAD, unequal/other/WORKLOAD,
   undeclared/WORKLOAD
 Or one of these instead: relocation, model[/WORKLOAD], predict[/WORKLOAD], overhead, runtime[/PART]`
