@@ -11,11 +11,19 @@ import (
 	"github.com/stormvane/stormvane/integration/internal/report"
 )
 
+// Fresh workers are several times slower than warm ones, so a good move that is judged after seconds is reverted.
+// A minute is half of Stormvane's default, and enough where the compilers have priority.
+const undeclaredConf = `stormvane.action.settle.secs: 60
+stormvane.action.cooldown.secs: 5
+stormvane.metrics.interval.secs: 2
+stormvane.relocate.ceiling: act
+`
+
 const (
 	// quietFor covers the cooldown and the two reviews that a further action would need.
 	quietFor = 30 * time.Second
 	// longestUndeclared ends the wait. The race then shows what Stormvane has made of the topology so far.
-	longestUndeclared = 5 * time.Minute
+	longestUndeclared = 6 * time.Minute
 )
 
 func undeclaredHeats() (heats []heat) {
@@ -30,7 +38,7 @@ func benchUndeclared(ctx context.Context, targets *report.Targets, heats []heat,
 	if len(heats) == 0 {
 		return nil
 	}
-	l := layout{cpuPercent: unequal, undeclared: true, watched: true, conf: relocationConf}
+	l := layout{cpuPercent: unequal, undeclared: true, watched: true, conf: undeclaredConf}
 	return onTrack(ctx, l, func(t *track) error {
 		return t.each(ctx, heats, func(h heat) error {
 			r, err := t.relocateAndRace(ctx, h.workload, laps)
