@@ -51,6 +51,9 @@ func benchEqual(ctx context.Context, targets *report.Targets, heats, noise []hea
 			continue
 		}
 		l := layout{cpuPercent: slices.Repeat([]int{equalCPUPercent / nodes}, nodes)}
+		if o.quickJIT {
+			l.conf = "topology.worker.childopts: -XX:TieredStopAtLevel=1\n"
+		}
 		err = errors.Join(err, onTrack(ctx, l, func(t *track) error {
 			differing, err := t.comparePlacements(ctx, heats)
 			if o.noRaces {

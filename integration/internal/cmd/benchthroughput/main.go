@@ -27,6 +27,8 @@ type options struct {
 	allStrategies bool
 	// noRaces ends the part on equal nodes once it has compared the placements.
 	noRaces bool
+	// quickJIT trades the workers' peak speed on equal nodes for a short warm-up.
+	quickJIT bool
 	// tried has placements that are written out.
 	tried      []string
 	predicting predictOptions
@@ -48,6 +50,7 @@ func parseFlags() (o options) {
 	flag.StringVar((*string)(&o.only), "only", "", onlyUsage)
 	flag.BoolVar(&o.allStrategies, "all-strategies", false, "for unequal: race idp and bat too")
 	flag.BoolVar(&o.noRaces, "no-races", false, "for equal: only say which placements differ")
+	flag.BoolVar(&o.quickJIT, "quick-jit", false, "for equal: use only the JVM's first compiler, which warms up sooner")
 	flag.Uint64Var(&o.predicting.seed, "seed", 1, "for predict: draws the sizes to race")
 	flag.StringVar(&o.predicting.library, "library", "",
 		"for predict: keep the profiles in this `folder`, and use those that it has")
