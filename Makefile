@@ -25,6 +25,7 @@ FUZZ_TIME ?= 30000x
 .PHONY: build dist demo lab test test-go test-java test-e2e test-full fuzz lint lint-python lint-web vet generate clean prerequisites
 .PHONY: bench bench-round bench-throughput bench-model bench-overhead bench-reports bench-idp bench-plugin bench-scaling bench-tables
 .PHONY: bench-predict bench-search bench-hybrid bench-sizes bench-forecast bench-pages bench-runtime bench-engines
+.PHONY: bench-relocation
 .NOTPARALLEL:
 
 build: prerequisites $(DIST)/lib/stormvane-scheduler.jar $(DIST)/lib/stormvane-metrics.jar $(DIST)/lib/stormvane-runtime.jar
@@ -46,9 +47,10 @@ $(DIST)/lib/stormvane-%.jar: VERSION jvm-shim/pom.xml jvm-shim/%/pom.xml $$(shel
 dist: build
 	scripts/dist dist $(ARCHES)
 
-$(LAB_JAR): jvm-shim/pom.xml integration/jvm/pom.xml integration/jvm/kafka/pom.xml $(shell find integration/jvm/src examples/runtime) \
-  $(DIST)/lib/stormvane-runtime.jar
+$(LAB_JAR): jvm-shim/pom.xml integration/jvm/pom.xml integration/jvm/kafka/pom.xml integration/jvm/perf/pom.xml \
+  $(shell find integration/jvm/src examples/runtime) $(DIST)/lib/stormvane-runtime.jar
 	$(MVN) -f integration/jvm/kafka/pom.xml package
+	$(MVN) -f integration/jvm/perf/pom.xml package
 	$(MVN) -f integration/jvm/pom.xml -Dstorm.version=$(STORM_VERSION) package
 
 lab: build $(LAB_JAR)
@@ -116,14 +118,14 @@ generate:
 	scripts/generate
 	go generate ./internal/api
 
-# Both parts run, even if the first misses a target.
+# Every part runs, even if one misses a target.
 bench:
-	$(MAKE) -k bench-round bench-throughput
+	$(MAKE) -k bench-round bench-throughput bench-relocation
 
 bench-round: lab
 	go run ./integration/internal/cmd/benchround $(if $(CLUSTER),-cluster $(CLUSTER)) $(BENCH_ROUND_FLAGS)
 
-bench-throughput bench-model bench-overhead bench-runtime: lab
+bench-throughput bench-relocation bench-model bench-overhead bench-runtime: lab
 	go build -o build/benchthroughput ./integration/internal/cmd/benchthroughput
 	build/benchthroughput $(if $(filter-out bench-throughput,$@),-only $(@:bench-%=%)) $(BENCH_THROUGHPUT_FLAGS)
 
