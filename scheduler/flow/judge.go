@@ -29,7 +29,8 @@ type judge struct {
 }
 
 func newJudge(p *scheduler.Problem) *judge {
-	j := &judge{model: p.Model(), guessing: p.Topology.Costs == nil || p.Topology.Costs.Rough}
+	// Parking an executor where no tuple reaches it saves only its polling, and costs the headroom that its owner gave.
+	j := &judge{model: p.Model(), guessing: p.Topology.Costs == nil || p.Topology.Costs.Rough, caution: 0.05}
 	if j.guessing {
 		// That settles near ties. What the search finds must still pass a test of its own.
 		j.caution = 0.1

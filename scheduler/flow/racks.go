@@ -94,7 +94,7 @@ func snugFirst(racks []rack) []rack {
 	if holding < 0 {
 		holding = len(racks)
 	}
-	slices.Reverse(racks[:holding])
+	slices.SortStableFunc(racks[:holding], func(a, b rack) int { return cmp.Compare(a.room, b.room) })
 	return racks
 }
 
