@@ -48,10 +48,10 @@ func (h *harness) killAtEachStage(name string) {
 	h.t.Log("killed the optimizer at:", killedAt)
 }
 
-// stages lists each action's, as the history has them.
-func (h *harness) stages(name string, flags ...string) (stages []string) {
+// stages lists those of each action on topology t, as the history has them.
+func (h *harness) stages(flags ...string) (stages []string) {
 	h.t.Helper()
-	history, err := h.History(h.t.Context(), append(flags, name)...)
+	history, err := h.History(h.t.Context(), append(flags, "t")...)
 	require.NoError(h.t, err)
 	require.Empty(h.t, history.Warning)
 	for _, e := range history.Entries {
@@ -91,7 +91,7 @@ func TestFullReturningNodeGetsTwoWorkersThoughTheOptimizerIsKilledAtEachStage(t 
 	t.Log("and then it stops, with the cooldown over")
 	h.awaitRounds(15)
 	h.requireUndisturbed(after)
-	require.Equal(t, []string{"relocate-1 ordered", "relocate-1 checking", "relocate-1 kept"}, h.stages("t"))
+	require.Equal(t, []string{"relocate-1 ordered", "relocate-1 checking", "relocate-1 kept"}, h.stages())
 	t.Log(h.cli("history", "t"))
 }
 
@@ -107,7 +107,7 @@ func TestFullHarmIsUndoneAndFailoverInARebalanceKeepsWhatWasOrdered(t *testing.T
 	h.killAtEachStage("t")
 	trail := []string{"relocate-1 ordered", "relocate-1 checking", "relocate-1 reverting", "relocate-1 reverted"}
 	h.awaitRounds(1)
-	require.Equal(t, trail, h.stages("t"))
+	require.Equal(t, trail, h.stages())
 	require.Equal(t, first.Workers, h.awaitRunning("t").Workers)
 
 	h.cli("drain", lab.Host(1), "--apply")
@@ -130,7 +130,7 @@ func TestFullHarmIsUndoneAndFailoverInARebalanceKeepsWhatWasOrdered(t *testing.T
 		status := h.awaitOutput("Moves are paused for r", append([]string{"status"}, flags...)...)
 		require.Contains(t, status, lab.Host(1)+" is drained by action drain-2")
 		require.Contains(t, status, "Action relocate-1 on t: reverted")
-		require.Equal(t, trail, h.stages("t", flags...))
+		require.Equal(t, trail, h.stages(flags...))
 		h.requireUndisturbed(steady)
 	}
 	requireIntent("--data-dir", standby)

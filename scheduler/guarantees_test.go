@@ -8,8 +8,8 @@ import (
 	"github.com/stormvane/stormvane/scheduler"
 )
 
-func owned(name, owner string, launched int64, executors int) scheduler.Topology {
-	t := single(name, 29, executors)
+func owned(name, owner string, launched int64) scheduler.Topology {
+	t := single(name, 29, 1)
 	t.Owner, t.LaunchTimeSecs = owner, launched
 	return t
 }
@@ -22,11 +22,11 @@ func ranked(strategy scheduler.PriorityStrategy, slots int) *scheduler.Snapshot 
 
 func TestFIFOGivesTheNewestTheRoomOfTheOldest(t *testing.T) {
 	for _, owner := range []string{"ann", "bob"} {
-		running := []scheduler.Topology{owned("oldest", "ann", 10, 1), owned("older", "ann", 20, 1)}
-		newest := owned("newest", owner, 30, 1)
+		running := []scheduler.Topology{owned("oldest", "ann", 10), owned("older", "ann", 20)}
+		newest := owned("newest", owner, 30)
 		assert.Equal(t, []string{"oldest"}, evicted(t, ranked(scheduler.PriorityFIFO, 2), newest, running...), owner)
 	}
-	early, late := owned("early", "ann", 10, 1), owned("late", "ann", 30, 1)
+	early, late := owned("early", "ann", 10), owned("late", "ann", 30)
 	assert.Empty(t, evicted(t, ranked(scheduler.PriorityDefault, 1), late, early))
 	assert.Empty(t, evicted(t, ranked(scheduler.PriorityFIFO, 1), early, late))
 }
@@ -34,8 +34,8 @@ func TestFIFOGivesTheNewestTheRoomOfTheOldest(t *testing.T) {
 func TestFIFOSparesWhatIsWithinAGuarantee(t *testing.T) {
 	s := ranked(scheduler.PriorityFIFO, 2)
 	s.Settings.Guarantees = map[string]scheduler.Guarantee{"ann": {CPUPercent: 15, MemoryMB: 200}}
-	running := []scheduler.Topology{owned("oldest", "ann", 10, 1), owned("older", "bob", 20, 1)}
-	assert.Equal(t, []string{"older"}, evicted(t, s, owned("newest", "eve", 30, 1), running...))
+	running := []scheduler.Topology{owned("oldest", "ann", 10), owned("older", "bob", 20)}
+	assert.Equal(t, []string{"older"}, evicted(t, s, owned("newest", "eve", 30), running...))
 }
 
 func TestGenericResourcesCountUnlessTheDefaultStrategyIsNamed(t *testing.T) {
@@ -43,7 +43,7 @@ func TestGenericResourcesCountUnlessTheDefaultStrategyIsNamed(t *testing.T) {
 		s := ranked(strategy, 4)
 		s.Supervisors[0].Generic = map[string]float64{"fpga": 3}
 		s.Settings.Guarantees = map[string]scheduler.Guarantee{"bob": {Generic: map[string]float64{"fpga": guarantee}}}
-		modest, hog := owned("modest", "ann", 10, 1), owned("hog", "bob", 20, 1)
+		modest, hog := owned("modest", "ann", 10), owned("hog", "bob", 20)
 		modest.Components[0].Request.CPUPercent = 100
 		modest.Components[0].Request.Generic = map[string]float64{"fpga": 1}
 		hog.Components[0].Request.Generic = map[string]float64{"fpga": 3}

@@ -28,7 +28,7 @@ type advisedMove struct {
 // adviseRoom says which moves of others' workers would give the missing executors room. It is empty if it finds none.
 func (c *cluster) adviseRoom(short *shortage) string {
 	everywhere := short.pool != nil && len(short.pool.nodes) == len(c.nodes)
-	if !c.byResources() || everywhere || c.advised == mostAdvised {
+	if !c.byResources() || everywhere || c.advised == mostAdvised || c.beyondMoves(short.layout) {
 		return ""
 	}
 	clearings := c.clearings(short.layout, short.stuck)
@@ -45,6 +45,13 @@ func (c *cluster) adviseRoom(short *shortage) string {
 		return c.describeRoom(moves) + " No command makes just these moves: a drain would choose other supervisors."
 	}
 	return ""
+}
+
+// beyondMoves says whether the executors that found no room need more than so few moves could ever clear.
+func (c *cluster) beyondMoves(l *Layout) bool {
+	most := make(Amounts, len(c.resources))
+	most.Add(c.largest, mostMoves)
+	return !most.Covers(l.p.tenant.need(l.left, len(most)))
 }
 
 // movesToFit returns a few moves after which first fit gets further than l, to the end, or nil. It leaves the cluster

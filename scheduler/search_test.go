@@ -53,7 +53,8 @@ func TestWhatFitsTightlyRuns(t *testing.T) {
 
 func TestASearchGivesTheSamePlanEachTime(t *testing.T) {
 	for seed := range uint64(20) {
-		assert.Equal(t, run(t, planted(seed)), run(t, planted(seed)))
+		first := run(t, planted(seed))
+		assert.Equal(t, first, run(t, planted(seed)))
 	}
 }
 

@@ -88,7 +88,9 @@ func tuplesByTask(topology *scheduler.Topology, workers []scheduler.Worker) map[
 	return tuples
 }
 
-func targetsOf(g scheduler.Grouping, uniform bool, from scheduler.Slot, all []scheduler.Executor, slotOf map[int]scheduler.Slot) []scheduler.Executor {
+func targetsOf(
+	g scheduler.Grouping, uniform bool, from scheduler.Slot, all []scheduler.Executor, slotOf map[int]scheduler.Slot,
+) []scheduler.Executor {
 	local := slices.DeleteFunc(slices.Clone(all), func(e scheduler.Executor) bool { return slotOf[e.FirstTask] != from })
 	onNode := slices.DeleteFunc(slices.Clone(all), func(e scheduler.Executor) bool { return slotOf[e.FirstTask].Supervisor != from.Supervisor })
 	seeks := !uniform && (g == scheduler.Shuffle || g == scheduler.LocalOrShuffle)

@@ -83,4 +83,3 @@ func destinations(p *scheduler.Problem, l *scheduler.Layout) []int {
 	}
 	return nodes
 }
-

@@ -29,7 +29,7 @@ const mostRackTrials = 4
 func pack(p *scheduler.Problem, a *affinity) *scheduler.Layout {
 	demand := newPacker(p, a).demand(nil)
 	sites := newSites(p, demand)
-	racks := racksByPart(p, sites.all, demand)
+	racks := racksByPart(p, sites, demand)
 	trial := func(first int, thrifty bool) *scheduler.Layout {
 		k := newPacker(p, a)
 		k.thrifty = thrifty

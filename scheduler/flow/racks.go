@@ -53,49 +53,72 @@ func racksByCPU(p *scheduler.Problem) []rack {
 	return bestFirst(racks)
 }
 
-// racksByPart goes by every resource, and knows that an executor cannot be split over nodes.
-func racksByPart(p *scheduler.Problem, sites []site, demand scheduler.Amounts) []rack {
-	racks := racksOf(p)
-	free, fitting := make([]scheduler.Amounts, len(racks)), make([][]float64, len(racks))
-	for r := range racks {
-		free[r], fitting[r] = make(scheduler.Amounts, len(demand)), make([]float64, len(p.Missing))
-	}
-	for _, s := range sites {
-		node := &p.Nodes[s.node]
-		free[node.RackNumber].Add(node.Free, 1)
-		for c, missing := range p.Missing {
-			// Twice the need is room enough, and spares counting the other nodes.
-			if sum := &fitting[node.RackNumber][c]; *sum < float64(2*missing) {
-				*sum += math.Floor(timesIn(node.Free, p.Need(c)))
-			}
-		}
-	}
-	for r := range racks {
-		racks[r].room = timesIn(free[r], demand)
-		for c, missing := range p.Missing {
-			if fitting[r][c] < float64(2*missing) {
-				racks[r].room = min(racks[r].room, fitting[r][c]/float64(missing))
-			}
-		}
-	}
-	return snugFirst(bestFirst(racks))
-}
-
 // toSpare is the room from which a rack should hold a topology, though packing always wastes some.
 const toSpare = 1.15
 
-// snugFirst turns round the racks that hold a large newcomer with room to spare, so that the roomiest is left for a larger one.
-func snugFirst(racks []rack) []rack {
-	const large = 4
-	if racks[0].live > 0 || racks[0].room > large {
-		return racks
+// racksByPart puts first the racks that hold a newcomer with room to spare, and of those the one in which it needs the
+// fewest idle nodes. Where it needs as many, it leaves the roomier rack for a larger topology.
+func racksByPart(p *scheduler.Problem, s *sites, demand scheduler.Amounts) []rack {
+	racks := racksOf(p)
+	idle := make([]float64, len(racks))
+	var inUse []site
+	for _, candidate := range s.all {
+		node := &p.Nodes[candidate.node]
+		if node.Workers == 0 {
+			idle[node.RackNumber]++
+		} else if !s.cramped(candidate) {
+			inUse = append(inUse, candidate)
+		}
 	}
-	holding := slices.IndexFunc(racks, func(r rack) bool { return r.room < toSpare })
-	if holding < 0 {
-		holding = len(racks)
+	parts, partsInUse := partsByRack(p, s.all, demand, len(racks)), partsByRack(p, inUse, demand, len(racks))
+	needed := make([]float64, len(racks))
+	for r := range racks {
+		racks[r].room = parts[r]
+		if parts[r] >= toSpare && partsInUse[r] < toSpare {
+			needed[r] = max(1, math.Ceil(idle[r]*(toSpare-partsInUse[r])/(parts[r]-partsInUse[r])-wholeness))
+		}
 	}
-	slices.SortStableFunc(racks[:holding], func(a, b rack) int { return cmp.Compare(a.room, b.room) })
+	holding := 0
+	for racks = bestFirst(racks); len(p.Live) == 0 && holding < len(racks) && racks[holding].room >= toSpare; {
+		holding++
+	}
+	slices.SortStableFunc(racks[:holding], func(a, b rack) int {
+		if needed[a.number] == 0 && needed[b.number] == 0 {
+			return cmp.Compare(partsInUse[b.number], partsInUse[a.number])
+		}
+		return cmp.Or(cmp.Compare(needed[a.number], needed[b.number]), cmp.Compare(a.room, b.room))
+	})
 	return racks
+}
+
+// partsByRack is the part of the topology that each rack's sites hold at best. It goes by every resource,
+// and knows that an executor cannot be split over nodes.
+func partsByRack(p *scheduler.Problem, sites []site, demand scheduler.Amounts, racks int) []float64 {
+	free, fitting := make([]scheduler.Amounts, racks), make([][]float64, racks)
+	for r := range racks {
+		free[r], fitting[r] = make(scheduler.Amounts, len(demand)), make([]float64, len(p.Missing))
+	}
+	// Room for twice a component's executors is enough, and spares counting the other nodes.
+	enough := func(c int) float64 { return float64(2 * p.Missing[c]) }
+	for _, s := range sites {
+		node := &p.Nodes[s.node]
+		free[node.RackNumber].Add(node.Free, 1)
+		for c, sum := range fitting[node.RackNumber] {
+			if sum < enough(c) {
+				fitting[node.RackNumber][c] += math.Floor(timesIn(node.Free, p.Need(c)))
+			}
+		}
+	}
+	parts := make([]float64, racks)
+	for r := range parts {
+		parts[r] = timesIn(free[r], demand)
+		for c, sum := range fitting[r] {
+			if sum < enough(c) {
+				parts[r] = min(parts[r], sum/float64(p.Missing[c]))
+			}
+		}
+	}
+	return parts
 }
 
 // timesIn is how often the need goes into what is free.

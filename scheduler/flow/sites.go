@@ -51,6 +51,10 @@ func (s *sites) inOrder(racks []rack) *sites {
 	return &fresh
 }
 
+func (s *sites) cramped(candidate site) bool {
+	return candidate.part < crampedBelow*min(1, s.largest)
+}
+
 // rank orders by tier, then by rack, then by whether the node is late, and then by whether it is idle.
 func (s *sites) rank(node int32, late bool) int32 {
 	n := &s.problem.Nodes[node]
@@ -99,7 +103,7 @@ func (s *sites) next(l *scheduler.Layout) int {
 			if s.problem.Topology.Settings.Distribution == scheduler.Pack {
 				candidate.rank = int32(s.problem.Tier(int(candidate.node)))
 			} else {
-				candidate.rank = s.rank(candidate.node, candidate.part < crampedBelow*min(1, s.largest))
+				candidate.rank = s.rank(candidate.node, s.cramped(candidate))
 			}
 			ranked[i] = candidate
 		}
