@@ -139,10 +139,14 @@ func TestNoLargeNodeIsLeftIdleOnAGuess(t *testing.T) {
 }
 
 func TestSmallNodeGetsNoAckerAndNoKeyedBolt(t *testing.T) {
-	s := ct.Cluster(2, 2)
-	s.Supervisors[0].CPUPercent, s.Supervisors[1].CPUPercent = 45, 135
-	s.Topologies = []scheduler.Topology{wordCount()}
-	assert.Regexp(t, `^\[\d \d 0 0\]$`, shape(&s.Topologies[0], place(t, s, flow.Strategy{}).Start)["n0"])
+	for _, executors := range [][]int{{2, 4, 4}, {3, 3, 6}, {4, 2, 5}} {
+		s, topology := ct.Cluster(2, 2), ct.Chain("t", 2, executors...)
+		s.Supervisors[0].CPUPercent, s.Supervisors[1].CPUPercent = 45, 135
+		topology.Components[2].Inputs[0].Grouping = scheduler.Fields
+		ct.AddComponent(&topology, scheduler.AckerID, scheduler.System, 2)
+		s.Topologies = []scheduler.Topology{topology}
+		assert.Regexp(t, `^\[\d \d 0 0\]$`, shape(&topology, place(t, s, flow.Strategy{}).Start)["n0"], executors)
+	}
 }
 
 func TestNoWorkerIsLeftWithAHeapThatNobodyChose(t *testing.T) {

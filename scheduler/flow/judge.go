@@ -30,12 +30,25 @@ type judge struct {
 
 func newJudge(p *scheduler.Problem) *judge {
 	// Parking an executor where no tuple reaches it saves only its polling, and costs the headroom that its owner gave.
-	j := &judge{model: p.Model(), guessing: p.Topology.Costs == nil || p.Topology.Costs.Rough, caution: 0.05}
-	if j.guessing {
-		// That settles near ties. What the search finds must still pass a test of its own.
-		j.caution = 0.1
+	return &judge{model: p.Model(), guessing: p.Topology.Costs == nil || p.Topology.Costs.Rough, caution: 0.05}
+}
+
+// wary fears that hops cost more than was guessed. A much smaller node that takes part of a keyed stream then holds
+// back all the others, which is far worse than leaving it idle.
+func (j *judge) wary(caution float64) *judge {
+	return &judge{model: j.model.WithDearKeyedHops(), guessing: true, caution: caution}
+}
+
+// searchers lists the judges to search by, in turn, until one finds what the evidence bears out.
+func (j *judge) searchers(known evidence) []*judge {
+	switch {
+	case !j.guessing:
+		return []*judge{j}
+	case known.lopsided():
+		return []*judge{j.wary(j.caution), j.wary(1)}
+	default:
+		return []*judge{j.sceptical()}
 	}
-	return j
 }
 
 // sceptical believes nothing but the components' own costs.

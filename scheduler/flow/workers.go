@@ -15,25 +15,23 @@ func byWorkers(p *scheduler.Problem, j *judge, random *rand.Rand) choice {
 		return choice{even, shares + ", as no request, measurement or difference between its nodes speaks for another spread", true}
 	}
 	const sliced = "gave each worker a slice of the pipeline, sized by the CPU that its node offers"
-	starts, searcher := proportionalStarts(p), j
-	if j.guessing && !known.lopsided() {
-		searcher = j.sceptical()
-	}
-	start := starts[0]
-	for _, other := range append(starts[1:], even) {
-		if other != nil && searcher.score(other) > searcher.score(start)+relocationCost {
-			start = other
+	starts := proportionalStarts(p)
+	for _, searcher := range j.searchers(known) {
+		start := starts[0]
+		for _, other := range append(starts[1:], even) {
+			if other != nil && searcher.score(other) > searcher.score(start)+relocationCost {
+				start = other
+			}
+		}
+		found := anneal(p, start, searcher, random)
+		if !j.gambles(p, found, starts[0]) && j.beats(p, found, even, known) {
+			return searched(p, found, sliced)
 		}
 	}
-	found := anneal(p, start, searcher, random)
-	switch {
-	case !j.gambles(p, found, starts[0]) && j.beats(p, found, even, known):
-		return searched(p, found, sliced)
-	case j.beats(p, starts[0], even, known):
+	if j.beats(p, starts[0], even, known) {
 		return choice{workers: starts[0], how: sliced + ", and kept to that: the best that it found rests too much on guessed costs"}
-	default:
-		return choice{even, shares + ", as what is known shows no other spread to be clearly better", true}
 	}
+	return choice{even, shares + ", as what is known shows no other spread to be clearly better", true}
 }
 
 // proportionalStarts has at least one placement, the likelier first.

@@ -107,6 +107,18 @@ func (m *Model) WithFreeHops() *Model {
 	return free
 }
 
+// WithDearKeyedHops is the same model, but it takes twice the CPU to send and receive a tuple that has no choice of worker. Acks stay as they are.
+func (m *Model) WithDearKeyedHops() *Model {
+	dear := m.variant()
+	dear.streams = slices.Clone(m.streams)
+	for i := range dear.streams {
+		if s := &dear.streams[i]; !s.Ack && !s.staysNearby() {
+			s.SendSecs, s.ReceiveSecs = 2*s.SendSecs, 2*s.ReceiveSecs
+		}
+	}
+	return dear
+}
+
 // WithEvenInput is the same model, but only nodes limit it, and every spout executor has the same input. Its rate says how
 // evenly the nodes are loaded while the topology keeps up.
 func (m *Model) WithEvenInput() *Model {
