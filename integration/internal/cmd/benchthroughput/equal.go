@@ -51,7 +51,7 @@ func benchEqual(ctx context.Context, targets *report.Targets, heats, noise []hea
 			continue
 		}
 		l := layout{cpuPercent: slices.Repeat([]int{equalCPUPercent / nodes}, nodes)}
-		if o.quickJIT {
+		if !o.fullJIT {
 			l.conf = "topology.worker.childopts: -XX:TieredStopAtLevel=1\n"
 		}
 		err = errors.Join(err, onTrack(ctx, l, func(t *track) error {

@@ -27,8 +27,8 @@ type options struct {
 	allStrategies bool
 	// noRaces ends the part on equal nodes once it has compared the placements.
 	noRaces bool
-	// quickJIT trades the workers' peak speed on equal nodes for a short warm-up.
-	quickJIT bool
+	// fullJIT gives workers on equal nodes the optimizing compiler too, which needs minutes for each race.
+	fullJIT bool
 	// tried has placements that are written out.
 	tried      []string
 	predicting predictOptions
@@ -50,7 +50,7 @@ func parseFlags() (o options) {
 	flag.StringVar((*string)(&o.only), "only", "", onlyUsage)
 	flag.BoolVar(&o.allStrategies, "all-strategies", false, "for unequal: race idp and bat too")
 	flag.BoolVar(&o.noRaces, "no-races", false, "for equal: only say which placements differ")
-	flag.BoolVar(&o.quickJIT, "quick-jit", false, "for equal: use only the JVM's first compiler, which warms up sooner")
+	flag.BoolVar(&o.fullJIT, "full-jit", false, "for equal: use the JVM's optimizing compiler too, and twice the time")
 	flag.Uint64Var(&o.predicting.seed, "seed", 1, "for predict: draws the sizes to race")
 	flag.StringVar(&o.predicting.library, "library", "",
 		"for predict: keep the profiles in this `folder`, and use those that it has")
