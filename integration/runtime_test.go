@@ -147,6 +147,18 @@ func ordersThroughFaults(t *testing.T, withMemcached bool) {
 		return nil
 	})
 	require.NoError(t, database.Start(ctx))
+	if !withMemcached {
+		// Its attempts count only while other orders succeed.
+		h.Produce(perSecond / 10)
+		h.await("the order whose price the table refuses to be given up", func() error {
+			dead, err := h.Letters("shop.orders.dead")
+			if !slices.Contains(dead, 13) {
+				return errors.Join(fmt.Errorf("the dead letters are %v", dead), err)
+			}
+			return nil
+		})
+		h.Produce(0)
+	}
 	h.await("every order to be stored or dead", func() error {
 		produced, errProduced := h.Produced()
 		stored, errStored := h.SQL(database.URL("shop"), "SELECT id FROM prices")
@@ -157,7 +169,7 @@ func ordersThroughFaults(t *testing.T, withMemcached bool) {
 		}
 		t.Logf("of %d orders, %d are stored and %d in the dead-letter topic", produced, len(stored), len(dead))
 		assert.Equal(t, !withMemcached, slices.Contains(dead, 13), "the table refuses that order's price")
-		assert.Greater(t, len(stored), 10*len(dead))
+		assert.Subset(t, []int64{13}, dead, "an outage is no fault of a tuple")
 		return nil
 	})
 	h.awaitRuntime("shop-sv1", "nothing to be lost", func(of func(string) scheduler.RuntimeLoad) bool {

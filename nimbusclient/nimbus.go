@@ -59,8 +59,9 @@ func withPort(address string) (string, error) {
 	if err != nil {
 		host, port = strings.Trim(address, " []"), strconv.Itoa(DefaultPort)
 	}
-	if _, err := strconv.ParseUint(port, 10, 16); err != nil || host == "" || strings.ContainsAny(host, "/ ") {
-		return "", fmt.Errorf("%q is not HOST or HOST:PORT", address)
+	if _, err := strconv.ParseUint(port, 10, 16); err != nil || host == "" || strings.ContainsAny(host, "/ @") {
+		// It is not repeated, because it may hold a password.
+		return "", errors.New("an address of Nimbus is not HOST or HOST:PORT")
 	}
 	return net.JoinHostPort(host, port), nil
 }

@@ -19,6 +19,8 @@ import (
 type UIOptions struct {
 	// URL is that of its front page. It may hold a user and password for basic authentication.
 	URL string
+	// Password is for a user whom the URL names without one.
+	Password string
 	// TLS, if set, replaces the system's trusted certificates or adds one of the client's.
 	TLS *tls.Config
 	// Timeout limits each request. Zero means DefaultTimeout.
@@ -38,7 +40,9 @@ func NewUI(options UIOptions) (*UI, error) {
 		options.URL = "http://" + options.URL
 	}
 	base, err := url.Parse(options.URL)
-	if err != nil || base.Hostname() == "" || base.Scheme != "http" && base.Scheme != "https" {
+	// A password with a slash in it would pass for a port and a path.
+	if err != nil || base.Hostname() == "" || base.Scheme != "http" && base.Scheme != "https" ||
+		base.User == nil && strings.Contains(options.URL, "@") {
 		// It is not repeated, because it may hold a password.
 		return nil, errors.New("the UI's address is not a URL such as http://host:8080")
 	}
@@ -48,7 +52,7 @@ func NewUI(options UIOptions) (*UI, error) {
 		rest.SetTLSClientConfig(options.TLS)
 	}
 	if password, _ := base.User.Password(); base.User != nil {
-		rest.SetBasicAuth(base.User.Username(), password)
+		rest.SetBasicAuth(base.User.Username(), cmp.Or(password, options.Password))
 	}
 	// People paste what their browser shows.
 	path := strings.TrimSuffix(strings.TrimRight(base.Path, "/"), "/api/v1")
@@ -130,7 +134,8 @@ func (u *UI) explain(response *resty.Response) error {
 	case strings.Contains(cause, "Unable to fetch topo conf") || strings.Contains(cause, "NotAliveException"):
 		return fmt.Errorf("%w, says the UI at %s", ErrNoTopology, u.name)
 	case code == http.StatusUnauthorized || code == http.StatusForbidden:
-		return fmt.Errorf("the UI at %s refused with %s. A user and password can go into the URL; Kerberos is not supported", u.name, response.Status())
+		return fmt.Errorf("the UI at %s refused with %s. Name a user, as in http://USER@HOST:8080, and give the password; "+
+			"Kerberos is not supported", u.name, response.Status())
 	case code == http.StatusNotFound:
 		return u.notStorm()
 	default:

@@ -27,7 +27,7 @@ func (c drainChange) shownIn(r *record.Record) bool {
 	if d == nil || c.drain == nil {
 		return d == c.drain
 	}
-	return d.Batch == c.drain.Batch && d.PauseSecs == c.drain.PauseSecs
+	return d.Batch == c.drain.Batch && d.PauseSecs == c.drain.PauseSecs && d.Force == c.drain.Force
 }
 
 func (c drainChange) applyTo(r *record.Record) {
@@ -38,7 +38,7 @@ func (c drainChange) applyTo(r *record.Record) {
 		r.Drains = append(r.Drains, *c.drain)
 		r.Drain(c.host).ActionID = r.NewActionID("drain")
 	default:
-		d.Batch, d.PauseSecs = c.drain.Batch, c.drain.PauseSecs
+		d.Batch, d.PauseSecs, d.Force = c.drain.Batch, c.drain.PauseSecs, c.drain.Force
 	}
 }
 
@@ -55,8 +55,10 @@ func (o *orders) drain(host string, request api.DrainRequest, now time.Time) (ap
 		return api.Drain{}, notFoundError{fmt.Errorf("no supervisor reports the host name %q%s. With --force, it is drained should it appear",
 			host, o.hostHint(host))}
 	}
-	d := &record.Drain{Host: host, Since: now.UTC(), Batch: request.Batch, PauseSecs: request.PauseSecs}
-	view := drains.Describe(d, drains.Survey(o.snapshot, &wanted, host))
+	d := &record.Drain{Host: host, Since: now.UTC(), Batch: request.Batch, PauseSecs: request.PauseSecs, Force: request.Force}
+	planned := wanted.Clone()
+	drainChange{host, d}.applyTo(&planned)
+	view := drains.Describe(d, drains.Survey(o.snapshot, &planned))
 	view.State, view.Refusal = api.DrainPlanned, refusal(view.Evacuation)
 	if request.Apply && (view.Refusal == "" || request.Force || wanted.Drain(host) != nil) {
 		o.ask(drainChange{host, d}, now)

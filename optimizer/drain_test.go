@@ -110,13 +110,14 @@ func TestDrainOfAFullClusterIsRefusedUnlessForced(t *testing.T) {
 	assert.Equal(t, api.DrainBlocked, n.orders.drains(n.now)[0].State)
 }
 
-func TestDrainLeavesAPinnedTopologyAlone(t *testing.T) {
+func TestOnlyAForcedDrainMovesAPinnedTopology(t *testing.T) {
 	n := newNimbus(t, 3)
 	n.cluster.Topologies[0].Settings.Pinned = true
 	n.step()
 	assert.Contains(t, n.drain("n0", `{"apply": true}`).Refusal, "pinned")
-	n.drain("n0", `{"apply": true, "force": true}`)
 	assert.Empty(t, n.steps(4))
+	n.drain("n0", `{"apply": true, "force": true}`)
+	assert.Equal(t, []string{"drain-1.1"}, n.steps(4))
 }
 
 func TestCrashAtAnyRoundNeitherRepeatsNorLosesAMove(t *testing.T) {
@@ -155,7 +156,7 @@ func TestUndrainEndsTheMovesAndOpensTheHost(t *testing.T) {
 func TestNothingMovesToAFlappingNodeUntilItIsStable(t *testing.T) {
 	n := newNimbus(t, 2)
 	all := n.cluster.Supervisors
-	n.drain("n1", `{"apply": true, "force": true}`)
+	n.drain("n1", `{"apply": true}`)
 	n.cluster.Topologies[0].Settings.MaxWorkersPerHost = 1
 	n.cluster.Topologies[0].Settings.Pinned = true
 	for minute := range 10 {

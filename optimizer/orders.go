@@ -106,6 +106,11 @@ func (o *orders) enter(round actions.Round, request *exchange.Request) (result e
 	})
 	wanted := o.wanted()
 	s.Settings.Strategy = cmp.Or(wanted.Strategy.Name, s.Settings.Strategy)
+	for i := range s.Topologies {
+		if wanted.Paused(s.Topologies[i].Name) {
+			s.Paused = append(s.Paused, s.Topologies[i].ID)
+		}
+	}
 	drains.Advance(s, &o.stored, &wanted, now)
 	o.forgetProgress()
 	round.Refusals, round.Progress = o.refusals, o.progress

@@ -92,8 +92,8 @@ func (o *Optimizer) reviewSize(
 ) autoscale.Verdict {
 	name, scalers := policyOf(guards, t), o.scalers()
 	if scalers[name] == nil {
-		return autoscale.Verdict{Reasons: []string{fmt.Sprintf("Nothing changes, because its policy %.80q is not one of %s.",
-			name, strings.Join(slices.Sorted(maps.Keys(scalers)), ", "))}}
+		return autoscale.Verdict{Reasons: []string{fmt.Sprintf("Nothing changes, because its scaling policy is not one of %s.",
+			strings.Join(slices.Sorted(maps.Keys(scalers)), ", "))}}
 	}
 	return w.Review(autoscale.Case{
 		Cluster: cluster, Topology: t, Observation: guards.Picture.Of(t.ID, guards.Now).Observation, Nodes: guards.Picture.Nodes,

@@ -109,7 +109,7 @@ func TestEachGuardHoldsAChangeBackAndSaysSo(t *testing.T) {
 		"It is pinned":         func(t *world.Topology, _ *world.Config) { t.Conf["topology.stormvane.pinned"] = "true" },
 		"only advice":          func(_ *world.Topology, c *world.Config) { c.Settings["stormvane.autoscale.ceiling"] = "advise" },
 		"load is unknown":      func(_ *world.Topology, c *world.Config) { c.Stale = []world.Period{{From: time.Minute, To: time.Hour}} },
-		`"best" is not one of`: func(t *world.Topology, _ *world.Config) { t.Conf["topology.stormvane.scale.policy"] = "best" },
+		"policy is not one of": func(t *world.Topology, _ *world.Config) { t.Conf["topology.stormvane.scale.policy"] = "best" },
 		"no answer, so nothing changes: panic": func(t *world.Topology, c *world.Config) {
 			t.Conf["topology.stormvane.scale.policy"] = "mine"
 			c.Options = func(o *optimizer.Options) {

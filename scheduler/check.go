@@ -17,7 +17,7 @@ func Check(s *Snapshot, plan *Plan) error {
 		if d.Topology != t.ID {
 			return fmt.Errorf("decision %d is for %s, not %s", i, d.Topology, t.ID)
 		}
-		if err := c.stop(t, d.Stop); err != nil {
+		if err := c.stop(t, d.Stop, d.Outcome == Evicted); err != nil {
 			return fmt.Errorf("topology %s: %w", t.ID, err)
 		}
 	}
@@ -29,13 +29,13 @@ func Check(s *Snapshot, plan *Plan) error {
 	return nil
 }
 
-func (c *cluster) stop(t *tenant, stops []Stop) error {
+func (c *cluster) stop(t *tenant, stops []Stop, evicted bool) error {
 	stopped := make(map[Slot]bool, len(stops))
 	for _, stop := range stops {
 		switch {
 		case stop.ActionID == "":
 			return errors.New("it stops a live worker, and no action allows that")
-		case t.Settings.Pinned:
+		case c.pinned(t, stop.Slot) && !evicted:
 			return errors.New("it stops a worker of a pinned topology")
 		case c.holder[stop.Slot] != t || t.Rebalancing:
 			return fmt.Errorf("it stops %s:%d, where it has no worker", stop.Supervisor, stop.Port)

@@ -6,6 +6,8 @@ import "slices"
 type cluster struct {
 	settings  Settings
 	holds     []Hold
+	paused    []string
+	forced    []string
 	resources resourceNames
 	nodes     []Node
 	position  map[string]int
@@ -29,6 +31,8 @@ func newCluster(s *Snapshot) *cluster {
 	c := &cluster{
 		settings:  s.Settings,
 		holds:     s.Holds,
+		paused:    s.Paused,
+		forced:    s.ForcedHosts,
 		resources: namesIn(s.Topologies),
 		nodes:     make([]Node, len(s.Supervisors)),
 		position:  make(map[string]int, len(s.Supervisors)),

@@ -48,7 +48,7 @@ func Evacuate(s *Snapshot, hosts ...string) Evacuation {
 			if err == nil {
 				planned.To = c.nodes[c.position[moved.Supervisor]].Host
 				e.Moves = append(e.Moves, planned)
-			} else if planned.Reason = err.Error(); t.Settings.Pinned {
+			} else if planned.Reason = err.Error(); c.pinned(t, w.Slot) {
 				e.Pinned = append(e.Pinned, planned)
 			} else {
 				e.Stuck = append(e.Stuck, planned)

@@ -12,7 +12,7 @@ import (
 func (c *cluster) evictFor(p *Problem, later []*tenant) []*tenant {
 	t := p.tenant
 	candidates := slices.DeleteFunc(c.outranked(t, later), func(other *tenant) bool {
-		return len(other.workers) == 0 || other.Settings.Pinned || other.Rebalancing
+		return len(other.workers) == 0 || slices.Contains(c.paused, other.ID) || other.Rebalancing
 	})
 	if len(candidates) == 0 || IsTrial(t.Name) {
 		return nil

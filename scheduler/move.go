@@ -14,7 +14,7 @@ func (c *cluster) move(t *tenant, m Move) (Worker, error) {
 	switch {
 	case i < 0:
 		return Worker{}, errors.New("no such worker runs")
-	case t.Settings.Pinned:
+	case c.pinned(t, m.From):
 		return Worker{}, errors.New("the topology is pinned")
 	}
 	before, counts := t.workers, t.counts(t.workers[i].Executors)
@@ -31,6 +31,12 @@ func (c *cluster) move(t *tenant, m Move) (Worker, error) {
 	moved := Worker{Slot: slot, Executors: before[i].Executors}
 	c.assign(t, append(rest, moved))
 	return moved, nil
+}
+
+// pinned says whether the owner's pin keeps the worker in the slot from moving.
+func (c *cluster) pinned(t *tenant, slot Slot) bool {
+	n, listed := c.position[slot.Supervisor]
+	return t.Settings.Pinned && (!listed || !slices.Contains(c.forced, c.nodes[n].Host))
 }
 
 // destination is the best node on which one new worker takes all the missing executors.

@@ -72,8 +72,8 @@ func (r Round) strategyFor(settings Settings, t *Topology) string {
 
 func (r Round) ignoredSettings(t *Topology) []string {
 	if name := t.Settings.Strategy; name != "" && r.Strategies[name] == nil {
-		return append(slices.Clip(t.Settings.Problems), fmt.Sprintf("Ignored topology.stormvane.strategy: %q is not one of %s.",
-			name, strings.Join(slices.Sorted(maps.Keys(r.Strategies)), ", ")))
+		return append(slices.Clip(t.Settings.Problems), fmt.Sprintf("Ignored topology.stormvane.strategy: its value is not one of %s.",
+			strings.Join(slices.Sorted(maps.Keys(r.Strategies)), ", ")))
 	}
 	return t.Settings.Problems
 }

@@ -41,14 +41,16 @@ func (c *cluster) formerSlot(t *tenant, w Worker) (Slot, bool) {
 	return Slot{}, false
 }
 
-// openSlot prefers the slots that the topology has just left, or that are reserved for it in this round.
+// openSlot prefers a slot that the topology has not just left. On its old port, a changed worker
+// still gets tuples for tasks that it no longer has, and can die of them (STORM-3751).
 func (c *cluster) openSlot(t *tenant, supervisor string, taken map[Slot]bool) (best Slot, found bool) {
 	for _, port := range c.nodes[c.position[supervisor]].Ports {
 		slot := Slot{Supervisor: supervisor, Port: port}
 		if taken[slot] || !c.openTo(t, slot) {
 			continue
 		}
-		if c.reserved[slot] != nil || slices.ContainsFunc(t.Workers, func(w Worker) bool { return w.Slot == slot }) {
+		there := func(w Worker) bool { return w.Slot == slot }
+		if !slices.ContainsFunc(t.Workers, there) && !slices.ContainsFunc(t.Previous, there) {
 			return slot, true
 		}
 		if !found {

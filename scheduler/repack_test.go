@@ -79,10 +79,10 @@ func TestRepackSparesWorkersThatCouldNotStartAgainOrWouldNotHelp(t *testing.T) {
 	}
 }
 
-func TestRepackKeepsTheSurvivorsPort(t *testing.T) {
+func TestRepackUsesASlotThatOnlyTheLimitPerHostKeptClosed(t *testing.T) {
 	topology := ct.Chain("t", 2, 4)
 	topology.Workers, topology.Settings.MaxWorkersPerHost = []scheduler.Worker{ct.Worker("n0", 1, 1, 2)}, 1
-	assert.Equal(t, []scheduler.Worker{ct.Worker("n0", 1, 1, 2, 3, 4)}, decide(t, ct.Cluster(1, 2), topology).Start)
+	assert.Equal(t, []scheduler.Worker{ct.Worker("n0", 0, 1, 2, 3, 4)}, decide(t, ct.Cluster(1, 2), topology).Start)
 }
 
 func TestExecutorsWaitWhereRepackingIsNeedlessOrForbidden(t *testing.T) {

@@ -195,7 +195,7 @@ func TestOwnerChoosesTheStrategyAndABadChoiceOnlyShowsInTheStatus(t *testing.T) 
 	assert.Equal(t, "bat", plan.Decisions[0].Strategy)
 	assert.NotContains(t, plan.Decisions[0].Status, "Ignored")
 	assert.Equal(t, "idp", plan.Decisions[1].Strategy)
-	assert.Contains(t, plan.Decisions[1].Status, `"bats" is not one of bat, `)
+	assert.Contains(t, plan.Decisions[1].Status, "strategy: its value is not one of bat, ")
 }
 
 func TestSixCoresGetMoreThanOne(t *testing.T) {

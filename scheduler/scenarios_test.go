@@ -151,9 +151,10 @@ func TestEvictionTakesOneVictimAndNoneInVain(t *testing.T) {
 	assert.Empty(t, evicted(t, resources(), single("huge", 0, 9), full()...))
 	assert.Empty(t, evicted(t, resources(), single("equal", 23, 1), full()...))
 
-	pinned := full()
-	pinned[2].Settings.Pinned = true
-	assert.Equal(t, []string{"d"}, evicted(t, resources(), single("urgent", 0, 1), pinned...))
+	pinned, paused := full(), resources()
+	pinned[2].Settings.Pinned, paused.Paused = true, []string{"c"}
+	assert.Equal(t, []string{"c"}, evicted(t, resources(), single("urgent", 0, 1), pinned...), "a pin binds only policies")
+	assert.Equal(t, []string{"d"}, evicted(t, paused, single("urgent", 0, 1), full()...))
 	assert.Empty(t, evicted(t, ct.Cluster(2, 2), single("urgent", 0, 1), full()...), "workers packing never evicts")
 }
 

@@ -12,6 +12,10 @@ type Snapshot struct {
 	// Rearrangements likewise.
 	Rearrangements []Rearrangement `json:"rearrangements,omitempty"`
 	Holds          []Hold          `json:"holds,omitempty"`
+	// Paused holds the ids of the topologies that the admin has paused. None of them is evicted.
+	Paused []string `json:"paused,omitempty"`
+	// ForcedHosts are drained with force, which moves pinned workers too.
+	ForcedHosts []string `json:"forced_hosts,omitempty"`
 }
 
 // Hold has a topology without workers wait, though it could be placed. Cause is a clause that follows "while".

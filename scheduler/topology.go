@@ -38,7 +38,7 @@ type TopologySettings struct {
 	Distribution     Distribution `json:"distribution,omitempty"`
 	// MaxWorkersPerHost counts the topology's own workers. Zero means any number.
 	MaxWorkersPerHost int `json:"max_workers_per_host,omitempty"`
-	// Pinned topologies are neither moved nor evicted.
+	// Pinned topologies are moved by no policy, and by a drain only if that is forced.
 	Pinned bool `json:"pinned,omitempty"`
 	// Relocate overrides the cluster's mode, within the admin's ceiling.
 	Relocate Mode `json:"relocate,omitempty"`

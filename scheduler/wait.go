@@ -20,11 +20,19 @@ func (c *cluster) wait(p *Problem, short *shortage) Decision {
 	}
 	d.Reasons = []string{d.Status + " " + advice}
 	if c.byResources() {
-		d.Reasons = append(d.Reasons, "Nothing was evicted for it: the topologies that it outranks, if any, would not make room.")
+		d.Reasons = append(d.Reasons, c.whyNoEviction())
 	}
 	if len(t.workers) > 0 {
 		d.Reasons = append(d.Reasons, fmt.Sprintf(
 			"Adding the executors to surviving workers would restart those: `storm rebalance %s` allows that.", t.Name))
 	}
 	return d
+}
+
+func (c *cluster) whyNoEviction() string {
+	const reason = "Nothing was evicted for it: the topologies that it outranks, if any, would not make room."
+	if len(c.paused) > 0 {
+		return reason + " Those that are paused are spared until `stormvane resume`."
+	}
+	return reason
 }

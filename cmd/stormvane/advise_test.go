@@ -67,7 +67,7 @@ func TestAdviseNamesWhatIsWrong(t *testing.T) {
 	for _, c := range []struct{ input, args, message string }{
 		{"", "", "standard input is empty"},
 		{"\x7fELF\x02\x00", "", "binary, not text"},
-		{strings.Repeat("same\n", 50), "", `all 50 sampled records have the key "same"`},
+		{strings.Repeat("same\n", 50), "", `all 50 sampled records have the same key`},
 		{"a\nb\n", "", "too few"},
 		{"", "absent.txt", "absent.txt"},
 		{"", ".", "is a directory"},

@@ -54,7 +54,7 @@ func drainCommand() *cobra.Command {
 	}
 	where.addOptimizerFlags(command)
 	command.Flags().BoolVar(&request.Apply, "apply", false, "order the drain")
-	command.Flags().BoolVar(&request.Force, "force", false, "also if the host is not listed, or cannot be emptied")
+	command.Flags().BoolVar(&request.Force, "force", false, "also if the host is not listed or cannot be emptied; pinned workers move too")
 	command.Flags().IntVar(&request.Batch, "batch", api.DefaultDrainBatch, "move this many `workers` at a time")
 	command.Flags().DurationVar(&pause, "pause", api.DefaultDrainPauseSecs*time.Second, "wait this long between batches")
 	command.Flags().BoolVar(&wait, "wait", false, "return only once Nimbus shows the host empty, or no worker can move")

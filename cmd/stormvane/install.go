@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"time"
@@ -58,6 +59,7 @@ func installCommand() *cobra.Command {
 
 func uninstallCommand() *cobra.Command {
 	var where location
+	var force bool
 	command := &cobra.Command{
 		Use:     "uninstall",
 		Short:   "Give a Storm home its earlier scheduler back",
@@ -72,10 +74,16 @@ func uninstallCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			err = change.PlanWaking(command.Context(), home)
+			if err != nil && !force {
+				return fmt.Errorf("released hosts must be woken first, and only the leading optimizer knows them: %w.\n"+
+					"Uninstall on the leading Nimbus's host while it runs. Where that is done, or none is released, add --force", err)
+			}
 			return carryOut(command, change)
 		},
 	}
 	addChangeFlags(command, &where)
+	command.Flags().BoolVar(&force, "force", false, "go on though it is unknown whether hosts are switched off")
 	return command
 }
 
@@ -95,7 +103,11 @@ func addChangeFlags(command *cobra.Command, where *location) {
 
 func carryOut(command *cobra.Command, change *install.Change) error {
 	if apply, _ := command.Flags().GetBool("apply"); apply {
-		if err := change.Apply(time.Now()); err != nil {
+		err := change.WakeHosts(command.Context())
+		if err == nil {
+			err = change.Apply(time.Now())
+		}
+		if err != nil {
 			return err
 		}
 	}
@@ -103,6 +115,9 @@ func carryOut(command *cobra.Command, change *install.Change) error {
 }
 
 func printChange(p *page, c *install.Change) {
+	for _, host := range c.Wake {
+		p.line("wake   %s", host)
+	}
 	for _, path := range c.Write {
 		p.line("write  %s", path)
 	}

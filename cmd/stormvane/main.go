@@ -56,7 +56,7 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	if err == nil {
 		return 0
 	}
-	_, _ = fmt.Fprintln(stderr, "stormvane:", err)
+	_, _ = fmt.Fprintln(stderr, "stormvane:", presentable(err))
 	if !understood {
 		_, _ = fmt.Fprintf(stderr, "See `%s --help`.\n", command.CommandPath())
 		return exitBadInput

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 	"text/tabwriter"
@@ -76,4 +77,16 @@ func printable(text string) string {
 		}
 		return r
 	}, text)
+}
+
+// signIn matches the USER:PASSWORD@ of an address, wherever a library may have quoted one.
+var signIn = regexp.MustCompile(`(\w+://)?[^\s"'/:]*:\S*@`)
+
+// presentable is an error's text without control characters, and without the password of any address.
+func presentable(err error) string {
+	lines := strings.Split(signIn.ReplaceAllString(err.Error(), "${1}…@"), "\n")
+	for i, line := range lines {
+		lines[i] = printable(strings.ReplaceAll(line, "\t", "  "))
+	}
+	return strings.Join(lines, "\n")
 }

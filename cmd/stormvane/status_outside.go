@@ -5,6 +5,7 @@ import (
 	"crypto/x509"
 	"fmt"
 	"os"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -16,7 +17,7 @@ import (
 // outside holds the flags that reach a cluster through Storm's own interfaces.
 type outside struct {
 	seeds                     []string
-	ui                        string
+	ui, passwordFile          string
 	useTLS                    bool
 	caFile, certFile, keyFile string
 	timeout                   time.Duration
@@ -26,6 +27,8 @@ func (o *outside) addFlags(command *cobra.Command) {
 	flags := command.Flags()
 	flags.StringSliceVar(&o.seeds, "nimbus", nil, "ask Nimbus itself, at `HOST[:PORT]`; name several with commas")
 	flags.StringVar(&o.ui, "ui", "", "ask Storm's UI, at `URL`")
+	flags.StringVar(&o.passwordFile, "ui-password-file", "",
+		"`file` with the password of the user in the UI's URL (default $"+uiPassword+")")
 	flags.BoolVar(&o.useTLS, "tls", false, "--nimbus names TLS ports; implied by the next three")
 	flags.StringVar(&o.caFile, "tls-ca", "", "trust the PEM certificates in this `file`, and not the system's")
 	flags.StringVar(&o.certFile, "tls-cert", "", "PEM client certificate `file`")
@@ -47,12 +50,26 @@ func (o *outside) reader(command *cobra.Command) (assess.Reader, error) {
 	case nimbus:
 		return nimbusclient.NewNimbus(nimbusclient.NimbusOptions{Seeds: o.seeds, TLS: security, Timeout: o.timeout})
 	case ui:
-		return nimbusclient.NewUI(nimbusclient.UIOptions{URL: o.ui, TLS: security, Timeout: o.timeout})
+		return o.uiReader(security)
 	case security != nil:
 		return nil, badInputf("the --tls flags are for --nimbus and --ui")
 	default:
 		return nil, nil
 	}
+}
+
+const uiPassword = "STORMVANE_UI_PASSWORD" //nolint:gosec // It is a variable's name.
+
+func (o *outside) uiReader(security *tls.Config) (assess.Reader, error) {
+	options := nimbusclient.UIOptions{URL: o.ui, Password: os.Getenv(uiPassword), TLS: security, Timeout: o.timeout}
+	if o.passwordFile != "" {
+		content, err := os.ReadFile(o.passwordFile)
+		if err != nil {
+			return nil, badInputf("--ui-password-file: %w", err)
+		}
+		options.Password = strings.TrimRight(string(content), "\r\n")
+	}
+	return nimbusclient.NewUI(options)
 }
 
 func (o *outside) tlsConfig() (*tls.Config, error) {

@@ -69,6 +69,11 @@ type HostPower struct {
 	Failed   bool      `json:"failed,omitempty"`
 }
 
+// MayBeOff says whether the release command has been started for the host, and the host has not come back.
+func (h HostPower) MayBeOff() bool {
+	return h.Stage == "releasing" || h.Stage == "released" || h.Stage == "waking"
+}
+
 // Energy is what the cluster has used while this optimizer, or an earlier one with its data folder, led.
 type Energy struct {
 	Since time.Time `json:"since,omitzero"`

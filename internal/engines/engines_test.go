@@ -92,7 +92,7 @@ func TestATableMayOnlyNameWinners(t *testing.T) {
 
 func TestBadTablesAreRefusedByLine(t *testing.T) {
 	for content, message := range map[string]string{
-		madeUp() + "normal,10,0,5,1,2,3\n":                        `t.csv:32: distribution is "normal"`,
+		madeUp() + "normal,10,0,5,1,2,3\n":                        `t.csv:32: distribution should be`,
 		madeUp() + "zipf,10,,5,1,2,3\n":                           "t.csv:32: exponent",
 		madeUp() + "uniform,0,0,5,1,2,3\n":                        "t.csv:32: cardinality",
 		madeUp() + "uniform,10,0,5,1,,3\n":                        "t.csv:32: b_ms",

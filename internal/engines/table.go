@@ -2,8 +2,6 @@
 package engines
 
 import (
-	"bytes"
-	"encoding/csv"
 	"fmt"
 	"math"
 	"slices"
@@ -55,9 +53,7 @@ func Encode(engines []string, rows []Row) []byte {
 		}
 		lines = append(lines, append(line, strconv.Itoa(r.PerSecond), r.Hardware, strconv.Itoa(Version)))
 	}
-	var text bytes.Buffer
-	_ = csv.NewWriter(&text).WriteAll(lines)
-	return text.Bytes()
+	return table.WriteCSV(lines)
 }
 
 // Read takes a table as people save it. The name is for messages.
@@ -77,7 +73,7 @@ func Read(name string, content []byte) ([]Row, error) {
 		}
 		return !(x < 0)
 	})
-	r.words("hardware", optional, "", func(row *Row, cell string) bool { row.Hardware = cell; return true })
+	r.words("hardware", optional, "", func(row *Row, cell string) bool { row.Hardware = table.Unguard(cell); return true })
 	return r.rows, r.err
 }
 
@@ -175,7 +171,7 @@ func (r *reader) find(titles []string, needed bool) int {
 func (r *reader) each(column int, expected string, take func(row int) bool) {
 	for i, row := range r.Rows {
 		if !take(i) {
-			r.err = fmt.Errorf("%s:%d: %s is %.80q, and should be %s", r.name, row.Line, r.Header[column], row.Cells[column], expected)
+			r.err = fmt.Errorf("%s:%d: %s should be %s", r.name, row.Line, r.Header[column], expected)
 			return
 		}
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 
 	"github.com/stormvane/stormvane/internal/atomicfile"
+	"github.com/stormvane/stormvane/internal/settings"
 	"github.com/stormvane/stormvane/internal/stormyaml"
 )
 
@@ -21,7 +22,9 @@ type Change struct {
 	// Write and Remove list files other than storm.yaml.
 	Write  []string `json:"write,omitempty"`
 	Remove []string `json:"remove,omitempty"`
-	// Diff is the edit of storm.yaml, as a unified diff.
+	// Wake lists the hosts that consolidation has switched off, and that nothing else would switch on again.
+	Wake []string `json:"wake,omitempty"`
+	// Diff is the edit of storm.yaml, as a unified diff of only the lines that change.
 	Diff  string   `json:"diff,omitempty"`
 	Notes []string `json:"notes,omitempty"`
 	// RestartNimbus means that the change takes effect only then.
@@ -30,6 +33,7 @@ type Change struct {
 	Backup        string `json:"backup,omitempty"`
 
 	files         []file
+	waking        settings.Consolidation
 	before, after *stormyaml.File
 }
 
@@ -40,12 +44,14 @@ type file struct {
 }
 
 func newChange(before, after *stormyaml.File) *Change {
-	diff := udiff.Unified(before.Path, after.Path, string(before.Bytes()), string(after.Bytes()))
+	// The lines around an edit may hold passwords, so the diff has no context.
+	old := before.Text()
+	diff, _ := udiff.ToUnified(before.Path, after.Path, old, udiff.Lines(old, after.Text()), 0) // Its own edits fit.
 	return &Change{Diff: diff, RestartNimbus: diff != "", before: before, after: after}
 }
 
 // Empty means that everything is already as it should be.
-func (c *Change) Empty() bool { return len(c.Write)+len(c.Remove) == 0 && c.Diff == "" }
+func (c *Change) Empty() bool { return len(c.Write)+len(c.Remove)+len(c.Wake) == 0 && c.Diff == "" }
 
 // copyFile plans a copy unless it is already there, and says whether it did.
 func (c *Change) copyFile(from, to string, mode fs.FileMode) (bool, error) {

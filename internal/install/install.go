@@ -79,7 +79,7 @@ func configure(f *stormyaml.File, o Options) (*stormyaml.File, []string, error) 
 	if err != nil {
 		return nil, nil, err
 	}
-	old := describe(class)
+	old := describe(class, f.Values)
 	if f, err = f.Set(stormhome.KeyScheduler, stormhome.SchedulerClass); err != nil {
 		return nil, nil, err
 	}

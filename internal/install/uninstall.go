@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/stormvane/stormvane/internal/bundle"
+	"github.com/stormvane/stormvane/internal/settings"
 	"github.com/stormvane/stormvane/internal/stormhome"
 	"github.com/stormvane/stormvane/internal/stormyaml"
 )
@@ -74,12 +75,24 @@ func (c *Change) removePlugin(ctx context.Context, home stormhome.Home) {
 }
 
 func restore(f *stormyaml.File) (*stormyaml.File, error) {
+	f, err := keepEdits(f)
+	if err != nil {
+		return nil, err
+	}
 	class, err := earlierScheduler(f)
 	if err != nil {
 		return nil, err
 	}
+	validator := f.Values[settings.KeyValidatorOf]
+	ours := f.Values[stormhome.KeyValidator] == stormhome.ValidatorClass
 	if f, err = f.Revert(); err != nil {
 		return nil, err
+	}
+	if ours && validator != "" {
+		f, err = f.Set(stormhome.KeyValidator, validator)
+		if err != nil {
+			return nil, err
+		}
 	}
 	// The two differ where the admin wrote or changed the lines by hand.
 	switch {

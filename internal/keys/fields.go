@@ -109,7 +109,7 @@ func (o Options) fromJSON(record []byte) (values []value, err error) {
 func lookUp(object []byte, path string) (json.RawMessage, error) {
 	var members map[string]json.RawMessage
 	if json.Unmarshal(object, &members) != nil {
-		return nil, fmt.Errorf("%.40q is not a JSON object", object)
+		return nil, fmt.Errorf("it has no JSON object in which to find %q", path)
 	}
 	if raw, found := members[path]; found {
 		return raw, nil

@@ -32,6 +32,9 @@ type Topic struct {
 
 // Sample draws from the newest records. It reads the partitions directly, so it joins no group and commits nothing.
 func (t Topic) Sample(ctx context.Context, o Options) (Sample, error) {
+	if strings.Contains(strings.Join(t.Brokers, ""), "@") {
+		return Sample{}, errors.New("a broker is HOST:PORT, with no user or password")
+	}
 	client, err := kgo.NewClient(kgo.SeedBrokers(t.Brokers...), kgo.ClientID("stormvane-advise"), kgo.RequestRetries(2),
 		kgo.FetchIsolationLevel(kgo.ReadCommitted()), kgo.KeepControlRecords(), kgo.FetchMaxBytes(8<<20))
 	if err != nil {
@@ -147,7 +150,7 @@ func (t Topic) keyIn(record *kgo.Record, o Options) (Key, error) {
 	}
 	pick, isHeader := o.pickerFor(content)
 	if pick == nil || isHeader {
-		return Key{}, fmt.Errorf("%.40q is not JSON, and has no column with the number %s", content, strings.Join(o.Fields, " and "))
+		return Key{}, fmt.Errorf("it is not JSON, and has no column with the number %s", strings.Join(o.Fields, " and "))
 	}
 	if len(o.Fields) == 0 {
 		content = spellNumber(content, o.Types[0])

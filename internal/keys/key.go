@@ -70,7 +70,7 @@ func (t Type) read(text string) (string, int32, error) {
 	case Int, Long:
 		number, err := strconv.ParseInt(strings.TrimSpace(text), 10, map[Type]int{Int: 32, Long: 64}[t])
 		if err != nil {
-			return "", 0, fmt.Errorf("%.40q is not a whole number of type %s", text, t)
+			return "", 0, fmt.Errorf("its key is not a whole number of type %s", t)
 		}
 		hash := int32(number)
 		if t == Long {

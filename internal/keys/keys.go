@@ -55,8 +55,8 @@ func Fit(counts []Count) (Shape, error) {
 	const chanceGain = 4
 	t := tallyOf(counts)
 	if len(counts) == 1 {
-		return Shape{}, fmt.Errorf("all %d sampled records have the key %.80q: a fields grouping would send them all to one task, "+
-			"and there is no distribution to fit. If the stream has other keys, check the source and --field", counts[0].Times, counts[0].Key.Text)
+		return Shape{}, fmt.Errorf("all %d sampled records have the same key: a fields grouping would send them all to one task, "+
+			"and there is no distribution to fit. If the stream has other keys, check the source and --field", counts[0].Times)
 	} else if t.sampled < Fewest {
 		return Shape{}, fmt.Errorf("%.0f records are too few to tell a distribution: give at least %d, and better 10,000", t.sampled, Fewest)
 	}

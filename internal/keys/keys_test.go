@@ -144,7 +144,7 @@ func TestOtherLawsAreNeither(t *testing.T) {
 
 func TestOneKeyOrTooFewRecordsAreRefused(t *testing.T) {
 	_, err := Fit(sampleOf(500, func() uint64 { return 7 }).Counts())
-	require.ErrorContains(t, err, `all 500 sampled records have the key "7"`)
+	require.ErrorContains(t, err, `all 500 sampled records have the same key`)
 	_, err = Fit(sampleOf(5, rand.New(rand.NewPCG(1, 0)).Uint64).Counts())
 	require.ErrorContains(t, err, "5 records are too few")
 }

@@ -37,7 +37,7 @@ func SampleLines(name string, input io.Reader, o Options) (Sample, error) {
 		}
 	}
 	if s.pick == nil && len(s.titles) > 0 {
-		return Sample{}, fmt.Errorf("%s is not JSON, and has no column %s: it begins with %.200q", name, strings.Join(o.Fields, " and "), s.titles[0])
+		return Sample{}, fmt.Errorf("%s is not JSON, and has no column %s in its first lines", name, strings.Join(o.Fields, " and "))
 	}
 	return s.sample(name)
 }

@@ -57,9 +57,9 @@ func TestBadSourcesAreRefusedWithTheirCause(t *testing.T) {
 		{"\x01\x02\n\x03\x04\n", options(), "keys:1: it is binary"},
 		{strings.Repeat("x", 2*longestLine), options(), "keys:1 is longer than 1 MiB"},
 		{strings.Repeat("x", 2*longestKey), options(), "more than 1024 bytes"},
-		{"time,user\n1,a\n", options("name"), `has no column name: it begins with "time,user"`},
+		{"time,user\n1,a\n", options("name"), `has no column name in its first lines`},
 		{`{"user":1,"time":2}`, options("name"), `no field "name", only "time, user"`},
-		{"1\nx\n", Options{Size: 10, Types: []Type{Int}}, `keys:2: "x" is not a whole number`},
+		{"1\nx\n", Options{Size: 10, Types: []Type{Int}}, `keys:2: its key is not a whole number`},
 	} {
 		_, err := SampleLines("keys", strings.NewReader(c.content), c.options)
 		require.ErrorContains(t, err, c.message)

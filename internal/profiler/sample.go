@@ -79,7 +79,7 @@ func word(kind, text string) string {
 func parseTuple(line []byte) (map[string]string, error) {
 	var object map[string]json.RawMessage
 	if json.Unmarshal(line, &object) != nil {
-		return nil, fmt.Errorf(`%.60q is not a JSON object such as {"word": "storm"}`, line)
+		return nil, errors.New(`the line is not a JSON object such as {"word": "storm"}`)
 	}
 	values := map[string]string{}
 	for key, raw := range object {
@@ -91,7 +91,7 @@ func parseTuple(line []byte) (map[string]string, error) {
 		}
 		var err error
 		if values[field], err = parseValue(kind, raw); err != nil {
-			return nil, fmt.Errorf("%.40s of %.40q %w", raw, key, err)
+			return nil, fmt.Errorf("the value of %.40q %w", key, err)
 		}
 	}
 	return values, nil

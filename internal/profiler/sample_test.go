@@ -30,9 +30,9 @@ func TestTuplesGoOnTheStreamsWhoseFieldsTheyHave(t *testing.T) {
 
 func TestBadTuplesAreNamedByLine(t *testing.T) {
 	for content, fault := range map[string]string{
-		"\nstorm":            `s:2: "storm" is not a JSON object`,
+		"\nstorm":            `s:2: the line is not a JSON object`,
 		`{"size": 1}`:        "s:1: the tuple has the fields of none of the bolt's inputs: sizes emits size, cells. words emits word.",
-		`{"word": [1]}`:      `s:1: [1] of "word" is no text`,
+		`{"word": [1]}`:      `s:1: the value of "word" is no text`,
 		`{"word:int": 1e99}`: "is not of that type",
 		"\n":                 "s has no tuple",
 	} {

@@ -48,13 +48,13 @@ func TestFaultsAreNamedByLine(t *testing.T) {
 	const head = "@relation r\n@attribute workers numeric\n@attribute boltExecutors numeric\n@attribute cpuMicros numeric\n@data\n1,1,1\n"
 	for content, fault := range map[string]string{
 		head + "1,1":                    "p.arff:7: the row has 2 values",
-		head + "1,x,1":                  `p.arff:7: "x" is not a number`,
-		head + "0,1,1":                  `p.arff:7: workers cannot be "0"`,
-		head + "1,1,-2":                 `p.arff:7: cpuMicros cannot be "-2"`,
+		head + "1,x,1":                  `p.arff:7: column 2 is not a number`,
+		head + "0,1,1":                  `p.arff:7: workers is out of range`,
+		head + "1,1,-2":                 `p.arff:7: cpuMicros is out of range`,
 		head + "1,1,?":                  "p.arff:7: the row says nothing of a tuple's cost",
-		head + "1,1,'2":                 "p.arff:7: the quote",
+		head + "1,1,'2":                 "p.arff:7: a quote",
 		head + "{0 1}":                  "p.arff:7: sparse rows",
-		"workers,boltExecutors\n1,1":    `p.arff:1: "workers,boltExecutors" is not @relation`,
+		"workers,boltExecutors\n1,1":    `p.arff:1: the line is not @relation`,
 		"@relation r":                   "no line @data",
 		"@attribute n numeric\n@data\n": "no column workers",
 	} {

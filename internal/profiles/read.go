@@ -57,7 +57,7 @@ func ReadFile(path string) ([]Row, error) {
 
 // Decode goes by the name's extension, like [ReadFile].
 func Decode(name string, content []byte) ([]Row, error) {
-	read := table.Read
+	read := readCSV
 	if strings.EqualFold(filepath.Ext(name), ARFF) {
 		read = table.ReadARFF
 	}
@@ -76,6 +76,19 @@ func Decode(name string, content []byte) ([]Row, error) {
 		}
 	}
 	return rows, nil
+}
+
+func readCSV(name string, content []byte) (*table.Table, error) {
+	t, err := table.Read(name, content)
+	if err != nil {
+		return nil, err
+	}
+	for _, row := range append([]table.Row{{Cells: t.Header}}, t.Rows...) {
+		for i, cell := range row.Cells {
+			row.Cells[i] = table.Unguard(cell)
+		}
+	}
+	return t, nil
 }
 
 func readFigures(name string, t *table.Table, rows []Row) (used []int, err error) {
@@ -97,7 +110,7 @@ func readFigures(name string, t *table.Table, rows []Row) (used []int, err error
 		for i, number := range numbers {
 			const most = 1e15
 			if number < 0 || number > most || f < required && !(number >= 1) {
-				return nil, fmt.Errorf("%s:%d: %s cannot be %.40q", name, t.Rows[i].Line, t.Header[column], t.Rows[i].Cells[column])
+				return nil, fmt.Errorf("%s:%d: %s is out of range", name, t.Rows[i].Line, t.Header[column])
 			}
 			*figure.in(&rows[i]) = number
 		}
@@ -112,7 +125,7 @@ func (r *Row) finish(t *table.Table, cells []string, used []int) (problem string
 	for _, text := range texts {
 		column := t.Column(text.name)
 		if used = append(used, column); column >= 0 && cells[column] != "" && !text.set(r, cells[column]) {
-			return fmt.Sprintf("%s must be %s, not %.60q", text.name, text.wanted, cells[column])
+			return fmt.Sprintf("%s must be %s", text.name, text.wanted)
 		}
 	}
 	for column, cell := range cells {

@@ -2,7 +2,6 @@ package profiles
 
 import (
 	"bytes"
-	"encoding/csv"
 	"fmt"
 	"maps"
 	"math"
@@ -16,11 +15,10 @@ import (
 // Encode writes a class's rows as [ARFF], or else as CSV.
 func Encode(format, class string, rows []Row) []byte {
 	header, cells := tabulate(rows)
-	var out bytes.Buffer
 	if format != ARFF {
-		_ = csv.NewWriter(&out).WriteAll(append([][]string{header}, cells...)) // A buffer takes everything.
-		return out.Bytes()
+		return table.WriteCSV(append([][]string{header}, cells...))
 	}
+	var out bytes.Buffer
 	fmt.Fprintf(&out, "@relation %s\n\n", table.QuoteARFF(class))
 	for column, name := range header {
 		kind := "numeric"

@@ -159,7 +159,7 @@ func command(into *[]string) reader {
 				continue
 			}
 			if words[i] = string(item); json.Unmarshal(item, new(float64)) != nil {
-				return fmt.Errorf("has %.40s, which YAML did not read as text: put it in quotes", item)
+				return fmt.Errorf("has an item, number %d, that YAML did not read as text: put it in quotes", i+1)
 			}
 		}
 		if !slices.ContainsFunc(words[1:], func(word string) bool { return strings.Contains(word, HostMark) }) {

@@ -12,7 +12,7 @@ func TestCommandsAreListsThatNameTheHost(t *testing.T) {
 	assert.Equal(t, []string{"ipmi", "-p", "623", "{host}.bmc"}, c.Consolidation.Release)
 	for value, problem := range map[string]string{
 		"poweroff {host}":            "is not a list of a program and its arguments",
-		`["power", false, "{host}"]`: "has false, which YAML did not read as text",
+		`["power", false, "{host}"]`: "has an item, number 2, that YAML did not read as text",
 		`["power", {"host":null}]`:   "put it in quotes",
 		`["poweroff"]`:               "has no {host} among its arguments",
 		`["off", "{host}"]`:          "no node could come back",

@@ -2,6 +2,7 @@ package settings
 
 import (
 	"errors"
+	"fmt"
 	"regexp"
 	"slices"
 	"strconv"
@@ -27,16 +28,22 @@ var (
 	errWindow     = errors.New(`is not a list of times such as "Mon-Fri 09:00-17:00 Europe/Athens", "22:00-02:00" or "Sat-Sun"`)
 )
 
-// ParseFreeze reads a list, or text with commas. Times without a zone are in UTC.
+// unreadableFreeze stands in a snapshot for an owner's restraint that has a bad value. It is no list of times.
+const unreadableFreeze = "until mended"
+
+// untilMended covers all times.
+var untilMended = Freeze{{text: unreadableFreeze, days: [7]bool{true, true, true, true, true, true, true}, zone: time.UTC}}
+
+// ParseFreeze reads a list, or text with commas. Times without a zone are in UTC. With an error, the freeze never ends.
 func ParseFreeze(value string) (freeze Freeze, err error) {
 	var list []string
 	if names(&list)(value) != nil {
-		return nil, errWindow
+		return untilMended, errWindow
 	}
 	for _, text := range list {
 		w, ok := parseWindow(text)
 		if !ok {
-			return nil, errWindow
+			return untilMended, errWindow
 		}
 		freeze = append(freeze, w)
 	}
@@ -85,6 +92,18 @@ func (f Freeze) Covering(t time.Time) string {
 		}
 	}
 	return ""
+}
+
+// Refusal says which window an action would have to wait for, or is empty.
+func (f Freeze) Refusal(t time.Time) string {
+	switch window := f.Covering(t); window {
+	case "":
+		return ""
+	case unreadableFreeze:
+		return "It waits until a setting that holds actions back is mended: `stormvane status` names it."
+	default:
+		return fmt.Sprintf("It waits for the freeze window %q to end.", window)
+	}
 }
 
 func freeze(into *Freeze) reader {

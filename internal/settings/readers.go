@@ -16,7 +16,7 @@ var errForTopology = errors.New("belongs in the conf of the whole topology")
 type reader func(value string) error
 
 // apply reads every key under the prefix and returns a sentence for each that it had to ignore.
-// The value of an unknown key is never repeated, as it could be a secret.
+// No value is repeated, as it could be a secret.
 func apply(values map[string]string, prefix string, readers map[string]reader) []string {
 	var problems []string
 	for key, value := range values {
@@ -27,8 +27,13 @@ func apply(values map[string]string, prefix string, readers map[string]reader) [
 		if !known {
 			problems = append(problems, fmt.Sprintf("Ignored %s: this version has no such setting. The nearest is %s.",
 				key, nearest(key, slices.Sorted(maps.Keys(readers)))))
-		} else if err := read(strings.TrimSpace(value)); err != nil {
-			problems = append(problems, fmt.Sprintf("Ignored %s: %.80q %v.", key, value, err))
+			continue
+		}
+		err := read(strings.TrimSpace(value))
+		if errors.As(err, new(holding)) {
+			problems = append(problems, fmt.Sprintf("No action starts until %s is mended: its value %v.", key, err))
+		} else if err != nil {
+			problems = append(problems, fmt.Sprintf("Ignored %s: its value %v.", key, err))
 		}
 	}
 	slices.Sort(problems)

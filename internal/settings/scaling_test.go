@@ -51,6 +51,7 @@ func TestOwnersScalingSettingsAreReadWithinTheCeiling(t *testing.T) {
 	config.Limit(&s)
 	assert.Equal(t, scheduler.ScalingSettings{
 		Mode: scheduler.Advise, Fixed: []string{"a", "b"}, MinExecutors: map[string]int{"": 2}, Overlap: true,
+		Freeze: unreadableFreeze,
 	}, s.Scaling)
 	require.Len(t, s.Problems, 2)
 	assert.Contains(t, s.Problems[0], "scale.max.executors")

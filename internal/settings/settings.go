@@ -2,6 +2,7 @@
 //
 // Values arrive as text: scalars plain, lists and maps as JSON. A bad value leaves the default
 // in force and becomes a problem to report, because a typo must not stop scheduling.
+// In a key that holds actions back, it holds back all.
 package settings
 
 import (
@@ -42,7 +43,7 @@ type Config struct {
 	TLSKeyFile       string
 	ShadowOf         string
 	ValidatorOf      string
-	// OwnersMayPin is false where the admin lets no topology escape drains and eviction.
+	// OwnersMayPin is false where the admin lets no topology escape the policies.
 	OwnersMayPin bool
 	// InNimbus is false where the shim is called from elsewhere, and there is no Nimbus to read.
 	InNimbus bool
@@ -90,7 +91,11 @@ func Parse(source Source) Config {
 	_ = amount(&c.Round.MinWorkerCPUPercent, 0)(source.Values["storm.worker.min.cpu.pcore.percent"])
 	c.Round.PriorityStrategy = priorityStrategy(source.Values[KeyPriorityStrategy])
 	c.findPlugins(&source, resolve)
-	c.Problems = apply(source.Values, "stormvane.", c.readers(source, resolve))
+	var held bool
+	c.Problems = apply(source.Values, "stormvane.", restrain(c.readers(source, resolve), adminsRestraints, &held))
+	if held {
+		c.Freeze = untilMended
+	}
 	c.Problems = append(c.Problems, c.Consolidation.reconcile()...)
 	for _, key := range []string{"nimbus.seeds", "storm.zookeeper.servers"} {
 		var hosts []string

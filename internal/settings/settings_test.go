@@ -34,7 +34,7 @@ func TestABadSettingIsNamedAndLeavesTheDefault(t *testing.T) {
 	for _, c := range [][3]string{
 		{"stormvane.stratgy", "bat", "The nearest is stormvane.strategy."},
 		{"stormvane.timeout", "100", "The nearest is stormvane.timeout.ms."},
-		{"stormvane.timeout.ms", "5s", `"5s" is not a whole number from 100`},
+		{"stormvane.timeout.ms", "5s", `its value is not a whole number from 100`},
 		{"stormvane.evaluations", "NaN", "is not a whole number"},
 		{"stormvane.strategy", "best", "is not one of [bat idp]"},
 		{"stormvane.http.address", "7627", "is not HOST:PORT"},
@@ -67,7 +67,7 @@ func TestOwnersSettingsAndStormsOwnAreRead(t *testing.T) {
 		Distribution: scheduler.Pack, MaxWorkersPerHost: 2, Pinned: true, FavoredHosts: []string{"a"}, OneExecutorPerWorker: true,
 		AckersPerWorker: 1,
 		Unhonoured:      []string{"topology.scheduler.strategy"},
-		Problems:        []string{`Ignored topology.scheduler.unfavored.nodes: "b" is not a list of host names.`},
+		Problems:        []string{`Ignored topology.scheduler.unfavored.nodes: its value is not a list of host names.`},
 	}, ParseTopology(map[string]string{
 		"topology.stormvane.distribution": "pack", "topology.stormvane.max.workers.per.host": "2", "topology.stormvane.pinned": "true",
 		"topology.stormvane.input.partitioned": "false", "topology.stormvane.tags.required": `["gpu"]`,
@@ -81,7 +81,7 @@ func TestOnlyTagsMeanAnythingInAComponentsConf(t *testing.T) {
 		"topology.stormvane.tags.required": "gpu", "topology.stormvane.pinned": "true", "topology.stormvane.tag.forbidden": "x",
 	})
 	require.Len(t, problems, 2)
-	assert.Contains(t, problems[0], "topology.stormvane.pinned of bolt: \"true\" belongs in the conf of the whole topology")
+	assert.Contains(t, problems[0], "topology.stormvane.pinned of bolt: its value belongs in the conf of the whole topology")
 	assert.Contains(t, problems[1], "The nearest is topology.stormvane.tags.forbidden.")
 }
 

@@ -31,12 +31,16 @@ func ParseTopology(values map[string]string, partitioned bool) scheduler.Topolog
 	_ = whole(&s.AckersPerWorker, 0, math.MaxInt32)(values["topology.ras.acker.executors.per.worker"])
 	_ = whole(&s.SubmittedWorkers, 1, math.MaxInt32)(values["topology.workers"])
 	_ = whole(&s.MaxSpoutPending, 1, math.MaxInt32)(values["topology.max.spout.pending"])
-	s.Problems = apply(values, topologyPrefix, topologyReaders(&s))
+	var held bool
+	s.Problems = apply(values, topologyPrefix, restrain(topologyReaders(&s), ownersRestraints, &held))
+	if held {
+		s.Scaling.Freeze = unreadableFreeze
+	}
 	for key, into := range map[string]*[]string{
 		"topology.scheduler.favored.nodes": &s.FavoredHosts, "topology.scheduler.unfavored.nodes": &s.UnfavoredHosts,
 	} {
 		if value, set := values[key]; set && json.Unmarshal([]byte(value), into) != nil {
-			*into, s.Problems = nil, append(s.Problems, fmt.Sprintf("Ignored %s: %.80q is not a list of host names.", key, value))
+			*into, s.Problems = nil, append(s.Problems, fmt.Sprintf("Ignored %s: its value is not a list of host names.", key))
 		}
 	}
 	slices.Sort(s.Problems)

@@ -72,6 +72,39 @@ func (f *File) Revert() (*File, error) {
 	return Parse(f.Path, reverted.Bytes())
 }
 
+// Added lists the keys that stand on a line which Set added.
+func (f *File) Added() (keys []string) {
+	for i := 0; f.root != nil && i < len(f.root.Content); i += 2 {
+		if key := f.root.Content[i]; isAdded(f.line(key.Line)) {
+			keys = append(keys, key.Value)
+		}
+	}
+	return keys
+}
+
+// Disown makes an added key the admin's own, which Revert leaves alone. The lines that it replaced become plain comments.
+func (f *File) Disown(key string) (*File, error) {
+	lines := slices.Clone(f.lines)
+	for i := 0; f.root != nil && i < len(f.root.Content); i += 2 {
+		at := f.root.Content[i].Line - 1
+		if f.root.Content[i].Value != key || !isAdded(lines[at]) {
+			continue
+		}
+		setting, _, _ := strings.Cut(f.line(at+1), strings.TrimLeft(addedMark, " "))
+		lines[at] = strings.TrimRight(setting, " ") + lines[at][len(f.line(at+1)):]
+		first := at
+		for n := at - 1; n >= 0 && strings.HasPrefix(lines[n], replacedMark); n-- {
+			if strings.HasPrefix(strings.TrimLeft(lines[n][len(replacedMark):], ` "'`), key) {
+				first = n
+			}
+		}
+		for n := first; n < at; n++ {
+			lines[n] = "# " + lines[n][len(replacedMark):]
+		}
+	}
+	return Parse(f.Path, (&File{bom: f.bom, lines: lines}).Bytes())
+}
+
 func isAdded(line string) bool {
 	return strings.HasSuffix(strings.TrimRight(line, " \t"+lineBreaks), strings.TrimLeft(addedMark, " ")) && !isBlank(line)
 }

@@ -56,13 +56,16 @@ func (f *File) syntaxError(err error) error {
 			break
 		}
 	}
+	if strings.HasPrefix(cause, "unknown anchor") {
+		cause = unknownAlias
+	}
 	return f.errorAt(line, "not valid YAML: "+cause+hint(f.line(line)))
 }
 
 func hint(line string) string {
 	switch {
 	case templateMarks.MatchString(line):
-		return " (" + unfilled(templateMarks.FindString(line)) + ")"
+		return " (" + unfilled + ")"
 	case strings.HasPrefix(strings.TrimLeft(line, " "), "\t"):
 		return " (indent with spaces, not tabs)"
 	case missingSpace.MatchString(line):
@@ -73,9 +76,12 @@ func hint(line string) string {
 	return ""
 }
 
-func unfilled(mark string) string {
-	return strings.Trim(mark, " \t\"'[],") + " looks like an unfilled template"
-}
+// A password can look like a template, a tag or an alias, so no fault repeats what the file says.
+const (
+	unfilled     = "this looks like an unfilled template"
+	unknownTag   = "Storm does not accept this tag: put a value that starts with ! in quotes"
+	unknownAlias = "an alias names no anchor: put a value that starts with * in quotes"
+)
 
 // checkNode finds what this parser takes but Storm's does not, or takes to no good end.
 func (f *File) checkNode(n *yaml.Node) error {
@@ -83,13 +89,13 @@ func (f *File) checkNode(n *yaml.Node) error {
 	before, from := string(line[:min(n.Column-1, len(line))]), string(line[min(n.Column-1, len(line)):])
 	switch {
 	case n.Kind != yaml.AliasNode && !slices.Contains(safeTags, n.Tag):
-		return f.errorAt(n.Line, "Storm does not accept the tag "+n.Tag)
+		return f.errorAt(n.Line, unknownTag)
 	case strings.HasSuffix(strings.TrimRight(before, " "), "\t") && strings.TrimSpace(from) != "":
 		return f.errorAt(n.Line, "Storm's parser does not accept a tab here: use a space")
 	case n.Kind == yaml.MappingNode && strings.HasPrefix(from, "{{") && templateMarks.MatchString(from):
-		return f.errorAt(n.Line, unfilled(templateMarks.FindString(from)))
+		return f.errorAt(n.Line, unfilled)
 	case n.Kind == yaml.ScalarNode && n.Value != "" && templateMarks.FindString(n.Value) == n.Value:
-		return f.errorAt(n.Line, unfilled(n.Value))
+		return f.errorAt(n.Line, unfilled)
 	}
 	for _, child := range n.Content {
 		if err := f.checkNode(child); err != nil {

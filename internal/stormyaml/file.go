@@ -109,6 +109,15 @@ func (f *File) Bytes() []byte {
 	return content.Bytes()
 }
 
+// Text is the file's lines, each ended by a line feed, so that an edit changes only those that it touches.
+func (f *File) Text() string {
+	var text strings.Builder
+	for n := range f.lines {
+		text.WriteString(f.line(n+1) + "\n")
+	}
+	return text.String()
+}
+
 func (f *File) errorAt(line int, cause string) error {
 	return &Error{Path: f.Path, Line: max(1, min(line, len(f.lines))), Cause: cause}
 }

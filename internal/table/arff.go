@@ -27,7 +27,7 @@ func ReadARFF(name string, content []byte) (*Table, error) {
 		case strings.EqualFold(words[0], "@data"):
 			inData = true
 		case !strings.EqualFold(words[0], "@relation"):
-			err = fmt.Errorf("%.60q is not @relation, @attribute with a name and a type, or @data", strings.TrimSpace(line))
+			err = errors.New("the line is not @relation, @attribute with a name and a type, or @data")
 		}
 		if err != nil {
 			return nil, fmt.Errorf("%s:%d: %w", name, i+1, err)
@@ -83,7 +83,7 @@ func unquote(text string) (word, rest string, err error) {
 			plain.WriteByte(c)
 		}
 	}
-	return "", "", fmt.Errorf("the quote that begins %.40q is not closed", text)
+	return "", "", errors.New("a quote is not closed")
 }
 
 // QuoteARFF makes any text one value of that format.

@@ -130,8 +130,8 @@ func (t *Table) keepFrom(first int) error {
 	}
 	for i, row := range t.Rows {
 		if len(row.Cells) > width {
-			return fmt.Errorf("%s:%d: %.80q has %d cells, and the table %d columns: put quotes around a number that has a comma",
-				t.name, row.Line, strings.Join(row.Cells, string(t.separator)), len(row.Cells), width)
+			return fmt.Errorf("%s:%d: the row has %d cells, and the table %d columns: put quotes around a number that has a comma",
+				t.name, row.Line, len(row.Cells), width)
 		}
 		t.Rows[i].Cells = append(row.Cells, make([]string, width-len(row.Cells))...)
 	}
@@ -146,5 +146,5 @@ func (t *Table) Column(names ...string) int {
 }
 
 func (t *Table) fault(row Row, column int, problem string) error {
-	return fmt.Errorf("%s:%d: %.80q %s", t.name, row.Line, row.Cells[column], problem)
+	return fmt.Errorf("%s:%d: column %d %s", t.name, row.Line, column+1, problem)
 }

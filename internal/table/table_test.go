@@ -43,16 +43,16 @@ func TestEverySpellingGivesTheSameSeries(t *testing.T) {
 	}
 }
 
-func TestDoubtStopsWithTheLineAndTheValue(t *testing.T) {
+func TestDoubtStopsWithTheLineAndTheColumn(t *testing.T) {
 	for content, message := range map[string]string{
-		"t;v\n0;5\n60;1.234\n":                 `t.csv:3: "1.234" may have decimals or thousands`,
-		"t,v\n0,\"1,234\"\n60,5\n":             `t.csv:2: "1,234" may have decimals or thousands`,
-		"t;v\n0;1,5\n60;1.5\n":                 `t.csv:3: "1.5" is not a number`,
-		"t,v\n0,1,5\n60,2\n":                   `t.csv:2: "0,1,5" has 3 cells`,
-		"t,v\n0,many\n60,2\n":                  `t.csv:2: "many" is not a number`,
-		"t,v\n01/02/2024,1\n01/03/2024,2\n":    `t.csv:2: "01/02/2024" may start with the day`,
-		"t,v\n41821.0,1\n41821.5,2\n":          `t.csv:2: "41821.0" may be seconds or a spreadsheet's date`,
-		"t,v\n2024-01-01,1\nTotal,1\n":         `t.csv:3: "Total" is not a time`,
+		"t;v\n0;5\n60;1.234\n":                 `t.csv:3: column 2 may have decimals or thousands`,
+		"t,v\n0,\"1,234\"\n60,5\n":             `t.csv:2: column 2 may have decimals or thousands`,
+		"t;v\n0;1,5\n60;1.5\n":                 `t.csv:3: column 2 is not a number`,
+		"t,v\n0,1,5\n60,2\n":                   `t.csv:2: the row has 3 cells`,
+		"t,v\n0,many\n60,2\n":                  `t.csv:2: column 2 is not a number`,
+		"t,v\n01/02/2024,1\n01/03/2024,2\n":    `t.csv:2: column 1 may start with the day`,
+		"t,v\n41821.0,1\n41821.5,2\n":          `t.csv:2: column 1 may be seconds or a spreadsheet's date`,
+		"t,v\n2024-01-01,1\nTotal,1\n":         `t.csv:3: column 1 is not a time`,
 		"t,v\n2024-01-01,1\n2024-01-01,2\n":    `t.csv:3: 2024-01-01 00:00:00 has another value in line 2`,
 		"t,a,b\n2024-01-01,1,2\n2024-01-02,2,": `t.csv:2: 2 columns`,
 		"":                                     `t.csv has no row`,

@@ -65,10 +65,10 @@ func (t *Table) NumbersAmongWords(column int) ([]float64, error) {
 	}
 	figures := Table{name: t.name, separator: t.separator, Rows: make([]Row, len(t.Rows))}
 	for i, row := range t.Rows {
-		figures.Rows[i] = Row{Line: row.Line, Cells: []string{""}}
+		figures.Rows[i] = Row{Line: row.Line, Cells: make([]string, column+1)}
 		if figure.MatchString(row.Cells[column]) {
-			figures.Rows[i].Cells[0] = row.Cells[column]
+			figures.Rows[i].Cells[column] = row.Cells[column]
 		}
 	}
-	return figures.Numbers(0)
+	return figures.Numbers(column)
 }

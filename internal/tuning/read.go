@@ -129,7 +129,7 @@ func (m *Measurements) readSettings(name string, t *table.Table, columns []int) 
 		firstWord := slices.IndexFunc(numbers, math.IsNaN)
 		if firstWord >= 0 && slices.ContainsFunc(numbers, func(n float64) bool { return !math.IsNaN(n) }) {
 			row := t.Rows[firstWord]
-			m.notef("%s:%d: %.80q stands among the numbers of %s, and is taken for a choice of its own.", name, row.Line, row.Cells[column], t.Header[column])
+			m.notef("%s:%d: a word stands among the numbers of %s, and is taken for a choice of its own.", name, row.Line, t.Header[column])
 		}
 		for i, row := range t.Rows {
 			value := Value{Number: numbers[i]}
@@ -139,7 +139,7 @@ func (m *Measurements) readSettings(name string, t *table.Table, columns []int) 
 			case math.IsNaN(numbers[i]):
 				value = Value{Word: row.Cells[column]}
 			case math.Abs(numbers[i]) > largest:
-				faults = append(faults, fmt.Errorf("%s:%d: %.80q is too large for a setting: correct it", name, row.Line, row.Cells[column]))
+				faults = append(faults, fmt.Errorf("%s:%d: %q is too large for a setting: correct it", name, row.Line, t.Header[column]))
 			}
 			configurations[i] = append(configurations[i], value)
 		}

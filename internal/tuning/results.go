@@ -47,8 +47,8 @@ func readResults(name string, t *table.Table, column int) ([]float64, error) {
 		case failure.MatchString(cell):
 			results[i] = 0
 		default:
-			faults = append(faults, fmt.Errorf("%s:%d: %.80q is no result for %q: write a number without a unit, 0 if the run failed, or nothing",
-				name, row.Line, cell, t.Header[column]))
+			faults = append(faults, fmt.Errorf("%s:%d: %q holds no result: write a number without a unit, 0 if the run failed, or nothing",
+				name, row.Line, t.Header[column]))
 		}
 	}
 	return results, joinFaults(faults)

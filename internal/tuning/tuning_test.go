@@ -60,13 +60,13 @@ func TestEverySpellingGivesTheSameAdvice(t *testing.T) {
 
 func TestBadTablesAreNamedWithTheLineAndTheFix(t *testing.T) {
 	for content, message := range map[string]string{
-		"a,throughput\n1,5\n2,fast\n3,-4\n":              `t.csv:4: "-4" is no result`,
-		"a,tps,latency\n1,5,9 ms\n2,6,1 s\n":             `t.csv:3: "1 s" is not a number`,
-		"a,throughput\n1,5k\n2,6k\n":                     `t.csv:2: "5k" is no result`,
-		"a,throughput\n1,5\n1O,6\n":                      `t.csv:3: "1O" is not a number`,
+		"a,throughput\n1,5\n2,fast\n3,-4\n":              `t.csv:4: "throughput" holds no result`,
+		"a,tps,latency\n1,5,9 ms\n2,6,1 s\n":             `t.csv:3: column 3 is not a number`,
+		"a,throughput\n1,5k\n2,6k\n":                     `t.csv:2: "throughput" holds no result`,
+		"a,throughput\n1,5\n1O,6\n":                      `t.csv:3: column 1 is not a number`,
 		"a,b,throughput\n1,1,5\n2,,6\n":                  `t.csv:3: "b" is empty`,
-		"a;throughput\n1;5\n2;1.234\n":                   `t.csv:3: "1.234" may have decimals or thousands`,
-		"a,throughput\n1,5\n2,1,5\n":                     `t.csv:3: "2,1,5" has 3 cells`,
+		"a;throughput\n1;5\n2;1.234\n":                   `t.csv:3: column 2 may have decimals or thousands`,
+		"a,throughput\n1,5\n2,1,5\n":                     `t.csv:3: the row has 3 cells`,
 		"a,speed\n1,5\n":                                 `name it with --throughput-column. Its header is "a, speed"`,
 		"a,throughput,p50 latency,p99 latency\n1,5,1,2":  `name one with --latency-column`,
 		"a,a,throughput\n1,2,5\n":                        `two columns named "a"`,
@@ -92,7 +92,7 @@ func TestTheBestIsJudgedByAllItsRunsAndAKnownLatency(t *testing.T) {
 	const content = "a,fixed,throughput,latency\n1,x,900,5\n1,x,100,5\n1,x,110,5\n2,x,200,8\n3,x,failed,1\n4,x,500,\nunlimited,x,300,50\n"
 	a := mustAdvise(t, content, Request{MaxLatency: 8, Next: 1})
 	assert.Equal(t, []int{5}, a.Best.Lines)
-	for _, note := range []string{"Failed: line 6", "limit: line 7", `t.csv:8: "unlimited"`, "unknown effect: fixed"} {
+	for _, note := range []string{"Failed: line 6", "limit: line 7", `t.csv:8: a word`, "unknown effect: fixed"} {
 		assert.Contains(t, strings.Join(a.Notes, "\n"), note)
 	}
 	a = mustAdvise(t, content, Request{MaxLatency: 2})

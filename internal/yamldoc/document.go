@@ -96,10 +96,8 @@ func (d *Document) List(read Reader) Reader {
 // Scalar reads by a function that is false for what is not the wanted kind of value.
 func (d *Document) Scalar(wanted string, read func(string) bool) Reader {
 	return func(key string, n *yaml.Node) {
-		if n.Kind != yaml.ScalarNode {
+		if n.Kind != yaml.ScalarNode || !read(strings.TrimSpace(n.Value)) {
 			d.Fault(n, "%s must be %s", key, wanted)
-		} else if !read(strings.TrimSpace(n.Value)) {
-			d.Fault(n, "%s must be %s, not %.60q", key, wanted, n.Value)
 		}
 	}
 }

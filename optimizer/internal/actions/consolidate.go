@@ -55,16 +55,14 @@ func (r Round) StartShift(rec *record.Record, s *Shift) bool {
 
 // HostRefusal says why no host may be emptied now, or is empty. Waking one restarts nothing, and needs only the mode.
 func (r Round) HostRefusal(rec *record.Record) string {
-	switch c, frozen := &r.Control.Consolidation, r.Control.Freeze.Covering(r.Now); {
+	switch c, frozen := &r.Control.Consolidation, r.Control.Freeze.Refusal(r.Now); {
 	case c.Mode != scheduler.Act:
 		return onlyAdvice
 	case !c.CanRelease():
 		return "No host is emptied, because there are no commands to release and wake one: see stormvane.node.release.command."
 	case rec.Pause("") != nil:
 		return "It waits for `stormvane resume`."
-	case frozen != "":
-		return fmt.Sprintf("It waits for the freeze window %q to end.", frozen)
 	default:
-		return ""
+		return frozen
 	}
 }

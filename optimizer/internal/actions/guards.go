@@ -100,13 +100,13 @@ func (r Round) delay(rec *record.Record, t *scheduler.Topology, until time.Time)
 	if last := rec.Change(t.Name); r.Approved && last != nil && last.Setbacks == 0 {
 		until = time.Time{}
 	}
-	// The owner's has been checked.
+	// One that cannot be read covers all times.
 	own, _ := settings.ParseFreeze(t.Settings.Scaling.Freeze)
-	switch frozen := slices.Concat(r.Control.Freeze, own).Covering(r.Now); {
+	switch frozen := slices.Concat(r.Control.Freeze, own).Refusal(r.Now); {
 	case rec.Paused(t.Name):
 		return "It waits for `stormvane resume`."
 	case frozen != "":
-		return fmt.Sprintf("It waits for the freeze window %q to end.", frozen)
+		return frozen
 	case r.Now.Before(until):
 		return fmt.Sprintf("It waits until %s, when the cooldown after action %s ends.", until.Format(time.RFC3339), rec.Change(t.Name).ActionID)
 	case len(open) >= r.Control.MaxOpen:

@@ -20,6 +20,7 @@ func Advance(s *scheduler.Snapshot, stored, wanted *record.Record, now time.Time
 		sup := &s.Supervisors[i]
 		sup.Drained = stored.Drain(sup.Host) != nil || wanted.Drain(sup.Host) != nil
 	}
+	s.ForcedHosts = forcedHosts(wanted)
 	if s.Validate() != nil {
 		return
 	}
@@ -41,12 +42,24 @@ func Advance(s *scheduler.Snapshot, stored, wanted *record.Record, now time.Time
 	}
 }
 
-// Survey says where the workers on the drained hosts, and on more, would go.
-func Survey(s *scheduler.Snapshot, r *record.Record, more ...string) scheduler.Evacuation {
+// Survey says where the workers on the drained hosts would go.
+func Survey(s *scheduler.Snapshot, r *record.Record) scheduler.Evacuation {
+	var hosts []string
 	for _, d := range r.Drains {
-		more = append(more, d.Host)
+		hosts = append(hosts, d.Host)
 	}
-	return scheduler.Evacuate(s, more...)
+	asOrdered := *s
+	asOrdered.ForcedHosts = forcedHosts(r)
+	return scheduler.Evacuate(&asOrdered, hosts...)
+}
+
+func forcedHosts(r *record.Record) (hosts []string) {
+	for _, d := range r.Drains {
+		if d.Force {
+			hosts = append(hosts, d.Host)
+		}
+	}
+	return hosts
 }
 
 func pausedIn(s *scheduler.Snapshot, r *record.Record) func(scheduler.PlannedMove) bool {

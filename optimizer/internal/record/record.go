@@ -51,6 +51,8 @@ type Drain struct {
 	// Batch workers move at a time, with PauseSecs in between.
 	Batch     int `json:"batch"`
 	PauseSecs int `json:"pause_secs"`
+	// Force moves pinned workers too.
+	Force bool `json:"force,omitempty"`
 	// Ordered counts the moves so far, of which Moves have not been seen to happen.
 	Ordered int              `json:"ordered,omitempty"`
 	Moves   []scheduler.Move `json:"moves,omitempty"`

@@ -68,7 +68,12 @@ public final class JdbcStore implements Store {
             properties.setProperty("user", user);
             properties.setProperty("password", Files.readString(Path.of(passwordFile)).strip());
         }
-        return DriverManager.getConnection(url, properties);
+        try {
+            return DriverManager.getConnection(url, properties);
+        } catch (SQLException e) {
+            // The URL may hold a password, and both the message and its causes may quote it.
+            throw new SQLException(String.valueOf(e.getMessage()).replace(url, "the store's URL"), e.getSQLState(), e.getErrorCode());
+        }
     }
 
     /** Goes by the standard's classes for bad data and broken constraints. SQLite has codes of its own for those. */

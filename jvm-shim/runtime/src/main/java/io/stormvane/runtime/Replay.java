@@ -28,7 +28,7 @@ public final class Replay {
         kafka.put("bootstrap.servers", brokers);
     }
 
-    /** Sets how often a tuple is emitted at the most, the first time included. */
+    /** Sets how often a tuple may fail while others succeed, the first time included. */
     public Replay attempts(int most) {
         attempts = Require.positive("attempts", most);
         return this;

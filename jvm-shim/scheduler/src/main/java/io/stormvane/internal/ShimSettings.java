@@ -40,7 +40,7 @@ final class ShimSettings {
         if (millis >= LEAST_TIMEOUT_MILLIS && millis <= MOST_TIMEOUT_MILLIS) {
             return (int) millis;
         }
-        problems.add("Ignored " + TIMEOUT + ": \"" + text + "\" is not a whole number from "
+        problems.add("Ignored " + TIMEOUT + ": its value is not a whole number from "
             + LEAST_TIMEOUT_MILLIS + " to " + MOST_TIMEOUT_MILLIS + ".");
         return DEFAULT_TIMEOUT_MILLIS;
     }

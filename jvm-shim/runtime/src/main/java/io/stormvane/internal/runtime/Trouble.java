@@ -20,10 +20,16 @@ public final class Trouble {
             return;
         }
         quietUntil = System.nanoTime() + QUIET_NANOS;
+        LoggerFactory.getLogger(Trouble.class).warn("Stormvane: {}", what, cause);
         try {
-            reporter.reportError(new IllegalStateException("Stormvane: " + what, cause));
+            reporter.reportError(new IllegalStateException("Stormvane: " + what + kindOf(cause)));
         } catch (RuntimeException e) {
-            LoggerFactory.getLogger(Trouble.class).warn("Stormvane: {}", what, cause);
+            LoggerFactory.getLogger(Trouble.class).debug("Stormvane: Storm took no report of that", e);
         }
+    }
+
+    /** Everybody reads the UI, and others' messages may quote a tuple or a setting. */
+    private static String kindOf(Throwable cause) {
+        return cause == null ? "" : " (" + cause.getClass().getName() + "; the worker's log has more)";
     }
 }

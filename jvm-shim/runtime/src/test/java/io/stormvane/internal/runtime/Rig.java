@@ -2,6 +2,8 @@ package io.stormvane.internal.runtime;
 
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import java.io.PrintWriter;
+import java.io.StringWriter;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -76,7 +78,9 @@ public final class Rig {
 
         @Override
         public void reportError(Throwable error) {
-            errors.add(error.getMessage());
+            StringWriter asInTheUi = new StringWriter();
+            error.printStackTrace(new PrintWriter(asInTheUi));
+            errors.add(asInTheUi.toString());
         }
     }
 

@@ -24,6 +24,12 @@ final class Losses {
         say(results + " results are lost, because " + why);
     }
 
+    /** The log is all that is left of the result. Its values stay out of the UI. */
+    void rejected(Result result, Exception rejection) {
+        LoggerFactory.getLogger(Losses.class).error("Stormvane: the store rejects {}: {}", result.values, rejection.getMessage());
+        count(1, "the store rejects one for which no tuple waits. The worker's log has its values");
+    }
+
     void suspect(String why) {
         alarms.incrementAndGet();
         say("results may be lost, because " + why);

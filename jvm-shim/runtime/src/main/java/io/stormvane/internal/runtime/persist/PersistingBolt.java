@@ -120,7 +120,7 @@ public final class PersistingBolt extends BoltWrapper {
                 if (rejection != null && awaited) {
                     rejections.report("the store rejects a result, so its tuple fails", rejection);
                 } else if (rejection != null) {
-                    losses.count(1, "the store rejects " + result.values + ", for which no tuple waits: " + rejection.getMessage());
+                    losses.rejected(result, rejection);
                 }
             }
         });

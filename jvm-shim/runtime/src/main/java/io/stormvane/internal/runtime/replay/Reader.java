@@ -34,12 +34,14 @@ final class Reader extends Helper implements ConsumerRebalanceListener {
     private Map<TopicPartition, OffsetAndMetadata> committed = Map.of();
     private Consumer<byte[], byte[]> consumer;
     private volatile boolean active;
+    private volatile boolean unusable;
     /** Spares the spout a lock on each call, as the queue is mostly empty. */
     private volatile boolean mayHaveAny;
 
     /** A record that was read. Its offset is committed once it is done. */
     static final class Arrival {
         final Letter letter;
+        final long readNanos = System.nanoTime();
         private final long dueMillis;
         private final Lane lane;
         private final long offset;
@@ -66,6 +68,11 @@ final class Reader extends Helper implements ConsumerRebalanceListener {
     /** An inactive spout leaves the group, so that its partitions go to the topology that replaces it. */
     void setActive(boolean now) {
         active = now;
+    }
+
+    /** Says whether Kafka's client refuses the settings, so that nothing would be replayed. */
+    boolean isUnusable() {
+        return unusable;
     }
 
     /** Returns one that is due, or null. */
@@ -108,10 +115,11 @@ final class Reader extends Helper implements ConsumerRebalanceListener {
 
     private void connect() throws ExecutionException, InterruptedException {
         topics.ensure();
-        // A dead worker's partitions wait for its session to end.
-        Map<String, String> preferred = Map.of("session.timeout.ms", "10000", "max.poll.records", "200", "fetch.max.bytes", "1048576");
-        Map<String, String> needed = Map.of("group.id", topics.replay, "enable.auto.commit", "false", "auto.offset.reset", "earliest");
-        consumer = new KafkaConsumer<>(settings.forClient(preferred, needed), new ByteArrayDeserializer(), new ByteArrayDeserializer());
+        try {
+            consumer = new KafkaConsumer<>(settings.forReader(topics.replay), new ByteArrayDeserializer(), new ByteArrayDeserializer());
+        } finally {
+            unusable = consumer == null;
+        }
         consumer.subscribe(List.of(topics.replay), this);
     }
 

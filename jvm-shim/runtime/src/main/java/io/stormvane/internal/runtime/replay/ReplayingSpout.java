@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import org.apache.storm.serialization.KryoValuesDeserializer;
 import org.apache.storm.serialization.KryoValuesSerializer;
@@ -31,6 +32,7 @@ public final class ReplayingSpout extends SpoutWrapper {
     private transient Writer writer;
     private transient Reader reader;
     private transient Trouble refusals;
+    private transient Attempts attempts;
     /** Holds what the writer's threads leave for the spout's. */
     private transient Queue<Runnable> chores;
     private transient AtomicLong replayed;
@@ -68,6 +70,7 @@ public final class ReplayingSpout extends SpoutWrapper {
         writer = new Writer(settings, topics, new Trouble(output));
         reader = new Reader(settings, topics, new Trouble(output));
         refusals = new Trouble(output);
+        attempts = new Attempts();
         chores = new ConcurrentLinkedQueue<>();
         replayed = Figure.REPLAYED.counter(context);
         deadLetters = Figure.DEAD_LETTERS.counter(context);
@@ -130,6 +133,7 @@ public final class ReplayingSpout extends SpoutWrapper {
 
     @Override
     public void ack(Object id) {
+        attempts.succeeded(System.nanoTime());
         if (id instanceof Flight) {
             land((Flight) id);
         } else {
@@ -152,10 +156,16 @@ public final class ReplayingSpout extends SpoutWrapper {
             return;
         }
         Flight flight = (Flight) id;
-        int failures = flight.arrival == null ? 1 : flight.arrival.letter.failures + 1;
+        if (reader.isUnusable()) {
+            handBack(flight, new IllegalStateException("Kafka's consumer cannot be made, so nothing would be replayed"));
+            return;
+        }
+        int failures = flight.arrival == null
+            ? attempts.failuresAfter(0, System.nanoTime() - TimeUnit.MILLISECONDS.toNanos(settings.delayMillisAfter(1)))
+            : attempts.failuresAfter(flight.arrival.letter.failures, flight.arrival.readNanos);
         try {
             byte[] values = flight.arrival == null ? serializer.serialize(flight.values) : flight.arrival.letter.values;
-            long due = System.currentTimeMillis() + settings.delayMillisAfter(failures);
+            long due = System.currentTimeMillis() + settings.delayMillisAfter(Math.max(1, failures));
             Letter letter = new Letter(values, flight.stream, failures, due, null);
             send(flight, letter, failures >= settings.attempts, String.valueOf(flight.values));
         } catch (RuntimeException e) {

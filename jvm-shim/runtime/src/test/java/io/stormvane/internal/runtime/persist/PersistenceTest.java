@@ -61,6 +61,8 @@ class PersistenceTest {
         shop.sell(13, 20);
         Rig.await("every outcome", () -> shop.witness.acked.size() + shop.witness.failed.size() == 21);
         assertEquals(List.of(-1L), new ArrayList<>(shop.witness.failed));
+        String shown = String.join("", shop.witness.errors);
+        assertTrue(shown.contains("RejectedException") && !shown.contains("negative"), shown);
         assertEquals(Rig.numbers(0, 20), shop.stored);
         shop.bolt.cleanup();
     }
@@ -96,6 +98,12 @@ class PersistenceTest {
             assertTrue(rows.next());
             assertEquals("c,b", rows.getString(1));
         }
+    }
+
+    @Test
+    void noErrorRepeatsTheStoresUrl() {
+        JdbcStore store = new JdbcStore("jdbc:none://db?password=hunter2", "x");
+        assertEquals("No suitable driver found for the store's URL", assertThrows(SQLException.class, () -> store.write(List.of())).getMessage());
     }
 
     @Test

@@ -15,7 +15,9 @@ import java.util.Map;
 import java.util.Random;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.junit.jupiter.api.Test;
 
 class RecordsTest {
@@ -41,6 +43,24 @@ class RecordsTest {
             ConsumerRecord<byte[], byte[]> record = written(sent);
             record.headers().add("stormvane-" + List.of("version", "failures", "due").get(i % 3), i % 7 == 0 ? null : junk);
             assertNotNull(Letter.of(record).fault);
+        }
+    }
+
+    @Test
+    void aFailureCountsOnlyIfAnotherTupleSucceededSinceTheLast() {
+        Attempts attempts = new Attempts();
+        assertEquals(0, attempts.failuresAfter(0, -5));
+        attempts.succeeded(10);
+        assertEquals(List.of(3, 2), List.of(attempts.failuresAfter(2, 5), attempts.failuresAfter(2, 15)));
+    }
+
+    @Test
+    void kafkaTakesTheReadersSettingsUnderEitherProtocol() {
+        for (String protocol : List.of("classic", "consumer")) {
+            Map<String, String> kafka = Map.of("bootstrap.servers", "127.0.0.1:1", "group.protocol", protocol,
+                "key.deserializer", ByteArrayDeserializer.class.getName(), "value.deserializer", ByteArrayDeserializer.class.getName());
+            ReplaySettings chosen = new ReplaySettings("shop", kafka, 5, Duration.ofSeconds(1), Duration.ofSeconds(5));
+            assertEquals("g", new ConsumerConfig(chosen.forReader("g")).getString("group.id"));
         }
     }
 

@@ -1,0 +1,52 @@
+package install
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/stormvane/stormvane/internal/api"
+	"github.com/stormvane/stormvane/internal/command"
+	"github.com/stormvane/stormvane/internal/datadir"
+	"github.com/stormvane/stormvane/internal/settings"
+	"github.com/stormvane/stormvane/internal/stormhome"
+)
+
+// PlanWaking adds to an uninstall the hosts that are switched off. Only a leading optimizer knows those.
+func (c *Change) PlanWaking(ctx context.Context, home stormhome.Home) error {
+	config := settings.Parse(settings.Source{Values: c.before.Values, StormHome: home.Dir})
+	if c.before.Values[stormhome.KeyScheduler] != stormhome.SchedulerClass || len(config.Consolidation.Wake) == 0 {
+		return nil
+	}
+	client, err := api.Connect(datadir.Dir(config.DataDir))
+	if err != nil {
+		return err
+	}
+	status, err := client.Status(ctx)
+	if err != nil {
+		return err
+	}
+	if !status.Leading {
+		return fmt.Errorf("the Nimbus of %s does not lead", home.Dir)
+	}
+	for _, h := range status.Hosts {
+		if h.MayBeOff() {
+			c.Wake = append(c.Wake, h.Host)
+		}
+	}
+	c.waking = config.Consolidation
+	return nil
+}
+
+// WakeHosts runs the admin's command for each. It comes before Apply, so that after a failure the optimizer is still there.
+func (c *Change) WakeHosts(ctx context.Context) error {
+	for _, host := range c.Wake {
+		words, err := command.For(c.waking.Wake, host)
+		if err == nil {
+			err = command.Run(ctx, words, c.waking.Timeout)
+		}
+		if err != nil {
+			return fmt.Errorf("nothing was uninstalled, because %s failed for %s: %w", settings.KeyWake, host, err)
+		}
+	}
+	return nil
+}
