@@ -45,7 +45,7 @@ func (h *harness) interrupt(signal syscall.Signal, text string, args ...string) 
 func (h *harness) trials() []string {
 	cluster, err := h.Cluster()
 	require.NoError(h.t, err)
-	return slices.DeleteFunc(cluster.Topologies, func(name string) bool { return !scheduler.IsTrial(name) })
+	return slices.DeleteFunc(cluster.Topologies, func(name string) bool { return !strings.HasPrefix(name, scheduler.TrialPrefix) })
 }
 
 func TestFullProfilesFromAJarPredictAndJump(t *testing.T) {

@@ -3,6 +3,7 @@ package optimizer
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -18,8 +19,10 @@ import (
 
 // goalChange sets a family's goal or, if that has no time, ends it. Either way the autoscaler starts afresh.
 type goalChange struct {
-	name string
-	goal record.Goal
+	// name is the family's, and topology the id of the one that has the size now.
+	name, topology string
+	size           scheduler.Size
+	goal           record.Goal
 }
 
 func (c goalChange) subject() string { return "goal " + c.name }
@@ -29,7 +32,7 @@ func (c goalChange) shownIn(r *record.Record) bool {
 }
 
 func (c goalChange) applyTo(r *record.Record) {
-	*r.EnsureScaling(c.name) = record.Scaling{Name: c.name, Goal: c.goal}
+	*r.EnsureScaling(c.name) = record.Scaling{Name: c.name, Goal: c.goal, Topology: c.topology, Size: c.size}
 }
 
 func describeGoal(name string, g record.Goal, pending bool) api.Goal {
@@ -45,9 +48,9 @@ func (o *Optimizer) setGoal(ctx context.Context, nameOrID string, request api.Sc
 	if err != nil {
 		return api.Scale{}, err
 	}
-	t, change := round.snapshot.Find(nameOrID), goalChange{name: scheduler.Family(nameOrID)}
+	t, change := round.snapshot.Find(nameOrID), goalChange{name: nameOrID}
 	if t != nil {
-		change.name = scheduler.Family(t.Name)
+		change = goalChange{name: t.Family(), topology: t.ID, size: t.Size()}
 	}
 	switch known := rec.Scaling(change.name); {
 	case request.Forget && (known == nil || known.Goal.Since.IsZero()):
@@ -55,6 +58,8 @@ func (o *Optimizer) setGoal(ctx context.Context, nameOrID string, request api.Sc
 	case request.Forget:
 	case t == nil:
 		return api.Scale{}, errNoTopology(nameOrID)
+	case round.snapshot.Rival(t) != nil:
+		return api.Scale{}, errors.New(actions.Rivalry(round.snapshot, t))
 	case t.Settings.Pinned:
 		return api.Scale{}, fmt.Errorf("%s is pinned, so its workers are never restarted", t.Name)
 	case request.Policy != "" && o.scalers()[request.Policy] == nil:

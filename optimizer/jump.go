@@ -40,7 +40,7 @@ func (o *Optimizer) planJump(
 	}
 	if resizing.ByCopy {
 		resizing.Copy.Overlap, err = t.Settings.Scaling.Overlap, o.mayReplace(ctx, round, t, to, r.Consent)
-	} else if err = o.mayResize(t); err == nil {
+	} else if err = o.mayResize(round.snapshot, t); err == nil {
 		err = checkRoomForRebalance(round.snapshot, t, to)
 	}
 	if err != nil {

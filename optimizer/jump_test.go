@@ -58,7 +58,7 @@ func TestJumpBeyondTheTasksNeedsTheOwnersWordAndSetsNoGoalWithout(t *testing.T) 
 
 func TestTrialIsKilledOnceNobodyWatchesIt(t *testing.T) {
 	trial := pipeline(1, 1)
-	trial.Name = scheduler.TrialPrefix + "x"
+	trial.Name, trial.Conf["topology.stormvane.trial"] = scheduler.TrialPrefix+"x", "true"
 	s := newSim(t, trial, 1000, advising)
 	var text string
 	for range 10 {

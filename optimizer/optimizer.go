@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/stormvane/stormvane/internal/api"
+	"github.com/stormvane/stormvane/internal/datadir"
 	"github.com/stormvane/stormvane/internal/exchange"
 	"github.com/stormvane/stormvane/internal/settings"
 	"github.com/stormvane/stormvane/optimizer/internal/actions"
@@ -91,6 +92,7 @@ func New(options Options) *Optimizer {
 	o := &Optimizer{options: options, journal: journal.New(options.Now()), counters: exposition.NewCounters(), roundEnded: make(chan struct{}, 1)}
 	if options.DataDir != "" {
 		o.store = store.New(filepath.Join(options.DataDir, store.FileName))
+		o.orders.uninstalled = datadir.Dir(options.DataDir).Uninstalled()
 	}
 	return o
 }
@@ -127,10 +129,10 @@ func (o *Optimizer) Plan(request *exchange.Request) (exchange.Reply, error) {
 		config.Limit(&snapshot.Topologies[i].Settings)
 	}
 	picture := o.picture.Load()
-	picture.Inform(snapshot, began)
 	ordered := o.orders.enter(actions.Round{Snapshot: snapshot, Picture: picture, Control: config.Control, Now: began}, request)
 	o.remember(ordered.entries...)
 	holdUnexplainedLosses(snapshot, o.last.Load())
+	rivalries := markRivals(snapshot)
 
 	// Searches end at half time. The rest is for the topologies still to place, and for the reply.
 	searchEnds := began.Add(request.Deadline.Sub(began) / 2)
@@ -141,7 +143,7 @@ func (o *Optimizer) Plan(request *exchange.Request) (exchange.Reply, error) {
 	}
 
 	o.orders.planned(snapshot, plan)
-	warnings := slices.Concat(config.Problems, ordered.warnings, warningsAbout(snapshot), crashLoops(snapshot, picture, began))
+	warnings := slices.Concat(rivalries, config.Problems, ordered.warnings, warningsAbout(snapshot), crashLoops(snapshot, picture, began))
 	took := o.options.Now().Sub(began)
 	o.remember(o.journal.Record(journal.Round{
 		Request: request, Snapshot: snapshot.Replayable(plan), Plan: plan, Warnings: warnings,
@@ -162,8 +164,15 @@ func (o *Optimizer) Plan(request *exchange.Request) (exchange.Reply, error) {
 // remember queues entries for the history.
 func (o *Optimizer) remember(entries ...api.Entry) {
 	o.counters.Events(entries)
-	if o.store != nil {
-		o.store.Add(entries...)
+	if o.store == nil || len(entries) == 0 {
+		return
+	}
+	rec := o.orders.current()
+	for _, e := range entries {
+		if first := rec.Family(e.Topology); first != e.Topology {
+			e.CopyOf = first
+		}
+		o.store.Add(e)
 	}
 }
 

@@ -45,6 +45,8 @@ type orders struct {
 	lease, gap time.Duration
 	leader     string
 	steadiness steadiness.Watch
+	// uninstalled is when Stormvane was last taken out. Goals from before do not come back.
+	uninstalled time.Time
 }
 
 // change is something that the admin asks of the record.
@@ -101,10 +103,16 @@ func (o *orders) enter(round actions.Round, request *exchange.Request) (result e
 	} else {
 		result.entries = journal.NewIn(&o.stored, &before, now)
 	}
+	migrated := request.Record != "" && o.stored.Migrate(s)
 	o.pending = slices.DeleteFunc(o.pending, func(c pendingChange) bool {
 		return o.readOnly != nil || c.shownIn(&o.stored) || now.After(c.expires)
 	})
 	wanted := o.wanted()
+	wanted.Identify(s)
+	round.Picture.Inform(s, now)
+	wanted.Scalings = slices.DeleteFunc(wanted.Scalings, func(s record.Scaling) bool {
+		return !s.Goal.Since.IsZero() && s.Goal.Since.Before(o.uninstalled)
+	})
 	s.Settings.Strategy = cmp.Or(wanted.Strategy.Name, s.Settings.Strategy)
 	for i := range s.Topologies {
 		if wanted.Paused(s.Topologies[i].Name) {
@@ -125,7 +133,7 @@ func (o *orders) enter(round actions.Round, request *exchange.Request) (result e
 	if o.offer != nil && (o.readOnly != nil || now.After(o.offer.expires) || !o.offer.start(round, &wanted)) {
 		o.offer = nil
 	}
-	if next := wanted.Encode(); o.readOnly == nil && next != o.stored.Encode() {
+	if next := wanted.Encode(); o.readOnly == nil && (migrated || next != o.stored.Encode()) {
 		result.record = next
 	}
 	result.warnings = append(result.warnings, hostWarnings(&o.stored, round)...)

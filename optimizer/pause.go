@@ -8,7 +8,6 @@ import (
 
 	"github.com/stormvane/stormvane/internal/api"
 	"github.com/stormvane/stormvane/optimizer/internal/record"
-	"github.com/stormvane/stormvane/scheduler"
 )
 
 // pauseChange begins or ends a pause.
@@ -39,7 +38,7 @@ func (o *orders) pause(nameOrID string, begins bool, now time.Time) (api.Pause, 
 	name, wanted := nameOrID, o.wanted()
 	t := o.snapshot.Find(nameOrID)
 	if t != nil && wanted.Pause(name) == nil {
-		name = scheduler.Family(t.Name)
+		name = t.Family()
 	}
 	switch paused := wanted.Pause(name) != nil; {
 	case begins && name != "" && t == nil:

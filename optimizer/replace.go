@@ -25,7 +25,7 @@ type replaceChange struct {
 	resizing actions.Resizing
 }
 
-func (c replaceChange) subject() string { return "replace " + scheduler.Family(c.topology.Name) }
+func (c replaceChange) subject() string { return "replace " + c.topology.Family() }
 
 func (c replaceChange) shownIn(r *record.Record) bool {
 	return r.ChangedSince(c.topology.Name, c.round.Now)
@@ -86,11 +86,13 @@ func resized(t *scheduler.Topology, workers int, executors map[string]int) (sche
 }
 
 // mayResize has the guards that hold for the admin too.
-func (o *Optimizer) mayResize(t *scheduler.Topology) error {
+func (o *Optimizer) mayResize(s *scheduler.Snapshot, t *scheduler.Topology) error {
 	rec := o.orders.current()
 	switch last := rec.Change(t.Name); {
 	case t.Settings.Pinned:
 		return errors.New("it is pinned")
+	case s.Rival(t) != nil:
+		return fmt.Errorf("%s goes by the same first name: kill one of the two", s.Rival(t).Name)
 	case rec.Paused(t.Name):
 		return errors.New("it is paused: see `stormvane resume`")
 	case last != nil && last.Open():
@@ -103,7 +105,7 @@ func (o *Optimizer) mayResize(t *scheduler.Topology) error {
 }
 
 func (o *Optimizer) mayReplace(ctx context.Context, round *lastRound, t *scheduler.Topology, size scheduler.Size, consent bool) error {
-	if err := o.mayResize(t); err != nil {
+	if err := o.mayResize(round.snapshot, t); err != nil {
 		return err
 	}
 	if change := autoscale.OwnerChange(t, round.nimbusUser); change != "" {

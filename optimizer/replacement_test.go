@@ -110,8 +110,9 @@ func TestAdminsWordHoldsInTheMiddleOfAReplacement(t *testing.T) {
 
 func TestCopyNeverTakesTheNameOfATopologyThatRuns(t *testing.T) {
 	topology := pipeline(2, 2)
-	topology.Name, topology.Conf["topology.stormvane.replace.consent"] = "t-sv1", "true"
+	topology.Conf["topology.stormvane.replace.consent"] = "true"
 	s := newSim(t, topology, 260)
+	s.submit("t-sv1", conf{})
 	s.until("kept")
 	s.requireOnly("t-sv2", nimbusclient.Active)
 }

@@ -12,7 +12,6 @@ import (
 	"github.com/stormvane/stormvane/optimizer/internal/statefile"
 	"github.com/stormvane/stormvane/optimizer/internal/telemetry"
 	"github.com/stormvane/stormvane/optimizer/internal/trends"
-	"github.com/stormvane/stormvane/scheduler"
 )
 
 // tallies is what is added up over weeks, and outlives the process. But for the meter, only the loop's goroutine touches it.
@@ -73,8 +72,8 @@ func (o *Optimizer) outlooks() trends.Outlooks {
 	return trends.Outlooks{}
 }
 
-func (o *Optimizer) describeForecast(name string) *api.Forecast {
-	outlook := o.outlooks().Inputs[scheduler.Family(name)]
+func (o *Optimizer) describeForecast(family string) *api.Forecast {
+	outlook := o.outlooks().Inputs[family]
 	if outlook == nil || len(outlook.Points) == 0 {
 		return nil
 	}

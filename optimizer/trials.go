@@ -92,7 +92,7 @@ func (t *trials) overdue(round *lastRound, now time.Time) (due []*scheduler.Topo
 	t.watched = nil
 	for i := 0; round != nil && i < len(round.snapshot.Topologies); i++ {
 		topology := &round.snapshot.Topologies[i]
-		if !scheduler.IsTrial(topology.Name) {
+		if !topology.IsTrial() {
 			continue
 		}
 		if t.watched == nil {

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/stormvane/stormvane/optimizer/internal/actions"
 	"github.com/stormvane/stormvane/optimizer/internal/telemetry"
 	"github.com/stormvane/stormvane/scheduler"
 )
@@ -72,4 +73,20 @@ func crashLoops(s *scheduler.Snapshot, picture *telemetry.Picture, now time.Time
 
 func crashLoop(topology, host string) string {
 	return fmt.Sprintf("A worker of %s keeps crashing on %s: see its log under workers-artifacts there.", topology, host)
+}
+
+// markRivals tells the owners, in Storm's UI, of a copy that runs beside a new topology of its first name. It returns the same for the admin.
+func markRivals(s *scheduler.Snapshot) (warnings []string) {
+	for i := range s.Topologies {
+		t := &s.Topologies[i]
+		if t.CopyOf == "" || s.Rival(t) == nil {
+			continue
+		}
+		text := actions.Rivalry(s, t)
+		for _, each := range []*scheduler.Topology{t, s.Rival(t)} {
+			each.Settings.Problems = append(slices.Clip(each.Settings.Problems), text)
+		}
+		warnings = append(warnings, text)
+	}
+	return warnings
 }

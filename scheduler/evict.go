@@ -14,7 +14,7 @@ func (c *cluster) evictFor(p *Problem, later []*tenant) []*tenant {
 	candidates := slices.DeleteFunc(c.outranked(t, later), func(other *tenant) bool {
 		return len(other.workers) == 0 || slices.Contains(c.paused, other.ID) || other.Rebalancing
 	})
-	if len(candidates) == 0 || IsTrial(t.Name) {
+	if len(candidates) == 0 || t.IsTrial() {
 		return nil
 	}
 	for _, other := range candidates {

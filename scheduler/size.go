@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 )
 
@@ -135,31 +134,4 @@ func splitTasks(first, tasks, executors int) []Executor {
 		split[i], first = Executor{FirstTask: first, LastTask: first + count - 1}, first+count
 	}
 	return split
-}
-
-const copyMark = "-sv"
-
-// CopyName is the name of a topology's copy. The number must differ from copy to copy.
-func CopyName(name string, number int) string { return Family(name) + copyMark + strconv.Itoa(number) }
-
-// Family is the name that a topology had before it was first replaced by a copy. Costs, pauses, goals and history go by it.
-func Family(name string) string {
-	if stem := strings.TrimRight(name, "0123456789"); stem != name && len(stem) > len(copyMark) && strings.HasSuffix(stem, copyMark) {
-		return strings.TrimSuffix(stem, copyMark)
-	}
-	return name
-}
-
-// Find returns the topology with the id or name or, failing that, the latest copy of one with the name. It is nil if none runs.
-func (s *Snapshot) Find(nameOrID string) (found *Topology) {
-	for i := range s.Topologies {
-		t := &s.Topologies[i]
-		if t.Name == nameOrID || t.ID == nameOrID {
-			return t
-		}
-		if Family(t.Name) == Family(nameOrID) && (found == nil || t.LaunchTimeSecs > found.LaunchTimeSecs) {
-			found = t
-		}
-	}
-	return found
 }

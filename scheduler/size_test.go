@@ -25,9 +25,9 @@ func TestResizedTopologyIsValidAndHasTheSizeWithTasksSplitAsByNimbus(t *testing.
 	})
 }
 
-func TestCopiesKeepTheirFamily(t *testing.T) {
-	for name, family := range map[string]string{"wc": "wc", "wc-sv12": "wc", "wc-sv": "wc-sv", "-sv1": "-sv1", "v2": "v2", "a-sv1-b": "a-sv1-b"} {
-		assert.Equal(t, family, scheduler.Family(name))
-		assert.Equal(t, family+"-sv7", scheduler.CopyName(name, 7))
-	}
+func TestOnlyWhatIsMarkedAsACopyGoesByAnotherName(t *testing.T) {
+	s := scheduler.Snapshot{Topologies: []scheduler.Topology{{ID: "1", Name: "a-sv1", CopyOf: "a"}, {ID: "2", Name: "b-sv1"}}}
+	assert.Equal(t, "a-sv7", s.Find("a").CopyName(7))
+	assert.Nil(t, s.Find("b"))
+	assert.Equal(t, "b-sv1-sv7", s.Find("b-sv1").CopyName(7))
 }

@@ -14,7 +14,7 @@ func (s *Sizing) Plan(size Size, strategy Strategy) (Decision, error) {
 // PlanBeside is Plan for a copy that starts while the topology still runs.
 func (s *Sizing) PlanBeside(size Size, strategy Strategy) (Decision, error) {
 	resized := s.Topology.Resized(size)
-	resized.ID, resized.Previous, resized.Rebalancing, resized.LaunchTimeSecs = resized.ID+copyMark, nil, false, resized.LaunchTimeSecs+1
+	resized.ID, resized.Previous, resized.Rebalancing, resized.LaunchTimeSecs = resized.ID+CopyMark, nil, false, resized.LaunchTimeSecs+1
 	return s.plan(strategy, resized, *s.Topology)
 }
 

@@ -5,6 +5,9 @@ type Topology struct {
 	ID    string `json:"id"`
 	Name  string `json:"name"`
 	Owner string `json:"owner,omitempty"`
+	// CopyOf is the first name, and Replaces the id, of the topology that Stormvane made this copy of.
+	CopyOf   string `json:"copy_of,omitempty"`
+	Replaces string `json:"replaces,omitempty"`
 	// Priority is topology.priority: lower goes first.
 	Priority       int   `json:"priority"`
 	LaunchTimeSecs int64 `json:"launch_time_secs,omitempty"`
@@ -40,6 +43,8 @@ type TopologySettings struct {
 	MaxWorkersPerHost int `json:"max_workers_per_host,omitempty"`
 	// Pinned topologies are moved by no policy, and by a drain only if that is forced.
 	Pinned bool `json:"pinned,omitempty"`
+	// Trial is the mark that the profiler gives what it submits.
+	Trial bool `json:"trial,omitempty"`
 	// Relocate overrides the cluster's mode, within the admin's ceiling.
 	Relocate Mode `json:"relocate,omitempty"`
 	// Scaling has the mode that holds, likewise.
@@ -47,6 +52,8 @@ type TopologySettings struct {
 	// SubmittedWorkers is topology.workers, whatever a rebalance has set since. MaxSpoutPending is zero for no limit.
 	SubmittedWorkers int `json:"submitted_workers,omitempty"`
 	MaxSpoutPending  int `json:"max_spout_pending,omitempty"`
+	// MessageTimeoutSecs is topology.message.timeout.secs, or zero where that is unknown.
+	MessageTimeoutSecs int `json:"message_timeout_secs,omitempty"`
 	// FavoredHosts are used first and UnfavoredHosts last.
 	FavoredHosts   []string `json:"favored_hosts,omitempty"`
 	UnfavoredHosts []string `json:"unfavored_hosts,omitempty"`

@@ -43,7 +43,7 @@ func profileHarvestCommand() *cobra.Command {
 			}
 			all, results := len(names) == 0, []harvested{}
 			for _, t := range status.Topologies {
-				if all && !scheduler.IsTrial(t.Name) {
+				if all && !strings.HasPrefix(t.Name, scheduler.TrialPrefix) {
 					names = append(names, t.Name)
 				}
 			}

@@ -10,7 +10,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/stormvane/stormvane/internal/api"
-	"github.com/stormvane/stormvane/scheduler"
 )
 
 func replaceCommand() *cobra.Command {
@@ -63,9 +62,7 @@ func replaceCommand() *cobra.Command {
 // watchReplacement returns the action once the record has it or, if asked to, once it has ended.
 func watchReplacement(ctx context.Context, client *api.Client, r api.Replacement, untilEnd bool) (action *api.Action, err error) {
 	err = watchStatus(ctx, client, func(status api.Status) bool {
-		i := slices.IndexFunc(status.Actions, func(a api.Action) bool {
-			return scheduler.Family(a.Topology) == scheduler.Family(r.Topology) && a.Began.Equal(r.Ordered)
-		})
+		i := slices.IndexFunc(status.Actions, func(a api.Action) bool { return a.Began.Equal(r.Ordered) })
 		if action = nil; i >= 0 {
 			action = &status.Actions[i]
 		}

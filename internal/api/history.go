@@ -18,6 +18,8 @@ type Entry struct {
 	// Topology is a name. It is empty for what concerns the whole cluster.
 	Topology   string `json:"topology,omitempty"`
 	TopologyID string `json:"topology_id,omitempty"`
+	// CopyOf is the first name, where the topology is a copy that Stormvane made.
+	CopyOf string `json:"copy_of,omitempty"`
 	// Event is a round's outcome, an action's stage, or one of: advised, crash loop, drained, undrained, paused, resumed, fallback.
 	Event string `json:"event"`
 	// State is set for what a round did.

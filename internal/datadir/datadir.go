@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"github.com/stormvane/stormvane/internal/atomicfile"
 )
@@ -110,4 +111,14 @@ func (d Dir) Endpoint() (Endpoint, error) {
 		return e, fmt.Errorf("%s has version %d: use the stormvane binary that the optimizer runs", path, e.Version)
 	}
 	return e, nil
+}
+
+// UninstalledFile holds the time of the last uninstall, in RFC 3339.
+const UninstalledFile = "uninstalled"
+
+// Uninstalled is zero if Stormvane never was.
+func (d Dir) Uninstalled() time.Time {
+	content, _ := os.ReadFile(filepath.Join(string(d), UninstalledFile))
+	when, _ := time.Parse(time.RFC3339Nano, string(content))
+	return when
 }

@@ -7,8 +7,10 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"github.com/stormvane/stormvane/internal/bundle"
+	"github.com/stormvane/stormvane/internal/datadir"
 	"github.com/stormvane/stormvane/internal/settings"
 	"github.com/stormvane/stormvane/internal/stormhome"
 	"github.com/stormvane/stormvane/internal/stormyaml"
@@ -43,8 +45,18 @@ func Uninstall(ctx context.Context, home stormhome.Home) (*Change, error) {
 			cmp.Or(after.Values[stormhome.KeyScheduler], defaultScheduler) + " will decide. Stormvane's data folder stays.",
 		}
 	}
+	c.noteTheEnd(home)
 	c.removePlugin(ctx, home)
 	return c, nil
+}
+
+// noteTheEnd keeps the goals in ZooKeeper, with their owners' consent, from coming back at a later install.
+func (c *Change) noteTheEnd(home stormhome.Home) {
+	dataDir := settings.Parse(settings.Source{Values: c.before.Values, StormHome: home.Dir}).DataDir
+	if c.before.Values[stormhome.KeyScheduler] == stormhome.SchedulerClass && exists(dataDir) {
+		now := time.Now().UTC().Format(time.RFC3339Nano)
+		c.writeFile(file{path: filepath.Join(dataDir, datadir.UninstalledFile), content: []byte(now), mode: private})
+	}
 }
 
 // removePlugin keeps the jar unless Nimbus says that nothing names its hook: a worker that lacks the class crashes at each start.

@@ -10,7 +10,6 @@ import (
 	"github.com/stormvane/stormvane/internal/api"
 	"github.com/stormvane/stormvane/internal/profiles"
 	"github.com/stormvane/stormvane/nimbusclient"
-	"github.com/stormvane/stormvane/scheduler"
 )
 
 // Optimizer measures the topologies that run.
@@ -101,7 +100,7 @@ func (p *Profiler) Measure(ctx context.Context, point Point) (profiles.Row, erro
 	classes := p.Draft.Classes()
 	for _, id := range own {
 		if row, known := rows[id]; known && err == nil {
-			row.Topology, row.Origin, row.Run = scheduler.Family(p.Name), profiles.Trial, p.run(point)
+			row.Topology, row.Origin, row.Run = p.Name, profiles.Trial, p.run(point)
 			err = p.Library.Add(classes[id], row)
 		}
 	}

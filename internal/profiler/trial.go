@@ -33,7 +33,10 @@ func (p *Profiler) try(ctx context.Context, point Point) (rows map[string]profil
 	trial := p.Trial
 	trial.Name = scheduler.TrialPrefix + strings.ToLower(rand.Text()[:8])
 	trial.Workers, trial.SpoutExecutors, trial.BoltExecutors = point.Workers, point.SpoutExecutors, point.BoltExecutors
-	trial.Conf = map[string]string{"topology.stormvane.autoscale": string(scheduler.Off), "topology.stormvane.relocate": string(scheduler.Off)}
+	trial.Conf = map[string]string{
+		"topology.stormvane.autoscale": string(scheduler.Off), "topology.stormvane.relocate": string(scheduler.Off),
+		"topology.stormvane.trial": "true",
+	}
 	p.Progress("submitting " + trial.Name)
 	submitted := false
 	// A submission whose answer was lost may have got through.

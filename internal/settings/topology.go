@@ -30,6 +30,7 @@ func ParseTopology(values map[string]string, partitioned bool) scheduler.Topolog
 	// Nimbus has checked these, and the limit may be null.
 	_ = whole(&s.AckersPerWorker, 0, math.MaxInt32)(values["topology.ras.acker.executors.per.worker"])
 	_ = whole(&s.SubmittedWorkers, 1, math.MaxInt32)(values["topology.workers"])
+	_ = whole(&s.MessageTimeoutSecs, 1, math.MaxInt32)(values["topology.message.timeout.secs"])
 	_ = whole(&s.MaxSpoutPending, 1, math.MaxInt32)(values["topology.max.spout.pending"])
 	var held bool
 	s.Problems = apply(values, topologyPrefix, restrain(topologyReaders(&s), ownersRestraints, &held))
@@ -73,6 +74,7 @@ func topologyReaders(s *scheduler.TopologySettings) map[string]reader {
 		topologyPrefix + "distribution":         oneOf(&s.Distribution, scheduler.Spread, scheduler.Pack),
 		topologyPrefix + "max.workers.per.host": whole(&s.MaxWorkersPerHost, 1, 999_999),
 		topologyPrefix + "relocate":             mode(&s.Relocate),
+		topologyPrefix + "trial":                boolean(&s.Trial),
 		topologyPrefix + "pinned":               boolean(&s.Pinned),
 		topologyPrefix + "input.partitioned":    boolean(&s.PartitionedInput),
 	}

@@ -71,8 +71,8 @@ func (r Round) Advance(stored, wanted *record.Record) {
 			// The history learns of its end from the record.
 			return false
 		}
-		return !a.Open() && a.RegainsUndone == 0 && r.Now.After(a.Until) && r.Now.Sub(a.Last().Time) > Shown &&
-			(a.Setbacks == 0 || r.Now.Sub(a.Until) > setbacksKeep)
+		spent := a.RegainsUndone == 0 && r.Now.After(a.Until) && (a.Setbacks == 0 || r.Now.Sub(a.Until) > setbacksKeep)
+		return !a.Open() && r.Now.Sub(a.Last().Time) > Shown && (spent || r.topology(a.Topology) == nil)
 	})
 }
 

@@ -24,6 +24,8 @@ func (r Round) untouchable(rec *record.Record, t *scheduler.Topology) string {
 	switch {
 	case t.Settings.Pinned:
 		return "It is pinned."
+	case r.Snapshot.Rival(t) != nil:
+		return Rivalry(r.Snapshot, t)
 	case last != nil && last.Open():
 		return fmt.Sprintf("Action %s is open, at the stage %s.", last.ActionID, last.Last().Stage)
 	case !t.Complete():
@@ -33,6 +35,17 @@ func (r Round) untouchable(rec *record.Record, t *scheduler.Topology) string {
 	default:
 		return ""
 	}
+}
+
+// Rivalry says that another topology goes by the same first name, or is empty.
+func Rivalry(s *scheduler.Snapshot, t *scheduler.Topology) string {
+	rival := s.Rival(t)
+	if rival == nil {
+		return ""
+	}
+	first, second := min(t.Name, rival.Name), max(t.Name, rival.Name)
+	return fmt.Sprintf("Both %s and %s run, and may each read the whole input: the name %s was submitted again after a copy had taken over. "+
+		"No action starts on either until one is killed.", first, second, t.Family())
 }
 
 func (r Round) unmeasured(t *scheduler.Topology) string {

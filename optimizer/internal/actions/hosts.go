@@ -218,7 +218,7 @@ func (r Round) holdNewTopologies(rec *record.Record) {
 			continue
 		}
 		wanted := min(t.RequestedWorkers, t.ExecutorCount())
-		if wanted > free && free > 0 && r.Now.Sub(time.Unix(t.LaunchTimeSecs, 0)) < c.WakePatience() && !scheduler.IsTrial(t.Name) {
+		if wanted > free && free > 0 && r.Now.Sub(time.Unix(t.LaunchTimeSecs, 0)) < c.WakePatience() && !t.IsTrial() {
 			s.Holds = append(s.Holds, scheduler.Hold{Topology: t.ID, Cause: "released nodes are woken for its workers"})
 		} else {
 			free = max(0, free-wanted)

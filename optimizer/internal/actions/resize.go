@@ -57,15 +57,16 @@ func (r Round) AddResize(rec *record.Record, t *scheduler.Topology, p Resizing) 
 		kind = "replace"
 	}
 	if a.Topology, a.ActionID = t.ID, rec.NewActionID(kind); p.ByCopy {
-		a.Resize.Copy.Name = r.unusedName(t.Name, rec.Actions)
+		a.Resize.Copy.Name = r.unusedName(t, rec.Actions)
+		rec.Origins = append(rec.Origins, record.Origin{Name: a.Resize.Copy.Name, Of: t.Family(), Replaces: t.ID})
 	}
 	r.add(rec, a, p.Reasons)
 }
 
 // unusedName matters because a withdrawal kills whatever has the copy's name, and the count of actions starts anew if the record is deleted.
-func (r Round) unusedName(original string, number int) string {
+func (r Round) unusedName(original *scheduler.Topology, number int) string {
 	for ; ; number++ {
-		name := scheduler.CopyName(original, number)
+		name := original.CopyName(number)
 		if !slices.ContainsFunc(r.Snapshot.Topologies, func(t scheduler.Topology) bool { return t.Name == name }) {
 			return name
 		}

@@ -11,21 +11,25 @@ import (
 // track puts the admin's goals into the snapshot, and notes the size of each topology that the autoscaler may act on.
 // That shows another's rebalance even if it happened while no optimizer ran.
 func (r Round) track(rec *record.Record) {
+	rec.Scalings = slices.DeleteFunc(rec.Scalings, func(s record.Scaling) bool {
+		a := rec.Change(s.Name)
+		return r.topology(s.Topology) == nil && (a == nil || !a.Open() || a.Resize == nil)
+	})
 	latest := map[string]*scheduler.Topology{}
 	for i := range r.Snapshot.Topologies {
 		t := &r.Snapshot.Topologies[i]
-		if s := rec.Scaling(t.Name); s != nil {
+		if s := rec.Scaling(t.Name); s != nil && r.covers(s, t) {
 			s.Goal.ApplyTo(&t.Settings.Scaling)
 		}
-		family := scheduler.Family(t.Name)
-		if other := latest[family]; t.Settings.Scaling.Mode == scheduler.Act && (other == nil || t.LaunchTimeSecs > other.LaunchTimeSecs) {
-			latest[family] = t
+		other := latest[t.Family()]
+		if t.Settings.Scaling.Mode == scheduler.Act && (other == nil || t.LaunchTimeSecs > other.LaunchTimeSecs) {
+			latest[t.Family()] = t
 		}
 	}
 	rec.Scalings = slices.DeleteFunc(rec.Scalings, func(s record.Scaling) bool { return latest[s.Name] == nil && s.Goal.Since.IsZero() })
 	for i := range r.Snapshot.Topologies {
 		t := &r.Snapshot.Topologies[i]
-		if latest[scheduler.Family(t.Name)] != t {
+		if latest[t.Family()] != t || r.Snapshot.Rival(t) != nil {
 			continue
 		}
 		switch s, a := rec.EnsureScaling(t.Name), rec.Change(t.Name); {
@@ -34,11 +38,17 @@ func (r Round) track(rec *record.Record) {
 				s.Topology, s.Size = t.ID, t.Size()
 			}
 		case s.Topology != t.ID:
-			*s = record.Scaling{Name: s.Name, Goal: s.Goal, Topology: t.ID, Size: t.Size()}
+			*s = record.Scaling{Name: s.Name, Topology: t.ID, Size: t.Size()}
 		case !sameParallelism(s.Size, t.Size()):
 			r.hold(rec, t)
 		}
 	}
+}
+
+// covers says whether the entry was made for this very topology, or for the one that it replaces or is replaced by.
+func (r Round) covers(s *record.Scaling, t *scheduler.Topology) bool {
+	own := r.topology(s.Topology)
+	return t.Replaces != "" && t.Replaces == s.Topology || own != nil && own.IsKin(t)
 }
 
 // sameParallelism leaves out the pending limit, which an earlier shim does not send.

@@ -25,10 +25,10 @@ func (r *review) bound() {
 		least := cmp.Or(own.MinExecutors[id], own.MinExecutors[""], 1)
 		most := min(admin.MaxExecutors, cmp.Or(own.MaxExecutors[id], own.MaxExecutors[""], admin.MaxExecutors))
 		if component.Kind == scheduler.Spout {
-			// How long a spout waits for its source is unknown, so only executors without a partition are known to be spare.
+			// A spout never shrinks: a task with no partition blocks its thread, and would starve one that reads beside it.
 			// A further task of a spout without partitions might emit the same tuples again.
 			partitions := r.now.Components[c].Partitions
-			least, most = max(least, cmp.Or(partitions, now)), min(most, cmp.Or(partitions, component.Tasks()))
+			least, most = max(least, now), min(most, cmp.Or(partitions, component.Tasks()))
 		}
 		s.Least.Executors[id], s.Most.Executors[id] = min(now, least), max(now, most)
 	}

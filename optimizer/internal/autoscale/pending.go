@@ -1,6 +1,7 @@
 package autoscale
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 
@@ -24,11 +25,17 @@ func (r *review) pendingLimit() int {
 	withinLatency := func(rate float64) int { return max(1, int(margin*limit/1000*rate/tasks)) }
 	switch {
 	case held && r.now.Rate < shortOf*r.sizing.Demand && busiest < r.sizing.Tuning.Utilization:
+		safe := r.safePending()
+		if safe <= pending {
+			r.say("Its spouts wait at topology.max.spout.pending, and no bolt is seen to be busy, yet tuples fail or take long. " +
+				"Where they wait is unknown, and more in flight could time out, so nothing is advised.")
+			return pending
+		}
 		wanted := int(math.Ceil(float64(pending) * max(uneven, r.sizing.Demand/r.now.Rate/r.sizing.Tuning.Utilization)))
 		if limit > 0 && busiest > 0 {
 			wanted = min(wanted, withinLatency(r.now.Rate/busiest))
 		}
-		wanted = r.underCeiling(wanted)
+		wanted = r.underCeiling(min(wanted, safe))
 		advice := fmt.Sprintf("Raise it to %d: more executors would not help.", wanted)
 		if wanted <= pending {
 			wanted, advice = pending, "Its ceiling, or the latency limit, allows no more."
@@ -44,6 +51,17 @@ func (r *review) pendingLimit() int {
 	default:
 		return 0
 	}
+}
+
+// safePending is the highest limit that stays far from the message timeout even if the rate does not rise at all.
+// That is so where the work is done out of sight, on a bolt's own threads. It is zero while tuples fail.
+func (r *review) safePending() int {
+	const stormsTimeoutSecs, shareOfTimeout, fewFailures = 30, 0.2, 0.001
+	if r.now.FailRate > fewFailures*r.now.Rate {
+		return 0
+	}
+	timeoutMillis := 1000 * float64(cmp.Or(r.Topology.Settings.MessageTimeoutSecs, stormsTimeoutSecs))
+	return int(float64(r.size.MaxSpoutPending) * shareOfTimeout * timeoutMillis / max(1, *r.now.LatencyMillis))
 }
 
 func (r *review) underCeiling(pending int) int {

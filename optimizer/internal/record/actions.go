@@ -23,7 +23,7 @@ func (r *Record) Pause(name string) *Pause {
 
 // Paused says whether any pause covers the topology.
 func (r *Record) Paused(name string) bool {
-	return r.Pause("") != nil || r.Pause(name) != nil || r.Pause(scheduler.Family(name)) != nil
+	return r.Pause("") != nil || r.Pause(name) != nil || r.Pause(r.Family(name)) != nil
 }
 
 // Stage is how far an action is.
@@ -95,7 +95,7 @@ func (a *Action) Open() bool {
 
 // Change returns the last action on the topologies of that name and their copies, or nil.
 func (r *Record) Change(name string) *Action {
-	if i := slices.IndexFunc(r.Changes, func(a Action) bool { return scheduler.Family(a.Name) == scheduler.Family(name) }); i >= 0 {
+	if i := slices.IndexFunc(r.Changes, func(a Action) bool { return r.Family(a.Name) == r.Family(name) }); i >= 0 {
 		return &r.Changes[i]
 	}
 	return nil

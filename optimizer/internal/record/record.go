@@ -26,6 +26,7 @@ type Record struct {
 	Pauses    []Pause   `json:"pauses,omitempty"`
 	// Changes holds the last action on each topology, while it is open or still has a bearing.
 	Changes []Action `json:"changes,omitempty"`
+	Origins []Origin `json:"origins,omitempty"`
 	// Strategy, if it has a name, takes the place of stormvane.strategy.
 	Strategy Choice `json:"strategy,omitzero"`
 	// Scalings holds an entry for each topology that the autoscaler may act on.
@@ -113,6 +114,7 @@ func (r *Record) Clone() Record {
 		}
 	}
 	clone.Scalings, clone.Hosts, clone.Restarts = slices.Clone(r.Scalings), slices.Clone(r.Hosts), slices.Clone(r.Restarts)
+	clone.Origins = slices.Clone(r.Origins)
 	return clone
 }
 

@@ -32,7 +32,7 @@ type Copy struct {
 type Scaling struct {
 	// Name is the family's.
 	Name string `json:"name"`
-	// Goal has no time unless the admin set one, which lets the autoscaler act whatever the settings say.
+	// Goal ends with the topology that it was set for. It has no time unless the admin set one, which lets the autoscaler act whatever the settings say.
 	Goal Goal `json:"goal,omitzero"`
 	// Topology and Size are the id and size as last seen. Held is when somebody else changed that size.
 	Topology string         `json:"topology,omitempty"`
@@ -74,7 +74,7 @@ type Limit struct {
 
 // Scaling returns the entry of the topology's family, or nil.
 func (r *Record) Scaling(name string) *Scaling {
-	if i := slices.IndexFunc(r.Scalings, func(s Scaling) bool { return s.Name == scheduler.Family(name) }); i >= 0 {
+	if i := slices.IndexFunc(r.Scalings, func(s Scaling) bool { return s.Name == r.Family(name) }); i >= 0 {
 		return &r.Scalings[i]
 	}
 	return nil
@@ -83,7 +83,7 @@ func (r *Record) Scaling(name string) *Scaling {
 // EnsureScaling adds the entry if there is none. The result is valid until the next is added.
 func (r *Record) EnsureScaling(name string) *Scaling {
 	if r.Scaling(name) == nil {
-		r.Scalings = append(r.Scalings, Scaling{Name: scheduler.Family(name)})
+		r.Scalings = append(r.Scalings, Scaling{Name: r.Family(name)})
 	}
 	return r.Scaling(name)
 }

@@ -26,6 +26,10 @@ var migrations = []string{`
 		topology TEXT NOT NULL, topology_id TEXT NOT NULL, hosts TEXT NOT NULL, entry TEXT NOT NULL);
 	CREATE INDEX history_by_time ON history (time);
 	CREATE TABLE costs (name TEXT PRIMARY KEY, time INTEGER NOT NULL, costs TEXT NOT NULL);
+`, `
+	ALTER TABLE history ADD COLUMN copy_of TEXT NOT NULL DEFAULT '';
+	UPDATE history SET copy_of = substr(topology, 1, length(rtrim(topology, '0123456789')) - 3)
+		WHERE topology GLOB '*[0-9]' AND rtrim(topology, '0123456789') GLOB '?*-sv';
 `}
 
 var errDamaged = errors.New("it fails SQLite's check")

@@ -27,9 +27,10 @@ func (s *Store) History(ctx context.Context, q api.HistoryQuery) (api.History, e
 	h := api.History{Entries: []api.Entry{}}
 	err := s.read(ctx, func(db *sql.DB) (*sql.Rows, error) {
 		return db.QueryContext(ctx, `SELECT key, entry FROM history WHERE time BETWEEN ?1 AND ?2
-			AND (?3 IN ('', topology, topology_id) OR topology = ?6 OR rtrim(topology, '0123456789') = ?6 || '-sv')
+			AND (?3 IN ('', topology, topology_id) OR coalesce(
+				(SELECT nullif(copy_of, '') FROM history WHERE topology = ?3 ORDER BY id DESC LIMIT 1), ?3) IN (topology, copy_of))
 			AND (?4 = '' OR instr(hosts, ' ' || ?4 || ' ')) ORDER BY time DESC, id DESC LIMIT ?5`,
-			since, until, q.Topology, q.Host, q.Limit+1, scheduler.Family(q.Topology))
+			since, until, q.Topology, q.Host, q.Limit+1)
 	}, func(_ string, content []byte) {
 		var e api.Entry
 		if json.Unmarshal(content, &e) == nil {

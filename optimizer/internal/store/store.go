@@ -102,9 +102,9 @@ func write(ctx context.Context, db *sql.DB, entries []api.Entry, costs map[strin
 	defer func() { _ = tx.Rollback() }()
 	for _, e := range entries {
 		content, _ := json.Marshal(e) // It holds only text, and a time from a clock or from JSON.
-		if _, err := tx.ExecContext(ctx, `INSERT INTO history (key, time, topology, topology_id, hosts, entry) VALUES (?, ?, ?, ?, ?, ?)
+		if _, err := tx.ExecContext(ctx, `INSERT INTO history (key, time, topology, topology_id, copy_of, hosts, entry) VALUES (?, ?, ?, ?, ?, ?, ?)
 			ON CONFLICT (key) DO UPDATE SET entry = excluded.entry`,
-			e.Key, e.Time.UnixMilli(), e.Topology, e.TopologyID, hostsOf(e), string(content)); err != nil {
+			e.Key, e.Time.UnixMilli(), e.Topology, e.TopologyID, e.CopyOf, hostsOf(e), string(content)); err != nil {
 			return err
 		}
 	}

@@ -80,6 +80,28 @@ func TestStoreOfVersionOneOpensWhole(t *testing.T) {
 	}}}, costs, "costs that a round would refuse are left out")
 }
 
+func TestHistoryFollowsCopiesAndNotNamesThatLookAlike(t *testing.T) {
+	s := newStore(t)
+	script, err := os.ReadFile("testdata/version-1.sql")
+	require.NoError(t, err)
+	s.path = filepath.Join(t.TempDir(), FileName)
+	db, err := sql.Open("sqlite", s.path)
+	require.NoError(t, err)
+	_, err = db.ExecContext(t.Context(), string(script)+`INSERT INTO history VALUES (2, 'old', 1767268800000, 't-sv1', '', '', '{"key":"old"}');`)
+	require.NoError(t, err)
+	require.NoError(t, db.Close())
+	s.Add(api.Entry{Key: "copy", Time: noon, Topology: "t-sv2", CopyOf: "t"}, api.Entry{Key: "other", Time: noon, Topology: "t-sv3"})
+	for name, want := range map[string][]string{"t": {"k", "old", "copy"}, "t-sv2": {"k", "old", "copy"}, "t-sv3": {"other"}} {
+		h, err := s.History(t.Context(), api.HistoryQuery{Topology: name, Limit: 9})
+		require.NoError(t, err)
+		var keys []string
+		for _, e := range h.Entries {
+			keys = append(keys, e.Key)
+		}
+		assert.Equal(t, want, keys, name)
+	}
+}
+
 func TestNewerStoreIsNeverWritten(t *testing.T) {
 	s := newStore(t)
 	execute(t, s, "PRAGMA user_version = 99")

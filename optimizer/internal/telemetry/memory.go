@@ -11,6 +11,8 @@ import (
 // Remembered is the costs of the topologies of one name. The store keeps it as JSON.
 type Remembered struct {
 	Costs *scheduler.Costs `json:"costs"`
+	// Owner is that of the topology that they were measured on.
+	Owner string `json:"owner,omitempty"`
 	// Time is that of the last of the Samples behind them, and Rate their mean.
 	Time    time.Time `json:"time"`
 	Samples int       `json:"samples"`
@@ -28,10 +30,12 @@ func (t *Telemetry) Recall(costs map[string]Remembered) {
 	t.costs = costs
 }
 
-// covers says whether the costs are those of this graph, and not of another that once had its name.
-func covers(costs *scheduler.Costs, t *scheduler.Topology) bool {
-	return costs != nil && !slices.ContainsFunc(t.Components, func(c scheduler.Component) bool {
-		_, known := costs.Components[c.ID]
+// covers says whether the costs are those of this owner and graph, and not of another topology that once had its name.
+func (r Remembered) covers(t *scheduler.Topology) bool {
+	// Costs that were stored without an owner are known to be its own only if it ran then.
+	own := r.Owner == t.Owner || r.Owner == "" && t.LaunchTimeSecs <= r.Time.Unix()
+	return own && r.Costs != nil && !slices.ContainsFunc(t.Components, func(c scheduler.Component) bool {
+		_, known := r.Costs.Components[c.ID]
 		return !known && c.Kind != scheduler.System
 	})
 }
@@ -40,7 +44,7 @@ func covers(costs *scheduler.Costs, t *scheduler.Topology) bool {
 func (t *Telemetry) learn(tracked *topology, o *scheduler.Observation, now time.Time) {
 	// Tuples look dearer the fewer there are, so a quiet night must not replace what the day has shown.
 	const quiet, dayAndNight = 0.5, 25 * time.Hour
-	topology, name := tracked.Topology, scheduler.Family(tracked.Name)
+	topology, name := tracked.Topology, tracked.Family()
 	costs, old := Estimate(topology, o), t.costs[name]
 	// A round refuses a snapshot with invalid costs, and no measurement may cause that.
 	if costs == nil || costs.Validate() != nil {
@@ -51,8 +55,8 @@ func (t *Telemetry) learn(tracked *topology, o *scheduler.Observation, now time.
 	if tracked.loaded++; tracked.loaded < fewestSamples {
 		return
 	}
-	next := Remembered{Costs: costs, Time: now, Samples: 1, Rate: o.Rate}
-	if covers(old.Costs, topology) && now.Sub(old.Time) < dayAndNight {
+	next := Remembered{Costs: costs, Owner: topology.Owner, Time: now, Samples: 1, Rate: o.Rate}
+	if old.covers(topology) && now.Sub(old.Time) < dayAndNight {
 		if costs.Rough && !old.Costs.Rough || o.Rate < quiet*old.Rate && !o.Pressed() {
 			return
 		}

@@ -57,7 +57,7 @@ func (t *Telemetry) Observe(now time.Time) *Picture {
 		settled := o != nil && o.Completeness == 1 && !o.Warming &&
 			!slices.ContainsFunc(windows, func(w window) bool { return w.from.Uptime < t.control.Settle })
 		if settled {
-			if !scheduler.IsTrial(tracked.Name) {
+			if !tracked.IsTrial() {
 				t.learn(tracked, o, now)
 			}
 			tracked.trend = append(tracked.trend[max(0, len(tracked.trend)+1-mostSamples):], gist(o))
@@ -122,8 +122,8 @@ func (p *Picture) Inform(s *scheduler.Snapshot, now time.Time) {
 	}
 	for i := range s.Topologies {
 		t := &s.Topologies[i]
-		if costs := p.Costs[scheduler.Family(t.Name)].Costs; covers(costs, t) {
-			t.Costs = costs
+		if known := p.Costs[t.Family()]; known.covers(t) {
+			t.Costs = known.Costs
 		}
 	}
 	for i := 0; i < len(s.Supervisors) && len(p.CPU) > 0 && !now.After(p.Expires); i++ {

@@ -89,9 +89,9 @@ func (t *Trends) Observe(s *scheduler.Snapshot, p *telemetry.Picture, c *setting
 	inputs, unmodelled, cores := map[string]float64{}, map[string]bool{}, map[string]float64{}
 	for i := range s.Topologies {
 		topology := &s.Topologies[i]
-		if rate, known := Input(p.Of(topology.ID, p.Time).Observation); known && !scheduler.IsTrial(topology.Name) {
+		if rate, known := Input(p.Of(topology.ID, p.Time).Observation); known && !topology.IsTrial() {
 			// An original and its copy read the same source.
-			inputs[scheduler.Family(topology.Name)] = max(rate, inputs[scheduler.Family(topology.Name)])
+			inputs[topology.Family()] = max(rate, inputs[topology.Family()])
 		}
 		for w := 0; w < len(topology.Workers) && topology.Costs == nil && c.Consolidation.Mode != scheduler.Off; w++ {
 			unmodelled[topology.Workers[w].Supervisor] = true
