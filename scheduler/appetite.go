@@ -47,7 +47,10 @@ func (p *Problem) wastes(node int) bool {
 
 // wastedNodes marks the nodes where the topology would use up the CPU and memory that a scarce resource's users need.
 func (p *Problem) wastedNodes(requested Amounts) (wasted []bool) {
-	for name, nodes := range scarceIn(p.Nodes) {
+	if p.cluster.scarce == nil {
+		p.cluster.scarce = scarceIn(p.Nodes)
+	}
+	for name, nodes := range p.cluster.scarce {
 		i := slices.Index(p.cluster.resources, name)
 		if i >= firstGeneric && requested[i] > 0 {
 			continue

@@ -13,6 +13,8 @@ type cluster struct {
 	position  map[string]int
 	// largest is the most that any node has of each resource.
 	largest Amounts
+	// scarce lists, once it was asked for, the nodes that have each generic resource which others lack.
+	scarce map[string][]int
 	// tenants are in the snapshot's order.
 	tenants []*tenant
 	holder  map[Slot]*tenant

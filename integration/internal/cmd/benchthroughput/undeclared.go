@@ -111,7 +111,8 @@ func (t *track) awaitRest(ctx context.Context, e *entry) error {
 		}
 	}
 	explanation, err := t.Stormvane(ctx, "explain", e.name)
-	fmt.Printf("It has not come to rest after a kept action within %v, and races as it is:\n%s",
+	// Once the nodes have been measured, a later topology is placed by their sizes, and may need no action.
+	fmt.Printf("No action was kept and left alone within %v, so it races as it is:\n%s",
 		longestUndeclared, explanation)
 	return err
 }
