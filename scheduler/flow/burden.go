@@ -12,7 +12,9 @@ type burden struct {
 	executors []float64
 	// workers and nodes hold, for each, the tuples of every component and then those sent and received.
 	workers, nodes [][]float64
-	starved        float64
+	starved, hops  float64
+	// largest is the most executors in a worker.
+	largest int
 }
 
 func burdenOf(p *scheduler.Problem, workers []scheduler.NewWorker) burden {
@@ -29,6 +31,7 @@ func burdenOf(p *scheduler.Problem, workers []scheduler.NewWorker) burden {
 		for c, n := range known[w].Counts {
 			b.executors[c] = max(b.executors[c], tuples.In[c]/float64(max(1, n)))
 		}
+		b.hops, b.largest = b.hops+tuples.Sent, max(b.largest, size(known[w]))
 		load := append(tuples.In, tuples.Sent, tuples.Received)
 		b.workers = append(b.workers, load)
 		node := known[w].Node

@@ -22,7 +22,11 @@ func evenly(p *scheduler.Problem, m *model.Model, nodes []int) []scheduler.NewWo
 		if !keepsRules(p, lined) {
 			continue
 		}
-		if b := burdenOf(p, lined); b.within(base) && !fits(base.executors, b.executors) {
+		b := burdenOf(p, lined)
+		// More threads in the busiest worker cost about 3% where CPU is short. Relief alone pays for that
+		// only where spouts cannot leave their input to one another.
+		pays := b.largest <= base.largest || !fits([]float64{base.hops}, []float64{b.hops}) || p.Topology.Settings.PartitionedInput
+		if pays && b.within(base) && !fits(base.executors, b.executors) {
 			return lined
 		}
 	}

@@ -25,6 +25,7 @@ func undeclared(t *rapid.T) *scheduler.Snapshot {
 	workers := rapid.IntRange(1, min(9, 4*nodes)).Draw(t, "workers")
 	topology := ct.Chain("t", workers)
 	topology.Settings.UniformShuffle = rapid.IntRange(0, 4).Draw(t, "uniform") == 4
+	topology.Settings.PartitionedInput = rapid.Bool().Draw(t, "partitioned")
 	spouts := rapid.IntRange(1, 2).Draw(t, "spouts")
 	components := spouts + rapid.IntRange(1, 4).Draw(t, "bolts")
 	ct.AddComponent(&topology, scheduler.AckerID, scheduler.System, rapid.SampledFrom([]int{workers, 0, 1}).Draw(t, "ackers"))
@@ -171,9 +172,15 @@ func TestWorkersThatShareANodeGetTheSameSliceAsTheOthers(t *testing.T) {
 	assert.Equal(t, [][]int{{1, 1, 1, 1, 1}, {3, 3, 3, 3, 3}}, counts)
 }
 
-func TestTheLargerSharesOfAShuffleGoWhereItsSendersAre(t *testing.T) {
-	_, counts := placeAlone(t, ct.Cluster(3, 1), ct.Chain("t", 3, 4, 7))
+func TestTheLargerSharesOfAShuffleGoWhereItsSendersAreIfThatPays(t *testing.T) {
+	topology := ct.Chain("t", 3, 4, 7)
+	_, counts := placeAlone(t, ct.Cluster(3, 1), topology)
+	assert.Equal(t, [][]int{{2, 1, 1}, {2, 3, 2}}, counts, "a worker of five would have more threads than any under Storm's default")
+	topology.Settings.PartitionedInput = true
+	_, counts = placeAlone(t, ct.Cluster(3, 1), topology)
 	assert.Equal(t, [][]int{{2, 1, 1}, {3, 2, 2}}, counts)
+	_, counts = placeAlone(t, ct.Cluster(3, 1), ct.Chain("t", 3, 2, 2, 3))
+	assert.Equal(t, []int{1, 1, 0}, counts[1], "no tuple leaves its worker")
 }
 
 func TestKeyedBoltIsSpreadOverLargeNodes(t *testing.T) {
