@@ -179,7 +179,7 @@ func TestTheLargerSharesOfAShuffleGoWhereItsSendersAreIfThatPays(t *testing.T) {
 	topology.Settings.PartitionedInput = true
 	_, counts = placeAlone(t, ct.Cluster(3, 1), topology)
 	assert.Equal(t, [][]int{{2, 1, 1}, {3, 2, 2}}, counts)
-	_, counts = placeAlone(t, ct.Cluster(3, 1), ct.Chain("t", 3, 2, 2, 3))
+	_, counts = placeAlone(t, ct.Cluster(3, 1), ct.Chain("t", 3, 2, 2, 6))
 	assert.Equal(t, []int{1, 1, 0}, counts[1], "no tuple leaves its worker")
 }
 
