@@ -103,7 +103,8 @@ class PersistenceTest {
     @Test
     void noErrorRepeatsTheStoresUrl() {
         JdbcStore store = new JdbcStore("jdbc:none://db?password=hunter2", "x");
-        assertEquals("No suitable driver found for the store's URL", assertThrows(SQLException.class, () -> store.write(List.of())).getMessage());
+        SQLException error = assertThrows(SQLException.class, () -> store.write(List.of()));
+        assertEquals("No suitable driver found for the store's URL", error.getMessage());
     }
 
     @Test
