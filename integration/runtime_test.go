@@ -159,17 +159,20 @@ func ordersThroughFaults(t *testing.T, withMemcached bool) {
 		})
 		h.Produce(0)
 	}
+	sound := func(order int64) bool { return withMemcached || order%100 != 13 }
 	h.await("every order to be stored or dead", func() error {
 		produced, errProduced := h.Produced()
 		stored, errStored := h.SQL(database.URL("shop"), "SELECT id FROM prices")
 		dead, errDead := h.Letters("shop.orders.dead")
-		all := slices.Compact(slices.Sorted(slices.Values(slices.Concat(stored, dead))))
-		if err := errors.Join(errProduced, errStored, errDead); err != nil || int64(len(all)) != produced {
+		// With no input left, the last of the refused orders are still being tried.
+		tried, errTried := h.Letters("shop.orders.replay")
+		all := slices.Compact(slices.Sorted(slices.Values(slices.Concat(stored, dead, slices.DeleteFunc(tried, sound)))))
+		if err := errors.Join(errProduced, errStored, errDead, errTried); err != nil || int64(len(all)) != produced {
 			return errors.Join(fmt.Errorf("of %d, %d are stored and %d dead", produced, len(stored), len(dead)), err)
 		}
 		t.Logf("of %d orders, %d are stored and %d in the dead-letter topic", produced, len(stored), len(dead))
 		assert.Equal(t, !withMemcached, slices.Contains(dead, 13), "the table refuses that order's price")
-		assert.Subset(t, []int64{13}, dead, "an outage is no fault of a tuple")
+		assert.False(t, slices.ContainsFunc(dead, sound), "an outage is no fault of a tuple")
 		return nil
 	})
 	h.awaitRuntime("shop-sv1", "nothing to be lost", func(of func(string) scheduler.RuntimeLoad) bool {
