@@ -1,6 +1,9 @@
 package scheduler
 
-import "slices"
+import (
+	"maps"
+	"slices"
+)
 
 // appetite is what the ranking of nodes needs to know of a problem.
 type appetite struct {
@@ -68,6 +71,9 @@ func (p *Problem) wastedNodes(requested Amounts) (wasted []bool) {
 // scarceIn lists the nodes that have each generic resource which others lack.
 func scarceIn(nodes []Node) map[string][]int {
 	scarce := map[string][]int{}
+	if haveTheSame(nodes) {
+		return scarce
+	}
 	for n := range nodes {
 		for name, amount := range nodes[n].Generic {
 			if amount > 0 {
@@ -81,4 +87,16 @@ func scarceIn(nodes []Node) map[string][]int {
 		}
 	}
 	return scarce
+}
+
+// haveTheSame is a quick answer for most clusters. A plugin asks anew for each topology.
+func haveTheSame(nodes []Node) bool {
+	if len(nodes) == 0 {
+		return true
+	}
+	first := nodes[0].Generic
+	names := slices.Collect(maps.Keys(first))
+	return !slices.ContainsFunc(nodes, func(n Node) bool {
+		return len(n.Generic) != len(first) || slices.ContainsFunc(names, func(name string) bool { return n.Generic[name] <= 0 })
+	})
 }
