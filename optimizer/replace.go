@@ -88,11 +88,11 @@ func resized(t *scheduler.Topology, workers int, executors map[string]int) (sche
 // mayResize has the guards that hold for the admin too.
 func (o *Optimizer) mayResize(s *scheduler.Snapshot, t *scheduler.Topology) error {
 	rec := o.orders.current()
-	switch last := rec.Change(t.Name); {
+	switch last, rival := rec.Change(t.Name), s.Rival(t); {
 	case t.Settings.Pinned:
 		return errors.New("it is pinned")
-	case s.Rival(t) != nil:
-		return fmt.Errorf("%s goes by the same first name: kill one of the two", s.Rival(t).Name)
+	case rival != nil:
+		return fmt.Errorf("%s goes by the same first name: kill one of the two", rival.Name)
 	case rec.Paused(t.Name):
 		return errors.New("it is paused: see `stormvane resume`")
 	case last != nil && last.Open():

@@ -46,7 +46,7 @@ func Evacuate(s *Snapshot, hosts ...string) Evacuation {
 				moved, err = c.move(t, Move{From: w.Slot})
 			}
 			if err == nil {
-				planned.To = c.nodes[c.position[moved.Supervisor]].Host
+				planned.To = c.hostOf(moved.Slot)
 				e.Moves = append(e.Moves, planned)
 			} else if planned.Reason = err.Error(); c.pinned(t, w.Slot) {
 				e.Pinned = append(e.Pinned, planned)

@@ -57,11 +57,15 @@ func eachFits(loads, bounds [][]float64) bool {
 }
 
 func fits(load, bound []float64) bool {
-	const rounding = 1e-9
 	for i := range load {
-		if load[i] > bound[i]+rounding*(1+bound[i]) {
+		if exceeds(load[i], bound[i]) {
 			return false
 		}
 	}
 	return true
+}
+
+func exceeds(load, bound float64) bool {
+	const rounding = 1e-9
+	return load > bound+rounding*(1+bound)
 }

@@ -25,7 +25,7 @@ func evenly(p *scheduler.Problem, m *model.Model, nodes []int) []scheduler.NewWo
 		b := burdenOf(p, lined)
 		// More threads in the busiest worker cost about 3% where CPU is short. Relief alone pays for that
 		// only where spouts cannot leave their input to one another.
-		pays := b.largest <= base.largest || !fits([]float64{base.hops}, []float64{b.hops}) || p.Topology.Settings.PartitionedInput
+		pays := b.largest <= base.largest || exceeds(base.hops, b.hops) || p.Topology.Settings.PartitionedInput
 		if pays && b.within(base) && !fits(base.executors, b.executors) {
 			return lined
 		}
@@ -85,7 +85,7 @@ func sentTo(m *model.Model, workers []scheduler.NewWorker, component int) []floa
 			continue
 		}
 		for _, s := range m.Streams() {
-			if s.To == component && isNearby(s) {
+			if s.To == component && s.StaysNearby() {
 				sent[w] += tuples[len(tuples)-1].In[s.From] * s.OutPerIn
 			}
 		}
@@ -94,15 +94,11 @@ func sentTo(m *model.Model, workers []scheduler.NewWorker, component int) []floa
 	return sent
 }
 
-func isNearby(s model.Stream) bool {
-	return s.Routing == model.Nearest || s.Routing == model.WorkerFirst
-}
-
 // receivers lists the components that a stream seeks near its sender, each after its senders, and then those that no such stream touches.
 func receivers(streams []model.Stream) (nearby, others []int) {
 	touched := map[int]bool{}
 	for _, s := range slices.Backward(streams) {
-		if !isNearby(s) {
+		if !s.StaysNearby() {
 			continue
 		}
 		touched[s.From], touched[s.To] = true, true

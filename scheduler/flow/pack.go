@@ -35,8 +35,13 @@ func pack(p *scheduler.Problem, a *affinity) *scheduler.Layout {
 		k.thrifty = thrifty
 		return k.fill(sites.inOrder(slices.Concat(racks[first:first+1], racks[:first], racks[first+1:])))
 	}
-	best := trial(0, racks[0].room >= toSpare)
-	for i := range min(mostRackTrials, len(racks)) {
+	thrifty, next := racks[0].room >= toSpare, 1
+	best := trial(0, thrifty)
+	if thrifty {
+		// The first rack may hold it after all, if every node is filled.
+		next = 0
+	}
+	for i := next; i < min(mostRackTrials, len(racks)) && racks[0].room >= 1; i++ {
 		if racks[i].room < 1 || best != nil && strayed(p, best) == 0 || i > 0 && len(p.Live) > 0 {
 			break
 		}

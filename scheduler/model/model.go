@@ -99,24 +99,25 @@ func (m *Model) Streams() []Stream { return m.streams }
 
 // WithFreeHops is the same model, but a tuple that leaves its worker costs no CPU.
 func (m *Model) WithFreeHops() *Model {
-	free := m.variant()
-	free.streams = slices.Clone(m.streams)
-	for i := range free.streams {
-		free.streams[i].SendSecs, free.streams[i].ReceiveSecs = 0, 0
-	}
-	return free
+	return m.withHops(func(s *Stream) { s.SendSecs, s.ReceiveSecs = 0, 0 })
 }
 
 // WithDearKeyedHops is the same model, but it takes twice the CPU to send and receive a tuple that has no choice of worker. Acks stay as they are.
 func (m *Model) WithDearKeyedHops() *Model {
-	dear := m.variant()
-	dear.streams = slices.Clone(m.streams)
-	for i := range dear.streams {
-		if s := &dear.streams[i]; !s.Ack && !s.staysNearby() {
+	return m.withHops(func(s *Stream) {
+		if !s.Ack && !s.StaysNearby() {
 			s.SendSecs, s.ReceiveSecs = 2*s.SendSecs, 2*s.ReceiveSecs
 		}
+	})
+}
+
+func (m *Model) withHops(reprice func(*Stream)) *Model {
+	other := m.variant()
+	other.streams = slices.Clone(m.streams)
+	for i := range other.streams {
+		reprice(&other.streams[i])
 	}
-	return dear
+	return other
 }
 
 // WithEvenInput is the same model, but only nodes limit it, and every spout executor has the same input. Its rate says how

@@ -13,19 +13,20 @@ type Starved struct {
 func fedNearby(g *Graph, streams []Stream) []bool {
 	nearby := make([]bool, len(g.Components))
 	for _, s := range streams {
-		if s.staysNearby() && s.Tuples > 0 && !s.loops {
+		if s.StaysNearby() && s.Tuples > 0 && !s.loops {
 			nearby[s.To] = true
 		}
 	}
 	for _, s := range streams {
-		if !s.staysNearby() && s.Tuples > 0 {
+		if !s.StaysNearby() && s.Tuples > 0 {
 			nearby[s.To] = false
 		}
 	}
 	return nearby
 }
 
-func (e *Edge) staysNearby() bool { return e.Routing == Nearest || e.Routing == WorkerFirst }
+// StaysNearby says whether a tuple goes to a receiver in its own worker, if there is one.
+func (e *Edge) StaysNearby() bool { return e.Routing == Nearest || e.Routing == WorkerFirst }
 
 // starved looks at the tuples that were followed last.
 func (m *Model) starved() (worst Starved) {
