@@ -50,6 +50,7 @@ func (o *Optimizer) keepActing(ctx context.Context) {
 func (o *Optimizer) act(ctx context.Context) {
 	o.killUnwatchedTrials(ctx)
 	o.runCommands(ctx)
+	o.stopSpouts(ctx)
 	known := o.attempts
 	o.attempts = map[string]*attempt{}
 	for _, id := range o.orders.openResizes() {
@@ -123,6 +124,11 @@ func (j *job) rebalance(ctx context.Context) error {
 	if t := j.round.snapshot.Find(j.action.Topology); t == nil || !t.Size().Equal(from) {
 		return nil
 	}
+	mayStop, stopped := j.orders.spoutsOf(j.action.Topology)
+	if !mayStop {
+		j.began = j.now
+		return nil
+	}
 	if !j.called.IsZero() {
 		if j.round.began.Sub(j.called) > readBackPatience {
 			j.giveUp("Nimbus took the rebalance, but does not show %s.", to.Changes(from))
@@ -136,7 +142,7 @@ func (j *job) rebalance(ctx context.Context) error {
 		// It is ours from before a crash, or the admin's. The round that it ends in will tell.
 		j.next = j.now.Add(readBackPatience)
 		return nil
-	case status != nimbusclient.Active:
+	case status != nimbusclient.Active && (!stopped || status != nimbusclient.Inactive):
 		j.giveUp("The topology is %s, and that is never undone.", strings.ToLower(status))
 		return nil
 	}

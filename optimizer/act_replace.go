@@ -49,10 +49,15 @@ func (j *job) replaceStep(ctx context.Context) error {
 		return j.switchOver(ctx, status)
 	case j.stage == record.Proving:
 		return j.prove(ctx, status, twin)
-	default:
+	case j.mayKill(j.action.Topology):
 		return j.nimbus.Kill(ctx, j.action.Name, true)
 	}
 	return nil
+}
+
+func (j *job) mayKill(topology string) bool {
+	mayStop, _ := j.orders.spoutsOf(topology)
+	return mayStop
 }
 
 func (j *job) submit(ctx context.Context) error {
@@ -156,10 +161,13 @@ func (j *job) withdraw(ctx context.Context, status string, twin *scheduler.Topol
 	}
 	// A supervisor crashes if a topology goes while it is fetching that.
 	const longestFetch = time.Minute
-	if twin != nil && !j.killed && j.now.Sub(j.began) < longestFetch && j.action.Steps[len(j.action.Steps)-2].Stage != record.Proving {
+	if twin != nil && !j.killed && j.now.Sub(j.began) < longestFetch && !actions.Proved(&j.action) {
 		if counters, err := j.nimbus.Counters(ctx, twin.ID); err == nil && executorsUp(counters, time.Second) < scheduler.CountExecutors(twin.Workers) {
 			return nil
 		}
+	}
+	if twin != nil && !j.mayKill(twin.ID) {
+		return nil
 	}
 	// A copy that was submitted a moment ago is in no snapshot yet.
 	if !j.killed {

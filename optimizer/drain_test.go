@@ -34,6 +34,7 @@ func newNimbus(t *testing.T, workers int) *nimbus {
 	for w := range workers {
 		topology.Workers = append(topology.Workers, ct.Worker(fmt.Sprint("n", w%3), w/3, w+1))
 	}
+	ct.AddComponent(&topology, scheduler.AckerID, scheduler.System, 0)
 	n.cluster.Topologies = []scheduler.Topology{topology}
 	n.step()
 	return n

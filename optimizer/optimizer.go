@@ -66,6 +66,8 @@ type Optimizer struct {
 	consolidator  consolidator
 	// attempts is by action id. Only the goroutine that calls Nimbus touches it.
 	attempts map[string]*attempt
+	// spoutCalls is when the next may be made, after one has failed.
+	spoutCalls time.Time
 
 	mutex       sync.Mutex
 	ownWarnings []string

@@ -122,7 +122,9 @@ func (o *orders) enter(round actions.Round, request *exchange.Request) (result e
 	drains.Advance(s, &o.stored, &wanted, now)
 	o.forgetProgress()
 	round.Refusals, round.Progress = o.refusals, o.progress
+	round.HoldMoves(&wanted)
 	round.Advance(&o.stored, &wanted)
+	round.AdvanceSpoutStops(&o.stored, &wanted)
 	round.AdvanceHosts(&o.stored, &wanted)
 	for _, h := range wanted.HostsAt(record.Releasing, record.Released, record.Waking) {
 		for _, s := range h.Supervisors {

@@ -50,6 +50,9 @@ func (o *orders) report(id string, p actions.Progress) {
 func (o *orders) forgetProgress() {
 	for id, p := range o.progress {
 		current := slices.ContainsFunc(o.stored.Hosts, func(h record.Host) bool { return h.ActionID == id && h.Stage == p.From })
+		for _, stop := range o.stored.SpoutStops {
+			current = current || stop.ActionID == id && stop.Stage == p.From
+		}
 		for i := range o.stored.Changes {
 			current = current || o.stored.Changes[i].ActionID == id && o.stored.Changes[i].Last().Stage == p.From
 		}

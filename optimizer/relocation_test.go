@@ -217,8 +217,9 @@ func TestOneLongGapDoesNotLengthenTheLease(t *testing.T) {
 
 func TestReturningNodeGetsItsShareInTwoMoves(t *testing.T) {
 	w := newWorld(t, "act")
-	w.cluster, w.cpuMicros, w.input = ct.Cluster(3, 4), []float64{5, 5}, 50
+	w.cluster, w.cpuMicros, w.input = ct.Cluster(3, 4), []float64{5, 5, 0}, 50
 	topology := ct.Chain("t", 6, 6, 6)
+	ct.AddComponent(&topology, scheduler.AckerID, scheduler.System, 0)
 	for i := range 6 {
 		topology.Workers = append(topology.Workers, ct.Worker([]string{"n0", "n1"}[i%2], i/2, i+1, i+7))
 	}

@@ -97,6 +97,8 @@ func (o *Optimizer) mayResize(s *scheduler.Snapshot, t *scheduler.Topology) erro
 		return errors.New("it is paused: see `stormvane resume`")
 	case last != nil && last.Open():
 		return fmt.Errorf("action %s is open, at the stage %s", last.ActionID, last.Last().Stage)
+	case rec.SpoutStop(t.ID) != nil:
+		return errors.New("its spouts are stopped while workers move")
 	case !t.Complete():
 		return errors.New("not every executor of it has a worker")
 	default:

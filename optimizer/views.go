@@ -34,6 +34,11 @@ func (o *Optimizer) statusBy(picture *telemetry.Picture, now time.Time) api.Stat
 			status.Actions = append(status.Actions, view)
 		}
 	}
+	for _, s := range rec.SpoutStops {
+		status.Actions = append(status.Actions, api.Action{
+			ID: s.ActionID, Topology: s.Name, Stage: string(s.Stage), Since: s.Since, Reasons: []string{s.Reason},
+		})
+	}
 	for i := range status.Topologies {
 		o.addMeasurements(&status.Topologies[i], picture, now)
 	}

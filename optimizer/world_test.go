@@ -32,11 +32,12 @@ type process struct {
 
 // newWorld has a node of one core and one of three, which share the heavy bolt equally: half of what they could do.
 func newWorld(t *testing.T, mode string) *world {
-	w := &world{nimbus: &nimbus{rig: newRig(t)}, cpuMicros: []float64{5, 1000}, input: math.Inf(1), speed: 1}
+	w := &world{nimbus: &nimbus{rig: newRig(t)}, cpuMicros: []float64{5, 1000, 0}, input: math.Inf(1), speed: 1}
 	w.cluster, w.now = ct.Cluster(2, 4), time.Date(2026, 1, 1, 2, 50, 0, 0, time.UTC)
 	w.cluster.Supervisors[0].CPUPercent, w.cluster.Supervisors[1].CPUPercent = 100, 300
 	topology := ct.Chain("t", 2, 2, 4)
 	topology.Components[1].Inputs[0].Grouping = scheduler.Fields
+	ct.AddComponent(&topology, scheduler.AckerID, scheduler.System, 0)
 	topology.Workers = []scheduler.Worker{ct.Worker("n0", 0, 1, 3, 4), ct.Worker("n1", 0, 2, 5, 6)}
 	w.cluster.Topologies, w.settings = []scheduler.Topology{topology}, map[string]string{"stormvane.relocate": mode, "stormvane.autoscale": "off"}
 	w.options.DataDir = t.TempDir()

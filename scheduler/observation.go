@@ -180,6 +180,31 @@ func (o *Observation) waits(heldBack float64) bool {
 	return false
 }
 
+// ShowsQueues says whether it is known of every bolt's executor how many tuples wait for it.
+func (o *Observation) ShowsQueues() bool {
+	unknown := func(e ExecutorLoad) bool { return e.QueueFill == nil }
+	return o.Completeness == 1 && !slices.ContainsFunc(o.Components, func(c ComponentLoad) bool {
+		return c.Kind == Bolt && slices.ContainsFunc(c.Executors, unknown)
+	})
+}
+
+// AtRest says whether no spout emits and no bolt has tuples to work off. A bolt that emits on ticks keeps the next one
+// a little busy for ever, which is allowed for where that one's queue can be seen.
+func (o *Observation) AtRest() bool {
+	const littleBusy = 0.05
+	for i := range o.Components {
+		c := &o.Components[i]
+		for _, e := range c.Executors {
+			queued := e.QueueFill != nil && *e.QueueFill > 0
+			works := e.Rate > 0 && (c.Kind == Spout || e.QueueFill == nil || e.Capacity > littleBusy)
+			if c.Kind == Bolt && queued || c.Kind != System && works {
+				return false
+			}
+		}
+	}
+	return true
+}
+
 // LatencyMillis is the complete latency of the slowest spout, or nil if no tuple is tracked.
 func (o *Observation) LatencyMillis() (slowest *float64) {
 	for i := range o.Components {

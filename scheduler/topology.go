@@ -1,5 +1,7 @@
 package scheduler
 
+import "cmp"
+
 // Topology is a submitted graph with the workers that run it.
 type Topology struct {
 	ID    string `json:"id"`
@@ -67,6 +69,12 @@ type TopologySettings struct {
 	Unhonoured []string `json:"unhonoured,omitempty"`
 	// Problems names settings that were ignored, for the topology's status.
 	Problems []string `json:"problems,omitempty"`
+}
+
+// MessageTimeoutOrDefault is in seconds, and is Storm's default where the topology's own is unknown.
+func (s *TopologySettings) MessageTimeoutOrDefault() int {
+	const stormsDefault = 30
+	return cmp.Or(s.MessageTimeoutSecs, stormsDefault)
 }
 
 // Distribution is an owner's wish for how many nodes a topology uses. Empty leaves it to the strategy.

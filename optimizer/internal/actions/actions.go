@@ -63,7 +63,7 @@ func (r Round) Advance(stored, wanted *record.Record) {
 		case stage == record.Checking:
 			r.check(a, t)
 		default:
-			r.carryOut(a, t, wanted.Paused(a.Name))
+			r.carryOut(a, t, wanted)
 		}
 	}
 	wanted.Changes = slices.DeleteFunc(wanted.Changes, func(a record.Action) bool {
@@ -84,11 +84,15 @@ func (r Round) topology(id string) *scheduler.Topology {
 }
 
 // carryOut serves both ways: in reverting, From and To have changed places.
-func (r Round) carryOut(a *record.Action, t *scheduler.Topology, paused bool) {
-	ordered := a.Last().Stage == record.Ordered
+func (r Round) carryOut(a *record.Action, t *scheduler.Topology, rec *record.Record) {
+	ordered, paused := a.Last().Stage == record.Ordered, rec.Paused(a.Name)
+	stopped := rec.SpoutStop(t.ID) != nil
 	arrived, found := successors(t, a.To)
+	moved := found && slices.EqualFunc(arrived, a.To, func(x, y scheduler.Worker) bool { return x.Supervisor == y.Supervisor })
 	switch {
-	case found && slices.EqualFunc(arrived, a.To, func(x, y scheduler.Worker) bool { return x.Supervisor == y.Supervisor }):
+	case moved && stopped:
+		// The time to settle counts from when the spouts go on.
+	case moved:
 		if a.To = arrived; ordered {
 			r.step(a, record.Checking, "Nimbus shows the new workers. They are judged once they have settled.")
 		} else {
@@ -98,17 +102,19 @@ func (r Round) carryOut(a *record.Action, t *scheduler.Topology, paused bool) {
 		r.end(a, record.Abandoned, false, "The mode is no longer act.")
 	case ordered && paused:
 		r.end(a, record.Abandoned, false, "It was paused before it began.")
-	case ordered && (!t.Runs(a.From) || r.Now.Sub(a.Last().Time) > stale):
+	case ordered && (!t.Runs(a.From) || !stopped && r.Now.Sub(a.Last().Time) > stale):
 		r.end(a, record.Abandoned, false, "The topology's workers changed, or too much time passed, before it began.")
 	case r.Refusals[a.ActionID] != "":
 		r.end(a, record.Abandoned, true, r.Refusals[a.ActionID])
+	case queuesUnseen(rec, a) != "":
+		r.end(a, record.Abandoned, true, queuesUnseen(rec, a))
 	case paused || !t.Complete():
 	case !ordered && !t.Runs(a.From):
 		// A repair has moved them meanwhile. They go back from where they are now, once the record says where that is.
 		if a.From, found = successors(t, a.From); !found {
 			r.end(a, record.Abandoned, true, "Its workers were placed anew before they could go back.")
 		}
-	default:
+	case r.MayStopWorkers(rec, t):
 		r.Snapshot.Rearrangements = append(r.Snapshot.Rearrangements, a.Rearrangement)
 	}
 }

@@ -28,6 +28,8 @@ func (r Round) untouchable(rec *record.Record, t *scheduler.Topology) string {
 		return Rivalry(r.Snapshot, t)
 	case last != nil && last.Open():
 		return fmt.Sprintf("Action %s is open, at the stage %s.", last.ActionID, last.Last().Stage)
+	case rec.SpoutStop(t.ID) != nil:
+		return "Its spouts are stopped while workers move."
 	case !t.Complete():
 		return "Not every executor has a worker."
 	case len(measured.CrashLoops) > 0:
@@ -116,6 +118,8 @@ func (r Round) delay(rec *record.Record, t *scheduler.Topology, until time.Time)
 	// One that cannot be read covers all times.
 	own, _ := settings.ParseFreeze(t.Settings.Scaling.Freeze)
 	switch frozen := slices.Concat(r.Control.Freeze, own).Refusal(r.Now); {
+	case r.blindness(t) != "":
+		return r.blindness(t)
 	case rec.Paused(t.Name):
 		return "It waits for `stormvane resume`."
 	case frozen != "":

@@ -33,6 +33,8 @@ func (r Round) advanceReplacement(a *record.Action, original *scheduler.Topology
 	case stage == record.Withdrawing:
 		if reported && twin == nil {
 			r.end(a, record.Abandoned, true, progress.Reason)
+		} else if twin != nil && Proved(a) {
+			r.MayStopWorkers(rec, twin)
 		}
 	case stage == record.Retiring && original == nil && twin != nil:
 		r.takeOver(a, twin, rec)
@@ -57,6 +59,8 @@ func (r Round) advanceReplacement(a *record.Action, original *scheduler.Topology
 		r.withdraw(a, !untouched, r.fault(a, original, twin))
 	case reported:
 		r.step(a, progress.To, progress.Reason)
+	case stage == record.Retiring:
+		r.MayStopWorkers(rec, original)
 	}
 }
 

@@ -89,6 +89,8 @@ func (r Round) advanceResize(a *record.Action, t *scheduler.Topology, rec *recor
 		r.checkResize(a, t, rec)
 	case t.Rebalancing:
 		t.OwnResize = arrived
+	case arrived && rec.SpoutStop(t.ID) != nil:
+		// The time to settle counts from when the spouts go on.
 	case arrived && stage == record.Ordered:
 		r.step(a, record.Checking, fmt.Sprintf("Nimbus shows the new size: %s. It is judged once its workers have settled.", size.Changes(a.Resize.From)))
 	case arrived:
@@ -99,6 +101,10 @@ func (r Round) advanceResize(a *record.Action, t *scheduler.Topology, rec *recor
 		r.end(a, record.Abandoned, false, r.objection(a, t, rec))
 	case !r.mayGoOn(a, t):
 		r.end(a, record.Abandoned, false, "The topology's mode is no longer act.")
+	case queuesUnseen(rec, a) != "":
+		r.end(a, record.Abandoned, true, queuesUnseen(rec, a))
+	case !rec.Paused(a.Name):
+		r.MayStopWorkers(rec, t)
 	}
 }
 
@@ -109,7 +115,7 @@ func (r Round) objection(a *record.Action, t *scheduler.Topology, rec *record.Re
 		return "The topology's mode is no longer act."
 	case rec.Paused(a.Name):
 		return "It was paused before it began."
-	case a.Last().Stage == record.Ordered && r.Now.Sub(a.Last().Time) > stale:
+	case a.Last().Stage == record.Ordered && rec.SpoutStop(t.ID) == nil && r.Now.Sub(a.Last().Time) > stale:
 		return "Too much time passed before it began."
 	default:
 		return ""

@@ -1,7 +1,6 @@
 package autoscale
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 
@@ -56,11 +55,11 @@ func (r *review) pendingLimit() int {
 // safePending is the highest limit that stays far from the message timeout even if the rate does not rise at all.
 // That is so where the work is done out of sight, on a bolt's own threads. It is zero while tuples fail.
 func (r *review) safePending() int {
-	const stormsTimeoutSecs, shareOfTimeout, fewFailures = 30, 0.2, 0.001
+	const shareOfTimeout, fewFailures = 0.2, 0.001
 	if r.now.FailRate > fewFailures*r.now.Rate {
 		return 0
 	}
-	timeoutMillis := 1000 * float64(cmp.Or(r.Topology.Settings.MessageTimeoutSecs, stormsTimeoutSecs))
+	timeoutMillis := 1000 * float64(r.Topology.Settings.MessageTimeoutOrDefault())
 	return int(float64(r.size.MaxSpoutPending) * shareOfTimeout * timeoutMillis / max(1, *r.now.LatencyMillis))
 }
 

@@ -76,6 +76,13 @@ func NewIn(stored, before *record.Record, now time.Time) (entries []api.Entry) {
 				api.Entry{Topology: a.Name, TopologyID: a.Topology, ActionID: a.ActionID, From: s.From, To: s.To, Reasons: s.Reasons})
 		}
 	}
+	for _, s := range stored.SpoutStops {
+		old := before.SpoutStop(s.Topology)
+		if old == nil || old.Stage != s.Stage {
+			e := api.Entry{Topology: s.Name, TopologyID: s.Topology, ActionID: s.ActionID, Reasons: []string{s.Reason}}
+			add(string(s.Stage), s.ActionID, s.Since, e)
+		}
+	}
 	for _, d := range stored.Drains {
 		if before.Drain(d.Host) == nil {
 			add("drained", d.Host, d.Since, api.Entry{ActionID: d.ActionID, From: []string{d.Host}, Reasons: []string{"The admin drained the host."}})

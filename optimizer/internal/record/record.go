@@ -36,6 +36,7 @@ type Record struct {
 	KnownHosts int         `json:"known_hosts,omitempty"`
 	Restarts   []Restarts  `json:"restarts,omitempty"`
 	Dismissals []Dismissal `json:"dismissals,omitempty"`
+	SpoutStops []SpoutStop `json:"spout_stops,omitempty"`
 }
 
 // Choice is a strategy that the admin switched to.
@@ -114,7 +115,7 @@ func (r *Record) Clone() Record {
 		}
 	}
 	clone.Scalings, clone.Hosts, clone.Restarts = slices.Clone(r.Scalings), slices.Clone(r.Hosts), slices.Clone(r.Restarts)
-	clone.Origins = slices.Clone(r.Origins)
+	clone.Origins, clone.SpoutStops = slices.Clone(r.Origins), slices.Clone(r.SpoutStops)
 	return clone
 }
 

@@ -31,6 +31,8 @@ type Measured struct {
 	// Restarts counts, by host, those that nobody ordered, since the optimizer started. CrashLoops lists hosts.
 	Restarts   map[string]int
 	CrashLoops []string
+	// Untracked means that a spout was last seen to emit without message ids, so that nothing replays its tuples.
+	Untracked bool
 }
 
 // Steady is the gist of one settled observation, or the mean of several.
@@ -54,6 +56,7 @@ func (t *Telemetry) Observe(now time.Time) *Picture {
 		source, windows := t.windows(tracked, now)
 		o := tracked.observe(source, windows)
 		nodes.add(id, windows)
+		tracked.noteUntracked(windows)
 		settled := o != nil && o.Completeness == 1 && !o.Warming &&
 			!slices.ContainsFunc(windows, func(w window) bool { return w.from.Uptime < t.control.Settle })
 		if settled {
@@ -67,6 +70,7 @@ func (t *Telemetry) Observe(now time.Time) *Picture {
 		p.Topologies[id] = &Measured{
 			Observation: o, Settled: settled, Steady: steady(tracked.trend),
 			Restarts: maps.Clone(tracked.restarts.total), CrashLoops: tracked.crashLoops(now),
+			Untracked: len(tracked.untracked) > 0,
 		}
 	}
 	t.forgetOldCosts(now)
@@ -109,7 +113,7 @@ func (p *Picture) Of(topologyID string, now time.Time) *Measured {
 	case p == nil || p.Topologies[topologyID] == nil:
 		return &Measured{}
 	case now.After(p.Expires):
-		return &Measured{Restarts: p.Topologies[topologyID].Restarts}
+		return &Measured{Restarts: p.Topologies[topologyID].Restarts, Untracked: p.Topologies[topologyID].Untracked}
 	default:
 		return p.Topologies[topologyID]
 	}

@@ -49,6 +49,8 @@ type topology struct {
 	trend    []Steady
 	// loaded counts the settled observations in a row that had enough load to tell costs.
 	loaded int
+	// untracked holds the first tasks of the spout executors that emit without message ids.
+	untracked map[int]bool
 }
 
 type task struct {

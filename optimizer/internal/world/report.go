@@ -51,7 +51,13 @@ func (w *World) reportOf(t *topology, p *process) *exchange.Report {
 			e.TimedMillis = int64(millis * th.timedSecs)
 		}
 		if th.component > 0 {
+			if w.Faults.StuckQueues {
+				e.QueueFill = new(0.1)
+			}
 			continue
+		}
+		if t.NoMessageIDs {
+			e.Acked, e.Failed, e.Timed, e.TimedMillis = 0, 0, 0, 0
 		}
 		e.PendingMillis, e.BackpressureMillis = known(millis*th.pendingSecs), known(millis*th.backpressedSecs)
 		if t.opened && !t.broken && !t.Source.Drops {

@@ -13,7 +13,7 @@ import (
 	"github.com/stormvane/stormvane/scheduler"
 )
 
-// topology is one that Nimbus has. Its Components end with the acker.
+// topology is one that Nimbus has. Its Components end with the acker, if it has one.
 type topology struct {
 	Topology
 	job *Job
@@ -40,7 +40,9 @@ type topology struct {
 func (w *World) launch(job *Job, spec Topology) *topology {
 	w.submitted++
 	t := &topology{Topology: spec.withDefaults(), job: job, status: nimbusclient.Inactive, cores: map[*node]float64{}}
-	t.Components = append(t.Components, Component{ID: scheduler.AckerID, Executors: t.Workers, Tasks: t.Workers, CPU: ackerCPU})
+	if !t.NoAckers {
+		t.Components = append(t.Components, Component{ID: scheduler.AckerID, Executors: t.Workers, Tasks: t.Workers, CPU: ackerCPU})
+	}
 	const defaultPriority = 29
 	t.view = scheduler.Topology{
 		ID: fmt.Sprintf("%s-%d-%d", t.Name, w.submitted, w.now.Unix()), Name: t.Name, Owner: Owner,
@@ -62,7 +64,12 @@ func merged(base, over map[string]string) map[string]string {
 }
 
 // own leaves out the acker.
-func (t *topology) own() []Component { return t.Components[:len(t.Components)-1] }
+func (t *topology) own() []Component {
+	if t.NoAckers {
+		return t.Components
+	}
+	return t.Components[:len(t.Components)-1]
+}
 
 // describe numbers the tasks as Storm does, over the components in the order of their names, and renews the view.
 func (t *topology) describe() {

@@ -107,6 +107,10 @@ final class Workloads {
                 spout("numbers", new NumberSpout(rate));
                 bolt("wait", new CostlyBolt(0, 5)).shuffleGrouping("numbers");
                 break;
+            case "Pooled":
+                spout("numbers", new NumberSpout(rate));
+                withTasks("pool", graph.setBolt("pool", new PoolBolt(), executors.getOrDefault("pool", 1))).shuffleGrouping("numbers");
+                break;
             case "Blocking":
             case "FailingCopy":
                 spout("numbers", new AdjustableSpout(rate, workload.equals("FailingCopy")));
