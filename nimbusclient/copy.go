@@ -38,7 +38,8 @@ func (n *Controller) copy(ctx context.Context, id string, c Copy) error {
 	if err != nil {
 		return err
 	}
-	if obstacles := o.obstacles(); len(obstacles) > 0 {
+	obstacles := o.copyObstacles()
+	if len(obstacles) > 0 {
 		return errors.New(strings.Join(obstacles, "; "))
 	}
 	if err := o.resize(c); err != nil {

@@ -18,6 +18,8 @@ const (
 	mask = "*****"
 	// defaultTimeoutSecs is Storm's default message timeout.
 	defaultTimeoutSecs = 30
+	// tridentCoordinator starts the id of each spout of a Trident topology.
+	tridentCoordinator = "$mastercoord-"
 )
 
 // original is a running topology as Nimbus stored it.
@@ -33,14 +35,15 @@ type ownComponent struct {
 	conf conf
 }
 
-// Inspect tells whether a copy of the topology would do the same work. It cannot tell where a spout would resume:
-// Storm's Kafka spout, for one, keeps its first-poll strategy out of its conf.
+// Inspect tells whether a copy of the topology would do the same work.
+// Only of Storm's Kafka spout can it tell where it would resume.
 func (n *Controller) Inspect(ctx context.Context, id string) (Blueprint, error) {
 	o, err := n.original(ctx, id)
 	if err != nil {
 		return Blueprint{}, err
 	}
-	b := Blueprint{Obstacles: o.obstacles(), MessageTimeout: time.Duration(cmp.Or(o.conf.count(keyMessageTimeout), defaultTimeoutSecs)) * time.Second}
+	timeoutSecs := cmp.Or(o.conf.count(keyMessageTimeout), defaultTimeoutSecs)
+	b := Blueprint{Obstacles: o.copyObstacles(), MessageTimeout: time.Duration(timeoutSecs) * time.Second}
 	for id, component := range o.components {
 		if most := component.conf.count(keyMostTasks); most > 0 {
 			if b.MostTasks == nil {
@@ -87,6 +90,9 @@ func newOriginal(id string, graph *wire.StormTopology, settings string) (o *orig
 	return o, nil
 }
 
+// copyObstacles adds to those of any second submission what keeps one from taking over.
+func (o *original) copyObstacles() []string { return append(o.obstacles(), o.kafkaObstacles()...) }
+
 func (o *original) obstacles() []string {
 	obstacles := o.graphObstacles()
 	if read[string](o.conf, keyPrincipal) != "" {
@@ -106,7 +112,7 @@ func (o *original) graphObstacles() (obstacles []string) {
 	var trident, stateful bool
 	for _, id := range slices.Sorted(maps.Keys(o.components)) {
 		switch component := o.components[id]; {
-		case strings.HasPrefix(id, "$mastercoord-"):
+		case strings.HasPrefix(id, tridentCoordinator):
 			trident = true
 		case component.holds("org.apache.storm.topology.StatefulBoltExecutor"):
 			stateful, obstacles = true, append(obstacles, "the bolt "+id+" keeps state")
