@@ -59,7 +59,7 @@ func TestFullProfilesFromAJarPredictAndJump(t *testing.T) {
 	}
 	profile := func(flags ...string) []string {
 		grid := []string{"profile", "run", "b", "--workers", "1", "--spout-executors", "1", "--bolt-executors", "1,2", "--readings", "2"}
-		return slices.Concat(grid, flags, h.Program(chain))
+		return slices.Concat(grid, []string{"--read", "numbers"}, flags, h.Program(chain))
 	}
 	assert.Contains(t, h.cli(profile()...), "These run for real, with all that they read and write: a, b, numbers.")
 	assert.Empty(t, h.trials())

@@ -41,6 +41,13 @@ func NewDraft(ctx context.Context, graph, settings []byte, jarFile string) (*Dra
 // Bolts lists the ids of the user's.
 func (d *Draft) Bolts() []string { return slices.Sorted(maps.Keys(d.whole.graph.Bolts)) }
 
+// KafkaSpouts lists the ids of those that are Storm's Kafka spout, or wrap it.
+func (d *Draft) KafkaSpouts() []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(d.whole.graph.Spouts)), func(id string) bool {
+		return !d.whole.components[id].readsKafka()
+	})
+}
+
 // Classes has, by id, the class that does each component's work, inside any wrapper of Storm's or ours.
 // For a shell component it is the command, and where there is none to be found, the id.
 func (d *Draft) Classes() map[string]string {

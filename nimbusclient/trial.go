@@ -27,6 +27,8 @@ type Trial struct {
 	Workers, SpoutExecutors, BoltExecutors int
 	// Feeds, if it has any, puts a spout in the place of each of these sources of the bolt, with the argument for that spout's class.
 	Feeds map[string]string
+	// Reads names the user's spouts that may run, and so consume real messages. A trial that needs another is refused.
+	Reads []string
 	// HelperJar is the file that has the stand-ins' classes.
 	HelperJar string
 	// Conf is added to the draft's settings, each value as a string.
@@ -56,20 +58,28 @@ func (d *Draft) Sources(bolt string) (sources []Source) {
 	return sources
 }
 
-// Runs lists the components whose own code runs in the trial, and those of them that read Kafka. The error says why it cannot run.
-func (d *Draft) Runs(t Trial) (own, readKafka []string, err error) {
+// Runs lists the components whose own code runs in the trial, and the spouts among them.
+// The error says why it cannot run.
+func (d *Draft) Runs(t Trial) (own, spouts []string, err error) {
 	cut, err := d.cut(t)
 	if err != nil {
 		return nil, nil, err
 	}
 	for _, id := range slices.Sorted(maps.Keys(cut.components)) {
-		if c := cut.components[id]; !c.holds(sinkClass) && !c.holds(feedClass) {
-			if own = append(own, id); cut.graph.Spouts[id] != nil && c.holds("org.apache.storm.kafka") {
-				readKafka = append(readKafka, id)
-			}
+		c := cut.components[id]
+		if !c.holds(sinkClass) && !c.holds(feedClass) {
+			own = append(own, id)
 		}
 	}
-	return own, readKafka, nil
+	return own, cut.ownSpouts(t), nil
+}
+
+// ownSpouts lists those of a trial that are no feeds.
+func (o *original) ownSpouts(t Trial) []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(o.graph.Spouts)), func(id string) bool {
+		_, fed := t.Feeds[id]
+		return fed
+	})
 }
 
 func (d *Draft) cut(t Trial) (*original, error) {
@@ -159,6 +169,10 @@ func (n *Controller) SubmitTrial(ctx context.Context, d *Draft, t Trial) error {
 	cut, err := d.cut(t)
 	if err != nil {
 		return err
+	}
+	unnamed := slices.DeleteFunc(cut.ownSpouts(t), func(id string) bool { return slices.Contains(t.Reads, id) })
+	if len(unnamed) > 0 {
+		return fmt.Errorf("%s would consume real messages", strings.Join(unnamed, " and "))
 	}
 	// The owner's metrics consumers are meant for the real thing.
 	write(cut.conf, "topology.metrics.consumer.register", []json.RawMessage{})

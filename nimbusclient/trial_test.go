@@ -45,10 +45,12 @@ func TestTrialRunsOnlyTheBoltAndWhatFeedsIt(t *testing.T) {
 	assert.Equal(t, []Source{{Component: "parse", Stream: "default", Fields: []string{"word"}}}, draft.Sources("count"))
 
 	trial := Trial{Name: "trial", Bolt: "count", Workers: 2, SpoutExecutors: 1, BoltExecutors: 3, HelperJar: helper}
-	own, readKafka, err := draft.Runs(trial)
+	own, spouts, err := draft.Runs(trial)
 	require.NoError(t, err)
 	assert.Equal(t, []string{"count", "parse", "spout"}, own)
-	assert.Equal(t, []string{"spout"}, readKafka)
+	assert.Equal(t, []string{"spout"}, spouts)
+	assert.Equal(t, []string{"spout"}, draft.KafkaSpouts())
+	trial.Reads = spouts
 	require.NoError(t, controller.SubmitTrial(t.Context(), draft, trial))
 	sent := f.submitted[0]
 	assert.Equal(t, []string{"audit", "count", "parse", "store"}, slices.Sorted(maps.Keys(sent.graph.Bolts)))
@@ -59,10 +61,10 @@ func TestTrialRunsOnlyTheBoltAndWhatFeedsIt(t *testing.T) {
 	assert.Equal(t, "helper", string(f.blobs[sent.graph.DependencyJars[0]]))
 
 	trial.Feeds = map[string]string{"parse": "sample"}
-	own, readKafka, err = draft.Runs(trial)
+	own, spouts, err = draft.Runs(trial)
 	require.NoError(t, err)
 	assert.Equal(t, []string{"count"}, own)
-	assert.Empty(t, readKafka)
+	assert.Empty(t, spouts)
 
 	_, _, err = draft.Runs(Trial{Bolt: "spout"})
 	require.ErrorContains(t, err, `no bolt "spout", but archive, audit`)
@@ -74,4 +76,22 @@ func TestTrialRunsOnlyTheBoltAndWhatFeedsIt(t *testing.T) {
 func FuzzSerializedClass(f *testing.F) {
 	f.Add([]byte(serialized("x.Y")))
 	f.Fuzz(func(t *testing.T, stream []byte) { require.Contains(t, string(stream), serializedClass(stream)) })
+}
+
+func TestNoSpoutRunsInATrialUnlessItIsNamed(t *testing.T) {
+	f, controller := newControl(t)
+	f.graph = fork()
+	f.graph.Spouts["spout"] = spec(serialized("x.QueueSpout"), "{}")
+	helper := filepath.Join(t.TempDir(), "helper.jar")
+	require.NoError(t, os.WriteFile(helper, []byte("helper"), 0o644))
+	draft, err := controller.Draft(t.Context(), "t-1")
+	require.NoError(t, err)
+	trial := Trial{Name: "trial", Bolt: "count", Workers: 1, HelperJar: helper}
+	require.ErrorContains(t, controller.SubmitTrial(t.Context(), draft, trial), "spout would consume real messages")
+	trial.Reads = []string{"other"}
+	require.Error(t, controller.SubmitTrial(t.Context(), draft, trial))
+	assert.Empty(t, f.submitted)
+
+	trial.Feeds = map[string]string{"parse": "sample"}
+	require.NoError(t, controller.SubmitTrial(t.Context(), draft, trial), "a feed needs no leave")
 }

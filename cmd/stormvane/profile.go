@@ -18,7 +18,7 @@ func profileCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "profile",
 		Short: "Measure what components' tuples cost, into the library that `stormvane predict` reads",
-		Example: "  stormvane profile run count --jar word-count.jar --main com.example.WordCount --storm-home /opt/storm --apply\n" +
+		Example: "  stormvane profile run count --topology word-count --tuples words.jsonl --apply\n" +
 			"  stormvane profile harvest --storm-home /opt/storm",
 		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error { return command.Help() },

@@ -22,6 +22,7 @@ type profileRun struct {
 	shelf
 	program                 profiler.Program
 	topology, tuples        string
+	reads                   []string
 	workers, spouts, bolts  []int
 	pace                    profiler.Pace
 	readKafka, again, apply bool
@@ -32,9 +33,11 @@ func profileRunCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "run BOLT [-- ARGUMENTS]",
 		Short: "Stress one bolt on the cluster, over a grid of workers and executors",
-		Long: "Stress one bolt on the cluster, over a grid of workers and executors. Each trial runs the bolt and all that feeds it, for real,\n" +
-			"and is killed once it is measured. After an interruption, the same command goes on with the points that are left.",
-		Example: "  stormvane profile run count --jar word-count.jar --main com.example.WordCount --storm-home /opt/storm --apply -- my-argument\n" +
+		Long: "Stress one bolt on the cluster, over a grid of workers and executors.\n" +
+			"Each trial runs the bolt for real, fed from --tuples or by the spouts that --read names,\n" +
+			"and is killed once it is measured.\n" +
+			"After an interruption, the same command goes on with the points that are left.",
+		Example: "  stormvane profile run count --jar words.jar --main com.example.Words --read lines --apply -- my-argument\n" +
 			"  stormvane profile run count --topology word-count --tuples words.jsonl --workers 1,2,4 --storm-home /opt/storm --apply",
 		Args: cobra.MinimumNArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
@@ -67,7 +70,9 @@ func profileRunCommand() *cobra.Command {
 	flags.IntSliceVar(&r.bolts, "bolt-executors", []int{1, 2, 4}, "its `numbers` of executors for the bolt")
 	flags.IntVar(&r.pace.Readings, "readings", r.pace.Readings, "the `number` of intervals to measure, once the workers have settled")
 	flags.DurationVar(&r.pace.Patience, "timeout", r.pace.Patience, "for each trial")
-	flags.BoolVar(&r.readKafka, "read-kafka", false, "run a Kafka spout, though it commits offsets for its consumer group")
+	flags.StringSliceVar(&r.reads, "read", nil, "run these `spouts`, though they consume real messages")
+	flags.BoolVar(&r.readKafka, "read-kafka", false, "as --read for each of Storm's Kafka spouts")
+	_ = flags.MarkHidden("read-kafka") // It stays for the scripts that have it.
 	flags.BoolVar(&r.again, "again", false, "also measure the points that the library has for this code")
 	flags.BoolVar(&r.apply, "apply", false, "run the trials")
 	return command
@@ -143,13 +148,14 @@ func (r *profileRun) plan(p *profiler.Profiler) (plan trialPlan, err error) {
 			return plan, badInput{err}
 		}
 	}
-	var readKafka []string
-	if plan.Runs, readKafka, err = p.Draft.Runs(p.Trial); err != nil {
+	var spouts []string
+	plan.Runs, spouts, err = p.Draft.Runs(p.Trial)
+	if err != nil {
 		return plan, badInputf("%s cannot be profiled, because %w", p.Name, err)
 	}
-	if readKafka != nil && !r.readKafka {
-		return plan, badInputf("%s would read Kafka, and move its consumer group's offsets: feed %s with --tuples, or add --read-kafka",
-			strings.Join(readKafka, " and "), bolt)
+	p.Trial.Reads, err = r.mayRead(bolt, spouts, p.Draft.KafkaSpouts())
+	if err != nil {
+		return plan, err
 	}
 	for _, point := range profiler.Grid(r.workers, r.spouts, r.bolts) {
 		row, err := p.Result(point)
@@ -161,4 +167,17 @@ func (r *profileRun) plan(p *profiler.Profiler) (plan trialPlan, err error) {
 		}
 	}
 	return plan, nil
+}
+
+// mayRead returns the trial's spouts if the user has allowed each. Nothing shows whether one's input is precious.
+func (r *profileRun) mayRead(bolt string, spouts, ofKafka []string) ([]string, error) {
+	unnamed := slices.DeleteFunc(slices.Clone(spouts), func(id string) bool {
+		return slices.Contains(r.reads, id) || r.readKafka && slices.Contains(ofKafka, id)
+	})
+	if len(unnamed) > 0 {
+		return nil, badInputf("%s would consume real messages, which the real topology may then never see. "+
+			"The safe way is to feed %s a sample with --tuples FILE. If those messages may be lost, add --read %s",
+			strings.Join(unnamed, " and "), bolt, strings.Join(unnamed, ","))
+	}
+	return spouts, nil
 }

@@ -74,6 +74,7 @@ func (t *track) profile(ctx context.Context, w workload, library string) (*profi
 	began := time.Now()
 	output, err := t.Stormvane(ctx, append([]string{
 		"profile", "run", p.bolt, "--library", p.library, "--workers", "1,2", "--spout-executors", "1,3", "--bolt-executors", "2", "--apply",
+		"--read", "sentences,numbers,sizes", // Each workload has one of these.
 	}, t.Program(lab.Submission{Name: w.name, Workload: w.name})...)...)
 	if _, table, found := strings.Cut(output, "Trials of "); found {
 		fmt.Printf("\nIn %s, trials of %s", time.Since(began).Round(time.Second), table)
