@@ -86,6 +86,13 @@ final class FirstFit {
 
     /** Returns workers that hold every unplaced executor, or none. Where requests bind, they decide how many, and not wanted. */
     Map<WorkerSlot, Collection<ExecutorDetails>> place(int wanted) {
+        return place(wanted, topology.isRebalancing() ? topology.previous() : Map.of());
+    }
+
+    /** The running workers are those whose slots were freed for this. */
+    Map<WorkerSlot, Collection<ExecutorDetails>> place(int wanted, Map<WorkerSlot, Collection<ExecutorDetails>> running) {
+        List<WorkerSlot> free = new ArrayList<>();
+        nodes.forEach(node -> free.addAll(node.free));
         List<Room.Worker> workers = new ArrayList<>();
         int next = 0;
         for (ExecutorDetails executor : executors) {
@@ -106,9 +113,7 @@ final class FirstFit {
             }
             worker.add(executor);
         }
-        Map<WorkerSlot, Collection<ExecutorDetails>> placed = new HashMap<>();
-        workers.forEach(worker -> placed.put(worker.slot(), worker.executors()));
-        return placed;
+        return new Ports(free, running, topology.previous().keySet()).choose(workers);
     }
 
     /** Adds a worker that takes the executor: on the first node with room where requests bind, and else on the emptiest. */

@@ -82,9 +82,11 @@ final class Repack {
         Checkpoint checkpoint = new Checkpoint(cluster);
         boolean whole = false;
         try {
+            Map<WorkerSlot, Collection<ExecutorDetails>> running = new HashMap<>();
+            freed.forEach(slot -> running.put(slot, List.copyOf(topology.workers().get(slot))));
             freed.forEach(cluster::freeSlot);
             Map<WorkerSlot, Collection<ExecutorDetails>> workers =
-                new FirstFit(state, terms, topology, Map.of()).place(freed.size());
+                new FirstFit(state, terms, topology, Map.of()).place(freed.size(), running);
             if (!workers.isEmpty()) {
                 topology.start(workers, placedBy);
                 whole = true;
