@@ -10,8 +10,6 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/aymanbagabas/go-udiff"
-
 	"github.com/stormvane/stormvane/internal/atomicfile"
 	"github.com/stormvane/stormvane/internal/settings"
 	"github.com/stormvane/stormvane/internal/stormyaml"
@@ -44,9 +42,7 @@ type file struct {
 }
 
 func newChange(before, after *stormyaml.File) *Change {
-	// The lines around an edit may hold passwords, so the diff has no context.
-	old := before.Text()
-	diff, _ := udiff.ToUnified(before.Path, after.Path, old, udiff.Lines(old, after.Text()), 0) // Its own edits fit.
+	diff := diffOf(before, after)
 	return &Change{Diff: diff, RestartNimbus: diff != "", before: before, after: after}
 }
 
