@@ -128,6 +128,7 @@ func (o *Optimizer) Plan(request *exchange.Request) (exchange.Reply, error) {
 	for i := range snapshot.Topologies {
 		config.Limit(&snapshot.Topologies[i].Settings)
 	}
+	hideUnknownNames(snapshot, &config, round.Strategies, o.scalers())
 	picture := o.picture.Load()
 	ordered := o.orders.enter(actions.Round{Snapshot: snapshot, Picture: picture, Control: config.Control, Now: began}, request)
 	o.remember(ordered.entries...)

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os/exec"
 	"regexp"
 	"strings"
@@ -32,34 +33,27 @@ func For(template []string, host string) ([]string, error) {
 	return words, nil
 }
 
-// Run uses no shell. When the time is up, it kills the program with its children. An error has the end of what that printed.
+// Run uses no shell. When the time is up, it kills the program with its children.
+// The error goes to logs and into the record, so it has none of the words or the output: either may hold a password.
 func Run(ctx context.Context, words []string, timeout time.Duration) error {
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	var output tail
 	command := exec.CommandContext(ctx, words[0], words[1:]...)
-	command.Stdout, command.Stderr, command.SysProcAttr = &output, &output, &syscall.SysProcAttr{Setpgid: true}
-	// A daemon that the program starts may keep its output open.
-	command.Cancel, command.WaitDelay = func() error { return syscall.Kill(-command.Process.Pid, syscall.SIGKILL) }, time.Second
+	command.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	command.Cancel = func() error { return syscall.Kill(-command.Process.Pid, syscall.SIGKILL) }
 	err := command.Run()
+	var unstarted *exec.Error
+	var unopened *fs.PathError
 	switch {
-	case err == nil || errors.Is(err, exec.ErrWaitDelay):
+	case err == nil:
 		return nil
 	case errors.Is(ctx.Err(), context.DeadlineExceeded):
-		err = fmt.Errorf("it did not end in %s", timeout)
+		return fmt.Errorf("it did not end in %s", timeout)
+	case errors.As(err, &unstarted):
+		return fmt.Errorf("its program cannot be started: %w", unstarted.Err)
+	case errors.As(err, &unopened):
+		return fmt.Errorf("its program cannot be started: %w", unopened.Err)
+	default:
+		return err
 	}
-	if said := strings.Join(strings.Fields(strings.ToValidUTF8(string(output), "")), " "); said != "" {
-		return fmt.Errorf("%w, after printing %q", err, said)
-	}
-	return err
-}
-
-// tail keeps little, because it goes into the record.
-type tail []byte
-
-func (t *tail) Write(more []byte) (int, error) {
-	const most = 200
-	*t = append(*t, more...)
-	*t = (*t)[max(0, len(*t)-most):]
-	return len(more), nil
 }

@@ -26,11 +26,10 @@ func TestHostBecomesAnArgumentThatNoShellReads(t *testing.T) {
 	}
 }
 
-func TestFailureHasTheEndOfTheOutput(t *testing.T) {
-	err := Run(t.Context(), []string{"sh", "-c", "seq 100000; echo no route >&2; exit 3"}, time.Minute)
-	require.ErrorContains(t, err, "exit status 3")
-	assert.True(t, strings.HasSuffix(err.Error(), `100000 no route"`) && len(err.Error()) < 300, err)
-	assert.ErrorContains(t, Run(t.Context(), []string{"/no/such/program"}, time.Minute), "no such file")
+func TestFailureHasItsCauseButNeitherWordsNorOutput(t *testing.T) {
+	run := func(words ...string) error { return Run(t.Context(), words, time.Minute) }
+	require.EqualError(t, run("sh", "-c", "seq 100000; echo no route >&2; exit 3"), "exit status 3")
+	require.EqualError(t, run("/no/such/program"), "its program cannot be started: no such file or directory")
 }
 
 func TestCommandThatHangsIsKilledWithItsChildren(t *testing.T) {

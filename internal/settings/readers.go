@@ -63,7 +63,9 @@ func path(into *string, resolve func(string) string) reader {
 func address(into *string) reader {
 	return func(value string) error {
 		_, port, err := net.SplitHostPort(value)
-		if _, badPort := strconv.ParseUint(port, 10, 16); err != nil || badPort != nil {
+		_, badPort := strconv.ParseUint(port, 10, 16)
+		// What stands before an @ may be a password, and errors of the network quote an address.
+		if err != nil || badPort != nil || strings.Contains(value, "@") {
 			return errors.New("is not HOST:PORT")
 		}
 		*into = value
