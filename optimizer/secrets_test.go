@@ -127,6 +127,16 @@ func TestNoSettingsValueIsRepeated(t *testing.T) {
 	}
 }
 
+func TestBoundOfAnUnknownComponentIsReportedAndTheOthersHold(t *testing.T) {
+	topology := pipeline(2, 8)
+	topology.Conf = conf{"topology.stormvane.scale.max.executors": `{"` + secret + `": 1, "work": 3}`}
+	s := newSim(t, topology, 500)
+	s.run(30 * time.Minute)
+	assert.Equal(t, 3, s.work())
+	assert.Contains(t, get[api.Explanation](s, "topologies/t").Status,
+		"Ignored a name in topology.stormvane.scale.max.executors")
+}
+
 func TestNeitherArgumentsNorOutputOfACommandAreRepeated(t *testing.T) {
 	for cause, words := range map[string][]string{
 		"exit status 3":  {"sh", "-c", `echo "bad password $0"; echo "$0" >&2; exit 3`, secret, "{host}"},
