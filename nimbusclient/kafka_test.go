@@ -50,7 +50,7 @@ func TestKafkaSpoutThatMayNotResumeIsNotCopied(t *testing.T) {
 		"without a group":    {kafkaSpout(t, "no-group"), "has no group.id"},
 		"without its config": {spec(serialized(class), "{}"), unknown},
 		"made by its name":   {byName, unknown},
-		"made in open":       {spec(serialized("x.Lazy"), `{"config.topics":"orders","config.groupid":"shop"}`), unknown},
+		"made in open":       {spec(serialized("x.Lazy"), `{"config.groupid":"shop"}`), unknown},
 	} {
 		t.Run(name, func(t *testing.T) {
 			f, controller := newControl(t)

@@ -37,7 +37,7 @@ func profileRunCommand() *cobra.Command {
 			"Each trial runs the bolt for real, fed from --tuples or by the spouts that --read names,\n" +
 			"and is killed once it is measured.\n" +
 			"After an interruption, the same command goes on with the points that are left.",
-		Example: "  stormvane profile run count --jar words.jar --main com.example.Words --read lines --apply -- my-argument\n" +
+		Example: "  stormvane profile run count --jar words.jar --main example.Words --read lines --apply -- my-argument\n" +
 			"  stormvane profile run count --topology word-count --tuples words.jsonl --workers 1,2,4 --storm-home /opt/storm --apply",
 		Args: cobra.MinimumNArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
