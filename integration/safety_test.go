@@ -36,7 +36,8 @@ func TestFullWithoutAckersNoTupleIsLostAndOnlyTheCopyIsOne(t *testing.T) {
 	conf := lab.Set(drainsFast(lab.Set(nil, "lab.sink", sink)), "topology.acker.executors", 0)
 	h.submitWorkload(lab.Submission{Name: "orders", Workload: "Kafka", BlockMillis: map[string]int{"work": 5}, Conf: conf})
 	h.submitWorkload(lab.Submission{Name: "stormvane-trial-mine", Workload: "Waiting", Rate: 1})
-	h.awaitRunning("orders")
+	h.Produce(20)
+	h.awaitMeasured("orders", scheduler.FromPlugin, nil)
 
 	t.Log("a replacement")
 	h.fillQueue("orders")
@@ -47,7 +48,7 @@ func TestFullWithoutAckersNoTupleIsLostAndOnlyTheCopyIsOne(t *testing.T) {
 
 	t.Log("a drain")
 	h.fillQueue("orders")
-	for address := range h.awaitRunning("orders-sv1").Workers {
+	for address := range h.awaitPlaced("orders-sv1", 1, "").Workers {
 		host, _, _ := strings.Cut(address, ":")
 		h.cli("drain", host, "--apply", "--wait")
 	}
