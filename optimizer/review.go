@@ -88,7 +88,7 @@ func (o *Optimizer) review(round *lastRound, picture *telemetry.Picture, rec *re
 }
 
 func relocationUnready(guards actions.Round, rec *record.Record, t *scheduler.Topology) string {
-	reason := guards.Unready(rec, t)
+	reason := cmp.Or(t.Unmeasurable(), guards.Unready(rec, t))
 	// Evening out would spread over the nodes what consolidation has just gathered.
 	consolidates := guards.Control.Consolidation.Mode == scheduler.Act
 	if reason == "" && consolidates && !guards.Picture.Of(t.ID, guards.Now).Steady.Pressed {

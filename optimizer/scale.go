@@ -81,7 +81,7 @@ func (o *Optimizer) scale(round *lastRound, picture *telemetry.Picture, rec *rec
 }
 
 func unreadyToScale(guards actions.Round, rec *record.Record, t *scheduler.Topology, w *autoscale.Watch) string {
-	if reason := guards.Unready(rec, t); reason != "" || w.Ready(t) {
+	if reason := cmp.Or(t.Unmeasurable(), guards.Unready(rec, t)); reason != "" || w.Ready(t) {
 		return reason
 	}
 	return "It has not been measured for long enough at its present size."

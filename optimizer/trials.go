@@ -51,6 +51,8 @@ func (o *Optimizer) measurement(nameOrID string) (api.Measurement, error) {
 	switch {
 	case !t.Complete():
 		m.Unready = "not every executor has a worker"
+	case t.Unmeasurable() != "":
+		m.Unready = "it is a Trident topology, whose tuples are not counted"
 	case m.Observation == nil || m.Observation.Completeness < 1:
 		m.Unready = "not every worker has recent figures"
 	case !measured.Settled:

@@ -64,6 +64,7 @@ func (o *Optimizer) explain(nameOrID string) (api.Explanation, error) {
 func (o *Optimizer) addMeasurements(t *api.Topology, picture *telemetry.Picture, now time.Time) {
 	measured := picture.Of(t.ID, now)
 	t.Load, t.Restarts, t.CrashLoops = picture.Load(t.ID, now), measured.Restarts, measured.CrashLoops
+	t.LoadUnknown = measured.Unmeasurable
 	t.Scaling = o.autoscaler.of(t.ID).advice
 	o.mutex.Lock()
 	defer o.mutex.Unlock()

@@ -48,6 +48,9 @@ func loadNotes(topologies []api.Topology) (notes []string) {
 		for i := 0; t.Load != nil && i < len(t.Load.Notes); i++ {
 			names[t.Load.Notes[i]] = append(names[t.Load.Notes[i]], t.Name)
 		}
+		if t.LoadUnknown != "" {
+			names[t.LoadUnknown] = append(names[t.LoadUnknown], t.Name)
+		}
 		if restarts := describeRestarts(t.Restarts); restarts != "" {
 			names[restarts] = append(names[restarts], t.Name)
 		}
@@ -94,7 +97,7 @@ func describeReports(r api.Reports) string {
 
 func printMeasurements(p *page, e api.Explanation) {
 	if e.Load == nil || e.Observation == nil {
-		p.line("Its load is unknown, as no worker has recent figures.")
+		p.line("%s", cmp.Or(e.LoadUnknown, "Its load is unknown, as no worker has recent figures."))
 	} else {
 		columns := loadColumns(e.Load)
 		p.line("Measured %.0f s ago: %s tuples a second. Bottleneck: %s. Headroom: %s.", e.Load.AgeSecs, columns[0], columns[1], columns[2])

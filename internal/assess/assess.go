@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/stormvane/stormvane/nimbusclient"
+	"github.com/stormvane/stormvane/scheduler"
 )
 
 // Reader is Nimbus or the UI.
@@ -81,6 +82,8 @@ func Cluster(ctx context.Context, reader Reader) (Report, error) {
 			t.Note = fmt.Sprintf("Its statistics are unknown: %v.", err)
 		case t.Workers == 0:
 			t.Note = strings.TrimSpace("It has no worker. " + summary.SchedulerStatus)
+		case slices.ContainsFunc(components, coordinatesTrident):
+			t.Note = scheduler.TridentUnknown
 		default:
 			t.judge(components)
 		}
@@ -89,6 +92,8 @@ func Cluster(ctx context.Context, reader Reader) (Report, error) {
 	slices.SortFunc(report.Topologies, func(a, b Topology) int { return strings.Compare(a.Name, b.Name) })
 	return report, nil
 }
+
+func coordinatesTrident(c nimbusclient.Component) bool { return scheduler.IsTridentCoordinator(c.ID) }
 
 func (t *Topology) judge(components []nimbusclient.Component) {
 	var rate, failRate float64

@@ -56,3 +56,15 @@ func TestMissingStatisticsAreUnknownAndNotZero(t *testing.T) {
 	assert.Nil(t, got.Rate)
 	assert.Contains(t, got.Note, "may be too low")
 }
+
+func TestTridentsBatchesAreNoRate(t *testing.T) {
+	report, err := Cluster(t.Context(), oneTopology{
+		{ID: "$mastercoord-bg0", Activity: &nc.Activity{Spout: true, EmitRate: 1.8}},
+		{ID: "b-0", Activity: &nc.Activity{MaxCapacity: 0.45}},
+	})
+	require.NoError(t, err)
+	got := report.Topologies[0]
+	assert.Nil(t, got.Rate)
+	assert.Nil(t, got.Bottleneck)
+	assert.Contains(t, got.Note, "Trident")
+}

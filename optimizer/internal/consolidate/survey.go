@@ -37,6 +37,9 @@ func (r *review) survey() {
 			}
 			if n.taken++; loads == nil {
 				n.unknown = t.Name + " has no complete and settled figures from the metrics plugin"
+				if t.Unmeasurable() != "" {
+					n.unknown = t.Name + " is a Trident topology, whose load is unknown"
+				}
 				continue
 			}
 			if !modelled {

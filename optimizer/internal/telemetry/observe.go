@@ -37,9 +37,9 @@ type componentSums struct {
 	inputUnknown              bool
 }
 
-// observe is nil without a window.
+// observe is nil without a window, and where the counters would mislead. All that shows or uses a load starts here.
 func (t *topology) observe(source scheduler.Source, windows []window) *scheduler.Observation {
-	if len(windows) == 0 {
+	if len(windows) == 0 || t.Unmeasurable() != "" {
 		return nil
 	}
 	o := &scheduler.Observation{Source: source}

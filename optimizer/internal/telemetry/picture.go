@@ -22,8 +22,9 @@ type Picture struct {
 
 // Measured is one topology.
 type Measured struct {
-	// Observation is nil if no worker has fresh figures.
-	Observation *scheduler.Observation
+	// Observation is nil if no worker has fresh figures, or for the reason in Unmeasurable.
+	Observation  *scheduler.Observation
+	Unmeasurable string
 	// Settled means that the observation is complete, and of workers that have warmed up.
 	Settled bool
 	// Steady is nil until several observations in a row were complete, and of workers that had settled.
@@ -65,7 +66,7 @@ func (t *Telemetry) Observe(now time.Time) *Picture {
 			tracked.trend = nil
 		}
 		p.Topologies[id] = &Measured{
-			Observation: o, Settled: settled, Steady: steady(tracked.trend),
+			Observation: o, Settled: settled, Steady: steady(tracked.trend), Unmeasurable: tracked.Unmeasurable(),
 			Restarts: maps.Clone(tracked.restarts.total), CrashLoops: tracked.crashLoops(now),
 		}
 	}
@@ -109,7 +110,8 @@ func (p *Picture) Of(topologyID string, now time.Time) *Measured {
 	case p == nil || p.Topologies[topologyID] == nil:
 		return &Measured{}
 	case now.After(p.Expires):
-		return &Measured{Restarts: p.Topologies[topologyID].Restarts}
+		old := p.Topologies[topologyID]
+		return &Measured{Restarts: old.Restarts, Unmeasurable: old.Unmeasurable}
 	default:
 		return p.Topologies[topologyID]
 	}
@@ -122,7 +124,7 @@ func (p *Picture) Inform(s *scheduler.Snapshot, now time.Time) {
 	}
 	for i := range s.Topologies {
 		t := &s.Topologies[i]
-		if known := p.Costs[t.Family()]; known.covers(t) {
+		if known := p.Costs[t.Family()]; known.covers(t) && t.Unmeasurable() == "" {
 			t.Costs = known.Costs
 		}
 	}

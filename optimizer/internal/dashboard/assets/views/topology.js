@@ -41,7 +41,7 @@ function whyCard(t) {
   const part = (title, reasons) => reasons.length > 0 && h("div", { "data-key": title }, h("h3", {}, title), reasonList(reasons));
   return card("Why it runs this way",
     part("Placement", [t.status, ...(t.crash_loops ?? []).map((host) => `Its workers keep crashing on ${host}.`)]),
-    part("Measurements", t.load?.notes ?? []),
+    part("Measurements", t.load_unknown ? [t.load_unknown] : t.load?.notes ?? []),
     part("Relocation", t.advice?.reasons ?? []),
     part("Autoscaler", [...(t.scaling?.findings ?? []).map((finding) => finding.text), ...(t.scaling?.reasons ?? [])]));
 }
