@@ -27,6 +27,6 @@ func (o *Optimizer) describeGraph(nameOrID string) (g api.Graph, err error) {
 	picture, now := o.picture.Load(), o.options.Now()
 	o.addMeasurements(&g.Topology, picture, now)
 	g.Components, g.Edges = overview.Graph(t, picture.ObservationAt(t.ID, now))
-	g.Input, g.Forecast = o.outlooks().Inputs[t.Family()].Readings(), o.describeForecast(t.Family())
+	g.Input, g.Forecast = o.outlooks().Inputs[t.ID].Readings(), o.describeForecast(t.ID)
 	return g, nil
 }

@@ -99,7 +99,7 @@ func (o *Optimizer) reviewSize(
 		Cluster: cluster, Topology: t, Observation: guards.Picture.Of(t.ID, guards.Now).Observation, Nodes: guards.Picture.Nodes,
 		State: *cmp.Or(rec.Scaling(t.Name), &record.Scaling{}), Control: &guards.Control, Now: guards.Now,
 		Scaler: scalers[name], NimbusUser: round.nimbusUser,
-		Rise: o.outlooks().Inputs[t.Family()].Rise(guards.Now.Add(guards.Control.Forecasting.Horizon)),
+		Rise: o.outlooks().Inputs[t.ID].Rise(guards.Now.Add(guards.Control.Forecasting.Horizon)),
 	})
 }
 

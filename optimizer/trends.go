@@ -72,8 +72,8 @@ func (o *Optimizer) outlooks() trends.Outlooks {
 	return trends.Outlooks{}
 }
 
-func (o *Optimizer) describeForecast(family string) *api.Forecast {
-	outlook := o.outlooks().Inputs[family]
+func (o *Optimizer) describeForecast(topologyID string) *api.Forecast {
+	outlook := o.outlooks().Inputs[topologyID]
 	if outlook == nil || len(outlook.Points) == 0 {
 		return nil
 	}

@@ -29,3 +29,31 @@ func TestSeriesAndEnergyOfVersionOneOutliveTheProcess(t *testing.T) {
 	assert.Equal(t, series, w.tallies.trends.Kept())
 	assert.InDelta(t, energy.Total.ModelledWh, w.describeEnergy().Total.ModelledWh, 1e-9)
 }
+
+func TestForecastPassesOnlyToTheSameOwnersNextTopology(t *testing.T) {
+	for owner, inherits := range map[string]bool{"ann": true, "bob": false} {
+		w := newWorld(t, "off")
+		w.input, w.topology().Owner = 240, "ann"
+		w.recallTallies()
+		w.run(92 * time.Minute)
+		require.NotNil(t, w.explain().Forecast)
+		w.saveTallies()
+		w.crash()
+		w.recallTallies()
+
+		w.topology().Owner, w.topology().LaunchTimeSecs = owner, w.now.Unix()
+		w.run(time.Minute)
+		assert.Equal(t, inherits, w.explain().Forecast != nil, owner)
+	}
+}
+
+func TestSeriesWithoutAnOwnerGoesOnlyToATopologyThatRanThen(t *testing.T) {
+	for age, inherits := range map[time.Duration]bool{time.Hour: true, -time.Second: false} {
+		w := newWorld(t, "off")
+		require.NoError(t, os.CopyFS(w.options.DataDir, os.DirFS("testdata")))
+		w.input, w.topology().Owner, w.topology().LaunchTimeSecs = 240, "ann", w.now.Add(-age).Unix()
+		w.recallTallies()
+		w.run(time.Minute)
+		assert.Equal(t, inherits, w.explain().Forecast != nil, age)
+	}
+}

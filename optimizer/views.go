@@ -54,7 +54,7 @@ func (o *Optimizer) explain(nameOrID string) (api.Explanation, error) {
 	}
 	picture, now, rec := o.picture.Load(), o.options.Now(), o.orders.current()
 	o.addMeasurements(&e.Topology, picture, now)
-	e.Observation, e.Forecast = picture.ObservationAt(e.ID, now), o.describeForecast(rec.Family(e.Name))
+	e.Observation, e.Forecast = picture.ObservationAt(e.ID, now), o.describeForecast(e.ID)
 	if a := rec.Change(e.Name); a != nil {
 		e.Action = new(describeAction(a))
 	}

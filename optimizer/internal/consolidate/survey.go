@@ -44,7 +44,7 @@ func (r *review) survey() {
 			}
 			if !modelled {
 				loads[w] = r.bySeries(n, loads[w])
-			} else if outlook := r.Outlooks.Inputs[t.Family()]; outlook == nil {
+			} else if outlook := r.Outlooks.Inputs[t.ID]; outlook == nil {
 				n.brief, n.basis = true, byPresent
 			} else if n.basis == byNone {
 				n.basis = map[bool]string{true: byModel, false: byPresent}[len(outlook.Points) > 0]
@@ -116,7 +116,7 @@ func (r *review) workerLoads(t *scheduler.Topology) (loads []workerLoad, modelle
 	if t.Costs != nil {
 		demands, _ = r.cluster.Demands(t.ID) // It runs whole.
 	}
-	soon, outlook := r.Now.Add(r.Control.Forecasting.Horizon+r.settings.WakeTime), r.Outlooks.Inputs[t.Family()]
+	soon, outlook := r.Now.Add(r.Control.Forecasting.Horizon+r.settings.WakeTime), r.Outlooks.Inputs[t.ID]
 	expectedRate := max(input, outlook.Rise(soon))
 	mostRate, componentOf := expectedRate, t.ComponentIndex()
 	if outlook != nil {

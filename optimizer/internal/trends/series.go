@@ -17,7 +17,9 @@ const gap = -1
 
 // Kept is a series as it outlives the process.
 type Kept struct {
-	StepSecs int64 `json:"step_secs"`
+	// Owner is that of the topologies whose input it is.
+	Owner    string `json:"owner,omitempty"`
+	StepSecs int64  `json:"step_secs"`
 	// Next numbers the step after the last of the values, counting from 1970.
 	Next   int64     `json:"next"`
 	Values []float32 `json:"values"`
@@ -41,7 +43,7 @@ func (s *series) advance(now time.Time) bool {
 	// A clock that was set back by more than this would otherwise stop the series until it has caught up.
 	const mostBack = 12
 	if s.Next == 0 || present-s.Next > mostKept || s.Next-present > mostBack {
-		*s = series{Kept: Kept{StepSecs: s.StepSecs, Next: present}}
+		*s = series{Kept: Kept{Owner: s.Owner, StepSecs: s.StepSecs, Next: present}}
 	}
 	ended := s.Next < present
 	for ; s.Next < present; s.Next++ {
@@ -59,11 +61,8 @@ func (s *series) advance(now time.Time) bool {
 // abandoned means that it has been unknown for longer than it was known.
 func (s *series) abandoned() bool {
 	const grace = 12
-	followed := len(s.Values)
-	for followed > 0 && s.Values[followed-1] < 0 {
-		followed--
-	}
-	return len(s.Values)-followed > followed+grace
+	gaps := s.trailingGaps()
+	return gaps > len(s.Values)-gaps+grace
 }
 
 func known(value float32) float64 {

@@ -63,7 +63,7 @@ func (o *Outlook) upTo(until time.Time) []forecast.Point {
 	return o.Points[:min(len(o.Points), max(0, int((until.Sub(o.From)+o.Step-1)/o.Step)))]
 }
 
-// Outlooks has those of the topologies by family, in tuples a second, and those of nodes by supervisor, in cores.
+// Outlooks has those of the topologies by id, in tuples a second, and those of nodes by supervisor, in cores.
 type Outlooks struct{ Inputs, Nodes map[string]*Outlook }
 
 // Trends is for one goroutine. Its zero value is ready.
@@ -86,13 +86,9 @@ func Input(o *scheduler.Observation) (rate float64, known bool) {
 
 // Observe takes the measurements of one interval. Fitting a long history takes time, and is put off once hurry is true.
 func (t *Trends) Observe(s *scheduler.Snapshot, p *telemetry.Picture, c *settings.Control, hurry func() bool) Outlooks {
-	inputs, unmodelled, cores := map[string]float64{}, map[string]bool{}, map[string]float64{}
+	unmodelled, cores := map[string]bool{}, map[string]float64{}
 	for i := range s.Topologies {
 		topology := &s.Topologies[i]
-		if rate, known := Input(p.Of(topology.ID, p.Time).Observation); known && !topology.IsTrial() {
-			// An original and its copy read the same source.
-			inputs[topology.Family()] = max(rate, inputs[topology.Family()])
-		}
 		for w := 0; w < len(topology.Workers) && topology.Costs == nil && c.Consolidation.Mode != scheduler.Off; w++ {
 			unmodelled[topology.Workers[w].Supervisor] = true
 		}
@@ -109,14 +105,23 @@ func (t *Trends) Observe(s *scheduler.Snapshot, p *telemetry.Picture, c *setting
 		t.nodes = map[string]*series{}
 	}
 	maps.DeleteFunc(t.nodes, func(id string, _ *series) bool { return !unmodelled[id] })
+	followed := t.claim(s, stepSecs(c))
+	byFamily, byID := follow(t.inputs, readInputs(followed, p), true, p.Time, c, hurry), map[string]*Outlook{}
+	for _, topology := range followed {
+		byID[topology.ID] = byFamily[topology.Family()]
+	}
 	// A node's load changes with its workers, so its seasons would say little.
-	return Outlooks{Inputs: follow(t.inputs, inputs, true, p.Time, c, hurry), Nodes: follow(t.nodes, cores, false, p.Time, c, hurry)}
+	return Outlooks{Inputs: byID, Nodes: follow(t.nodes, cores, false, p.Time, c, hurry)}
+}
+
+func stepSecs(c *settings.Control) int64 {
+	return int64(max(c.Forecasting.Step, c.Interval) / time.Second)
 }
 
 func follow(
 	all map[string]*series, readings map[string]float64, seasonal bool, now time.Time, c *settings.Control, hurry func() bool,
 ) map[string]*Outlook {
-	step := int64(max(c.Forecasting.Step, c.Interval) / time.Second)
+	step := stepSecs(c)
 	horizon := max(c.Forecasting.Horizon+c.Consolidation.WakeTime, c.Consolidation.Stay)
 	for name := range readings {
 		if all[name] == nil || all[name].StepSecs != step {
