@@ -66,6 +66,10 @@ func (o *Optimizer) setGoal(ctx context.Context, nameOrID string, request api.Sc
 		known := strings.Join(slices.Sorted(maps.Keys(o.scalers())), ", ")
 		return api.Scale{}, notFoundError{fmt.Errorf("policy %q is not one of %s", request.Policy, known)}
 	default:
+		if request.Size != nil && known != nil {
+			// A jump must not lift the limit that it is judged by.
+			request.LatencyMillis = cmp.Or(request.LatencyMillis, known.Goal.LatencyMillis)
+		}
 		change.goal = record.Goal{
 			Since: now.UTC(), Target: request.Target, LatencyMillis: request.LatencyMillis, Policy: request.Policy, Consent: request.Consent,
 		}

@@ -1,6 +1,7 @@
 package optimizer
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -29,28 +30,50 @@ func (c jumpChange) applyTo(r *record.Record) {
 func (o *Optimizer) planJump(
 	ctx context.Context, round *lastRound, t *scheduler.Topology, r api.ScaleRequest, now time.Time,
 ) (*replaceChange, error) {
+	if reason := t.Unmeasurable(); reason != "" {
+		return nil, fmt.Errorf("%s is not resized. %s", t.Name, reason)
+	}
 	from := t.Size()
 	to, err := resized(t, r.Size.Workers, r.Size.Executors)
 	if err != nil || to.Equal(from) {
 		return nil, err
 	}
 	resizing := actions.Resizing{
-		Topology: t.ID, ByCopy: !t.WithinTasks(to).Equal(to), Resize: record.Resize{From: from, To: to, ByAdmin: true},
+		Topology: t.ID, ByCopy: !t.WithinTasks(to).Equal(to), Resize: record.Resize{From: from, To: to},
 		Reasons: []string{fmt.Sprintf("The admin ordered %s, from where the autoscaler goes on.", to.Changes(from))},
 	}
-	if resizing.ByCopy {
-		resizing.Copy.Overlap, err = t.Settings.Scaling.Overlap, o.mayReplace(ctx, round, t, to, r.Consent)
-	} else if err = o.mayResize(round.snapshot, t); err == nil {
-		err = checkRoomForRebalance(round.snapshot, t, to)
-	}
+	resizing.Copy.Overlap = resizing.ByCopy && t.Settings.Scaling.Overlap
+	err = o.mayJump(ctx, round, t, resizing, r.Consent)
 	if err != nil {
 		return nil, fmt.Errorf("%s is not resized, because %w", t.Name, err)
 	}
 	// With the rate before, a jump that does harm goes back like any other resize.
-	if before := o.picture.Load().Of(t.ID, now).Steady; before != nil {
+	measured := o.picture.Load().Of(t.ID, now)
+	if before := measured.Steady; before != nil {
 		resizing.Before, resizing.Saturated = scheduler.Trial{Size: from, Rate: before.Rate - before.Failed}, before.Saturated
+		limit := cmp.Or(r.LatencyMillis, t.Settings.Scaling.LatencyMillis)
+		resizing.LatencyKept = limit > 0 && measured.Observation.LatencyMillis() != nil && before.LatencyMillis <= limit
 	}
+	// A copy of the admin's is not judged, so one that has a limit to keep goes as the autoscaler's own.
+	resizing.ByAdmin = !resizing.ByCopy || !resizing.LatencyKept
 	return &replaceChange{round: actions.Round{Snapshot: round.snapshot, Now: now}, topology: t, resizing: resizing}, nil
+}
+
+func (o *Optimizer) mayJump(
+	ctx context.Context, round *lastRound, t *scheduler.Topology, resizing actions.Resizing, consent bool,
+) error {
+	err := o.mayResize(round.snapshot, t)
+	if err != nil {
+		return err
+	}
+	err = checkBounds(round.snapshot, t, resizing.To, t.Bounds(o.termsFor(round, t, consent)))
+	if err != nil {
+		return err
+	}
+	if resizing.ByCopy {
+		return o.mayReplace(ctx, round, t, resizing.To, consent)
+	}
+	return checkRoomForRebalance(round.snapshot, t, resizing.To)
 }
 
 func checkRoomForRebalance(s *scheduler.Snapshot, t *scheduler.Topology, size scheduler.Size) error {

@@ -132,7 +132,7 @@ func (o *Optimizer) mayReplace(ctx context.Context, round *lastRound, t *schedul
 		return errors.New("its owner has not said that its spouts resume from committed offsets, and that what its bolts hold in memory may be lost. " +
 			"Once you have that word, add --owner-agrees, or set topology.stormvane.replace.consent")
 	}
-	return checkRoomForCopy(round.snapshot, t, size)
+	return checkRoomForCopy(round.snapshot, t, size, t.Bounds(o.termsFor(round, t, consent)))
 }
 
 // obstaclesTo is a clause that says why no copy can have the size, or is empty.
@@ -157,7 +157,7 @@ func (o *Optimizer) checkPartitions(t *scheduler.Topology, size scheduler.Size) 
 	return nil
 }
 
-func checkRoomForCopy(s *scheduler.Snapshot, t *scheduler.Topology, size scheduler.Size) error {
+func checkRoomForCopy(s *scheduler.Snapshot, t *scheduler.Topology, size scheduler.Size, b *scheduler.Bounds) error {
 	room, err := scheduler.NewReview(s).Room(t.ID)
 	if err != nil {
 		return err
@@ -168,6 +168,8 @@ func checkRoomForCopy(s *scheduler.Snapshot, t *scheduler.Topology, size schedul
 		return err
 	case d.Waiting > 0:
 		return fmt.Errorf("a copy has no room beside it: %s", strings.TrimSuffix(d.Status, "."))
+	case b.OneWorker && len(d.Start) > 1:
+		return b.Workers.Check("workers", len(d.Start))
 	case s.Settings.Packing != scheduler.PackResources && len(d.Start) < min(size.Workers, size.Total()):
 		return fmt.Errorf("a copy has room for only %d of its %d workers", len(d.Start), size.Workers)
 	default:

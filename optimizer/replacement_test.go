@@ -163,6 +163,7 @@ func TestAdminsReplacementNeedsTheOwnersWord(t *testing.T) {
 func TestDoublingGoesByFailures(t *testing.T) {
 	topology := pipeline(2, 2)
 	topology.Pending, topology.Conf = 7000, conf{"topology.stormvane.replace.consent": "true", "topology.stormvane.scale.policy": "doubling"}
+	topology.Conf[maxWorkers] = "64"
 	s := newSim(t, topology, 300)
 	s.until("kept")
 	assert.Equal(t, []int{4, 2}, []int{s.work(), len(s.Current().Workers)})

@@ -34,7 +34,8 @@ type sim struct {
 // pipeline has a spout, and a bolt named work that blocks for 10 ms: 100 tuples a second for each executor.
 func pipeline(executors, tasks int) world.Topology {
 	return world.Topology{
-		Name: "t", Workers: 1, Pending: 500, Delay: 5 * ms, Source: world.Source{Partitions: 6}, Conf: conf{},
+		Name: "t", Workers: 1, Pending: 500, Delay: 5 * ms, Source: world.Source{Partitions: 6},
+		Conf: conf{maxWorkers: "64"},
 		Components: world.Chain(
 			world.Component{ID: "read", CPU: 20 * time.Microsecond},
 			world.Component{ID: "work", Executors: executors, Tasks: tasks, CPU: ms / 10, Blocked: 10*ms - ms/10},

@@ -34,4 +34,6 @@ func TestTridentsBatchesAreNotTakenForTuples(t *testing.T) {
 	assert.Contains(t, text, `"load_unknown":"It is a Trident`)
 	assert.Contains(t, e.Scaling.Reasons[0], "Trident")
 	assert.Contains(t, e.Advice.Reasons[0], "Trident")
+	_, text = s.call(http.MethodPost, "topologies/t/scale", jumpTo(4, 300))
+	assert.Contains(t, text, "Trident")
 }

@@ -25,7 +25,7 @@ func (r Round) place(c *cluster, p *Problem) (Decision, error) {
 		}
 		failures = append(failures, fmt.Sprintf("Strategy %s did not place it: %v.", name, err))
 	}
-	d, err := c.accept(p, Placement{Workers: p.Feasible})
+	d, err := c.accept(p, c.keptWhole(p, Placement{Workers: p.Feasible}))
 	return finish(d, FirstFit), err
 }
 
@@ -38,7 +38,7 @@ func (r Round) try(strategy Strategy, c *cluster, p *Problem) (Decision, error) 
 	if err != nil {
 		return Decision{}, err
 	}
-	d, err := c.accept(p, placement)
+	d, err := c.accept(p, c.keptWhole(p, placement))
 	if accountable, ok := strategy.(Accountable); ok {
 		accountable.Judged(err)
 	}

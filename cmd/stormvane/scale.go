@@ -11,7 +11,8 @@ import (
 	"github.com/stormvane/stormvane/internal/api"
 )
 
-const consentHelp = "the owner's word that the spouts resume from committed offsets, and that what the bolts hold in memory may be lost"
+const consentHelp = "the owner's word that the spouts resume from committed offsets, " +
+	"that what the bolts hold in memory may be lost, and that the tuples are serializable"
 
 func scaleCommand() *cobra.Command {
 	var where location
@@ -54,7 +55,8 @@ func scaleCommand() *cobra.Command {
 	flags.Float64Var(&request.Target, "target", 0, "the `tuples` a second that its spouts should emit together")
 	flags.Float64Var(&request.LatencyMillis, "latency-ms", 0, "the most complete latency, in `milliseconds`")
 	flags.StringVar(&request.Policy, "policy", "", "`name`: rate, rules, doubling or a plugin (default from the settings)")
-	flags.BoolVar(&request.Consent, "owner-agrees", false, "let a copy with more tasks take over: "+consentHelp)
+	flags.BoolVar(&request.Consent, "owner-agrees", false,
+		"let a copy with more tasks take over, or one worker become several: "+consentHelp)
 	flags.BoolVar(&request.Forget, "forget", false, "drop the goal, and leave the topology to its settings")
 	flags.BoolVar(&request.Apply, "apply", false, "set the goal")
 	addJSONFlag(command)

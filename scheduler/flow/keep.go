@@ -10,7 +10,8 @@ import (
 const keepCost = 0.1
 
 // keeping leaves the hidden workers as they run, and deals the other executors to workers on the fresh placement's nodes.
-// It is nil unless the autoscaler ordered the rebalance, and if that breaks a rule or costs too much.
+// It is nil unless the autoscaler ordered the rebalance, and if that breaks a rule, leaves a worker too little heap
+// or costs too much.
 func keeping(p *scheduler.Problem, j *judge, fresh []scheduler.NewWorker) []scheduler.NewWorker {
 	if !p.Topology.OwnResize || len(p.Hidden) == 0 {
 		return nil
@@ -42,6 +43,10 @@ func keeping(p *scheduler.Problem, j *judge, fresh []scheduler.NewWorker) []sche
 	}
 	counted := p.Settings.Packing != scheduler.PackResources
 	if !l.Done() || counted && l.Started() != p.Workers || j.score(l.Result()) < j.score(fresh)-keepCost {
+		return nil
+	}
+	fewest := fewestExecutors(p, l.Started())
+	if slices.ContainsFunc(open, func(w int) bool { return l.Executors(w) > 0 && l.Executors(w) < fewest }) {
 		return nil
 	}
 	if j.guessing && reach(j.model.Predict(l.Result())) < reach(j.model.Predict(fresh)) {

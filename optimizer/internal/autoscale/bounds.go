@@ -1,42 +1,67 @@
 package autoscale
 
 import (
-	"cmp"
-	"slices"
-
 	"github.com/stormvane/stormvane/scheduler"
+	"github.com/stormvane/stormvane/scheduler/flow"
 )
 
-// bound sets the sizing's limits. They always allow the present size, so that a change of settings alone restarts nothing.
+// bound sets the sizing's limits.
 func (r *review) bound() {
-	t, s, admin := r.Topology, r.sizing, &r.Control.Scaling
-	own := &t.Settings.Scaling
+	s, admin := r.sizing, &r.Control.Scaling
+	r.bounds = s.Topology.Bounds(scheduler.Terms{
+		Settings: s.Settings, Observation: r.Observation, OwnerAgrees: r.State.Goal.Consent,
+		MaxWorkers: admin.MaxWorkers, MaxExecutors: admin.MaxExecutors,
+	})
 	s.Least, s.Most = r.size.Clone(), r.size.Clone()
 	if s.Settings.Packing != scheduler.PackResources {
-		s.Least.Workers = min(r.size.Workers, max(1, cmp.Or(own.MinWorkers, t.Settings.SubmittedWorkers)))
-		s.Most.Workers = max(r.size.Workers, min(admin.MaxWorkers, cmp.Or(own.MaxWorkers, admin.MaxWorkers)))
+		s.Least.Workers, s.Most.Workers = r.bounds.Workers.Least.Count, r.bounds.Workers.Most.Count
 	}
-	for c := range t.Components {
-		component := &t.Components[c]
-		id, now := component.ID, len(component.Executors)
-		if _, sized := r.size.Executors[id]; !sized || slices.Contains(own.Fixed, id) {
-			continue
-		}
-		least := cmp.Or(own.MinExecutors[id], own.MinExecutors[""], 1)
-		most := min(admin.MaxExecutors, cmp.Or(own.MaxExecutors[id], own.MaxExecutors[""], admin.MaxExecutors))
-		if component.Kind == scheduler.Spout {
-			// A spout never shrinks: a task with no partition blocks its thread, and would starve one that reads beside it.
-			// A further task of a spout without partitions might emit the same tuples again.
-			partitions := r.now.Components[c].Partitions
-			least, most = max(least, now), min(most, cmp.Or(partitions, component.Tasks()))
-		}
-		s.Least.Executors[id], s.Most.Executors[id] = min(now, least), max(now, most)
+	for id, allowed := range r.bounds.Executors {
+		s.Least.Executors[id], s.Most.Executors[id] = allowed.Least.Count, allowed.Most.Count
 	}
 	if limit := r.State.Limit; r.Now.Before(limit.Until) && limit.Floor {
 		s.Least = clamp(limit.Size, s.Least, r.size)
 	} else if r.Now.Before(limit.Until) {
 		s.Most = clamp(limit.Size, r.size, s.Most)
 	}
+}
+
+// placeable goes as far towards the size as the bounds on its placement allow, if that is still worth a restart.
+func (r *review) placeable(wanted scheduler.Size) scheduler.Size {
+	if wanted.Equal(r.size) {
+		return wanted
+	}
+	obstacle := r.bounds.CheckPlan(r.sizing, wanted, flow.Strategy{})
+	if obstacle == nil {
+		return wanted
+	}
+	r.say("It cannot go as far as %s: %v.", wanted.Changes(r.size), obstacle)
+	steps := max(wanted.Total()-r.size.Total(), r.size.Total()-wanted.Total(), r.size.Workers-wanted.Workers, 1)
+	allowed, refused := 0, steps
+	for refused-allowed > 1 {
+		step := (allowed + refused) / 2
+		if r.bounds.CheckPlan(r.sizing, between(r.size, wanted, step, steps), flow.Strategy{}) == nil {
+			allowed = step
+		} else {
+			refused = step
+		}
+	}
+	size := between(r.size, wanted, allowed, steps)
+	grows := size.Growth(r.size) > 0
+	if grows && r.gains(size) || !grows && r.worthShrinking(size) {
+		return size
+	}
+	return r.size
+}
+
+// between is so many of the steps from one size to the other.
+func between(from, to scheduler.Size, step, steps int) scheduler.Size {
+	size := from.Clone()
+	for id, n := range from.Executors {
+		size.Executors[id] += (to.Executors[id] - n) * step / steps
+	}
+	size.Workers += (to.Workers - from.Workers) * step / steps
+	return size
 }
 
 // clamp has just the components of the bounds.

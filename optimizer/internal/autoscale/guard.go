@@ -28,7 +28,10 @@ func (r *review) guard(wish scheduler.Size) scheduler.Size {
 	if !mayShrink {
 		r.remember(grown)
 	}
-	if node := busyNode(r.Topology, r.Nodes); short && r.now.CPUBound && node != nil && wish.Workers <= r.size.Workers {
+	node := busyNode(r.Topology, r.Nodes)
+	if needsMore && r.bounds.OneWorker {
+		r.say("It stays in one worker, because %s.", r.bounds.Workers.Most.Why)
+	} else if short && r.now.CPUBound && node != nil && wish.Workers <= r.size.Workers {
 		r.find(api.FullCluster, "", "%s has no CPU to spare, and no further worker would get more. Add nodes, or free some.", node.Host)
 	}
 	switch {
@@ -62,21 +65,12 @@ func (r *review) shrink(wish scheduler.Size, busiest float64) scheduler.Size {
 	if goal := r.State.Goal; goal.Target > 0 && r.Now.Sub(goal.Since) < admin.DownDelay+admin.Quiet {
 		envelope, since, r.watch.wantedChange = wish, time.Time{}, true
 	}
-	worthIt := func(size scheduler.Size) bool {
-		for _, l := range r.loads {
-			now := len(l.Executors)
-			if n := size.Executors[l.ID]; float64(n) <= float64(now)*tuning.Low/tuning.Utilization && l.Utilization(now) < tuning.Low {
-				return true
-			}
-		}
-		return size.Workers < r.size.Workers
-	}
 	switch due := since.Add(admin.DownDelay); {
-	case !worthIt(wish):
+	case !r.worthShrinking(wish):
 		r.say("Its busiest executor is %.0f%% busy at the demand, and nothing is outside the dead band of %.0f%% to %.0f%% that could change.",
 			100*busiest, 100*tuning.Low, 100*tuning.High)
 		return r.size
-	case r.Now.Before(due) || !worthIt(envelope):
+	case r.Now.Before(due) || !r.worthShrinking(envelope):
 		r.say("It could be smaller (%s), and shrinks once that has held for %s.", wish.Changes(r.size), admin.DownDelay)
 		return r.size
 	}
@@ -88,4 +82,16 @@ func (r *review) shrink(wish scheduler.Size, busiest float64) scheduler.Size {
 	least.Workers = step(least.Workers)
 	r.Confirmed = !r.watch.wantedChange
 	return clamp(envelope, least, r.size)
+}
+
+// worthShrinking says whether the size saves a worker, or enough of a component that is below the dead band.
+func (r *review) worthShrinking(size scheduler.Size) bool {
+	tuning := r.sizing.Tuning
+	for _, l := range r.loads {
+		now, then := len(l.Executors), size.Executors[l.ID]
+		if float64(then) <= float64(now)*tuning.Low/tuning.Utilization && l.Utilization(now) < tuning.Low {
+			return true
+		}
+	}
+	return size.Workers < r.size.Workers
 }

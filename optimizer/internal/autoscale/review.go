@@ -49,6 +49,7 @@ type review struct {
 	Verdict
 	watch  *Watch
 	sizing *scheduler.Sizing
+	bounds *scheduler.Bounds
 	size   scheduler.Size
 	now    scheduler.Reading
 	loads  []scheduler.Load
@@ -133,7 +134,7 @@ func (r *review) decide() scheduler.Size {
 	if limit := r.State.Limit; r.Now.Before(limit.Until) {
 		r.say("Until %s it stays within the size that it went back to. %s", limit.Until.Format(time.RFC3339), limit.Reason)
 	}
-	return r.guard(wanted)
+	return r.placeable(r.guard(wanted))
 }
 
 func ask(scaler scheduler.Scaler, s *scheduler.Sizing) (answer scheduler.Scaling, err error) {

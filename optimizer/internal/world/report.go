@@ -1,6 +1,7 @@
 package world
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/stormvane/stormvane/internal/exchange"
@@ -8,9 +9,10 @@ import (
 )
 
 const (
-	stream                = "default"
-	tupleBytes, heapBytes = 100, 64 << 20
-	millis, nanos         = 1e3, 1e9
+	stream                  = "default"
+	tupleBytes, usualHeapMB = 100, 64
+	bytesPerMB              = 1 << 20
+	millis, nanos           = 1e3, 1e9
 )
 
 // report does the metrics plugin's part.
@@ -37,9 +39,12 @@ func (w *World) reportOf(t *topology, p *process) *exchange.Report {
 	zero, cpuSecs := known(0), 0.0
 	r := &exchange.Report{
 		Topology: t.view.ID, Host: p.Supervisor, Port: p.Port, Incarnation: p.incarnation, Uptime: w.now.Sub(p.up),
-		SendingNanos: zero, ReceivingNanos: zero, CompilingMillis: zero, LiveHeapBytes: known(heapBytes),
+		SendingNanos: zero, ReceivingNanos: zero, CompilingMillis: zero,
 		Node:      exchange.NodeCounts{Cores: &p.node.Cores, BusyNanos: known(nanos * p.node.busySecs)},
 		Executors: make([]exchange.ExecutorCounts, len(p.threads)), Streams: make([]exchange.StreamCounts, len(p.streams)),
+	}
+	if !t.HeapUnreported {
+		r.LiveHeapBytes = known(cmp.Or(t.LiveHeapMB, usualHeapMB) * bytesPerMB)
 	}
 	for i, th := range p.threads {
 		e := &r.Executors[i]

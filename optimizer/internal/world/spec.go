@@ -40,6 +40,9 @@ type Topology struct {
 	Pending int
 	// MessageTimeout is 30 s if zero. Delay is what transport and acking add to a tuple's complete latency.
 	MessageTimeout, Delay time.Duration
+	// LiveHeapMB is what each worker holds: 64 if zero. With HeapUnreported, no worker tells.
+	LiveHeapMB     float64
+	HeapUnreported bool
 	// Conf holds further settings, as text.
 	Conf map[string]string
 }

@@ -70,6 +70,8 @@ func (t *topology) describe() {
 		t.Conf["topology.max.spout.pending"] = strconv.Itoa(t.Pending)
 	}
 	t.view.RequestedWorkers, t.view.Settings = t.Workers, settings.ParseTopology(t.Conf, t.Source.Partitions > 0)
+	// The shim reads this one. Without it there is no cap.
+	t.view.Settings.MaxHeapMB, _ = strconv.ParseFloat(t.Conf["topology.worker.max.heap.size.mb"], 64)
 	t.view.Components, t.executors = nil, make([][]scheduler.Executor, len(t.Components))
 	firstTask := 1
 	for _, c := range slices.SortedFunc(slices.Values(t.Components), func(a, b Component) int { return strings.Compare(a.ID, b.ID) }) {

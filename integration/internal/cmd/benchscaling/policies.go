@@ -107,6 +107,7 @@ func (r *run) offer(rate int) error { return os.WriteFile(r.rateFile, fmt.Append
 func (r *run) submit(ctx context.Context) error {
 	conf := lab.Set(lab.Set(lab.Set(nil, "lab.sink", r.sink), "lab.rate.file", r.rateFile), "topology.max.spout.pending", 100)
 	lab.Set(conf, "topology.stormvane.scale.policy", r.policy)
+	lab.Set(conf, "topology.stormvane.scale.max.workers", 2)
 	s := lab.Submission{
 		Name: r.name, Workload: "Blocking", Tasks: map[string]int{"a": tasks, "b": tasks, "c": tasks}, BlockMillis: blockMillis, Conf: conf,
 	}

@@ -1,0 +1,36 @@
+package scheduler
+
+// CheckPlacement names the bound that workers would break. Each is given as its executors of every component.
+func (b *Bounds) CheckPlacement(size Size, workers [][]int) error {
+	if len(workers) > b.Workers.Most.Count {
+		return b.Workers.Check("workers", len(workers))
+	}
+	return b.checkHeap(size, workers)
+}
+
+// CheckPlan is CheckPlacement for what the strategy would make of the size. A lack of room is not its business.
+func (b *Bounds) CheckPlan(s *Sizing, size Size, strategy Strategy) error {
+	byResources := b.terms.Settings.Packing == PackResources
+	if !b.shrinks(size) && (!byResources || b.Workers.Most.Count >= size.Total()+b.topology.ExecutorCount()) {
+		return nil
+	}
+	resized := s.Topology.Resized(size)
+	resized.OwnResize = resized.Rebalancing
+	d, err := s.plan(strategy, resized)
+	if err != nil || d.Waiting > 0 {
+		return err
+	}
+	return b.CheckPlacement(size, resized.countsIn(d.Start))
+}
+
+// countsIn gives each worker's executors of every component.
+func (t *Topology) countsIn(workers []Worker) [][]int {
+	componentOf, counts := t.ComponentIndex(), make([][]int, len(workers))
+	for w := range workers {
+		counts[w] = make([]int, len(t.Components))
+		for _, e := range workers[w].Executors {
+			counts[w][componentOf[e]]++
+		}
+	}
+	return counts
+}
