@@ -66,7 +66,10 @@ func (o *Optimizer) predictFront(round *lastRound, t *scheduler.Topology) (front
 	if o.options.DataDir != "" {
 		library = profiles.Library(filepath.Join(o.options.DataDir, profiles.FolderName))
 	}
+	rec := o.orders.current()
+	state := rec.Scaling(t.Name)
 	q := prediction.Question{
+		Terms:   o.termsFor(round, t, state != nil && state.Goal.Consent),
 		Subject: prediction.Running(t, classesOf(round, t, library)), Library: library,
 		Placement: prediction.Flow, Seed: 1, Limits: prediction.Limits{DataSize: million, Price: 1},
 	}

@@ -90,7 +90,8 @@ func (r *predictRun) addFlags(command *cobra.Command) {
 	flags.IntVar(&q.MostWorkers, "max-workers", 0, "the most `workers` to try (default 16, or twice as many as it has)")
 	flags.IntVar(&q.MostExecutors, "max-executors", 0, "the most `executors` to try for a component (default 32, likewise)")
 	flags.BoolVar(&q.BeyondTasks, "beyond-tasks", false, "let a running topology's bolts outgrow their tasks, which takes a copy")
-	flags.BoolVar(&r.hybrid.consent, "owner-agrees", false, "let such a copy take over: "+consentHelp)
+	flags.BoolVar(&r.hybrid.consent, "owner-agrees", false,
+		"let such a copy take over, or one worker become several: "+consentHelp)
 	flags.BoolVar(&r.hybrid.apply, "apply", false, "take the running topology to that size, and hand it to the autoscaler")
 }
 
@@ -133,6 +134,7 @@ func (r *predictRun) run(command *cobra.Command, subject string) error {
 	if err := r.check(command); err != nil {
 		return err
 	}
+	r.question.Terms.OwnerAgrees = r.hybrid.consent
 	found, err := r.find(command, subject, &r.question)
 	if err != nil {
 		return err

@@ -75,6 +75,7 @@ func (s *predictSource) find(command *cobra.Command, subject string, q *predicti
 		err = s.read(subject, &f, q)
 	} else if err = f.take(command.Context(), snapshot, subject, q); err == nil {
 		id, utilization = f.running.ID, f.running.Settings.Scaling.Utilization
+		q.Terms.MaxWorkers, q.Terms.MaxExecutors = config.Scaling.MaxWorkers, config.Scaling.MaxExecutors
 	}
 	if q.Utilization = config.Scaling.Tuning(utilization).Utilization; err != nil {
 		return f, err
@@ -115,6 +116,11 @@ func (f *found) take(ctx context.Context, s *scheduler.Snapshot, name string, q 
 	if f.running = s.Find(name); f.running == nil {
 		return badInputf("no topology %q runs: `stormvane status` lists them. For a file of that name, write ./%[1]s", name)
 	}
+	explained, err := f.client.Explain(ctx, f.running.ID)
+	if err != nil {
+		return err
+	}
+	q.Terms.Observation = explained.Observation
 	var classes map[string]string
 	nimbus, _, err := leader(ctx, f.client)
 	if err == nil {

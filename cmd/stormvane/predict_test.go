@@ -15,7 +15,7 @@ func TestPredictsAFluxFileFromImportedProfiles(t *testing.T) {
 	t.Chdir(t.TempDir())
 	for name, content := range map[string]string{
 		"t.flux": `name: words
-spouts: [{id: read, className: x.Read}]
+spouts: [{id: read, className: x.Read, numTasks: 2}]
 bolts: [{id: work, className: x.Work, numTasks: 1}]
 streams: [{from: read, to: work, grouping: {type: SHUFFLE}}]`,
 		"read.csv": "workers;boltExecutors;executeLatency\n1;1;0,01\n",

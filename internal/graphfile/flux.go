@@ -17,7 +17,7 @@ const (
 )
 
 var (
-	configKeys = []string{keyWorkers, keyAckers, keyTasks, keyMaxTasks, keyUniformShuffle}
+	configKeys = append([]string{keyWorkers, keyAckers, keyTasks, keyMaxTasks, keyUniformShuffle}, boundKeys...)
 	// fluxKeys are the top-level keys that a short graph does not have.
 	fluxKeys = []string{"config", "includes", "spouts", "bolts", "streams", "topologySource", "workerHooks"}
 	// vertexKeys include config, which releases after 2.8 take.
@@ -83,6 +83,7 @@ func (l *loader) settings(d *definition) {
 	g := &l.graph
 	g.Flux, g.UniformShuffle = true, d.config[keyUniformShuffle].flag()
 	g.Workers, g.MaxTaskParallelism = d.config[keyWorkers].whole(1), d.config[keyMaxTasks].whole(1)
+	g.Scaling = ownersBounds(d.config)
 	if ackers := d.config[keyAckers]; ackers.set() {
 		g.Ackers = new(ackers.whole(0))
 	}

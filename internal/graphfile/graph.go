@@ -26,6 +26,8 @@ type Graph struct {
 	UniformShuffle bool
 	// MaxTaskParallelism, unless zero, caps the tasks of every component. Components do not have it applied.
 	MaxTaskParallelism int
+	// Scaling has the owner's bounds and latency limit.
+	Scaling scheduler.ScalingSettings
 	// Components may form cycles. They are in the file's order, which for Flux puts the spouts first.
 	Components []Component
 	// Notes are things that the user should know.

@@ -36,9 +36,12 @@ type calculator struct {
 	seed  uint64
 	// refusal is why flow last placed nothing.
 	refusal error
+	bounds  *scheduler.Bounds
+	// ruledOut is why the bounds last refused a placement.
+	ruledOut error
 }
 
-// outcome has no rate if the size does not fit the cluster.
+// outcome has no rate if the size does not fit the cluster, or its placement breaks a bound.
 type outcome struct {
 	size scheduler.Size
 	rate float64
@@ -60,7 +63,9 @@ func (c *calculator) calculate(size scheduler.Size, placement Placement, evaluat
 		o.size.Workers = min(size.Workers, len(c.slots), t.ExecutorCount())
 		o.placed = deal(&t, c.slots[:o.size.Workers])
 	}
-	o.rate, o.limit = c.rate(&t, o.placed, placement)
+	if c.allows(size, o.placed) {
+		o.rate, o.limit = c.rate(&t, o.placed, placement)
+	}
 	return o
 }
 

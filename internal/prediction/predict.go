@@ -17,6 +17,8 @@ type Question struct {
 	Library   Library
 	Cluster   *Cluster
 	Placement Placement
+	// Terms get their Settings from the cluster.
+	Terms scheduler.Terms
 	// Fixed has the figures that are not searched. BeyondTasks lets the bolts of a running topology outgrow theirs.
 	Fixed       scheduler.Size
 	BeyondTasks bool
@@ -77,6 +79,9 @@ type Answer struct {
 
 // Predict fails only on what it was given: a profile that is missing or damaged, or a cluster without room.
 func Predict(q Question) (*Answer, error) {
+	if reason := q.Subject.topology.Unmeasurable(); reason != "" {
+		return nil, errors.New(strings.TrimSuffix(reason, "."))
+	}
 	c, err := newCosts(q.Subject, q.Library, q.Seed)
 	if err != nil {
 		return nil, err
@@ -86,6 +91,7 @@ func Predict(q Question) (*Answer, error) {
 		return nil, errors.New("the cluster has no free slot")
 	}
 	s := &search{calculator: &calculator{costs: c, cluster: q.Cluster, slots: slots, seed: q.Seed}, placement: q.Placement, fastest: map[int]outcome{}}
+	s.bounds = q.bounds()
 	if s.space, err = newSpace(s.calculator, &q); err != nil {
 		return nil, err
 	}
@@ -94,7 +100,7 @@ func Predict(q Question) (*Answer, error) {
 	}
 	a := &Answer{Topology: c.topology.Name, Placement: q.Placement, Limits: q.Limits, Components: c.fits, Notes: c.notes}
 	if a.Method, a.Evaluated = s.run(q.Method, q.Evaluations), s.evaluated; len(s.fastest) == 0 {
-		return nil, errors.Join(errors.New("no size of it fits the cluster"), s.refusal)
+		return nil, errors.Join(errors.New("no size of it fits the cluster"), s.refusal, s.ruledOut)
 	}
 	for _, o := range s.front() {
 		a.Front = append(a.Front, s.describe(o, q.Limits))
@@ -108,7 +114,9 @@ func Predict(q Question) (*Answer, error) {
 		a.Best, a.Infeasible = q.choose(a.Front)
 	}
 	if a.Best != nil {
-		a.Notes = append(a.Notes, s.caveats(a.Best.Size, &q)...)
+		a.Notes = slices.Concat(a.Notes, s.boundNotes(a.Best.Size, &q), s.caveats(a.Best.Size, &q))
+	} else {
+		a.Notes = append(a.Notes, s.boundNotes(a.Front[len(a.Front)-1].Size, &q)...)
 	}
 	return a, nil
 }
@@ -149,7 +157,7 @@ func (s *search) caveats(size scheduler.Size, q *Question) (notes []string) {
 		case s.running && !q.BeyondTasks && component.Kind == scheduler.Bolt && n == component.Tasks():
 			atTasks = append(atTasks, id)
 		}
-		if component.Kind == scheduler.Spout && !s.running && n > s.present.Executors[id] {
+		if component.Kind == scheduler.Spout && !s.running && q.Fixed.Executors[id] == 0 && n >= component.Tasks() {
 			spouts = append(spouts, id)
 		}
 	}
@@ -160,7 +168,7 @@ func (s *search) caveats(size scheduler.Size, q *Question) (notes []string) {
 	}
 	note(atTasks, "A rebalance cannot give %s more executors, for want of tasks. --beyond-tasks looks at a copy with more.")
 	note(atMost, "--max-executors bounds %s.")
-	note(spouts, "That takes the input of %s to divide among its executors. A Kafka spout needs as many partitions.")
+	note(spouts, "If the input of %s divides among tasks, as partitions do, give it more in the file, or with -e.")
 	if s.cluster.settings.Packing == scheduler.PackResources {
 		notes = append(notes, "Under resources packing, the number of workers follows from the requests.")
 	}

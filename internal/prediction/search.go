@@ -62,6 +62,11 @@ func (s *search) run(method Method, evaluations int) Method {
 	for w := workers.Min; w <= workers.Max; w += 1 + w/16 {
 		problem.Seeds = append(problem.Seeds, s.guesses(s.calculator, w)...)
 	}
+	if s.running {
+		// The bounds may rule out every guess, but not this.
+		present := s.genes(s.present.Workers, func(id string) int { return s.present.Executors[id] })
+		problem.Seeds = append(problem.Seeds, present)
+	}
 	if method == Exact || method == "" && problem.Size() <= float64(evaluations) {
 		method = Exact
 		problem.Enumerate()
@@ -98,7 +103,29 @@ func (s *search) placeAnew(guesses [][]int) {
 	}
 	clear(s.fastest)
 	for _, size := range sizes {
-		s.try(size, Flow, s.flowEvaluations(size, len(sizes)))
+		s.tryOrNearer(size, s.flowEvaluations(size, len(sizes)))
+	}
+}
+
+// tryOrNearer seeks the furthest size that flow can place within the bounds, from the present one to this.
+func (s *search) tryOrNearer(size scheduler.Size, evaluations int) {
+	if s.try(size, Flow, evaluations).rate > 0 || !s.running {
+		return
+	}
+	allowed, refused := s.size(s.genes(size.Workers, func(id string) int { return s.present.Executors[id] })), size
+	s.try(allowed, Flow, evaluations)
+	for {
+		middle := s.size(s.genes(size.Workers, func(id string) int {
+			return (allowed.Executors[id] + refused.Executors[id]) / 2
+		}))
+		switch {
+		case middle.Equal(allowed) || middle.Equal(refused):
+			return
+		case s.try(middle, Flow, evaluations).rate > 0:
+			allowed = middle
+		default:
+			refused = middle
+		}
 	}
 }
 

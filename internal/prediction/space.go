@@ -21,7 +21,9 @@ type space struct {
 }
 
 func newSpace(c *calculator, q *Question) (*space, error) {
-	s := &space{ranges: []pareto.Range{{Min: 1, Max: min(len(c.slots), q.mostWorkers())}}, pending: c.present.MaxSpoutPending}
+	workers := within(c.bounds.Workers, q.mostWorkers())
+	workers.Min, workers.Max = min(workers.Min, len(c.slots)), min(workers.Max, len(c.slots))
+	s := &space{ranges: []pareto.Range{workers}, pending: c.present.MaxSpoutPending}
 	if q.Fixed.Workers > len(c.slots) {
 		return nil, fmt.Errorf("the cluster has slots for only %d of the %d workers", len(c.slots), q.Fixed.Workers)
 	} else if q.Fixed.Workers > 0 {
@@ -34,21 +36,26 @@ func newSpace(c *calculator, q *Question) (*space, error) {
 	}
 	for _, f := range c.fits {
 		component, most := c.topology.Component(f.Component), q.mostExecutors(f.Component)
-		// A further task of a spout might emit the same tuples again, and only one task of a global grouping gets any.
-		if c.running && (!q.BeyondTasks || component.Kind == scheduler.Spout) {
+		if c.running && !q.BeyondTasks {
 			most = min(most, component.Tasks())
 		}
+		// Only one task of a global grouping gets any tuples.
 		spreads := func(in scheduler.Input) bool { return in.Grouping != scheduler.Global }
 		if component.Kind == scheduler.Bolt && !slices.ContainsFunc(component.Inputs, spreads) {
 			most = 1
 		}
-		r := pareto.Range{Min: 1, Max: min(most, cmp.Or(c.mostTasks, most))}
+		r := within(c.bounds.Executors[f.Component], min(most, cmp.Or(c.mostTasks, most)))
 		if n := q.Fixed.Executors[f.Component]; n > 0 {
 			r = pareto.Range{Min: n, Max: n}
 		}
 		s.ids, s.ranges = append(s.ids, f.Component), append(s.ranges, r)
 	}
-	return s, nil
+	return s, c.checkFixed(q.Fixed)
+}
+
+// within is the part of the range that is worth searching, and never empty.
+func within(allowed scheduler.Range, most int) pareto.Range {
+	return pareto.Range{Min: allowed.Least.Count, Max: max(allowed.Least.Count, min(allowed.Most.Count, most))}
 }
 
 func (s *space) size(genes []int) scheduler.Size {

@@ -38,6 +38,7 @@ func FromGraph(g *graphfile.Graph) *Subject {
 		present:  scheduler.Size{Workers: max(1, g.Workers), Executors: map[string]int{}},
 		classes:  map[string]string{}, given: map[string]*graphfile.Cost{}, ackersFollow: g.Ackers == nil, mostTasks: g.MaxTaskParallelism,
 	}
+	s.topology.Settings.Scaling = g.Scaling
 	counts := map[string]int{}
 	add := func(c scheduler.Component, tasks int) {
 		// Storm's default request.
