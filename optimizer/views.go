@@ -59,7 +59,7 @@ func (o *Optimizer) explain(nameOrID string) (api.Explanation, error) {
 	}
 	picture, now, rec := o.picture.Load(), o.options.Now(), o.orders.current()
 	o.addMeasurements(&e.Topology, picture, now)
-	e.Observation, e.Forecast = picture.ObservationAt(e.ID, now), o.describeForecast(rec.Family(e.Name))
+	e.Observation, e.Forecast = picture.ObservationAt(e.ID, now), o.describeForecast(e.ID)
 	if a := rec.Change(e.Name); a != nil {
 		e.Action = new(describeAction(a))
 	}
@@ -69,6 +69,7 @@ func (o *Optimizer) explain(nameOrID string) (api.Explanation, error) {
 func (o *Optimizer) addMeasurements(t *api.Topology, picture *telemetry.Picture, now time.Time) {
 	measured := picture.Of(t.ID, now)
 	t.Load, t.Restarts, t.CrashLoops = picture.Load(t.ID, now), measured.Restarts, measured.CrashLoops
+	t.LoadUnknown = measured.Unmeasurable
 	t.Scaling = o.autoscaler.of(t.ID).advice
 	o.mutex.Lock()
 	defer o.mutex.Unlock()
