@@ -23,10 +23,18 @@ final class ProcessProbe {
             report.setCompilingMillis(compiler.getTotalCompilationTime());
         }
         report.setLiveHeapBytes(ManagementFactory.getMemoryPoolMXBeans().stream().filter(pool -> pool.getType() == MemoryType.HEAP)
-            .map(MemoryPoolMXBean::getCollectionUsage).filter(Objects::nonNull).mapToLong(MemoryUsage::getUsed).sum());
+            .map(ProcessProbe::atMostLive).filter(Objects::nonNull).mapToLong(MemoryUsage::getUsed).sum());
         Optional.of(ManagementFactory.getOperatingSystemMXBean()).filter(OperatingSystemMXBean.class::isInstance)
             .map(system -> ((OperatingSystemMXBean) system).getProcessCpuTime()).filter(nanos -> nanos >= 0).ifPresent(report::setCpuNanos);
         addTransport(report);
+    }
+
+    /**
+     * Only the old generation has a usage threshold. It counts as it is now, garbage included,
+     * because its last collection may be long ago, or may never have come.
+     */
+    private static MemoryUsage atMostLive(MemoryPoolMXBean pool) {
+        return pool.isUsageThresholdSupported() ? pool.getUsage() : pool.getCollectionUsage();
     }
 
     /** Storm's transport threads are known by their names. */
