@@ -13,7 +13,7 @@ GOLANGCI_VERSION := v2.15.0
 GOLANGCI := build/tools/golangci-lint-$(GOLANGCI_VERSION)
 STATSMODELS_VERSION := 0.15.0
 STATSMODELS := build/statsmodels-$(STATSMODELS_VERSION)
-STATSMODELS_SCRIPTS := internal/arima/testdata/expected.py integration/internal/cmd/benchforecast/peer.py
+STATSMODELS_SCRIPTS := internal/analysis/arima/testdata/expected.py integration/internal/cmd/benchforecast/peer.py
 WEB_TOOLS := typescript@5.9.3 openapi-typescript@7.10.1 oxlint@1.25.0
 E2E := go test -tags e2e -count=1 -v -timeout 50m ./integration
 # The slow tests mostly wait, so two labs run at a time. Those that count on Storm's own timing run alone.
@@ -29,7 +29,7 @@ FUZZ_TIME ?= 30000x
 .NOTPARALLEL:
 
 build: prerequisites $(DIST)/lib/stormvane-scheduler.jar $(DIST)/lib/stormvane-metrics.jar $(DIST)/lib/stormvane-runtime.jar
-	go build -trimpath -ldflags "-X github.com/stormvane/stormvane/internal/version.Version=$(VERSION)" -o $(DIST)/bin/stormvane ./cmd/stormvane
+	go build -trimpath -ldflags "-X github.com/stormvane/stormvane/internal/daemon/version.Version=$(VERSION)" -o $(DIST)/bin/stormvane ./cmd/stormvane
 	@rm -rf $(DIST)/docs $(DIST)/examples $(DIST)/ops
 	@cp -R LICENSE NOTICE README.md docs examples ops $(DIST)/
 	@cp internal/api/openapi.json $(DIST)/docs/

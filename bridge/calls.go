@@ -5,7 +5,7 @@ import (
 	"fmt"
 
 	"github.com/stormvane/stormvane/bridge/internal/wire"
-	"github.com/stormvane/stormvane/internal/version"
+	"github.com/stormvane/stormvane/internal/daemon/version"
 )
 
 // oldestVersion never rises: the optimizer understands every earlier shim.

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/stormvane/stormvane/bridge/internal/wire"
-	"github.com/stormvane/stormvane/internal/exchange"
+	"github.com/stormvane/stormvane/internal/daemon/exchange"
 	"github.com/stormvane/stormvane/internal/settings"
 	"github.com/stormvane/stormvane/scheduler"
 )

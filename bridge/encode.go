@@ -2,7 +2,7 @@ package bridge
 
 import (
 	"github.com/stormvane/stormvane/bridge/internal/wire"
-	"github.com/stormvane/stormvane/internal/exchange"
+	"github.com/stormvane/stormvane/internal/daemon/exchange"
 	"github.com/stormvane/stormvane/scheduler"
 )
 

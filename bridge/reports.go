@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"github.com/stormvane/stormvane/bridge/internal/reportwire"
-	"github.com/stormvane/stormvane/internal/exchange"
-	"github.com/stormvane/stormvane/internal/version"
+	"github.com/stormvane/stormvane/internal/daemon/exchange"
+	"github.com/stormvane/stormvane/internal/daemon/version"
 )
 
 // MaxReportBytes is the size limit of a report. A worker that sends to 30,000 tasks needs 200 KiB.

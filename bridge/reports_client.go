@@ -8,7 +8,7 @@ import (
 	"github.com/apache/thrift/lib/go/thrift"
 
 	"github.com/stormvane/stormvane/bridge/internal/reportwire"
-	"github.com/stormvane/stormvane/internal/exchange"
+	"github.com/stormvane/stormvane/internal/daemon/exchange"
 )
 
 // ReportClient reports as a worker does, for simulations of many workers.

@@ -4,7 +4,7 @@ import (
 	"time"
 
 	"github.com/stormvane/stormvane/bridge/internal/reportwire"
-	"github.com/stormvane/stormvane/internal/exchange"
+	"github.com/stormvane/stormvane/internal/daemon/exchange"
 	"github.com/stormvane/stormvane/scheduler"
 )
 

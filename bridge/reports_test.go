@@ -15,7 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/stormvane/stormvane/bridge/internal/reportwire"
-	"github.com/stormvane/stormvane/internal/exchange"
+	"github.com/stormvane/stormvane/internal/daemon/exchange"
 	"github.com/stormvane/stormvane/scheduler"
 )
 

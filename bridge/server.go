@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/stormvane/stormvane/bridge/internal/wire"
-	"github.com/stormvane/stormvane/internal/exchange"
+	"github.com/stormvane/stormvane/internal/daemon/exchange"
 )
 
 // MaxRequestBytes is the size limit of a round. A cluster of 30,000 executors needs under 2 MiB.

@@ -17,10 +17,10 @@ import (
 	"go.uber.org/goleak"
 
 	"github.com/stormvane/stormvane/bridge/internal/wire"
-	"github.com/stormvane/stormvane/internal/exchange"
+	"github.com/stormvane/stormvane/internal/daemon/exchange"
 	"github.com/stormvane/stormvane/optimizer"
 	"github.com/stormvane/stormvane/scheduler"
-	"github.com/stormvane/stormvane/scheduler/idp"
+	"github.com/stormvane/stormvane/scheduler/strategy/idp"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }

@@ -20,7 +20,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"github.com/stormvane/stormvane/integration/internal/lab"
-	"github.com/stormvane/stormvane/internal/keys"
+	"github.com/stormvane/stormvane/internal/analysis/keys"
 )
 
 type keyAdvice struct {

@@ -15,7 +15,7 @@ import (
 
 	"github.com/stormvane/stormvane/integration/internal/lab"
 	"github.com/stormvane/stormvane/internal/api"
-	"github.com/stormvane/stormvane/internal/plugintest"
+	"github.com/stormvane/stormvane/internal/testkit/plugintest"
 	"github.com/stormvane/stormvane/scheduler"
 )
 

@@ -16,11 +16,11 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	ct "github.com/stormvane/stormvane/internal/clustertest"
-	"github.com/stormvane/stormvane/internal/exchange"
+	"github.com/stormvane/stormvane/internal/daemon/exchange"
+	ct "github.com/stormvane/stormvane/internal/testkit/clustertest"
 	"github.com/stormvane/stormvane/optimizer"
 	"github.com/stormvane/stormvane/scheduler"
-	"github.com/stormvane/stormvane/scheduler/flow"
+	"github.com/stormvane/stormvane/scheduler/strategy/flow"
 )
 
 // Storm's blob store refuses a topology whose name has markup, so this optimizer gets its rounds from the test.

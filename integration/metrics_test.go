@@ -16,7 +16,7 @@ import (
 
 	"github.com/stormvane/stormvane/integration/internal/lab"
 	"github.com/stormvane/stormvane/internal/api"
-	"github.com/stormvane/stormvane/internal/bundle"
+	"github.com/stormvane/stormvane/internal/install/bundle"
 	"github.com/stormvane/stormvane/scheduler"
 )
 

@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/stormvane/stormvane/integration/internal/lab"
-	"github.com/stormvane/stormvane/internal/testcert"
+	"github.com/stormvane/stormvane/internal/testkit/testcert"
 )
 
 func TestFullShadowModeOnlyRecordsUntilItGoesLive(t *testing.T) {

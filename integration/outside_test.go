@@ -14,8 +14,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/stormvane/stormvane/integration/internal/lab"
-	"github.com/stormvane/stormvane/internal/assess"
-	"github.com/stormvane/stormvane/internal/testcert"
+	"github.com/stormvane/stormvane/internal/analysis/assess"
+	"github.com/stormvane/stormvane/internal/testkit/testcert"
 )
 
 func (h *harness) keytool(store string, args ...string) []byte {

@@ -19,7 +19,7 @@ import (
 
 	"github.com/stormvane/stormvane/integration/internal/lab"
 	"github.com/stormvane/stormvane/internal/api"
-	"github.com/stormvane/stormvane/internal/plugintest"
+	"github.com/stormvane/stormvane/internal/testkit/plugintest"
 )
 
 // placement returns the first event of a topology, once Nimbus shows it.

@@ -19,8 +19,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/stormvane/stormvane/integration/internal/lab"
-	"github.com/stormvane/stormvane/internal/prediction"
-	"github.com/stormvane/stormvane/internal/profiles"
+	"github.com/stormvane/stormvane/internal/analysis/prediction"
+	"github.com/stormvane/stormvane/internal/analysis/profiles"
 	"github.com/stormvane/stormvane/scheduler"
 )
 

@@ -37,7 +37,7 @@ func TestSwitchingUpgradingAndUninstallingRestartNoWorker(t *testing.T) {
 	require.Contains(t, h.cli("doctor"), "2 of 2 supervisors (such as 127.0.0.")
 
 	t.Log("replace the optimizer's binary")
-	h.replaceBinary("-ldflags", "-X github.com/stormvane/stormvane/internal/version.Version=next", "../cmd/stormvane")
+	h.replaceBinary("-ldflags", "-X github.com/stormvane/stormvane/internal/daemon/version.Version=next", "../cmd/stormvane")
 	h.awaitOutput("Optimizer next", "status")
 	h.awaitRounds(3)
 	h.requireUndisturbed(old)

@@ -2,7 +2,7 @@ package optimizer
 
 import (
 	"github.com/stormvane/stormvane/scheduler"
-	"github.com/stormvane/stormvane/scheduler/flow"
+	"github.com/stormvane/stormvane/scheduler/strategy/flow"
 )
 
 // termsFor is what the topology's bounds go by now.

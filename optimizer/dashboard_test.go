@@ -14,8 +14,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/stormvane/stormvane/internal/api"
-	ct "github.com/stormvane/stormvane/internal/clustertest"
-	"github.com/stormvane/stormvane/internal/exchange"
+	"github.com/stormvane/stormvane/internal/daemon/exchange"
+	ct "github.com/stormvane/stormvane/internal/testkit/clustertest"
 	"github.com/stormvane/stormvane/scheduler"
 )
 

@@ -8,9 +8,9 @@ import (
 	"sync"
 	"time"
 
+	"github.com/stormvane/stormvane/internal/analysis/prediction"
+	"github.com/stormvane/stormvane/internal/analysis/profiles"
 	"github.com/stormvane/stormvane/internal/api"
-	"github.com/stormvane/stormvane/internal/prediction"
-	"github.com/stormvane/stormvane/internal/profiles"
 	"github.com/stormvane/stormvane/nimbusclient"
 	"github.com/stormvane/stormvane/scheduler"
 )

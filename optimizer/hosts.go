@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/stormvane/stormvane/internal/api"
-	"github.com/stormvane/stormvane/internal/command"
+	"github.com/stormvane/stormvane/internal/daemon/command"
 	"github.com/stormvane/stormvane/optimizer/internal/actions"
 	"github.com/stormvane/stormvane/optimizer/internal/consolidate"
 	"github.com/stormvane/stormvane/optimizer/internal/record"

@@ -8,7 +8,7 @@ import (
 	"strconv"
 
 	"github.com/stormvane/stormvane/internal/api"
-	"github.com/stormvane/stormvane/internal/snapshotfile"
+	"github.com/stormvane/stormvane/internal/format/snapshotfile"
 )
 
 func (o *Optimizer) serveScale(w http.ResponseWriter, r *http.Request) {

@@ -13,12 +13,12 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/stormvane/stormvane/internal/api"
-	ct "github.com/stormvane/stormvane/internal/clustertest"
-	"github.com/stormvane/stormvane/internal/exchange"
-	"github.com/stormvane/stormvane/internal/snapshotfile"
+	"github.com/stormvane/stormvane/internal/daemon/exchange"
+	"github.com/stormvane/stormvane/internal/format/snapshotfile"
+	ct "github.com/stormvane/stormvane/internal/testkit/clustertest"
 	"github.com/stormvane/stormvane/scheduler"
-	"github.com/stormvane/stormvane/scheduler/bat"
-	"github.com/stormvane/stormvane/scheduler/idp"
+	"github.com/stormvane/stormvane/scheduler/strategy/bat"
+	"github.com/stormvane/stormvane/scheduler/strategy/idp"
 )
 
 var round = scheduler.Round{Strategies: map[string]scheduler.Strategy{idp.Name: idp.Strategy{}, bat.Name: bat.Strategy{}}, Default: idp.Name}

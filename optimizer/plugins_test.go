@@ -10,7 +10,7 @@ import (
 
 	"github.com/stormvane/stormvane/internal/api"
 	"github.com/stormvane/stormvane/scheduler"
-	"github.com/stormvane/stormvane/scheduler/idp"
+	"github.com/stormvane/stormvane/scheduler/strategy/idp"
 )
 
 // installed holds the state of each plugin, all of which place as idp does.

@@ -14,7 +14,7 @@ import (
 	"github.com/stormvane/stormvane/optimizer/internal/consolidate"
 	"github.com/stormvane/stormvane/optimizer/internal/record"
 	"github.com/stormvane/stormvane/scheduler"
-	"github.com/stormvane/stormvane/scheduler/relocate"
+	"github.com/stormvane/stormvane/scheduler/strategy/improve"
 )
 
 // The policies that propose, by the names of their settings.
@@ -67,7 +67,7 @@ func some(names []string) string {
 
 func proposeRelocation(s *scheduler.Snapshot, t *scheduler.Topology, r *review) proposal {
 	found := r.proposal
-	p := proposeMove(relocate.Name, s, t, found.Rearrangement, r.time)
+	p := proposeMove(improve.Name, s, t, found.Rearrangement, r.time)
 	p.view.Gain, p.view.Benefit, p.view.Reasons = found.Gain, fmt.Sprintf("It could sustain %.0f%% more.", 100*found.Gain), found.Reasons
 	if added := addedWorkers(found); added > 0 {
 		p.view.Benefit = fmt.Sprintf("It would have %d of the %d workers that it asks for.",

@@ -4,7 +4,7 @@ import (
 	"github.com/stormvane/stormvane/optimizer/internal/actions"
 	"github.com/stormvane/stormvane/optimizer/internal/record"
 	"github.com/stormvane/stormvane/scheduler"
-	"github.com/stormvane/stormvane/scheduler/relocate"
+	"github.com/stormvane/stormvane/scheduler/strategy/improve"
 )
 
 // addedWorkers tells a regain from a relocation, which adds none.
@@ -19,11 +19,11 @@ func addedWorkers(p scheduler.Proposal) int {
 func pathOf(p scheduler.Proposal) (guard, starter) {
 	if addedWorkers(p) > 0 {
 		return actions.Round.RegainRefusal, func(r actions.Round, rec *record.Record) bool {
-			return r.StartRegain(rec, relocate.RegainName, p)
+			return r.StartRegain(rec, improve.RegainName, p)
 		}
 	}
 	return actions.Round.Refusal, func(r actions.Round, rec *record.Record) bool {
-		return r.Start(rec, relocate.Name, p)
+		return r.Start(rec, improve.Name, p)
 	}
 }
 

@@ -15,7 +15,7 @@ import (
 	"github.com/stormvane/stormvane/optimizer/internal/autoscale"
 	"github.com/stormvane/stormvane/optimizer/internal/record"
 	"github.com/stormvane/stormvane/scheduler"
-	"github.com/stormvane/stormvane/scheduler/flow"
+	"github.com/stormvane/stormvane/scheduler/strategy/flow"
 )
 
 // replaceChange starts the replacement that the admin asked for. Its time tells it from any other.

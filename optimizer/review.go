@@ -11,7 +11,7 @@ import (
 	"github.com/stormvane/stormvane/optimizer/internal/record"
 	"github.com/stormvane/stormvane/optimizer/internal/telemetry"
 	"github.com/stormvane/stormvane/scheduler"
-	"github.com/stormvane/stormvane/scheduler/relocate"
+	"github.com/stormvane/stormvane/scheduler/strategy/improve"
 )
 
 // review is what relocation last made of a topology.
@@ -36,7 +36,7 @@ const (
 func (o *Optimizer) review(round *lastRound, picture *telemetry.Picture, rec *record.Record) {
 	s, now := round.snapshot, picture.Time
 	guards := actions.Round{Snapshot: s, Picture: picture, Control: round.config.Control, Now: now}
-	var policy scheduler.Policy = relocate.Policy{MinGain: round.config.MinGainPercent / 100}
+	var policy scheduler.Policy = improve.Policy{MinGain: round.config.MinGainPercent / 100}
 	var cluster *scheduler.Review
 	timeUp := o.options.Now().Add(time.Duration(reviewShare * float64(round.config.Interval)))
 	var proposals []proposal
@@ -59,7 +59,7 @@ func (o *Optimizer) review(round *lastRound, picture *telemetry.Picture, rec *re
 			observed := picture.Of(t.ID, now).Observation
 			situation := scheduler.Situation{Review: cluster, Topology: t, Observation: observed}
 			if mayRegain {
-				found = relocate.Regain{}.Propose(situation)
+				found = improve.Regain{}.Propose(situation)
 			}
 			if found.Rearrangement == nil && reason == "" {
 				found = policy.Propose(situation)
@@ -70,7 +70,7 @@ func (o *Optimizer) review(round *lastRound, picture *telemetry.Picture, rec *re
 			// The time stays, so that a topology which finds no slot is not reviewed in every pass.
 			r.proposal, r.confirmed = scheduler.Proposal{Reasons: []string{reason}}, false
 			reasons := withGivenUp(rec, t, []string{reason})
-			advice[t.ID] = &api.Advice{Policy: relocate.Name, Mode: t.Settings.Relocate, Time: now, Reasons: reasons}
+			advice[t.ID] = &api.Advice{Policy: improve.Name, Mode: t.Settings.Relocate, Time: now, Reasons: reasons}
 			continue
 		}
 		if !r.time.IsZero() {
@@ -81,7 +81,7 @@ func (o *Optimizer) review(round *lastRound, picture *telemetry.Picture, rec *re
 			proposals = append(proposals, proposeRelocation(s, t, r))
 		}
 	}
-	o.advised(relocate.Name, proposals)
+	o.advised(improve.Name, proposals)
 	o.mutex.Lock()
 	defer o.mutex.Unlock()
 	o.advice = advice
@@ -117,7 +117,7 @@ func (l *loop) longestUnreviewed(s *scheduler.Snapshot) (topologies []*scheduler
 
 func (o *Optimizer) advise(guards actions.Round, t *scheduler.Topology, r *review) *api.Advice {
 	s, p := guards.Snapshot, r.proposal
-	advice := &api.Advice{Policy: relocate.Name, Mode: t.Settings.Relocate, Time: r.time, Gain: p.Gain, Reasons: p.Reasons}
+	advice := &api.Advice{Policy: improve.Name, Mode: t.Settings.Relocate, Time: r.time, Gain: p.Gain, Reasons: p.Reasons}
 	if p.Rearrangement == nil {
 		return advice
 	}

@@ -16,9 +16,9 @@ import (
 	"github.com/stormvane/stormvane/optimizer/internal/record"
 	"github.com/stormvane/stormvane/optimizer/internal/telemetry"
 	"github.com/stormvane/stormvane/scheduler"
-	"github.com/stormvane/stormvane/scheduler/doubling"
-	"github.com/stormvane/stormvane/scheduler/rate"
-	"github.com/stormvane/stormvane/scheduler/rules"
+	"github.com/stormvane/stormvane/scheduler/scaling/doubling"
+	"github.com/stormvane/stormvane/scheduler/scaling/rate"
+	"github.com/stormvane/stormvane/scheduler/scaling/rules"
 )
 
 // BuiltInScalers returns the scaling policies that every optimizer has, by name.

@@ -3,7 +3,7 @@ package optimizer_test
 import (
 	"testing"
 
-	"github.com/stormvane/stormvane/internal/clustertest"
+	"github.com/stormvane/stormvane/internal/testkit/clustertest"
 )
 
 func TestMain(m *testing.M) { clustertest.Seeded(m) }

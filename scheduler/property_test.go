@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
-	ct "github.com/stormvane/stormvane/internal/clustertest"
+	ct "github.com/stormvane/stormvane/internal/testkit/clustertest"
 	"github.com/stormvane/stormvane/scheduler"
 )
 

@@ -7,11 +7,11 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	ct "github.com/stormvane/stormvane/internal/clustertest"
+	ct "github.com/stormvane/stormvane/internal/testkit/clustertest"
 	"github.com/stormvane/stormvane/scheduler"
-	"github.com/stormvane/stormvane/scheduler/bat"
-	"github.com/stormvane/stormvane/scheduler/flow"
-	"github.com/stormvane/stormvane/scheduler/idp"
+	"github.com/stormvane/stormvane/scheduler/strategy/bat"
+	"github.com/stormvane/stormvane/scheduler/strategy/flow"
+	"github.com/stormvane/stormvane/scheduler/strategy/idp"
 )
 
 func TestMain(m *testing.M) { ct.Seeded(m) }

@@ -10,8 +10,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/stormvane/stormvane/internal/engines"
-	"github.com/stormvane/stormvane/internal/keys"
+	"github.com/stormvane/stormvane/internal/analysis/engines"
+	"github.com/stormvane/stormvane/internal/analysis/keys"
 )
 
 const (

@@ -7,8 +7,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/stormvane/stormvane/internal/engines"
-	"github.com/stormvane/stormvane/internal/keys"
+	"github.com/stormvane/stormvane/internal/analysis/engines"
+	"github.com/stormvane/stormvane/internal/analysis/keys"
 )
 
 func printStreamAdvice(p *page, a streamAdvice) {

@@ -13,7 +13,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/stormvane/stormvane/internal/keys"
+	"github.com/stormvane/stormvane/internal/analysis/keys"
 )
 
 func keyLines(format string, draw func() uint64) string {

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/stormvane/stormvane/internal/doctor"
+	"github.com/stormvane/stormvane/internal/install/doctor"
 )
 
 func doctorCommand() *cobra.Command {

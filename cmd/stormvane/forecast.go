@@ -11,8 +11,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/stormvane/stormvane/internal/forecast"
-	"github.com/stormvane/stormvane/internal/table"
+	"github.com/stormvane/stormvane/internal/analysis/forecast"
+	"github.com/stormvane/stormvane/internal/format/table"
 )
 
 const (

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/stormvane/stormvane/internal/forecast"
+	"github.com/stormvane/stormvane/internal/analysis/forecast"
 )
 
 // outlook is what `forecast` prints.

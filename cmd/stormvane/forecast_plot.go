@@ -13,8 +13,8 @@ import (
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 
-	"github.com/stormvane/stormvane/internal/chart"
-	"github.com/stormvane/stormvane/internal/forecast"
+	"github.com/stormvane/stormvane/internal/analysis/forecast"
+	"github.com/stormvane/stormvane/internal/format/chart"
 )
 
 // plot draws the forecast after enough of the past to judge it by, and below that the same stretch of a backtest.

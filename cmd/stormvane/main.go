@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/stormvane/stormvane/internal/api"
-	"github.com/stormvane/stormvane/internal/stormyaml"
+	"github.com/stormvane/stormvane/internal/install/stormyaml"
 )
 
 const (

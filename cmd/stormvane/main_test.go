@@ -15,7 +15,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/stormvane/stormvane/internal/testcert"
+	"github.com/stormvane/stormvane/internal/testkit/testcert"
 	"github.com/stormvane/stormvane/scheduler"
 )
 

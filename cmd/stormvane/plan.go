@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/stormvane/stormvane/internal/api"
-	"github.com/stormvane/stormvane/internal/snapshotfile"
+	"github.com/stormvane/stormvane/internal/format/snapshotfile"
 	"github.com/stormvane/stormvane/scheduler"
 )
 

@@ -5,7 +5,7 @@ import (
 
 	"github.com/stormvane/stormvane/internal/api"
 	"github.com/stormvane/stormvane/scheduler"
-	"github.com/stormvane/stormvane/scheduler/relocate"
+	"github.com/stormvane/stormvane/scheduler/strategy/improve"
 )
 
 // advisedPlan keeps advice apart from the decisions, which must stay those of the live round.
@@ -41,7 +41,7 @@ func printPlanAdvice(p *page, a *planAdvice) {
 
 func advisePlan(s *scheduler.Snapshot, plan *scheduler.Plan) advisedPlan {
 	advised := advisedPlan{Plan: plan, Advice: map[string]*planAdvice{}}
-	for id, found := range relocate.RegainsAfter(s, plan) {
+	for id, found := range improve.RegainsAfter(s, plan) {
 		t := s.Find(id)
 		advised.Advice[id] = &planAdvice{
 			Mode: cmp.Or(t.Settings.Relocate, scheduler.Advise), Reasons: found.Reasons,

@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/stormvane/stormvane/internal/chart"
+	"github.com/stormvane/stormvane/internal/format/chart"
 )
 
 // plotFile is the value of --plot. Without one, nothing is drawn.

@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/stormvane/stormvane/internal/supervised"
+	"github.com/stormvane/stormvane/internal/daemon/supervised"
 )
 
 func pluginCommand() *cobra.Command {

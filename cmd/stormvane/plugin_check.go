@@ -12,7 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/stormvane/stormvane/internal/atomicfile"
-	"github.com/stormvane/stormvane/internal/snapshotfile"
+	"github.com/stormvane/stormvane/internal/format/snapshotfile"
 	"github.com/stormvane/stormvane/plugins/conformance"
 	"github.com/stormvane/stormvane/plugins/host"
 	"github.com/stormvane/stormvane/scheduler"

@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	source "github.com/stormvane/stormvane"
-	"github.com/stormvane/stormvane/internal/scaffold"
+	"github.com/stormvane/stormvane/internal/format/scaffold"
 )
 
 type newPlugin struct {

@@ -12,7 +12,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/stormvane/stormvane/internal/plugintest"
+	"github.com/stormvane/stormvane/internal/testkit/plugintest"
 )
 
 func TestNewPluginBuildsOnItsOwnAndPassesItsTestAndTheCheck(t *testing.T) {

@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/stormvane/stormvane/internal/prediction"
+	"github.com/stormvane/stormvane/internal/analysis/prediction"
 )
 
 // predictRun holds the flags of `predict` for a topology.

@@ -3,8 +3,8 @@ package main
 import (
 	"context"
 
+	"github.com/stormvane/stormvane/internal/analysis/prediction"
 	"github.com/stormvane/stormvane/internal/api"
-	"github.com/stormvane/stormvane/internal/prediction"
 )
 
 // hybrid jumps to a predicted size, and lets the autoscaler correct it.

@@ -11,7 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/stormvane/stormvane/internal/tuning"
+	"github.com/stormvane/stormvane/internal/analysis/tuning"
 )
 
 // measurementFlags is the part of predict that works from a table of tried configurations.

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/stormvane/stormvane/internal/analysis/prediction"
 	"github.com/stormvane/stormvane/internal/api"
-	"github.com/stormvane/stormvane/internal/prediction"
 	"github.com/stormvane/stormvane/scheduler"
 )
 

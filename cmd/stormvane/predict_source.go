@@ -9,12 +9,12 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/stormvane/stormvane/internal/analysis/prediction"
+	"github.com/stormvane/stormvane/internal/analysis/profiles"
 	"github.com/stormvane/stormvane/internal/api"
-	"github.com/stormvane/stormvane/internal/graphfile"
-	"github.com/stormvane/stormvane/internal/prediction"
-	"github.com/stormvane/stormvane/internal/profiles"
+	"github.com/stormvane/stormvane/internal/format/graphfile"
+	"github.com/stormvane/stormvane/internal/format/snapshotfile"
 	"github.com/stormvane/stormvane/internal/settings"
-	"github.com/stormvane/stormvane/internal/snapshotfile"
 	"github.com/stormvane/stormvane/nimbusclient"
 	"github.com/stormvane/stormvane/scheduler"
 )

@@ -9,8 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/stormvane/stormvane/internal/analysis/profiles"
 	"github.com/stormvane/stormvane/internal/api"
-	"github.com/stormvane/stormvane/internal/profiles"
 	"github.com/stormvane/stormvane/nimbusclient"
 )
 

@@ -8,10 +8,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/stormvane/stormvane/internal/analysis/prediction"
+	"github.com/stormvane/stormvane/internal/analysis/profiles"
 	"github.com/stormvane/stormvane/internal/atomicfile"
-	"github.com/stormvane/stormvane/internal/datadir"
-	"github.com/stormvane/stormvane/internal/prediction"
-	"github.com/stormvane/stormvane/internal/profiles"
+	"github.com/stormvane/stormvane/internal/daemon/datadir"
 )
 
 func profileListCommand() *cobra.Command {

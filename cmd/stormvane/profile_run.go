@@ -12,9 +12,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/stormvane/stormvane/internal/analysis/profiler"
 	"github.com/stormvane/stormvane/internal/api"
 	"github.com/stormvane/stormvane/internal/install"
-	"github.com/stormvane/stormvane/internal/profiler"
 	"github.com/stormvane/stormvane/nimbusclient"
 )
 

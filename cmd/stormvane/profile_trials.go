@@ -12,8 +12,8 @@ import (
 	"github.com/schollz/progressbar/v3"
 	"golang.org/x/term"
 
-	"github.com/stormvane/stormvane/internal/profiler"
-	"github.com/stormvane/stormvane/internal/profiles"
+	"github.com/stormvane/stormvane/internal/analysis/profiler"
+	"github.com/stormvane/stormvane/internal/analysis/profiles"
 )
 
 // trialPlan is the grid for a bolt, and how far it has got.

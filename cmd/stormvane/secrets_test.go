@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/stormvane/stormvane/internal/stormhome"
+	"github.com/stormvane/stormvane/internal/install/stormhome"
 )
 
 const secret = "hunter2hunter2"

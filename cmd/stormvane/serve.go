@@ -15,11 +15,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/stormvane/stormvane/bridge"
-	"github.com/stormvane/stormvane/internal/datadir"
-	"github.com/stormvane/stormvane/internal/listen"
+	"github.com/stormvane/stormvane/internal/daemon/datadir"
+	"github.com/stormvane/stormvane/internal/daemon/listen"
+	"github.com/stormvane/stormvane/internal/daemon/supervised"
+	"github.com/stormvane/stormvane/internal/daemon/version"
 	"github.com/stormvane/stormvane/internal/settings"
-	"github.com/stormvane/stormvane/internal/supervised"
-	"github.com/stormvane/stormvane/internal/version"
 	"github.com/stormvane/stormvane/optimizer"
 	"github.com/stormvane/stormvane/plugins/host"
 )

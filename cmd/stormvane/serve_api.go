@@ -10,8 +10,8 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/stormvane/stormvane/internal/datadir"
-	"github.com/stormvane/stormvane/internal/listen"
+	"github.com/stormvane/stormvane/internal/daemon/datadir"
+	"github.com/stormvane/stormvane/internal/daemon/listen"
 	"github.com/stormvane/stormvane/internal/settings"
 	"github.com/stormvane/stormvane/optimizer"
 )

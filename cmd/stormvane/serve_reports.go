@@ -7,8 +7,8 @@ import (
 	"net"
 
 	"github.com/stormvane/stormvane/bridge"
-	"github.com/stormvane/stormvane/internal/bundle"
-	"github.com/stormvane/stormvane/internal/datadir"
+	"github.com/stormvane/stormvane/internal/daemon/datadir"
+	"github.com/stormvane/stormvane/internal/install/bundle"
 	"github.com/stormvane/stormvane/internal/settings"
 	"github.com/stormvane/stormvane/optimizer"
 )

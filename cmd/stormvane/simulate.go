@@ -13,7 +13,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/stormvane/stormvane/internal/chart"
+	"github.com/stormvane/stormvane/internal/format/chart"
 	"github.com/stormvane/stormvane/optimizer"
 	"github.com/stormvane/stormvane/optimizer/simulation"
 	"github.com/stormvane/stormvane/scheduler"

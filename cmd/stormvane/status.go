@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/stormvane/stormvane/internal/analysis/assess"
 	"github.com/stormvane/stormvane/internal/api"
-	"github.com/stormvane/stormvane/internal/assess"
 )
 
 func statusCommand() *cobra.Command {

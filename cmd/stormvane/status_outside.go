@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/stormvane/stormvane/internal/assess"
+	"github.com/stormvane/stormvane/internal/analysis/assess"
 	"github.com/stormvane/stormvane/nimbusclient"
 )
 

@@ -8,9 +8,9 @@ import (
 	"github.com/stormvane/stormvane/optimizer"
 	"github.com/stormvane/stormvane/plugins/host"
 	"github.com/stormvane/stormvane/scheduler"
-	"github.com/stormvane/stormvane/scheduler/bat"
-	"github.com/stormvane/stormvane/scheduler/flow"
-	"github.com/stormvane/stormvane/scheduler/idp"
+	"github.com/stormvane/stormvane/scheduler/strategy/bat"
+	"github.com/stormvane/stormvane/scheduler/strategy/flow"
+	"github.com/stormvane/stormvane/scheduler/strategy/idp"
 )
 
 func newRound() scheduler.Round {

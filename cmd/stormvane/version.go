@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/stormvane/stormvane/internal/version"
+	"github.com/stormvane/stormvane/internal/daemon/version"
 )
 
 type build struct {

@@ -15,7 +15,7 @@ import (
 	"os"
 	"time"
 
-	"github.com/stormvane/stormvane/internal/datadir"
+	"github.com/stormvane/stormvane/internal/daemon/datadir"
 )
 
 // ErrNotFound means that the optimizer knows no such topology, round or host.

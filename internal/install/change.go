@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"github.com/stormvane/stormvane/internal/atomicfile"
+	"github.com/stormvane/stormvane/internal/install/stormyaml"
 	"github.com/stormvane/stormvane/internal/settings"
-	"github.com/stormvane/stormvane/internal/stormyaml"
 )
 
 // Change is what install or uninstall would do. Nothing happens until Apply.

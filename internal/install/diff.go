@@ -6,7 +6,7 @@ import (
 
 	"github.com/aymanbagabas/go-udiff"
 
-	"github.com/stormvane/stormvane/internal/stormyaml"
+	"github.com/stormvane/stormvane/internal/install/stormyaml"
 )
 
 // diffOf has no context, because the lines around an edit may hold passwords.

@@ -10,8 +10,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/stormvane/stormvane/internal/bundle"
-	"github.com/stormvane/stormvane/internal/stormhome"
+	"github.com/stormvane/stormvane/internal/install/bundle"
+	"github.com/stormvane/stormvane/internal/install/stormhome"
 )
 
 func setUpWithPlugin(t *testing.T, conf string) (o Options, dataDir string) {

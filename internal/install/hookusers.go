@@ -7,8 +7,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/stormvane/stormvane/internal/install/stormhome"
 	"github.com/stormvane/stormvane/internal/settings"
-	"github.com/stormvane/stormvane/internal/stormhome"
 	"github.com/stormvane/stormvane/nimbusclient"
 )
 

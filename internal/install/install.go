@@ -6,9 +6,9 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/stormvane/stormvane/internal/install/stormhome"
+	"github.com/stormvane/stormvane/internal/install/stormyaml"
 	"github.com/stormvane/stormvane/internal/settings"
-	"github.com/stormvane/stormvane/internal/stormhome"
-	"github.com/stormvane/stormvane/internal/stormyaml"
 )
 
 // Mode says who decides after the install.

@@ -11,8 +11,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/stormvane/stormvane/internal/stormhome"
-	"github.com/stormvane/stormvane/internal/stormyaml"
+	"github.com/stormvane/stormvane/internal/install/stormhome"
+	"github.com/stormvane/stormvane/internal/install/stormyaml"
 )
 
 const isolation = "org.apache.storm.scheduler.IsolationScheduler"

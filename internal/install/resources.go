@@ -3,9 +3,9 @@ package install
 import (
 	"cmp"
 
+	"github.com/stormvane/stormvane/internal/install/stormhome"
+	"github.com/stormvane/stormvane/internal/install/stormyaml"
 	"github.com/stormvane/stormvane/internal/settings"
-	"github.com/stormvane/stormvane/internal/stormhome"
-	"github.com/stormvane/stormvane/internal/stormyaml"
 	"github.com/stormvane/stormvane/scheduler"
 )
 

@@ -9,11 +9,11 @@ import (
 	"strings"
 	"time"
 
-	"github.com/stormvane/stormvane/internal/bundle"
-	"github.com/stormvane/stormvane/internal/datadir"
+	"github.com/stormvane/stormvane/internal/daemon/datadir"
+	"github.com/stormvane/stormvane/internal/install/bundle"
+	"github.com/stormvane/stormvane/internal/install/stormhome"
+	"github.com/stormvane/stormvane/internal/install/stormyaml"
 	"github.com/stormvane/stormvane/internal/settings"
-	"github.com/stormvane/stormvane/internal/stormhome"
-	"github.com/stormvane/stormvane/internal/stormyaml"
 )
 
 // Uninstall plans the return to the earlier scheduler. Other edits made to storm.yaml since the install stay.

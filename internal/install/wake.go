@@ -5,10 +5,10 @@ import (
 	"fmt"
 
 	"github.com/stormvane/stormvane/internal/api"
-	"github.com/stormvane/stormvane/internal/command"
-	"github.com/stormvane/stormvane/internal/datadir"
+	"github.com/stormvane/stormvane/internal/daemon/command"
+	"github.com/stormvane/stormvane/internal/daemon/datadir"
+	"github.com/stormvane/stormvane/internal/install/stormhome"
 	"github.com/stormvane/stormvane/internal/settings"
-	"github.com/stormvane/stormvane/internal/stormhome"
 )
 
 // PlanWaking adds to an uninstall the hosts that are switched off. Only a leading optimizer knows those.

@@ -8,7 +8,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/stormvane/stormvane/internal/yamldoc"
+	"github.com/stormvane/stormvane/internal/format/yamldoc"
 )
 
 // Check is one of the scenario's expectations of a policy.

@@ -12,8 +12,8 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/stormvane/stormvane/internal/table"
-	"github.com/stormvane/stormvane/internal/yamldoc"
+	"github.com/stormvane/stormvane/internal/format/table"
+	"github.com/stormvane/stormvane/internal/format/yamldoc"
 )
 
 // load is the tuples a second that are offered. It stays level before its first point and after its last.

@@ -12,7 +12,7 @@ import (
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 
-	"github.com/stormvane/stormvane/internal/chart"
+	"github.com/stormvane/stormvane/internal/format/chart"
 )
 
 // Format is a kind of picture, named by its files' extension.

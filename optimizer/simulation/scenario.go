@@ -16,8 +16,8 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/stormvane/stormvane/internal/format/yamldoc"
 	"github.com/stormvane/stormvane/internal/settings"
-	"github.com/stormvane/stormvane/internal/yamldoc"
 	"github.com/stormvane/stormvane/optimizer/internal/world"
 	"github.com/stormvane/stormvane/scheduler"
 )

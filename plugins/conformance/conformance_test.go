@@ -9,9 +9,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/stormvane/stormvane/scheduler"
-	"github.com/stormvane/stormvane/scheduler/bat"
-	"github.com/stormvane/stormvane/scheduler/flow"
-	"github.com/stormvane/stormvane/scheduler/idp"
+	"github.com/stormvane/stormvane/scheduler/strategy/bat"
+	"github.com/stormvane/stormvane/scheduler/strategy/flow"
+	"github.com/stormvane/stormvane/scheduler/strategy/idp"
 )
 
 type strategyFunc func(*scheduler.Problem) (scheduler.Placement, error)

@@ -7,9 +7,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/stormvane/stormvane/scheduler"
-	"github.com/stormvane/stormvane/scheduler/doubling"
-	"github.com/stormvane/stormvane/scheduler/rate"
-	"github.com/stormvane/stormvane/scheduler/rules"
+	"github.com/stormvane/stormvane/scheduler/scaling/doubling"
+	"github.com/stormvane/stormvane/scheduler/scaling/rate"
+	"github.com/stormvane/stormvane/scheduler/scaling/rules"
 )
 
 type scalerFunc func(*scheduler.Sizing) (scheduler.Scaling, error)

@@ -11,9 +11,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	ct "github.com/stormvane/stormvane/internal/clustertest"
-	"github.com/stormvane/stormvane/internal/plugintest"
-	"github.com/stormvane/stormvane/scheduler/flow"
+	ct "github.com/stormvane/stormvane/internal/testkit/clustertest"
+	"github.com/stormvane/stormvane/internal/testkit/plugintest"
+	"github.com/stormvane/stormvane/scheduler/strategy/flow"
 )
 
 func TestPluginThatEndsInACallLeavesItToTheDefaultAndNothingBehind(t *testing.T) {

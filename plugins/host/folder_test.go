@@ -12,8 +12,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/stormvane/stormvane/internal/plugintest"
-	"github.com/stormvane/stormvane/scheduler/flow"
+	"github.com/stormvane/stormvane/internal/testkit/plugintest"
+	"github.com/stormvane/stormvane/scheduler/strategy/flow"
 )
 
 var discard = slog.New(slog.DiscardHandler)

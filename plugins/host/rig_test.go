@@ -13,10 +13,10 @@ import (
 	"github.com/stretchr/testify/require"
 	"go.uber.org/goleak"
 
-	ct "github.com/stormvane/stormvane/internal/clustertest"
-	"github.com/stormvane/stormvane/internal/plugintest"
+	ct "github.com/stormvane/stormvane/internal/testkit/clustertest"
+	"github.com/stormvane/stormvane/internal/testkit/plugintest"
 	"github.com/stormvane/stormvane/scheduler"
-	"github.com/stormvane/stormvane/scheduler/flow"
+	"github.com/stormvane/stormvane/scheduler/strategy/flow"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }

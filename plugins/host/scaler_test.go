@@ -8,7 +8,7 @@ import (
 
 	"github.com/stormvane/stormvane/plugins/conformance"
 	"github.com/stormvane/stormvane/scheduler"
-	"github.com/stormvane/stormvane/scheduler/rate"
+	"github.com/stormvane/stormvane/scheduler/scaling/rate"
 )
 
 type scalerFunc func(*scheduler.Sizing) (scheduler.Scaling, error)

@@ -14,7 +14,7 @@ import (
 
 	"github.com/stormvane/stormvane/integration/internal/proc"
 	"github.com/stormvane/stormvane/internal/api"
-	"github.com/stormvane/stormvane/internal/bundle"
+	"github.com/stormvane/stormvane/internal/install/bundle"
 	"github.com/stormvane/stormvane/internal/settings"
 )
 

@@ -2,7 +2,7 @@ package autoscale
 
 import (
 	"github.com/stormvane/stormvane/scheduler"
-	"github.com/stormvane/stormvane/scheduler/flow"
+	"github.com/stormvane/stormvane/scheduler/strategy/flow"
 )
 
 // bound sets the sizing's limits.

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/stormvane/stormvane/scheduler"
-	"github.com/stormvane/stormvane/scheduler/flow"
+	"github.com/stormvane/stormvane/scheduler/strategy/flow"
 )
 
 // wakeForWaiting brings back the fewest hosts with which a round would place as much as with all of them.

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/stormvane/stormvane/internal/api"
-	"github.com/stormvane/stormvane/internal/exchange"
+	"github.com/stormvane/stormvane/internal/daemon/exchange"
 	"github.com/stormvane/stormvane/scheduler"
 )
 

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/stormvane/stormvane/internal/api"
-	"github.com/stormvane/stormvane/internal/version"
+	"github.com/stormvane/stormvane/internal/daemon/version"
 	"github.com/stormvane/stormvane/scheduler"
 )
 

@@ -13,7 +13,7 @@ import (
 	"modernc.org/sqlite"
 	sqlite3 "modernc.org/sqlite/lib"
 
-	"github.com/stormvane/stormvane/internal/datadir"
+	"github.com/stormvane/stormvane/internal/daemon/datadir"
 )
 
 // FileName is the store's name in the data folder.

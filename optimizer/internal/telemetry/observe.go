@@ -3,7 +3,7 @@ package telemetry
 import (
 	"time"
 
-	"github.com/stormvane/stormvane/internal/exchange"
+	"github.com/stormvane/stormvane/internal/daemon/exchange"
 	"github.com/stormvane/stormvane/scheduler"
 )
 

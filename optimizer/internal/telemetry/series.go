@@ -3,7 +3,7 @@ package telemetry
 import (
 	"time"
 
-	"github.com/stormvane/stormvane/internal/exchange"
+	"github.com/stormvane/stormvane/internal/daemon/exchange"
 )
 
 // series is a worker's latest readings from one source. Times between them come from the worker's own clock.

@@ -12,7 +12,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/stormvane/stormvane/internal/exchange"
+	"github.com/stormvane/stormvane/internal/daemon/exchange"
 	"github.com/stormvane/stormvane/internal/settings"
 	"github.com/stormvane/stormvane/scheduler"
 )

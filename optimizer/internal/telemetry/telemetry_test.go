@@ -9,9 +9,9 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
-	ct "github.com/stormvane/stormvane/internal/clustertest"
-	"github.com/stormvane/stormvane/internal/exchange"
+	"github.com/stormvane/stormvane/internal/daemon/exchange"
 	"github.com/stormvane/stormvane/internal/settings"
+	ct "github.com/stormvane/stormvane/internal/testkit/clustertest"
 	"github.com/stormvane/stormvane/nimbusclient"
 	"github.com/stormvane/stormvane/scheduler"
 )

@@ -5,7 +5,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/stormvane/stormvane/internal/exchange"
+	"github.com/stormvane/stormvane/internal/daemon/exchange"
 	"github.com/stormvane/stormvane/scheduler"
 )
 

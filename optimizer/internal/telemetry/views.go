@@ -5,8 +5,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/stormvane/stormvane/internal/analysis/assess"
 	"github.com/stormvane/stormvane/internal/api"
-	"github.com/stormvane/stormvane/internal/assess"
 	"github.com/stormvane/stormvane/scheduler"
 )
 

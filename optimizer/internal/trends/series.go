@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/stormvane/stormvane/internal/forecast"
+	"github.com/stormvane/stormvane/internal/analysis/forecast"
 )
 
 // mostKept is three weeks at the default step, which is what a weekly season needs.

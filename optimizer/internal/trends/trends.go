@@ -5,8 +5,8 @@ import (
 	"maps"
 	"time"
 
+	"github.com/stormvane/stormvane/internal/analysis/forecast"
 	"github.com/stormvane/stormvane/internal/api"
-	"github.com/stormvane/stormvane/internal/forecast"
 	"github.com/stormvane/stormvane/internal/settings"
 	"github.com/stormvane/stormvane/optimizer/internal/telemetry"
 	"github.com/stormvane/stormvane/scheduler"

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/stormvane/stormvane/internal/exchange"
+	"github.com/stormvane/stormvane/internal/daemon/exchange"
 	"github.com/stormvane/stormvane/nimbusclient"
 	"github.com/stormvane/stormvane/scheduler"
 )

@@ -17,7 +17,7 @@ import (
 
 	"github.com/stormvane/stormvane/optimizer"
 	"github.com/stormvane/stormvane/scheduler"
-	"github.com/stormvane/stormvane/scheduler/flow"
+	"github.com/stormvane/stormvane/scheduler/strategy/flow"
 )
 
 const (

@@ -13,8 +13,8 @@ import (
 	"time"
 
 	"github.com/stormvane/stormvane/plugins/sdk"
-	"github.com/stormvane/stormvane/scheduler/flow"
-	"github.com/stormvane/stormvane/scheduler/rate"
+	"github.com/stormvane/stormvane/scheduler/scaling/rate"
+	"github.com/stormvane/stormvane/scheduler/strategy/flow"
 )
 
 type fault string

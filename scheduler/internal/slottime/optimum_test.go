@@ -6,7 +6,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
-	"github.com/stormvane/stormvane/internal/clustertest"
+	"github.com/stormvane/stormvane/internal/testkit/clustertest"
 )
 
 func TestMain(m *testing.M) { clustertest.Seeded(m) }

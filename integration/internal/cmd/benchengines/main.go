@@ -14,8 +14,8 @@ import (
 
 	"github.com/stormvane/stormvane/integration/internal/report"
 	"github.com/stormvane/stormvane/integration/internal/sandbox"
+	"github.com/stormvane/stormvane/internal/analysis/engines"
 	"github.com/stormvane/stormvane/internal/atomicfile"
-	"github.com/stormvane/stormvane/internal/engines"
 )
 
 const fewestCases = 20

@@ -13,8 +13,8 @@ import (
 	"time"
 
 	"github.com/stormvane/stormvane/integration/internal/report"
+	"github.com/stormvane/stormvane/internal/analysis/engines"
 	"github.com/stormvane/stormvane/internal/atomicfile"
-	"github.com/stormvane/stormvane/internal/engines"
 )
 
 const progressVersion = 1

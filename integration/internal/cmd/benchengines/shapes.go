@@ -5,8 +5,8 @@ import (
 	"math/rand/v2"
 	"time"
 
-	"github.com/stormvane/stormvane/internal/engines"
-	"github.com/stormvane/stormvane/internal/keys"
+	"github.com/stormvane/stormvane/internal/analysis/engines"
+	"github.com/stormvane/stormvane/internal/analysis/keys"
 )
 
 // shape is a distribution of keys. An exponent of 0 makes it uniform.

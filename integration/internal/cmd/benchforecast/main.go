@@ -9,8 +9,8 @@ import (
 	"runtime"
 
 	"github.com/stormvane/stormvane/integration/internal/report"
-	"github.com/stormvane/stormvane/internal/forecast"
-	"github.com/stormvane/stormvane/internal/table"
+	"github.com/stormvane/stormvane/internal/analysis/forecast"
+	"github.com/stormvane/stormvane/internal/format/table"
 )
 
 func main() {

@@ -14,7 +14,7 @@ import (
 	"time"
 
 	"github.com/stormvane/stormvane/integration/internal/report"
-	"github.com/stormvane/stormvane/internal/arima"
+	"github.com/stormvane/stormvane/internal/analysis/arima"
 )
 
 const (

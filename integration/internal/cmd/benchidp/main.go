@@ -7,10 +7,10 @@ import (
 	"time"
 
 	"github.com/stormvane/stormvane/integration/internal/report"
-	"github.com/stormvane/stormvane/internal/clustertest"
+	"github.com/stormvane/stormvane/internal/testkit/clustertest"
 	"github.com/stormvane/stormvane/scheduler"
-	"github.com/stormvane/stormvane/scheduler/bat"
-	"github.com/stormvane/stormvane/scheduler/idp"
+	"github.com/stormvane/stormvane/scheduler/strategy/bat"
+	"github.com/stormvane/stormvane/scheduler/strategy/idp"
 )
 
 const laps = 51

@@ -20,7 +20,7 @@ import (
 	"github.com/stormvane/stormvane/plugins/host"
 	"github.com/stormvane/stormvane/plugins/sdk"
 	"github.com/stormvane/stormvane/scheduler"
-	"github.com/stormvane/stormvane/scheduler/flow"
+	"github.com/stormvane/stormvane/scheduler/strategy/flow"
 )
 
 func main() {

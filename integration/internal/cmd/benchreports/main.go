@@ -22,8 +22,8 @@ import (
 	"github.com/stormvane/stormvane/integration/internal/proc"
 	"github.com/stormvane/stormvane/integration/internal/report"
 	"github.com/stormvane/stormvane/internal/api"
-	"github.com/stormvane/stormvane/internal/clustertest"
-	"github.com/stormvane/stormvane/internal/exchange"
+	"github.com/stormvane/stormvane/internal/daemon/exchange"
+	"github.com/stormvane/stormvane/internal/testkit/clustertest"
 	"github.com/stormvane/stormvane/scheduler"
 )
 

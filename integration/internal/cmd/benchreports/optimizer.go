@@ -13,12 +13,12 @@ import (
 	"time"
 
 	"github.com/stormvane/stormvane/bridge"
-	"github.com/stormvane/stormvane/internal/bundle"
-	"github.com/stormvane/stormvane/internal/exchange"
-	"github.com/stormvane/stormvane/internal/listen"
+	"github.com/stormvane/stormvane/internal/daemon/exchange"
+	"github.com/stormvane/stormvane/internal/daemon/listen"
+	"github.com/stormvane/stormvane/internal/install/bundle"
 	"github.com/stormvane/stormvane/optimizer"
 	"github.com/stormvane/stormvane/scheduler"
-	"github.com/stormvane/stormvane/scheduler/flow"
+	"github.com/stormvane/stormvane/scheduler/strategy/flow"
 )
 
 const token = "benchmark"

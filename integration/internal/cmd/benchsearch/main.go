@@ -14,10 +14,10 @@ import (
 	"time"
 
 	"github.com/stormvane/stormvane/integration/internal/report"
-	"github.com/stormvane/stormvane/internal/graphfile"
-	"github.com/stormvane/stormvane/internal/pareto"
-	"github.com/stormvane/stormvane/internal/prediction"
-	"github.com/stormvane/stormvane/internal/profiles"
+	"github.com/stormvane/stormvane/internal/analysis/pareto"
+	"github.com/stormvane/stormvane/internal/analysis/prediction"
+	"github.com/stormvane/stormvane/internal/analysis/profiles"
+	"github.com/stormvane/stormvane/internal/format/graphfile"
 )
 
 func main() {

@@ -11,7 +11,7 @@ import (
 	"sync"
 
 	"github.com/stormvane/stormvane/integration/internal/report"
-	"github.com/stormvane/stormvane/internal/tuning"
+	"github.com/stormvane/stormvane/internal/analysis/tuning"
 )
 
 var (

@@ -12,7 +12,7 @@ import (
 	"slices"
 
 	"github.com/stormvane/stormvane/integration/internal/report"
-	"github.com/stormvane/stormvane/internal/tuning"
+	"github.com/stormvane/stormvane/internal/analysis/tuning"
 )
 
 // truth is a table with all of its results.

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/stormvane/stormvane/integration/internal/report"
-	"github.com/stormvane/stormvane/internal/snapshotfile"
+	"github.com/stormvane/stormvane/internal/format/snapshotfile"
 	"github.com/stormvane/stormvane/scheduler"
 )
 

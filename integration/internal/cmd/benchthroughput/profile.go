@@ -14,7 +14,7 @@ import (
 	"time"
 
 	"github.com/stormvane/stormvane/integration/internal/lab"
-	"github.com/stormvane/stormvane/internal/prediction"
+	"github.com/stormvane/stormvane/internal/analysis/prediction"
 	"github.com/stormvane/stormvane/scheduler"
 )
 

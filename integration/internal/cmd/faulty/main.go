@@ -8,10 +8,10 @@ import (
 	"path/filepath"
 
 	"github.com/stormvane/stormvane/bridge"
-	"github.com/stormvane/stormvane/internal/exchange"
-	"github.com/stormvane/stormvane/internal/supervised"
+	"github.com/stormvane/stormvane/internal/daemon/exchange"
+	"github.com/stormvane/stormvane/internal/daemon/supervised"
 	"github.com/stormvane/stormvane/scheduler"
-	"github.com/stormvane/stormvane/scheduler/idp"
+	"github.com/stormvane/stormvane/scheduler/strategy/idp"
 )
 
 type spoiler struct{}

@@ -1,0 +1,149 @@
+package prediction
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+
+	"github.com/stormvane/stormvane/scheduler"
+	"github.com/stormvane/stormvane/scheduler/model"
+	"github.com/stormvane/stormvane/scheduler/strategy/flow"
+)
+
+// Placement is what a prediction assumes of where executors run.
+type Placement string
+
+const (
+	// Ignored divides the work at will, which gives an upper bound.
+	Ignored Placement = "ignore"
+	// LeastLoaded deals executors as Storm's default scheduler does, and gives each component's load to its least loaded worker first.
+	LeastLoaded Placement = "least-loaded"
+	// RoundRobin deals them likewise, but routes tuples as Storm does, and charges for those that leave their worker.
+	RoundRobin Placement = "round-robin"
+	// Flow places them as that strategy would.
+	Flow Placement = "flow"
+)
+
+// Placements lists them all.
+var Placements = []Placement{Flow, RoundRobin, LeastLoaded, Ignored}
+
+// calculator works out the rate of a size.
+type calculator struct {
+	*costs
+	cluster *Cluster
+	// slots has the node of each worker that is dealt executors.
+	slots []int
+	seed  uint64
+	// refusal is why flow last placed nothing.
+	refusal error
+	bounds  *scheduler.Bounds
+	// ruledOut is why the bounds last refused a placement.
+	ruledOut error
+}
+
+// outcome has no rate if the size does not fit the cluster, or its placement breaks a bound.
+type outcome struct {
+	size scheduler.Size
+	rate float64
+	// placed is nil where placement is ignored.
+	placed []model.Worker
+	limit  model.Limit
+}
+
+// calculate gives flow so many evaluations.
+func (c *calculator) calculate(size scheduler.Size, placement Placement, evaluations int) outcome {
+	t := c.priced(size, likely)
+	o := outcome{size: size}
+	if placement == Flow {
+		if o.placed = c.placeByFlow(t, evaluations); o.placed == nil {
+			return o
+		}
+		o.size.Workers = len(o.placed)
+	} else {
+		o.size.Workers = min(size.Workers, len(c.slots), t.ExecutorCount())
+		o.placed = deal(&t, c.slots[:o.size.Workers])
+	}
+	if c.allows(size, o.placed) {
+		o.rate, o.limit = c.rate(&t, o.placed, placement)
+	}
+	return o
+}
+
+func (c *calculator) rate(t *scheduler.Topology, placed []model.Worker, placement Placement) (float64, model.Limit) {
+	g := t.Graph()
+	m := model.New(g, nil, c.cluster.node)
+	if placement == RoundRobin || placement == Flow {
+		p := m.Predict(placed)
+		return p.Rate, p.Limit
+	}
+	cores, sharing, total := make([]float64, len(placed)), map[int]float64{}, 0.0
+	for _, w := range placed {
+		sharing[w.Node]++
+	}
+	for w := range placed {
+		cores[w] = c.cluster.cores[placed[w].Node] / sharing[placed[w].Node]
+		total += cores[w]
+	}
+	if placement == Ignored {
+		return m.UpperBound(total), model.Limit{}
+	}
+	return min(m.UpperBound(total), leastLoadedRate(g, placed, cores)), model.Limit{}
+}
+
+// deal follows Storm's default scheduler: executors in the order of their tasks, to each worker in turn.
+func deal(t *scheduler.Topology, nodes []int) []model.Worker {
+	workers, counts := make([]model.Worker, len(nodes)), make([]int, len(nodes)*len(t.Components))
+	for w, node := range nodes {
+		workers[w] = model.Worker{Node: node, Counts: counts[w*len(t.Components):][:len(t.Components)]}
+	}
+	next := 0
+	for c := range t.Components {
+		for range t.Components[c].Executors {
+			workers[next].Counts[c]++
+			next = (next + 1) % len(workers)
+		}
+	}
+	return workers
+}
+
+// placeByFlow tells the strategy only the costs that it would know: none, until the topology has run.
+func (c *calculator) placeByFlow(t scheduler.Topology, evaluations int) (workers []model.Worker) {
+	if c.topology.Costs == nil {
+		t.Costs = nil
+	}
+	t.Name, t.Settings.Strategy = cmp.Or(t.Name, t.ID), ""
+	s := &scheduler.Snapshot{Settings: c.cluster.settings, Supervisors: c.cluster.supervisors, Topologies: []scheduler.Topology{t}}
+	s.Settings.Strategy, s.Settings.Evaluations, s.Settings.Seed = flow.Name, evaluations, c.seed
+	plan, err := scheduler.Round{Strategies: map[string]scheduler.Strategy{flow.Name: flow.Strategy{}}, Default: flow.Name}.Run(s)
+	if err == nil && plan.Decisions[0].Waiting > 0 {
+		err = errors.New(plan.Decisions[0].Status)
+	}
+	if err != nil {
+		c.refusal = err
+		return nil
+	}
+	componentOf := t.ComponentIndex()
+	for _, started := range plan.Decisions[0].Start {
+		w := model.Worker{Counts: make([]int, len(t.Components))}
+		w.Node = slices.IndexFunc(s.Supervisors, func(node scheduler.Supervisor) bool { return node.ID == started.Supervisor })
+		for _, e := range started.Executors {
+			w.Counts[componentOf[e]]++
+		}
+		workers = append(workers, w)
+	}
+	return workers
+}
+
+// limitOf words what saturates, where the calculator knows.
+func (c *calculator) limitOf(o outcome) string {
+	switch o.limit.Kind {
+	case model.NodeCPU:
+		return "the CPU of " + c.cluster.supervisors[o.limit.Node].Host
+	case model.Link:
+		return "the network link of " + c.cluster.supervisors[o.limit.Node].Host
+	case model.Thread:
+		return "the threads of " + c.topology.Components[o.limit.Component].ID
+	default:
+		return ""
+	}
+}

@@ -1,0 +1,9 @@
+package profiles
+
+import (
+	"testing"
+
+	"github.com/stormvane/stormvane/internal/testkit/clustertest"
+)
+
+func TestMain(m *testing.M) { clustertest.Seeded(m) }

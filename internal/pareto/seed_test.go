@@ -1,9 +1,0 @@
-package pareto
-
-import (
-	"testing"
-
-	"github.com/stormvane/stormvane/internal/clustertest"
-)
-
-func TestMain(m *testing.M) { clustertest.Seeded(m) }
