@@ -1,8 +1,9 @@
 package optimizer
 
 import (
+	"errors"
+
 	"github.com/stormvane/stormvane/scheduler"
-	"github.com/stormvane/stormvane/scheduler/strategy/flow"
 )
 
 // termsFor is what the topology's bounds go by now.
@@ -15,15 +16,26 @@ func (o *Optimizer) termsFor(round *lastRound, t *scheduler.Topology, ownerAgree
 }
 
 // checkBounds names the first that the size, or its placement, would break.
-func checkBounds(s *scheduler.Snapshot, t *scheduler.Topology, size scheduler.Size, bounds *scheduler.Bounds) error {
+func (o *Optimizer) checkBounds(s *scheduler.Snapshot, t *scheduler.Topology, size scheduler.Size, bounds *scheduler.Bounds) error {
 	err := bounds.Check(size)
 	if err != nil {
 		return err
 	}
-	room, err := scheduler.NewReview(s).Room(t.ID)
+	sizing, err := scheduler.NewReview(s).Sizing(t, o.options.Round)
 	if err != nil {
 		return err
 	}
-	sizing := &scheduler.Sizing{Settings: s.Settings, Supervisors: room, Topology: t}
-	return bounds.CheckPlan(sizing, size, flow.Strategy{})
+	return bounds.CheckPlan(sizing, size)
+}
+
+func (o *Optimizer) checkRoom(s *scheduler.Snapshot, t *scheduler.Topology, size scheduler.Size, byCopy bool) error {
+	sizing, err := scheduler.NewReview(s).Sizing(t, o.options.Round)
+	if err != nil {
+		return err
+	}
+	fit, err := sizing.Fit(size, byCopy)
+	if err == nil && fit.Shortage != "" {
+		err = errors.New(fit.Shortage)
+	}
+	return err
 }

@@ -50,7 +50,7 @@ func (o *Optimizer) setGoal(ctx context.Context, nameOrID string, request api.Sc
 	}
 	t, change := round.snapshot.Find(nameOrID), goalChange{name: nameOrID}
 	if t != nil {
-		change = goalChange{name: t.Family(), topology: t.ID, size: t.Size()}
+		change = goalChange{name: t.FirstName(), topology: t.ID, size: t.Size()}
 	}
 	switch known := rec.Scaling(change.name); {
 	case request.Forget && (known == nil || known.Goal.Since.IsZero()):

@@ -3,16 +3,13 @@ package optimizer
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"strings"
 	"time"
 
 	"github.com/stormvane/stormvane/internal/api"
 	"github.com/stormvane/stormvane/optimizer/internal/actions"
 	"github.com/stormvane/stormvane/optimizer/internal/record"
 	"github.com/stormvane/stormvane/scheduler"
-	"github.com/stormvane/stormvane/scheduler/strategy/flow"
 )
 
 // jumpChange sets a goal and starts a resize in one write, so that the autoscaler cannot come between them.
@@ -66,24 +63,12 @@ func (o *Optimizer) mayJump(
 	if err != nil {
 		return err
 	}
-	err = checkBounds(round.snapshot, t, resizing.To, t.Bounds(o.termsFor(round, t, consent)))
+	err = o.checkBounds(round.snapshot, t, resizing.To, t.Bounds(o.termsFor(round, t, consent)))
 	if err != nil {
 		return err
 	}
 	if resizing.ByCopy {
 		return o.mayReplace(ctx, round, t, resizing.To, consent)
 	}
-	return checkRoomForRebalance(round.snapshot, t, resizing.To)
-}
-
-func checkRoomForRebalance(s *scheduler.Snapshot, t *scheduler.Topology, size scheduler.Size) error {
-	room, err := scheduler.NewReview(s).Room(t.ID)
-	if err != nil {
-		return err
-	}
-	d, err := (&scheduler.Sizing{Settings: s.Settings, Supervisors: room, Topology: t}).Plan(size, flow.Strategy{})
-	if err == nil && (d.Waiting > 0 || d.Outcome == scheduler.Unchanged) {
-		err = errors.New("the cluster has no room for that size: " + strings.TrimSuffix(d.Status, "."))
-	}
-	return err
+	return o.checkRoom(round.snapshot, t, resizing.To, false)
 }

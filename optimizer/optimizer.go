@@ -172,7 +172,7 @@ func (o *Optimizer) remember(entries ...api.Entry) {
 	}
 	rec := o.orders.current()
 	for _, e := range entries {
-		if first := rec.Family(e.Topology); first != e.Topology {
+		if first := rec.FirstName(e.Topology); first != e.Topology {
 			e.CopyOf = first
 		}
 		o.store.Add(e)

@@ -38,7 +38,7 @@ func (o *orders) pause(nameOrID string, begins bool, now time.Time) (api.Pause, 
 	name, wanted := nameOrID, o.wanted()
 	t := o.snapshot.Find(nameOrID)
 	if t != nil && wanted.Pause(name) == nil {
-		name = t.Family()
+		name = t.FirstName()
 	}
 	switch paused := wanted.Pause(name) != nil; {
 	case begins && name != "" && t == nil:

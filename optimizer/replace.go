@@ -15,7 +15,6 @@ import (
 	"github.com/stormvane/stormvane/optimizer/internal/autoscale"
 	"github.com/stormvane/stormvane/optimizer/internal/record"
 	"github.com/stormvane/stormvane/scheduler"
-	"github.com/stormvane/stormvane/scheduler/strategy/flow"
 )
 
 // replaceChange starts the replacement that the admin asked for. Its time tells it from any other.
@@ -25,7 +24,7 @@ type replaceChange struct {
 	resizing actions.Resizing
 }
 
-func (c replaceChange) subject() string { return "replace " + c.topology.Family() }
+func (c replaceChange) subject() string { return "replace " + c.topology.FirstName() }
 
 func (c replaceChange) shownIn(r *record.Record) bool {
 	return r.ChangedSince(c.topology.Name, c.round.Now)
@@ -134,7 +133,15 @@ func (o *Optimizer) mayReplace(ctx context.Context, round *lastRound, t *schedul
 		return errors.New("its owner has not said that its spouts resume from committed offsets, and that what its bolts hold in memory may be lost. " +
 			"Once you have that word, add --owner-agrees, or set topology.stormvane.replace.consent")
 	}
-	return checkRoomForCopy(round.snapshot, t, size, t.Bounds(o.termsFor(round, t, consent)))
+	sizing, err := scheduler.NewReview(round.snapshot).Sizing(t, o.options.Round)
+	if err != nil {
+		return err
+	}
+	fit, err := sizing.Fit(size, true)
+	if bounds := t.Bounds(o.termsFor(round, t, consent)); err == nil && bounds.OneWorker {
+		err = bounds.Workers.Check("workers", fit.Workers)
+	}
+	return cmp.Or(o.checkRoom(round.snapshot, t, size, true), err)
 }
 
 // obstaclesTo is a clause that says why no copy can have the size, or is empty.
@@ -157,24 +164,4 @@ func (o *Optimizer) checkPartitions(t *scheduler.Topology, size scheduler.Size) 
 		}
 	}
 	return nil
-}
-
-func checkRoomForCopy(s *scheduler.Snapshot, t *scheduler.Topology, size scheduler.Size, b *scheduler.Bounds) error {
-	room, err := scheduler.NewReview(s).Room(t.ID)
-	if err != nil {
-		return err
-	}
-	d, err := (&scheduler.Sizing{Settings: s.Settings, Supervisors: room, Topology: t}).PlanBeside(size, flow.Strategy{})
-	switch {
-	case err != nil:
-		return err
-	case d.Waiting > 0:
-		return fmt.Errorf("a copy has no room beside it: %s", strings.TrimSuffix(d.Status, "."))
-	case b.OneWorker && len(d.Start) > 1:
-		return b.Workers.Check("workers", len(d.Start))
-	case s.Settings.Packing != scheduler.PackResources && len(d.Start) < min(size.Workers, size.Total()):
-		return fmt.Errorf("a copy has room for only %d of its %d workers", len(d.Start), size.Workers)
-	default:
-		return nil
-	}
 }

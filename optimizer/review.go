@@ -91,7 +91,7 @@ func relocationUnready(guards actions.Round, rec *record.Record, t *scheduler.To
 	reason := cmp.Or(t.Unmeasurable(), guards.Unready(rec, t))
 	// Evening out would spread over the nodes what consolidation has just gathered.
 	consolidates := guards.Control.Consolidation.Mode == scheduler.Act
-	if reason == "" && consolidates && !guards.Picture.Of(t.ID, guards.Now).Steady.Pressed {
+	if reason == "" && consolidates && !guards.Picture.Of(t.ID, guards.Now).Steady.Busy {
 		return "It keeps up with its input, and consolidation looks after its nodes."
 	}
 	return reason

@@ -98,7 +98,7 @@ func (o *Optimizer) reviewSize(
 	return w.Review(autoscale.Case{
 		Cluster: cluster, Topology: t, Observation: guards.Picture.Of(t.ID, guards.Now).Observation, Nodes: guards.Picture.Nodes,
 		State: *cmp.Or(rec.Scaling(t.Name), &record.Scaling{}), Control: &guards.Control, Now: guards.Now,
-		Scaler: scalers[name], NimbusUser: round.nimbusUser,
+		Scaler: scalers[name], Round: o.options.Round, NimbusUser: round.nimbusUser,
 		Rise: o.outlooks().Inputs[t.ID].Rise(guards.Now.Add(guards.Control.Forecasting.Horizon)),
 	})
 }

@@ -9,14 +9,14 @@ func (b *Bounds) CheckPlacement(size Size, workers [][]int) error {
 }
 
 // CheckPlan is CheckPlacement for what the strategy would make of the size. A lack of room is not its business.
-func (b *Bounds) CheckPlan(s *Sizing, size Size, strategy Strategy) error {
+func (b *Bounds) CheckPlan(s *Sizing, size Size) error {
 	byResources := b.terms.Settings.Packing == PackResources
 	if !b.shrinks(size) && (!byResources || b.Workers.Most.Count >= size.Total()+b.topology.ExecutorCount()) {
 		return nil
 	}
 	resized := s.Topology.Resized(size)
 	resized.OwnResize = resized.Rebalancing
-	d, err := s.plan(strategy, resized)
+	d, err := s.plan(s.strategy, resized)
 	if err != nil || d.Waiting > 0 {
 		return err
 	}

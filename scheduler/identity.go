@@ -12,11 +12,13 @@ const CopyMark = "-sv"
 // TrialPrefix starts the name of a topology that `stormvane profile` runs.
 const TrialPrefix = "stormvane-trial-"
 
-// Family is the name that the topology had before a copy first replaced it. Costs, pauses and history go by it.
-func (t *Topology) Family() string { return cmp.Or(t.CopyOf, t.Name) }
+// FirstName is the name that the topology had before a copy first replaced it. Costs, pauses and history go by it.
+func (t *Topology) FirstName() string { return cmp.Or(t.CopyOf, t.Name) }
 
 // CopyName is the name of a copy. The number must differ from copy to copy.
-func (t *Topology) CopyName(number int) string { return t.Family() + CopyMark + strconv.Itoa(number) }
+func (t *Topology) CopyName(number int) string {
+	return t.FirstName() + CopyMark + strconv.Itoa(number)
+}
 
 // IsKin says whether the two are the same, or one is the copy that replaces the other.
 func (t *Topology) IsKin(other *Topology) bool {
@@ -33,7 +35,7 @@ func (s *Snapshot) Find(nameOrID string) (found *Topology) {
 		if t.Name == nameOrID || t.ID == nameOrID {
 			return t
 		}
-		if t.Family() == nameOrID && (found == nil || t.LaunchTimeSecs > found.LaunchTimeSecs) {
+		if t.FirstName() == nameOrID && (found == nil || t.LaunchTimeSecs > found.LaunchTimeSecs) {
 			found = t
 		}
 	}
@@ -45,7 +47,7 @@ func (s *Snapshot) Find(nameOrID string) (found *Topology) {
 func (s *Snapshot) Rival(t *Topology) *Topology {
 	for i := range s.Topologies {
 		other := &s.Topologies[i]
-		if other.Family() == t.Family() && !other.IsKin(t) {
+		if other.FirstName() == t.FirstName() && !other.IsKin(t) {
 			return other
 		}
 	}

@@ -1,7 +1,5 @@
 package scheduler
 
-import "slices"
-
 // Source is where measurements come from.
 type Source string
 
@@ -144,65 +142,6 @@ func (o *Observation) Component(id string) *ComponentLoad {
 		}
 	}
 	return nil
-}
-
-// Pressed says whether the topology, and not its input, limits the rate: a spout is held back, a queue fills, or a bolt has no time to spare.
-func (o *Observation) Pressed() bool {
-	const heldBack, busy = 0.2, 0.8
-	return o.waits(heldBack) || slices.ContainsFunc(o.Components, func(c ComponentLoad) bool {
-		return slices.ContainsFunc(c.Executors, func(e ExecutorLoad) bool { return e.Capacity >= busy })
-	})
-}
-
-// Saturated is a stricter Pressed, which a topology that merely has little to spare is not. Sampling makes one executor
-// of many seem fully busy now and then, so where queues and spouts are measured, a single one is not enough.
-func (o *Observation) Saturated() bool {
-	const heldBack, busy = 0.5, 0.95
-	return o.waits(heldBack) || slices.ContainsFunc(o.Components, func(c ComponentLoad) bool {
-		return c.MeanCapacity >= busy || o.Source == FromNimbus && c.MaxCapacity >= busy
-	})
-}
-
-// waits says whether a spout is held back for that share of its time, or a queue is half full.
-func (o *Observation) waits(heldBack float64) bool {
-	const filled = 0.5
-	above := func(share *float64, limit float64) bool { return share != nil && *share >= limit }
-	for i := range o.Components {
-		if r := o.Components[i].Runtime; r != nil && r.Throttled >= heldBack {
-			return true
-		}
-		for _, e := range o.Components[i].Executors {
-			if above(e.AtPendingLimit, heldBack) || above(e.Backpressured, heldBack) || above(e.QueueFill, filled) {
-				return true
-			}
-		}
-	}
-	return false
-}
-
-// ShowsQueues says whether it is known of every bolt's executor how many tuples wait for it.
-func (o *Observation) ShowsQueues() bool {
-	unknown := func(e ExecutorLoad) bool { return e.QueueFill == nil }
-	return o.Completeness == 1 && !slices.ContainsFunc(o.Components, func(c ComponentLoad) bool {
-		return c.Kind == Bolt && slices.ContainsFunc(c.Executors, unknown)
-	})
-}
-
-// AtRest says whether no spout emits and no bolt has tuples to work off. A bolt that emits on ticks keeps the next one
-// a little busy for ever, which is allowed for where that one's queue can be seen.
-func (o *Observation) AtRest() bool {
-	const littleBusy = 0.05
-	for i := range o.Components {
-		c := &o.Components[i]
-		for _, e := range c.Executors {
-			queued := e.QueueFill != nil && *e.QueueFill > 0
-			works := e.Rate > 0 && (c.Kind == Spout || e.QueueFill == nil || e.Capacity > littleBusy)
-			if c.Kind == Bolt && queued || c.Kind != System && works {
-				return false
-			}
-		}
-	}
-	return true
 }
 
 // LatencyMillis is the complete latency of the slowest spout, or nil if no tuple is tracked.

@@ -105,3 +105,12 @@ func (p *Problem) measuredOffer(node int) (cores float64, unmeasured int) {
 func (m *MeasuredCPU) Left(takenPercent float64, workers int) float64 {
 	return max(m.CapacityPercent-takenPercent, m.CapacityPercent/float64(2+workers), leastCPUPercent)
 }
+
+// CapacityPercent is the supervisor's CPU as it was measured, or else as it declares. Known is false where that is
+// only Storm's default, or nothing.
+func (s *Supervisor) CapacityPercent() (percent float64, known bool) {
+	if s.Measured != nil {
+		return s.Measured.CapacityPercent, true
+	}
+	return s.CPUPercent, s.CPUPercent != StormDefaultCPUPercent && s.CPUPercent != 0
+}

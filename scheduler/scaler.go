@@ -30,6 +30,8 @@ type Sizing struct {
 	Readings []Reading
 	// Trials are the last sizes that it grew from while saturated, oldest first.
 	Trials []Trial
+
+	strategy Strategy
 }
 
 // Tuning is the admin's and the owner's figures for the built-in scalers. Shares run from 0 to 1.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 )
 
 // Plan is what the strategy would make of a rebalance to the size or, if that exceeds the tasks, of a copy that has the topology's place.
@@ -11,11 +12,40 @@ func (s *Sizing) Plan(size Size, strategy Strategy) (Decision, error) {
 	return s.plan(strategy, s.Topology.Resized(size))
 }
 
-// PlanBeside is Plan for a copy that starts while the topology still runs.
-func (s *Sizing) PlanBeside(size Size, strategy Strategy) (Decision, error) {
+// Fit is the room that a size would find.
+type Fit struct {
+	// Workers counts those that would start. It is zero unless every executor would have one.
+	Workers int
+	// Shortage is a clause that says what is lacking, or is empty.
+	Shortage string
+	// Prediction is nil where the model has nothing to go on.
+	Prediction *Prediction
+}
+
+// Fit says whether there is room for a rebalance to the size, or for a copy that starts beside the topology.
+func (s *Sizing) Fit(size Size, byCopy bool) (Fit, error) {
 	resized := s.Topology.Resized(size)
-	resized.ID, resized.Previous, resized.Rebalancing, resized.LaunchTimeSecs = resized.ID+CopyMark, nil, false, resized.LaunchTimeSecs+1
-	return s.plan(strategy, resized, *s.Topology)
+	topologies := []Topology{resized}
+	if byCopy {
+		resized.ID, resized.Previous, resized.Rebalancing, resized.LaunchTimeSecs = resized.ID+CopyMark, nil, false, resized.LaunchTimeSecs+1
+		topologies = []Topology{resized, *s.Topology}
+	}
+	d, err := s.plan(s.strategy, topologies...)
+	if err != nil || d.Waiting > 0 || d.Outcome == Unchanged {
+		return Fit{Shortage: "there is no room for that size: " + strings.TrimSuffix(d.Status, ".")}, err
+	}
+	fit := Fit{Workers: len(d.Start), Prediction: d.Prediction}
+	adds := byCopy || size.Workers > s.Topology.RequestedWorkers
+	if adds && s.Settings.Packing != PackResources && fit.Workers < min(size.Workers, size.Total()) {
+		fit.Shortage = fmt.Sprintf("there is room for only %d of the %d workers", fit.Workers, size.Workers)
+	}
+	return fit, nil
+}
+
+// Sizing starts one for a topology that runs whole. Its what-ifs go by the round's strategies.
+func (r *Review) Sizing(t *Topology, round Round) (*Sizing, error) {
+	room, err := r.Room(t.ID)
+	return &Sizing{Settings: r.Settings, Supervisors: room, Topology: t, strategy: round.Strategies[round.Default]}, err
 }
 
 func (s *Sizing) plan(strategy Strategy, topologies ...Topology) (Decision, error) {

@@ -54,11 +54,8 @@ type Bottleneck struct {
 	Headroom float64 `json:"headroom"`
 }
 
-// SaturatedFrom leaves a tenth for what an executor does between tuples, which Storm does not time.
-const SaturatedFrom = 0.9
-
 // Headroom is how much more input saturates something that is so busy, as a share of the present input.
-func Headroom(busy float64) float64 { return max(0, SaturatedFrom/busy-1) }
+func Headroom(busy float64) float64 { return max(0, scheduler.SaturatedFrom/busy-1) }
 
 // Cluster reads one topology after another, so that Nimbus never has more than one request of ours to serve.
 // A topology that cannot be read gets a note, and costs the others nothing.
@@ -116,7 +113,7 @@ func (t *Topology) judge(components []nimbusclient.Component) {
 		capacity := bolt.Activity.MaxCapacity
 		t.Bottleneck = &Bottleneck{
 			Component: bolt.ID, Host: bolt.Activity.BusiestHost, Capacity: capacity,
-			Saturated: capacity >= SaturatedFrom, Headroom: Headroom(capacity),
+			Saturated: capacity >= scheduler.SaturatedFrom, Headroom: Headroom(capacity),
 		}
 	}
 	switch {

@@ -70,7 +70,7 @@ func (c *costs) fit(id string, library Library, live map[string]profiles.Row, se
 	case err != nil:
 		return nil, err
 	case len(rows) > 0:
-		return Learn(profiles.Closest(rows, c.topology.Family(), id), seed)
+		return Learn(profiles.Closest(rows, c.topology.FirstName(), id), seed)
 	case live != nil:
 		c.notes = append(c.notes, fmt.Sprintf("No tuple has reached %s, so it is taken to cost nothing.", id))
 		return summarize([]profiles.Row{givenRow(&graphfile.Cost{OutPerIn: 1})}), nil

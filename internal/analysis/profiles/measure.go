@@ -14,7 +14,7 @@ const DefaultStream = "default"
 func Measured(t *scheduler.Topology, costs *scheduler.Costs, o *scheduler.Observation) map[string]Row {
 	shared := NewRow()
 	shared.Workers, shared.SpoutExecutors = float64(max(1, len(t.Running()))), 0
-	shared.Topology, shared.Rough = t.Family(), costs.Rough
+	shared.Topology, shared.Rough = t.FirstName(), costs.Rough
 	shared.WorkerCPUPercent, shared.ExecutorCPUPercent = costs.WorkerCPUPercent, costs.ExecutorCPUPercent
 	shared.SendMicros, shared.ReceiveMicros, shared.MicrosPerKB = costs.SendMicros, costs.ReceiveMicros, costs.MicrosPerKB
 	if acker := costs.Components[scheduler.AckerID]; acker.CPUMicros > 0 {

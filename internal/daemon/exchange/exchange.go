@@ -20,6 +20,8 @@ type Request struct {
 	Guarantees  map[string]scheduler.Guarantee
 	// Record is the record as the shim last read it, or empty.
 	Record string
+	// RecordStale means that ZooKeeper may hold a later one. An earlier shim does not say.
+	RecordStale bool
 	// Deadline is when the shim stops waiting.
 	Deadline time.Time
 	Notes    []Note

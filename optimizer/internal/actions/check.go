@@ -42,11 +42,11 @@ func (r Round) judge(a *record.Action, t *scheduler.Topology, live []scheduler.W
 	switch {
 	case a.Regain && a.RateBefore == 0:
 		r.end(a, record.Kept, false, fmt.Sprintf("It now has %d workers.", len(t.Workers)))
-	case rate < (1-harm)*a.RateBefore && (now.Pressed || now.Failed > failing*now.Rate):
+	case rate < (1-harm)*a.RateBefore && (now.Busy || now.Failed > failing*now.Rate):
 		r.revert(a, t, live, figures+", and not for lack of input.")
-	case !now.Pressed:
+	case !now.Busy:
 		r.end(a, record.Kept, false, figures+", and it keeps up with its input.")
-	case a.PressedBefore && rate < (1+leastOfGain*a.Gain)*a.RateBefore:
+	case a.BusyBefore && rate < (1+leastOfGain*a.Gain)*a.RateBefore:
 		r.end(a, record.Kept, true, fmt.Sprintf("%s, where %.0f%% more was expected. Going back would gain nothing.", figures, 100*a.Gain))
 	default:
 		r.end(a, record.Kept, false, figures+".")

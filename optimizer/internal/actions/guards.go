@@ -47,7 +47,7 @@ func Rivalry(s *scheduler.Snapshot, t *scheduler.Topology) string {
 	}
 	first, second := min(t.Name, rival.Name), max(t.Name, rival.Name)
 	return fmt.Sprintf("Both %s and %s run, and may each read the whole input: the name %s was submitted again after a copy had taken over. "+
-		"No action starts on either until one is killed.", first, second, t.Family())
+		"No action starts on either until one is killed.", first, second, t.FirstName())
 }
 
 func (r Round) unmeasured(t *scheduler.Topology) string {
@@ -144,7 +144,7 @@ func (r Round) Start(rec *record.Record, policy string, p scheduler.Proposal) bo
 	}
 	before := r.Picture.Of(t.ID, r.Now).Steady
 	a := record.Action{
-		Rearrangement: *p.Rearrangement, Name: t.Name, Gain: p.Gain, RateBefore: before.Rate - before.Failed, PressedBefore: before.Pressed,
+		Rearrangement: *p.Rearrangement, Name: t.Name, Gain: p.Gain, RateBefore: before.Rate - before.Failed, BusyBefore: before.Busy,
 	}
 	a.ActionID = rec.NewActionID(policy)
 	r.add(rec, a, p.Reasons)

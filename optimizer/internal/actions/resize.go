@@ -51,14 +51,14 @@ func (r Round) StartResize(rec *record.Record, p Resizing) bool {
 
 // AddResize asks no guard. The topology must have no open action.
 func (r Round) AddResize(rec *record.Record, t *scheduler.Topology, p Resizing) {
-	a := record.Action{Name: t.Name, Resize: &p.Resize, RateBefore: p.Before.Rate, PressedBefore: p.Saturated}
+	a := record.Action{Name: t.Name, Resize: &p.Resize, RateBefore: p.Before.Rate, BusyBefore: p.Saturated}
 	kind := "scale"
 	if p.ByCopy {
 		kind = "replace"
 	}
 	if a.Topology, a.ActionID = t.ID, rec.NewActionID(kind); p.ByCopy {
 		a.Resize.Copy.Name = r.unusedName(t, rec.Actions)
-		rec.Origins = append(rec.Origins, record.Origin{Name: a.Resize.Copy.Name, Of: t.Family(), Replaces: t.ID})
+		rec.Origins = append(rec.Origins, record.Origin{Name: a.Resize.Copy.Name, Of: t.FirstName(), Replaces: t.ID})
 	}
 	r.add(rec, a, p.Reasons)
 }

@@ -21,15 +21,15 @@ func (r Round) track(rec *record.Record) {
 		if s := rec.Scaling(t.Name); s != nil && r.covers(s, t) {
 			s.Goal.ApplyTo(&t.Settings.Scaling)
 		}
-		other := latest[t.Family()]
+		other := latest[t.FirstName()]
 		if t.Settings.Scaling.Mode == scheduler.Act && (other == nil || t.LaunchTimeSecs > other.LaunchTimeSecs) {
-			latest[t.Family()] = t
+			latest[t.FirstName()] = t
 		}
 	}
 	rec.Scalings = slices.DeleteFunc(rec.Scalings, func(s record.Scaling) bool { return latest[s.Name] == nil && s.Goal.Since.IsZero() })
 	for i := range r.Snapshot.Topologies {
 		t := &r.Snapshot.Topologies[i]
-		if latest[t.Family()] != t || r.Snapshot.Rival(t) != nil {
+		if latest[t.FirstName()] != t || r.Snapshot.Rival(t) != nil {
 			continue
 		}
 		switch s, a := rec.EnsureScaling(t.Name), rec.Change(t.Name); {

@@ -2,7 +2,6 @@ package autoscale
 
 import (
 	"github.com/stormvane/stormvane/scheduler"
-	"github.com/stormvane/stormvane/scheduler/strategy/flow"
 )
 
 // bound sets the sizing's limits.
@@ -31,7 +30,7 @@ func (r *review) placeable(wanted scheduler.Size) scheduler.Size {
 	if wanted.Equal(r.size) {
 		return wanted
 	}
-	obstacle := r.bounds.CheckPlan(r.sizing, wanted, flow.Strategy{})
+	obstacle := r.bounds.CheckPlan(r.sizing, wanted)
 	if obstacle == nil {
 		return wanted
 	}
@@ -40,7 +39,7 @@ func (r *review) placeable(wanted scheduler.Size) scheduler.Size {
 	allowed, refused := 0, steps
 	for refused-allowed > 1 {
 		step := (allowed + refused) / 2
-		if r.bounds.CheckPlan(r.sizing, between(r.size, wanted, step, steps), flow.Strategy{}) == nil {
+		if r.bounds.CheckPlan(r.sizing, between(r.size, wanted, step, steps)) == nil {
 			allowed = step
 		} else {
 			refused = step

@@ -10,12 +10,8 @@ import (
 	"github.com/stormvane/stormvane/scheduler"
 )
 
-const (
-	// busy is the capacity from which an executor can be what holds a topology back.
-	busy = 0.8
-	// uneven is how many times as much one executor or host must take as the others to be the cause.
-	uneven = 2
-)
+// uneven is how many times as much one executor or host must take as the others to be the cause.
+const uneven = 2
 
 func (r *review) find(cause api.Cause, component, format string, args ...any) {
 	r.Findings = append(r.Findings, api.Finding{Cause: cause, Component: component, Text: fmt.Sprintf(format, args...)})
@@ -35,7 +31,7 @@ func (r *review) diagnose() {
 		}
 		hottest := slices.MaxFunc(observed.Executors, func(a, b scheduler.ExecutorLoad) int { return cmp.Compare(a.Capacity, b.Capacity) })
 		switch needed := l.Utilization(now); {
-		case hottest.Capacity >= busy && (r.skewed(l, observed, hottest) || r.slowHost(l, observed, hottest)):
+		case hottest.Capacity >= scheduler.SaturatedFrom && (r.skewed(l, observed, hottest) || r.slowHost(l, observed, hottest)):
 			r.sizing.Most.Executors[l.ID] = now
 		case needed <= r.sizing.Tuning.High:
 		case l.Contention >= scheduler.SinkBound || r.Now.Before(r.State.Limit.Until) && slices.Contains(r.State.Limit.SlowSinks, l.ID):

@@ -23,6 +23,7 @@ type Case struct {
 	Control     *settings.Control
 	Now         time.Time
 	Scaler      scheduler.Scaler
+	Round       scheduler.Round
 	// NimbusUser would own a copy.
 	NimbusUser string
 	// Rise is the input that is forecast to come soon, if that is clearly above the present one.
@@ -82,10 +83,6 @@ func (r *review) say(format string, args ...any) {
 }
 
 func (r *review) prepare() error {
-	room, err := r.Cluster.Room(r.Topology.ID)
-	if err != nil {
-		return err
-	}
 	t, own := *r.Topology, &r.Topology.Settings.Scaling
 	if t.Costs == nil {
 		if costs := telemetry.Estimate(&t, r.Observation); costs.Validate() == nil {
@@ -100,10 +97,13 @@ func (r *review) prepare() error {
 		r.say("Its input is forecast to reach %.0f within %s.", r.Rise, r.Control.Forecasting.Horizon)
 		demand, r.Demand = rise, rise
 	}
-	r.sizing = &scheduler.Sizing{
-		Settings: r.Cluster.Settings, Supervisors: room, Topology: &t, Demand: demand, LatencyMillis: own.LatencyMillis,
-		Tuning: r.Control.Scaling.Tuning(own.Utilization), Readings: r.watch.readings, Trials: r.State.Climb.Trials,
+	sizing, err := r.Cluster.Sizing(&t, r.Round)
+	if err != nil {
+		return err
 	}
+	sizing.Demand, sizing.LatencyMillis, sizing.Tuning = demand, own.LatencyMillis, r.Control.Scaling.Tuning(own.Utilization)
+	sizing.Readings, sizing.Trials = r.watch.readings, r.State.Climb.Trials
+	r.sizing = sizing
 	r.loads = r.sizing.Loads()
 	return nil
 }

@@ -77,10 +77,9 @@ func readingOf(t *scheduler.Topology, o *scheduler.Observation, nodes []schedule
 
 // busyNode is one of the topology's that has no CPU to spare, or nil.
 func busyNode(t *scheduler.Topology, nodes []scheduler.NodeLoad) *scheduler.NodeLoad {
-	const full = 0.9
 	for i := range nodes {
 		n := &nodes[i]
-		if n.Cores != nil && n.UsedCores != nil && *n.UsedCores >= full**n.Cores &&
+		if n.Busy() >= scheduler.SaturatedFrom &&
 			slices.ContainsFunc(t.Workers, func(w scheduler.Worker) bool { return w.Supervisor == n.Supervisor }) {
 			return n
 		}

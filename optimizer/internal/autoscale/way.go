@@ -8,7 +8,6 @@ import (
 	"github.com/stormvane/stormvane/optimizer/internal/actions"
 	"github.com/stormvane/stormvane/optimizer/internal/record"
 	"github.com/stormvane/stormvane/scheduler"
-	"github.com/stormvane/stormvane/scheduler/strategy/flow"
 )
 
 // findWay chooses between a rebalance and a copy, and makes sure that there is room.
@@ -22,9 +21,9 @@ func (r *review) findWay(wanted scheduler.Size) {
 	if !within.Equal(wanted) {
 		obstacle := r.obstacleToCopy()
 		if obstacle == "" {
-			d, err := r.sizing.PlanBeside(wanted, flow.Strategy{})
-			if err == nil && d.Waiting == 0 && (len(d.Start) >= wanted.Workers || r.sizing.Settings.Packing == scheduler.PackResources) {
-				r.propose(wanted, d, true)
+			fit, err := r.sizing.Fit(wanted, true)
+			if err == nil && fit.Shortage == "" {
+				r.propose(wanted, fit, true)
 				return
 			}
 			obstacle = "A copy has no room beside it."
@@ -35,21 +34,18 @@ func (r *review) findWay(wanted scheduler.Size) {
 			return
 		}
 	}
-	d, err := r.sizing.Plan(within, flow.Strategy{})
-	switch placed := len(d.Start); {
-	case err != nil:
+	fit, err := r.sizing.Fit(within, false)
+	if err != nil {
 		r.say("That size cannot be planned: %v.", err)
 		return
-	case d.Waiting > 0 || d.Outcome == scheduler.Unchanged:
-		r.find(api.FullCluster, "", "The cluster has no room for that size: %s Add nodes, or free some.", d.Status)
-		return
-	case r.sizing.Settings.Packing != scheduler.PackResources && placed < within.Workers && within.Workers > r.size.Workers:
-		r.find(api.FullCluster, "", "The cluster has room for %d of the %d workers. Add nodes, or free some.", placed, within.Workers)
-		if within.Workers = max(placed, r.size.Workers); within.Equal(r.size) {
-			return
-		}
 	}
-	r.propose(within, d, false)
+	if fit.Shortage != "" {
+		r.find(api.FullCluster, "", "In the cluster, %s. Add nodes, or free some.", fit.Shortage)
+		within.Workers = max(fit.Workers, r.size.Workers)
+	}
+	if fit.Workers > 0 && !within.Equal(r.size) {
+		r.propose(within, fit, false)
+	}
 }
 
 // gains says whether the busiest executor would be clearly less so. Only then is a part of a change worth a restart.
@@ -90,7 +86,7 @@ func moreTasks(t *scheduler.Topology, wanted scheduler.Size) string {
 	return strings.Join(parts, ", and ")
 }
 
-func (r *review) propose(size scheduler.Size, planned scheduler.Decision, byCopy bool) {
+func (r *review) propose(size scheduler.Size, planned scheduler.Fit, byCopy bool) {
 	how := "A rebalance"
 	if byCopy {
 		how = "A copy"

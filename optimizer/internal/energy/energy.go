@@ -64,7 +64,7 @@ func (m *Meter) Observe(s *scheduler.Snapshot, p *telemetry.Picture, rec *record
 	}
 	families, coresOf, allCores, savedWh := map[string]string{}, map[string]float64{}, 0.0, 0.0
 	for i := range s.Topologies {
-		families[s.Topologies[i].ID] = s.Topologies[i].Family()
+		families[s.Topologies[i].ID] = s.Topologies[i].FirstName()
 	}
 	draws := drawsOf(s, p)
 	for _, h := range rec.HostsAt(record.Releasing, record.Released, record.Waking) {

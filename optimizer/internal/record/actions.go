@@ -23,7 +23,7 @@ func (r *Record) Pause(name string) *Pause {
 
 // Paused says whether any pause covers the topology.
 func (r *Record) Paused(name string) bool {
-	return r.Pause("") != nil || r.Pause(name) != nil || r.Pause(r.Family(name)) != nil
+	return r.Pause("") != nil || r.Pause(name) != nil || r.Pause(r.FirstName(name)) != nil
 }
 
 // Stage is how far an action is.
@@ -61,9 +61,9 @@ type Action struct {
 	// Name is the topology's.
 	Name string  `json:"name"`
 	Gain float64 `json:"gain"`
-	// RateBefore is the tuples a second that did not fail. PressedBefore means that the topology could do no more.
+	// RateBefore is the tuples a second that did not fail. BusyBefore means that the topology could do no more.
 	RateBefore    float64 `json:"rate_before"`
-	PressedBefore bool    `json:"pressed_before,omitempty"`
+	BusyBefore bool    `json:"pressed_before,omitempty"`
 	// Steps is the whole trail, so that whichever optimizer leads next can journal what this one could not.
 	Steps []Step `json:"steps"`
 	// Setbacks counts the actions in a row on this topology that brought nothing. Until ends the cooldown.
@@ -95,7 +95,7 @@ func (a *Action) Open() bool {
 
 // Change returns the last action on the topologies of that name and their copies, or nil.
 func (r *Record) Change(name string) *Action {
-	if i := slices.IndexFunc(r.Changes, func(a Action) bool { return r.Family(a.Name) == r.Family(name) }); i >= 0 {
+	if i := slices.IndexFunc(r.Changes, func(a Action) bool { return r.FirstName(a.Name) == r.FirstName(name) }); i >= 0 {
 		return &r.Changes[i]
 	}
 	return nil

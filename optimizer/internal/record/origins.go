@@ -18,8 +18,8 @@ type Origin struct {
 	Replaces string `json:"replaces,omitempty"`
 }
 
-// Family is the first name of a copy, and any other name as it is.
-func (r *Record) Family(name string) string {
+// FirstName is the first name of a copy, and any other name as it is.
+func (r *Record) FirstName(name string) string {
 	if i := slices.IndexFunc(r.Origins, func(o Origin) bool { return o.Name == name }); i >= 0 {
 		return r.Origins[i].Of
 	}

@@ -74,7 +74,7 @@ type Limit struct {
 
 // Scaling returns the entry of the topology's family, or nil.
 func (r *Record) Scaling(name string) *Scaling {
-	if i := slices.IndexFunc(r.Scalings, func(s Scaling) bool { return s.Name == r.Family(name) }); i >= 0 {
+	if i := slices.IndexFunc(r.Scalings, func(s Scaling) bool { return s.Name == r.FirstName(name) }); i >= 0 {
 		return &r.Scalings[i]
 	}
 	return nil
@@ -83,7 +83,7 @@ func (r *Record) Scaling(name string) *Scaling {
 // EnsureScaling adds the entry if there is none. The result is valid until the next is added.
 func (r *Record) EnsureScaling(name string) *Scaling {
 	if r.Scaling(name) == nil {
-		r.Scalings = append(r.Scalings, Scaling{Name: r.Family(name)})
+		r.Scalings = append(r.Scalings, Scaling{Name: r.FirstName(name)})
 	}
 	return r.Scaling(name)
 }

@@ -61,7 +61,7 @@ func priceByCPU(costs *scheduler.Costs, o *scheduler.Observation) {
 		}
 	}
 	fixed := min(quietWorkerCores, max(0, process-threads)/float64(len(o.Workers)))
-	if o.Pressed() {
+	if o.Busy() {
 		fixed = min(fixed, workerCores)
 	}
 	scale := max(1, (process-fixed*float64(len(o.Workers)))/max(threads, workerCores))

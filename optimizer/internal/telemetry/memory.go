@@ -44,7 +44,7 @@ func (r Remembered) covers(t *scheduler.Topology) bool {
 func (t *Telemetry) learn(tracked *topology, o *scheduler.Observation, now time.Time) {
 	// Tuples look dearer the fewer there are, so a quiet night must not replace what the day has shown.
 	const quiet, dayAndNight = 0.5, 25 * time.Hour
-	topology, name := tracked.Topology, tracked.Family()
+	topology, name := tracked.Topology, tracked.FirstName()
 	costs, old := Estimate(topology, o), t.costs[name]
 	// A round refuses a snapshot with invalid costs, and no measurement may cause that.
 	if costs == nil || costs.Validate() != nil {
@@ -57,7 +57,7 @@ func (t *Telemetry) learn(tracked *topology, o *scheduler.Observation, now time.
 	}
 	next := Remembered{Costs: costs, Owner: topology.Owner, Time: now, Samples: 1, Rate: o.Rate}
 	if old.covers(topology) && now.Sub(old.Time) < dayAndNight {
-		if costs.Rough && !old.Costs.Rough || o.Rate < quiet*old.Rate && !o.Pressed() {
+		if costs.Rough && !old.Costs.Rough || o.Rate < quiet*old.Rate && !o.Busy() {
 			return
 		}
 		if costs.Rough == old.Costs.Rough && old.Rate >= quiet*o.Rate {

@@ -41,7 +41,7 @@ type Steady struct {
 	Rate, Failed  float64
 	LatencyMillis float64
 	// Saturated includes having a backlog.
-	Pressed, Saturated bool
+	Busy, Saturated bool
 }
 
 // Half a minute to a minute at the default interval: enough for a pause or a burst not to decide anything.
@@ -86,7 +86,7 @@ func gist(o *scheduler.Observation) Steady {
 		*source.Lag += orZero(o.Components[i].Lag)
 	}
 	return Steady{
-		Rate: o.Rate, Failed: o.FailRate, LatencyMillis: orZero(o.LatencyMillis()), Pressed: o.Pressed(), Saturated: o.Saturated() || source.Behind(),
+		Rate: o.Rate, Failed: o.FailRate, LatencyMillis: orZero(o.LatencyMillis()), Busy: o.Busy(), Saturated: o.Saturated() || source.Behind(),
 	}
 }
 
@@ -95,16 +95,16 @@ func steady(trend []Steady) *Steady {
 		return nil
 	}
 	var s Steady
-	pressed, saturated := 0, 0
+	busy, saturated := 0, 0
 	for _, one := range trend {
-		if s.Rate, s.Failed = s.Rate+one.Rate/float64(len(trend)), s.Failed+one.Failed/float64(len(trend)); one.Pressed {
-			pressed++
+		if s.Rate, s.Failed = s.Rate+one.Rate/float64(len(trend)), s.Failed+one.Failed/float64(len(trend)); one.Busy {
+			busy++
 		}
 		if s.LatencyMillis += one.LatencyMillis / float64(len(trend)); one.Saturated {
 			saturated++
 		}
 	}
-	s.Pressed, s.Saturated = 2*pressed > len(trend), 2*saturated > len(trend)
+	s.Busy, s.Saturated = 2*busy > len(trend), 2*saturated > len(trend)
 	return &s
 }
 
@@ -128,7 +128,7 @@ func (p *Picture) Inform(s *scheduler.Snapshot, now time.Time) {
 	}
 	for i := range s.Topologies {
 		t := &s.Topologies[i]
-		if known := p.Costs[t.Family()]; known.covers(t) && t.Unmeasurable() == "" {
+		if known := p.Costs[t.FirstName()]; known.covers(t) && t.Unmeasurable() == "" {
 			t.Costs = known.Costs
 		}
 	}

@@ -12,7 +12,7 @@ import (
 func wakeUpSecs(o *scheduler.Observation) map[scheduler.Slot]float64 {
 	const mostSecs = 10 / micros
 	secs := map[scheduler.Slot]float64{}
-	if o.Pressed() {
+	if o.Busy() {
 		return secs
 	}
 	for i := range o.Components {

@@ -44,7 +44,7 @@ func (p *Picture) Load(topologyID string, now time.Time) *api.Load {
 	}
 	load := &api.Load{Source: o.Source, Quality: o.Quality, Rate: o.Rate, FailRate: o.FailRate}
 	p.findBottleneck(load, o)
-	if load.Saturated = load.Utilization >= assess.SaturatedFrom; load.Utilization > 0 && o.Rate > 0 {
+	if load.Saturated = load.Utilization >= scheduler.SaturatedFrom; load.Utilization > 0 && o.Rate > 0 {
 		load.Headroom = new(assess.Headroom(load.Utilization))
 	}
 	if o.Source == scheduler.FromNimbus {
@@ -57,7 +57,7 @@ func (p *Picture) Load(topologyID string, now time.Time) *api.Load {
 		load.Notes = append(load.Notes, "Its workers are still warming up, and will get faster.")
 	}
 	wrappers := runtimeNotes(o)
-	if load.Notes = append(load.Notes, wrappers...); !load.Saturated && o.Pressed() && wrappers == nil {
+	if load.Notes = append(load.Notes, wrappers...); !load.Saturated && o.Busy() && wrappers == nil {
 		load.Notes = append(load.Notes, "Its spouts are held back, or its queues fill, though nothing is saturated: see topology.max.spout.pending.")
 	}
 	return load
@@ -81,7 +81,7 @@ func (p *Picture) findBottleneck(load *api.Load, o *scheduler.Observation) {
 		if !mine[n.Supervisor] || orZero(n.Cores) == 0 {
 			continue
 		}
-		if busy := *n.UsedCores / *n.Cores; busy > fullest && busy > min(load.Utilization, assess.SaturatedFrom) {
+		if busy := *n.UsedCores / *n.Cores; busy > fullest && busy > min(load.Utilization, scheduler.SaturatedFrom) {
 			fullest, load.Utilization, load.Bottleneck = busy, busy, "the CPU of "+n.Host
 		}
 	}

@@ -30,13 +30,13 @@ func (t *Trends) claim(s *scheduler.Snapshot, stepSecs int64) (followed []*sched
 			continue
 		}
 		candidates = append(candidates, topology)
-		known := t.inputs[topology.Family()]
+		known := t.inputs[topology.FirstName()]
 		if known != nil && known.StepSecs == stepSecs && known.belongsTo(topology) {
-			known.Owner, claimed[topology.Family()] = topology.Owner, true
+			known.Owner, claimed[topology.FirstName()] = topology.Owner, true
 		}
 	}
 	for _, topology := range candidates {
-		name := topology.Family()
+		name := topology.FirstName()
 		if !claimed[name] {
 			t.inputs[name], claimed[name] = &series{Kept: Kept{Owner: topology.Owner, StepSecs: stepSecs}}, true
 		}
@@ -54,7 +54,7 @@ func readInputs(followed []*scheduler.Topology, p *telemetry.Picture) map[string
 		rate, known := Input(p.Of(topology.ID, p.Time).Observation)
 		if known {
 			// An original and its copy read the same source.
-			inputs[topology.Family()] = max(rate, inputs[topology.Family()])
+			inputs[topology.FirstName()] = max(rate, inputs[topology.FirstName()])
 		}
 	}
 	return inputs

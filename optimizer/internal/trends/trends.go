@@ -108,7 +108,7 @@ func (t *Trends) Observe(s *scheduler.Snapshot, p *telemetry.Picture, c *setting
 	followed := t.claim(s, stepSecs(c))
 	byFamily, byID := follow(t.inputs, readInputs(followed, p), true, p.Time, c, hurry), map[string]*Outlook{}
 	for _, topology := range followed {
-		byID[topology.ID] = byFamily[topology.Family()]
+		byID[topology.ID] = byFamily[topology.FirstName()]
 	}
 	// A node's load changes with its workers, so its seasons would say little.
 	return Outlooks{Inputs: byID, Nodes: follow(t.nodes, cores, false, p.Time, c, hurry)}

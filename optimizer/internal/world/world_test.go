@@ -60,7 +60,7 @@ func TestOptimizerLearnsTheTrueCosts(t *testing.T) {
 	s := r.run(5 * time.Minute)
 	assert.InDelta(t, 120, s.Throughput, 1e-6)
 	assert.InDelta(t, 1, s.Met, 0)
-	assert.False(t, r.observed().Pressed())
+	assert.False(t, r.observed().Busy())
 	assert.InDelta(t, 0.6, r.observed().Component("work").MaxCapacity, 0.01)
 	cost := get[scheduler.Snapshot](r, "snapshot").Topologies[0].Costs.Components["work"]
 	assert.InEpsilon(t, 2000, cost.CPUMicros, 0.05)
@@ -93,7 +93,7 @@ func TestWhatLimitsTheRate(t *testing.T) {
 			assert.Zero(t, s.Met)
 			assert.InEpsilon(t, 60*(500-c.capacity), *r.observed().Component("read").Lag, 0.01)
 			assert.InDelta(t, c.busy, r.observed().Component("work").MaxCapacity, 0.01)
-			assert.Equal(t, name != "partitions", r.observed().Pressed())
+			assert.Equal(t, name != "partitions", r.observed().Busy())
 		})
 	}
 }

@@ -37,8 +37,8 @@ func (Scaler) Scale(s *scheduler.Sizing) (scheduler.Scaling, error) {
 	}
 	if s.Settings.Packing != scheduler.PackResources {
 		now := scheduler.Mean(s.Readings)
-		pressed := before > s.Tuning.High || now.Saturated && now.Rate < s.Demand
-		answer.Size.Workers = workersFor(s, answer.Size, s.Demand/max(after, s.Tuning.High), pressed)
+		busy := before > s.Tuning.High || now.Saturated && now.Rate < s.Demand
+		answer.Size.Workers = workersFor(s, answer.Size, s.Demand/max(after, s.Tuning.High), busy)
 	}
 	return answer, nil
 }
@@ -62,14 +62,14 @@ func utilizationFor(s *scheduler.Sizing, loads []scheduler.Load) (float64, strin
 }
 
 // workersFor tries ever more workers until the model predicts the rate. Only a clear gain is worth another.
-func workersFor(s *scheduler.Sizing, size scheduler.Size, rate float64, pressed bool) int {
+func workersFor(s *scheduler.Sizing, size scheduler.Size, rate float64, busy bool) int {
 	const gain, mostTries = 1.1, 8
 	now, perWorker := size.Workers, max(1, s.Tuning.ExecutorsPerWorker)
 	fewest := min(max(s.Least.Workers, (size.Total()+perWorker-1)/perWorker), s.Most.Workers)
-	if pressed {
+	if busy {
 		fewest = max(fewest, min(now, s.Most.Workers))
 	}
-	if s.Topology.Costs == nil || fewest >= now && !pressed {
+	if s.Topology.Costs == nil || fewest >= now && !busy {
 		return max(fewest, min(now, s.Most.Workers))
 	}
 	best, bestRate := fewest, 0.0

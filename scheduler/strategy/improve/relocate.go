@@ -33,7 +33,7 @@ type Policy struct {
 // Propose seeks a higher rate for a topology that cannot keep up, and otherwise only more evenly loaded nodes.
 func (p Policy) Propose(s scheduler.Situation) scheduler.Proposal {
 	t := s.Topology
-	forRate := s.Observation.Pressed() && t.Costs != nil
+	forRate := s.Observation.Busy() && t.Costs != nil
 	if !forRate && s.Review.Settings.Packing == scheduler.PackResources {
 		return decline("It has what it requests, and is not known to be short of anything.")
 	}

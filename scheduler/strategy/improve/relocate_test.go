@@ -19,9 +19,9 @@ func TestMain(m *testing.M) { ct.Seeded(m) }
 
 var round = scheduler.Round{Strategies: map[string]scheduler.Strategy{flow.Name: flow.Strategy{}, idp.Name: idp.Strategy{}}, Default: idp.Name}
 
-func propose(s *scheduler.Snapshot, pressed bool) scheduler.Proposal {
+func propose(s *scheduler.Snapshot, busy bool) scheduler.Proposal {
 	o := &scheduler.Observation{}
-	if pressed {
+	if busy {
 		o.Components = []scheduler.ComponentLoad{{Executors: []scheduler.ExecutorLoad{{Capacity: 1}}}}
 	}
 	return Policy{MinGain: 0.1}.Propose(scheduler.Situation{Review: scheduler.NewReview(s), Topology: &s.Topologies[0], Observation: o})
@@ -130,7 +130,7 @@ func TestProposalsKeepEveryRuleBringTheirGainAndComeToRest(t *testing.T) {
 		plan, err := round.Run(s)
 		require.NoError(t, err)
 		s = ct.After(s, plan)
-		topology, pressed := &s.Topologies[0], rapid.Bool().Draw(t, "pressed")
+		topology, busy := &s.Topologies[0], rapid.Bool().Draw(t, "busy")
 		if !topology.Complete() || slices.ContainsFunc(plan.Decisions, func(d scheduler.Decision) bool { return d.Waiting > 0 }) {
 			return
 		}
@@ -141,7 +141,7 @@ func TestProposalsKeepEveryRuleBringTheirGainAndComeToRest(t *testing.T) {
 		for actions := 0; ; actions++ {
 			before, err := scheduler.NewReview(s).Outlook(topology.ID, nil)
 			require.NoError(t, err)
-			p := propose(s, pressed)
+			p := propose(s, busy)
 			require.NotEmpty(t, p.Reasons)
 			if p.Rearrangement == nil {
 				return
@@ -151,7 +151,7 @@ func TestProposalsKeepEveryRuleBringTheirGainAndComeToRest(t *testing.T) {
 			s = apply(t, s, *p.Rearrangement)
 			after, err := scheduler.NewReview(s).Outlook(topology.ID, nil)
 			require.NoError(t, err)
-			if pressed {
+			if busy {
 				require.InEpsilon(t, (1+p.Gain)*before.Prediction.Rate, after.Prediction.Rate, 1e-6)
 			}
 			require.True(t, s.Settings.Packing == scheduler.PackResources || len(s.Topologies[0].Workers) == workers)
