@@ -50,6 +50,10 @@ type Faults struct {
 	Obstacles []string
 	// Refuse, if set, sees each of the optimizer's writes first. Its error is the call's, which then has no effect.
 	Refuse func(Write) error
+	// Unanswered fails every call of the optimizer, though its writes take effect.
+	Unanswered bool
+	// LoseWrites keeps the record as it is. StaleRecord gives rounds the last reading, and an EarlierShim does not say so.
+	LoseWrites, StaleRecord, EarlierShim bool
 }
 
 // errRebalancing is all that Storm says then.
@@ -59,11 +63,19 @@ var errRebalancing = errors.New("internal error")
 func (w *World) Writes() []Write { return slices.Clip(w.writes) }
 
 // Admin is Nimbus as somebody else uses it: its calls are not among the Writes, and are never refused or ignored.
-func (w *World) Admin() optimizer.Nimbus { return nimbus{World: w, admin: true} }
+func (w *World) Admin() optimizer.Nimbus { return nimbus{World: w} }
 
 type nimbus struct {
 	*World
-	admin bool
+	// host is nil for the admin.
+	host *host
+}
+
+func (n nimbus) answer() error {
+	if n.host != nil && n.Faults.Unanswered {
+		return context.DeadlineExceeded
+	}
+	return nil
 }
 
 func (w *World) named(name string) *topology {
@@ -89,7 +101,7 @@ func (n nimbus) Status(_ context.Context, id string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return t.shownStatus(), nil
+	return t.shownStatus(), n.answer()
 }
 
 func (n nimbus) Counters(_ context.Context, id string) ([]nimbusclient.Counters, error) {
@@ -97,7 +109,7 @@ func (n nimbus) Counters(_ context.Context, id string) ([]nimbusclient.Counters,
 	if err != nil {
 		return nil, err
 	}
-	return n.countersOf(t), nil
+	return n.countersOf(t), n.answer()
 }
 
 func (n nimbus) Inspect(_ context.Context, id string) (nimbusclient.Blueprint, error) {
@@ -120,16 +132,19 @@ func (n nimbus) write(w Write, change func(*topology)) error {
 	case t.status == nimbusclient.Killed:
 		return fmt.Errorf("%s was killed", t.Name)
 	}
-	if w.At = n.Elapsed(); !n.admin {
-		if n.Faults.Refuse != nil {
-			if err := n.Faults.Refuse(w); err != nil {
-				return err
-			}
+	if n.host != nil {
+		w.At = n.Elapsed()
+		err := n.leads(n.host)
+		if err == nil && n.Faults.Refuse != nil {
+			err = n.Faults.Refuse(w)
+		}
+		if err != nil {
+			return err
 		}
 		n.writes = append(n.writes, w)
 	}
 	change(t)
-	return nil
+	return n.answer()
 }
 
 func (n nimbus) Rebalance(_ context.Context, name string, r nimbusclient.Resize) error {
@@ -140,7 +155,7 @@ func (n nimbus) Rebalance(_ context.Context, name string, r nimbusclient.Resize)
 	}
 	r.Executors = maps.Clone(r.Executors)
 	return n.write(Write{Call: Rebalance, Topology: name, Resize: r}, func(t *topology) {
-		if n.admin || !n.Faults.IgnoreRebalances {
+		if n.host == nil || !n.Faults.IgnoreRebalances {
 			t.resize = &r
 		}
 	})

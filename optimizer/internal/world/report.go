@@ -23,7 +23,7 @@ func (w *World) report() {
 	for _, t := range w.topologies {
 		for _, p := range t.processes {
 			if !w.now.Before(p.up) {
-				w.optimizer.Collect(w.reportOf(t, p))
+				w.leader.Collect(w.reportOf(t, p))
 			}
 		}
 	}

@@ -13,19 +13,26 @@ import (
 // round does the shim's part.
 func (w *World) round() error {
 	w.topologies = slices.DeleteFunc(w.topologies, func(t *topology) bool { return t.status == nimbusclient.Killed && !w.now.Before(t.removal) })
+	if !w.Faults.StaleRecord {
+		w.reading = w.record
+	}
 	request := &exchange.Request{
-		Nimbus: nimbusAddress, NimbusUser: Owner, Settings: w.config.Settings, Record: w.record,
+		Nimbus: nimbusAddress, NimbusUser: Owner, Settings: w.config.Settings,
+		Record: w.reading, RecordStale: w.Faults.StaleRecord && !w.Faults.EarlierShim,
 		Supervisors: w.listed(), Deadline: w.now.Add(time.Second),
 	}
 	for _, t := range w.topologies {
 		t.beginRebalance()
 		request.Topologies = append(request.Topologies, t.view)
 	}
-	reply, err := w.optimizer.Plan(request)
+	reply, err := w.leader.Plan(request)
 	if err != nil {
 		return err
 	}
-	w.record, w.warnings = cmp.Or(reply.Record, w.record), reply.Warnings
+	if w.reading == w.record && !w.Faults.LoseWrites {
+		w.record = cmp.Or(reply.Record, w.record)
+	}
+	w.warnings = reply.Warnings
 	for i := range reply.Plan.Decisions {
 		w.apply(w.topologies[i], &reply.Plan.Decisions[i])
 	}

@@ -7,17 +7,14 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"log/slog"
 	"maps"
 	"math/rand/v2"
-	"net/http"
 	"slices"
 	"strconv"
 	"time"
 
 	"github.com/stormvane/stormvane/optimizer"
 	"github.com/stormvane/stormvane/scheduler"
-	"github.com/stormvane/stormvane/scheduler/strategy/flow"
 )
 
 const (
@@ -58,17 +55,19 @@ type World struct {
 	// Faults may be changed between steps.
 	Faults Faults
 
-	config      Config
-	now         time.Time
-	optimizer   *optimizer.Optimizer
-	record      string
-	warnings    []string
-	nodes       []*node
-	supervisors []scheduler.Supervisor
-	jobs        []*Job
-	topologies  []*topology
-	writes      []Write
-	commands    []string
+	config Config
+	now    time.Time
+	// standby is nil until a failover.
+	leader, standby *host
+	// record is in ZooKeeper, and reading is what the shim last read of it.
+	record, reading string
+	warnings        []string
+	nodes           []*node
+	supervisors     []scheduler.Supervisor
+	jobs            []*Job
+	topologies      []*topology
+	writes          []Write
+	commands        []string
 	// harm is what the optimizer did that it never may.
 	harm error
 	// submitted and started count topologies and processes, to tell them apart.
@@ -115,29 +114,20 @@ func jitter(random *rand.Rand, deviation float64) float64 {
 	return max(0, 1+deviation*random.NormFloat64())
 }
 
-// Crash replaces the optimizer with a new one. Only the record survives.
-func (w *World) Crash() {
-	options := optimizer.Options{
-		Round: scheduler.Round{Strategies: map[string]scheduler.Strategy{flow.Name: flow.Strategy{}}, Default: flow.Name},
-		Now:   w.Now, Log: slog.New(slog.DiscardHandler),
-		Connect: func(string) (optimizer.Nimbus, error) { return nimbus{World: w}, nil }, Command: w.command,
-	}
-	if w.config.Options != nil {
-		w.config.Options(&options)
-	}
-	w.optimizer = optimizer.New(options)
-}
-
 // Step runs a round, lets a step's time pass, and gives the optimizer the reports.
 func (w *World) Step(ctx context.Context) error {
 	if err := w.round(); err != nil {
 		return fmt.Errorf("the round at %v failed: %w", w.Elapsed(), err)
 	}
 	// The real loop also wakes when a round ends. Without that it would take the next reports for those of strangers.
-	w.optimizer.Step(ctx)
+	for _, h := range w.hosts() {
+		h.Step(ctx)
+	}
 	w.advance()
 	w.report()
-	w.optimizer.Step(ctx)
+	for _, h := range w.hosts() {
+		h.Step(ctx)
+	}
 	return cmp.Or(w.harm, ctx.Err())
 }
 
@@ -156,9 +146,6 @@ func (w *World) Now() time.Time { return w.now }
 
 // Elapsed is the time since the start.
 func (w *World) Elapsed() time.Duration { return w.now.Sub(w.config.Start) }
-
-// Handler is the API of the present optimizer. It wants [Token].
-func (w *World) Handler() http.Handler { return w.optimizer.Handler(Token) }
 
 // Record is what Nimbus stores for the optimizer.
 func (w *World) Record() string { return w.record }
