@@ -106,8 +106,8 @@ lint-python:
 lint-web:
 	npm install --silent --no-save --no-audit --no-fund --ignore-scripts --prefix build/web $(WEB_TOOLS)
 	build/web/node_modules/.bin/openapi-typescript internal/api/openapi.json -o build/web/openapi.d.ts
-	build/web/node_modules/.bin/tsc -p optimizer/internal/dashboard
-	build/web/node_modules/.bin/oxlint --deny-warnings optimizer/internal/dashboard/assets
+	build/web/node_modules/.bin/tsc -p optimizer/internal/httpapi/dashboard
+	build/web/node_modules/.bin/oxlint --deny-warnings optimizer/internal/httpapi/dashboard/assets
 
 # The Java builds treat warnings as errors.
 vet: build $(LAB_JAR)

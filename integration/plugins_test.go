@@ -87,7 +87,7 @@ func TestFullNoPluginHurtsTheCluster(t *testing.T) {
 			pid = status.Plugins[i].PID
 			return nil
 		})
-		everyProcess = append(everyProcess, plugintest.FirstName(pid)...)
+		everyProcess = append(everyProcess, plugintest.Group(pid)...)
 		return pid
 	}
 	for _, c := range [][2]string{
@@ -113,7 +113,7 @@ func TestFullNoPluginHurtsTheCluster(t *testing.T) {
 	frozen := install("good")
 	require.NoError(t, syscall.Kill(frozen, syscall.SIGSTOP))
 	for _, p := range status.Plugins {
-		everyProcess = append(everyProcess, plugintest.FirstName(p.PID)...)
+		everyProcess = append(everyProcess, plugintest.Group(p.PID)...)
 	}
 	require.Greater(t, len(everyProcess), 3*8)
 	killOptimizer(h)

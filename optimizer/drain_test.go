@@ -96,7 +96,7 @@ func TestDrainMovesOnlyTheHostsWorkersABatchAtATime(t *testing.T) {
 	assert.Empty(t, n.steps(9))
 	assert.Equal(t, map[string]int{"n1": 3, "n2": 3}, n.workersOn())
 	assert.Subset(t, n.cluster.Topologies[0].Workers, others)
-	assert.Equal(t, api.DrainEmpty, n.orders.drains(n.now)[0].State)
+	assert.Equal(t, api.DrainEmpty, n.status().Drains[0].State)
 	assert.Contains(t, n.explain().History[0].Reasons[0], "Action drain-1.1 moves the worker in n0:6700")
 }
 
@@ -108,7 +108,7 @@ func TestDrainOfAFullClusterIsRefusedUnlessForced(t *testing.T) {
 
 	n.drain("n0", `{"apply": true, "force": true}`)
 	assert.Empty(t, n.steps(4))
-	assert.Equal(t, api.DrainBlocked, n.orders.drains(n.now)[0].State)
+	assert.Equal(t, api.DrainBlocked, n.status().Drains[0].State)
 }
 
 func TestOnlyAForcedDrainMovesAPinnedTopology(t *testing.T) {
@@ -139,7 +139,7 @@ func TestNothingMovesWhileTheRecordCannotBeWritten(t *testing.T) {
 		assert.Empty(t, n.step())
 		n.record = ""
 	}
-	assert.Empty(t, n.orders.drains(n.now), "the order has lapsed")
+	assert.Empty(t, n.status().Drains, "the order has lapsed")
 }
 
 func TestUndrainEndsTheMovesAndOpensTheHost(t *testing.T) {

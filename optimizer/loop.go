@@ -2,153 +2,158 @@ package optimizer
 
 import (
 	"context"
+	"fmt"
 	"runtime/debug"
 	"slices"
 	"sync"
 	"time"
 
-	"github.com/stormvane/stormvane/internal/api"
-	"github.com/stormvane/stormvane/optimizer/internal/journal"
-	"github.com/stormvane/stormvane/optimizer/internal/telemetry"
+	"github.com/stormvane/stormvane/nimbusclient"
+	"github.com/stormvane/stormvane/optimizer/internal/action"
+	"github.com/stormvane/stormvane/optimizer/internal/history"
+	"github.com/stormvane/stormvane/optimizer/internal/policy"
 )
 
-// loop is what the control loop keeps from one pass to the next. Only its goroutine touches it.
-type loop struct {
-	tracked  *lastRound
-	observed time.Time
-	// saved holds when each name's costs last went to the store, and reviews is by topology id.
-	saved   map[string]time.Time
-	reviews map[string]*review
+// pass is one pass of the loop: it observes, lets each policy judge, and hands what they propose to the action path.
+func (o *Optimizer) pass() {
+	v, notLeading := o.path.View()
+	if v.Snapshot == nil || !o.observe(&v) {
+		return
+	}
+	if notLeading != nil {
+		o.history.Lapse()
+		o.board.Post(nil)
+		return
+	}
+	review := policy.NewReview(v, o.path.Record(), o.options.Now)
+	o.logFailure(o.history.Observe(v.Snapshot, v.Measurements, review.Record, &v.Config.Control, review.Timer()))
+	review.Outlooks = o.history.Outlooks()
+	for _, p := range o.policies {
+		review.Earlier = append(review.Earlier, o.board.Submit(review, p, p.Review(review))...)
+	}
+	o.board.Post(review.Earlier)
 }
 
-// Run measures the cluster, lets policies judge it, and keeps the store, until the context ends. No round waits for any of that.
+// observe renews the view's measurements once in each interval, and says whether it has.
+func (o *Optimizer) observe(v *action.View) bool {
+	if v.Snapshot != o.tracked {
+		o.tracked = v.Snapshot
+		o.telemetry.Track(v.Snapshot, v.Config.Control, v.Began)
+	}
+	before := v.Measurements
+	if before != nil && v.Now.Sub(before.Time) < v.Config.Interval {
+		return false
+	}
+	v.Measurements = o.telemetry.Observe(v.Now)
+	for i := range v.Snapshot.Topologies {
+		t := &v.Snapshot.Topologies[i]
+		for _, host := range v.Measured(t).CrashLoops {
+			if !slices.Contains(before.Of(t.ID, time.Time{}).CrashLoops, host) {
+				entry := history.About(t, "crash loop", t.ID+"/"+host, v.Now, crashLoop(t.Name, host))
+				entry.From = []string{host}
+				o.history.Add(entry)
+			}
+		}
+	}
+	return true
+}
+
+// Run measures, judges, acts and keeps the store until the context ends. No round waits for any of that.
 func (o *Optimizer) Run(ctx context.Context) {
 	var helpers sync.WaitGroup
-	defer o.commands.running.Wait()
 	defer helpers.Wait()
-	o.guarded(o.recallTallies)
-	defer o.guarded(o.saveTallies)
-	helpers.Go(func() { o.pollNimbus(ctx) })
-	helpers.Go(func() { o.keepActing(ctx) })
-	if o.store != nil {
-		helpers.Go(func() { o.keepStore(ctx) })
+	err := o.history.Recall()
+	if err != nil {
+		o.Warn(fmt.Sprintf("Forecasts or energy figures start afresh, because %v.", err))
 	}
-	ticks := time.NewTicker(250 * time.Millisecond)
-	defer ticks.Stop()
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case <-o.roundEnded:
-		case <-ticks.C:
+	helpers.Go(func() { o.poll(ctx) })
+	helpers.Go(func() {
+		start := func(call func()) { helpers.Go(func() { o.guarded(call) }) }
+		for sleep(ctx, 100*time.Millisecond, nil) {
+			o.guarded(func() { o.path.Act(ctx, start) })
 		}
+	})
+	if o.history.Store != nil {
+		helpers.Go(func() { o.history.Store.Keep(ctx, o.telemetry.Recall, o.options.Now, o.oldestKept) })
+	}
+	for sleep(ctx, 250*time.Millisecond, o.roundEnded) {
 		o.guarded(o.pass)
 	}
+	o.logFailure(o.history.Save())
 }
 
-// Step does once what Run does whenever it is due, but for polling and the store. It is for a simulation, whose clock stands still meanwhile.
+// Step does once what Run does whenever it is due, but for polling and the store.
+// It is for a simulation, whose clock stands still meanwhile.
 func (o *Optimizer) Step(ctx context.Context) {
 	o.pass()
-	o.act(ctx)
+	o.path.Act(ctx, func(call func()) { call() })
 }
 
-// pass is one pass of the control loop.
-func (o *Optimizer) pass() {
-	round, now := o.last.Load(), o.options.Now()
-	if round == nil {
-		return
+func (o *Optimizer) oldestKept() time.Time {
+	v, _ := o.path.View()
+	if v.Config == nil {
+		return time.Time{}
 	}
-	if round != o.loop.tracked {
-		o.loop.tracked = round
-		o.telemetry.Track(round.snapshot, round.config.Control, round.began)
-	}
-	if now.Sub(o.loop.observed) < round.config.Interval {
-		return
-	}
-	o.loop.observed = now
-	picture := o.telemetry.Observe(now)
-	o.noteCrashLoops(round, o.picture.Swap(picture), picture)
-	o.saveCosts(picture)
-	rec := o.orders.current()
-	o.tally(round, picture, &rec)
-	o.review(round, picture, &rec)
-	o.scale(round, picture, &rec)
-	o.consolidate(round, picture, &rec)
+	return v.Now.AddDate(0, 0, -v.Config.HistoryDays)
 }
 
-// guarded keeps a fault in measuring from ending the process, and with it the rounds.
+// poll reads Storm's own statistics for the topologies that the plugin does not cover.
+func (o *Optimizer) poll(ctx context.Context) {
+	// Resting so much longer than it works keeps our share of Nimbus's time low, however large the cluster.
+	// The longest rest is after failures in a row, as a Nimbus that refuses us logs each attempt.
+	const restPerWork, longestRest = 4, 5 * time.Minute
+	var nimbus *nimbusclient.Nimbus
+	var seeds []string
+	statistics := func(ctx context.Context, id string) (_ []nimbusclient.Counters, err error) {
+		if nimbus == nil {
+			nimbus, err = nimbusclient.NewNimbus(nimbusclient.NimbusOptions{Seeds: seeds})
+		}
+		if err != nil {
+			return nil, err
+		}
+		return nimbus.Counters(ctx, id)
+	}
+	for rest := time.Second; sleep(ctx, rest, nil); {
+		v, notLeading := o.path.View()
+		if notLeading != nil || !v.Config.InNimbus {
+			rest = time.Second
+			continue
+		}
+		if !slices.Equal(seeds, v.Config.NimbusSeeds) {
+			nimbus, seeds = nil, v.Config.NimbusSeeds
+		}
+		rest = min(2*rest, longestRest)
+		o.guarded(func() {
+			if o.telemetry.Poll(ctx, statistics, o.options.Now) == nil {
+				rest = max(v.Config.Interval, restPerWork*o.options.Now().Sub(v.Now))
+			}
+		})
+	}
+}
+
+// guarded keeps a fault in the loop from ending the process, and with it the rounds.
 func (o *Optimizer) guarded(work func()) {
 	defer func() {
-		if cause := recover(); cause != nil {
+		cause := recover()
+		if cause != nil {
 			o.options.Log.Error("the control loop panicked", "cause", cause, "stack", string(debug.Stack()))
 		}
 	}()
 	work()
 }
 
-func (o *Optimizer) noteCrashLoops(round *lastRound, before, now *telemetry.Picture) {
-	for i := range round.snapshot.Topologies {
-		t := &round.snapshot.Topologies[i]
-		for _, host := range now.Of(t.ID, now.Time).CrashLoops {
-			if !slices.Contains(before.Of(t.ID, time.Time{}).CrashLoops, host) {
-				const event = "crash loop"
-				o.remember(api.Entry{
-					Key: journal.Key(event, t.ID+"/"+host, now.Time), Time: now.Time, Topology: t.Name, TopologyID: t.ID, Event: event,
-					From: []string{host}, Reasons: []string{crashLoop(t.Name, host)},
-				})
-			}
-		}
+func (o *Optimizer) logFailure(err error) {
+	if err != nil {
+		o.options.Log.Warn(err.Error())
 	}
 }
 
-// saveCosts spares the disk all but one in so many measurements.
-func (o *Optimizer) saveCosts(picture *telemetry.Picture) {
-	const every = 6
-	saved := make(map[string]time.Time, len(picture.Costs))
-	for name, costs := range picture.Costs {
-		if saved[name] = o.loop.saved[name]; o.store != nil && costs.Time.Sub(saved[name]) >= every*o.loop.tracked.config.Interval {
-			saved[name] = costs.Time
-			o.store.Remember(name, costs)
-		}
-	}
-	o.loop.saved = saved
-}
-
-// keepStore reads the remembered costs, and then writes what is queued.
-func (o *Optimizer) keepStore(ctx context.Context) {
-	const period, afterFailure, prunePeriod, lastWrite = time.Second, 10 * time.Second, time.Hour, 500 * time.Millisecond
-	defer o.store.Close()
-	defer func() {
-		ending, cancel := context.WithTimeout(context.WithoutCancel(ctx), lastWrite)
-		defer cancel()
-		_ = o.store.Flush(ending)
-	}()
-	var pruned time.Time
-	for recalled, wait := false, time.Duration(0); sleep(ctx, wait); {
-		if !recalled {
-			if costs, err := o.store.Costs(ctx); err == nil {
-				o.telemetry.Recall(costs)
-				recalled = true
-			}
-		}
-		now := o.options.Now()
-		if round := o.last.Load(); round != nil && now.Sub(pruned) > prunePeriod {
-			if o.store.Prune(ctx, now, now.AddDate(0, 0, -round.config.HistoryDays)) == nil {
-				pruned = now
-			}
-		}
-		if wait = period; o.store.Flush(ctx) != nil || !recalled {
-			wait = afterFailure
-		}
-	}
-}
-
-// sleep is false if the context ends first.
-func sleep(ctx context.Context, d time.Duration) bool {
+// sleep ends early if it is woken, and is false if the context ends.
+func sleep(ctx context.Context, d time.Duration, woken <-chan struct{}) bool {
 	select {
 	case <-ctx.Done():
-		return false
+	case <-woken:
 	case <-time.After(d):
-		return true
 	}
+	return ctx.Err() == nil
 }

@@ -16,7 +16,6 @@ import (
 
 	"github.com/stormvane/stormvane/internal/daemon/exchange"
 	"github.com/stormvane/stormvane/nimbusclient"
-	"github.com/stormvane/stormvane/optimizer/internal/store"
 )
 
 func (w *world) metrics() string { return w.get("/metrics", "").Body.String() }
@@ -130,7 +129,7 @@ func TestWithoutThePluginNimbusServesAndACapacityAboveOneIsSaturated(t *testing.
 	for minute := range 8 {
 		for range 6 {
 			w.step()
-			require.NoError(t, w.poll(t.Context(), w.heartbeats(time.Duration(60+minute)*time.Minute)))
+			require.NoError(t, w.pollWith(w.heartbeats(time.Duration(60+minute)*time.Minute)))
 		}
 	}
 	w.step()
@@ -152,16 +151,16 @@ func TestSlowNimbusIsAskedOneThingAtATimeAndStaleFiguresTriggerNothing(t *testin
 	w.silent = true
 	w.step()
 	for _, uptime := range []time.Duration{time.Hour, time.Hour + time.Minute} {
-		require.NoError(t, w.poll(t.Context(), w.heartbeats(uptime)))
+		require.NoError(t, w.pollWith(w.heartbeats(uptime)))
 	}
 	calls := 0
-	err := w.poll(t.Context(), statisticsFunc(func(string) ([]nimbusclient.Counters, error) {
+	err := w.pollWith(statisticsFunc(func(string) ([]nimbusclient.Counters, error) {
 		calls++
 		w.nimbus.step() // Rounds go on meanwhile.
 		w.now = w.now.Add(5 * time.Minute)
 		return nil, errors.New("it did not answer")
 	}))
-	w.notePoll(err)
+	require.Error(t, err)
 	assert.Equal(t, 1, calls)
 	assert.Empty(t, w.run(time.Hour))
 	assert.Contains(t, w.lastReason(), "load is unknown")
@@ -173,7 +172,7 @@ func TestWorkerThatNimbusNeverSeesGrowOlderIsInACrashLoop(t *testing.T) {
 	w.silent = true
 	for range 30 {
 		w.step()
-		require.NoError(t, w.poll(t.Context(), w.heartbeats(0)))
+		require.NoError(t, w.pollWith(w.heartbeats(0)))
 	}
 	assert.Equal(t, []string{"n0", "n1"}, w.explain().CrashLoops)
 }
@@ -181,15 +180,15 @@ func TestWorkerThatNimbusNeverSeesGrowOlderIsInACrashLoop(t *testing.T) {
 func TestPluginSparesNimbusThePolls(t *testing.T) {
 	w := newWorld(t, "off")
 	w.run(time.Minute)
-	assert.NoError(t, w.poll(t.Context(), statisticsFunc(func(string) ([]nimbusclient.Counters, error) { return nil, errors.New("asked") })))
+	assert.NoError(t, w.pollWith(statisticsFunc(func(string) ([]nimbusclient.Counters, error) { return nil, errors.New("asked") })))
 }
 
 func TestCostsPlaceTheNextTopologyOfThatNameButNoOtherGraph(t *testing.T) {
 	w := newWorld(t, "off")
 	w.run(5 * time.Minute)
-	require.NoError(t, w.store.Flush(t.Context()))
+	require.NoError(t, w.Optimizer.history.Store.Flush(t.Context()))
 	w.crash()
-	remembered, err := w.store.Costs(t.Context())
+	remembered, err := w.Optimizer.history.Store.Costs(t.Context())
 	require.NoError(t, err)
 	w.telemetry.Recall(remembered)
 	w.silent = true
@@ -208,9 +207,9 @@ func TestDamagedOrUnwritableStoreStopsNoRoundAndNoAction(t *testing.T) {
 		"are not being saved": func(path string) error { return os.Mkdir(path, 0o700) },
 	} {
 		w := newWorld(t, "act")
-		require.NoError(t, spoil(filepath.Join(w.options.DataDir, store.FileName)))
+		require.NoError(t, spoil(filepath.Join(w.options.DataDir, "store.db")))
 		assert.Len(t, w.until("checking"), 2)
-		_ = w.store.Flush(t.Context())
+		_ = w.Optimizer.history.Store.Flush(t.Context())
 		w.until("kept")
 		assert.Contains(t, w.status().Warnings[0], problem)
 	}
@@ -219,8 +218,8 @@ func TestDamagedOrUnwritableStoreStopsNoRoundAndNoAction(t *testing.T) {
 func TestEveryMetricIsDocumented(t *testing.T) {
 	page, err := os.ReadFile("../docs/metrics.md")
 	require.NoError(t, err)
-	for _, file := range []string{"samples.go", "exposition.go"} {
-		source, err := os.ReadFile("internal/exposition/" + file)
+	for _, file := range []string{"samples.go", "metrics.go"} {
+		source, err := os.ReadFile("internal/httpapi/metrics/" + file)
 		require.NoError(t, err)
 		names := regexp.MustCompile(`(?:s\.(?:gauge|counter|flag|ifKnown)\(|prefix \+ )"(\w+)"`).FindAllSubmatch(source, -1)
 		require.NotEmpty(t, names)
@@ -228,4 +227,8 @@ func TestEveryMetricIsDocumented(t *testing.T) {
 			assert.Contains(t, string(page), "`"+string(name[1])+"`")
 		}
 	}
+}
+
+func (w *world) pollWith(statistics statisticsFunc) error {
+	return w.telemetry.Poll(w.t.Context(), statistics.Counters, w.options.Now)
 }

@@ -1,27 +1,29 @@
-// Package optimizer runs the rounds that the shim asks for, watches the cluster between them, and remembers enough to explain itself.
+// Package optimizer runs the rounds that the shim asks for, and the loop that watches the cluster between them.
 package optimizer
 
 import (
-	"cmp"
 	"log/slog"
 	"maps"
-	"path/filepath"
+	"net/http"
 	"slices"
 	"sync"
-	"sync/atomic"
 	"time"
 
-	"github.com/stormvane/stormvane/internal/api"
 	"github.com/stormvane/stormvane/internal/daemon/datadir"
 	"github.com/stormvane/stormvane/internal/daemon/exchange"
 	"github.com/stormvane/stormvane/internal/settings"
-	"github.com/stormvane/stormvane/optimizer/internal/actions"
-	"github.com/stormvane/stormvane/optimizer/internal/exposition"
-	"github.com/stormvane/stormvane/optimizer/internal/journal"
-	"github.com/stormvane/stormvane/optimizer/internal/store"
+	"github.com/stormvane/stormvane/optimizer/internal/action"
+	"github.com/stormvane/stormvane/optimizer/internal/history"
+	"github.com/stormvane/stormvane/optimizer/internal/httpapi"
+	"github.com/stormvane/stormvane/optimizer/internal/policy"
+	"github.com/stormvane/stormvane/optimizer/internal/policy/autoscale"
+	"github.com/stormvane/stormvane/optimizer/internal/policy/consolidate"
+	"github.com/stormvane/stormvane/optimizer/internal/policy/relocate"
 	"github.com/stormvane/stormvane/optimizer/internal/telemetry"
-	"github.com/stormvane/stormvane/optimizer/internal/trends"
 	"github.com/stormvane/stormvane/scheduler"
+	"github.com/stormvane/stormvane/scheduler/scaling/doubling"
+	"github.com/stormvane/stormvane/scheduler/scaling/rate"
+	"github.com/stormvane/stormvane/scheduler/scaling/rules"
 )
 
 // Options are what an optimizer is made of. Round, Now and Log are required.
@@ -35,154 +37,112 @@ type Options struct {
 	Plugins Plugins
 	// Scalers, if set, returns the scaling policies that are installed now, beside the built-in ones.
 	Scalers func() map[string]scheduler.Scaler
+	// Policies come after the built-in ones.
+	Policies []policy.Policy
 	// Connect, if set, takes the place of Thrift in reaching the Nimbus at an address.
 	Connect func(address string) (Nimbus, error)
-	// Command, if set, takes the place of running a program to release or wake a host. It must return at once.
+	// Command, if set, takes the place of running a program to release or wake a host.
 	Command func(words []string) error
+}
+
+// Nimbus is the one that runs the rounds, as actions need it.
+type Nimbus = action.Nimbus
+
+// Plugins is the plugin host, as the optimizer needs it.
+type Plugins interface {
+	// Strategies returns those for one round. None of them holds the round past its deadline.
+	Strategies(began, deadline time.Time) map[string]scheduler.Strategy
+	httpapi.PluginHost
 }
 
 // Optimizer is safe for use from several goroutines.
 type Optimizer struct {
 	options   Options
-	journal   *journal.Journal
-	orders    orders
 	telemetry telemetry.Telemetry
-	// store is nil without a data folder.
-	store    *store.Store
-	counters *exposition.Counters
-	// last is the latest valid round, and picture the latest measurements. Between them, rounds and the loop never wait for each other.
-	last       atomic.Pointer[lastRound]
-	picture    atomic.Pointer[telemetry.Picture]
+	history   *history.History
+	path      *action.Path
+	policies  []policy.Policy
+	board     *policy.Board
+	server    *httpapi.Server
+
+	// mutex lets only the latest round that has begun start and finish.
+	mutex      sync.Mutex
+	rounds     int
 	roundEnded chan struct{}
-	loop       loop
-	autoscaler autoscaler
-	trials     trials
-	tallies    tallies
-	commands   commands
-	fronts     fronts
-	// forecasts and consolidation are the loop's latest results, or nil.
-	forecasts     atomic.Pointer[trends.Outlooks]
-	consolidation atomic.Pointer[api.Consolidation]
-	consolidator  consolidator
-	// attempts is by action id. Only the goroutine that calls Nimbus touches it.
-	attempts map[string]*attempt
-	// spoutCalls is when the next may be made, after one has failed.
-	spoutCalls time.Time
-
-	mutex       sync.Mutex
-	ownWarnings []string
-	// pollFailure is why Nimbus's statistics could last not be read, or empty.
-	pollFailure string
-	reports     api.Reports
-	// advice is by topology id, and proposals by policy.
-	advice    map[string]*api.Advice
-	proposals map[string][]proposal
+	// tracked is the snapshot that telemetry has. Only the loop touches it.
+	tracked *scheduler.Snapshot
 }
 
-// lastRound is what the control loop needs of a round.
-type lastRound struct {
-	snapshot         *scheduler.Snapshot
-	plan             *scheduler.Plan
-	config           settings.Config
-	began, leaseEnds time.Time
-	// nimbus is the address of the one that ran it, and nimbusUser would own a copy.
-	nimbus, nimbusUser string
-}
-
-// New returns an optimizer that has seen no round. It answers rounds as it is, and measures and acts once it is [Optimizer.Run].
+// New returns one that has seen no round. It answers rounds as it is, and measures and acts once it is [Optimizer.Run].
 func New(options Options) *Optimizer {
-	o := &Optimizer{options: options, journal: journal.New(options.Now()), counters: exposition.NewCounters(), roundEnded: make(chan struct{}, 1)}
-	if options.DataDir != "" {
-		o.store = store.New(filepath.Join(options.DataDir, store.FileName))
-		o.orders.uninstalled = datadir.Dir(options.DataDir).Uninstalled()
+	o := &Optimizer{options: options, history: history.New(options.DataDir), roundEnded: make(chan struct{}, 1)}
+	autoscaler := &autoscale.Policy{Scalers: o.scalers}
+	o.policies = append([]policy.Policy{&relocate.Policy{}, autoscaler, &consolidate.Policy{}}, options.Policies...)
+
+	acting := action.Options{
+		Now: options.Now, Log: options.Log, Connect: options.Connect, Command: options.Command,
+		Measurements: o.telemetry.Latest, Mode: o.modeOf, Remember: o.history.Add,
 	}
+	if options.DataDir != "" {
+		acting.Uninstalled = datadir.Dir(options.DataDir).Uninstalled()
+	}
+	o.path = action.NewPath(acting)
+	o.board = &policy.Board{Path: o.path, History: o.history}
+	o.server = httpapi.NewServer(httpapi.Sources{
+		Path: o.path, Board: o.board, Autoscaler: autoscaler, Telemetry: &o.telemetry, History: o.history,
+		Plugins: options.Plugins, BuiltIn: options.Round, DataDir: options.DataDir, Now: options.Now, Guarded: o.guarded,
+	})
 	return o
 }
+
+// modeOf is off for a policy that only a later release has.
+func (o *Optimizer) modeOf(name string, c *settings.Control, t *scheduler.Topology) scheduler.Mode {
+	i := slices.IndexFunc(o.policies, func(p policy.Policy) bool { return p.Name() == name })
+	if i < 0 {
+		return scheduler.Off
+	}
+	return o.policies[i].Mode(c, t)
+}
+
+// BuiltInScalers returns the scaling policies that every optimizer has, by name.
+func BuiltInScalers() map[string]scheduler.Scaler {
+	return map[string]scheduler.Scaler{
+		rate.Name: rate.Scaler{}, rules.Name: rules.Scaler{}, doubling.Name: doubling.Scaler{},
+	}
+}
+
+func (o *Optimizer) scalers() map[string]scheduler.Scaler {
+	all := map[string]scheduler.Scaler{}
+	if o.options.Scalers != nil {
+		maps.Copy(all, o.options.Scalers())
+	}
+	maps.Copy(all, BuiltInScalers())
+	return all
+}
+
+// Handler serves the dashboard and the HTTP API. The routes under /api need the token, as a bearer token.
+func (o *Optimizer) Handler(token string) http.Handler { return o.server.Handler(token) }
 
 // Warn adds a problem of the process itself to its status and to Nimbus's log.
 func (o *Optimizer) Warn(warning string) {
 	o.options.Log.Warn(warning)
-	o.mutex.Lock()
-	defer o.mutex.Unlock()
-	o.ownWarnings = append(o.ownWarnings, warning)
+	o.server.Warn(warning)
 }
 
-func (o *Optimizer) withOwnWarnings(others []string) []string {
-	ofPlugins := pluginWarnings(o.plugins(false))
-	o.mutex.Lock()
-	defer o.mutex.Unlock()
-	if o.store != nil {
-		others = slices.Concat(o.store.Problems(), others)
+// StandBy learns that another Nimbus leads.
+func (o *Optimizer) StandBy(leader string) { o.path.StandBy(leader) }
+
+// Collect takes a worker's report, and returns how long the worker should wait before its next.
+func (o *Optimizer) Collect(report *exchange.Report) time.Duration {
+	v, notLeading := o.path.View()
+	if notLeading != nil {
+		// Workers report to every Nimbus, because they do not know which leads.
+		o.telemetry.Count(telemetry.OnStandby, "")
+		return settings.DefaultControl().Interval
 	}
-	return slices.Concat(o.ownWarnings, ofPlugins, others)
+	o.telemetry.Take(report, v.Now)
+	return v.Config.Interval
 }
 
-// Plan runs one round and records it.
-func (o *Optimizer) Plan(request *exchange.Request) (exchange.Reply, error) {
-	began := o.options.Now()
-	round := o.roundWithPlugins(began, request.Deadline)
-	config := settings.Parse(settings.Source{Values: request.Settings, Strategies: slices.Sorted(maps.Keys(round.Strategies))})
-	snapshot := &scheduler.Snapshot{Settings: config.Round, Supervisors: request.Supervisors, Topologies: request.Topologies}
-	// Naming both in the snapshot lets it replay under a release with other defaults.
-	snapshot.Settings.Strategy = cmp.Or(snapshot.Settings.Strategy, round.Default)
-	snapshot.Settings.Evaluations = cmp.Or(snapshot.Settings.Evaluations, scheduler.DefaultEvaluations)
-	snapshot.Settings.Guarantees = request.Guarantees
-	for i := range snapshot.Topologies {
-		config.Limit(&snapshot.Topologies[i].Settings)
-	}
-	hideUnknownNames(snapshot, &config, round.Strategies, o.scalers())
-	picture := o.picture.Load()
-	ordered := o.orders.enter(actions.Round{Snapshot: snapshot, Picture: picture, Control: config.Control, Now: began}, request)
-	o.remember(ordered.entries...)
-	holdUnexplainedLosses(snapshot, o.last.Load())
-	rivalries := markRivals(snapshot)
-
-	// Searches end at half time. The rest is for the topologies still to place, and for the reply.
-	searchEnds := began.Add(request.Deadline.Sub(began) / 2)
-	round.Expired = func() bool { return !o.options.Now().Before(searchEnds) }
-	plan, err := round.Run(snapshot)
-	if err != nil {
-		return exchange.Reply{}, err
-	}
-
-	o.orders.planned(snapshot, plan)
-	warnings := slices.Concat(rivalries, config.Problems, ordered.warnings, warningsAbout(snapshot), crashLoops(snapshot, picture, began))
-	took := o.options.Now().Sub(began)
-	o.remember(o.journal.Record(journal.Round{
-		Request: request, Snapshot: snapshot.Replayable(plan), Plan: plan, Warnings: warnings,
-		Began: began, Took: took,
-	})...)
-	o.counters.Round(took)
-	o.last.Store(&lastRound{
-		snapshot: snapshot, plan: plan, config: config, began: began, leaseEnds: ordered.leaseEnds,
-		nimbus: request.Nimbus, nimbusUser: request.NimbusUser,
-	})
-	select {
-	case o.roundEnded <- struct{}{}:
-	default:
-	}
-	return exchange.Reply{Plan: plan, Warnings: o.withOwnWarnings(warnings), Record: ordered.record}, nil
-}
-
-// remember queues entries for the history.
-func (o *Optimizer) remember(entries ...api.Entry) {
-	o.counters.Events(entries)
-	if o.store == nil || len(entries) == 0 {
-		return
-	}
-	rec := o.orders.current()
-	for _, e := range entries {
-		if first := rec.FirstName(e.Topology); first != e.Topology {
-			e.CopyOf = first
-		}
-		o.store.Add(e)
-	}
-}
-
-// leading returns the last round if that is recent enough to show that this Nimbus leads.
-func (o *Optimizer) leading(now time.Time) *lastRound {
-	if round := o.last.Load(); round != nil && !now.After(round.leaseEnds) {
-		return round
-	}
-	return nil
-}
+// Refused counts a worker's connection or request that was turned away.
+func (o *Optimizer) Refused(cause string) { o.telemetry.Count(telemetry.Refused, cause) }

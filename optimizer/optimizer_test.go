@@ -142,7 +142,7 @@ func TestAdminCanForbidPinning(t *testing.T) {
 	r.cluster.Topologies[0].Settings.Pinned = true
 	plan := r.round(exchange.Request{Settings: map[string]string{"stormvane.pinning.enabled": "false"}}).Plan
 	assert.Contains(t, plan.Decisions[0].Status, "Ignored topology.stormvane.pinned")
-	assert.False(t, r.orders.snapshot.Topologies[0].Settings.Pinned)
+	assert.NotContains(t, r.get("/api/v1/snapshot", "secret").Body.String(), `"pinned"`)
 }
 
 func TestOnlyHealthNeedsNoToken(t *testing.T) {
@@ -154,3 +154,5 @@ func TestOnlyHealthNeedsNoToken(t *testing.T) {
 	assert.Equal(t, http.StatusOK, r.get("/api/v1/status", "secret").Code)
 	assert.Equal(t, http.StatusNotFound, r.get("/api/v1/snapshot", "secret").Code)
 }
+
+func (r *rig) status() api.Status { return read[api.Status](r, "status") }

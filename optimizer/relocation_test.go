@@ -189,7 +189,7 @@ func TestOrderIsDroppedWhenItsGroundsAreGone(t *testing.T) {
 
 func TestDeposedOptimizerDoesNothingMore(t *testing.T) {
 	w := newWorld(t, "act")
-	for w.orders.offer == nil {
+	for len(w.status().Actions) == 0 {
 		w.step()
 	}
 	w.now = w.now.Add(10 * time.Minute)

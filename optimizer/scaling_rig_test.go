@@ -14,7 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/stormvane/stormvane/internal/api"
-	"github.com/stormvane/stormvane/optimizer/internal/record"
+	"github.com/stormvane/stormvane/optimizer/internal/state"
 	"github.com/stormvane/stormvane/optimizer/internal/world"
 )
 
@@ -58,9 +58,9 @@ func newSim(t *testing.T, topology world.Topology, rate float64, adjust ...func(
 
 func (s *sim) step() {
 	require.NoError(s.t, s.Step(s.t.Context()))
-	rec, err := record.Decode(s.Record())
+	rec, err := state.Decode(s.Record())
 	require.NoError(s.t, err)
-	for _, a := range rec.Changes {
+	for _, a := range rec.Actions {
 		for _, step := range a.Steps {
 			if text := fmt.Sprintf("%s %s: %s", a.ActionID, step.Stage, strings.Join(step.Reasons, " ")); !slices.Contains(s.steps, text) {
 				s.steps = append(s.steps, text)

@@ -5,16 +5,14 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"time"
 
-	"github.com/stormvane/stormvane/optimizer/internal/actions"
-	"github.com/stormvane/stormvane/optimizer/internal/telemetry"
+	"github.com/stormvane/stormvane/optimizer/internal/action"
 	"github.com/stormvane/stormvane/scheduler"
 )
 
-// warningsAbout names what topologies ask for and do not get, with one sentence for each thing.
-func warningsAbout(s *scheduler.Snapshot) []string {
-	names := map[string][]string{}
+// warningsAbout names what topologies ask for and do not get, with one sentence for each thing, and crash loops.
+func warningsAbout(v action.View) []string {
+	s, names := v.Snapshot, map[string][]string{}
 	for i := range s.Topologies {
 		for _, complaint := range complaints(&s.Topologies[i], s.Settings.Packing) {
 			names[complaint] = append(names[complaint], s.Topologies[i].Name)
@@ -26,6 +24,11 @@ func warningsAbout(s *scheduler.Snapshot) []string {
 		some := names[complaint]
 		warnings = append(warnings, fmt.Sprintf("%d of %d topologies (such as %s) %s",
 			len(some), len(s.Topologies), strings.Join(some[:min(len(some), shown)], ", "), complaint))
+	}
+	for i := range s.Topologies {
+		for _, host := range v.Measured(&s.Topologies[i]).CrashLoops {
+			warnings = append(warnings, crashLoop(s.Topologies[i].Name, host))
+		}
 	}
 	return warnings
 }
@@ -62,27 +65,19 @@ func complaints(t *scheduler.Topology, packing scheduler.Packing) (found []strin
 	return found
 }
 
-func crashLoops(s *scheduler.Snapshot, picture *telemetry.Picture, now time.Time) (warnings []string) {
-	for i := range s.Topologies {
-		for _, host := range picture.Of(s.Topologies[i].ID, now).CrashLoops {
-			warnings = append(warnings, crashLoop(s.Topologies[i].Name, host))
-		}
-	}
-	return warnings
-}
-
 func crashLoop(topology, host string) string {
 	return fmt.Sprintf("A worker of %s keeps crashing on %s: see its log under workers-artifacts there.", topology, host)
 }
 
-// markRivals tells the owners, in Storm's UI, of a copy that runs beside a new topology of its first name. It returns the same for the admin.
-func markRivals(s *scheduler.Snapshot) (warnings []string) {
+// markDuplicates tells the owners, in Storm's UI, of a copy that runs beside a new topology of its first name. It returns the same for the admin.
+func markDuplicates(v action.View) (warnings []string) {
+	s := v.Snapshot
 	for i := range s.Topologies {
 		t := &s.Topologies[i]
 		if t.CopyOf == "" || s.Rival(t) == nil {
 			continue
 		}
-		text := actions.Rivalry(s, t)
+		text := v.Duplicate(t).Text
 		for _, each := range []*scheduler.Topology{t, s.Rival(t)} {
 			each.Settings.Problems = append(slices.Clip(each.Settings.Problems), text)
 		}

@@ -42,7 +42,7 @@ func newWorld(t *testing.T, mode string) *world {
 	w.cluster.Topologies, w.settings = []scheduler.Topology{topology}, map[string]string{"stormvane.relocate": mode, "stormvane.autoscale": "off"}
 	w.options.DataDir = t.TempDir()
 	w.restartOptimizer()
-	t.Cleanup(func() { w.store.Close() })
+	t.Cleanup(func() { w.Optimizer.history.Store.Close() })
 	return w
 }
 
@@ -115,7 +115,7 @@ func (w *world) until(stage string) (stopped []string) {
 
 // crash loses all that the optimizer had not written.
 func (w *world) crash() {
-	w.store.Close()
+	w.Optimizer.history.Store.Close()
 	w.restartOptimizer()
 }
 

@@ -130,4 +130,6 @@ type Event struct {
 // Failure is the body of every reply that is not 200.
 type Failure struct {
 	Error string `json:"error"`
+	// Code is the kind of a refusal, such as not_leading, busy or no_room.
+	Code string `json:"code,omitempty"`
 }

@@ -25,7 +25,7 @@ func TestPluginThatEndsInACallLeavesItToTheDefaultAndNothingBehind(t *testing.T)
 		t.Run(name, func(t *testing.T) {
 			r := newRig(t)
 			r.install(name)
-			family := plugintest.FirstName(r.awaitState(name, Running).PID)
+			family := plugintest.Group(r.awaitState(name, Running).PID)
 			require.Len(t, family, 3, "the plugin, its child and the guard")
 			by, reasons := r.place(name)
 			assert.Equal(t, flow.Name, by)
@@ -43,7 +43,7 @@ func TestPluginThatDoesNotAnswerIsKilledAndAskedOnlyOnceInTheRound(t *testing.T)
 			r := newRig(t)
 			r.install(name)
 			pid := r.awaitState(name, Running).PID
-			family, s := plugintest.FirstName(pid), cluster(name, "a", "b", "c")
+			family, s := plugintest.Group(pid), cluster(name, "a", "b", "c")
 			if name == "frozen-before" {
 				// More than a socket holds, so that sending blocks too.
 				s.Supervisors = ct.Cluster(20_000, 2).Supervisors
@@ -144,7 +144,7 @@ func TestFailuresInARowBenchAPluginUntilItsFileChanges(t *testing.T) {
 		r.install(name)
 		var family []int
 		for range 3 {
-			family = plugintest.FirstName(r.awaitState(name, Running).PID)
+			family = plugintest.Group(r.awaitState(name, Running).PID)
 			r.place(name)
 		}
 		_, reasons := r.place(name)

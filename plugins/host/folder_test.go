@@ -26,7 +26,7 @@ func TestNewReplacedAndRemovedFilesCountWithoutARestart(t *testing.T) {
 
 	path := r.install("mine")
 	first := r.awaitState("mine", Running)
-	family := plugintest.FirstName(first.PID)
+	family := plugintest.Group(first.PID)
 	by, _ = r.place("mine")
 	assert.Equal(t, "mine", by)
 

@@ -54,8 +54,8 @@ func Dir(t *testing.T) string {
 	return dir
 }
 
-// FirstName lists the live processes in the group of one that is alive.
-func FirstName(pid int) (members []int) {
+// Group lists the live processes in the group of one that is alive.
+func Group(pid int) (members []int) {
 	group := groupOf(pid)
 	entries, _ := os.ReadDir("/proc")
 	for _, entry := range entries {

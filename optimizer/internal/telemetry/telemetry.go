@@ -10,6 +10,7 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/stormvane/stormvane/internal/daemon/exchange"
@@ -27,6 +28,9 @@ var (
 
 // Telemetry is safe for use from several goroutines. Its zero value is ready.
 type Telemetry struct {
+	latest atomic.Pointer[Measurements]
+	intake intake
+
 	mutex   sync.Mutex
 	control settings.Control
 	// round is when the tracked snapshot was taken.

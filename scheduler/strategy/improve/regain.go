@@ -8,42 +8,35 @@ import (
 	"github.com/stormvane/stormvane/scheduler/strategy/flow"
 )
 
-// RegainName is the name of [Regain] in action ids.
-const RegainName = "regain"
-
-// Regain is the [scheduler.Policy] that gives a topology the workers that it asks for, once there are slots for them.
+// Regain gives a topology the workers that it asks for, once there are slots for them.
 // The owner has said how many it needs, so this takes no measurements and no predicted gain.
-type Regain struct{}
-
-// Propose does not read the situation's Observation, which may be nil.
-func (Regain) Propose(s scheduler.Situation) scheduler.Proposal {
-	t := s.Topology
-	if t.LackingWorkers(s.Review.Settings) == 0 {
+func Regain(review *scheduler.Review, t *scheduler.Topology) Result {
+	if t.LackingWorkers(review.Settings) == 0 {
 		return decline("It lacks no worker.")
 	}
 	has := fmt.Sprintf("It asks for %d workers and has %d", t.RequestedWorkers, len(t.Workers))
-	change, err := s.Review.Regain(t.ID, flow.Strategy{})
+	change, err := review.Regain(t.ID, flow.Strategy{})
 	if err != nil {
 		return decline("%s. No placement with more was found: %v.", has, err)
 	}
 	if change == nil {
 		return decline("%s, and no steady node that it may use has a free slot.", has)
 	}
-	return scheduler.Proposal{Rearrangement: change, Reasons: []string{fmt.Sprintf(
+	return Result{Rearrangement: change, Reasons: []string{fmt.Sprintf(
 		"%s. There is room for %d more, for which %s would restart.",
 		has, len(change.To)-len(change.From), words.Count(len(change.From), "worker"))}}
 }
 
 // RegainsAfter holds, by topology id, what [Regain] would propose once the plan is applied. No two need the same slot.
-func RegainsAfter(s *scheduler.Snapshot, plan *scheduler.Plan) map[string]scheduler.Proposal {
+func RegainsAfter(s *scheduler.Snapshot, plan *scheduler.Plan) map[string]Result {
 	next := s.After(plan)
-	review, proposals := scheduler.NewReview(next), map[string]scheduler.Proposal{}
+	review, proposals := scheduler.NewReview(next), map[string]Result{}
 	for i := range next.Topologies {
 		t := &next.Topologies[i]
 		if t.Settings.Relocate == scheduler.Off || t.Settings.Pinned {
 			continue
 		}
-		found := Regain{}.Propose(scheduler.Situation{Review: review, Topology: t})
+		found := Regain(review, t)
 		if found.Rearrangement == nil {
 			continue
 		}

@@ -1,4 +1,4 @@
-// Package relocate is the policy that moves running workers when another placement is better by enough to pay for the restarts.
+// Package improve seeks a placement for a running topology that is better by enough to pay for the restarts.
 package improve
 
 import (
@@ -10,8 +10,13 @@ import (
 	"github.com/stormvane/stormvane/scheduler/strategy/flow"
 )
 
-// Name is the policy's name in action ids.
-const Name = "relocate"
+// Result is a change with its reasons or, without a Rearrangement, the reasons for making none.
+type Result struct {
+	Rearrangement *scheduler.Rearrangement
+	// Gain is what the change is expected to bring, as a fraction.
+	Gain    float64
+	Reasons []string
+}
 
 const (
 	// wholeRestartCost is that of restarting all workers: about 70 s of lost work, with the JIT's warm-up, to be won back in 15 minutes.
@@ -24,17 +29,11 @@ const (
 	toleratedLoss = 0.02
 )
 
-// Policy implements [scheduler.Policy].
-type Policy struct {
-	// MinGain is the least that a change must bring once its restarts are paid for, as a fraction.
-	MinGain float64
-}
-
-// Propose seeks a higher rate for a topology that cannot keep up, and otherwise only more evenly loaded nodes.
-func (p Policy) Propose(s scheduler.Situation) scheduler.Proposal {
-	t := s.Topology
-	forRate := s.Observation.Busy() && t.Costs != nil
-	if !forRate && s.Review.Settings.Packing == scheduler.PackResources {
+// Relocate seeks a higher rate for a busy topology, and otherwise only more evenly loaded nodes.
+// MinGain is the least that a change must bring once its restarts are paid for, as a fraction.
+func Relocate(review *scheduler.Review, t *scheduler.Topology, busy bool, minGain float64) Result {
+	forRate := busy && t.Costs != nil
+	if !forRate && review.Settings.Packing == scheduler.PackResources {
 		return decline("It has what it requests, and is not known to be short of anything.")
 	}
 	restarts := flow.Restarts{Cost: eachRestartCost + wholeRestartCost/float64(max(1, len(t.Workers))), Most: mostRestarts}
@@ -42,18 +41,18 @@ func (p Policy) Propose(s scheduler.Situation) scheduler.Proposal {
 	if forRate {
 		search, what = flow.Improve, "sustainable rate"
 	}
-	change, err := s.Review.Search(t.ID, func(problem *scheduler.Problem) []scheduler.NewWorker { return search(problem, restarts) })
+	change, err := review.Search(t.ID, func(problem *scheduler.Problem) []scheduler.NewWorker { return search(problem, restarts) })
 	if err != nil {
 		return decline("No other placement was sought: %v.", err)
 	}
 	if change == nil {
 		return decline("No placement was found that gives it more %s.", what)
 	}
-	gain, rateGain, err := gains(s, change)
+	gain, rateGain, err := gains(review, change)
 	if forRate {
 		gain = rateGain
 	}
-	needed, workers := (1+p.MinGain)*math.Exp(restarts.Cost*float64(len(change.From)))-1, words.Count(len(change.From), "worker")
+	needed, workers := (1+minGain)*math.Exp(restarts.Cost*float64(len(change.From)))-1, words.Count(len(change.From), "worker")
 	switch {
 	case err != nil:
 		return decline("The best placement that was found cannot be judged: %v.", err)
@@ -62,7 +61,7 @@ func (p Policy) Propose(s scheduler.Situation) scheduler.Proposal {
 	case rateGain < -toleratedLoss:
 		return decline("Loading its nodes more evenly would cost it %.0f%% of its sustainable rate.", -100*rateGain)
 	}
-	return scheduler.Proposal{Rearrangement: change, Gain: gain, Reasons: []string{
+	return Result{Rearrangement: change, Gain: gain, Reasons: []string{
 		fmt.Sprintf("Restarting %s of %d should give %.0f%% more %s, where %.0f%% would pay for that.",
 			workers, len(t.Workers), 100*gain, what, 100*needed),
 		basis(t.Costs),
@@ -70,12 +69,12 @@ func (p Policy) Propose(s scheduler.Situation) scheduler.Proposal {
 }
 
 // gains judges the very executors that would move, where a search knows only their numbers.
-func gains(s scheduler.Situation, change *scheduler.Rearrangement) (evenness, rate float64, err error) {
-	before, err := s.Review.Outlook(s.Topology.ID, nil)
+func gains(review *scheduler.Review, change *scheduler.Rearrangement) (evenness, rate float64, err error) {
+	before, err := review.Outlook(change.Topology, nil)
 	if err != nil {
 		return 0, 0, err
 	}
-	after, err := s.Review.Outlook(s.Topology.ID, change)
+	after, err := review.Outlook(change.Topology, change)
 	if err != nil || before.Prediction == nil || after.Prediction == nil {
 		return 0, 0, err
 	}
@@ -93,6 +92,6 @@ func basis(costs *scheduler.Costs) string {
 	}
 }
 
-func decline(format string, args ...any) scheduler.Proposal {
-	return scheduler.Proposal{Reasons: []string{fmt.Sprintf(format, args...)}}
+func decline(format string, args ...any) Result {
+	return Result{Reasons: []string{fmt.Sprintf(format, args...)}}
 }

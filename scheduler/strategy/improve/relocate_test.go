@@ -19,12 +19,8 @@ func TestMain(m *testing.M) { ct.Seeded(m) }
 
 var round = scheduler.Round{Strategies: map[string]scheduler.Strategy{flow.Name: flow.Strategy{}, idp.Name: idp.Strategy{}}, Default: idp.Name}
 
-func propose(s *scheduler.Snapshot, busy bool) scheduler.Proposal {
-	o := &scheduler.Observation{}
-	if busy {
-		o.Components = []scheduler.ComponentLoad{{Executors: []scheduler.ExecutorLoad{{Capacity: 1}}}}
-	}
-	return Policy{MinGain: 0.1}.Propose(scheduler.Situation{Review: scheduler.NewReview(s), Topology: &s.Topologies[0], Observation: o})
+func propose(s *scheduler.Snapshot, busy bool) Result {
+	return Relocate(scheduler.NewReview(s), &s.Topologies[0], busy, 0.1)
 }
 
 func apply(t require.TestingT, s *scheduler.Snapshot, r scheduler.Rearrangement) *scheduler.Snapshot {

@@ -1,0 +1,59 @@
+package action
+
+import (
+	"slices"
+	"time"
+
+	"github.com/stormvane/stormvane/scheduler"
+)
+
+const (
+	// One loss is a restart or an upgrade. Two within the window are a habit.
+	losses = 2
+	window = 10 * time.Minute
+	// probation is how long a supervisor must then stay to be trusted again.
+	probation = 5 * time.Minute
+)
+
+// flapping notices supervisors that keep dropping out.
+type flapping struct {
+	known map[string]*presenceLog
+}
+
+type presenceLog struct {
+	lost           []time.Time
+	seen, doubtful time.Time
+	away           bool
+}
+
+// excuse forgets a supervisor that is away on purpose.
+func (w *flapping) excuse(id string) { delete(w.known, id) }
+
+// mark takes the supervisors of a round, and sets Unsteady on those that have not yet proved themselves.
+func (w *flapping) mark(supervisors []scheduler.Supervisor, now time.Time) {
+	if w.known == nil {
+		w.known = make(map[string]*presenceLog, len(supervisors))
+	}
+	present := make(map[*presenceLog]bool, len(supervisors))
+	for i := range supervisors {
+		h := w.known[supervisors[i].ID]
+		if h == nil {
+			h = &presenceLog{}
+			w.known[supervisors[i].ID] = h
+		}
+		if h.away && len(h.lost) >= losses {
+			h.doubtful = now.Add(probation)
+		}
+		h.away, h.seen, present[h] = false, now, true
+		supervisors[i].Unsteady = now.Before(h.doubtful)
+	}
+	for id, h := range w.known {
+		switch {
+		case present[h]:
+		case now.Sub(h.seen) > window && h.away:
+			delete(w.known, id)
+		case !h.away:
+			h.away, h.lost = true, append(slices.DeleteFunc(h.lost, func(t time.Time) bool { return now.Sub(t) > window }), now)
+		}
+	}
+}

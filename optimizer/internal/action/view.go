@@ -1,0 +1,64 @@
+package action
+
+import (
+	"slices"
+	"time"
+
+	"github.com/stormvane/stormvane/internal/settings"
+	"github.com/stormvane/stormvane/optimizer/internal/telemetry"
+	"github.com/stormvane/stormvane/scheduler"
+)
+
+// View is the cluster as a round showed it, with what has been measured by now. Only that round modifies it.
+type View struct {
+	Snapshot *scheduler.Snapshot
+	Plan     *scheduler.Plan
+	Config   *settings.Config
+	// Began is the round's start. Nimbus is the address of the one that ran it, and NimbusUser would own a copy.
+	Began              time.Time
+	Nimbus, NimbusUser string
+	// Strategies returns those for a what-if.
+	Strategies   func() scheduler.Round
+	Measurements *telemetry.Measurements
+	Now          time.Time
+}
+
+// Measured is never nil.
+func (v View) Measured(t *scheduler.Topology) *telemetry.Measured {
+	return v.Measurements.Of(t.ID, v.Now)
+}
+
+// Bounds are the sizes that the topology may be given.
+func (v View) Bounds(t *scheduler.Topology, ownerAgrees bool) *scheduler.Bounds {
+	return t.Bounds(v.Terms(t, ownerAgrees))
+}
+
+// Terms is what those go by.
+func (v View) Terms(t *scheduler.Topology, ownerAgrees bool) scheduler.Terms {
+	return scheduler.Terms{
+		Settings: v.Snapshot.Settings, Observation: v.Measured(t).Observation, OwnerAgrees: ownerAgrees,
+		MaxWorkers: v.Config.Scaling.MaxWorkers, MaxExecutors: v.Config.Scaling.MaxExecutors,
+	}
+}
+
+// Decision is the round's on the topology with that id.
+func (v View) Decision(id string) scheduler.Decision {
+	for _, d := range v.Plan.Decisions {
+		if d.Topology == id {
+			return d
+		}
+	}
+	return scheduler.Decision{}
+}
+
+// topology goes by id alone, and is nil if none has it.
+func (v View) topology(id string) *scheduler.Topology {
+	i := slices.IndexFunc(v.Snapshot.Topologies, func(t scheduler.Topology) bool { return t.ID == id })
+	if i < 0 {
+		return nil
+	}
+	return &v.Snapshot.Topologies[i]
+}
+
+// after is a time for the record.
+func (v View) after(d time.Duration) time.Time { return v.Now.Add(d).UTC().Truncate(time.Second) }

@@ -1,0 +1,125 @@
+package autoscale
+
+import (
+	"cmp"
+	"fmt"
+	"time"
+
+	"github.com/stormvane/stormvane/optimizer/internal/policy"
+	"github.com/stormvane/stormvane/optimizer/internal/state"
+	"github.com/stormvane/stormvane/optimizer/internal/telemetry"
+	"github.com/stormvane/stormvane/scheduler"
+)
+
+// review is one topology's, in progress.
+type review struct {
+	*policy.Review
+	policy.Verdict
+	Observation *scheduler.Observation
+	State       state.Scaling
+	scaler      scheduler.Scaler
+	watch       *watch
+	sizing      *scheduler.Sizing
+	bounds      *scheduler.Bounds
+	size        scheduler.Size
+	now         scheduler.Reading
+	loads       []scheduler.Load
+	// confirmed means that a change has been due for long enough.
+	confirmed bool
+}
+
+// shortOf is the share of its demand below which a topology falls short, and not just by the noise in measuring.
+const shortOf = 0.98
+
+// reviewSize fills the verdict in. It needs a watch that is ready, of which a copy leaves the watch as it is.
+func reviewSize(all *policy.Review, v policy.Verdict, w *watch, scaler scheduler.Scaler) policy.Verdict {
+	r := &review{
+		Review: all, Verdict: v, Observation: all.Measured(v.Topology).Observation,
+		State:  *cmp.Or(all.Record.Scaling(v.Topology.Name), &state.Scaling{}),
+		scaler: scaler, watch: w, size: w.size, now: scheduler.Mean(w.readings),
+	}
+	wantedBefore := w.wantedChange
+	w.wantedChange = false
+	err := r.prepare()
+	if err != nil {
+		r.say("It was not sized, because %v.", err)
+		return r.Verdict
+	}
+	r.bound()
+	r.diagnose()
+	wanted := r.decide()
+	if !wanted.Equal(r.size) {
+		r.Size.Wanted, r.confirmed = wanted, r.confirmed || w.wantedChange && wantedBefore
+		r.advise(r.findWay(wanted))
+	}
+	return r.Verdict
+}
+
+func (r *review) say(format string, args ...any) {
+	r.Reasons = append(r.Reasons, fmt.Sprintf(format, args...))
+}
+
+func (r *review) prepare() error {
+	t, own := *r.Topology, &r.Topology.Settings.Scaling
+	if t.Costs == nil {
+		if costs := telemetry.Estimate(&t, r.Observation); costs.Validate() == nil {
+			t.Costs = costs
+		}
+	}
+	demand, basis := demandOf(r.watch.readings, own.Target, r.Config.Interval, r.Config.Scaling.CatchUp)
+	r.Size.Demand, r.Reasons = demand, []string{basis}
+	// However sure a forecast is of itself, it has not been measured.
+	const mostRise = 2
+	forecast := r.Outlooks.Inputs[t.ID].Rise(r.Now.Add(r.Config.Forecasting.Horizon))
+	if rise := min(forecast, mostRise*demand); rise > demand && own.Target == 0 {
+		r.say("Its input is forecast to reach %.0f within %s.", forecast, r.Config.Forecasting.Horizon)
+		demand, r.Size.Demand = rise, rise
+	}
+	sizing, err := r.Cluster().Sizing(&t, r.Strategies())
+	if err != nil {
+		return err
+	}
+	sizing.Demand, sizing.LatencyMillis, sizing.Tuning = demand, own.LatencyMillis, r.Config.Scaling.Tuning(own.Utilization)
+	sizing.Readings, sizing.Trials = r.watch.readings, r.State.Climb.Trials
+	r.sizing = sizing
+	r.loads = r.sizing.Loads()
+	return nil
+}
+
+// decide is the size that the topology should have now.
+func (r *review) decide() scheduler.Size {
+	if pending := r.pendingLimit(); pending > 0 {
+		wanted := r.size.Clone()
+		wanted.MaxSpoutPending, r.watch.wantedChange, r.watch.wishes = pending, true, nil
+		return wanted
+	}
+	r.lowerToReach()
+	answer, err := ask(r.scaler, r.sizing)
+	if err != nil {
+		r.say("Its policy gave no answer, so nothing changes: %v.", err)
+		return r.size
+	}
+	r.Reasons = append(r.Reasons, answer.Reasons...)
+	asked := r.size.Clone()
+	for id, now := range asked.Executors {
+		asked.Executors[id] = cmp.Or(answer.Size.Executors[id], now)
+	}
+	asked.Workers = cmp.Or(answer.Size.Workers, asked.Workers)
+	wanted := clamp(asked, r.sizing.Least, r.sizing.Most)
+	if !wanted.Equal(asked) {
+		r.say("Its bounds cut that down: %s.", wanted.Changes(asked))
+	}
+	if limit := r.State.Limit; r.Now.Before(limit.Until) {
+		r.say("Until %s it stays within the size that it went back to. %s", limit.Until.Format(time.RFC3339), limit.Reason)
+	}
+	return r.placeable(r.guard(wanted))
+}
+
+func ask(scaler scheduler.Scaler, s *scheduler.Sizing) (answer scheduler.Scaling, err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("panic: %v", cause)
+		}
+	}()
+	return scaler.Scale(s)
+}

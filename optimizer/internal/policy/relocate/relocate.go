@@ -1,0 +1,110 @@
+// Package relocate is the policy that moves a topology's workers where it does better, and regains those that it lacks.
+package relocate
+
+import (
+	"cmp"
+	"fmt"
+	"time"
+
+	"github.com/stormvane/stormvane/internal/settings"
+	"github.com/stormvane/stormvane/optimizer/internal/action"
+	"github.com/stormvane/stormvane/optimizer/internal/policy"
+	"github.com/stormvane/stormvane/scheduler"
+	"github.com/stormvane/stormvane/scheduler/strategy/improve"
+)
+
+// A topology is searched once in so many intervals, so that two searches rest on mostly different measurements.
+const searchIntervals = 4
+
+// Policy implements [policy.Policy]. Its zero value is ready.
+type Policy struct {
+	// searches is by topology id.
+	searches map[string]search
+}
+
+// search is a topology's last.
+type search struct {
+	improve.Result
+	time time.Time
+	// regains means that it adds workers, and confirmed that the search before found a change of the same kind.
+	regains, confirmed bool
+}
+
+// Name implements [policy.Policy].
+func (*Policy) Name() string { return "relocate" }
+
+// Mode implements [policy.Policy].
+func (*Policy) Mode(_ *settings.Control, t *scheduler.Topology) scheduler.Mode {
+	return t.Settings.Relocate
+}
+
+// Review implements [policy.Policy].
+func (p *Policy) Review(r *policy.Review) (verdicts []policy.Verdict) {
+	known, timeUp := p.searches, r.Timer()
+	p.searches = map[string]search{}
+	for _, t := range r.InTurn(p, func(id string) time.Time { return known[id].time }) {
+		last, reason, givenUp := known[t.ID], unready(r, t), action.RegainGivenUp(r.Record, t)
+		mayRegain := t.LackingWorkers(r.Snapshot.Settings) > 0 &&
+			cmp.Or(givenUp, r.Untouchable(r.Record, t), r.Crashing(t)) == nil
+		if reason != "" && !mayRegain {
+			last = search{}
+		} else if r.Now.Sub(last.time) >= searchIntervals*r.Config.Interval && !timeUp() {
+			last = last.next(r, t, mayRegain, reason == "")
+		}
+		v := last.verdict(r, t)
+		if reason != "" && !last.regains {
+			// The time stays, so that a topology which finds no slot is not searched in every pass.
+			last, v = search{time: last.time}, policy.Verdict{Topology: t, Time: r.Now, Reasons: []string{reason}}
+		}
+		if givenUp != nil {
+			v.Reasons = append([]string{givenUp.Text}, v.Reasons...)
+		}
+		p.searches[t.ID] = last
+		if !v.Time.IsZero() {
+			verdicts = append(verdicts, v)
+		}
+	}
+	return verdicts
+}
+
+func unready(r *policy.Review, t *scheduler.Topology) string {
+	refusal := r.Unready(r.Record, t)
+	switch {
+	case refusal != nil:
+		return refusal.Text
+	case r.Config.Consolidation.Mode == scheduler.Act && !r.Measured(t).Steady.Busy:
+		// Evening out would spread over the nodes what consolidation has just gathered.
+		return "It keeps up with its input, and consolidation looks after its nodes."
+	default:
+		return ""
+	}
+}
+
+func (last search) next(r *policy.Review, t *scheduler.Topology, mayRegain, mayRelocate bool) search {
+	s := search{time: r.Now}
+	if mayRegain {
+		s.Result = improve.Regain(r.Cluster(), t)
+		s.regains = s.Rearrangement != nil
+	}
+	if !s.regains && mayRelocate {
+		s.Result = improve.Relocate(r.Cluster(), t, r.Measured(t).Observation.Busy(), r.Config.MinGainPercent/100)
+	}
+	s.confirmed = last.Rearrangement != nil && last.regains == s.regains
+	return s
+}
+
+func (last search) verdict(r *policy.Review, t *scheduler.Topology) policy.Verdict {
+	v := policy.Verdict{Topology: t, Time: last.time, Reasons: last.Reasons}
+	if last.Rearrangement == nil {
+		return v
+	}
+	move := action.Move{Rearrangement: *last.Rearrangement, Gain: last.Gain}
+	advice := r.MoveAdvice(move, last.Reasons)
+	advice.Confirmed, advice.Benefit = last.confirmed, fmt.Sprintf("It could sustain %.0f%% more.", 100*last.Gain)
+	if last.regains {
+		advice.Benefit = fmt.Sprintf("It would have %d of the %d workers that it asks for.",
+			len(t.Workers)+move.Added(), t.RequestedWorkers)
+	}
+	v.Advice = []policy.Advice{advice}
+	return v
+}

@@ -1,0 +1,23 @@
+package scheduler
+
+// Cause is a kind of thing that holds a topology back.
+type Cause string
+
+// What diagnosis tells apart.
+const (
+	TooFewExecutors Cause = "too few executors"
+	KeySkew         Cause = "skew"
+	SlowHost        Cause = "slow host"
+	SlowSink        Cause = "slow sink"
+	PendingLimit    Cause = "pending limit"
+	FewPartitions   Cause = "partitions"
+	FullCluster     Cause = "full cluster"
+	Throttled       Cause = "throttled"
+)
+
+// Finding is a cause with its remedy.
+type Finding struct {
+	Cause     Cause  `json:"cause"`
+	Component string `json:"component,omitempty"`
+	Text      string `json:"text"`
+}
