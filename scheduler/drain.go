@@ -24,7 +24,8 @@ type PlannedMove struct {
 	Reason string `json:"reason,omitempty"`
 }
 
-// Evacuate works out where the workers on the hosts would go if those were drained. The snapshot must be valid.
+// Evacuate works out where the workers on the hosts would go if those were drained. Hosts get their slots in the order
+// given, so that a later drain takes none from an earlier one. The snapshot must be valid.
 func Evacuate(s *Snapshot, hosts ...string) Evacuation {
 	drained := *s
 	drained.Supervisors = slices.Clone(s.Supervisors)
@@ -33,27 +34,41 @@ func Evacuate(s *Snapshot, hosts ...string) Evacuation {
 		sup.Drained = sup.Drained || slices.Contains(hosts, sup.Host)
 	}
 	c := newCluster(&drained)
+	order := c.order()
 	var e Evacuation
-	for _, t := range c.order() {
-		for _, w := range t.Workers {
-			n, ok := c.position[w.Supervisor]
-			if !ok || !slices.Contains(hosts, c.nodes[n].Host) {
-				continue
-			}
-			planned := PlannedMove{Topology: t.ID, From: w.Slot, Host: c.nodes[n].Host}
-			moved, err := Worker{}, errors.New("its topology has executors without a worker, and those come first")
-			if t.complete() {
-				moved, err = c.move(t, Move{From: w.Slot})
-			}
-			if err == nil {
-				planned.To = c.hostOf(moved.Slot)
-				e.Moves = append(e.Moves, planned)
-			} else if planned.Reason = err.Error(); c.pinned(t, w.Slot) {
-				e.Pinned = append(e.Pinned, planned)
-			} else {
-				e.Stuck = append(e.Stuck, planned)
-			}
+	for i, host := range hosts {
+		if slices.Contains(hosts[:i], host) {
+			continue
+		}
+		for _, t := range order {
+			e.add(c, t, host)
 		}
 	}
 	return e
+}
+
+// add moves the topology's workers off the host, as far as they can go.
+func (e *Evacuation) add(c *cluster, t *tenant, host string) {
+	for _, w := range t.Workers {
+		n, listed := c.position[w.Supervisor]
+		if !listed || c.nodes[n].Host != host {
+			continue
+		}
+		planned := PlannedMove{Topology: t.ID, From: w.Slot, Host: host}
+		moved, err := Worker{}, errors.New("its topology has executors without a worker, and those come first")
+		if t.complete() {
+			moved, err = c.move(t, Move{From: w.Slot})
+		}
+		if err == nil {
+			planned.To = c.hostOf(moved.Slot)
+			e.Moves = append(e.Moves, planned)
+			continue
+		}
+		planned.Reason = err.Error()
+		if c.pinned(t, w.Slot) {
+			e.Pinned = append(e.Pinned, planned)
+		} else {
+			e.Stuck = append(e.Stuck, planned)
+		}
+	}
 }
