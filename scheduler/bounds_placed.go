@@ -8,23 +8,22 @@ func (b *Bounds) CheckPlacement(size Size, workers [][]int) error {
 	return b.checkHeap(size, workers)
 }
 
-// CheckPlan is CheckPlacement for what the strategy would make of the size. A lack of room is not its business.
+// CheckPlan is CheckPlacement for what a round would make of the size. A lack of room is not its business.
 func (b *Bounds) CheckPlan(s *Sizing, size Size) error {
 	byResources := b.terms.Settings.Packing == PackResources
 	if !b.shrinks(size) && (!byResources || b.Workers.Most.Count >= size.Total()+b.topology.ExecutorCount()) {
 		return nil
 	}
-	resized := s.Topology.Resized(size)
-	resized.OwnResize = resized.Rebalancing
-	d, err := s.plan(s.strategy, resized)
+	resized := s.resized(size, false)
+	d, err := s.plan(resized, nil)
 	if err != nil || d.Waiting > 0 {
 		return err
 	}
-	return b.CheckPlacement(size, resized.countsIn(d.Start))
+	return b.CheckPlacement(size, resized.CountsIn(d.Start))
 }
 
-// countsIn gives each worker's executors of every component.
-func (t *Topology) countsIn(workers []Worker) [][]int {
+// CountsIn gives each worker's executors of every component.
+func (t *Topology) CountsIn(workers []Worker) [][]int {
 	componentOf, counts := t.ComponentIndex(), make([][]int, len(workers))
 	for w := range workers {
 		counts[w] = make([]int, len(t.Components))

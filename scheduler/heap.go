@@ -53,7 +53,7 @@ func (b *Bounds) checkHeap(size Size, workers [][]int) error {
 	if needed == 0 && b.removesExecutors(size) {
 		return errors.New(HeapUnknown)
 	}
-	running := t.countsIn(t.Running())
+	running := t.CountsIn(t.Running())
 	before, gathered := t.heapsMB(running), t.gathering(running, workers)
 	safe := max(gathered*needed, cmp.Or(b.terms.Settings.MinWorkerHeapMB, DefaultMinWorkerHeapMB))
 	for w, heap := range t.heapsMB(workers) {

@@ -82,18 +82,25 @@ func (p *Problem) predictBy(m *model.Model, workers []NewWorker, added int) *Pre
 	result := &Prediction{Rate: predicted.Rate, Measured: p.Topology.Costs != nil, CrossWorker: predicted.CrossWorker, CrossNode: predicted.CrossNode}
 	result.Rough = result.Measured && p.Topology.Costs.Rough
 	result.Starved = describeStarved(p.Topology, predicted)
-	switch limit := predicted.Limit; limit.Kind {
-	case model.NodeCPU:
-		result.Limit = "the CPU of " + p.Nodes[limit.Node].Host
-	case model.Link:
-		result.Limit = "the network link of " + p.Nodes[limit.Node].Host
-	default:
-		result.Limit = "the threads of " + p.Topology.Components[limit.Component].ID
-	}
+	result.Limit = p.Topology.DescribeLimit(predicted.Limit, func(node int) string { return p.Nodes[node].Host })
 	if added > 0 {
 		result.UpperBound = max(result.Rate, m.UpperBound(p.mostCores(added)))
 	}
 	return result
+}
+
+// DescribeLimit words what saturates, and is empty if nothing does.
+func (t *Topology) DescribeLimit(limit model.Limit, host func(node int) string) string {
+	switch limit.Kind {
+	case model.NodeCPU:
+		return "the CPU of " + host(limit.Node)
+	case model.Link:
+		return "the network link of " + host(limit.Node)
+	case model.Thread:
+		return "the threads of " + t.Components[limit.Component].ID
+	default:
+		return ""
+	}
 }
 
 // mostCores is the most CPU that the live workers and so many new ones could have.

@@ -31,7 +31,9 @@ type Sizing struct {
 	// Trials are the last sizes that it grew from while saturated, oldest first.
 	Trials []Trial
 
-	strategy Strategy
+	// review is nil in a plugin.
+	review *Review
+	round  Round
 }
 
 // Tuning is the admin's and the owner's figures for the built-in scalers. Shares run from 0 to 1.

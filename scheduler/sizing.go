@@ -1,15 +1,24 @@
 package scheduler
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 )
 
-// Plan is what the strategy would make of a rebalance to the size or, if that exceeds the tasks, of a copy that has the topology's place.
+// Sizing starts one for a topology that runs whole. It may be a copy of the snapshot's, with other costs or settings.
+// Its what-ifs go by the round's strategies.
+func (r *Review) Sizing(t *Topology, round Round) (*Sizing, error) {
+	room, _, err := r.Room(t.ID)
+	return &Sizing{Settings: r.Settings, Supervisors: room, Topology: t, review: r, round: round}, err
+}
+
+// Plan is what a round would make of our rebalance to the size or, if that exceeds the tasks, of a copy that has the
+// topology's place. The strategy is for a sizing that does not know the topology's own, as in a plugin.
 func (s *Sizing) Plan(size Size, strategy Strategy) (Decision, error) {
-	return s.plan(strategy, s.Topology.Resized(size))
+	return s.plan(s.resized(size, false), strategy)
 }
 
 // Fit is the room that a size would find.
@@ -24,13 +33,7 @@ type Fit struct {
 
 // Fit says whether there is room for a rebalance to the size, or for a copy that starts beside the topology.
 func (s *Sizing) Fit(size Size, byCopy bool) (Fit, error) {
-	resized := s.Topology.Resized(size)
-	topologies := []Topology{resized}
-	if byCopy {
-		resized.ID, resized.Previous, resized.Rebalancing, resized.LaunchTimeSecs = resized.ID+CopyMark, nil, false, resized.LaunchTimeSecs+1
-		topologies = []Topology{resized, *s.Topology}
-	}
-	d, err := s.plan(s.strategy, topologies...)
+	d, err := s.plan(s.resized(size, byCopy), nil)
 	if err != nil || d.Waiting > 0 || d.Outcome == Unchanged {
 		return Fit{Shortage: "there is no room for that size: " + strings.TrimSuffix(d.Status, ".")}, err
 	}
@@ -42,46 +45,29 @@ func (s *Sizing) Fit(size Size, byCopy bool) (Fit, error) {
 	return fit, nil
 }
 
-// Sizing starts one for a topology that runs whole. Its what-ifs go by the round's strategies.
-func (r *Review) Sizing(t *Topology, round Round) (*Sizing, error) {
-	room, err := r.Room(t.ID)
-	return &Sizing{Settings: r.Settings, Supervisors: room, Topology: t, strategy: round.Strategies[round.Default]}, err
+// resized is the topology as a round would see it once the change is ordered.
+func (s *Sizing) resized(size Size, byCopy bool) *Topology {
+	t := s.Topology.Resized(size)
+	if byCopy {
+		t.ID, t.Previous, t.Rebalancing = t.ID+CopyMark, nil, false
+	}
+	t.OwnResize = t.Rebalancing
+	if !t.Rebalancing {
+		t.Replaces = s.Topology.ID
+	}
+	return &t
 }
 
-func (s *Sizing) plan(strategy Strategy, topologies ...Topology) (Decision, error) {
+func (s *Sizing) plan(t *Topology, strategy Strategy) (Decision, error) {
 	// A rough search is enough to tell sizes apart.
 	const name, evaluations = "sizing", 300
-	snapshot := &Snapshot{Settings: s.Settings, Supervisors: s.Supervisors, Topologies: topologies}
-	snapshot.Settings.Strategy, snapshot.Settings.Evaluations = name, evaluations
-	plan, err := Round{Strategies: map[string]Strategy{name: strategy}, Default: name}.Run(snapshot)
-	if err != nil {
-		return Decision{}, err
+	review, round, settings := s.review, s.round, s.Settings
+	if review == nil {
+		review = NewReview(&Snapshot{Settings: settings, Supervisors: s.Supervisors, Topologies: []Topology{*s.Topology}})
+		round, settings.Strategy = Round{Strategies: map[string]Strategy{name: strategy}, Default: name}, name
 	}
-	return plan.Decisions[0], nil
-}
-
-// Room is the supervisors as other topologies leave them to this one.
-func (r *Review) Room(topologyID string) ([]Supervisor, error) {
-	c := r.cluster
-	t, err := r.tenant(topologyID)
-	if err != nil {
-		return nil, err
-	}
-	c.assign(t, nil)
-	defer c.assign(t, t.Workers)
-	room := make([]Supervisor, len(c.nodes))
-	for i, n := range c.nodes {
-		s := *n.Supervisor
-		s.Ports = slices.DeleteFunc(slices.Clone(s.Ports), func(port int) bool { return !c.openTo(t, Slot{Supervisor: s.ID, Port: port}) })
-		if s.CPUPercent = n.Offer(1); c.byResources() {
-			s.CPUPercent, s.MemoryMB, s.Generic = max(0, n.Free[CPU]), max(0, n.Free[Memory]), map[string]float64{}
-			for kind := firstGeneric; kind < len(c.resources); kind++ {
-				s.Generic[c.resources[kind]] = max(0, n.Free[kind])
-			}
-		}
-		room[i] = s
-	}
-	return room, nil
+	settings.Evaluations = min(evaluations, cmp.Or(settings.Evaluations, DefaultEvaluations))
+	return review.WhatIf(t, round, settings)
 }
 
 // Check says what makes a size no answer to the sizing. One beyond the bounds is an answer, and is cut down to them.

@@ -12,7 +12,7 @@ import (
 // bounds are the autoscaler's, and narrower where that would rely on measuring what the model does not know.
 func (q *Question) bounds() *scheduler.Bounds {
 	s, terms := q.Subject, q.Terms
-	terms.Settings = q.Cluster.settings
+	terms.Settings = q.Cluster.review.Settings
 	// Whoever has the file has the owner's part, so asking for more workers is the owner's word.
 	terms.OwnerAgrees = terms.OwnerAgrees || !s.running && max(q.MostWorkers, q.Fixed.Workers) > 1
 	present := s.topology

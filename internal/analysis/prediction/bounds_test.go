@@ -74,7 +74,7 @@ func TestRunningTopologyKeepsWithinItsBounds(t *testing.T) {
 func TestOneWorkerIsNotSplitUnderResourcesPacking(t *testing.T) {
 	q := running(scheduler.ScalingSettings{})
 	q.Cluster = EqualNodes(4, 4, 8)
-	q.Cluster.settings.Packing, q.Subject.topology.Settings.MaxHeapMB = scheduler.PackResources, 10*128
+	q.Cluster.review.Settings.Packing, q.Subject.topology.Settings.MaxHeapMB = scheduler.PackResources, 10*128
 	for _, o := range answer(t, q).Front {
 		assert.Equal(t, 1, o.Workers)
 	}

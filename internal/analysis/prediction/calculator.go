@@ -76,12 +76,13 @@ func (c *calculator) rate(t *scheduler.Topology, placed []model.Worker, placemen
 		p := m.Predict(placed)
 		return p.Rate, p.Limit
 	}
-	cores, sharing, total := make([]float64, len(placed)), map[int]float64{}, 0.0
+	cores, sharing, total := make([]float64, len(placed)), map[int]int{}, 0.0
 	for _, w := range placed {
 		sharing[w.Node]++
 	}
-	for w := range placed {
-		cores[w] = c.cluster.cores[placed[w].Node] / sharing[placed[w].Node]
+	for w, worker := range placed {
+		own := sharing[worker.Node]
+		cores[w] = c.cluster.node(worker.Node).Share(own) / float64(own)
 		total += cores[w]
 	}
 	if placement == Ignored {
@@ -111,39 +112,21 @@ func (c *calculator) placeByFlow(t scheduler.Topology, evaluations int) (workers
 	if c.topology.Costs == nil {
 		t.Costs = nil
 	}
-	t.Name, t.Settings.Strategy = cmp.Or(t.Name, t.ID), ""
-	s := &scheduler.Snapshot{Settings: c.cluster.settings, Supervisors: c.cluster.supervisors, Topologies: []scheduler.Topology{t}}
-	s.Settings.Strategy, s.Settings.Evaluations, s.Settings.Seed = flow.Name, evaluations, c.seed
-	plan, err := scheduler.Round{Strategies: map[string]scheduler.Strategy{flow.Name: flow.Strategy{}}, Default: flow.Name}.Run(s)
-	if err == nil && plan.Decisions[0].Waiting > 0 {
-		err = errors.New(plan.Decisions[0].Status)
+	t.Name = cmp.Or(t.Name, t.ID)
+	settings := c.cluster.review.Settings
+	settings.Strategy, settings.Evaluations, settings.Seed = flow.Name, evaluations, c.seed
+	round := scheduler.Round{Strategies: map[string]scheduler.Strategy{flow.Name: flow.Strategy{}}, Default: flow.Name}
+	d, err := c.cluster.review.WhatIf(&t, round, settings)
+	if err == nil && d.Waiting > 0 {
+		err = errors.New(d.Status)
 	}
 	if err != nil {
 		c.refusal = err
 		return nil
 	}
-	componentOf := t.ComponentIndex()
-	for _, started := range plan.Decisions[0].Start {
-		w := model.Worker{Counts: make([]int, len(t.Components))}
-		w.Node = slices.IndexFunc(s.Supervisors, func(node scheduler.Supervisor) bool { return node.ID == started.Supervisor })
-		for _, e := range started.Executors {
-			w.Counts[componentOf[e]]++
-		}
-		workers = append(workers, w)
+	for w, counts := range t.CountsIn(d.Start) {
+		runsIt := func(s scheduler.Supervisor) bool { return s.ID == d.Start[w].Supervisor }
+		workers = append(workers, model.Worker{Node: slices.IndexFunc(c.cluster.supervisors, runsIt), Counts: counts})
 	}
 	return workers
-}
-
-// limitOf words what saturates, where the calculator knows.
-func (c *calculator) limitOf(o outcome) string {
-	switch o.limit.Kind {
-	case model.NodeCPU:
-		return "the CPU of " + c.cluster.supervisors[o.limit.Node].Host
-	case model.Link:
-		return "the network link of " + c.cluster.supervisors[o.limit.Node].Host
-	case model.Thread:
-		return "the threads of " + c.topology.Components[o.limit.Component].ID
-	default:
-		return ""
-	}
 }

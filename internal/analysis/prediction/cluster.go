@@ -11,54 +11,37 @@ import (
 
 // Cluster is the room that a topology has.
 type Cluster struct {
-	settings    scheduler.Settings
+	review *scheduler.Review
+	// supervisors have only the ports that it can use.
 	supervisors []scheduler.Supervisor
-	// cores is what each supervisor has left.
-	cores []float64
+	offers      []model.Node
 }
 
 // EqualNodes is a cluster that does not exist yet. Its nodes have slots enough for the workers.
 func EqualNodes(nodes int, cores float64, workers int) *Cluster {
 	const firstPort, memoryMB = 6700, 1 << 30
-	c := &Cluster{}
+	var empty scheduler.Snapshot
 	for n := range nodes {
 		s := scheduler.Supervisor{ID: fmt.Sprintf("node-%d", n+1), CPUPercent: 100 * cores, MemoryMB: memoryMB}
 		for slot := range (workers + nodes - 1) / nodes {
 			s.Host, s.Ports = s.ID, append(s.Ports, firstPort+slot)
 		}
-		c.supervisors, c.cores = append(c.supervisors, s), append(c.cores, cores)
+		empty.Supervisors = append(empty.Supervisors, s)
 	}
+	c, _ := RoomIn(&empty, "") // It fails only for an id.
 	return c
 }
 
 // RoomIn is what the other topologies of a snapshot leave to the one with the id or, if that is empty, to a new one.
 func RoomIn(s *scheduler.Snapshot, id string) (*Cluster, error) {
-	if id == "" {
-		// A topology without executors runs whole.
-		id = "predicted"
-		s = &scheduler.Snapshot{
-			Settings: s.Settings, Supervisors: s.Supervisors, Topologies: append(slices.Clip(s.Topologies), scheduler.Topology{ID: id, Name: id}),
+	review := scheduler.NewReview(s)
+	room, offers, err := review.Room(id)
+	for n := range room {
+		if room[n].Drained || room[n].Blacklisted {
+			room[n].Ports = nil
 		}
 	}
-	neighbours := map[string]int{}
-	for i := range s.Topologies {
-		for w := 0; w < len(s.Topologies[i].Workers) && s.Topologies[i].ID != id; w++ {
-			neighbours[s.Topologies[i].Workers[w].Supervisor]++
-		}
-	}
-	room, err := scheduler.NewReview(s).Room(id)
-	c := &Cluster{settings: s.Settings}
-	for _, node := range room {
-		if len(node.Ports) == 0 || node.Drained || node.Blacklisted {
-			continue
-		}
-		percent := node.CPUPercent
-		if cpu := node.Measured; cpu != nil {
-			percent = cpu.Left(max(0, cpu.UsedPercent-cpu.Topologies[id]), neighbours[node.ID])
-		}
-		c.supervisors, c.cores = append(c.supervisors, node), append(c.cores, max(0, percent)/100)
-	}
-	return c, err
+	return &Cluster{review: review, supervisors: room, offers: offers}, err
 }
 
 // slots lists the node of each, in the order of use: one from every node in turn. Storm starts with the node that has the most, and
@@ -70,7 +53,7 @@ func (c *Cluster) slots(byCPU bool, most int) (nodes []int) {
 	}
 	slices.SortStableFunc(order, func(a, b int) int {
 		if byCPU {
-			return cmp.Compare(c.cores[b], c.cores[a])
+			return cmp.Compare(c.offers[b].Share(1), c.offers[a].Share(1))
 		}
 		return cmp.Or(len(c.supervisors[b].Ports)-len(c.supervisors[a].Ports), cmp.Compare(c.supervisors[a].ID, c.supervisors[b].ID))
 	})
@@ -81,6 +64,6 @@ func (c *Cluster) slots(byCPU bool, most int) (nodes []int) {
 	return nodes[:min(most, len(nodes))]
 }
 
-func (c *Cluster) node(n int) model.Node {
-	return model.Node{Rack: c.supervisors[n].Rack, Cores: c.cores[n], LinkBytesPerSec: c.supervisors[n].LinkMBPerSec * 1e6}
-}
+func (c *Cluster) node(n int) model.Node { return c.offers[n] }
+
+func (c *Cluster) host(n int) string { return c.supervisors[n].Host }

@@ -127,7 +127,8 @@ const modelError, errorPerDoubling = 0.2, 0.1
 
 // describe adds the errors of the costs, of the model and of extrapolating, as if they were independent.
 func (s *search) describe(o outcome, l Limits) Option {
-	option := Option{Size: o.size, Rate: o.rate, Secs: l.DataSize / o.rate, LimitedBy: s.limitOf(o)}
+	option := Option{Size: o.size, Rate: o.rate, Secs: l.DataSize / o.rate}
+	option.LimitedBy = s.topology.DescribeLimit(o.limit, s.cluster.host)
 	option.Money = float64(o.size.Workers) * l.Price * option.Secs / secsPerHour
 	var farthest float64
 	for _, f := range s.fits {
@@ -169,7 +170,7 @@ func (s *search) caveats(size scheduler.Size, q *Question) (notes []string) {
 	note(atTasks, "A rebalance cannot give %s more executors, for want of tasks. --beyond-tasks looks at a copy with more.")
 	note(atMost, "--max-executors bounds %s.")
 	note(spouts, "If the input of %s divides among tasks, as partitions do, give it more in the file, or with -e.")
-	if s.cluster.settings.Packing == scheduler.PackResources {
+	if s.cluster.review.Settings.Packing == scheduler.PackResources {
 		notes = append(notes, "Under resources packing, the number of workers follows from the requests.")
 	}
 	return notes

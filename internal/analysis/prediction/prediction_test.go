@@ -192,3 +192,22 @@ func TestFrontsAreOrderedBoundedAndNearlyExact(t *testing.T) {
 		require.GreaterOrEqual(r, answer(r, q).Best.Rate*(1+1e-9), exact.Best.Rate)
 	})
 }
+
+func TestPredictionSharesANodeWithItsNeighboursAsTheModelDoes(t *testing.T) {
+	s := ct.Cluster(1, 4)
+	mine, other := ct.Chain("t", 1, 3, 3), ct.Chain("other", 1, 1)
+	mine.Workers = []scheduler.Worker{ct.Worker("n0", 0, 1, 2, 3, 4, 5, 6)}
+	other.Workers = []scheduler.Worker{ct.Worker("n0", 1, 1)}
+	mine.Costs = &scheduler.Costs{
+		Components: map[string]scheduler.ComponentCost{"c0": {CPUMicros: 500}, "c1": {CPUMicros: 500}},
+	}
+	s.Supervisors[0].CPUPercent, s.Topologies = 100, []scheduler.Topology{mine, other}
+	room, err := RoomIn(s, mine.ID)
+	require.NoError(t, err)
+	for _, placement := range Placements {
+		q := Question{Subject: Running(&mine, nil), Library: shelf{}, Cluster: room, Placement: placement}
+		q.Fixed, q.Terms.OwnerAgrees = mine.Size(), true
+		q.Fixed.Workers = 3
+		assert.InEpsilon(t, 750, answer(t, q).Best.Rate, 0.02, "%s: three of four workers share one core", placement)
+	}
+}
