@@ -12,7 +12,8 @@ import (
 const leastCPUPercent = 1
 
 // Offer is the declared CPU, in percent, for each worker on the node when so many are added.
-// [Problem.Offer] also knows what was measured, and how large the workers are.
+//
+// Deprecated: Use [Problem.Offer], which knows what was measured.
 func (n *Node) Offer(added int) float64 {
 	return max(n.CPUPercent, leastCPUPercent) / float64(max(1, n.Workers+added))
 }
@@ -22,11 +23,11 @@ func (n *Node) Offer(added int) float64 {
 func (p *Problem) Offer(node, added int) float64 {
 	live := p.wants().live[node]
 	workers := max(1, live+added)
-	return 100 * p.shared(node, live).Share(workers) / float64(workers)
+	return 100 * p.offer(node, live).Share(workers) / float64(workers)
 }
 
 // KnownCPU is the node's CPU in percent, less what others were measured to use. No guess goes into it.
-func (p *Problem) KnownCPU(node int) float64 { return 100 * p.shared(node, p.wants().live[node]).Cores }
+func (p *Problem) KnownCPU(node int) float64 { return 100 * p.offer(node, p.wants().live[node]).Cores }
 
 // Crowding ranks a node by the memory that its workers request, as a place for so many more. Lower is better.
 // It is coarse, so that CPU decides between nodes that are about as full, and zero unless the owner declared memory.
@@ -47,12 +48,13 @@ func (p *Problem) Crowding(node, added int) int {
 	return int(steps * (1 - (n.Free[Memory]-float64(added-1)*each)/n.MemoryMB))
 }
 
-// modelNode is the node for the performance model, where own of its workers are the topology's.
+// modelNode is the offer for the performance model, where own of the node's workers are the topology's.
+// Requests that are enforced take the place of shares.
 func (p *Problem) modelNode(node, own int) model.Node {
 	if node == vanished {
 		return model.Node{Cores: math.Inf(1)}
 	}
-	n, offer := &p.Nodes[node], p.shared(node, own)
+	n, offer := &p.Nodes[node], p.offer(node, own)
 	if p.Settings.Packing == PackResources && (n.Measured == nil || p.Topology.Costs == nil) {
 		offer.Cores, offer.Neighbours = n.Free[CPU]/100, 0
 		if own > 0 {
@@ -62,8 +64,9 @@ func (p *Problem) modelNode(node, own int) model.Node {
 	return offer
 }
 
-// shared is the cores that the topology shares on the node, and the workers of unknown appetite that it shares them with.
-func (p *Problem) shared(node, own int) model.Node {
+// offer is the one answer to what CPU a node offers: the cores that the topology shares there,
+// and the workers of unknown load that it shares them with.
+func (p *Problem) offer(node, own int) model.Node {
 	n := &p.Nodes[node]
 	offer := model.Node{
 		Rack: n.Rack, Cores: max(n.CPUPercent, leastCPUPercent) / 100,
@@ -78,16 +81,11 @@ func (p *Problem) shared(node, own int) model.Node {
 			offer.NeighbourSize = requested / float64(offer.Neighbours) / p.perWorker(CPU)
 		}
 	}
-	if n.Measured != nil {
-		offer.Cores, offer.Neighbours = p.measuredOffer(node)
+	cpu := n.Measured
+	if cpu == nil {
+		return offer
 	}
-	return offer
-}
-
-// measuredOffer is the cores that others leave, and the workers of unknown appetite with which to share them.
-func (p *Problem) measuredOffer(node int) (cores float64, unmeasured int) {
-	neighbours, cpu := p.neighboursOn(node), p.Nodes[node].Measured
-	taken := max(0, cpu.UsedPercent-cpu.Topologies[p.Topology.ID])
+	neighbours, taken := p.neighboursOn(node), max(0, cpu.UsedPercent-cpu.Topologies[p.Topology.ID])
 	if neighbours.Unmeasured > 0 {
 		// The node's total may hold those workers, which must not count twice.
 		taken = 0
@@ -97,7 +95,8 @@ func (p *Problem) measuredOffer(node int) (cores float64, unmeasured int) {
 			}
 		}
 	}
-	return cpu.Left(taken, neighbours.Workers) / 100, neighbours.Unmeasured
+	offer.Cores, offer.Neighbours = cpu.Left(taken, neighbours.Workers)/100, neighbours.Unmeasured
+	return offer
 }
 
 // Left is the CPU, in percent, that a newcomer gets beside so many workers, when so much is taken.

@@ -74,10 +74,8 @@ func severityOf(s *scheduler.Sizing) (severity int) {
 func coresPerMachine(s *scheduler.Sizing) int {
 	var percent float64
 	for _, sup := range s.Supervisors {
-		if sup.Measured != nil {
-			sup.CPUPercent = sup.Measured.CapacityPercent
-		}
-		percent += sup.CPUPercent / float64(len(s.Supervisors))
+		capacity, _ := sup.CapacityPercent()
+		percent += capacity / float64(len(s.Supervisors))
 	}
 	return max(1, int(math.Round(percent/100)))
 }
