@@ -2,6 +2,7 @@ package scheduler
 
 import (
 	"cmp"
+	"math"
 	"slices"
 )
 
@@ -53,9 +54,7 @@ func (c *cluster) clearings(l *Layout, component int) [][]guest {
 func (c *cluster) size(amounts Amounts) float64 {
 	size := 0.0
 	for i, amount := range amounts {
-		if c.largest[i] > 0 {
-			size = max(size, amount/c.largest[i])
-		}
+		size = max(size, amount/max(c.largest[i], math.SmallestNonzeroFloat32))
 	}
 	return size
 }

@@ -2,7 +2,6 @@ package scheduler
 
 import (
 	"cmp"
-	"math"
 	"slices"
 )
 
@@ -158,9 +157,7 @@ func (l *Layout) hardestFirst() []int {
 		}
 		r := &l.p.Topology.Components[c].Rules
 		rules[c] = len(r.RequiredTags) + len(r.ForbiddenTags) + min(1, r.MaxPerNode)
-		for i, need := range l.p.Need(c) {
-			size[c] = max(size[c], need/max(l.p.cluster.largest[i], math.SmallestNonzeroFloat32))
-		}
+		size[c] = l.p.cluster.size(l.p.Need(c))
 	}
 	slices.SortStableFunc(order, func(a, b int) int { return cmp.Or(rules[b]-rules[a], cmp.Compare(size[b], size[a])) })
 	return order

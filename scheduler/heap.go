@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 )
 
@@ -69,15 +70,30 @@ func (b *Bounds) checkHeap(size Size, workers [][]int) error {
 	return nil
 }
 
+// HeapMB is what so many executors of each component request, shared memory aside.
+func (t *Topology) HeapMB(counts []int) (sum float64) {
+	for c, n := range counts {
+		sum += float64(n) * t.Components[c].Request.OnHeapMB
+	}
+	return sum
+}
+
+// WorkersForHeap is the fewest workers that the heap cap allows for the executors.
+func (t *Topology) WorkersForHeap(counts []int) int {
+	if t.Settings.MaxHeapMB <= 0 {
+		return 1
+	}
+	return max(1, int(math.Ceil(t.HeapMB(counts)/(t.Settings.MaxHeapMB+rounding)-rounding)))
+}
+
 // heapsMB has the largest first.
 func (t *Topology) heapsMB(workers [][]int) []float64 {
 	heaps := make([]float64, len(workers))
 	for w, counts := range workers {
+		heaps[w] = t.HeapMB(counts)
 		shared := map[string]bool{}
 		for c, n := range counts {
-			request := &t.Components[c].Request
-			heaps[w] += float64(n) * request.OnHeapMB
-			for _, region := range request.Shared {
+			for _, region := range t.Components[c].Request.Shared {
 				if n > 0 && !shared[region.Name] {
 					shared[region.Name] = true
 					heaps[w] += region.OnHeapMB

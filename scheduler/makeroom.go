@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/stormvane/stormvane/scheduler/internal/words"
+	"github.com/stormvane/stormvane/scheduler/model"
 )
 
 const (
@@ -74,7 +75,7 @@ func (c *cluster) movesToFit(l *Layout, clearings [][]guest, sparing bool) []adv
 		made := c.moveAway(guests, closed)
 		next := NewLayout(c.problem(l.p.tenant))
 		stuck := next.complete()
-		if len(made) < len(guests) || next.waiting() >= l.waiting() {
+		if len(made) < len(guests) || model.Total(next.left) >= model.Total(l.left) {
 			c.takeBack(made)
 			continue
 		}
@@ -85,14 +86,6 @@ func (c *cluster) movesToFit(l *Layout, clearings [][]guest, sparing bool) []adv
 		clearings = c.clearings(l, stuck)
 	}
 	return nil
-}
-
-func (l *Layout) waiting() int {
-	sum := 0
-	for _, left := range l.left {
-		sum += left
-	}
-	return sum
 }
 
 // moveAway moves the workers to nodes other than the closed ones. It stops at the first that has nowhere to go.

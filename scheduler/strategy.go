@@ -85,13 +85,7 @@ type Placement struct {
 type NewWorker = model.Worker
 
 // MissingCount is the number of executors to place.
-func (p *Problem) MissingCount() int {
-	n := 0
-	for _, count := range p.Missing {
-		n += count
-	}
-	return n
-}
+func (p *Problem) MissingCount() int { return model.Total(p.Missing) }
 
 // Need is what one executor of the component takes from its node, shared memory aside. Do not modify it.
 func (p *Problem) Need(component int) Amounts { return p.tenant.needs[component] }

@@ -1,8 +1,9 @@
 package scheduler
 
 import (
-	"math"
 	"slices"
+
+	"github.com/stormvane/stormvane/scheduler/model"
 )
 
 // pool is some nodes, with the components whose missing executors can go nowhere else.
@@ -121,29 +122,22 @@ func (l *Layout) poolOf(nodes []int, open [][]int) *pool {
 
 // fewestWorkers is a lower bound for so many executors of each component.
 func (p *Problem) fewestWorkers(counts []int) int {
-	settings := &p.Topology.Settings
-	forHeap := func(heapMB float64) int {
-		if settings.MaxHeapMB <= 0 {
-			return 1
-		}
-		return max(1, int(math.Ceil(heapMB/(settings.MaxHeapMB+rounding)-rounding)))
+	t, executors := p.Topology, model.Total(counts)
+	if t.Settings.OneExecutorPerWorker || executors == 0 {
+		return executors
 	}
-	var executors, apart int
-	var heapMB float64
+	if !t.Settings.OneComponentPerWorker {
+		return t.WorkersForHeap(counts)
+	}
+	apart, alone := 0, make([]int, len(counts))
 	for c, n := range counts {
 		if n > 0 {
-			own := float64(n) * p.Topology.Components[c].Request.OnHeapMB
-			executors, apart, heapMB = executors+n, apart+forHeap(own), heapMB+own
+			alone[c] = n
+			apart += t.WorkersForHeap(alone)
+			alone[c] = 0
 		}
 	}
-	switch {
-	case settings.OneExecutorPerWorker || executors == 0:
-		return executors
-	case settings.OneComponentPerWorker:
-		return apart
-	default:
-		return forHeap(heapMB)
-	}
+	return apart
 }
 
 // tooManyLarge says whether, for some component, the executors that are at least as large as its own outnumber the

@@ -34,6 +34,14 @@ type Worker struct {
 	Counts []int
 }
 
+// Total is the executors of all components.
+func Total(counts []int) (executors int) {
+	for _, n := range counts {
+		executors += n
+	}
+	return executors
+}
+
 // LiveWorker is a worker that is part of every prediction.
 type LiveWorker struct {
 	Node int

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/stormvane/stormvane/scheduler"
+	"github.com/stormvane/stormvane/scheduler/model"
 )
 
 // burden is the tuples that a placement gives its executors, workers and nodes. It needs no costs.
@@ -31,7 +32,7 @@ func burdenOf(p *scheduler.Problem, workers []scheduler.NewWorker) burden {
 		for c, n := range known[w].Counts {
 			b.executors[c] = max(b.executors[c], tuples.In[c]/float64(max(1, n)))
 		}
-		b.hops, b.largest = b.hops+tuples.Sent, max(b.largest, size(known[w]))
+		b.hops, b.largest = b.hops+tuples.Sent, max(b.largest, model.Total(known[w].Counts))
 		load := append(tuples.In, tuples.Sent, tuples.Received)
 		b.workers = append(b.workers, load)
 		node := known[w].Node

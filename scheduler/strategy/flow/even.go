@@ -69,7 +69,7 @@ func lineUp(m *model.Model, dealt []scheduler.NewWorker, levelled bool) []schedu
 	for i := 0; i < len(others) && levelled; i++ {
 		room := make([]float64, len(workers))
 		for w := range workers {
-			room[w] = float64(workers[w].Counts[others[i]] - size(workers[w]))
+			room[w] = float64(workers[w].Counts[others[i]] - model.Total(workers[w].Counts))
 		}
 		share(workers, others[i], room)
 	}
@@ -81,7 +81,7 @@ func sentTo(m *model.Model, workers []scheduler.NewWorker, component int) []floa
 	sent, tuples := make([]float64, len(workers)), m.Tuples(workers)
 	// Live workers come first, and empty ones are left out.
 	for w, worker := range slices.Backward(workers) {
-		if size(worker) == 0 {
+		if model.Total(worker.Counts) == 0 {
 			continue
 		}
 		for _, s := range m.Streams() {
@@ -131,15 +131,8 @@ func share(workers []scheduler.NewWorker, component int, claims []float64) {
 	}
 }
 
-func size(w scheduler.NewWorker) (executors int) {
-	for _, n := range w.Counts {
-		executors += n
-	}
-	return executors
-}
-
 func keepsRules(p *scheduler.Problem, workers []scheduler.NewWorker) bool {
 	fewest := fewestExecutors(p, len(workers))
-	small := slices.ContainsFunc(workers, func(w scheduler.NewWorker) bool { return size(w) < fewest })
+	small := slices.ContainsFunc(workers, func(w scheduler.NewWorker) bool { return model.Total(w.Counts) < fewest })
 	return !small && scheduler.LayoutOf(p, workers) != nil
 }

@@ -1,8 +1,9 @@
 package flow
 
 import (
-	"math"
 	"slices"
+
+	"github.com/stormvane/stormvane/scheduler/model"
 )
 
 // fillNode gives the node as large a slice of what is left as it can take, but for a last worker that would be half empty.
@@ -14,8 +15,8 @@ func (k *packer) fillNode(node int) {
 	if !k.thrifty || k.layout.Done() || len(workers) < 2 {
 		return
 	}
-	last := workers[len(workers)-1:]
-	if k.heapMB(k.layout.Workers()[last[0]].Counts) < leastFill*k.problem.Topology.Settings.MaxHeapMB {
+	t, last := k.problem.Topology, workers[len(workers)-1:]
+	if t.HeapMB(k.layout.Workers()[last[0]].Counts) < leastFill*t.Settings.MaxHeapMB {
 		k.discard(last)
 	}
 }
@@ -26,7 +27,8 @@ const leastFill = 0.5
 // fewestWorkers spreads the slice's ackers over its workers, unless they are not bound and the heap that they take costs a worker.
 func (k *packer) fewestWorkers(node int, slice []int) []int {
 	spread, spreadLeft := k.formWorkers(node, slice, true)
-	if k.acker < 0 || slice[k.acker] == 0 || boundAckers(k.problem) > 0 || spreadLeft == 0 && len(spread) <= k.workersFor(slice) {
+	fewest := spreadLeft == 0 && len(spread) <= k.problem.Topology.WorkersForHeap(slice)
+	if fewest || k.acker < 0 || slice[k.acker] == 0 || boundAckers(k.problem) > 0 {
 		return spread
 	}
 	k.discard(spread)
@@ -91,31 +93,13 @@ func (k *packer) behind(component, left int) float64 {
 	return (float64(left) - 0.5) / float64(max(1, k.problem.Missing[component]))
 }
 
-// workersFor is the fewest workers that the heap cap allows for the executors.
-func (k *packer) workersFor(counts []int) int {
-	if limit := k.problem.Topology.Settings.MaxHeapMB; limit > 0 {
-		return max(1, int(math.Ceil(k.heapMB(counts)/limit-wholeness)))
-	}
-	return 1
-}
-
-func (k *packer) heapMB(counts []int) (sum float64) {
-	for c, n := range counts {
-		sum += float64(n) * k.problem.Topology.Components[c].Request.OnHeapMB
-	}
-	return sum
-}
-
 // formWorkers puts the slice into workers on the node. It returns those, and how many executors found no room.
 func (k *packer) formWorkers(node int, slice []int, spreadAckers bool) (workers []int, left int) {
-	rest := slices.Clone(slice)
-	for _, n := range rest {
-		left += n
-	}
+	rest, left := slices.Clone(slice), model.Total(slice)
 	for left > 0 {
 		w := k.open(node)
 		if spreadAckers && k.acker >= 0 && rest[k.acker] > 0 {
-			toCome, bound := k.workersFor(rest), boundAckers(k.problem)
+			toCome, bound := k.problem.Topology.WorkersForHeap(rest), boundAckers(k.problem)
 			// As in Storm, bound ackers take only the heap that a worker's first executor leaves.
 			if first := k.nextFor(w, rest, slice); first >= 0 && bound > 0 {
 				k.add(w, first, 1, rest)
