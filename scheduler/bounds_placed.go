@@ -24,12 +24,9 @@ func (b *Bounds) CheckPlan(s *Sizing, size Size) error {
 
 // CountsIn gives each worker's executors of every component.
 func (t *Topology) CountsIn(workers []Worker) [][]int {
-	componentOf, counts := t.ComponentIndex(), make([][]int, len(workers))
+	indexed, counts := tenant{Topology: t, index: newExecutorIndex(t)}, make([][]int, len(workers))
 	for w := range workers {
-		counts[w] = make([]int, len(t.Components))
-		for _, e := range workers[w].Executors {
-			counts[w][componentOf[e]]++
-		}
+		counts[w] = indexed.counts(workers[w].Executors)
 	}
 	return counts
 }

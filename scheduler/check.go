@@ -57,8 +57,8 @@ func (c *cluster) admit(t *tenant, start []Worker, waiting int) error {
 	before, fresh := t.workers, start
 	if t.Rebalancing {
 		// A worker that goes on running answers to no rule, as a live one does not.
-		fresh = slices.DeleteFunc(slices.Clone(start), t.stillRuns)
-		c.assign(t, slices.DeleteFunc(slices.Clone(start), func(w Worker) bool { return !t.stillRuns(w) }))
+		fresh = excluding(start, t.Previous)
+		c.assign(t, excluding(start, fresh))
 	}
 	if err := c.checkRoom(t, fresh); err != nil {
 		c.assign(t, before)

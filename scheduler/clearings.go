@@ -69,8 +69,7 @@ func (c *cluster) movableGuests(node int, waiting *tenant) []guest {
 			continue
 		}
 		w := slices.IndexFunc(t.workers, func(w Worker) bool { return w.Slot == slot })
-		need := t.need(t.counts(t.workers[w].Executors), len(c.resources))
-		need[CPU] = max(need[CPU], c.settings.MinWorkerCPUPercent)
+		need := c.workerNeed(t, t.counts(t.workers[w].Executors))
 		takes := func(n Node) bool { return n.FreeSlots > 0 && n.Free.Covers(need) && n.ID != slot.Supervisor }
 		if slices.ContainsFunc(c.nodes, takes) {
 			guests = append(guests, guest{t, slot, need})

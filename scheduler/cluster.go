@@ -137,8 +137,7 @@ func (c *cluster) footprint(t *tenant, workers []Worker) map[int]Amounts {
 			continue
 		}
 		counts := t.counts(w.Executors)
-		need := t.need(counts, len(c.resources))
-		need[CPU] = max(need[CPU], c.settings.MinWorkerCPUPercent)
+		need := c.workerNeed(t, counts)
 		for i := range t.regions {
 			if key := (regionOnNode{i, n}); t.regions[i].usedBy(counts) {
 				if counted[key] {
@@ -151,6 +150,13 @@ func (c *cluster) footprint(t *tenant, workers []Worker) map[int]Amounts {
 		held[n] = need
 	}
 	return held
+}
+
+// workerNeed is what a worker takes from a node that has no other of the topology.
+func (c *cluster) workerNeed(t *tenant, counts []int) Amounts {
+	need := t.need(counts, len(c.resources))
+	need[CPU] = max(need[CPU], c.settings.MinWorkerCPUPercent)
+	return need
 }
 
 func (c *cluster) countSlot(slot Slot, change int) {

@@ -54,7 +54,7 @@ func describePlacement(p *Problem, start []Worker) Decision {
 	executors := words.Count(p.MissingCount(), "executor")
 	switch {
 	case t.Rebalancing:
-		kept := len(start) - len(slices.DeleteFunc(slices.Clone(start), t.stillRuns))
+		kept := len(start) - len(excluding(start, t.Previous))
 		d.Outcome = Rebalanced
 		d.Reasons = []string{fmt.Sprintf("A rebalance allowed a fresh placement of %s. It keeps %d of the %s as before.",
 			executors, kept, words.Count(len(t.Previous), "worker"))}

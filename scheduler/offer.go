@@ -21,13 +21,12 @@ func (n *Node) Offer(added int) float64 {
 // Offer is the CPU, in percent, that each of the topology's workers on the node gets when so many are added.
 // Other workers take what they were measured to use or else a share, by the size of their requests.
 func (p *Problem) Offer(node, added int) float64 {
-	live := p.wants().live[node]
-	workers := max(1, live+added)
-	return 100 * p.offer(node, live).Share(workers) / float64(workers)
+	workers := max(1, p.wants().live[node]+added)
+	return 100 * p.offer(node).Share(workers) / float64(workers)
 }
 
 // KnownCPU is the node's CPU in percent, less what others were measured to use. No guess goes into it.
-func (p *Problem) KnownCPU(node int) float64 { return 100 * p.offer(node, p.wants().live[node]).Cores }
+func (p *Problem) KnownCPU(node int) float64 { return 100 * p.offer(node).Cores }
 
 // Crowding ranks a node by the memory that its workers request, as a place for so many more. Lower is better.
 // It is coarse, so that CPU decides between nodes that are about as full, and zero unless the owner declared memory.
@@ -48,35 +47,28 @@ func (p *Problem) Crowding(node, added int) int {
 	return int(steps * (1 - (n.Free[Memory]-float64(added-1)*each)/n.MemoryMB))
 }
 
-// modelNode is the offer for the performance model, where own of the node's workers are the topology's.
-// Requests that are enforced take the place of shares.
-func (p *Problem) modelNode(node, own int) model.Node {
+// modelNode is the offer for the performance model, in which enforced requests take the place of shares.
+func (p *Problem) modelNode(node int) model.Node {
 	if node == vanished {
 		return model.Node{Cores: math.Inf(1)}
 	}
-	n, offer := &p.Nodes[node], p.offer(node, own)
+	n, offer := &p.Nodes[node], p.offer(node)
 	if p.Settings.Packing == PackResources && (n.Measured == nil || p.Topology.Costs == nil) {
-		offer.Cores, offer.Neighbours = n.Free[CPU]/100, 0
-		if own > 0 {
-			offer.Cores += p.tenant.held[node][CPU] / 100
-		}
+		offer.Cores, offer.Neighbours = n.Free[CPU]/100+p.tenant.heldCPU(node)/100, 0
 	}
 	return offer
 }
 
 // offer is the one answer to what CPU a node offers: the cores that the topology shares there,
 // and the workers of unknown load that it shares them with.
-func (p *Problem) offer(node, own int) model.Node {
+func (p *Problem) offer(node int) model.Node {
 	n := &p.Nodes[node]
 	offer := model.Node{
 		Rack: n.Rack, Cores: max(n.CPUPercent, leastCPUPercent) / 100,
-		Neighbours: n.Workers - own, LinkBytesPerSec: n.LinkMBPerSec * 1e6,
+		Neighbours: n.Workers - p.wants().live[node], LinkBytesPerSec: n.LinkMBPerSec * 1e6,
 	}
 	if offer.Neighbours > 0 && p.perWorker(CPU) > 0 {
-		requested := n.CPUPercent - n.Free[CPU]
-		if own > 0 {
-			requested -= p.tenant.held[node][CPU]
-		}
+		requested := n.CPUPercent - n.Free[CPU] - p.tenant.heldCPU(node)
 		if requested > rounding {
 			offer.NeighbourSize = requested / float64(offer.Neighbours) / p.perWorker(CPU)
 		}
@@ -95,14 +87,17 @@ func (p *Problem) offer(node, own int) model.Node {
 			}
 		}
 	}
-	offer.Cores, offer.Neighbours = cpu.Left(taken, neighbours.Workers)/100, neighbours.Unmeasured
+	// On a full node the kernel still gives a newcomer a share, beside each worker and whatever else runs there.
+	left := max(cpu.CapacityPercent-taken, cpu.CapacityPercent/float64(2+neighbours.Workers), leastCPUPercent)
+	offer.Cores, offer.Neighbours = left/100, neighbours.Unmeasured
 	return offer
 }
 
-// Left is the CPU, in percent, that a newcomer gets beside so many workers, when so much is taken.
-// On a full node the kernel still gives it a share, beside each of them and whatever else runs there.
-func (m *MeasuredCPU) Left(takenPercent float64, workers int) float64 {
-	return max(m.CapacityPercent-takenPercent, m.CapacityPercent/float64(2+workers), leastCPUPercent)
+func (t *tenant) heldCPU(node int) float64 {
+	if t.held[node] == nil {
+		return 0
+	}
+	return t.held[node][CPU]
 }
 
 // CapacityPercent is the supervisor's CPU as it was measured, or else as it declares. Known is false where that is

@@ -74,7 +74,7 @@ func (s *Snapshot) After(plan *Plan) *Snapshot {
 // because it records where the deadline cut a search short.
 func (s *Snapshot) Replayable(plan *Plan) *Snapshot {
 	replay := *s
-	replay.Topologies = append([]Topology(nil), s.Topologies...)
+	replay.Topologies = slices.Clone(s.Topologies)
 	for i, d := range plan.Decisions {
 		if d.CutShort {
 			replay.Topologies[i].CutAfter = &d.Evaluations

@@ -32,19 +32,18 @@ func (p *Problem) Model() *model.Model { return p.modelWith(nil, nil) }
 // modelWith takes new workers for live ones, given both as counts and with their executors.
 func (p *Problem) modelWith(placed []NewWorker, started []Worker) *model.Model {
 	t, c := p.tenant, p.cluster
-	live, own := make([]model.LiveWorker, len(t.workers)), make(map[int]int, len(t.workers))
+	live := make([]model.LiveWorker, len(t.workers))
 	for w, worker := range t.workers {
 		node, ok := c.position[worker.Supervisor]
 		if !ok {
 			node = vanished
 		}
-		own[node]++
 		live[w] = model.LiveWorker{Node: node, Executors: t.positions(worker.Executors)}
 	}
 	for w := range started {
 		live = append(live, model.LiveWorker{Node: placed[w].Node, Executors: t.positions(started[w].Executors)})
 	}
-	return model.New(t.Graph(), live, func(node int) model.Node { return p.modelNode(node, own[node]) })
+	return model.New(t.Graph(), live, p.modelNode)
 }
 
 // positions has, for each component, where these executors stand among its own.
@@ -105,12 +104,9 @@ func (t *Topology) DescribeLimit(limit model.Limit, host func(node int) string) 
 
 // mostCores is the most CPU that the live workers and so many new ones could have.
 func (p *Problem) mostCores(workers int) (cores float64) {
-	own := make(map[int]int, len(p.Live))
-	for _, w := range p.Live {
-		own[w.Node]++
-	}
-	offer := func(n, live int) float64 {
-		return max(0, p.modelNode(n, live).Share(live+min(workers, p.Nodes[n].FreeSlots)))
+	own := p.wants().live
+	offer := func(n int) float64 {
+		return max(0, p.modelNode(n).Share(own[n]+min(workers, p.Nodes[n].FreeSlots)))
 	}
 	// The least of the best offers so far is on top.
 	offers := make([]float64, workers)
@@ -119,10 +115,10 @@ func (p *Problem) mostCores(workers int) (cores float64) {
 		node := &p.Nodes[n]
 		switch {
 		case len(own) > 0 && own[n] > 0:
-			cores += offer(n, own[n])
+			cores += offer(n)
 		case node.FreeSlots == 0 || p.Settings.Packing == PackResources && node.Measured == nil && node.Free[CPU]/100 <= best.Top():
 		default:
-			best.Replace(max(best.Top(), offer(n, 0)))
+			best.Replace(max(best.Top(), offer(n)))
 		}
 	}
 	for _, offer := range offers {

@@ -19,9 +19,7 @@ type Rearrangement struct {
 }
 
 // Runs says whether each of the workers is live, with just those executors.
-func (t *Topology) Runs(workers []Worker) bool {
-	return !slices.ContainsFunc(workers, func(w Worker) bool { return !slices.ContainsFunc(t.Workers, w.Same) })
-}
+func (t *Topology) Runs(workers []Worker) bool { return len(excluding(workers, t.Workers)) == 0 }
 
 // Complete says whether every executor has a live worker.
 func (t *Topology) Complete() bool {
@@ -73,7 +71,7 @@ func (c *cluster) rearrange(t *tenant, r *Rearrangement) ([]Worker, error) {
 	}
 	before := t.workers
 	c.decideFor(t)
-	c.assign(t, slices.DeleteFunc(slices.Clone(before), func(w Worker) bool { return slices.ContainsFunc(r.From, w.Same) }))
+	c.assign(t, excluding(before, r.From))
 	start, err := c.withFreePorts(t, r.To)
 	if err == nil {
 		err = c.admit(t, start, 0)

@@ -1,9 +1,6 @@
 package scheduler
 
-import (
-	"cmp"
-	"slices"
-)
+import "slices"
 
 // LackingWorkers is how many more workers a topology that runs whole would have, if slots were no limit.
 func (t *Topology) LackingWorkers(settings Settings) int {
@@ -30,12 +27,7 @@ func (r *Review) Regain(topologyID string, strategy Strategy) (*Rearrangement, e
 	if open == nil || open.Workers <= len(open.freed) {
 		return nil, nil
 	}
-	open.Budget = NewBudget(cmp.Or(c.settings.Evaluations, DefaultEvaluations), nil)
-	placement, err := ask(strategy, open.Problem)
-	if err != nil {
-		return nil, err
-	}
-	d, err := c.accept(open.Problem, placement)
+	d, err := Round{}.try(strategy, c, open.Problem)
 	if err != nil {
 		return nil, err
 	}

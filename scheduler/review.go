@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+
+	"github.com/stormvane/stormvane/scheduler/model"
 )
 
 // Review asks how the running topologies of a snapshot would fare if they were placed otherwise. It serves one goroutine at a time.
@@ -116,11 +118,39 @@ func (r *Review) Outlook(topologyID string, after *Rearrangement) (Outlook, erro
 		return Outlook{}, err
 	}
 	if after != nil {
-		if _, err := r.cluster.rearrange(t, after); err != nil {
+		undo, err := r.Assume(after)
+		if err != nil {
 			return Outlook{}, err
 		}
-		defer r.cluster.assign(t, t.Workers)
+		defer undo()
 	}
 	p := r.cluster.problem(t)
 	return Outlook{Prediction: p.predict(nil), EvenRate: p.Model().WithEvenInput().Predict(nil).Rate}, nil
+}
+
+// Demands is what each of a topology's workers takes for each unit of its rate, in their order.
+func (r *Review) Demands(topologyID string) ([]model.Demand, error) {
+	t, err := r.tenant(topologyID)
+	if err != nil {
+		return nil, err
+	}
+	workers := make([]model.LiveWorker, len(t.Workers))
+	for w := range workers {
+		workers[w].Executors = t.positions(t.Workers[w].Executors)
+	}
+	return model.Demands(t.Graph(), workers), nil
+}
+
+// Assume lets all later questions to the review take a rearrangement as done, until undo is called. Undo the latest first.
+// The error names the hard rule that forbids it.
+func (r *Review) Assume(change *Rearrangement) (undo func(), err error) {
+	t, err := r.tenant(change.Topology)
+	if err != nil {
+		return nil, err
+	}
+	before := t.workers
+	if _, err := r.cluster.rearrange(t, change); err != nil {
+		return nil, err
+	}
+	return func() { r.cluster.assign(t, before) }, nil
 }

@@ -204,12 +204,11 @@ func (s *shortage) pieces(resource int) string {
 		amountOf(resource, free), p.cluster.resources[resource], nodes)
 }
 
-// firstNeed is what a worker with one executor of the component takes from a node that has no other.
+// firstNeed is the workerNeed for one executor of the component.
 func (l *Layout) firstNeed(component int) Amounts {
-	need := slices.Clone(l.p.Need(component))
-	_, sharedMB := l.newRegions(l.nothing, l.nothing, component)
-	need[CPU], need[Memory] = max(need[CPU], l.p.Settings.MinWorkerCPUPercent), need[Memory]+sharedMB
-	return need
+	counts := slices.Clone(l.nothing)
+	counts[component] = 1
+	return l.p.cluster.workerNeed(l.p.tenant, counts)
 }
 
 func (c *cluster) capacity(node int) Amounts {

@@ -31,7 +31,7 @@ func (r *Review) Room(topologyID string) (room []Supervisor, offers []model.Node
 	// With costs, what was measured counts under either packing.
 	p := c.problem(newTenant(&Topology{ID: topologyID, Costs: &Costs{}}, c.resources))
 	for i, n := range c.nodes {
-		s, offer := *n.Supervisor, p.modelNode(i, 0)
+		s, offer := *n.Supervisor, p.modelNode(i)
 		taken := func(port int) bool { return !c.openTo(p.tenant, Slot{Supervisor: s.ID, Port: port}) }
 		s.Ports, s.CPUPercent = slices.DeleteFunc(slices.Clone(s.Ports), taken), p.Offer(i, 1)
 		if c.byResources() {

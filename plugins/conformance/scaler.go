@@ -35,11 +35,7 @@ func RunScaler(ctx context.Context, scaler scheduler.Scaler, options Options) (t
 }
 
 func scale(scaler scheduler.Scaler, s *scheduler.Sizing) (answer scheduler.Scaling, err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("panic: %v", cause)
-		}
-	}()
+	defer survive(&err)
 	if answer, err = scaler.Scale(s); err == nil {
 		err = s.Check(answer.Size)
 	}

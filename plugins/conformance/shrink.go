@@ -118,7 +118,7 @@ func dropStrays(t *scheduler.Topology) {
 	}
 	for c := range t.Components {
 		t.Components[c].Inputs = slices.DeleteFunc(t.Components[c].Inputs, func(in scheduler.Input) bool {
-			return !slices.ContainsFunc(t.Components, func(other scheduler.Component) bool { return other.ID == in.From })
+			return t.Component(in.From) == nil
 		})
 	}
 }

@@ -70,12 +70,15 @@ func (t *trial) Place(p *scheduler.Problem) (placement scheduler.Placement, err 
 }
 
 func (t *trial) ask(p *scheduler.Problem) (placement scheduler.Placement, err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("panic: %v", cause)
-		}
-	}()
+	defer survive(&err)
 	return t.strategy.Place(p)
+}
+
+func survive(err *error) {
+	cause := recover()
+	if cause != nil {
+		*err = fmt.Errorf("panic: %v", cause)
+	}
 }
 
 func (t *trial) Judged(refusal error) {

@@ -19,11 +19,8 @@ type knownNode struct {
 func (p *places) arrange(m *Model, workers []Worker) {
 	p.workers = append(p.workers[:0], m.live...)
 	for _, w := range workers {
-		for _, n := range w.Counts {
-			if n > 0 {
-				p.workers = append(p.workers, w)
-				break
-			}
+		if Total(w.Counts) > 0 {
+			p.workers = append(p.workers, w)
 		}
 	}
 	for i := range p.nodes {
@@ -33,8 +30,8 @@ func (p *places) arrange(m *Model, workers []Worker) {
 	for _, w := range p.workers {
 		n := p.number(m, w.Node)
 		p.nodes[n].workers++
-		for c := 0; c < len(w.Counts) && m.graph.ExecutorCPU > 0; c++ {
-			p.nodes[n].executors += w.Counts[c]
+		if m.graph.ExecutorCPU > 0 {
+			p.nodes[n].executors += Total(w.Counts)
 		}
 		p.nodeOf, p.rackOf = append(p.nodeOf, n), append(p.rackOf, p.nodes[n].rack)
 	}

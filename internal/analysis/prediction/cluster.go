@@ -36,11 +36,6 @@ func EqualNodes(nodes int, cores float64, workers int) *Cluster {
 func RoomIn(s *scheduler.Snapshot, id string) (*Cluster, error) {
 	review := scheduler.NewReview(s)
 	room, offers, err := review.Room(id)
-	for n := range room {
-		if room[n].Drained || room[n].Blacklisted {
-			room[n].Ports = nil
-		}
-	}
 	return &Cluster{review: review, supervisors: room, offers: offers}, err
 }
 
@@ -58,7 +53,10 @@ func (c *Cluster) slots(byCPU bool, most int) (nodes []int) {
 		return cmp.Or(len(c.supervisors[b].Ports)-len(c.supervisors[a].Ports), cmp.Compare(c.supervisors[a].ID, c.supervisors[b].ID))
 	})
 	for turn := 0; len(order) > 0 && len(nodes) < most; turn++ {
-		order = slices.DeleteFunc(order, func(n int) bool { return len(c.supervisors[n].Ports) <= turn })
+		order = slices.DeleteFunc(order, func(n int) bool {
+			s := &c.supervisors[n]
+			return len(s.Ports) <= turn || s.Drained || s.Blacklisted
+		})
 		nodes = append(nodes, order...)
 	}
 	return nodes[:min(most, len(nodes))]

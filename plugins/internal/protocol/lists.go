@@ -22,14 +22,7 @@ func each[From, To any](list []From, convert func(From) To) []To {
 }
 
 func numbers[To, From int | int32](list []From) []To {
-	if len(list) == 0 {
-		return nil
-	}
-	converted := make([]To, len(list))
-	for i, n := range list {
-		converted[i] = To(n)
-	}
-	return converted
+	return each(list, func(n From) To { return To(n) })
 }
 
 func encodeExecutors(executors []scheduler.Executor) (runs []int32) {

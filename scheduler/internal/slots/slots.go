@@ -16,24 +16,11 @@ func Choose(p *scheduler.Problem) []int { return ChooseBy(p, (*scheduler.Layout)
 func ChooseBy(p *scheduler.Problem, compare func(l *scheduler.Layout, a, b int) int) []int {
 	// Each chosen worker gets one executor, so that the layout counts it.
 	l := scheduler.NewLayout(p)
-	anyComponent := func(node int) int {
-		for c, missing := range p.Missing {
-			if missing > 0 && l.RoomOn(node, c) > 0 {
-				return c
-			}
-		}
-		return -1
-	}
-	open := make([]int, 0, len(p.Nodes))
-	for node := range p.Nodes {
-		if p.Nodes[node].FreeSlots > 0 {
-			open = append(open, node)
-		}
-	}
 	var chosen []int
-	for best := queue.New(open, func(a, b int) bool { return compare(l, a, b) < 0 }); len(chosen) < p.Workers && best.Len() > 0; {
+	best := queue.New(Open(p), func(a, b int) bool { return compare(l, a, b) < 0 })
+	for len(chosen) < p.Workers && best.Len() > 0 {
 		node := best.Top()
-		c := anyComponent(node)
+		c := FirstFitting(p, l, node)
 		if c >= 0 {
 			l.Add(l.Open(node), c, 1)
 			chosen = append(chosen, node)
@@ -46,6 +33,27 @@ func ChooseBy(p *scheduler.Problem, compare func(l *scheduler.Layout, a, b int) 
 		best.Reorder(c >= 0)
 	}
 	return cover(p, chosen)
+}
+
+// Open lists the nodes that have a free slot.
+func Open(p *scheduler.Problem) []int {
+	open := make([]int, 0, len(p.Nodes))
+	for node := range p.Nodes {
+		if p.Nodes[node].FreeSlots > 0 {
+			open = append(open, node)
+		}
+	}
+	return open
+}
+
+// FirstFitting is a missing component that a new worker on the node has room for, or -1.
+func FirstFitting(p *scheduler.Problem, l *scheduler.Layout, node int) int {
+	for c, missing := range p.Missing {
+		if missing > 0 && l.RoomOn(node, c) > 0 {
+			return c
+		}
+	}
+	return -1
 }
 
 // sharesHost looks only next door, where Nimbus's order puts the NUMA zones of one supervisor.

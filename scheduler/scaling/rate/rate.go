@@ -66,13 +66,14 @@ func workersFor(s *scheduler.Sizing, size scheduler.Size, rate float64, busy boo
 	const gain, mostTries = 1.1, 8
 	now, perWorker := size.Workers, max(1, s.Tuning.ExecutorsPerWorker)
 	fewest := min(max(s.Least.Workers, (size.Total()+perWorker-1)/perWorker), s.Most.Workers)
+	noFewer := max(fewest, min(now, s.Most.Workers))
 	if busy {
-		fewest = max(fewest, min(now, s.Most.Workers))
+		fewest = noFewer
 	}
 	if s.Topology.Costs == nil || fewest >= now && !busy {
-		return max(fewest, min(now, s.Most.Workers))
+		return noFewer
 	}
-	best, bestRate := fewest, 0.0
+	best, bestRate := noFewer, 0.0
 	size.Workers = fewest
 	for try := 0; try < mostTries && size.Workers <= min(s.Most.Workers, max(fewest, size.Total())); try++ {
 		d, err := s.Plan(size, flow.Strategy{})
@@ -87,9 +88,6 @@ func workersFor(s *scheduler.Sizing, size scheduler.Size, rate float64, busy boo
 			return best
 		}
 		size.Workers += max(1, size.Workers/2)
-	}
-	if bestRate == 0 {
-		return max(fewest, min(now, s.Most.Workers))
 	}
 	return best
 }

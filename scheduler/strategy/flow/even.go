@@ -35,27 +35,32 @@ func evenly(p *scheduler.Problem, m *model.Model, nodes []int) []scheduler.NewWo
 
 // roundRobin hands out the executors in the order of their tasks, to each worker in turn.
 func roundRobin(p *scheduler.Problem, nodes []int) []scheduler.NewWorker {
-	l := scheduler.NewLayout(p)
-	for _, node := range nodes {
-		l.Open(node)
+	l, workers := scheduler.NewLayout(p), make([]int, len(nodes))
+	for w, node := range nodes {
+		workers[w] = l.Open(node)
 	}
 	turn := 0
 	for _, c := range p.InTaskOrder() {
-		for refused := 0; l.Left()[c] > 0 && refused < len(nodes); turn++ {
-			w := turn % len(nodes)
-			if l.Room(w, c) == 0 {
-				refused++
-				continue
-			}
-			l.Add(w, c, 1)
-			refused = 0
-		}
+		turn = dealRound(l, c, workers, turn)
 	}
 	evenOutHeap(p, l)
 	if !l.Done() || l.Started() != len(nodes) {
 		return nil
 	}
 	return l.Result()
+}
+
+// dealRound gives the component's executors to the workers in turn, and returns the next turn.
+func dealRound(l *scheduler.Layout, component int, workers []int, turn int) int {
+	for refused := 0; l.Left()[component] > 0 && refused < len(workers); turn++ {
+		w := workers[turn%len(workers)]
+		refused++
+		if l.Room(w, component) > 0 {
+			l.Add(w, component, 1)
+			refused = 0
+		}
+	}
+	return turn
 }
 
 // lineUp keeps the sizes of each component's shares, and gives the larger ones of a shuffle's receiver to the workers

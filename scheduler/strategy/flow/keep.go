@@ -32,14 +32,7 @@ func keeping(p *scheduler.Problem, j *judge, fresh []scheduler.NewWorker) []sche
 	}
 	turn := 0
 	for component := range p.Missing {
-		for refused := 0; l.Left()[component] > 0 && refused < len(open); turn++ {
-			if w := open[turn%len(open)]; l.Room(w, component) > 0 {
-				l.Add(w, component, 1)
-				refused = 0
-			} else {
-				refused++
-			}
-		}
+		turn = dealRound(l, component, open, turn)
 	}
 	counted := p.Settings.Packing != scheduler.PackResources
 	if !l.Done() || counted && l.Started() != p.Workers || j.score(l.Result()) < j.score(fresh)-keepCost {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/stormvane/stormvane/scheduler"
 	"github.com/stormvane/stormvane/scheduler/internal/queue"
+	"github.com/stormvane/stormvane/scheduler/internal/slots"
 )
 
 // overHosts deals the executors to a worker on each host. It leaves each worker enough heap, unless topology.workers
@@ -13,15 +14,8 @@ func overHosts(p *scheduler.Problem, j *judge, packed int) []scheduler.NewWorker
 	executors := p.MissingCount()
 	wanted := min(executors, max(p.Topology.RequestedWorkers-len(p.Live), executors/fewestExecutors(p, 1)))
 	l := scheduler.NewLayout(p)
-	var open, nodes []int
-	for n := range p.Nodes {
-		for c, missing := range p.Missing {
-			if missing > 0 && l.RoomOn(n, c) > 0 {
-				open = append(open, n)
-				break
-			}
-		}
-	}
+	var nodes []int
+	open := slices.DeleteFunc(slots.Open(p), func(n int) bool { return slots.FirstFitting(p, l, n) < 0 })
 	slices.SortFunc(open, l.CompareNodes)
 	used := map[string]bool{}
 	for _, n := range open {
@@ -40,13 +34,7 @@ func overHosts(p *scheduler.Problem, j *judge, packed int) []scheduler.NewWorker
 // spreadOut moves whole workers so that they are on as many nodes as have room for one. If that fails, it changes nothing.
 func spreadOut(p *scheduler.Problem, packed *scheduler.Layout) *scheduler.Layout {
 	l := scheduler.NewLayout(p)
-	var nodes []int
-	for n := range p.Nodes {
-		if p.Nodes[n].FreeSlots > 0 {
-			nodes = append(nodes, n)
-		}
-	}
-	best := queue.New(nodes, func(a, b int) bool { return l.CompareNodes(a, b) < 0 })
+	best := queue.New(slots.Open(p), func(a, b int) bool { return l.CompareNodes(a, b) < 0 })
 	for _, worker := range packed.Result() {
 		w := l.Open(worker.Node)
 		for placed := false; !placed && best.Len() > 0; best.Reorder(placed) {
