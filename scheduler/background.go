@@ -42,13 +42,14 @@ func (b Background) Restore(p *Problem) {
 	}
 	for n := range p.Nodes {
 		node := &p.Nodes[n]
-		if node.doubtful = node.Greylisted || node.Unsteady; c.position != nil {
+		node.flaky = node.Greylisted || node.Unsteady
+		if c.position != nil {
 			c.position[node.ID] = n
 		}
 	}
 	t := newTenant(p.Topology, c.resources)
 	t.workers, t.held = b.Staying, c.footprint(t, b.Staying)
-	p.tenant, p.cluster, p.standing, p.neighbours = t, c, standingOfHosts(&t.Settings), b.Neighbours
+	p.tenant, p.cluster, p.hostTiers, p.neighbours = t, c, tiersOfHosts(&t.Settings), b.Neighbours
 }
 
 func (p *Problem) neighboursOn(node int) (found Neighbours) {

@@ -9,8 +9,8 @@ import (
 // mostClearings nodes have their workers looked at, which takes a pass over the cluster for each.
 const mostClearings = 32
 
-// guest is a running worker of another topology.
-type guest struct {
+// mover is another topology's worker that could make room.
+type mover struct {
 	tenant *tenant
 	slot   Slot
 	need   Amounts
@@ -18,7 +18,7 @@ type guest struct {
 
 // clearings lists sets of workers whose leaving would give their node room for one more executor of the component.
 // The smallest sets come first, and then the nodes that lack least.
-func (c *cluster) clearings(l *Layout, component int) [][]guest {
+func (c *cluster) clearings(l *Layout, component int) [][]mover {
 	type gap struct {
 		node int
 		lack Amounts
@@ -40,13 +40,13 @@ func (c *cluster) clearings(l *Layout, component int) [][]guest {
 		}
 	}
 	slices.SortStableFunc(gaps, func(a, b gap) int { return cmp.Compare(a.size, b.size) })
-	var found [][]guest
+	var found [][]mover
 	for _, g := range gaps[:min(len(gaps), mostClearings)] {
-		if guests := fewestCovering(c.movableGuests(g.node, l.p.tenant), g.lack); guests != nil {
-			found = append(found, guests)
+		if movers := fewestCovering(c.movableOn(g.node, l.p.tenant), g.lack); movers != nil {
+			found = append(found, movers)
 		}
 	}
-	slices.SortStableFunc(found, func(a, b []guest) int { return len(a) - len(b) })
+	slices.SortStableFunc(found, func(a, b []mover) int { return len(a) - len(b) })
 	return found
 }
 
@@ -59,9 +59,9 @@ func (c *cluster) size(amounts Amounts) float64 {
 	return size
 }
 
-// movableGuests lists the node's workers that may move and that some other node is free enough for, the smallest first.
-func (c *cluster) movableGuests(node int, waiting *tenant) []guest {
-	var guests []guest
+// movableOn lists the node's workers that may move and that some other node is free enough for, the smallest first.
+func (c *cluster) movableOn(node int, waiting *tenant) []mover {
+	var movers []mover
 	for _, port := range c.nodes[node].Ports {
 		slot := Slot{Supervisor: c.nodes[node].ID, Port: port}
 		t := c.holder[slot]
@@ -72,22 +72,22 @@ func (c *cluster) movableGuests(node int, waiting *tenant) []guest {
 		need := c.workerNeed(t, t.counts(t.workers[w].Executors))
 		takes := func(n Node) bool { return n.FreeSlots > 0 && n.Free.Covers(need) && n.ID != slot.Supervisor }
 		if slices.ContainsFunc(c.nodes, takes) {
-			guests = append(guests, guest{t, slot, need})
+			movers = append(movers, mover{t, slot, need})
 		}
 	}
-	slices.SortStableFunc(guests, func(a, b guest) int { return cmp.Compare(c.size(a.need), c.size(b.need)) })
-	return guests
+	slices.SortStableFunc(movers, func(a, b mover) int { return cmp.Compare(c.size(a.need), c.size(b.need)) })
+	return movers
 }
 
-// fewestCovering takes the largest of the sorted guests until one more covers the rest of the lack, or returns nil.
-func fewestCovering(guests []guest, lack Amounts) []guest {
-	var taken []guest
-	for ; len(guests) > 0; guests = guests[:len(guests)-1] {
-		if i := slices.IndexFunc(guests, func(g guest) bool { return g.need.Covers(lack) }); i >= 0 {
-			return append(taken, guests[i])
+// fewestCovering takes the largest of the sorted movers until one more covers the rest of the lack, or returns nil.
+func fewestCovering(movers []mover, lack Amounts) []mover {
+	var taken []mover
+	for ; len(movers) > 0; movers = movers[:len(movers)-1] {
+		if i := slices.IndexFunc(movers, func(g mover) bool { return g.need.Covers(lack) }); i >= 0 {
+			return append(taken, movers[i])
 		}
-		taken = append(taken, guests[len(guests)-1])
-		lack.Add(guests[len(guests)-1].need, -1)
+		taken = append(taken, movers[len(movers)-1])
+		lack.Add(movers[len(movers)-1].need, -1)
 	}
 	return nil
 }

@@ -54,7 +54,7 @@ func newCluster(s *Snapshot) *cluster {
 		free = append(free, c.resources.amounts(sup.CPUPercent, sup.MemoryMB, sup.Generic)...)
 		c.position[sup.ID], c.nodes[i] = i, Node{Supervisor: sup, RackNumber: racks[sup.Rack], Free: slices.Clip(free[i*kinds:])}
 		c.addSlots(i, len(sup.Ports))
-		c.nodes[i].doubtful = sup.Greylisted || sup.Unsteady
+		c.nodes[i].flaky = sup.Greylisted || sup.Unsteady
 		for kind, amount := range c.nodes[i].Free {
 			c.largest[kind] = max(c.largest[kind], amount)
 		}

@@ -28,16 +28,17 @@ func (c *cluster) leaveAlone(p *Problem) Decision {
 		d.Reasons = append(d.Reasons, fmt.Sprintf(
 			"It asks for %s and has %d. A running topology is not shrunk.", words.Count(t.RequestedWorkers, "worker"), live))
 	}
-	var doubtful []string
+	var closed []string
 	for _, w := range t.Workers {
 		if n, ok := c.position[w.Supervisor]; !ok || c.nodes[n].Blacklisted {
-			doubtful = append(doubtful, w.Supervisor)
+			closed = append(closed, w.Supervisor)
 		}
 	}
-	if len(doubtful) > 0 {
-		slices.Sort(doubtful)
+	if len(closed) > 0 {
+		slices.Sort(closed)
 		d.Reasons = append(d.Reasons, fmt.Sprintf(
-			"Workers on blacklisted or vanished supervisors (%s) stay while they are alive.", words.Some(slices.Compact(doubtful))))
+			"Workers on blacklisted or vanished supervisors (%s) stay while they are alive.",
+			words.Some(slices.Compact(closed))))
 	}
 	d.Reasons = append(d.Reasons, d.Prediction.reasons()...)
 	return d

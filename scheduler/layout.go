@@ -7,7 +7,7 @@ import "slices"
 type Layout struct {
 	p       *Problem
 	workers []NewWorker
-	loads   []workerLoad
+	loads   []workerUse
 	left    []int
 	sites   map[int]*site
 	// perHost counts the topology's workers, live ones included.
@@ -26,7 +26,7 @@ type site struct {
 	onHost  *int
 }
 
-type workerLoad struct {
+type workerUse struct {
 	site        *site
 	executors   int
 	cpu, heapMB float64
@@ -72,13 +72,13 @@ func (l *Layout) site(node int) *site {
 // Open adds an empty worker and returns its position. It takes no slot until it has an executor.
 func (l *Layout) Open(node int) int {
 	l.workers = append(l.workers, NewWorker{Node: node, Counts: make([]int, len(l.left))})
-	l.loads = append(l.loads, workerLoad{site: l.site(node)})
+	l.loads = append(l.loads, workerUse{site: l.site(node)})
 	return len(l.workers) - 1
 }
 
 // Relocate puts an empty worker on another node.
 func (l *Layout) Relocate(worker, node int) {
-	l.workers[worker].Node, l.loads[worker] = node, workerLoad{site: l.site(node)}
+	l.workers[worker].Node, l.loads[worker] = node, workerUse{site: l.site(node)}
 }
 
 // Add gives the worker n more executors of the component. A negative n takes them away.
@@ -141,7 +141,7 @@ func (l *Layout) Clear(worker int) {
 	}
 }
 
-func (l *Layout) chargedCPU(load *workerLoad) float64 {
+func (l *Layout) chargedCPU(load *workerUse) float64 {
 	if load.executors == 0 {
 		return 0
 	}

@@ -20,7 +20,7 @@ const (
 
 // advisedMove is one that was tried and taken back.
 type advisedMove struct {
-	guest
+	mover
 	to Slot
 	// before is the topology's workers without the move.
 	before []Worker
@@ -57,25 +57,25 @@ func (c *cluster) beyondMoves(l *Layout) bool {
 
 // movesToFit returns a few moves after which first fit gets further than l, to the end, or nil. It leaves the cluster
 // as it was. Workers go where a drain would send them, but if sparing, not to the nodes on which l found room.
-func (c *cluster) movesToFit(l *Layout, clearings [][]guest, sparing bool) []advisedMove {
+func (c *cluster) movesToFit(l *Layout, clearings [][]mover, sparing bool) []advisedMove {
 	var moves []advisedMove
 	var cleared []int
 	defer func() { c.takeBack(moves) }()
 	for tries := 0; len(clearings) > 0 && tries < mostTries; tries++ {
-		guests := clearings[0]
+		movers := clearings[0]
 		clearings = clearings[1:]
-		if len(moves)+len(guests) > mostMoves {
+		if len(moves)+len(movers) > mostMoves {
 			break
 		}
-		node := c.position[guests[0].slot.Supervisor]
+		node := c.position[movers[0].slot.Supervisor]
 		closed := append(slices.Clone(cleared), node)
 		for w := 0; sparing && w < len(l.workers); w++ {
 			closed = append(closed, l.workers[w].Node)
 		}
-		made := c.moveAway(guests, closed)
+		made := c.moveAway(movers, closed)
 		next := NewLayout(c.problem(l.p.tenant))
 		stuck := next.complete()
-		if len(made) < len(guests) || model.Total(next.left) >= model.Total(l.left) {
+		if len(made) < len(movers) || model.Total(next.left) >= model.Total(l.left) {
 			c.takeBack(made)
 			continue
 		}
@@ -89,16 +89,16 @@ func (c *cluster) movesToFit(l *Layout, clearings [][]guest, sparing bool) []adv
 }
 
 // moveAway moves the workers to nodes other than the closed ones. It stops at the first that has nowhere to go.
-func (c *cluster) moveAway(guests []guest, closed []int) []advisedMove {
+func (c *cluster) moveAway(movers []mover, closed []int) []advisedMove {
 	defer c.drainForNow(closed)()
 	var made []advisedMove
-	for _, g := range guests {
+	for _, g := range movers {
 		before := g.tenant.workers
 		moved, err := c.move(g.tenant, Move{From: g.slot})
 		if err != nil {
 			break
 		}
-		made = append(made, advisedMove{guest: g, to: moved.Slot, before: before})
+		made = append(made, advisedMove{mover: g, to: moved.Slot, before: before})
 	}
 	return made
 }

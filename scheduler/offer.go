@@ -21,7 +21,7 @@ func (n *Node) Offer(added int) float64 {
 // Offer is the CPU, in percent, that each of the topology's workers on the node gets when so many are added.
 // Other workers take what they were measured to use or else a share, by the size of their requests.
 func (p *Problem) Offer(node, added int) float64 {
-	workers := max(1, p.wants().live[node]+added)
+	workers := max(1, p.summary().live[node]+added)
 	return 100 * p.offer(node).Share(workers) / float64(workers)
 }
 
@@ -33,7 +33,7 @@ func (p *Problem) KnownCPU(node int) float64 { return 100 * p.offer(node).Cores 
 func (p *Problem) Crowding(node, added int) int {
 	const steps = 4
 	n := &p.Nodes[node]
-	if !p.wants().declaresMemory || n.MemoryMB == 0 {
+	if !p.summary().declaresMemory || n.MemoryMB == 0 {
 		return 0
 	}
 	each := p.perWorker(Memory)
@@ -65,7 +65,7 @@ func (p *Problem) offer(node int) model.Node {
 	n := &p.Nodes[node]
 	offer := model.Node{
 		Rack: n.Rack, Cores: max(n.CPUPercent, leastCPUPercent) / 100,
-		Neighbours: n.Workers - p.wants().live[node], LinkBytesPerSec: n.LinkMBPerSec * 1e6,
+		Neighbours: n.Workers - p.summary().live[node], LinkBytesPerSec: n.LinkMBPerSec * 1e6,
 	}
 	if offer.Neighbours > 0 && p.perWorker(CPU) > 0 {
 		requested := n.CPUPercent - n.Free[CPU] - p.tenant.heldCPU(node)

@@ -104,7 +104,7 @@ func (t *Topology) DescribeLimit(limit model.Limit, host func(node int) string) 
 
 // mostCores is the most CPU that the live workers and so many new ones could have.
 func (p *Problem) mostCores(workers int) (cores float64) {
-	own := p.wants().live
+	own := p.summary().live
 	offer := func(n int) float64 {
 		return max(0, p.modelNode(n).Share(own[n]+min(workers, p.Nodes[n].FreeSlots)))
 	}

@@ -27,23 +27,23 @@ func (c *cluster) problem(t *tenant) *Problem {
 			p.Hidden = append(p.Hidden, NewWorker{Node: n, Counts: t.counts(w.Executors)})
 		}
 	}
-	p.standing = standingOfHosts(&t.Settings)
+	p.hostTiers = tiersOfHosts(&t.Settings)
 	return p
 }
 
-// standingOfHosts is nil where the owner names none.
-func standingOfHosts(s *TopologySettings) map[string]int {
+// tiersOfHosts is nil where the owner names none.
+func tiersOfHosts(s *TopologySettings) map[string]int {
 	if len(s.FavoredHosts)+len(s.UnfavoredHosts) == 0 {
 		return nil
 	}
-	standing := map[string]int{}
+	tiers := map[string]int{}
 	for _, host := range s.UnfavoredHosts {
-		standing[host] = unfavoured
+		tiers[host] = unfavoured
 	}
 	for _, host := range s.FavoredHosts {
-		standing[host] = favoured
+		tiers[host] = favoured
 	}
-	return standing
+	return tiers
 }
 
 // workersWanted is the number of new workers that the missing executors should get under PackWorkers.

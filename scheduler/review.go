@@ -40,7 +40,8 @@ func (r *Review) Search(topologyID string, improve func(*Problem) []NewWorker) (
 	var movable, staying []Worker
 	for _, w := range t.Workers {
 		// Such a worker could not be started again where it is.
-		if n, offered := c.offering(w.Slot); !offered || c.nodes[n].Blacklisted || c.nodes[n].Drained || c.nodes[n].doubtful {
+		n, offered := c.offering(w.Slot)
+		if !offered || c.nodes[n].Blacklisted || c.nodes[n].Drained || c.nodes[n].flaky {
 			staying = append(staying, w)
 		} else {
 			movable = append(movable, w)
@@ -141,8 +142,8 @@ func (r *Review) Demands(topologyID string) ([]model.Demand, error) {
 	return model.Demands(t.Graph(), workers), nil
 }
 
-// Assume lets all later questions to the review take a rearrangement as done, until undo is called. Undo the latest first.
-// The error names the hard rule that forbids it.
+// Assume lets all later questions to the review take a rearrangement as done, until undo is called.
+// Undo the latest first. The error names the hard rule that forbids it.
 func (r *Review) Assume(change *Rearrangement) (undo func(), err error) {
 	t, err := r.tenant(change.Topology)
 	if err != nil {

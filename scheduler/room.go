@@ -55,7 +55,7 @@ func (l *Layout) Room(worker, component int) int {
 func (l *Layout) RoomOn(node, component int) int { return l.roomOn(node, component).executors }
 
 func (l *Layout) roomOn(node, component int) room {
-	return l.room(node, l.nothing, &workerLoad{site: l.sites[node]}, component)
+	return l.room(node, l.nothing, &workerUse{site: l.sites[node]}, component)
 }
 
 // Slots is how many more workers the topology may start on the node.
@@ -76,7 +76,7 @@ func (l *Layout) slots(node int, s *site) room {
 	return r
 }
 
-func (l *Layout) room(node int, counts []int, load *workerLoad, component int) room {
+func (l *Layout) room(node int, counts []int, load *workerUse, component int) room {
 	n, rules := &l.p.Nodes[node], &l.p.Topology.Components[component].Rules
 	has := func(tag string) bool { return slices.Contains(n.Tags, tag) }
 	switch {
@@ -102,7 +102,7 @@ func (l *Layout) room(node int, counts []int, load *workerLoad, component int) r
 	return r
 }
 
-func (l *Layout) limitByCompany(r *room, counts []int, load *workerLoad, component int) {
+func (l *Layout) limitByCompany(r *room, counts []int, load *workerUse, component int) {
 	t := l.p.tenant
 	if t.Settings.OneExecutorPerWorker {
 		r.limit(1-load.executors, ruleOneExecutor)
@@ -124,7 +124,7 @@ func (l *Layout) limitByCompany(r *room, counts []int, load *workerLoad, compone
 	}
 }
 
-func (l *Layout) limitByResources(r *room, n *Node, counts []int, load *workerLoad, component int) {
+func (l *Layout) limitByResources(r *room, n *Node, counts []int, load *workerUse, component int) {
 	t, onNode := l.p.tenant, l.nothing
 	if load.site != nil {
 		onNode = load.site.counts

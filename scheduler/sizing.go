@@ -63,7 +63,8 @@ func (s *Sizing) plan(t *Topology, strategy Strategy) (Decision, error) {
 	const name, evaluations = "sizing", 300
 	review, round, settings := s.review, s.round, s.Settings
 	if review == nil {
-		review = NewReview(&Snapshot{Settings: settings, Supervisors: s.Supervisors, Topologies: []Topology{*s.Topology}})
+		alone := &Snapshot{Settings: settings, Supervisors: s.Supervisors, Topologies: []Topology{*s.Topology}}
+		review = NewReview(alone)
 		round, settings.Strategy = Round{Strategies: map[string]Strategy{name: strategy}, Default: name}, name
 	}
 	settings.Evaluations = min(evaluations, cmp.Or(settings.Evaluations, DefaultEvaluations))

@@ -45,12 +45,12 @@ type Problem struct {
 
 	tenant  *tenant
 	cluster *cluster
-	// standing ranks the hosts that the topology favours or avoids.
-	standing map[string]int
+	// hostTiers ranks the hosts that the topology favours or avoids.
+	hostTiers map[string]int
 	// neighbours stands in for the cluster's slots in a problem that was restored.
 	neighbours []Neighbours
-	// appetite is worked out when it is first asked for.
-	appetite *appetite
+	// cached is worked out when it is first asked for.
+	cached *summary
 }
 
 // Node is a supervisor as it stands after the topologies placed earlier in the round.
@@ -65,8 +65,8 @@ type Node struct {
 	// Free is what those have not requested. Under PackWorkers it can be negative, and binds nothing.
 	Free Amounts
 
-	// doubtful is Greylisted or Unsteady, kept where a pass over all nodes finds it in the cache.
-	doubtful bool
+	// flaky is Greylisted or Unsteady, kept where a pass over all nodes finds it in the cache.
+	flaky bool
 }
 
 // Placement is a strategy's answer.
@@ -98,10 +98,10 @@ const favoured, keptForOthers, unfavoured, lastResort = -1, 1, 2, 3
 func (p *Problem) Tier(node int) int {
 	n := &p.Nodes[node]
 	switch {
-	case n.doubtful:
+	case n.flaky:
 		return lastResort
-	case p.standing != nil && p.standing[n.Host] != 0:
-		return p.standing[n.Host]
+	case p.hostTiers != nil && p.hostTiers[n.Host] != 0:
+		return p.hostTiers[n.Host]
 	case p.wastes(node):
 		return keptForOthers
 	default:

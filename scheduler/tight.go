@@ -23,11 +23,11 @@ func (r Round) serveTightly(s *Snapshot, first map[string]*Decision) (*cluster, 
 	// Packing together scatters a topology, so it is first tried without those that one node can hold.
 	for _, onlyLarge := range []bool{true, false} {
 		c := newCluster(s)
-		hopeful := c.hopeful(first)
-		if !slices.ContainsFunc(hopeful, func(t *tenant) bool { return first[t.ID].Waiting > 0 }) {
+		placeable := c.placeable(first)
+		if !slices.ContainsFunc(placeable, func(t *tenant) bool { return first[t.ID].Waiting > 0 }) {
 			break
 		}
-		if decisions := r.tryTightly(c, hopeful, onlyLarge); decisions != nil {
+		if decisions := r.tryTightly(c, placeable, onlyLarge); decisions != nil {
 			for id, d := range decisions {
 				// The first attempt decides whether there is a second, so a replay must cut it at the same point.
 				d.Evaluations, d.CutShort = first[id].Evaluations, first[id].CutShort
@@ -38,17 +38,17 @@ func (r Round) serveTightly(s *Snapshot, first map[string]*Decision) (*cluster, 
 	return nil, nil
 }
 
-// hopeful lists the topologies to place. One that does not fit even alone must not keep the others from fitting.
-func (c *cluster) hopeful(first map[string]*Decision) []*tenant {
+// placeable lists the topologies to place. One that does not fit even alone must not keep the others from fitting.
+func (c *cluster) placeable(first map[string]*Decision) []*tenant {
 	return slices.DeleteFunc(c.order(), func(t *tenant) bool {
 		return t.complete() || first[t.ID].Waiting > 0 && c.problem(t).fit() != nil
 	})
 }
 
-// tryTightly returns nil unless all the hopeful are placed, and nothing is evicted for that.
-func (r Round) tryTightly(c *cluster, hopeful []*tenant, onlyLarge bool) map[string]*Decision {
+// tryTightly returns nil unless all the placeable are placed, and nothing is evicted for that.
+func (r Round) tryTightly(c *cluster, placeable []*tenant, onlyLarge bool) map[string]*Decision {
 	var layouts []*Layout
-	for _, t := range hopeful {
+	for _, t := range placeable {
 		p := c.problem(t)
 		need := t.need(p.Missing, len(c.resources))
 		if !onlyLarge || !slices.ContainsFunc(c.nodes, func(n Node) bool { return n.FreeSlots > 0 && n.Free.Covers(need) }) {
@@ -70,7 +70,7 @@ func (r Round) tryTightly(c *cluster, hopeful []*tenant, onlyLarge bool) map[str
 	}
 	c.searchless = true
 	decisions, err := r.serve(c, decisions)
-	if err != nil || slices.ContainsFunc(hopeful, func(t *tenant) bool { return !t.complete() }) ||
+	if err != nil || slices.ContainsFunc(placeable, func(t *tenant) bool { return !t.complete() }) ||
 		slices.ContainsFunc(c.tenants, func(t *tenant) bool { return t.evictedBy != nil }) {
 		return nil
 	}

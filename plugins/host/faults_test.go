@@ -25,12 +25,12 @@ func TestPluginThatEndsInACallLeavesItToTheDefaultAndNothingBehind(t *testing.T)
 		t.Run(name, func(t *testing.T) {
 			r := newRig(t)
 			r.install(name)
-			family := plugintest.FirstName(r.awaitState(name, Running).PID)
-			require.Len(t, family, 3, "the plugin, its child and the guard")
+			processes := plugintest.FirstName(r.awaitState(name, Running).PID)
+			require.Len(t, processes, 3, "the plugin, its child and the guard")
 			by, reasons := r.place(name)
 			assert.Equal(t, flow.Name, by)
 			assert.Contains(t, reasons, "Strategy "+name+" did not place it: "+reason)
-			r.awaitGone(family)
+			r.awaitGone(processes)
 			assert.Equal(t, 1, r.awaitState(name, Restarting).Failures)
 			assert.Less(t, len(r.log()), 100<<10)
 		})
@@ -43,7 +43,7 @@ func TestPluginThatDoesNotAnswerIsKilledAndAskedOnlyOnceInTheRound(t *testing.T)
 			r := newRig(t)
 			r.install(name)
 			pid := r.awaitState(name, Running).PID
-			family, s := plugintest.FirstName(pid), cluster(name, "a", "b", "c")
+			processes, s := plugintest.FirstName(pid), cluster(name, "a", "b", "c")
 			if name == "frozen-before" {
 				// More than a socket holds, so that sending blocks too.
 				s.Supervisors = ct.Cluster(20_000, 2).Supervisors
@@ -55,7 +55,7 @@ func TestPluginThatDoesNotAnswerIsKilledAndAskedOnlyOnceInTheRound(t *testing.T)
 				assert.Equal(t, flow.Name, d.Strategy)
 			}
 			assert.Equal(t, 1, r.awaitState(name, Restarting).Calls)
-			r.awaitGone(family)
+			r.awaitGone(processes)
 		})
 	}
 }
@@ -142,15 +142,15 @@ func TestFailuresInARowBenchAPluginUntilItsFileChanges(t *testing.T) {
 	r := newRig(t, policy{firstDelay: time.Millisecond, strikes: 3, benchTime: time.Hour})
 	for _, name := range []string{"exit", "twice"} {
 		r.install(name)
-		var family []int
+		var processes []int
 		for range 3 {
-			family = plugintest.FirstName(r.awaitState(name, Running).PID)
+			processes = plugintest.FirstName(r.awaitState(name, Running).PID)
 			r.place(name)
 		}
 		_, reasons := r.place(name)
 		assert.Regexp(t, "it is benched until .* after 3 failures in a row. The last time, it", reasons)
 		assert.Equal(t, 3, r.awaitState(name, Benched).Calls)
-		r.awaitGone(family)
+		r.awaitGone(processes)
 
 		r.install(name)
 		assert.Zero(t, r.awaitState(name, Running).Failures)

@@ -26,7 +26,7 @@ func TestNewReplacedAndRemovedFilesCountWithoutARestart(t *testing.T) {
 
 	path := r.install("mine")
 	first := r.awaitState("mine", Running)
-	family := plugintest.FirstName(first.PID)
+	processes := plugintest.FirstName(first.PID)
 	by, _ = r.place("mine")
 	assert.Equal(t, "mine", by)
 
@@ -36,7 +36,7 @@ func TestNewReplacedAndRemovedFilesCountWithoutARestart(t *testing.T) {
 	second := r.await("mine", func(s Status) bool { return s.SHA256 == fmt.Sprintf("%x", sha256.Sum256(other)) })
 	_, reasons := r.place("mine")
 	assert.Contains(t, reasons, "Strategy rstorm filled")
-	r.awaitGone(family)
+	r.awaitGone(processes)
 
 	require.NoError(t, os.Remove(path))
 	r.awaitGone([]int{second.PID})
@@ -126,7 +126,7 @@ func TestOnlyAnInstalledNameChoosesAPlugin(t *testing.T) {
 	for _, name := range []string{outside, "../outside", "mine.old"} {
 		s := cluster("", "t")
 		s.Topologies[0].Settings.Strategy = name
-		d := r.round(s, patience).Decisions[0]
+		d := r.round(s, timeout).Decisions[0]
 		assert.Equal(t, flow.Name, d.Strategy)
 		assert.Contains(t, d.Status, "Ignored topology.stormvane.strategy")
 	}

@@ -90,22 +90,22 @@ func (h *Host) follow(ctx context.Context, running *sync.WaitGroup) {
 // Strategies returns the installed plugins for one round, which began and must be answered at these times.
 // Those that cannot place now are among them, and say why when asked.
 func (h *Host) Strategies(began, deadline time.Time) map[string]scheduler.Strategy {
-	t := termsOf(began, deadline)
+	t := limitsOf(began, deadline)
 	h.Refresh(min(t.perCall/4, 100*time.Millisecond))
 	h.mutex.Lock()
 	defer h.mutex.Unlock()
 	strategies := make(map[string]scheduler.Strategy, len(h.plugins))
 	for name, p := range h.plugins {
 		if p.file.named {
-			strategies[name] = &roundStrategy{host: h, name: name, terms: t}
+			strategies[name] = &roundStrategy{host: h, name: name, limits: t}
 		}
 	}
 	return strategies
 }
 
 // Refresh reads the folder now, so that a file counts from the moment that it is there. It waits only so long for a slow disk.
-func (h *Host) Refresh(patience time.Duration) {
-	scanned, timeUp := make(chan struct{}), time.After(patience)
+func (h *Host) Refresh(timeout time.Duration) {
+	scanned, timeUp := make(chan struct{}), time.After(timeout)
 	select {
 	case h.rescans <- scanned:
 		select {

@@ -21,8 +21,8 @@ import (
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
-// patience is never waited out by a test that passes.
-const patience = time.Minute
+// timeout is never waited out by a test that passes.
+const timeout = time.Minute
 
 // rig is a running host whose plugins are not restarted, unless the test gives it a policy.
 type rig struct {
@@ -67,13 +67,13 @@ func (r *rig) install(name string) string {
 func (r *rig) await(name string, done func(Status) bool) (status Status) {
 	r.t.Helper()
 	require.Eventually(r.t, func() bool {
-		r.Refresh(patience)
+		r.Refresh(timeout)
 		p := r.plugin(name)
 		if p != nil {
 			status = p.status()
 		}
 		return p != nil && done(status)
-	}, patience, 5*time.Millisecond)
+	}, timeout, 5*time.Millisecond)
 	return status
 }
 
@@ -84,7 +84,7 @@ func (r *rig) awaitState(name string, state State) Status {
 
 func (r *rig) awaitGone(pids []int) {
 	r.t.Helper()
-	require.Eventually(r.t, func() bool { return !slices.ContainsFunc(pids, plugintest.Alive) }, patience, 5*time.Millisecond)
+	require.Eventually(r.t, func() bool { return !slices.ContainsFunc(pids, plugintest.Alive) }, timeout, 5*time.Millisecond)
 }
 
 func cluster(strategy string, topologies ...string) *scheduler.Snapshot {
@@ -114,6 +114,6 @@ func (r *rig) round(s *scheduler.Snapshot, whole time.Duration) *scheduler.Plan 
 // place returns who placed a topology that asked for the strategy, and why.
 func (r *rig) place(strategy string) (by, reasons string) {
 	r.t.Helper()
-	d := r.round(cluster(strategy, "t"), 4*patience).Decisions[0]
+	d := r.round(cluster(strategy, "t"), 4*timeout).Decisions[0]
 	return d.Strategy, strings.Join(d.Reasons, "\n")
 }

@@ -8,16 +8,16 @@ import (
 	"github.com/stormvane/stormvane/scheduler"
 )
 
-// terms are the time that plugins get in a round. A call may take a quarter of it, and none begins after half
+// limits are the time that plugins get in a round. A call may take a quarter of it, and none begins after half
 // time. So the last quarter is always left for the default strategy and the reply.
-type terms struct {
+type limits struct {
 	perCall  time.Duration
 	halfTime time.Time
 }
 
-func termsOf(began, deadline time.Time) terms {
+func limitsOf(began, deadline time.Time) limits {
 	whole := deadline.Sub(began)
-	return terms{perCall: whole / 4, halfTime: began.Add(whole / 2)}
+	return limits{perCall: whole / 4, halfTime: began.Add(whole / 2)}
 }
 
 // searchTime leaves a plugin that heeds it the time to answer.
@@ -29,7 +29,7 @@ var errNoStrategy = errors.New("this plugin is not a strategy")
 type roundStrategy struct {
 	host *Host
 	name string
-	terms
+	limits
 	// waited means that the round has already waited for the plugin to start.
 	waited bool
 	// plugin and session took the last call.

@@ -56,7 +56,7 @@ func TestSearchThatTheClockEndsInAPluginReplays(t *testing.T) {
 	require.Equal(t, Running, plugin.Start(t.Context()).State)
 	s := cluster("", "t")
 	s.Settings.Evaluations, s.Supervisors[0].CPUPercent = 1_000_000_000, 100
-	hurried := strategyFunc(func(p *scheduler.Problem) (scheduler.Placement, error) { return plugin.session.place(p, 0, patience) })
+	hurried := strategyFunc(func(p *scheduler.Problem) (scheduler.Placement, error) { return plugin.session.place(p, 0, timeout) })
 	plan, err := scheduler.Round{Strategies: map[string]scheduler.Strategy{"p": hurried}, Default: "p"}.Run(s)
 	require.NoError(t, err)
 	require.True(t, plan.Decisions[0].CutShort)

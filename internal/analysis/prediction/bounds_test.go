@@ -25,7 +25,7 @@ func running(own scheduler.ScalingSettings) Question {
 		Components: map[string]scheduler.ComponentCost{"c0": {CPUMicros: 1}, "c1": {CPUMicros: 200, BlockedMicros: 800}},
 	}
 	return Question{
-		Subject: Running(&topology, nil), Library: shelf{}, Cluster: EqualNodes(4, 1, 4), Placement: Flow,
+		Subject: Running(&topology, nil), Library: fakeLibrary{}, Cluster: EqualNodes(4, 1, 4), Placement: Flow,
 		Limits: Limits{DataSize: 1, Price: 1, Utilization: 0.7},
 	}
 }
@@ -113,7 +113,7 @@ config:
 spouts: [{id: read, className: x.Fast}]
 bolts: [{id: work, className: x.Slow}, {id: store, className: x.Fast, parallelism: 2}]
 streams: [{from: read, to: work, grouping: {type: FIELDS, args: [a]}}, {from: work, to: store, grouping: {type: ALL}}]`
-	q := question(t, flux, shelf{"x.Fast": {row(1, 1, 1, 0)}, "x.Slow": {row(1, 1, 2000, 2000)}})
+	q := question(t, flux, fakeLibrary{"x.Fast": {row(1, 1, 1, 0)}, "x.Slow": {row(1, 1, 2000, 2000)}})
 	want := scheduler.Size{Workers: 2, Executors: map[string]int{"read": 1, "work": 3, "store": 2}}
 	assert.Equal(t, want, answer(t, q).Best.Size)
 }

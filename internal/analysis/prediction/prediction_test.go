@@ -19,9 +19,9 @@ import (
 	"github.com/stormvane/stormvane/scheduler"
 )
 
-type shelf map[string][]profiles.Row
+type fakeLibrary map[string][]profiles.Row
 
-func (s shelf) Rows(class string) ([]profiles.Row, error) { return s[class], nil }
+func (s fakeLibrary) Rows(class string) ([]profiles.Row, error) { return s[class], nil }
 
 func row(workers, executors int, cpu, blocked float64) profiles.Row {
 	r := profiles.NewRow()
@@ -30,7 +30,7 @@ func row(workers, executors int, cpu, blocked float64) profiles.Row {
 	return r
 }
 
-func question(t *testing.T, graph string, library shelf) Question {
+func question(t *testing.T, graph string, library fakeLibrary) Question {
 	path := filepath.Join(t.TempDir(), "graph.yaml")
 	require.NoError(t, os.WriteFile(path, []byte(graph), 0o644))
 	g, err := graphfile.Read(path, graphfile.Options{})
@@ -49,7 +49,7 @@ func answer(t require.TestingT, q Question) *Answer {
 
 const keyed = "components: [{id: read}, {id: work, inputs: [{from: read, grouping: fields}]}]"
 
-var keyedProfiles = shelf{"read": {row(1, 1, 10, 0), row(2, 1, 10, 0)}, "work": {row(1, 1, 100, 0), row(2, 4, 100, 0)}}
+var keyedProfiles = fakeLibrary{"read": {row(1, 1, 10, 0), row(2, 1, 10, 0)}, "work": {row(1, 1, 100, 0), row(2, 4, 100, 0)}}
 
 func TestWorkedExample(t *testing.T) {
 	graph, err := os.ReadFile("../../../examples/graph.yaml")
@@ -116,7 +116,7 @@ func TestEveryComponentWithoutAProfileIsNamed(t *testing.T) {
 }
 
 func TestLearnerTakesOverWhereCostGrowsWithParallelism(t *testing.T) {
-	contended := shelf{"read": keyedProfiles["read"]}
+	contended := fakeLibrary{"read": keyedProfiles["read"]}
 	for _, workers := range []int{1, 2} {
 		for n := 1; n <= 6; n++ {
 			contended["work"] = append(contended["work"], row(workers, n, 5, float64(1000+200*n*n)))
@@ -151,7 +151,7 @@ func TestRunningTopologyStaysWithinItsTasksAndItsRoom(t *testing.T) {
 	s.Topologies = []scheduler.Topology{mine, other}
 	room, err := RoomIn(s, mine.ID)
 	require.NoError(t, err)
-	q := Question{Subject: Running(&mine, nil), Library: shelf{}, Cluster: room, Placement: Flow, MostWorkers: 8, MostExecutors: 5}
+	q := Question{Subject: Running(&mine, nil), Library: fakeLibrary{}, Cluster: room, Placement: Flow, MostWorkers: 8, MostExecutors: 5}
 	a := answer(t, q)
 	assert.InEpsilon(t, 2000, a.Best.Rate, 0.01)
 	assert.Contains(t, strings.Join(a.Notes, " "), "A rebalance cannot give "+bolt+" more executors")
@@ -169,7 +169,7 @@ func TestRunningTopologyStaysWithinItsTasksAndItsRoom(t *testing.T) {
 
 func TestFrontsAreOrderedBoundedAndNearlyExact(t *testing.T) {
 	rapid.Check(t, func(r *rapid.T) {
-		graph, library := "components:\n", shelf{}
+		graph, library := "components:\n", fakeLibrary{}
 		for c := range 3 {
 			id := fmt.Sprint("c", c)
 			if graph += "  - id: " + id + "\n"; c > 0 {
@@ -205,7 +205,7 @@ func TestPredictionSharesANodeWithItsNeighboursAsTheModelDoes(t *testing.T) {
 	room, err := RoomIn(s, mine.ID)
 	require.NoError(t, err)
 	for _, placement := range Placements {
-		q := Question{Subject: Running(&mine, nil), Library: shelf{}, Cluster: room, Placement: placement}
+		q := Question{Subject: Running(&mine, nil), Library: fakeLibrary{}, Cluster: room, Placement: placement}
 		q.Fixed, q.Terms.OwnerAgrees = mine.Size(), true
 		q.Fixed.Workers = 3
 		assert.InEpsilon(t, 750, answer(t, q).Best.Rate, 0.02, "%s: three of four workers share one core", placement)

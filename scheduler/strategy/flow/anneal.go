@@ -29,7 +29,7 @@ const (
 type search struct {
 	change
 	problem *scheduler.Problem
-	judge   *judge
+	scorer  *scorer
 	random  *rand.Rand
 	// start is where the search began, and elsewhere lists the nodes that a worker may move to.
 	start     []scheduler.NewWorker
@@ -43,7 +43,7 @@ type search struct {
 }
 
 // anneal returns the best placement that it sees from the start on.
-func anneal(p *scheduler.Problem, start []scheduler.NewWorker, j *judge, random *rand.Rand) []scheduler.NewWorker {
+func anneal(p *scheduler.Problem, start []scheduler.NewWorker, j *scorer, random *rand.Rand) []scheduler.NewWorker {
 	s := newSearch(p, start, j, random)
 	s.cool()
 	return scheduler.LayoutOf(p, s.best).Result()
@@ -51,7 +51,7 @@ func anneal(p *scheduler.Problem, start []scheduler.NewWorker, j *judge, random 
 
 // cool runs the search to its end, and leaves the result in best.
 func (s *search) cool() {
-	p, start, j := s.problem, s.start, s.judge
+	p, start, j := s.problem, s.start, s.scorer
 	counts := len(start) * len(p.Missing)
 	cost := 1 + j.model.Size(len(start))/modelStepsPerEvaluation
 	steps := min(p.Budget.Left()/cost, stepsPerCount*counts)
@@ -97,10 +97,10 @@ func cloneWorkers(workers []scheduler.NewWorker) []scheduler.NewWorker {
 	return clone
 }
 
-// score is the judge's, less the cost of having left the start. That is the safer placement where costs are guesses.
+// score is the scorer's, less the cost of having left the start. That is the safer placement where costs are guesses.
 func (s *search) score() float64 {
 	if s.restarts != nil {
-		return s.judge.score(s.layout.Workers()) - s.restarts.cost(s.start, s.layout.Workers())
+		return s.scorer.score(s.layout.Workers()) - s.restarts.cost(s.start, s.layout.Workers())
 	}
 	var relocated float64
 	moved := 0
@@ -112,7 +112,7 @@ func (s *search) score() float64 {
 			moved += max(0, n-s.start[w].Counts[c])
 		}
 	}
-	return s.judge.score(s.layout.Workers()) - relocated - driftCost*float64(moved)/float64(s.problem.MissingCount())
+	return s.scorer.score(s.layout.Workers()) - relocated - driftCost*float64(moved)/float64(s.problem.MissingCount())
 }
 
 func spend(b *scheduler.Budget, evaluations int) bool {
@@ -124,10 +124,10 @@ func spend(b *scheduler.Budget, evaluations int) bool {
 	return true
 }
 
-func newSearch(p *scheduler.Problem, start []scheduler.NewWorker, j *judge, random *rand.Rand) *search {
+func newSearch(p *scheduler.Problem, start []scheduler.NewWorker, j *scorer, random *rand.Rand) *search {
 	l := scheduler.LayoutOf(p, start)
 	return &search{
-		change: change{layout: l}, problem: p, judge: j, random: random, start: start, elsewhere: destinations(p, l),
+		change: change{layout: l}, problem: p, scorer: j, random: random, start: start, elsewhere: destinations(p, l),
 		acker: ackerOf(p.Topology), fewest: fewestExecutors(p, len(start)), best: start, bestScore: j.score(start),
 	}
 }

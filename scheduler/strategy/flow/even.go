@@ -16,13 +16,13 @@ func evenly(p *scheduler.Problem, m *model.Model, nodes []int) []scheduler.NewWo
 	if dealt == nil || len(dealt) == 1 {
 		return dealt
 	}
-	base := burdenOf(p, dealt)
+	base := workOf(p, dealt)
 	for _, levelled := range []bool{true, false} {
 		lined := lineUp(m, dealt, levelled)
 		if !keepsRules(p, lined) {
 			continue
 		}
-		b := burdenOf(p, lined)
+		b := workOf(p, lined)
 		// More threads in the busiest worker cost about 3% where CPU is short. Relief alone pays for that
 		// only where spouts cannot leave their input to one another.
 		pays := b.largest <= base.largest || exceeds(base.hops, b.hops) || p.Topology.Settings.PartitionedInput

@@ -44,7 +44,7 @@ func (e evidence) lopsided() bool { return e.nodeRatio >= farApart }
 
 // beats says whether the workers are clearly better than the even spread, if there is one. On guessed costs, a gain
 // counts only as far as the evidence explains it, and must outweigh the loss should hops be cheap or bolts wait.
-func (j *judge) beats(p *scheduler.Problem, workers, even []scheduler.NewWorker, known evidence) bool {
+func (j *scorer) beats(p *scheduler.Problem, workers, even []scheduler.NewWorker, known evidence) bool {
 	if even == nil {
 		return true
 	}
@@ -64,7 +64,7 @@ func (j *judge) beats(p *scheduler.Problem, workers, even []scheduler.NewWorker,
 
 // gambles says whether the workers owe too much to the guess that hops are dear. Were hops free,
 // they would leave a large part of the start's CPU unused, and be clearly slower than the start.
-func (j *judge) gambles(p *scheduler.Problem, workers, start []scheduler.NewWorker) bool {
+func (j *scorer) gambles(p *scheduler.Problem, workers, start []scheduler.NewWorker) bool {
 	const leastOfCPU, leastOfStart = 0.7, 0.8
 	if !j.guessing {
 		return false

@@ -20,7 +20,7 @@ type Strategy struct{}
 // Place ranks placements by the hard rules, then by sustainable rate, then by remote traffic.
 func (Strategy) Place(p *scheduler.Problem) (scheduler.Placement, error) {
 	random := rand.New(rand.NewPCG(p.Seed, 0)) //nolint:gosec // The search must be repeatable.
-	j := newJudge(p)
+	j := newScorer(p)
 	place := byWorkers
 	if p.Settings.Packing == scheduler.PackResources {
 		place = byResources
@@ -58,7 +58,7 @@ func searched(p *scheduler.Problem, workers []scheduler.NewWorker, start string)
 	return choice{workers: workers, how: fmt.Sprintf("%s, and spent %d evaluations on improving that", start, p.Budget.Used())}
 }
 
-func byResources(p *scheduler.Problem, j *judge, random *rand.Rand) choice {
+func byResources(p *scheduler.Problem, j *scorer, random *rand.Rand) choice {
 	const packed = "packed a slice of the pipeline into each node and worker"
 	affinity := newAffinity(p, j.model.Streams())
 	l := pack(p, affinity)
@@ -82,7 +82,7 @@ func byResources(p *scheduler.Problem, j *judge, random *rand.Rand) choice {
 }
 
 // asGoodAsItRuns says whether a rebalance would only reshuffle executors over the same nodes, for next to no gain.
-func asGoodAsItRuns(p *scheduler.Problem, j *judge, fresh choice) bool {
+func asGoodAsItRuns(p *scheduler.Problem, j *scorer, fresh choice) bool {
 	if !slices.Equal(sortedNodes(p.Hidden), sortedNodes(fresh.workers)) {
 		return false
 	}
@@ -91,7 +91,7 @@ func asGoodAsItRuns(p *scheduler.Problem, j *judge, fresh choice) bool {
 	case l == nil || !l.Done():
 		return false
 	case fresh.even && j.guessing:
-		return burdenOf(p, p.Hidden).within(burdenOf(p, fresh.workers))
+		return workOf(p, p.Hidden).within(workOf(p, fresh.workers))
 	default:
 		return j.score(p.Hidden) >= j.score(fresh.workers)-restartCost
 	}

@@ -34,7 +34,7 @@ func (r *Restarts) cost(running, workers []scheduler.NewWorker) float64 {
 
 // Improve is a search for [scheduler.Review.Search]. It seeks the highest rate less the cost of restarts, and may trade executors between workers.
 func Improve(p *scheduler.Problem, restarts Restarts) []scheduler.NewWorker {
-	j := newJudge(p)
+	j := newScorer(p)
 	relieved := relieve(p, j.model, restarts, false)
 	s := newSearch(p, p.Hidden, j, rand.New(rand.NewPCG(p.Seed, 1))) //nolint:gosec // The search must be repeatable.
 	s.elsewhere = slices.DeleteFunc(s.elsewhere, func(node int) bool { return p.Nodes[node].Unsteady })

@@ -12,7 +12,7 @@ const keepCost = 0.1
 // keeping leaves the hidden workers as they run, and deals the other executors to workers on the fresh placement's nodes.
 // It is nil unless the autoscaler ordered the rebalance, and if that breaks a rule, leaves a worker too little heap
 // or costs too much.
-func keeping(p *scheduler.Problem, j *judge, fresh []scheduler.NewWorker) []scheduler.NewWorker {
+func keeping(p *scheduler.Problem, j *scorer, fresh []scheduler.NewWorker) []scheduler.NewWorker {
 	if !p.Topology.OwnResize || len(p.Hidden) == 0 {
 		return nil
 	}

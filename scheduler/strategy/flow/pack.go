@@ -30,13 +30,13 @@ func pack(p *scheduler.Problem, a *affinity) *scheduler.Layout {
 	demand := newPacker(p, a).demand(nil)
 	sites := newSites(p, demand)
 	racks := racksByPart(p, sites, demand)
-	trial := func(first int, thrifty bool) *scheduler.Layout {
+	attempt := func(first int, thrifty bool) *scheduler.Layout {
 		k := newPacker(p, a)
 		k.thrifty = thrifty
 		return k.fill(sites.inOrder(slices.Concat(racks[first:first+1], racks[:first], racks[first+1:])))
 	}
 	thrifty, next := racks[0].room >= toSpare, 1
-	best := trial(0, thrifty)
+	best := attempt(0, thrifty)
 	if thrifty {
 		// The first rack may hold it after all, if every node is filled.
 		next = 0
@@ -45,7 +45,7 @@ func pack(p *scheduler.Problem, a *affinity) *scheduler.Layout {
 		if racks[i].room < 1 || best != nil && strayed(p, best) == 0 || i > 0 && len(p.Live) > 0 {
 			break
 		}
-		l := trial(i, false)
+		l := attempt(i, false)
 		if best == nil || l != nil && strayed(p, l) < strayed(p, best) {
 			best = l
 		}

@@ -10,7 +10,7 @@ import (
 
 // overHosts deals the executors to a worker on each host. It leaves each worker enough heap, unless topology.workers
 // asks for more. It is nil where that makes no more workers than packing did.
-func overHosts(p *scheduler.Problem, j *judge, packed int) []scheduler.NewWorker {
+func overHosts(p *scheduler.Problem, j *scorer, packed int) []scheduler.NewWorker {
 	executors := p.MissingCount()
 	wanted := min(executors, max(p.Topology.RequestedWorkers-len(p.Live), executors/fewestExecutors(p, 1)))
 	l := scheduler.NewLayout(p)

@@ -7,7 +7,7 @@ import (
 )
 
 // byWorkers places a given number of workers. It leaves the even spread only on evidence, and only for a clear gain.
-func byWorkers(p *scheduler.Problem, j *judge, random *rand.Rand) choice {
+func byWorkers(p *scheduler.Problem, j *scorer, random *rand.Rand) choice {
 	const shares = "gave each worker its share of every component"
 	nodes := nodesApart(p)
 	even, known := evenly(p, j.model, nodes), evidenceFor(p, nodes)

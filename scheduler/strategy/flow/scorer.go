@@ -19,8 +19,8 @@ const (
 	overflowCost = 0.1
 )
 
-// judge scores whole placements by the performance model.
-type judge struct {
+// scorer scores whole placements by the performance model.
+type scorer struct {
 	model *model.Model
 	// guessing means that the costs were not measured, or only roughly. A bolt may then wait for most of its time.
 	guessing bool
@@ -28,39 +28,39 @@ type judge struct {
 	caution float64
 }
 
-func newJudge(p *scheduler.Problem) *judge {
+func newScorer(p *scheduler.Problem) *scorer {
 	// Parking an executor where no tuple reaches it saves only its polling, and costs the headroom that its owner gave.
-	return &judge{model: p.Model(), guessing: p.Topology.Costs == nil || p.Topology.Costs.Rough, caution: 0.05}
+	return &scorer{model: p.Model(), guessing: p.Topology.Costs == nil || p.Topology.Costs.Rough, caution: 0.05}
 }
 
 // wary fears that hops cost more than was guessed. A much smaller node that takes part of a keyed stream then holds
 // back all the others, which is far worse than leaving it idle.
-func (j *judge) wary(caution float64) *judge {
-	return &judge{model: j.model.WithDearKeyedHops(), guessing: true, caution: caution}
+func (j *scorer) wary(caution float64) *scorer {
+	return &scorer{model: j.model.WithDearKeyedHops(), guessing: true, caution: caution}
 }
 
-// searchers lists the judges to search by, in turn, until one finds what the evidence bears out.
-func (j *judge) searchers(known evidence) []*judge {
+// searchers lists the scorers to search by, in turn, until one finds what the evidence bears out.
+func (j *scorer) searchers(known evidence) []*scorer {
 	switch {
 	case !j.guessing:
-		return []*judge{j}
+		return []*scorer{j}
 	case known.lopsided():
-		return []*judge{j.wary(j.caution), j.wary(1)}
+		return []*scorer{j.wary(j.caution), j.wary(1)}
 	default:
-		return []*judge{j.sceptical()}
+		return []*scorer{j.sceptical()}
 	}
 }
 
 // sceptical believes nothing but the components' own costs.
-func (j *judge) sceptical() *judge {
-	return &judge{model: j.model.WithFreeHops(), guessing: true, caution: 1}
+func (j *scorer) sceptical() *scorer {
+	return &scorer{model: j.model.WithFreeHops(), guessing: true, caution: 1}
 }
 
-func (j *judge) score(workers []scheduler.NewWorker) float64 {
+func (j *scorer) score(workers []scheduler.NewWorker) float64 {
 	return j.scoreOf(j.model.Predict(workers))
 }
 
-func (j *judge) scoreOf(p model.Prediction) float64 {
+func (j *scorer) scoreOf(p model.Prediction) float64 {
 	score := math.Log(bounded(p.Rate)) - trafficCost*(p.CrossWorker+p.CrossNode)/2
 	if p.Overflows {
 		score -= overflowCost

@@ -5,8 +5,8 @@ import (
 	"slices"
 )
 
-// appetite is what the ranking of nodes needs to know of a problem.
-type appetite struct {
+// summary is what the ranking of nodes needs to know of a problem.
+type summary struct {
 	// total is what all of the topology's executors request.
 	total          Amounts
 	declaresMemory bool
@@ -16,11 +16,11 @@ type appetite struct {
 	wasted []bool
 }
 
-func (p *Problem) wants() *appetite {
-	if p.appetite != nil {
-		return p.appetite
+func (p *Problem) summary() *summary {
+	if p.cached != nil {
+		return p.cached
 	}
-	a := &appetite{total: p.tenant.total(len(p.cluster.resources)), live: make(map[int]int, len(p.Live))}
+	a := &summary{total: p.tenant.total(len(p.cluster.resources)), live: make(map[int]int, len(p.Live))}
 	a.declaresMemory = slices.ContainsFunc(p.Topology.Components, func(c Component) bool {
 		return c.Kind != System && c.Request.DeclaredMemory
 	})
@@ -30,7 +30,7 @@ func (p *Problem) wants() *appetite {
 	if p.Settings.Packing == PackResources {
 		a.wasted = p.wastedNodes(a.total)
 	}
-	p.appetite = a
+	p.cached = a
 	return a
 }
 
@@ -40,11 +40,11 @@ func (p *Problem) perWorker(resource int) float64 {
 	if added == 0 && !p.tenant.complete() {
 		added = 1
 	}
-	return p.wants().total[resource] / float64(max(1, len(p.tenant.workers)+added))
+	return p.summary().total[resource] / float64(max(1, len(p.tenant.workers)+added))
 }
 
 func (p *Problem) wastes(node int) bool {
-	wasted := p.wants().wasted
+	wasted := p.summary().wasted
 	return wasted != nil && wasted[node]
 }
 

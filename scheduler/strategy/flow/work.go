@@ -7,8 +7,8 @@ import (
 	"github.com/stormvane/stormvane/scheduler/model"
 )
 
-// burden is the tuples that a placement gives its executors, workers and nodes. It needs no costs.
-type burden struct {
+// work is the tuples that a placement gives its executors, workers and nodes. It needs no costs.
+type work struct {
 	// executors holds the tuples of each component's busiest executor.
 	executors []float64
 	// workers and nodes hold, for each, the tuples of every component and then those sent and received.
@@ -18,9 +18,9 @@ type burden struct {
 	largest int
 }
 
-func burdenOf(p *scheduler.Problem, workers []scheduler.NewWorker) burden {
+func workOf(p *scheduler.Problem, workers []scheduler.NewWorker) work {
 	m := p.ModelInTurn(workers)
-	b := burden{executors: make([]float64, len(p.Missing)), starved: m.Predict(nil).Starved.Share}
+	b := work{executors: make([]float64, len(p.Missing)), starved: m.Predict(nil).Starved.Share}
 	all := m.Tuples(nil)
 	known := slices.Concat(p.Live, workers)
 	if len(all) != len(known) {
@@ -45,7 +45,7 @@ func burdenOf(p *scheduler.Problem, workers []scheduler.NewWorker) burden {
 }
 
 // within says whether nothing has more to do than its like in the other placement, whatever each component's tuples cost.
-func (b burden) within(other burden) bool {
+func (b work) within(other work) bool {
 	return b.starved <= other.starved && fits(b.executors, other.executors) &&
 		eachFits(b.workers, other.workers) && eachFits(b.nodes, other.nodes)
 }

@@ -17,8 +17,8 @@ const (
 	unrepeatable
 )
 
-// trial stands between a round and the strategy, and keeps the first failure.
-type trial struct {
+// checker stands between a round and the strategy, and keeps the first failure.
+type checker struct {
 	strategy scheduler.Strategy
 	snapshot *scheduler.Snapshot
 	// earlier holds the answers of a first run, which this one must repeat.
@@ -29,25 +29,25 @@ type trial struct {
 }
 
 // try runs a round twice.
-func try(strategy scheduler.Strategy, s *scheduler.Snapshot) *trial {
-	first := &trial{strategy: strategy, snapshot: s}
+func try(strategy scheduler.Strategy, s *scheduler.Snapshot) *checker {
+	first := &checker{strategy: strategy, snapshot: s}
 	plan := first.run(s)
 	if first.failure != nil || plan == nil {
 		return first
 	}
-	second := &trial{strategy: strategy, snapshot: s, earlier: first.answers}
+	second := &checker{strategy: strategy, snapshot: s, earlier: first.answers}
 	second.run(s.Replayable(plan))
 	return second
 }
 
 // run returns nil for an invalid snapshot, which is no fault of the strategy.
-func (t *trial) run(s *scheduler.Snapshot) *scheduler.Plan {
+func (t *checker) run(s *scheduler.Snapshot) *scheduler.Plan {
 	const name = "candidate"
 	plan, _ := scheduler.Round{Strategies: map[string]scheduler.Strategy{name: t}, Default: name}.Run(s)
 	return plan
 }
 
-func (t *trial) Place(p *scheduler.Problem) (placement scheduler.Placement, err error) {
+func (t *checker) Place(p *scheduler.Problem) (placement scheduler.Placement, err error) {
 	if t.failure != nil {
 		return placement, scheduler.ErrNoRoom
 	}
@@ -69,7 +69,7 @@ func (t *trial) Place(p *scheduler.Problem) (placement scheduler.Placement, err 
 	return placement, err
 }
 
-func (t *trial) ask(p *scheduler.Problem) (placement scheduler.Placement, err error) {
+func (t *checker) ask(p *scheduler.Problem) (placement scheduler.Placement, err error) {
 	defer survive(&err)
 	return t.strategy.Place(p)
 }
@@ -81,12 +81,12 @@ func survive(err *error) {
 	}
 }
 
-func (t *trial) Judged(refusal error) {
+func (t *checker) Judged(refusal error) {
 	if refusal != nil && t.failure == nil {
 		t.fail(invalid, fmt.Errorf("its plan is invalid: %w", refusal))
 	}
 }
 
-func (t *trial) fail(kind fault, cause error) {
+func (t *checker) fail(kind fault, cause error) {
 	t.failure = &Failure{Topology: t.topology, Problem: cause.Error(), Answer: t.answers[len(t.answers)-1], Snapshot: t.snapshot, kind: kind}
 }
