@@ -45,10 +45,10 @@ func (s *Snapshot) Find(nameOrID string) (found *Topology) {
 // Rival returns another topology that goes by the same first name, or nil. That is so where the name was submitted
 // again while a copy runs, and then both are likely to read the same input.
 func (s *Snapshot) Rival(t *Topology) *Topology {
-	name := t.FirstName()
 	for i := range s.Topologies {
 		other := &s.Topologies[i]
-		if other.FirstName() == name && !other.IsKin(t) {
+		// Storm keeps names unique, so one of the two is a copy.
+		if (t.CopyOf != "" || other.CopyOf != "") && other.FirstName() == t.FirstName() && !other.IsKin(t) {
 			return other
 		}
 	}
