@@ -53,8 +53,8 @@ func besideANeighbour() *scheduler.Snapshot {
 	return s
 }
 
-func sizingOf(t require.TestingT, s *scheduler.Snapshot, i int, round scheduler.Round) *scheduler.Sizing {
-	sizing, err := scheduler.NewReview(s).Sizing(&s.Topologies[i], round)
+func sizingOf(t require.TestingT, s *scheduler.Snapshot, round scheduler.Round) *scheduler.Sizing {
+	sizing, err := scheduler.NewReview(s).Sizing(&s.Topologies[0], round)
 	require.NoError(t, err)
 	return sizing
 }
@@ -80,7 +80,7 @@ func TestWhatIfSharesANodeWithItsNeighboursAsARoundDoes(t *testing.T) {
 	s := besideANeighbour()
 	size := s.Topologies[0].Size()
 	size.Workers = 3
-	fit, err := sizingOf(t, s, 0, newRound()).Fit(size, false)
+	fit, err := sizingOf(t, s, newRound()).Fit(size, false)
 	require.NoError(t, err)
 	assert.Equal(t, resizeInARound(t, s, 0, size, false).Prediction, fit.Prediction)
 }
@@ -90,7 +90,7 @@ func TestWhatIfsAskTheTopologysOwnStrategyAndThenTheDefault(t *testing.T) {
 		s, own, round := besideANeighbour(), &counted{err: failure}, newRound()
 		s.Topologies[0].Settings.Strategy, round.Strategies["own"] = "own", own
 		s.Topologies[0].RequestedWorkers = 2
-		sizing, size := sizingOf(t, s, 0, round), s.Topologies[0].Size()
+		sizing, size := sizingOf(t, s, round), s.Topologies[0].Size()
 		size.Workers = 1
 
 		fit, err := sizing.Fit(size, false)
@@ -114,7 +114,7 @@ func TestTheRateScalerAsksTheOwnStrategyOnlyAFewTimes(t *testing.T) {
 	s = ct.After(s, run(t, s))
 	withCosts(&s.Topologies[0])
 	s.Settings.Strategy, round.Strategies["own"] = "own", own
-	sizing := sizingOf(t, s, 0, round)
+	sizing := sizingOf(t, s, round)
 	sizing.Demand, sizing.Least, sizing.Most = 1e9, s.Topologies[0].Size(), s.Topologies[0].Size()
 	sizing.Most.Workers = 400
 	sizing.Tuning = scheduler.Tuning{Utilization: 0.7, High: 0.9, ExecutorsPerWorker: 400}
@@ -130,14 +130,14 @@ func TestWhatIfEvictsNobody(t *testing.T) {
 	s.Settings.Packing, s.Topologies[1].Priority = scheduler.PackResources, s.Topologies[0].Priority+1
 	size := s.Topologies[0].Size()
 	require.NotEmpty(t, resizeInARound(t, s, 0, size, true).Start, "a round would evict the neighbour")
-	fit, err := sizingOf(t, s, 0, newRound()).Fit(size, true)
+	fit, err := sizingOf(t, s, newRound()).Fit(size, true)
 	require.NoError(t, err)
 	assert.Contains(t, fit.Shortage, "no room")
 }
 
 func TestAPluginsSizingPlansOnItsSupervisorsByTheStrategyGiven(t *testing.T) {
 	s, given := besideANeighbour(), &counted{}
-	whole := sizingOf(t, s, 0, newRound())
+	whole := sizingOf(t, s, newRound())
 	sent := scheduler.Sizing{Settings: whole.Settings, Supervisors: whole.Supervisors, Topology: whole.Topology}
 	size := s.Topologies[0].Size()
 	size.Workers = 4
@@ -228,7 +228,7 @@ func largeCluster() *scheduler.Snapshot {
 
 func BenchmarkFitInALargeCluster(b *testing.B) {
 	s := largeCluster()
-	sizing, size := sizingOf(b, s, 0, newRound()), s.Topologies[0].Size()
+	sizing, size := sizingOf(b, s, newRound()), s.Topologies[0].Size()
 	size.Workers = 4
 	for b.Loop() {
 		_, err := sizing.Fit(size, false)
