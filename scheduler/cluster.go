@@ -54,7 +54,7 @@ func newCluster(s *Snapshot) *cluster {
 		free = append(free, c.resources.amounts(sup.CPUPercent, sup.MemoryMB, sup.Generic)...)
 		c.position[sup.ID], c.nodes[i] = i, Node{Supervisor: sup, RackNumber: racks[sup.Rack], Free: slices.Clip(free[i*kinds:])}
 		c.addSlots(i, len(sup.Ports))
-		c.nodes[i].doubtful = sup.Greylisted || sup.Unsteady
+		c.nodes[i].flaky = sup.Greylisted || sup.Unsteady
 		for kind, amount := range c.nodes[i].Free {
 			c.largest[kind] = max(c.largest[kind], amount)
 		}
@@ -137,8 +137,7 @@ func (c *cluster) footprint(t *tenant, workers []Worker) map[int]Amounts {
 			continue
 		}
 		counts := t.counts(w.Executors)
-		need := t.need(counts, len(c.resources))
-		need[CPU] = max(need[CPU], c.settings.MinWorkerCPUPercent)
+		need := c.workerNeed(t, counts)
 		for i := range t.regions {
 			if key := (regionOnNode{i, n}); t.regions[i].usedBy(counts) {
 				if counted[key] {
@@ -151,6 +150,13 @@ func (c *cluster) footprint(t *tenant, workers []Worker) map[int]Amounts {
 		held[n] = need
 	}
 	return held
+}
+
+// workerNeed is what a worker takes from a node that has no other of the topology.
+func (c *cluster) workerNeed(t *tenant, counts []int) Amounts {
+	need := t.need(counts, len(c.resources))
+	need[CPU] = max(need[CPU], c.settings.MinWorkerCPUPercent)
+	return need
 }
 
 func (c *cluster) countSlot(slot Slot, change int) {

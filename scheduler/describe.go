@@ -28,16 +28,17 @@ func (c *cluster) leaveAlone(p *Problem) Decision {
 		d.Reasons = append(d.Reasons, fmt.Sprintf(
 			"It asks for %s and has %d. A running topology is not shrunk.", words.Count(t.RequestedWorkers, "worker"), live))
 	}
-	var doubtful []string
+	var closed []string
 	for _, w := range t.Workers {
 		if n, ok := c.position[w.Supervisor]; !ok || c.nodes[n].Blacklisted {
-			doubtful = append(doubtful, w.Supervisor)
+			closed = append(closed, w.Supervisor)
 		}
 	}
-	if len(doubtful) > 0 {
-		slices.Sort(doubtful)
+	if len(closed) > 0 {
+		slices.Sort(closed)
 		d.Reasons = append(d.Reasons, fmt.Sprintf(
-			"Workers on blacklisted or vanished supervisors (%s) stay while they are alive.", words.Some(slices.Compact(doubtful))))
+			"Workers on blacklisted or vanished supervisors (%s) stay while they are alive.",
+			words.Some(slices.Compact(closed))))
 	}
 	d.Reasons = append(d.Reasons, d.Prediction.reasons()...)
 	return d
@@ -54,7 +55,7 @@ func describePlacement(p *Problem, start []Worker) Decision {
 	executors := words.Count(p.MissingCount(), "executor")
 	switch {
 	case t.Rebalancing:
-		kept := len(start) - len(slices.DeleteFunc(slices.Clone(start), t.stillRuns))
+		kept := len(start) - len(excluding(start, t.Previous))
 		d.Outcome = Rebalanced
 		d.Reasons = []string{fmt.Sprintf("A rebalance allowed a fresh placement of %s. It keeps %d of the %s as before.",
 			executors, kept, words.Count(len(t.Previous), "worker"))}

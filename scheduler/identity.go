@@ -47,7 +47,8 @@ func (s *Snapshot) Find(nameOrID string) (found *Topology) {
 func (s *Snapshot) Rival(t *Topology) *Topology {
 	for i := range s.Topologies {
 		other := &s.Topologies[i]
-		if other.FirstName() == t.FirstName() && !other.IsKin(t) {
+		// Storm keeps names unique, so one of the two is a copy.
+		if (t.CopyOf != "" || other.CopyOf != "") && other.FirstName() == t.FirstName() && !other.IsKin(t) {
 			return other
 		}
 	}

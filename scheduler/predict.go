@@ -32,19 +32,18 @@ func (p *Problem) Model() *model.Model { return p.modelWith(nil, nil) }
 // modelWith takes new workers for live ones, given both as counts and with their executors.
 func (p *Problem) modelWith(placed []NewWorker, started []Worker) *model.Model {
 	t, c := p.tenant, p.cluster
-	live, own := make([]model.LiveWorker, len(t.workers)), make(map[int]int, len(t.workers))
+	live := make([]model.LiveWorker, len(t.workers))
 	for w, worker := range t.workers {
 		node, ok := c.position[worker.Supervisor]
 		if !ok {
 			node = vanished
 		}
-		own[node]++
 		live[w] = model.LiveWorker{Node: node, Executors: t.positions(worker.Executors)}
 	}
 	for w := range started {
 		live = append(live, model.LiveWorker{Node: placed[w].Node, Executors: t.positions(started[w].Executors)})
 	}
-	return model.New(t.Graph(), live, func(node int) model.Node { return p.modelNode(node, own[node]) })
+	return model.New(t.Graph(), live, p.modelNode)
 }
 
 // positions has, for each component, where these executors stand among its own.
@@ -82,28 +81,32 @@ func (p *Problem) predictBy(m *model.Model, workers []NewWorker, added int) *Pre
 	result := &Prediction{Rate: predicted.Rate, Measured: p.Topology.Costs != nil, CrossWorker: predicted.CrossWorker, CrossNode: predicted.CrossNode}
 	result.Rough = result.Measured && p.Topology.Costs.Rough
 	result.Starved = describeStarved(p.Topology, predicted)
-	switch limit := predicted.Limit; limit.Kind {
-	case model.NodeCPU:
-		result.Limit = "the CPU of " + p.Nodes[limit.Node].Host
-	case model.Link:
-		result.Limit = "the network link of " + p.Nodes[limit.Node].Host
-	default:
-		result.Limit = "the threads of " + p.Topology.Components[limit.Component].ID
-	}
+	result.Limit = p.Topology.DescribeLimit(predicted.Limit, func(node int) string { return p.Nodes[node].Host })
 	if added > 0 {
 		result.UpperBound = max(result.Rate, m.UpperBound(p.mostCores(added)))
 	}
 	return result
 }
 
+// DescribeLimit words what saturates, and is empty if nothing does.
+func (t *Topology) DescribeLimit(limit model.Limit, host func(node int) string) string {
+	switch limit.Kind {
+	case model.NodeCPU:
+		return "the CPU of " + host(limit.Node)
+	case model.Link:
+		return "the network link of " + host(limit.Node)
+	case model.Thread:
+		return "the threads of " + t.Components[limit.Component].ID
+	default:
+		return ""
+	}
+}
+
 // mostCores is the most CPU that the live workers and so many new ones could have.
 func (p *Problem) mostCores(workers int) (cores float64) {
-	own := make(map[int]int, len(p.Live))
-	for _, w := range p.Live {
-		own[w.Node]++
-	}
-	offer := func(n, live int) float64 {
-		return max(0, p.modelNode(n, live).Share(live+min(workers, p.Nodes[n].FreeSlots)))
+	own := p.summary().live
+	offer := func(n int) float64 {
+		return max(0, p.modelNode(n).Share(own[n]+min(workers, p.Nodes[n].FreeSlots)))
 	}
 	// The least of the best offers so far is on top.
 	offers := make([]float64, workers)
@@ -112,10 +115,10 @@ func (p *Problem) mostCores(workers int) (cores float64) {
 		node := &p.Nodes[n]
 		switch {
 		case len(own) > 0 && own[n] > 0:
-			cores += offer(n, own[n])
+			cores += offer(n)
 		case node.FreeSlots == 0 || p.Settings.Packing == PackResources && node.Measured == nil && node.Free[CPU]/100 <= best.Top():
 		default:
-			best.Replace(max(best.Top(), offer(n, 0)))
+			best.Replace(max(best.Top(), offer(n)))
 		}
 	}
 	for _, offer := range offers {

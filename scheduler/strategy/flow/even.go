@@ -16,13 +16,13 @@ func evenly(p *scheduler.Problem, m *model.Model, nodes []int) []scheduler.NewWo
 	if dealt == nil || len(dealt) == 1 {
 		return dealt
 	}
-	base := burdenOf(p, dealt)
+	base := workOf(p, dealt)
 	for _, levelled := range []bool{true, false} {
 		lined := lineUp(m, dealt, levelled)
 		if !keepsRules(p, lined) {
 			continue
 		}
-		b := burdenOf(p, lined)
+		b := workOf(p, lined)
 		// More threads in the busiest worker cost about 3% where CPU is short. Relief alone pays for that
 		// only where spouts cannot leave their input to one another.
 		pays := b.largest <= base.largest || exceeds(base.hops, b.hops) || p.Topology.Settings.PartitionedInput
@@ -35,27 +35,32 @@ func evenly(p *scheduler.Problem, m *model.Model, nodes []int) []scheduler.NewWo
 
 // roundRobin hands out the executors in the order of their tasks, to each worker in turn.
 func roundRobin(p *scheduler.Problem, nodes []int) []scheduler.NewWorker {
-	l := scheduler.NewLayout(p)
-	for _, node := range nodes {
-		l.Open(node)
+	l, workers := scheduler.NewLayout(p), make([]int, len(nodes))
+	for w, node := range nodes {
+		workers[w] = l.Open(node)
 	}
 	turn := 0
 	for _, c := range p.InTaskOrder() {
-		for refused := 0; l.Left()[c] > 0 && refused < len(nodes); turn++ {
-			w := turn % len(nodes)
-			if l.Room(w, c) == 0 {
-				refused++
-				continue
-			}
-			l.Add(w, c, 1)
-			refused = 0
-		}
+		turn = dealRound(l, c, workers, turn)
 	}
 	evenOutHeap(p, l)
 	if !l.Done() || l.Started() != len(nodes) {
 		return nil
 	}
 	return l.Result()
+}
+
+// dealRound gives the component's executors to the workers in turn, and returns the next turn.
+func dealRound(l *scheduler.Layout, component int, workers []int, turn int) int {
+	for refused := 0; l.Left()[component] > 0 && refused < len(workers); turn++ {
+		w := workers[turn%len(workers)]
+		refused++
+		if l.Room(w, component) > 0 {
+			l.Add(w, component, 1)
+			refused = 0
+		}
+	}
+	return turn
 }
 
 // lineUp keeps the sizes of each component's shares, and gives the larger ones of a shuffle's receiver to the workers
@@ -69,7 +74,7 @@ func lineUp(m *model.Model, dealt []scheduler.NewWorker, levelled bool) []schedu
 	for i := 0; i < len(others) && levelled; i++ {
 		room := make([]float64, len(workers))
 		for w := range workers {
-			room[w] = float64(workers[w].Counts[others[i]] - size(workers[w]))
+			room[w] = float64(workers[w].Counts[others[i]] - model.Total(workers[w].Counts))
 		}
 		share(workers, others[i], room)
 	}
@@ -81,7 +86,7 @@ func sentTo(m *model.Model, workers []scheduler.NewWorker, component int) []floa
 	sent, tuples := make([]float64, len(workers)), m.Tuples(workers)
 	// Live workers come first, and empty ones are left out.
 	for w, worker := range slices.Backward(workers) {
-		if size(worker) == 0 {
+		if model.Total(worker.Counts) == 0 {
 			continue
 		}
 		for _, s := range m.Streams() {
@@ -131,15 +136,8 @@ func share(workers []scheduler.NewWorker, component int, claims []float64) {
 	}
 }
 
-func size(w scheduler.NewWorker) (executors int) {
-	for _, n := range w.Counts {
-		executors += n
-	}
-	return executors
-}
-
 func keepsRules(p *scheduler.Problem, workers []scheduler.NewWorker) bool {
 	fewest := fewestExecutors(p, len(workers))
-	small := slices.ContainsFunc(workers, func(w scheduler.NewWorker) bool { return size(w) < fewest })
+	small := slices.ContainsFunc(workers, func(w scheduler.NewWorker) bool { return model.Total(w.Counts) < fewest })
 	return !small && scheduler.LayoutOf(p, workers) != nil
 }
