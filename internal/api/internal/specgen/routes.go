@@ -3,6 +3,8 @@ package main
 import (
 	"reflect"
 
+	"github.com/danielgtaylor/huma/v2"
+
 	"github.com/stormvane/stormvane/internal/api"
 	"github.com/stormvane/stormvane/scheduler"
 )
@@ -10,13 +12,13 @@ import (
 // route has a reply in JSON or, if it is public, one of a media type.
 type route struct {
 	pattern, id, summary, media string
-	query                       []parameter
+	query                       []*huma.Param
 	request, reply              reflect.Type
 }
 
 var wildcards = map[string]string{"topology": "A name or an id.", "host": "As Nimbus names it.", "id": "That of a proposal."}
 
-func replying[Reply api.View | SnapshotFile](pattern, id, summary string, query ...parameter) route {
+func replying[Reply api.View | SnapshotFile](pattern, id, summary string, query ...*huma.Param) route {
 	return route{pattern: pattern, id: id, summary: summary, query: query, reply: reflect.TypeFor[Reply]()}
 }
 
@@ -25,8 +27,8 @@ func taking[Request interface{ Validate() error }](r route) route {
 	return r
 }
 
-func asked(name, kind, description string) parameter {
-	return parameter{Name: name, In: "query", Description: description, Schema: typed(kind)}
+func asked(name, kind, description string) *huma.Param {
+	return &huma.Param{Name: name, In: "query", Description: description, Schema: &huma.Schema{Type: kind}}
 }
 
 // SnapshotFile is a snapshot as it is saved.
