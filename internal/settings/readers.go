@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/agnivade/levenshtein"
 )
 
 var errForTopology = errors.New("belongs in the conf of the whole topology")
@@ -118,4 +120,13 @@ func oneOf[S ~string](into *S, choices ...S) reader {
 		*into = S(value)
 		return nil
 	}
+}
+
+// nearest is the candidate that takes the fewest edits to reach from key.
+func nearest(key string, candidates []string) string {
+	const longestCompared = 100
+	key = strings.ToLower(key[:min(len(key), longestCompared)])
+	return slices.MinFunc(candidates, func(a, b string) int {
+		return levenshtein.ComputeDistance(key, a) - levenshtein.ComputeDistance(key, b)
+	})
 }

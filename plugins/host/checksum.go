@@ -9,6 +9,9 @@ import (
 	"regexp"
 	"strings"
 	"syscall"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 const checksumSuffix = ".sha256"
@@ -57,9 +60,10 @@ func (f file) open(path string) (*os.File, error) {
 
 var sumPattern = regexp.MustCompile(`\b[0-9a-f]{64}\b`)
 
-// parseChecksum takes the one sum in the output of sha256sum, shasum, openssl or Get-FileHash. Without its zero bytes, UTF-16 reads as well.
+// parseChecksum takes the one sum in the output of sha256sum, shasum, openssl or Get-FileHash.
 func parseChecksum(content string) (string, error) {
-	switch sums := sumPattern.FindAllString(strings.ToLower(strings.ReplaceAll(content, "\x00", "")), 2); len(sums) {
+	text, _, _ := transform.String(unicode.BOMOverride(transform.Nop), content) // What it cannot decode holds no sum.
+	switch sums := sumPattern.FindAllString(strings.ToLower(text), 2); len(sums) {
 	case 0:
 		return "", errors.New("holds no SHA-256 sum")
 	case 1:

@@ -192,7 +192,7 @@ func TestWhatAPluginSaysIsKeptShortAndPrintable(t *testing.T) {
 func FuzzOutput(f *testing.F) {
 	f.Add([]byte("hello\n1|1|unix|/a|grpc|\r\npanic: x"), 7)
 	f.Fuzz(func(t *testing.T, content []byte, cut int) {
-		o := &output{log: discard, end: func(error) {}, handshake: make(chan string, 1)}
+		o := newOutput(discard, func(error) {})
 		w, cut := o.stream(true), min(max(cut, 0), len(content))
 		_, _ = w.Write(content[:cut])
 		_, _ = w.Write(content[cut:])

@@ -99,7 +99,7 @@ func TestChecksumFileMustMatch(t *testing.T) {
 func FuzzChecksum(f *testing.F) {
 	sum := strings.Repeat("aB", 32)
 	for _, content := range []string{
-		sum + "  mine\n", "SHA2-256(mine)= " + sum + "\r\n", "\ufeff" + sum + " *mine", "\xff\xfe" + strings.Join(strings.Split(sum, ""), "\x00"),
+		sum + "  mine\n", "SHA2-256(mine)= " + sum + "\r\n", "\ufeff" + sum + " *mine", "\xff\xfe" + strings.Join(strings.Split(sum, ""), "\x00") + "\x00",
 	} {
 		parsed, err := parseChecksum(content)
 		require.NoError(f, err)

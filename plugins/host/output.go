@@ -12,6 +12,8 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/time/rate"
+
 	"github.com/stormvane/stormvane/plugins/internal/protocol"
 )
 
@@ -33,27 +35,18 @@ type output struct {
 	handshake chan string
 
 	mutex        sync.Mutex
-	lines, bytes allowance
+	lines, bytes *rate.Limiter
 	// last is the line that best says why the plugin ended.
 	last                      string
 	greeted, dropped, crashed bool
 	streams                   []*stream
 }
 
-// allowance is a token bucket.
-type allowance struct {
-	used float64
-	when time.Time
-}
-
-func (a *allowance) take(amount, atOnce, perSec float64) bool {
-	now := time.Now()
-	a.used, a.when = max(0, a.used-now.Sub(a.when).Seconds()*perSec), now
-	if a.used+amount > atOnce {
-		return false
+func newOutput(log *slog.Logger, end func(error)) *output {
+	return &output{
+		log: log, end: end, handshake: make(chan string, 1),
+		lines: rate.NewLimiter(loggedPerSec, loggedAtOnce), bytes: rate.NewLimiter(bytesPerSec, bytesAtOnce),
 	}
-	a.used += amount
-	return true
 }
 
 // stream is one of the ways in which output arrives. Each has its own unfinished line.
@@ -73,7 +66,7 @@ func (o *output) stream(mayGreet bool) io.Writer {
 func (s *stream) Write(content []byte) (int, error) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	if !s.bytes.take(float64(len(content)), bytesAtOnce, bytesPerSec) {
+	if !s.bytes.AllowN(time.Now(), len(content)) {
 		s.end(errFlood)
 		return 0, errFlood
 	}
@@ -107,7 +100,7 @@ func (s *stream) finishLine() {
 	if line = protocol.Sentence(line); !s.crashed {
 		s.last, s.crashed = line, !s.mayGreet && (strings.HasPrefix(line, "panic: ") || strings.HasPrefix(line, "fatal error: "))
 	}
-	if s.lines.take(1, loggedAtOnce, loggedPerSec) {
+	if s.lines.Allow() {
 		s.log.Info("a plugin printed", "line", line)
 	} else if !s.dropped {
 		s.dropped = true

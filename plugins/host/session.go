@@ -45,7 +45,7 @@ func launch(ctx context.Context, f file, log *slog.Logger) (*session, error) {
 	}
 	defer loaded.close()
 	p := &process{image: loaded, ended: make(chan struct{})}
-	p.output = &output{log: log, end: func(cause error) { _ = p.end(cause) }, handshake: make(chan string, 1)}
+	p.output = newOutput(log, func(cause error) { _ = p.end(cause) })
 	s := &session{process: p, client: newClient(p)}
 
 	ctx, cancel := context.WithTimeoutCause(ctx, startTimeout, fmt.Errorf("it did not start to serve within %s", startTimeout))

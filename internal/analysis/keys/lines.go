@@ -45,10 +45,7 @@ func SampleLines(name string, input io.Reader, o Options) (Sample, error) {
 // openText tells the encoding and the line ending from the start of the input.
 func openText(input io.Reader) (lines *bufio.Reader, ending byte, err error) {
 	const enough = 64 << 10
-	lines = bufio.NewReaderSize(input, longestLine)
-	if start, _ := lines.Peek(2); string(start) == "\xff\xfe" || string(start) == "\xfe\xff" || string(start) == "\xef\xbb" {
-		lines = bufio.NewReaderSize(transform.NewReader(lines, unicode.BOMOverride(transform.Nop)), longestLine)
-	}
+	lines = bufio.NewReaderSize(transform.NewReader(input, unicode.BOMOverride(transform.Nop)), longestLine)
 	start, err := lines.Peek(enough)
 	switch {
 	case err != nil && !errors.Is(err, io.EOF):

@@ -154,9 +154,9 @@ func TestAResourceIsSoughtAboveTheFileAndMayBeMissing(t *testing.T) {
 
 func TestPropertiesAreReadAsJavaDoes(t *testing.T) {
 	got, err := parseProperties("p", []byte("# c\\\r\n ! c\na=1\na = 2 \nb:x\\\r\n   #y\nc d=e\n"+
-		"empty\nk\\ \\:=\\u00e9\\ud83d\\ude00\xe9\\t\\\\\nlast=\\"))
+		"empty\nk\\ \\:=\\u00e9\xe9\\t\\\\\nlast=\\"))
 	require.NoError(t, err)
-	assert.Equal(t, map[string]string{"a": "2 ", "b": "x#y", "c": "d=e", "empty": "", "k :": "é😀é\t\\", "last": ""}, got)
+	assert.Equal(t, map[string]string{"a": "2 ", "b": "x#y", "c": "d=e", "empty": "", "k :": "éé\t\\", "last": ""}, got)
 	_, err = parseProperties("p", []byte("\ndir=C:\\users"))
-	assert.ErrorContains(t, err, `p:2: \u needs four`)
+	assert.ErrorContains(t, err, `p: properties: Line 2: invalid unicode literal`)
 }

@@ -5,9 +5,15 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/magiconair/properties"
+	"golang.org/x/text/encoding/charmap"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 var (
+	lineEnd     = regexp.MustCompile(`\r\n|\r|\n`)
 	placeholder = regexp.MustCompile(`\$\{[^{}]+\}`)
 	// fillable is all that Flux 2.8 sees of a line: from the last ${ to the last }.
 	fillable  = regexp.MustCompile(`^.*(\$\{.+\})`)
@@ -81,4 +87,19 @@ func (l *loader) unfilled(text string) string {
 		lack = "it comes from the value of another placeholder, and those are not filled again, so write it out there"
 	}
 	return mark + " is not filled: " + lack
+}
+
+// parseProperties reads Java's format, which is in Latin-1.
+func parseProperties(path string, content []byte) (map[string]string, error) {
+	text, _, err := transform.Bytes(unicode.BOMOverride(charmap.ISO8859_1.NewDecoder()), content)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	loader := properties.Loader{Encoding: properties.UTF8, DisableExpansion: true}
+	// The library continues a line only after a line feed.
+	read, err := loader.LoadBytes(append(lineEnd.ReplaceAll(text, []byte("\n")), '\n'))
+	if err != nil {
+		return nil, fmt.Errorf(`%s: %w. Each line is KEY=VALUE, with \\ for a backslash`, path, err)
+	}
+	return read.Map(), nil
 }

@@ -9,6 +9,10 @@ import (
 	"io"
 	"strings"
 
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
 	"github.com/stormvane/stormvane/scheduler"
 )
 
@@ -36,9 +40,9 @@ func Encode(s *scheduler.Snapshot) ([]byte, error) {
 
 // Decode reads and validates a file's content. Errors start with name and, where it is known, the line.
 func Decode(name string, content []byte) (*scheduler.Snapshot, error) {
-	content, err := toUTF8(content)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", name, err)
+	content, _, err := transform.Bytes(unicode.BOMOverride(encoding.UTF8Validator), content)
+	if err != nil || bytes.IndexByte(content, 0) >= 0 {
+		return nil, fmt.Errorf("%s: it is not UTF-8 text: save it as UTF-8", name)
 	}
 	if len(bytes.TrimSpace(content)) == 0 {
 		return nil, fmt.Errorf("%s is empty", name)
