@@ -11,7 +11,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/stormvane/stormvane/internal/atomicfile"
 	"github.com/stormvane/stormvane/internal/format/snapshotfile"
 	"github.com/stormvane/stormvane/plugins/conformance"
 	"github.com/stormvane/stormvane/plugins/host"
@@ -101,7 +100,7 @@ func saveFailure(path string, f *conformance.Failure) error {
 	if err != nil {
 		return err
 	}
-	return atomicfile.Write(path, content, 0o644)
+	return os.WriteFile(path, content, 0o644)
 }
 
 func printConformance(p *page, c checked) {

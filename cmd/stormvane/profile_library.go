@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"fmt"
+	"os"
 	"path/filepath"
 	"strings"
 
@@ -10,7 +11,6 @@ import (
 
 	"github.com/stormvane/stormvane/internal/analysis/prediction"
 	"github.com/stormvane/stormvane/internal/analysis/profiles"
-	"github.com/stormvane/stormvane/internal/atomicfile"
 	"github.com/stormvane/stormvane/internal/daemon/datadir"
 )
 
@@ -148,7 +148,7 @@ func profileExportCommand() *cobra.Command {
 			case len(rows) == 0:
 				return badInputf("there is no profile of %s: `stormvane profile list` shows the classes", args[0])
 			}
-			if err := atomicfile.Write(args[1], profiles.Encode(format, args[0], rows), 0o644); err != nil {
+			if err := os.WriteFile(args[1], profiles.Encode(format, args[0], rows), 0o644); err != nil {
 				return err
 			}
 			return show(command, transferred{Class: args[0], Rows: len(rows), To: args[1]}, printTransferred)

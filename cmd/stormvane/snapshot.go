@@ -2,10 +2,9 @@ package main
 
 import (
 	"fmt"
+	"os"
 
 	"github.com/spf13/cobra"
-
-	"github.com/stormvane/stormvane/internal/atomicfile"
 )
 
 func snapshotCommand() *cobra.Command {
@@ -29,7 +28,7 @@ func snapshotCommand() *cobra.Command {
 			}
 			if len(args) == 0 || args[0] == "-" {
 				_, err = command.OutOrStdout().Write(content)
-			} else if err = atomicfile.Write(args[0], content, 0o644); err == nil {
+			} else if err = os.WriteFile(args[0], content, 0o644); err == nil {
 				_, err = fmt.Fprintln(command.ErrOrStderr(), "Saved", args[0])
 			}
 			return err

@@ -7,10 +7,9 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"time"
 
-	"github.com/stormvane/stormvane/internal/atomicfile"
+	"github.com/stormvane/stormvane/internal/install/stormhome"
 	"github.com/stormvane/stormvane/internal/install/stormyaml"
 	"github.com/stormvane/stormvane/internal/settings"
 )
@@ -31,19 +30,14 @@ type Change struct {
 	Backup        string `json:"backup,omitempty"`
 
 	files         []file
-	waking        settings.Consolidation
 	before, after *stormyaml.File
+	// config is the settings before the change.
+	config settings.Config
 }
 
-type file struct {
-	path    string
-	content []byte
-	mode    fs.FileMode
-}
-
-func newChange(before, after *stormyaml.File) *Change {
+func newChange(home stormhome.Home, before, after *stormyaml.File) *Change {
 	diff := diffOf(before, after)
-	return &Change{Diff: diff, RestartNimbus: diff != "", before: before, after: after}
+	return &Change{Diff: diff, RestartNimbus: diff != "", before: before, after: after, config: configIn(home, before)}
 }
 
 // Empty means that everything is already as it should be.
@@ -67,16 +61,6 @@ func (c *Change) writeFile(f file) bool {
 	}
 	c.Write, c.files = append(c.Write, f.path), append(c.files, f)
 	return true
-}
-
-func (f file) write() error {
-	if f.mode == private {
-		return writePrivate(f)
-	}
-	if err := os.MkdirAll(filepath.Dir(f.path), 0o755); err != nil {
-		return err
-	}
-	return atomicfile.Write(f.path, f.content, f.mode)
 }
 
 // Apply works in an order that never lets storm.yaml name a class that is absent, wherever it is interrupted.
@@ -106,12 +90,12 @@ func (c *Change) writeConf(now time.Time) error {
 	if err == nil {
 		mode = info.Mode().Perm()
 		c.Backup = unusedName(path + ".stormvane-" + now.UTC().Format("20060102T150405Z"))
-		err = atomicfile.Write(c.Backup, c.before.Bytes(), mode)
+		err = file{c.Backup, c.before.Bytes(), mode}.replace()
 	}
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	return atomicfile.Write(path, c.after.Bytes(), mode)
+	return file{path, c.after.Bytes(), mode}.replace()
 }
 
 func unusedName(stem string) string {
@@ -125,4 +109,12 @@ func unusedName(stem string) string {
 func exists(path string) bool {
 	_, err := os.Lstat(path)
 	return err == nil
+}
+
+func configIn(home stormhome.Home, f *stormyaml.File) settings.Config {
+	return settings.Parse(settings.Source{Values: f.Values, StormHome: home.Dir})
+}
+
+func installedIn(f *stormyaml.File) bool {
+	return f.Values[stormhome.KeyScheduler] == stormhome.SchedulerClass
 }

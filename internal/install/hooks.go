@@ -52,7 +52,7 @@ func configureHooks(f *stormyaml.File, o Options) (*stormyaml.File, string, erro
 	if err != nil || !*o.Hooks {
 		return f, "Topologies that run with the hook keep it, and need the jar, until they are submitted again.", err
 	}
-	config := settings.Parse(settings.Source{Values: f.Values, StormHome: o.Home.Dir})
+	config := configIn(o.Home, f)
 	if _, err := bundle.LoadIdentity(datadir.Dir(config.DataDir)); err != nil {
 		return nil, "", fmt.Errorf("this host has made no supervisor bundle yet (%w). Run install without --hooks, "+
 			"and unpack its bundle on every supervisor first: a worker that lacks the hook's class crashes at each start", err)
@@ -66,7 +66,7 @@ func configureHooks(f *stormyaml.File, o Options) (*stormyaml.File, string, erro
 
 // planBundle never fails the install: scheduling does not need the bundle.
 func (c *Change) planBundle(o Options) {
-	config := settings.Parse(settings.Source{Values: c.after.Values, StormHome: o.Home.Dir})
+	config := configIn(o.Home, c.after)
 	path, before := filepath.Join(config.DataDir, bundle.ArchiveFile), len(c.Write)
 	if err := c.addBundle(o.Binary, config); err != nil {
 		c.Notes = append(c.Notes, fmt.Sprintf("No supervisor bundle is made, so the metrics plugin cannot be set up yet: %v.", err))

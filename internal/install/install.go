@@ -52,7 +52,7 @@ func Install(o Options) (*Change, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := newChange(before, after)
+	c := newChange(o.Home, before, after)
 	for _, note := range append(notes, hooksNote, version.Doubt(), stormhome.OtherNimbuses(after.Values)) {
 		if note != "" {
 			c.Notes = append(c.Notes, note)
@@ -66,7 +66,7 @@ func Install(o Options) (*Change, error) {
 }
 
 func configure(f *stormyaml.File, o Options) (*stormyaml.File, []string, error) {
-	installed := f.Values[stormhome.KeyScheduler] == stormhome.SchedulerClass
+	installed := installedIn(f)
 	shadowing := installed && f.Values[settings.KeyShadowOf] != ""
 	switch {
 	case shadowing && o.Mode != Live:

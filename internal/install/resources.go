@@ -34,13 +34,14 @@ func choosePacking(f *stormyaml.File, old predecessor) (_ *stormyaml.File, notes
 	return f, notes, err
 }
 
-// removeValidator also takes out one that the admin named by hand: Nimbus would not start without its jar.
-func removeValidator(f *stormyaml.File) (*stormyaml.File, error) {
-	if f.Values[stormhome.KeyValidator] != stormhome.ValidatorClass {
-		return f, nil
-	}
-	if earlier := f.Values[settings.KeyValidatorOf]; earlier != "" {
+// restoreValidator also takes out one that the admin named by hand: Nimbus would not start without its jar.
+func restoreValidator(before, f *stormyaml.File) (*stormyaml.File, error) {
+	ours := func(f *stormyaml.File) bool { return f.Values[stormhome.KeyValidator] == stormhome.ValidatorClass }
+	switch earlier := before.Values[settings.KeyValidatorOf]; {
+	case earlier != "" && (ours(before) || ours(f)):
 		return f.Set(stormhome.KeyValidator, earlier)
+	case ours(f):
+		return f.Unset(stormhome.KeyValidator)
 	}
-	return f.Unset(stormhome.KeyValidator)
+	return f, nil
 }

@@ -13,7 +13,6 @@ import (
 	"github.com/stormvane/stormvane/internal/install/bundle"
 	"github.com/stormvane/stormvane/internal/install/stormhome"
 	"github.com/stormvane/stormvane/internal/install/stormyaml"
-	"github.com/stormvane/stormvane/internal/settings"
 )
 
 // Uninstall plans the return to the earlier scheduler. Other edits made to storm.yaml since the install stay.
@@ -22,19 +21,17 @@ func Uninstall(ctx context.Context, home stormhome.Home) (*Change, error) {
 	if err != nil {
 		return nil, err
 	}
-	after := before
-	if before.Values[stormhome.KeyScheduler] == stormhome.SchedulerClass {
-		if after, err = restore(before); err != nil {
-			return nil, err
-		}
+	after, err := restoreScheduler(before)
+	if err == nil {
+		after, err = restoreValidator(before, after)
 	}
-	if after, err = removeValidator(after); err != nil {
+	if err == nil {
+		after, err = setHooks(after, false)
+	}
+	if err != nil {
 		return nil, err
 	}
-	if after, err = setHooks(after, false); err != nil {
-		return nil, err
-	}
-	c := newChange(before, after)
+	c := newChange(home, before, after)
 	for _, path := range []string{home.Jar(), stormhome.BinaryFor(home.Jar())} {
 		if exists(path) {
 			c.Remove = append(c.Remove, path)
@@ -45,17 +42,16 @@ func Uninstall(ctx context.Context, home stormhome.Home) (*Change, error) {
 			cmp.Or(after.Values[stormhome.KeyScheduler], defaultScheduler) + " will decide. Stormvane's data folder stays.",
 		}
 	}
-	c.noteTheEnd(home)
+	c.noteTheEnd()
 	c.removePlugin(ctx, home)
 	return c, nil
 }
 
 // noteTheEnd keeps the goals in ZooKeeper, with their owners' consent, from coming back at a later install.
-func (c *Change) noteTheEnd(home stormhome.Home) {
-	dataDir := settings.Parse(settings.Source{Values: c.before.Values, StormHome: home.Dir}).DataDir
-	if c.before.Values[stormhome.KeyScheduler] == stormhome.SchedulerClass && exists(dataDir) {
+func (c *Change) noteTheEnd() {
+	if installedIn(c.before) && exists(c.config.DataDir) {
 		now := time.Now().UTC().Format(time.RFC3339Nano)
-		c.writeFile(file{path: filepath.Join(dataDir, datadir.UninstalledFile), content: []byte(now), mode: private})
+		c.writeFile(file{path: filepath.Join(c.config.DataDir, datadir.UninstalledFile), content: []byte(now), mode: private})
 	}
 }
 
@@ -86,7 +82,10 @@ func (c *Change) removePlugin(ctx context.Context, home stormhome.Home) {
 	}
 }
 
-func restore(f *stormyaml.File) (*stormyaml.File, error) {
+func restoreScheduler(f *stormyaml.File) (*stormyaml.File, error) {
+	if !installedIn(f) {
+		return f, nil
+	}
 	f, err := keepEdits(f)
 	if err != nil {
 		return nil, err
@@ -95,16 +94,8 @@ func restore(f *stormyaml.File) (*stormyaml.File, error) {
 	if err != nil {
 		return nil, err
 	}
-	validator := f.Values[settings.KeyValidatorOf]
-	ours := f.Values[stormhome.KeyValidator] == stormhome.ValidatorClass
 	if f, err = f.Revert(); err != nil {
 		return nil, err
-	}
-	if ours && validator != "" {
-		f, err = f.Set(stormhome.KeyValidator, validator)
-		if err != nil {
-			return nil, err
-		}
 	}
 	// The two differ where the admin wrote or changed the lines by hand.
 	switch {

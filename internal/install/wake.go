@@ -13,11 +13,10 @@ import (
 
 // PlanWaking adds to an uninstall the hosts that are switched off. Only a leading optimizer knows those.
 func (c *Change) PlanWaking(ctx context.Context, home stormhome.Home) error {
-	config := settings.Parse(settings.Source{Values: c.before.Values, StormHome: home.Dir})
-	if c.before.Values[stormhome.KeyScheduler] != stormhome.SchedulerClass || len(config.Consolidation.Wake) == 0 {
+	if !installedIn(c.before) || len(c.config.Consolidation.Wake) == 0 {
 		return nil
 	}
-	client, err := api.Connect(datadir.Dir(config.DataDir))
+	client, err := api.Connect(datadir.Dir(c.config.DataDir))
 	if err != nil {
 		return err
 	}
@@ -33,16 +32,15 @@ func (c *Change) PlanWaking(ctx context.Context, home stormhome.Home) error {
 			c.Wake = append(c.Wake, h.Host)
 		}
 	}
-	c.waking = config.Consolidation
 	return nil
 }
 
 // WakeHosts runs the admin's command for each. It comes before Apply, so that after a failure the optimizer is still there.
 func (c *Change) WakeHosts(ctx context.Context) error {
 	for _, host := range c.Wake {
-		words, err := command.For(c.waking.Wake, host)
+		words, err := command.For(c.config.Consolidation.Wake, host)
 		if err == nil {
-			err = command.Run(ctx, words, c.waking.Timeout)
+			err = command.Run(ctx, words, c.config.Consolidation.Timeout)
 		}
 		if err != nil {
 			return fmt.Errorf("nothing was uninstalled, because %s failed for %s: %w", settings.KeyWake, host, err)

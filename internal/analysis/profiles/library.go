@@ -11,7 +11,7 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/stormvane/stormvane/internal/atomicfile"
+	"github.com/google/renameio/v2"
 )
 
 // FolderName is that of the library in the data folder.
@@ -83,7 +83,7 @@ func (l Library) Add(class string, added ...Row) error {
 	rows = slices.DeleteFunc(rows, func(old Row) bool {
 		return again[text(old)] || slices.ContainsFunc(added, func(r Row) bool { return r.SamePoint(&old) })
 	})
-	return atomicfile.Write(l.path(class, ARFF), Encode(ARFF, class, append(rows, added...)), 0o644)
+	return renameio.WriteFile(l.path(class, ARFF), Encode(ARFF, class, append(rows, added...)), 0o644, renameio.IgnoreUmask())
 }
 
 // Closest picks the rows that say most about one use of their class, which may be constructed otherwise elsewhere:

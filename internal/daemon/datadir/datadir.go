@@ -12,7 +12,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/stormvane/stormvane/internal/atomicfile"
+	"github.com/google/renameio/v2"
 )
 
 // The token files. Each holds one line.
@@ -70,7 +70,7 @@ func (d Dir) write(name string, content []byte) error {
 	if err := d.Ensure(); err != nil {
 		return err
 	}
-	return atomicfile.Write(filepath.Join(string(d), name), content, 0o600)
+	return renameio.WriteFile(filepath.Join(string(d), name), content, 0o600)
 }
 
 // Endpoint is where a running optimizer serves its API.

@@ -8,7 +8,7 @@ import (
 	"io/fs"
 	"os"
 
-	"github.com/stormvane/stormvane/internal/atomicfile"
+	"github.com/google/renameio/v2"
 )
 
 // File is for one goroutine. Without a path, nothing is kept.
@@ -54,5 +54,5 @@ func (f *File[State]) Save(state State) error {
 	if err != nil {
 		return err
 	}
-	return atomicfile.Write(f.Path, text, 0o600)
+	return renameio.WriteFile(f.Path, text, 0o600)
 }

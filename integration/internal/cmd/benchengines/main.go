@@ -12,10 +12,11 @@ import (
 	"strings"
 	"time"
 
+	"github.com/google/renameio/v2"
+
 	"github.com/stormvane/stormvane/integration/internal/report"
 	"github.com/stormvane/stormvane/integration/internal/sandbox"
 	"github.com/stormvane/stormvane/internal/analysis/engines"
-	"github.com/stormvane/stormvane/internal/atomicfile"
 )
 
 const fewestCases = 20
@@ -52,7 +53,7 @@ func main() {
 		}
 	}
 	rows, wrong := p.table(names)
-	if err := atomicfile.Write(*out, engines.Encode(names, rows), 0o644); err != nil {
+	if err := renameio.WriteFile(*out, engines.Encode(names, rows), 0o644); err != nil {
 		log.Fatal(err)
 	}
 	fmt.Printf("\nWrote %s. `stormvane advise --table %[1]s` learns from it.\n", *out)

@@ -12,9 +12,10 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/google/renameio/v2"
+
 	"github.com/stormvane/stormvane/integration/internal/report"
 	"github.com/stormvane/stormvane/internal/analysis/engines"
-	"github.com/stormvane/stormvane/internal/atomicfile"
 )
 
 const progressVersion = 1
@@ -79,7 +80,7 @@ func (p *progress) record(name string, r result) error {
 	if err != nil {
 		return err
 	}
-	return atomicfile.Write(p.path, content, 0o644)
+	return renameio.WriteFile(p.path, content, 0o644)
 }
 
 // table leaves out a case in which any engine counted wrong.
