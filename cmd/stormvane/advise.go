@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -19,25 +18,11 @@ const (
 	brokerPatience   = 15 * time.Second
 )
 
-// streamAdvice is what `advise` prints.
-type streamAdvice struct {
-	Source   string         `json:"source"`
-	Records  int64          `json:"records"`
-	LeftOut  string         `json:"left_out,omitempty"`
-	Keys     keys.Shape     `json:"keys"`
-	Grouping keys.Grouping  `json:"grouping"`
-	Engine   engines.Advice `json:"engine"`
-
-	table string
-}
-
 type adviseFlags struct {
 	keys.Options
-	topic          keys.Topic
-	types, engines []string
-	tasks          []int
-	window         time.Duration
-	table          string
+	engines.Question
+	topic keys.Topic
+	types []string
 }
 
 func adviseCommand() *cobra.Command {
@@ -50,11 +35,14 @@ func adviseCommand() *cobra.Command {
 			"  stormvane advise --broker kafka1:9092 --topic clicks --window 5s",
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
-			advice, err := f.advise(command, args)
+			if err := f.check(args); err != nil {
+				return badInput(err)
+			}
+			advice, err := f.Advise(func() (string, keys.Sample, error) { return f.sample(command, args) })
 			if errors.Is(err, keys.ErrKafka) {
 				return err
 			} else if err != nil {
-				return badInput{err}
+				return badInput(err)
 			}
 			return show(command, advice, printStreamAdvice)
 		},
@@ -66,34 +54,12 @@ func adviseCommand() *cobra.Command {
 	flags.StringSliceVar(&f.topic.Brokers, "broker", nil, "Kafka's `HOST:PORT`")
 	flags.StringVar(&f.topic.Name, "topic", "", "the Kafka `topic` whose newest records to sample")
 	flags.BoolVar(&f.topic.InValue, "value", false, "take each Kafka record's value as the key, and not its own key")
-	flags.IntSliceVar(&f.tasks, "tasks", []int{2, 3, 4, 5, 6, 7, 8, 10, 12, 16, 24, 32, 48, 64}, "the `counts` of tasks to compare")
-	flags.DurationVar(&f.window, "window", 10*time.Second, "the `length` of the windows in which keys are counted")
-	flags.StringVar(&f.table, "table", "", "a CSV `file` of engines' results to learn from (default: the built-in one)")
-	flags.StringSliceVar(&f.engines, "engines", nil, "the `engines` to choose among (default: all in the table)")
+	flags.IntSliceVar(&f.Tasks, "tasks", []int{2, 3, 4, 5, 6, 7, 8, 10, 12, 16, 24, 32, 48, 64}, "the `counts` of tasks to compare")
+	flags.DurationVar(&f.Window, "window", 10*time.Second, "the `length` of the windows in which keys are counted")
+	flags.StringVar(&f.Table, "table", "", "a CSV `file` of engines' results to learn from (default: the built-in one)")
+	flags.StringSliceVar(&f.Engines, "engines", nil, "the `engines` to choose among (default: all in the table)")
 	addJSONFlag(command)
 	return command
-}
-
-// advise finds every fault that it can before it reads a source, which may be long or impossible to read again.
-func (f *adviseFlags) advise(command *cobra.Command, args []string) (a streamAdvice, err error) {
-	if err := f.check(args); err != nil {
-		return a, err
-	}
-	a.table = cmp.Or(f.table, "the built-in table")
-	predictor, err := f.train(a.table)
-	if err != nil {
-		return a, err
-	}
-	var sample keys.Sample
-	if a.Source, sample, err = f.sample(command, args); err != nil {
-		return a, err
-	}
-	if a.Keys, err = keys.Fit(sample.Counts()); err != nil {
-		return a, fmt.Errorf("%s: %w", a.Source, err)
-	}
-	a.Records, a.LeftOut = sample.Records, sample.LeftOut
-	a.Grouping, a.Engine = keys.Group(sample, a.Keys, f.tasks), predictor.Advise(a.Keys, f.window.Seconds())
-	return a, nil
 }
 
 func (f *adviseFlags) check(args []string) error {
@@ -112,29 +78,12 @@ func (f *adviseFlags) check(args []string) error {
 		return fmt.Errorf("--sample is from %d to %d keys, not %d", keys.Fewest, keys.Million, f.Size)
 	case len(f.Types) != 1 && len(f.Types) != max(1, len(f.Fields)):
 		return errors.New("--key-type takes one type, or one for each --field")
-	case slices.ContainsFunc(f.tasks, func(tasks int) bool { return tasks < 1 || tasks > mostAdvisedTasks }):
+	case slices.ContainsFunc(f.Tasks, func(tasks int) bool { return tasks < 1 || tasks > mostAdvisedTasks }):
 		return fmt.Errorf("--tasks are counts from 1 to %d", mostAdvisedTasks)
-	case f.window <= 0:
+	case f.Window <= 0:
 		return errors.New("--window is a time above zero, such as 10s")
 	}
 	return nil
-}
-
-func (f *adviseFlags) train(name string) (predictor *engines.Predictor, err error) {
-	content := engines.Measured
-	if f.table != "" {
-		if content, err = os.ReadFile(f.table); err != nil {
-			return nil, err
-		}
-	}
-	rows, err := engines.Read(name, content)
-	if err != nil {
-		return nil, err
-	}
-	if predictor, err = engines.Train(rows, f.engines); err != nil {
-		return nil, fmt.Errorf("%s: %w", name, err)
-	}
-	return predictor, nil
 }
 
 func (f *adviseFlags) sample(command *cobra.Command, args []string) (source string, sample keys.Sample, err error) {

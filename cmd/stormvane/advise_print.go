@@ -11,7 +11,7 @@ import (
 	"github.com/stormvane/stormvane/internal/analysis/keys"
 )
 
-func printStreamAdvice(p *page, a streamAdvice) {
+func printStreamAdvice(p *page, a engines.StreamAdvice) {
 	p.line("Sampled %d of %d records from %s, and found %d distinct keys.", a.Keys.Sampled, a.Records, a.Source, a.Keys.Seen)
 	if a.LeftOut != "" {
 		p.line("%s.", a.LeftOut)
@@ -24,7 +24,7 @@ func printStreamAdvice(p *page, a streamAdvice) {
 	p.line("")
 	printGrouping(p, a.Grouping)
 	p.line("")
-	printEngineAdvice(p, a.Engine, a.table)
+	printEngineAdvice(p, a.Engine, a.Table)
 }
 
 func printKeyShape(p *page, s keys.Shape) {

@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/stormvane/stormvane/internal/analysis/engines"
 	"github.com/stormvane/stormvane/internal/analysis/keys"
 )
 
@@ -45,7 +46,7 @@ func TestAdviseTellsSkewedKeysFromEvenOnes(t *testing.T) {
 	assert.Contains(t, output, "would not help")
 	assert.Contains(t, output, "lies outside the table")
 	_, output = adviseOn(t, even, "-", "--sample", "30000", "--tasks", "4", "--engines", "flink,spark", "--json")
-	var advice streamAdvice
+	var advice engines.StreamAdvice
 	require.NoError(t, json.Unmarshal([]byte(output), &advice), output)
 	assert.Equal(t, keys.Uniform, advice.Keys.Distribution)
 	assert.EqualValues(t, 1000, advice.Grouping.MostExecutors)

@@ -49,10 +49,10 @@ func completeWith(list func(context.Context, *api.Client) []string) cobra.Comple
 			directive = cobra.ShellCompDirectiveNoFileComp
 		}
 		var where location
-		for flag, into := range map[string]*string{"storm-home": &where.stormHome, "conf": &where.confFile, "data-dir": &where.dataDir} {
+		for flag, into := range map[string]*string{"storm-home": &where.StormHome, "conf": &where.ConfFile, "data-dir": &where.DataDir} {
 			*into, _ = command.Flags().GetString(flag)
 		}
-		client, err := where.connect()
+		client, err := where.Connect()
 		if err != nil || len(args) > 0 && !strings.Contains(command.Use, "...") {
 			return nil, directive
 		}

@@ -1,6 +1,12 @@
 package main
 
-import "github.com/spf13/cobra"
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/stormvane/stormvane/internal/api"
+)
 
 // dashboardLink has the token after its #, which a browser never sends.
 type dashboardLink struct {
@@ -8,7 +14,6 @@ type dashboardLink struct {
 }
 
 func dashboardCommand() *cobra.Command {
-	var where location
 	command := &cobra.Command{
 		Use:   "dashboard",
 		Short: "Print a link that opens the dashboard and signs you in",
@@ -16,18 +21,12 @@ func dashboardCommand() *cobra.Command {
 			"From another machine, forward the port first: ssh -L 7627:127.0.0.1:7627 NIMBUS-HOST",
 		Example: "  stormvane dashboard --storm-home /opt/storm",
 		Args:    cobra.NoArgs,
-		RunE: func(command *cobra.Command, _ []string) error {
-			client, err := where.connect()
-			if err != nil {
-				return err
-			}
-			if _, err := client.Status(command.Context()); err != nil {
-				return err
-			}
-			return show(command, dashboardLink{URL: client.DashboardURL()}, func(p *page, link dashboardLink) { p.line("%s", link.URL) })
-		},
 	}
-	where.addOptimizerFlags(command)
-	addJSONFlag(command)
+	ask(command, printLink, func(ctx context.Context, client *api.Client, _ []string) (dashboardLink, error) {
+		_, err := client.Status(ctx)
+		return dashboardLink{URL: client.DashboardURL()}, err
+	})
 	return command
 }
+
+func printLink(p *page, link dashboardLink) { p.line("%s", link.URL) }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/stormvane/stormvane/internal/daemon/catalog"
 	"github.com/stormvane/stormvane/internal/install/doctor"
 )
 
@@ -17,11 +18,11 @@ func doctorCommand() *cobra.Command {
 		Example: "  stormvane doctor --storm-home /opt/storm",
 		Args:    cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			home, err := where.home()
+			home, err := where.Home()
 			if err != nil {
 				return err
 			}
-			report := doctor.Examine(command.Context(), home, sourceFor(home), time.Now())
+			report := doctor.Examine(command.Context(), home, catalog.SourceFor(home), time.Now())
 			err = show(command, report, func(p *page, report *doctor.Report) {
 				for _, finding := range report.Findings {
 					p.line("%-4s  %s", finding.Level, finding.Text)

@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -13,10 +12,10 @@ import (
 )
 
 func drainCommand() *cobra.Command {
-	var where location
 	var request api.DrainRequest
 	var pause time.Duration
 	var wait bool
+	var drain api.Drain
 	command := &cobra.Command{
 		Use:   "drain HOST",
 		Short: "Close a host to new workers, and move its workers away a few at a time",
@@ -24,25 +23,11 @@ func drainCommand() *cobra.Command {
 			"A drain lasts, through restarts and failover, until `stormvane undrain`.",
 		Example: "  stormvane drain node-7 --storm-home /opt/storm --apply --wait",
 		Args:    cobra.ExactArgs(1),
-		RunE: func(command *cobra.Command, args []string) error {
+		PreRunE: func(*cobra.Command, []string) error {
 			request.PauseSecs = int(pause.Round(time.Second).Seconds())
-			if err := request.Validate(); err != nil {
-				return badInput{err}
-			}
-			client, err := where.connect()
-			if err != nil {
-				return err
-			}
-			drain, err := client.Drain(command.Context(), args[0], request)
-			if err == nil && drain.State == api.DrainPending {
-				drain, err = awaitDrain(command, client, args[0], wait)
-			}
-			if err != nil {
-				return err
-			}
-			if err := show(command, drain, printDrain); err != nil {
-				return err
-			}
+			return badInput(request.Validate())
+		},
+		PostRunE: func(*cobra.Command, []string) error {
 			if drain.Refusal != "" {
 				return fmt.Errorf("%s cannot be emptied, so nothing was ordered. With --force, what can move does", drain.Host)
 			}
@@ -52,43 +37,21 @@ func drainCommand() *cobra.Command {
 			return nil
 		},
 	}
-	where.addOptimizerFlags(command)
+	ask(command, printDrain, func(ctx context.Context, client *api.Client, args []string) (api.Drain, error) {
+		var err error
+		drain, err = client.Drain(ctx, args[0], request)
+		if err == nil && drain.State == api.DrainPending {
+			command.PrintErrln("Waiting for Nimbus's next rounds.")
+			drain, err = client.AwaitDrain(ctx, args[0], wait)
+		}
+		return drain, err
+	})
 	command.Flags().BoolVar(&request.Apply, "apply", false, "order the drain")
 	command.Flags().BoolVar(&request.Force, "force", false, "also if the host is not listed or cannot be emptied; pinned workers move too")
 	command.Flags().IntVar(&request.Batch, "batch", api.DefaultDrainBatch, "move this many `workers` at a time")
 	command.Flags().DurationVar(&pause, "pause", api.DefaultDrainPauseSecs*time.Second, "wait this long between batches")
 	command.Flags().BoolVar(&wait, "wait", false, "return only once Nimbus shows the host empty, or no worker can move")
-	addJSONFlag(command)
 	return command
-}
-
-func awaitDrain(command *cobra.Command, client *api.Client, host string, untilStill bool) (api.Drain, error) {
-	_, _ = fmt.Fprintln(command.ErrOrStderr(), "Waiting for Nimbus's next rounds.")
-	drain, err := watchDrain(command.Context(), client, host, func(state api.DrainState) bool {
-		return state == api.DrainPending || untilStill && state == api.DrainMoving
-	})
-	if err == nil && drain == nil {
-		err = errors.New("the record in ZooKeeper does not hold the drain: see Nimbus's log, and `stormvane doctor`")
-	}
-	if err != nil {
-		return api.Drain{}, err
-	}
-	return *drain, nil
-}
-
-// watchDrain returns the host's drain once it is in a state that is not passing, or nil once there is none.
-func watchDrain(ctx context.Context, client *api.Client, host string, passing func(api.DrainState) bool) (drain *api.Drain, err error) {
-	err = watchStatus(ctx, client, func(status api.Status) bool {
-		drain = nil
-		if i := slices.IndexFunc(status.Drains, func(d api.Drain) bool { return d.Host == host }); i >= 0 {
-			drain = &status.Drains[i]
-		}
-		return drain == nil || !passing(drain.State)
-	})
-	if err != nil {
-		return nil, err
-	}
-	return drain, nil
 }
 
 func printDrain(p *page, d api.Drain) {

@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"slices"
 	"time"
@@ -12,26 +13,15 @@ import (
 )
 
 func energyCommand() *cobra.Command {
-	var where location
 	command := &cobra.Command{
 		Use:     "energy",
 		Short:   "Show the energy that each node and topology has used, and what releasing nodes has saved",
 		Example: "  stormvane energy --storm-home /opt/storm",
 		Args:    cobra.NoArgs,
-		RunE: func(command *cobra.Command, _ []string) error {
-			client, err := where.connect()
-			if err != nil {
-				return err
-			}
-			energy, err := client.Energy(command.Context())
-			if err != nil {
-				return err
-			}
-			return show(command, energy, printEnergy)
-		},
 	}
-	where.addOptimizerFlags(command)
-	addJSONFlag(command)
+	ask(command, printEnergy, func(ctx context.Context, client *api.Client, _ []string) (api.Energy, error) {
+		return client.Energy(ctx)
+	})
 	return command
 }
 

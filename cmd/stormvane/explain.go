@@ -1,7 +1,6 @@
 package main
 
 import (
-	"context"
 	"fmt"
 	"time"
 
@@ -23,44 +22,24 @@ func explainCommand() *cobra.Command {
 			if nodes && len(args) > 0 {
 				return badInputf("--nodes takes no topology")
 			}
-			client, err := where.connect()
+			client, err := where.Connect()
 			if err != nil {
 				return err
 			}
-			if nodes {
-				consolidation, err := client.Consolidation(command.Context())
-				if err != nil {
-					return err
-				}
-				return show(command, consolidation, printConsolidation)
+			switch ctx := command.Context(); {
+			case nodes:
+				return shown(command, printConsolidation)(client.Consolidation(ctx))
+			case len(args) == 0:
+				return shown(command, printExplanations)(client.ExplainAll(ctx))
+			default:
+				return shown(command, printExplanation)(client.Explain(ctx, args[0]))
 			}
-			if len(args) == 0 {
-				all, err := explainAll(command.Context(), client)
-				if err != nil {
-					return err
-				}
-				return show(command, all, printExplanations)
-			}
-			explanation, err := client.Explain(command.Context(), args[0])
-			if err != nil {
-				return err
-			}
-			return show(command, explanation, printExplanation)
 		},
 	}
 	where.addOptimizerFlags(command)
 	command.Flags().BoolVar(&nodes, "nodes", false, "instead, classify the nodes, and say what consolidation does about them")
 	addJSONFlag(command)
 	return command
-}
-
-func explainAll(ctx context.Context, client *api.Client) ([]api.Explanation, error) {
-	status, err := client.Status(ctx)
-	all := make([]api.Explanation, len(status.Topologies))
-	for i := 0; i < len(all) && err == nil; i++ {
-		all[i], err = client.Explain(ctx, status.Topologies[i].ID)
-	}
-	return all, err
 }
 
 func printExplanations(p *page, all []api.Explanation) {

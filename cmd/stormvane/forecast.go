@@ -2,23 +2,14 @@ package main
 
 import (
 	"fmt"
-	"math"
-	"os"
-	"slices"
-	"strconv"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/stormvane/stormvane/internal/analysis/forecast"
-	"github.com/stormvane/stormvane/internal/format/table"
 )
 
-const (
-	longestHorizon = 100_000
-	needsTimes     = "A forecast needs a time, or a step's number, and a value in each row"
-)
+const longestHorizon = 100_000
 
 func forecastCommand() *cobra.Command {
 	var picture plotFile
@@ -39,25 +30,14 @@ func forecastCommand() *cobra.Command {
 			if err := picture.check(); err != nil {
 				return err
 			}
-			series, err := readSeries(args[0], column)
+			result, err := forecast.FromFile(args[0], column, seasons, horizon, backtest)
 			if err != nil {
-				return badInput{err}
-			}
-			if float64(horizon)*float64(series.Step) >= math.MaxInt64 {
-				return badInputf("--horizon %d is centuries ahead at steps of %s: ask for fewer", horizon, stepText(series.Step))
-			}
-			var options forecast.Options
-			if options.Seasons, err = seasonsInSteps(seasons, series); err != nil {
-				return err
-			}
-			result, err := newOutlook(series, options, horizon, backtest)
-			if err != nil {
-				return badInputf("%s: %w", args[0], err)
+				return badInput(err)
 			}
 			if err := show(command, result, printOutlook); err != nil {
 				return err
 			}
-			return picture.save(result.plot)
+			return picture.save(result.Plot)
 		},
 	}
 	command.Flags().IntVar(&horizon, "horizon", 12, "how many `steps` to forecast")
@@ -69,49 +49,38 @@ func forecastCommand() *cobra.Command {
 	return command
 }
 
-func readSeries(path, column string) (forecast.Series, error) {
-	content, err := os.ReadFile(path)
-	if err != nil {
-		return forecast.Series{}, err
+func printOutlook(p *page, o *forecast.Outlook) {
+	figure := o.FigureText()
+	p.line("Read %d steps of %s, up to %s.", o.Steps, forecast.StepText(o.Series.Step), o.TimeText(o.Series.Last))
+	if o.Gaps > 0 {
+		p.line("Steps without a value, taken as unknown: %d.", o.Gaps)
 	}
-	rows, err := table.Read(path, content)
-	if err != nil {
-		return forecast.Series{}, fmt.Errorf("%w. %s", err, needsTimes)
+	if o.Moved > 0 {
+		p.line("The times are uneven. Values moved to the nearest step, and averaged where they share one: %d.", o.Moved)
 	}
-	points, err := rows.Series(column)
-	if err != nil && column == "" && len(rows.Header) > 2 {
-		return forecast.Series{}, fmt.Errorf("%w (--column chooses among %.200q)", err, strings.Join(rows.Header, ", "))
-	} else if err != nil {
-		return forecast.Series{}, err
+	if o.SeasonSteps > 0 {
+		p.line("The season is %d steps, or %s.", o.SeasonSteps, forecast.StepText(time.Duration(o.SeasonSteps)*o.Series.Step))
 	}
-	// A lone column with decimal commas reads as seconds and values, which only their disorder gives away.
-	byLine := func(a, b table.Point) int { return a.Line - b.Line }
-	if rows.Header == nil && points[0].Time.Year() == 1970 && !slices.IsSortedFunc(points, byLine) {
-		return forecast.Series{}, fmt.Errorf("%s has no header, and its first column does not rise. %s", path, needsTimes)
+	if o.Method == o.Naive {
+		p.line("The forecast is naive, by %s: ARIMA has not done clearly better.", o.Method)
+	} else {
+		p.line("The forecast is by %s.", o.Method)
 	}
-	return forecast.Regular(path, points)
-}
-
-func seasonsInSteps(lengths []string, series forecast.Series) (seasons []int, err error) {
-	if slices.Equal(lengths, []string{"none"}) {
-		return []int{}, nil
+	p.line("Recent mean error one step ahead: ARIMA %s, %s %s.", figure(o.ModelError), o.Naive, figure(o.NaiveError))
+	p.line("")
+	rows := [][]string{{"TIME", "FORECAST", "95% FROM", "TO"}}
+	for _, point := range o.Points {
+		rows = append(rows, []string{o.TimeText(point.Time), figure(point.Value), figure(point.Low), figure(point.High)})
 	}
-	for _, length := range lengths {
-		steps, err := strconv.ParseFloat(strings.TrimSuffix(length, "d"), 64)
-		if err != nil {
-			duration, _ := time.ParseDuration(length)
-			steps = float64(duration) / float64(series.Step)
-		} else if strings.HasSuffix(length, "d") {
-			steps *= float64(24*time.Hour) / float64(series.Step)
-		}
-		if steps = math.Round(steps); !(steps >= 2) {
-			return nil, badInputf("--season %s must be at least 2 steps of %s, written like 48, 90m or 7d", length, stepText(series.Step))
-		}
-		if steps > float64(forecast.LongestSeason(len(series.Values))) {
-			return nil, badInputf("--season %s is %.0f steps, and the file's %d allow at most %d: give more history, or leave it out",
-				length, steps, len(series.Values), forecast.LongestSeason(len(series.Values)))
-		}
-		seasons = append(seasons, int(steps))
+	p.table("", rows)
+	if b := o.Backtest; b != nil {
+		p.line("")
+		p.line("Backtest of %d values, each forecast from those before it:", b.Scored)
+		p.table("  ", [][]string{
+			{"Mean absolute error", figure(b.Error) + b.Comparison()},
+			{"That of the last value", figure(b.LastValueError)},
+			{"Within the 95% interval", fmt.Sprintf("%.1f%%", b.CoveredPercent)},
+			{"Forecast naively", fmt.Sprintf("%.1f%%", b.NaivePercent)},
+		})
 	}
-	return seasons, nil
 }

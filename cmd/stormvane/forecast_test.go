@@ -8,6 +8,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/stormvane/stormvane/internal/analysis/forecast"
 )
 
 const exampleLoad = "../../examples/load.csv"
@@ -26,7 +28,7 @@ func TestForecastFindsTheExamplesDay(t *testing.T) {
 	plot := t.TempDir() + "/load.svg"
 	status, output := stormvane(t, "forecast", exampleLoad, "--horizon", "24", "--backtest", "--plot", plot, "--json")
 	require.Zero(t, status, output)
-	var o outlook
+	var o forecast.Outlook
 	require.NoError(t, json.Unmarshal([]byte(output), &o))
 	assert.Equal(t, 24, o.SeasonSteps)
 	require.Len(t, o.Points, 24)

@@ -2,18 +2,18 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"fmt"
-	"strconv"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/stormvane/stormvane/internal/api"
+	"github.com/stormvane/stormvane/internal/format/input"
 )
 
 func historyCommand() *cobra.Command {
-	var where location
 	var query api.HistoryQuery
 	var since, until string
 	command := &cobra.Command{
@@ -25,11 +25,11 @@ func historyCommand() *cobra.Command {
 			"  stormvane history --host node-7 --since 2d\n" +
 			"  stormvane history --since 02:50 --until 03:10",
 		Args: cobra.MaximumNArgs(1),
-		RunE: func(command *cobra.Command, args []string) (err error) {
-			if query.Since, err = parseMoment("--since", since, time.Now()); err != nil {
+		PreRunE: func(_ *cobra.Command, args []string) (err error) {
+			if query.Since, err = input.Moment("--since", since, time.Now()); err != nil {
 				return err
 			}
-			if query.Until, err = parseMoment("--until", until, time.Now()); err != nil {
+			if query.Until, err = input.Moment("--until", until, time.Now()); err != nil {
 				return err
 			}
 			if !query.Until.IsZero() && query.Until.Before(query.Since) {
@@ -38,51 +38,17 @@ func historyCommand() *cobra.Command {
 			if query.Topology = strings.Join(args, ""); query.Limit < 1 || query.Limit > api.MostHistoryLimit {
 				return badInputf("--limit is %d, and must be from 1 to %d", query.Limit, api.MostHistoryLimit)
 			}
-			client, err := where.connect()
-			if err != nil {
-				return err
-			}
-			history, err := client.History(command.Context(), query)
-			if err != nil {
-				return err
-			}
-			return show(command, history, printHistory)
+			return nil
 		},
 	}
-	where.addOptimizerFlags(command)
+	ask(command, printHistory, func(ctx context.Context, client *api.Client, _ []string) (api.History, error) {
+		return client.History(ctx, query)
+	})
 	command.Flags().StringVar(&query.Host, "host", "", "only what ended or started a worker on this `host`")
 	command.Flags().StringVar(&since, "since", "", "only from this `time` on: 90m, 2d, 03:00, 2026-01-31, or \"2026-01-31 03:00\"")
 	command.Flags().StringVar(&until, "until", "", "only up to this `time`")
 	command.Flags().IntVar(&query.Limit, "limit", api.DefaultHistoryLimit, "only so many of the latest `entries`")
-	addJSONFlag(command)
 	return command
-}
-
-// parseMoment reads an age, a date in now's zone, or a time of day, which is the last such before now.
-func parseMoment(flag, text string, now time.Time) (time.Time, error) {
-	if text == "" {
-		return time.Time{}, nil
-	}
-	if age, err := time.ParseDuration(text); err == nil && age >= 0 {
-		return now.Add(-age), nil
-	}
-	if days, err := strconv.ParseUint(strings.TrimSuffix(text, "d"), 10, 16); err == nil && strings.HasSuffix(text, "d") {
-		return now.AddDate(0, 0, -int(days)), nil
-	}
-	for _, layout := range []string{time.RFC3339, time.DateTime, "2006-01-02 15:04", "2006-01-02T15:04:05", "2006-01-02T15:04", time.DateOnly} {
-		if t, err := time.ParseInLocation(layout, text, now.Location()); err == nil {
-			return t, nil
-		}
-	}
-	for _, layout := range []string{time.TimeOnly, "15:04"} {
-		if t, err := time.Parse(layout, text); err == nil {
-			if t = time.Date(now.Year(), now.Month(), now.Day(), t.Hour(), t.Minute(), t.Second(), 0, now.Location()); t.After(now) {
-				t = t.AddDate(0, 0, -1)
-			}
-			return t, nil
-		}
-	}
-	return time.Time{}, badInputf("%s is %q, and not an age such as 90m or 2d, or a time such as 03:00 or 2026-01-31", flag, text)
 }
 
 func printHistory(p *page, h api.History) {

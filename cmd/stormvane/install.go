@@ -36,7 +36,7 @@ func installCommand() *cobra.Command {
 				options.Mode = install.Live
 			}
 			var err error
-			if options.Home, err = where.home(); err != nil {
+			if options.Home, err = where.Home(); err != nil {
 				return err
 			}
 			if options.Binary, err = ownBinary(); err != nil {
@@ -66,7 +66,7 @@ func uninstallCommand() *cobra.Command {
 		Example: "  stormvane uninstall --storm-home /opt/storm --apply",
 		Args:    cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			home, err := where.home()
+			home, err := where.Home()
 			if err != nil {
 				return err
 			}

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/stormvane/stormvane/internal/api"
+	"github.com/stormvane/stormvane/internal/format/input"
 	"github.com/stormvane/stormvane/internal/install/stormyaml"
 )
 
@@ -19,12 +20,8 @@ const (
 	exitBadInput = 2
 )
 
-// badInput marks an error in the arguments or in a file that they name.
-type badInput struct{ error }
-
-func (b badInput) Unwrap() error { return b.error }
-
-func badInputf(format string, args ...any) error { return badInput{fmt.Errorf(format, args...)} }
+// Most commands check their flags with these.
+var badInput, badInputf = input.Bad, input.Badf
 
 func main() {
 	os.Exit(run(context.Background(), os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
@@ -61,7 +58,7 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 		_, _ = fmt.Fprintf(stderr, "See `%s --help`.\n", command.CommandPath())
 		return exitBadInput
 	}
-	if errors.As(err, new(badInput)) || errors.As(err, new(*stormyaml.Error)) || errors.Is(err, api.ErrNotFound) {
+	if input.IsBad(err) || errors.As(err, new(*stormyaml.Error)) || errors.Is(err, api.ErrNotFound) {
 		return exitBadInput
 	}
 	return exitFailed

@@ -15,6 +15,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/stormvane/stormvane/internal/daemon/catalog"
 	"github.com/stormvane/stormvane/internal/testkit/testcert"
 	"github.com/stormvane/stormvane/scheduler"
 )
@@ -56,7 +57,7 @@ func TestEveryCommandHasAnExample(t *testing.T) {
 }
 
 func TestPlanPlacesTheExampleWithEachStrategy(t *testing.T) {
-	for _, strategy := range strategyNames() {
+	for _, strategy := range catalog.Strategies() {
 		status, output := stormvane(t, "plan", example, "--strategy", strategy, "--json")
 		require.Zero(t, status, output)
 		var plan scheduler.Plan

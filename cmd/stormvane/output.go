@@ -33,6 +33,16 @@ func show[Result any](command *cobra.Command, result Result, asText func(*page, 
 	return err
 }
 
+// shown is show for a call that may have failed.
+func shown[Result any](command *cobra.Command, asText func(*page, Result)) func(Result, error) error {
+	return func(result Result, err error) error {
+		if err != nil {
+			return err
+		}
+		return show(command, result, asText)
+	}
+}
+
 // page is text for a terminal.
 type page struct{ strings.Builder }
 

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -40,46 +39,25 @@ func resumeCommand() *cobra.Command {
 }
 
 func withPauseRun(paused bool, command *cobra.Command) *cobra.Command {
-	var where location
 	command.Args = cobra.MaximumNArgs(1)
-	command.RunE = func(command *cobra.Command, args []string) error {
+	command.PreRunE = func(_ *cobra.Command, args []string) error {
 		if len(args) == 1 && args[0] == "" {
 			return badInputf("the topology's name is empty: leave it out to mean all")
 		}
-		client, err := where.connect()
-		if err != nil {
-			return err
-		}
+		return nil
+	}
+	ask(command, printPause, func(ctx context.Context, client *api.Client, args []string) (pauseResult, error) {
 		order := client.Resume
 		if paused {
 			order = client.Pause
 		}
-		pause, err := order(command.Context(), strings.Join(args, ""))
+		pause, err := order(ctx, strings.Join(args, ""))
 		if err == nil {
-			err = awaitPause(command.Context(), client, pause.Topology, paused)
+			err = client.AwaitPause(ctx, pause.Topology, paused)
 		}
-		if err != nil {
-			return err
-		}
-		return show(command, pauseResult{Topology: pause.Topology, Paused: paused}, printPause)
-	}
-	where.addOptimizerFlags(command)
-	addJSONFlag(command)
-	return command
-}
-
-// awaitPause returns once a round has shown the change in the record.
-func awaitPause(ctx context.Context, client *api.Client, topology string, paused bool) error {
-	var recorded bool
-	err := watchStatus(ctx, client, func(status api.Status) bool {
-		i := slices.IndexFunc(status.Pauses, func(p api.Pause) bool { return p.Topology == topology })
-		recorded = i >= 0
-		return i < 0 || !status.Pauses[i].Pending
+		return pauseResult{Topology: pause.Topology, Paused: paused}, err
 	})
-	if err == nil && recorded != paused {
-		err = errNotRecorded
-	}
-	return err
+	return command
 }
 
 func printPause(p *page, r pauseResult) {

@@ -2,14 +2,14 @@ package main
 
 import (
 	"io"
-	"maps"
 	"os"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/stormvane/stormvane/internal/analysis/replay"
 	"github.com/stormvane/stormvane/internal/api"
+	"github.com/stormvane/stormvane/internal/daemon/catalog"
 	"github.com/stormvane/stormvane/internal/format/snapshotfile"
 	"github.com/stormvane/stormvane/scheduler"
 )
@@ -29,71 +29,36 @@ func planCommand() *cobra.Command {
 		RunE: func(command *cobra.Command, args []string) error {
 			snapshot, err := readSnapshot(args[0], command.InOrStdin())
 			if err != nil {
-				return badInput{err}
+				return badInput(err)
 			}
 			if compareAll && strategy != "" {
 				return badInputf("--compare runs every strategy, so leave out --strategy")
 			}
-			override(snapshot, strategy, fresh)
-			round := newRound()
-			if compareAll || namesOtherThan(round, snapshot) {
-				closeAll, err := addPlugins(command, &where, round, compareAll)
+			replay.Override(snapshot, strategy, fresh)
+			round := catalog.Round()
+			if compareAll || replay.NeedsPlugins(round, snapshot) {
+				plugins, err := where.Plugins(pluginLog(command))
 				if err != nil {
 					return err
 				}
-				defer closeAll()
+				defer plugins.Close()
+				plugins.AddTo(command.Context(), round, compareAll)
 			}
 			if compareAll {
-				c, err := compare(round, snapshot, fresh)
-				if err != nil {
-					return err
-				}
-				return show(command, c, func(p *page, c comparison) { printComparison(p, snapshot, c) })
+				asText := func(p *page, c replay.Comparison) { printComparison(p, snapshot, c) }
+				return shown(command, asText)(replay.Compare(round, snapshot, fresh))
 			}
-			if name := snapshot.Settings.Strategy; name != "" && round.Strategies[name] == nil {
-				return badInputf("strategy %q is not one of %s. --plugin-dir says where to find a plugin",
-					name, strings.Join(slices.Sorted(maps.Keys(round.Strategies)), ", "))
-			}
-			plan, err := round.Run(snapshot)
-			if err != nil {
-				return err
-			}
-			advised := advisePlan(snapshot, plan)
-			return show(command, advised, func(p *page, plan advisedPlan) { printPlan(p, snapshot, plan) })
+			asText := func(p *page, plan replay.Plan) { printPlan(p, snapshot, plan) }
+			return shown(command, asText)(replay.Run(round, snapshot))
 		},
 	}
-	command.Flags().StringVar(&strategy, "strategy", "", "use this `name` for every topology: "+strings.Join(strategyNames(), ", ")+" or a plugin")
+	command.Flags().StringVar(&strategy, "strategy", "", "use this `name` for every topology: "+strings.Join(catalog.Strategies(), ", ")+" or a plugin")
 	command.Flags().BoolVar(&compareAll, "compare", false, "show what each built-in and each plugin makes of the snapshot")
 	where.addHomeFlags(command)
 	where.addPluginFlag(command)
 	command.Flags().BoolVar(&fresh, "fresh", false, "place every topology anew, as if none were running")
 	addJSONFlag(command)
 	return command
-}
-
-func namesOtherThan(round scheduler.Round, s *scheduler.Snapshot) bool {
-	other := func(name string) bool { return name != "" && round.Strategies[name] == nil }
-	return other(s.Settings.Strategy) || slices.ContainsFunc(s.Topologies, func(t scheduler.Topology) bool { return other(t.Settings.Strategy) })
-}
-
-// addPlugins starts them at once if asked to, so that starting is no part of a round's time. It then leaves out those of other kinds.
-func addPlugins(command *cobra.Command, where *location, round scheduler.Round, start bool) (closeAll func(), err error) {
-	_, plugins, err := where.openPlugins(command)
-	for _, p := range plugins {
-		if round.Strategies[p.Name()] != nil {
-			continue
-		}
-		if round.Strategies[p.Name()] = p; start {
-			if status := p.Start(command.Context()); status.Problem == "" && !status.Strategy {
-				delete(round.Strategies, p.Name())
-			}
-		}
-	}
-	return func() {
-		for _, p := range plugins {
-			p.Close()
-		}
-	}, err
 }
 
 func readSnapshot(path string, stdin io.Reader) (*scheduler.Snapshot, error) {
@@ -108,23 +73,7 @@ func readSnapshot(path string, stdin io.Reader) (*scheduler.Snapshot, error) {
 	return snapshotfile.Decode(path, content)
 }
 
-func override(s *scheduler.Snapshot, strategy string, fresh bool) {
-	for i := range s.Topologies {
-		t := &s.Topologies[i]
-		if strategy != "" {
-			t.Settings.Strategy, t.CutAfter = "", nil
-		}
-		if fresh {
-			s.Moves, s.Rearrangements = nil, nil
-			t.Workers, t.Previous, t.Rebalancing, t.CutAfter = nil, nil, false, nil
-		}
-	}
-	if strategy != "" {
-		s.Settings.Strategy = strategy
-	}
-}
-
-func printPlan(p *page, s *scheduler.Snapshot, plan advisedPlan) {
+func printPlan(p *page, s *scheduler.Snapshot, plan replay.Plan) {
 	if len(plan.Decisions) == 0 {
 		p.line("The snapshot holds no topology.")
 	}
@@ -141,4 +90,20 @@ func printPlan(p *page, s *scheduler.Snapshot, plan advisedPlan) {
 		p.bullets("  ", d.Reasons)
 		printPlanAdvice(p, plan.Advice[t.ID])
 	}
+}
+
+func printPlanAdvice(p *page, a *replay.Advice) {
+	if a == nil {
+		return
+	}
+	if a.Mode == scheduler.Act {
+		p.line("  Under act, the optimizer starts more workers next, unless a guard such as a pause holds it back:")
+	} else {
+		p.line("  More workers are advised. With stormvane.relocate: act, they would be started:")
+	}
+	p.bullets("    ", a.Reasons)
+	p.line("    These workers would end:")
+	p.workers("      ", a.From)
+	p.line("    These would start:")
+	p.workers("      ", a.To)
 }

@@ -2,42 +2,13 @@ package main
 
 import (
 	"fmt"
-	"maps"
 	"slices"
-	"time"
 
+	"github.com/stormvane/stormvane/internal/analysis/replay"
 	"github.com/stormvane/stormvane/scheduler"
 )
 
-// comparison is what each strategy makes of one snapshot.
-type comparison struct {
-	// Fresh means that every topology was placed anew.
-	Fresh      bool       `json:"fresh"`
-	Strategies []compared `json:"strategies"`
-}
-
-type compared struct {
-	Name   string          `json:"name"`
-	Millis float64         `json:"millis"`
-	Plan   *scheduler.Plan `json:"plan"`
-}
-
-// compare places everything anew if there would be nothing to compare otherwise.
-func compare(round scheduler.Round, s *scheduler.Snapshot, fresh bool) (comparison, error) {
-	c := comparison{Fresh: fresh || !slices.ContainsFunc(s.Topologies, func(t scheduler.Topology) bool { return !t.Complete() })}
-	for _, name := range slices.Sorted(maps.Keys(round.Strategies)) {
-		override(s, name, c.Fresh)
-		began := time.Now()
-		plan, err := round.Run(s)
-		if err != nil {
-			return c, err
-		}
-		c.Strategies = append(c.Strategies, compared{Name: name, Millis: float64(time.Since(began).Microseconds()) / 1000, Plan: plan})
-	}
-	return c, nil
-}
-
-func printComparison(p *page, s *scheduler.Snapshot, c comparison) {
+func printComparison(p *page, s *scheduler.Snapshot, c replay.Comparison) {
 	if c.Fresh {
 		p.line("Every topology is placed anew.")
 		p.line("")

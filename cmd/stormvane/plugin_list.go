@@ -9,7 +9,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/stormvane/stormvane/internal/api"
-	"github.com/stormvane/stormvane/plugins/host"
 )
 
 func pluginListCommand() *cobra.Command {
@@ -22,52 +21,31 @@ func pluginListCommand() *cobra.Command {
 		Example: "  stormvane plugin list --storm-home /opt/storm",
 		Args:    cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			if where.pluginDir == "" && where.homeDir()+where.dataDir != "" {
-				list, err := askForPlugins(command, &where)
+			if where.PluginDir == "" && where.HomeDir()+where.DataDir != "" {
+				var list api.Plugins
+				client, err := where.Connect()
+				if err == nil {
+					list, err = client.Plugins(command.Context())
+				}
 				if err == nil {
 					return show(command, list, printPlugins)
 				}
-				if where.homeDir() == "" {
+				if where.HomeDir() == "" {
 					return err
 				}
 				command.PrintErrf("The optimizer was not asked, because %v.\n", err)
 			}
-			list, err := tryPlugins(command, &where)
+			plugins, err := where.Plugins(pluginLog(command))
 			if err != nil {
 				return err
 			}
-			return show(command, list, printPlugins)
+			return show(command, plugins.Try(command.Context()), printPlugins)
 		},
 	}
 	where.addOptimizerFlags(command)
 	where.addPluginFlag(command)
 	addJSONFlag(command)
 	return command
-}
-
-func askForPlugins(command *cobra.Command, where *location) (api.Plugins, error) {
-	client, err := where.connect()
-	if err != nil {
-		return api.Plugins{}, err
-	}
-	return client.Plugins(command.Context())
-}
-
-func tryPlugins(command *cobra.Command, where *location) (api.Plugins, error) {
-	dir, plugins, err := where.openPlugins(command)
-	if err != nil {
-		return api.Plugins{}, err
-	}
-	statuses := make([]host.Status, len(plugins))
-	for i, p := range plugins {
-		if statuses[i] = p.Start(command.Context()); statuses[i].State == host.Running {
-			statuses[i].State, statuses[i].PID = "ready", 0
-		}
-		p.Close()
-	}
-	list := describePlugins(dir, statuses, nil)
-	list.BuiltIn = strategyNames()
-	return list, nil
 }
 
 func printPlugins(p *page, list api.Plugins) {

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	source "github.com/stormvane/stormvane"
+	"github.com/stormvane/stormvane/internal/daemon/catalog"
 	"github.com/stormvane/stormvane/internal/format/scaffold"
 )
 
@@ -26,14 +27,14 @@ func pluginNewCommand() *cobra.Command {
 		Args:    cobra.ExactArgs(2),
 		RunE: func(command *cobra.Command, args []string) (err error) {
 			p := newPlugin{Name: args[0], Dir: args[1]}
-			if err := pluginFolder("", nil).CheckName(p.Name); err != nil {
-				return badInput{err}
+			if err := catalog.Folder("", nil).CheckName(p.Name); err != nil {
+				return badInput(err)
 			}
 			if p.Dir == "" {
 				return badInputf("the folder's name is empty")
 			}
 			if p.Files, err = scaffold.Write(p.Dir, p.Name, source.SDKSource); errors.Is(err, scaffold.ErrOccupied) {
-				return badInput{err}
+				return badInput(err)
 			} else if err != nil {
 				return err
 			}

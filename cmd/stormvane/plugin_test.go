@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/stormvane/stormvane/internal/analysis/replay"
 	"github.com/stormvane/stormvane/internal/testkit/plugintest"
 )
 
@@ -57,7 +58,7 @@ func TestCompareShowsBuiltInsAndPluginsSideBySide(t *testing.T) {
 	}
 	status, output := stormvane(t, "plan", example, "--compare", "--plugin-dir", dir, "--json")
 	require.Zero(t, status, output)
-	var c comparison
+	var c replay.Comparison
 	require.NoError(t, json.Unmarshal([]byte(output), &c))
 	placedBy := map[string]string{}
 	for _, one := range c.Strategies {

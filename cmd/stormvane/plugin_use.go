@@ -16,7 +16,6 @@ type useResult struct {
 }
 
 func pluginUseCommand() *cobra.Command {
-	var where location
 	var apply bool
 	command := &cobra.Command{
 		Use:   "use NAME",
@@ -25,38 +24,16 @@ func pluginUseCommand() *cobra.Command {
 			"The choice outlasts restarts and failover, and overrides stormvane.strategy until you use the one named there.",
 		Example: "  stormvane plugin use mine --storm-home /opt/storm --apply",
 		Args:    cobra.ExactArgs(1),
-		RunE: func(command *cobra.Command, args []string) error {
-			client, err := where.connect()
-			if err != nil {
-				return err
-			}
-			choice, err := client.UseStrategy(command.Context(), args[0], apply)
-			if err == nil && apply {
-				err = awaitChoice(command.Context(), client, choice.Name)
-			}
-			if err != nil {
-				return err
-			}
-			return show(command, useResult{Strategy: choice.Name, Configured: choice.Configured, Applied: apply}, printUse)
-		},
 	}
-	where.addOptimizerFlags(command)
-	command.Flags().BoolVar(&apply, "apply", false, "make the switch")
-	addJSONFlag(command)
-	return command
-}
-
-// awaitChoice returns once a round has shown the choice in the record.
-func awaitChoice(ctx context.Context, client *api.Client, name string) error {
-	var choice api.Choice
-	err := watchStatus(ctx, client, func(status api.Status) bool {
-		choice = status.Choice
-		return !choice.Pending
+	ask(command, printUse, func(ctx context.Context, client *api.Client, args []string) (useResult, error) {
+		choice, err := client.UseStrategy(ctx, args[0], apply)
+		if err == nil && apply {
+			err = client.AwaitChoice(ctx, choice.Name)
+		}
+		return useResult{Strategy: choice.Name, Configured: choice.Configured, Applied: apply}, err
 	})
-	if err == nil && choice.Name != name {
-		err = errNotRecorded
-	}
-	return err
+	command.Flags().BoolVar(&apply, "apply", false, "make the switch")
+	return command
 }
 
 func printUse(p *page, r useResult) {

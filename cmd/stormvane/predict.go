@@ -11,16 +11,18 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/stormvane/stormvane/internal/analysis/prediction"
+	"github.com/stormvane/stormvane/internal/analysis/sizing"
 )
 
 // predictRun holds the flags of `predict` for a topology.
 type predictRun struct {
-	predictSource
+	sizing.Source
+	where     location
 	question  prediction.Question
 	placement string
 	timeLimit time.Duration
 	picture   plotFile
-	hybrid    hybrid
+	apply     bool
 }
 
 func predictCommand() *cobra.Command {
@@ -76,9 +78,14 @@ func checkFlagsOfOneKind(command *cobra.Command, forTable bool) (err error) {
 }
 
 func (r *predictRun) addFlags(command *cobra.Command) {
-	r.predictSource.addFlags(command)
+	r.where.addLibraryFlags(command)
 	r.picture.addFlag(command, "the front")
 	q, flags := &r.question, command.Flags()
+	flags.StringVar(&r.Properties, "filter", "", "fill a Flux file's placeholders from this properties `file`")
+	flags.BoolVar(&r.EnvFilter, "env-filter", false, "fill its ${ENV-NAME} from the environment")
+	flags.BoolVar(&r.OnCluster, "on-cluster", false, "predict a file's topology for the room that the cluster has now")
+	flags.IntVar(&r.Nodes, "nodes", 0, "predict for this `number` of equal nodes (default for a file: one for each worker)")
+	flags.Float64Var(&r.Cores, "cores", 1, "the `cores` of each such node")
 	flags.Float64Var(&q.DataSize, "data-size", 1e6, "the `tuples` that the spouts have to emit")
 	flags.Float64Var(&q.Price, "price", 1, "the `money` that a worker costs in an hour")
 	flags.DurationVar(&r.timeLimit, "time-limit", 0, "take the cheapest size that is done in this time")
@@ -90,9 +97,9 @@ func (r *predictRun) addFlags(command *cobra.Command) {
 	flags.IntVar(&q.MostWorkers, "max-workers", 0, "the most `workers` to try (default 16, or twice as many as it has)")
 	flags.IntVar(&q.MostExecutors, "max-executors", 0, "the most `executors` to try for a component (default 32, likewise)")
 	flags.BoolVar(&q.BeyondTasks, "beyond-tasks", false, "let a running topology's bolts outgrow their tasks, which takes a copy")
-	flags.BoolVar(&r.hybrid.consent, "owner-agrees", false,
+	flags.BoolVar(&q.Terms.OwnerAgrees, "owner-agrees", false,
 		"let such a copy take over, or one worker become several: "+consentHelp)
-	flags.BoolVar(&r.hybrid.apply, "apply", false, "take the running topology to that size, and hand it to the autoscaler")
+	flags.BoolVar(&r.apply, "apply", false, "take the running topology to that size, and hand it to the autoscaler")
 }
 
 func (r *predictRun) check(command *cobra.Command) error {
@@ -106,7 +113,7 @@ func (r *predictRun) check(command *cobra.Command) error {
 		{"data-size", q.DataSize, mostFigure}, {"price", q.Price, mostFigure}, {"time-limit", q.MostSecs, math.Inf(1)},
 		{"money-limit", q.MostMoney, mostFigure}, {"target", q.Target, 1e12}, {"workers", float64(q.Fixed.Workers), mostCount},
 		{"max-workers", float64(q.MostWorkers), mostCount}, {"max-executors", float64(q.MostExecutors), mostCount},
-		{"nodes", float64(r.nodes), mostCount}, {"cores", r.cores, mostCount},
+		{"nodes", float64(r.Nodes), mostCount}, {"cores", r.Cores, mostCount},
 	} {
 		if command.Flags().Changed(f.flag) && !(f.value > 0) {
 			return badInputf("--%s must be above zero", f.flag)
@@ -134,24 +141,10 @@ func (r *predictRun) run(command *cobra.Command, subject string) error {
 	if err := r.check(command); err != nil {
 		return err
 	}
-	r.question.Terms.OwnerAgrees = r.hybrid.consent
-	found, err := r.find(command, subject, &r.question)
-	if err != nil {
+	r.Location, r.OwnNodes = r.where.Location, command.Flags().Changed("nodes") || command.Flags().Changed("cores")
+	result, err := r.Predict(command.Context(), subject, r.question, r.apply)
+	if result == nil {
 		return err
 	}
-	if r.hybrid.apply && found.running == nil {
-		return badInputf("--apply is for a running topology. For a file, the values to use are printed")
-	}
-	answer, err := prediction.Predict(r.question)
-	if err != nil {
-		return badInput{errors.Join(err, found.classless)}
-	}
-	answer.Notes = append(found.notes, answer.Notes...)
-	result := predicted{Answer: answer, Use: found.howToUse(answer.Best)}
-	if answer.Best == nil {
-		err = errors.New("no size meets the limits")
-	} else if r.hybrid.apply {
-		result.Applied, err = r.hybrid.run(command.Context(), found, answer)
-	}
-	return errors.Join(show(command, result, printPrediction), r.picture.save(answer.Plot), err)
+	return errors.Join(show(command, result, printPrediction), r.picture.save(result.Plot), err)
 }

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -43,33 +42,18 @@ func (f *measurementFlags) run(command *cobra.Command, seed uint64) error {
 	case request.Next < 0:
 		return badInputf("--next %d must be 0 or more", request.Next)
 	}
-	measurements, err := f.read()
+	measurements, err := tuning.ReadFiles(f.path, f.candidatesPath, f.columns)
 	if err != nil {
-		return badInput{err}
+		return badInput(err)
 	}
 	advice, err := measurements.Advise(request)
 	if err != nil {
-		return badInput{err}
+		return badInput(err)
 	}
 	if advice.Best == nil {
 		err = errors.New("no configuration meets the limit")
 	}
 	return errors.Join(show(command, advice, printTuning), err)
-}
-
-func (f *measurementFlags) read() (*tuning.Measurements, error) {
-	content, err := os.ReadFile(f.path)
-	if err != nil {
-		return nil, fmt.Errorf("--measurements: %w", err)
-	}
-	measurements, err := tuning.Read(f.path, content, f.columns)
-	if err != nil || f.candidatesPath == "" {
-		return measurements, err
-	}
-	if content, err = os.ReadFile(f.candidatesPath); err != nil {
-		return nil, fmt.Errorf("--candidates: %w", err)
-	}
-	return measurements, measurements.AddCandidates(f.candidatesPath, content)
 }
 
 func printTuning(p *page, a *tuning.Advice) {

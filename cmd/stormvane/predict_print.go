@@ -4,70 +4,14 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/stormvane/stormvane/internal/analysis/prediction"
-	"github.com/stormvane/stormvane/internal/api"
-	"github.com/stormvane/stormvane/scheduler"
+	"github.com/stormvane/stormvane/internal/analysis/sizing"
 )
 
-// predicted is an answer, with the lines that put its best size to use.
-type predicted struct {
-	*prediction.Answer
-	Use     []string   `json:"use,omitempty"`
-	Applied *api.Scale `json:"applied,omitempty"`
-}
-
-func (f found) howToUse(best *prediction.Option) []string {
-	switch {
-	case best == nil:
-		return nil
-	case f.running != nil:
-		return []string{resizeLine(f.running, best.Size)}
-	}
-	lines := []string{fmt.Sprint("workers: ", best.Workers), "components:"}
-	executors, tasks, section := "executors", "tasks", scheduler.Kind("")
-	if f.graph.Flux {
-		lines, executors, tasks = []string{"config:", fmt.Sprint("  topology.workers: ", best.Workers)}, "parallelism", "numTasks"
-	}
-	for _, c := range f.graph.Components {
-		if f.graph.Flux && c.Kind != section {
-			lines, section = append(lines, string(c.Kind)+"s:"), c.Kind
-		}
-		line := fmt.Sprintf("  - {id: %q, %s: %d", c.ID, executors, best.Executors[c.ID])
-		if c.Tasks > 0 && c.Tasks < best.Executors[c.ID] {
-			line += fmt.Sprintf(", %s: %d", tasks, best.Executors[c.ID])
-		}
-		lines = append(lines, line+"}")
-	}
-	return lines
-}
-
-func resizeLine(t *scheduler.Topology, size scheduler.Size) string {
-	line := "storm rebalance "
-	if !t.WithinTasks(size).Equal(size) {
-		line = "stormvane replace "
-	}
-	line += fmt.Sprint(shellWord(t.Name), " -n ", size.Workers)
-	for _, id := range slices.Sorted(maps.Keys(size.Executors)) {
-		line += " -e " + shellWord(fmt.Sprint(id, "=", size.Executors[id]))
-	}
-	return line
-}
-
-var plainWord = regexp.MustCompile(`^[\w.=-]+$`)
-
-// shellWord matters because a topology's owner chooses its names, and the admin pastes the line.
-func shellWord(text string) string {
-	if plainWord.MatchString(text) {
-		return text
-	}
-	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
-}
-
-func printPrediction(p *page, r predicted) {
+func printPrediction(p *page, r *sizing.Result) {
 	how := map[prediction.Method]string{prediction.Exact: "all %d sizes", prediction.NSGA2: "%d sizes, chosen by NSGA-II"}[r.Method]
 	p.line("%s: %.0f tuples at %g a worker-hour, with placement %s. It tried "+how+".",
 		cmp.Or(r.Topology, "The topology"), r.Limits.DataSize, r.Limits.Price, r.Placement, r.Evaluated)
@@ -131,7 +75,7 @@ func rate(perSecond float64) string {
 	return fmt.Sprintf("%.0f", perSecond)
 }
 
-func printBest(p *page, r predicted) {
+func printBest(p *page, r *sizing.Result) {
 	l, best, limit := r.Limits, r.Best, ""
 	why := "the fastest"
 	switch {

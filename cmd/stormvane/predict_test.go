@@ -7,8 +7,6 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-
-	"github.com/stormvane/stormvane/scheduler"
 )
 
 func TestPredictsAFluxFileFromImportedProfiles(t *testing.T) {
@@ -51,14 +49,4 @@ streams: [{from: read, to: work, grouping: {type: SHUFFLE}}]`,
 		assert.Contains(t, output, c.text, c.line)
 	}
 	assert.FileExists(t, "front.svg")
-}
-
-func TestResizeLineIsSafeToPaste(t *testing.T) {
-	odd := scheduler.Component{ID: "a'; b", Executors: []scheduler.Executor{{FirstTask: 1, LastTask: 2}}}
-	topology := &scheduler.Topology{Name: "t", Components: []scheduler.Component{odd}}
-	line := func(n int) string {
-		return resizeLine(topology, scheduler.Size{Workers: 3, Executors: map[string]int{"a'; b": n}})
-	}
-	assert.Equal(t, `storm rebalance t -n 3 -e 'a'\''; b=2'`, line(2))
-	assert.Equal(t, `stormvane replace t -n 3 -e 'a'\''; b=3'`, line(3))
 }

@@ -1,17 +1,13 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
+	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/stormvane/stormvane/internal/analysis/profiles"
-	"github.com/stormvane/stormvane/internal/api"
-	"github.com/stormvane/stormvane/nimbusclient"
+	"github.com/stormvane/stormvane/internal/analysis/profiler"
 )
 
 func profileCommand() *cobra.Command {
@@ -27,60 +23,49 @@ func profileCommand() *cobra.Command {
 	return command
 }
 
-// shelf is a location with a profile library.
-type shelf struct {
-	location
-	libraryDir string
-}
-
-func (s *shelf) addFlags(command *cobra.Command) {
-	s.addLibraryFlags(command)
-	addJSONFlag(command)
-}
-
-func (s *shelf) addLibraryFlags(command *cobra.Command) {
-	s.addOptimizerFlags(command)
-	command.Flags().StringVar(&s.libraryDir, "library", "", "the profiles' `folder` (default profiles/ in the data folder)")
-}
-
-func (s *shelf) named() bool { return s.libraryDir+s.dataDir+s.homeDir() != "" }
-
-func (s *shelf) library() (profiles.Library, error) {
-	if !s.named() {
-		return "", badInputf("name the profiles' folder with --library, or Storm's with --storm-home or STORM_HOME")
-	}
-	if s.libraryDir != "" {
-		return profiles.Library(s.libraryDir), nil
-	}
-	config, err := s.config()
-	return profiles.Library(filepath.Join(config.DataDir, profiles.FolderName)), err
-}
-
-// existingLibrary is for reading, where a mistyped folder must not pass for an empty one.
-func (s *shelf) existingLibrary() (profiles.Library, error) {
-	if _, err := os.Stat(s.libraryDir); s.libraryDir != "" && err != nil {
-		return "", badInputf("--library: %w", err)
-	}
-	return s.library()
-}
-
-// leader is the Nimbus that the optimizer serves, if that leads.
-func leader(ctx context.Context, client *api.Client) (*nimbusclient.Controller, api.Status, error) {
-	status, err := client.Status(ctx)
-	if err == nil && status.Nimbus == "" {
-		err = errors.New("the optimizer knows of no leading Nimbus: run this on the leader, once it has been restarted with this release")
-	}
-	if err != nil {
-		return nil, status, err
-	}
-	nimbus, err := nimbusclient.NewController(status.Nimbus, 0)
-	return nimbus, status, err
-}
-
 // micros words a cost per tuple.
 func micros(figure float64) string {
 	if figure >= 1000 {
 		return fmt.Sprintf("%.3g ms", figure/1000)
 	}
 	return fmt.Sprintf("%.3g µs", figure)
+}
+
+func profileHarvestCommand() *cobra.Command {
+	var where location
+	command := &cobra.Command{
+		Use:     "harvest [TOPOLOGY...]",
+		Short:   "Add what running topologies have been measured to cost, without touching them",
+		Example: "  stormvane profile harvest --storm-home /opt/storm",
+		RunE: func(command *cobra.Command, names []string) error {
+			client, err := where.Connect()
+			if err != nil {
+				return err
+			}
+			library, err := where.Library()
+			if err != nil {
+				return err
+			}
+			results, err := profiler.HarvestAll(command.Context(), client, library, names)
+			if results == nil {
+				return err
+			}
+			return errors.Join(show(command, results, printHarvest), err)
+		},
+	}
+	where.addLibraryFlags(command)
+	return command
+}
+
+func printHarvest(p *page, results []profiler.Harvested) {
+	for _, r := range results {
+		if r.Components == nil {
+			p.line("%s: nothing, as %s.", r.Topology, r.Reason)
+		} else {
+			p.line("%s: %s.", r.Topology, strings.Join(r.Components, ", "))
+		}
+	}
+	if len(results) == 0 {
+		p.line("Nothing was harvested.")
+	}
 }

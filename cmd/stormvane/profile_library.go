@@ -15,49 +15,26 @@ import (
 )
 
 func profileListCommand() *cobra.Command {
-	var where shelf
+	var where location
 	command := &cobra.Command{
 		Use:     "list",
 		Short:   "List the classes that have a profile, with their costs and the learner that predicts them best",
 		Example: "  stormvane profile list --storm-home /opt/storm",
 		Args:    cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			library, err := where.existingLibrary()
+			library, err := where.ExistingLibrary()
 			if err != nil {
 				return err
 			}
-			fits, err := fitAll(library)
+			fits, err := prediction.FitAll(library)
 			if err != nil {
-				return badInput{err}
+				return badInput(err)
 			}
 			return show(command, fits, printFits)
 		},
 	}
-	where.addFlags(command)
+	where.addLibraryFlags(command)
 	return command
-}
-
-// fitAll has one for each use of each class.
-func fitAll(library profiles.Library) ([]*prediction.Fit, error) {
-	classes, err := library.Classes()
-	fits := []*prediction.Fit{}
-	for _, class := range classes {
-		rows, err := library.Rows(class)
-		if err != nil {
-			return nil, err
-		}
-		listed := map[[2]string]bool{}
-		for _, row := range rows {
-			if use := [2]string{row.Topology, row.Component}; !listed[use] {
-				fit, err := prediction.Learn(profiles.Closest(rows, row.Topology, row.Component), 1)
-				if err != nil {
-					return nil, fmt.Errorf("%s: %w", class, err)
-				}
-				fit.Class, fit.Topology, fit.Component, listed[use], fits = class, row.Topology, row.Component, true, append(fits, fit)
-			}
-		}
-	}
-	return fits, err
 }
 
 func printFits(p *page, fits []*prediction.Fit) {
@@ -89,28 +66,28 @@ func printTransferred(p *page, t transferred) {
 }
 
 func profileImportCommand() *cobra.Command {
-	var where shelf
+	var where location
 	command := &cobra.Command{
 		Use:     "import CLASS FILE",
 		Short:   "Add the rows of an ARFF or CSV file to a class's profile",
 		Example: "  stormvane profile import com.example.SplitBolt split.arff --storm-home /opt/storm",
 		Args:    cobra.ExactArgs(2),
 		RunE: func(command *cobra.Command, args []string) error {
-			library, err := where.library()
+			library, err := where.Library()
 			if err != nil {
 				return err
 			}
 			rows, err := profiles.ReadFile(args[1])
 			switch {
 			case err != nil:
-				return badInput{err}
+				return badInput(err)
 			case len(rows) == 0:
 				return badInputf("%s has no rows", args[1])
 			case args[0] == "":
 				return badInputf("the class needs a name")
 			}
 			// The optimizer may not have made its folder yet, which only its user may read.
-			if where.libraryDir == "" {
+			if where.LibraryDir == "" {
 				err = datadir.Dir(filepath.Dir(string(library))).Ensure()
 			}
 			if err == nil {
@@ -122,19 +99,19 @@ func profileImportCommand() *cobra.Command {
 			return show(command, transferred{Class: args[0], Rows: len(rows), To: string(library)}, printTransferred)
 		},
 	}
-	where.addFlags(command)
+	where.addLibraryFlags(command)
 	return command
 }
 
 func profileExportCommand() *cobra.Command {
-	var where shelf
+	var where location
 	command := &cobra.Command{
 		Use:     "export CLASS FILE",
 		Short:   "Write a class's profile as .arff or .csv",
 		Example: "  stormvane profile export com.example.SplitBolt split.csv --storm-home /opt/storm",
 		Args:    cobra.ExactArgs(2),
 		RunE: func(command *cobra.Command, args []string) error {
-			library, err := where.existingLibrary()
+			library, err := where.ExistingLibrary()
 			if err != nil {
 				return err
 			}
@@ -144,7 +121,7 @@ func profileExportCommand() *cobra.Command {
 			case format != profiles.ARFF && format != profiles.CSV:
 				return badInputf("%s must end in %s or %s", args[1], profiles.ARFF, profiles.CSV)
 			case err != nil:
-				return badInput{err}
+				return badInput(err)
 			case len(rows) == 0:
 				return badInputf("there is no profile of %s: `stormvane profile list` shows the classes", args[0])
 			}
@@ -154,6 +131,6 @@ func profileExportCommand() *cobra.Command {
 			return show(command, transferred{Class: args[0], Rows: len(rows), To: args[1]}, printTransferred)
 		},
 	}
-	where.addFlags(command)
+	where.addLibraryFlags(command)
 	return command
 }

@@ -4,32 +4,23 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/signal"
 	"slices"
 	"strings"
 	"syscall"
 
+	"github.com/schollz/progressbar/v3"
 	"github.com/spf13/cobra"
+	"golang.org/x/term"
 
 	"github.com/stormvane/stormvane/internal/analysis/profiler"
-	"github.com/stormvane/stormvane/internal/api"
-	"github.com/stormvane/stormvane/internal/install"
-	"github.com/stormvane/stormvane/nimbusclient"
 )
 
-type profileRun struct {
-	shelf
-	program                 profiler.Program
-	topology, tuples        string
-	reads                   []string
-	workers, spouts, bolts  []int
-	pace                    profiler.Pace
-	readKafka, again, apply bool
-}
-
 func profileRunCommand() *cobra.Command {
-	r := profileRun{pace: profiler.DefaultPace}
+	var where location
+	r := profiler.Request{Pace: profiler.DefaultPace}
 	command := &cobra.Command{
 		Use:   "run BOLT [-- ARGUMENTS]",
 		Short: "Stress one bolt on the cluster, over a grid of workers and executors",
@@ -41,143 +32,112 @@ func profileRunCommand() *cobra.Command {
 			"  stormvane profile run count --topology word-count --tuples words.jsonl --workers 1,2,4 --storm-home /opt/storm --apply",
 		Args: cobra.MinimumNArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
-			r.program.Args = args[1:]
-			if err := r.check(command); err != nil {
+			r.Program.Args = args[1:]
+			if err := checkProfileRun(command, &r); err != nil {
 				return err
 			}
 			ctx, stop := signal.NotifyContext(command.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 			defer stop()
 			// A second signal ends the process, and leaves the trial to the optimizer.
 			context.AfterFunc(ctx, stop)
-			p, plan, err := r.prepare(ctx, args[0])
+			r.Location = where.Location
+			p, plan, err := r.Prepare(ctx, args[0])
 			if err != nil {
 				return err
 			}
-			if r.apply {
-				err = runTrials(ctx, p, &plan, command.ErrOrStderr())
+			if r.Apply {
+				progress := newProgress(command.ErrOrStderr(), len(plan.Trials))
+				err = p.Run(ctx, &plan, progress.show)
+				progress.close()
 			}
 			return errors.Join(show(command, plan, printTrials), err)
 		},
 	}
-	r.addFlags(command)
+	where.addLibraryFlags(command)
 	flags := command.Flags()
-	flags.StringVar(&r.program.Jar, "jar", "", "the topology's jar `file`, as for storm jar")
-	flags.StringVar(&r.program.Main, "main", "", "the `class` that submits it, which is run here with the ARGUMENTS and reaches no Nimbus")
-	flags.StringVar(&r.topology, "topology", "", "take the bolt and the jar from the submitted topology of this `name` instead")
-	flags.StringVar(&r.tuples, "tuples", "", "feed the bolt from this `file` of JSON objects, one a line, and run nothing upstream")
-	flags.IntSliceVar(&r.workers, "workers", []int{1, 2}, "the grid's `numbers` of workers")
-	flags.IntSliceVar(&r.spouts, "spout-executors", []int{1, 2}, "its `numbers` of executors for each component upstream")
-	flags.IntSliceVar(&r.bolts, "bolt-executors", []int{1, 2, 4}, "its `numbers` of executors for the bolt")
-	flags.IntVar(&r.pace.Readings, "readings", r.pace.Readings, "the `number` of intervals to measure, once the workers have settled")
-	flags.DurationVar(&r.pace.Patience, "timeout", r.pace.Patience, "for each trial")
-	flags.StringSliceVar(&r.reads, "read", nil, "run these `spouts`, though they consume real messages")
-	flags.BoolVar(&r.readKafka, "read-kafka", false, "as --read for each of Storm's Kafka spouts")
+	flags.StringVar(&r.Program.Jar, "jar", "", "the topology's jar `file`, as for storm jar")
+	flags.StringVar(&r.Program.Main, "main", "", "the `class` that submits it, which is run here with the ARGUMENTS and reaches no Nimbus")
+	flags.StringVar(&r.Topology, "topology", "", "take the bolt and the jar from the submitted topology of this `name` instead")
+	flags.StringVar(&r.Tuples, "tuples", "", "feed the bolt from this `file` of JSON objects, one a line, and run nothing upstream")
+	flags.IntSliceVar(&r.Workers, "workers", []int{1, 2}, "the grid's `numbers` of workers")
+	flags.IntSliceVar(&r.Spouts, "spout-executors", []int{1, 2}, "its `numbers` of executors for each component upstream")
+	flags.IntSliceVar(&r.Bolts, "bolt-executors", []int{1, 2, 4}, "its `numbers` of executors for the bolt")
+	flags.IntVar(&r.Pace.Readings, "readings", r.Pace.Readings, "the `number` of intervals to measure, once the workers have settled")
+	flags.DurationVar(&r.Pace.Patience, "timeout", r.Pace.Patience, "for each trial")
+	flags.StringSliceVar(&r.Reads, "read", nil, "run these `spouts`, though they consume real messages")
+	flags.BoolVar(&r.ReadKafka, "read-kafka", false, "as --read for each of Storm's Kafka spouts")
 	_ = flags.MarkHidden("read-kafka") // It stays for the scripts that have it.
-	flags.BoolVar(&r.again, "again", false, "also measure the points that the library has for this code")
-	flags.BoolVar(&r.apply, "apply", false, "run the trials")
+	flags.BoolVar(&r.Again, "again", false, "also measure the points that the library has for this code")
+	flags.BoolVar(&r.Apply, "apply", false, "run the trials")
 	return command
 }
 
-func (r *profileRun) check(command *cobra.Command) error {
+func checkProfileRun(command *cobra.Command, r *profiler.Request) error {
 	const most = 10_000
-	counts := slices.Concat(r.workers, r.spouts, r.bolts)
+	counts := slices.Concat(r.Workers, r.Spouts, r.Bolts)
 	switch {
-	case len(r.program.Args) > 0 && (command.ArgsLenAtDash() != 1 || r.topology != ""):
+	case len(r.Program.Args) > 0 && (command.ArgsLenAtDash() != 1 || r.Topology != ""):
 		return badInputf("name one bolt. The arguments of --main go after --")
-	case (r.topology == "") == (r.program.Jar+r.program.Main == "") || (r.program.Jar == "") != (r.program.Main == ""):
+	case (r.Topology == "") == (r.Program.Jar+r.Program.Main == "") || (r.Program.Jar == "") != (r.Program.Main == ""):
 		return badInputf("say where the bolt is: with --jar and --main, or with --topology")
-	case len(r.workers)*len(r.spouts)*len(r.bolts) == 0 || slices.Min(counts) < 1 || slices.Max(counts) > most:
+	case len(r.Workers)*len(r.Spouts)*len(r.Bolts) == 0 || slices.Min(counts) < 1 || slices.Max(counts) > most:
 		return badInputf("the grid needs numbers from 1 to %d", most)
-	case r.pace.Readings < 1 || r.pace.Patience <= 0:
+	case r.Pace.Readings < 1 || r.Pace.Patience <= 0:
 		return badInputf("--readings and --timeout must be above zero")
 	}
 	return nil
 }
 
-func (r *profileRun) prepare(ctx context.Context, bolt string) (p *profiler.Profiler, plan trialPlan, err error) {
-	p = &profiler.Profiler{Trial: nimbusclient.Trial{Bolt: bolt}, Pace: r.pace}
-	client, err := r.connect()
-	if err != nil {
-		return nil, plan, err
-	}
-	nimbus, _, err := leader(ctx, client)
-	if p.Optimizer, p.Nimbus = client, nimbus; err == nil {
-		p.Library, err = r.library()
-	}
-	if err == nil {
-		p.Trial.HelperJar, err = install.JarBeside(ownSource().Binary)
-	}
-	if err == nil {
-		p.Subject, err = r.subject(ctx, client, nimbus, p.Trial.HelperJar)
-	}
-	if err == nil {
-		plan, err = r.plan(p)
-	}
-	return p, plan, err
+// progress is a bar on a terminal, and a line for each change elsewhere.
+type progress struct {
+	out   io.Writer
+	bar   *progressbar.ProgressBar
+	steps int
+	last  string
 }
 
-func (r *profileRun) subject(ctx context.Context, client *api.Client, nimbus *nimbusclient.Controller, helperJar string) (profiler.Subject, error) {
-	if r.topology != "" {
-		t, err := client.Explain(ctx, r.topology)
-		if err != nil {
-			return profiler.Subject{}, err
-		}
-		draft, err := nimbus.Draft(ctx, t.ID)
-		return profiler.Subject{Draft: draft, Name: t.Name, Code: t.ID}, err
+func newProgress(out io.Writer, steps int) *progress {
+	p := &progress{out: out, steps: steps}
+	if file, ok := out.(*os.File); ok && term.IsTerminal(int(file.Fd())) {
+		p.bar = progressbar.NewOptions(steps, progressbar.OptionSetWriter(out), progressbar.OptionShowCount(), progressbar.OptionSetWidth(12),
+			progressbar.OptionShowDescriptionAtLineEnd(), progressbar.OptionSetPredictTime(false), progressbar.OptionClearOnFinish())
 	}
-	home, err := r.home()
-	if err != nil {
-		return profiler.Subject{}, err
-	}
-	subject, err := profiler.Capture(ctx, r.program, home, helperJar)
-	if err != nil {
-		err = badInput{err}
-	}
-	return subject, err
+	return p
 }
 
-func (r *profileRun) plan(p *profiler.Profiler) (plan trialPlan, err error) {
-	bolt := p.Trial.Bolt
-	plan = trialPlan{Topology: p.Name, Bolt: bolt, Class: p.Draft.Classes()[bolt], Library: p.Library, Applied: r.apply}
-	if r.tuples != "" && slices.Contains(p.Draft.Bolts(), bolt) {
-		content, err := os.ReadFile(r.tuples)
-		if err == nil {
-			p.Trial.Feeds, plan.SampleCut, err = profiler.Feeds(r.tuples, content, p.Draft.Sources(bolt))
-		}
-		if err != nil {
-			return plan, badInput{err}
-		}
+func (p *progress) show(step int, doing string) {
+	if doing = printable(doing); p.bar != nil {
+		p.bar.Describe(doing)
+		_ = p.bar.Set(step)
+	} else if doing != p.last {
+		_, _ = fmt.Fprintf(p.out, "[%d/%d] %s\n", step+1, p.steps, doing)
 	}
-	var spouts []string
-	plan.Runs, spouts, err = p.Draft.Runs(p.Trial)
-	if err != nil {
-		return plan, badInputf("%s cannot be profiled, because %w", p.Name, err)
-	}
-	p.Trial.Reads, err = r.mayRead(bolt, spouts, p.Draft.KafkaSpouts())
-	if err != nil {
-		return plan, err
-	}
-	for _, point := range profiler.Grid(r.workers, r.spouts, r.bolts) {
-		row, err := p.Result(point)
-		if err != nil {
-			return plan, badInput{fmt.Errorf("the library is damaged: %w", err)}
-		}
-		if plan.Trials = append(plan.Trials, trialResult{Point: point, State: toDo}); row != nil && !r.again {
-			plan.Trials[len(plan.Trials)-1].take(row, doneBefore)
-		}
-	}
-	return plan, nil
+	p.last = doing
 }
 
-// mayRead returns the trial's spouts if the user has allowed each. Nothing shows whether one's input is precious.
-func (r *profileRun) mayRead(bolt string, spouts, ofKafka []string) ([]string, error) {
-	unnamed := slices.DeleteFunc(slices.Clone(spouts), func(id string) bool {
-		return slices.Contains(r.reads, id) || r.readKafka && slices.Contains(ofKafka, id)
-	})
-	if len(unnamed) > 0 {
-		return nil, badInputf("%s would consume real messages, which the real topology may then never see. "+
-			"The safe way is to feed %s a sample with --tuples FILE. If those messages may be lost, add --read %s",
-			strings.Join(unnamed, " and "), bolt, strings.Join(unnamed, ","))
+func (p *progress) close() {
+	if p.bar != nil {
+		_ = p.bar.Finish()
 	}
-	return spouts, nil
+}
+
+func printTrials(p *page, plan profiler.Plan) {
+	p.line("Trials of %s (%s), from %s:", plan.Bolt, plan.Class, plan.Topology)
+	rows := [][]string{{"WORKERS", "SPOUT EXECUTORS", "BOLT EXECUTORS", "STATE", "TUPLES/S", "CPU", "BLOCKED"}}
+	for _, t := range plan.Trials {
+		row := []string{fmt.Sprint(t.Workers), fmt.Sprint(t.SpoutExecutors), fmt.Sprint(t.BoltExecutors), t.State, "-", "-", "-"}
+		if t.State == profiler.Done || t.State == profiler.DoneBefore {
+			copy(row[4:], []string{fmt.Sprintf("%.0f", t.Rate), micros(t.CPUMicros), micros(t.BlockedMicros)})
+		}
+		rows = append(rows, row)
+	}
+	if p.table("  ", rows); plan.SampleCut {
+		p.line("Only the first of the tuples fit into a submission.")
+	}
+	if plan.Applied || !slices.ContainsFunc(plan.Trials, func(t profiler.Step) bool { return t.State == profiler.ToDo }) {
+		p.line("The profiles are in %s.", plan.Library)
+		return
+	}
+	p.line("These run for real, with all that they read and write: %s.", strings.Join(plan.Runs, ", "))
+	p.line("Nothing was changed. Add --apply to run the trials.")
 }

@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -13,9 +12,9 @@ import (
 )
 
 func replaceCommand() *cobra.Command {
-	var where location
 	var request api.ReplaceRequest
 	var wait bool
+	var result api.Replacement
 	command := &cobra.Command{
 		Use:   "replace TOPOLOGY",
 		Short: "Have a copy with more tasks take over from a running topology",
@@ -23,31 +22,30 @@ func replaceCommand() *cobra.Command {
 			"take over. The original is killed only after the copy has processed tuples, and goes on otherwise. The copy gets a new name.",
 		Example: "  stormvane replace word-count -e split=16 -e count=8 --workers 4 --storm-home /opt/storm --owner-agrees --apply --wait",
 		Args:    cobra.ExactArgs(1),
-		RunE: func(command *cobra.Command, args []string) error {
+		PreRunE: func(command *cobra.Command, _ []string) error {
 			if err := request.Validate(); err != nil {
-				return badInput{err}
+				return badInput(err)
 			}
 			if command.Flags().Changed("workers") && request.Workers == 0 {
 				return badInputf("a topology needs a worker")
 			}
-			client, err := where.connect()
-			if err != nil {
-				return err
+			return nil
+		},
+		PostRunE: func(*cobra.Command, []string) error {
+			if result.Action != nil && result.Action.Stage == "abandoned" {
+				return fmt.Errorf("%s was not replaced", result.Topology)
 			}
-			result, err := client.Replace(command.Context(), args[0], request)
-			if err == nil && request.Apply {
-				result.Action, err = watchReplacement(command.Context(), client, result, wait)
-			}
-			if err == nil {
-				err = show(command, result, printReplacement)
-			}
-			if err == nil && result.Action != nil && result.Action.Stage == "abandoned" {
-				err = fmt.Errorf("%s was not replaced", result.Topology)
-			}
-			return err
+			return nil
 		},
 	}
-	where.addOptimizerFlags(command)
+	ask(command, printReplacement, func(ctx context.Context, client *api.Client, args []string) (api.Replacement, error) {
+		var err error
+		result, err = client.Replace(ctx, args[0], request)
+		if err == nil && request.Apply {
+			err = client.AwaitReplacement(ctx, &result, wait)
+		}
+		return result, err
+	})
 	flags := command.Flags()
 	flags.StringToIntVarP(&request.Executors, "executors", "e", nil, "`COMPONENT=N`, which also gets as many tasks; may be repeated")
 	flags.IntVarP(&request.Workers, "workers", "n", 0, "the copy's `number` of workers (default as now)")
@@ -55,23 +53,7 @@ func replaceCommand() *cobra.Command {
 	flags.BoolVar(&request.Consent, "owner-agrees", false, consentHelp)
 	flags.BoolVar(&request.Apply, "apply", false, "order the replacement")
 	flags.BoolVar(&wait, "wait", false, "return only when it has ended")
-	addJSONFlag(command)
 	return command
-}
-
-// watchReplacement returns the action once the record has it or, if asked to, once it has ended.
-func watchReplacement(ctx context.Context, client *api.Client, r api.Replacement, untilEnd bool) (action *api.Action, err error) {
-	err = watchStatus(ctx, client, func(status api.Status) bool {
-		i := slices.IndexFunc(status.Actions, func(a api.Action) bool { return a.Began.Equal(r.Ordered) })
-		if action = nil; i >= 0 {
-			action = &status.Actions[i]
-		}
-		return action == nil || !action.Pending && (!untilEnd || !action.CooldownUntil.IsZero())
-	})
-	if err == nil && action == nil {
-		err = errNotRecorded
-	}
-	return action, err
 }
 
 func printReplacement(p *page, r api.Replacement) {

@@ -2,9 +2,7 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -15,7 +13,6 @@ const consentHelp = "the owner's word that the spouts resume from committed offs
 	"that what the bolts hold in memory may be lost, and that the tuples are serializable"
 
 func scaleCommand() *cobra.Command {
-	var where location
 	var request api.ScaleRequest
 	command := &cobra.Command{
 		Use:   "scale TOPOLOGY",
@@ -26,9 +23,9 @@ func scaleCommand() *cobra.Command {
 			"  stormvane scale word-count --latency-ms 500 --owner-agrees --storm-home /opt/storm --apply\n" +
 			"  stormvane scale word-count --forget --storm-home /opt/storm --apply",
 		Args: cobra.ExactArgs(1),
-		RunE: func(command *cobra.Command, args []string) error {
+		PreRunE: func(command *cobra.Command, _ []string) error {
 			if err := request.Validate(); err != nil {
-				return badInput{err}
+				return badInput(err)
 			}
 			if command.Flags().Changed("target") && request.Target == 0 {
 				return badInputf("the target must be above zero: leave it out to keep up with the input")
@@ -36,21 +33,16 @@ func scaleCommand() *cobra.Command {
 			if request.Forget && request != (api.ScaleRequest{Forget: true, Apply: request.Apply}) {
 				return badInputf("--forget takes no goal")
 			}
-			client, err := where.connect()
-			if err != nil {
-				return err
-			}
-			result, err := client.Scale(command.Context(), args[0], request)
-			if err == nil && request.Apply {
-				result.Goal.Pending, err = false, awaitGoal(command.Context(), client, result.Goal)
-			}
-			if err != nil {
-				return err
-			}
-			return show(command, result, printScale)
+			return nil
 		},
 	}
-	where.addOptimizerFlags(command)
+	ask(command, printScale, func(ctx context.Context, client *api.Client, args []string) (api.Scale, error) {
+		result, err := client.Scale(ctx, args[0], request)
+		if err == nil && request.Apply {
+			err = client.AwaitGoal(ctx, &result.Goal)
+		}
+		return result, err
+	})
 	flags := command.Flags()
 	flags.Float64Var(&request.Target, "target", 0, "the `tuples` a second that its spouts should emit together")
 	flags.Float64Var(&request.LatencyMillis, "latency-ms", 0, "the most complete latency, in `milliseconds`")
@@ -59,27 +51,8 @@ func scaleCommand() *cobra.Command {
 		"let a copy with more tasks take over, or one worker become several: "+consentHelp)
 	flags.BoolVar(&request.Forget, "forget", false, "drop the goal, and leave the topology to its settings")
 	flags.BoolVar(&request.Apply, "apply", false, "set the goal")
-	addJSONFlag(command)
 	return command
 }
-
-// awaitGoal returns once a round has shown the goal, or its end, in the record.
-func awaitGoal(ctx context.Context, client *api.Client, goal api.Goal) error {
-	var shown api.Goal
-	err := watchStatus(ctx, client, func(status api.Status) bool {
-		shown = api.Goal{}
-		if i := slices.IndexFunc(status.Goals, func(g api.Goal) bool { return g.Topology == goal.Topology }); i >= 0 {
-			shown = status.Goals[i]
-		}
-		return !shown.Pending
-	})
-	if err == nil && !shown.Since.Equal(goal.Since) {
-		err = errNotRecorded
-	}
-	return err
-}
-
-var errNotRecorded = errors.New("the record in ZooKeeper did not take the change: see Nimbus's log, and `stormvane doctor`")
 
 func printScale(p *page, s api.Scale) {
 	if s.Scaling != nil {

@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/stormvane/stormvane/internal/analysis/assess"
 	"github.com/stormvane/stormvane/internal/install/stormhome"
 )
 
@@ -61,7 +62,7 @@ func TestTheUIsPasswordComesFromAFileOrAVariable(t *testing.T) {
 	}))
 	defer ui.Close()
 	address := "http://me@" + ui.Listener.Addr().String()
-	t.Setenv(uiPassword, "from/the@variable")
+	t.Setenv(assess.UIPassword, "from/the@variable")
 	stormvane(t, "status", "--ui", address)
 	assert.Equal(t, "me from/the@variable", <-given)
 	_, output := stormvane(t, "status", "--ui", address, "--ui-password-file", planted(t, "password", "$\r\n"))

@@ -9,10 +9,10 @@ import (
 	"runtime/debug"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/spf13/cobra"
 
+	"github.com/stormvane/stormvane/internal/daemon/catalog"
 	"github.com/stormvane/stormvane/internal/format/chart"
 	"github.com/stormvane/stormvane/optimizer"
 	"github.com/stormvane/stormvane/optimizer/simulation"
@@ -34,24 +34,21 @@ func simulateCommand() *cobra.Command {
 			if err := picture.check(); err != nil {
 				return err
 			}
-			_, plugins, err := where.openPlugins(command)
+			plugins, err := where.Plugins(pluginLog(command))
 			if err != nil {
 				return err
 			}
-			scalers := map[string]scheduler.Scaler{}
-			for _, p := range plugins {
-				scalers[p.Name()] = &oneAtATime{scaler: p}
-				defer p.Close()
-			}
-			policies := slices.AppendSeq(scalerNames(), maps.Keys(scalers))
-			scenario, err := simulation.Read(args[0], simulation.Inputs{Policies: policies, Strategies: strategyNames(), Trace: tracePath})
+			defer plugins.Close()
+			scalers := plugins.Scalers()
+			policies := slices.AppendSeq(catalog.Scalers(), maps.Keys(scalers))
+			scenario, err := simulation.Read(args[0], simulation.Inputs{Policies: policies, Strategies: catalog.Strategies(), Trace: tracePath})
 			if err != nil {
-				return badInput{err}
+				return badInput(err)
 			}
 			// Steps make much garbage and keep almost none, so at the default the collector would run every few of them.
 			defer debug.SetGCPercent(debug.SetGCPercent(1000))
 			report, err := scenario.Run(command.Context(), func(options *optimizer.Options) {
-				options.Round, options.Scalers = newRound(), func() map[string]scheduler.Scaler { return scalers }
+				options.Round, options.Scalers = catalog.Round(), func() map[string]scheduler.Scaler { return scalers }
 			})
 			if err != nil {
 				return err
@@ -72,18 +69,6 @@ func simulateCommand() *cobra.Command {
 	where.addPluginFlag(command)
 	addJSONFlag(command)
 	return command
-}
-
-// oneAtATime lets the runs of a scenario share a plugin.
-type oneAtATime struct {
-	mutex  sync.Mutex
-	scaler scheduler.Scaler
-}
-
-func (o *oneAtATime) Scale(s *scheduler.Sizing) (scheduler.Scaling, error) {
-	o.mutex.Lock()
-	defer o.mutex.Unlock()
-	return o.scaler.Scale(s)
 }
 
 func printScalingResults(p *page, report *simulation.Report) {

@@ -18,7 +18,7 @@ func snapshotCommand() *cobra.Command {
 			"  stormvane snapshot --round 17 > placing.json",
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
-			client, err := where.connect()
+			client, err := where.Connect()
 			if err != nil {
 				return err
 			}

@@ -13,7 +13,7 @@ import (
 
 func statusCommand() *cobra.Command {
 	var where location
-	var cluster outside
+	var cluster assess.Access
 	command := &cobra.Command{
 		Use:   "status",
 		Short: "Show the optimizer and its topologies, or assess any Storm cluster",
@@ -25,30 +25,22 @@ func statusCommand() *cobra.Command {
 			"  stormvane status --ui http://storm-ui:8080",
 		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			reader, err := cluster.reader(command)
+			reader, err := cluster.Reader(command.Flags().Changed("nimbus"), command.Flags().Changed("ui"))
 			if err != nil {
-				return badInput{err}
+				return badInput(err)
 			}
 			if reader != nil {
-				report, err := assess.Cluster(command.Context(), reader)
-				if err != nil {
-					return err
-				}
-				return show(command, report, printAssessment)
+				return shown(command, printAssessment)(assess.Cluster(command.Context(), reader))
 			}
-			client, err := where.connect()
+			client, err := where.Connect()
 			if err != nil {
 				return err
 			}
-			status, err := client.Status(command.Context())
-			if err != nil {
-				return err
-			}
-			return show(command, status, printStatus)
+			return shown(command, printStatus)(client.Status(command.Context()))
 		},
 	}
 	where.addOptimizerFlags(command)
-	cluster.addFlags(command)
+	addAccessFlags(command, &cluster)
 	addJSONFlag(command)
 	return command
 }

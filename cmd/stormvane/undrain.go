@@ -16,7 +16,6 @@ type undrainResult struct {
 }
 
 func undrainCommand() *cobra.Command {
-	var where location
 	var apply bool
 	command := &cobra.Command{
 		Use:     "undrain HOST",
@@ -24,43 +23,19 @@ func undrainCommand() *cobra.Command {
 		Long:    "Open a drained host to new workers again. Workers that have moved stay where they are, and no more move.",
 		Example: "  stormvane undrain node-7 --storm-home /opt/storm --apply",
 		Args:    cobra.ExactArgs(1),
-		RunE: func(command *cobra.Command, args []string) error {
-			client, err := where.connect()
-			if err != nil {
-				return err
-			}
-			if apply {
-				err = undrain(command.Context(), client, args[0])
-			} else {
-				err = requireDrained(command.Context(), client, args[0])
-			}
-			if err != nil {
-				return err
-			}
-			return show(command, undrainResult{Host: args[0], Applied: apply}, func(p *page, r undrainResult) {
-				if r.Applied {
-					p.line("%s takes new workers again.", r.Host)
-				} else {
-					p.line("%s would take new workers again. Nothing was changed. Add --apply to order this.", r.Host)
-				}
-			})
-		},
 	}
-	where.addOptimizerFlags(command)
+	ask(command, printUndrain, func(ctx context.Context, client *api.Client, args []string) (undrainResult, error) {
+		result := undrainResult{Host: args[0], Applied: apply}
+		if !apply {
+			return result, requireDrained(ctx, client, result.Host)
+		}
+		if _, err := client.Undrain(ctx, result.Host); err != nil {
+			return result, err
+		}
+		return result, client.AwaitUndrain(ctx, result.Host)
+	})
 	command.Flags().BoolVar(&apply, "apply", false, "end the drain")
-	addJSONFlag(command)
 	return command
-}
-
-func undrain(ctx context.Context, client *api.Client, host string) error {
-	if _, err := client.Undrain(ctx, host); err != nil {
-		return err
-	}
-	drain, err := watchDrain(ctx, client, host, func(state api.DrainState) bool { return state == api.DrainPending })
-	if drain != nil {
-		return errors.New("the record in ZooKeeper still holds the drain: see Nimbus's log, and `stormvane doctor`")
-	}
-	return err
 }
 
 func requireDrained(ctx context.Context, client *api.Client, host string) error {
@@ -74,5 +49,13 @@ func requireDrained(ctx context.Context, client *api.Client, host string) error 
 		return badInputf("%q is not drained: `stormvane status` lists the hosts that are", host)
 	default:
 		return nil
+	}
+}
+
+func printUndrain(p *page, r undrainResult) {
+	if r.Applied {
+		p.line("%s takes new workers again.", r.Host)
+	} else {
+		p.line("%s would take new workers again. Nothing was changed. Add --apply to order this.", r.Host)
 	}
 }

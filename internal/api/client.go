@@ -95,6 +95,16 @@ func (c *Client) Explain(ctx context.Context, topology string) (Explanation, err
 	return callJSON[Explanation](ctx, c, http.MethodGet, "/api/v1/topologies/"+url.PathEscape(topology), nil)
 }
 
+// ExplainAll does so for each topology.
+func (c *Client) ExplainAll(ctx context.Context) ([]Explanation, error) {
+	status, err := c.Status(ctx)
+	all := make([]Explanation, len(status.Topologies))
+	for i := 0; i < len(all) && err == nil; i++ {
+		all[i], err = c.Explain(ctx, status.Topologies[i].ID)
+	}
+	return all, err
+}
+
 // Snapshot reads a round as a snapshot file. Round 0 is the latest.
 func (c *Client) Snapshot(ctx context.Context, round int) ([]byte, error) {
 	return c.call(ctx, http.MethodGet, fmt.Sprint("/api/v1/snapshot?round=", round), nil)

@@ -8,13 +8,15 @@ import (
 // Accuracy is how a Forecaster did on a series, one step ahead.
 type Accuracy struct {
 	// Scored counts the steps that had both a forecast and a value.
-	Scored int
+	Scored int `json:"scored"`
 	// Error and LastValueError are mean absolute errors on those steps.
-	Error, LastValueError float64
+	Error          float64 `json:"error"`
+	LastValueError float64 `json:"last_value_error"`
 	// CoveredPercent of the values lay within their intervals, and NaivePercent were forecast by a naive method.
-	CoveredPercent, NaivePercent float64
+	CoveredPercent float64 `json:"covered_percent"`
+	NaivePercent   float64 `json:"naive_percent"`
 	// Forecasts has one for each step of the series, which is NaN where there was none.
-	Forecasts []Point
+	Forecasts []Point `json:"-"`
 }
 
 // Backtest starts a Forecaster without history, and asks it for each step before it shows it the value.

@@ -106,24 +106,3 @@ func (p *Profiler) Measure(ctx context.Context, point Point) (profiles.Row, erro
 	}
 	return bolt, err
 }
-
-// Harvest adds a running topology's costs, and returns the components that got a row.
-func Harvest(library profiles.Library, m *api.Measurement, classes map[string]string) (harvested []string, err error) {
-	// The remembered costs are the mean of several intervals, and of a busy time.
-	costs := m.Costs
-	if m.Topology.Costs != nil {
-		costs = m.Topology.Costs
-	}
-	if costs == nil {
-		return nil, nil
-	}
-	rows := profiles.Measured(&m.Topology, costs, m.Observation)
-	for i := range m.Topology.Components {
-		id := m.Topology.Components[i].ID
-		if row, known := rows[id]; known && classes[id] != "" && err == nil {
-			row.Origin = profiles.Harvest
-			harvested, err = append(harvested, id), library.Add(classes[id], row)
-		}
-	}
-	return harvested, err
-}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"os"
 	"slices"
 	"strings"
 
@@ -162,4 +163,21 @@ func joinFaults(faults []error) error {
 
 func (m *Measurements) notef(format string, args ...any) {
 	m.notes = append(m.notes, fmt.Sprintf(format, args...))
+}
+
+// ReadFiles reads a table and, unless its path is empty, one of candidates.
+func ReadFiles(path, candidatesPath string, columns Columns) (*Measurements, error) {
+	content, err := os.ReadFile(path)
+	if err != nil {
+		return nil, fmt.Errorf("--measurements: %w", err)
+	}
+	measurements, err := Read(path, content, columns)
+	if err != nil || candidatesPath == "" {
+		return measurements, err
+	}
+	content, err = os.ReadFile(candidatesPath)
+	if err != nil {
+		return nil, fmt.Errorf("--candidates: %w", err)
+	}
+	return measurements, measurements.AddCandidates(candidatesPath, content)
 }

@@ -1,4 +1,4 @@
-package main
+package forecast
 
 import (
 	"fmt"
@@ -13,50 +13,55 @@ import (
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 
-	"github.com/stormvane/stormvane/internal/analysis/forecast"
 	"github.com/stormvane/stormvane/internal/format/chart"
 )
 
-// plot draws the forecast after enough of the past to judge it by, and below that the same stretch of a backtest.
-func (o *outlook) plot(out io.Writer, format chart.Format) error {
+// Plot draws the forecast after enough of the past to judge it by, and below that the same stretch of a backtest.
+func (o *Outlook) Plot(out io.Writer, format chart.Format) error {
 	const width, panelHeight, leastPast = 12 * vg.Inch, 4.2 * vg.Inch, 72
 	from := max(0, o.Steps-max(leastPast, 3*len(o.Points), o.SeasonSteps+o.SeasonSteps/8))
-	last := o.series.Values[o.Steps-1]
-	ahead := []forecast.Point{{Value: last, Low: last, High: last}}
+	last := o.Series.Values[o.Steps-1]
+	ahead := []Point{{Value: last, Low: last, High: last}}
 	for _, p := range o.Points {
-		ahead = append(ahead, forecast.Point{Value: p.Value, Low: p.Low, High: p.High})
+		ahead = append(ahead, Point{Value: p.Value, Low: p.Low, High: p.High})
 	}
 	panels := [][]*plot.Plot{{o.panel("Forecast by "+o.Method, from, o.Steps-1, ahead, chart.Color(0))}}
 	if b := o.Backtest; b != nil {
-		title := fmt.Sprintf("Backtest, one step ahead. Over the whole file, the mean error is %s%s", o.figureText()(b.Error), b.comparison())
+		title := fmt.Sprintf("Backtest, one step ahead. Over the whole file, the mean error is %s%s",
+			o.FigureText()(b.Error), b.Comparison())
 		panels = append(panels, []*plot.Plot{o.panel(title, from, from, b.Forecasts[from:], chart.Color(1))})
 	}
 	return chart.Write(out, format, width, panelHeight*vg.Length(len(panels)), panels)
 }
 
 // panel draws the values from one step on, and forecasts from another. Its x is the step's index.
-func (o *outlook) panel(title string, from, firstForecast int, forecasts []forecast.Point, ink color.Color) *plot.Plot {
+func (o *Outlook) panel(title string, from, firstForecast int, forecasts []Point, ink color.Color) *plot.Plot {
 	const headroom, legendStrip = 0.04, 0.14
 	p := chart.Panel("")
 	p.Title.Text = title
 	r, g, b, _ := ink.RGBA()
-	band := plotter.Polygon{Color: color.NRGBA{uint8(r >> 8), uint8(g >> 8), uint8(b >> 8), 55}, LineStyle: draw.LineStyle{Color: color.Transparent}}
+	band := plotter.Polygon{
+		Color:     color.NRGBA{uint8(r >> 8), uint8(g >> 8), uint8(b >> 8), 55},
+		LineStyle: draw.LineStyle{Color: color.Transparent},
+	}
 	expected, values := draw.LineStyle{Color: ink, Width: 1.5}, draw.LineStyle{Color: color.Gray{Y: 70}, Width: 1}
-	along := func(y func(forecast.Point) float64) []plotter.XYs {
+	along := func(y func(Point) float64) []plotter.XYs {
 		return stretches(firstForecast, len(forecasts), func(i int) float64 { return y(forecasts[i]) })
 	}
-	highs := along(func(p forecast.Point) float64 { return p.High })
-	for i, lows := range along(func(p forecast.Point) float64 { return p.Low }) {
+	highs := along(func(p Point) float64 { return p.High })
+	for i, lows := range along(func(p Point) float64 { return p.Low }) {
 		slices.Reverse(lows)
 		band.XYs = append(band.XYs, append(highs[i], lows...))
 	}
 	p.Add(&band)
-	for _, xys := range along(func(p forecast.Point) float64 { return p.Value }) {
+	for _, xys := range along(func(p Point) float64 { return p.Value }) {
 		p.Add(&plotter.Line{XYs: xys, LineStyle: expected})
 	}
-	for _, xys := range stretches(from, o.Steps-from, func(i int) float64 { return o.series.Values[from+i] }) {
-		if p.Add(&plotter.Line{XYs: xys, LineStyle: values}); len(xys) == 1 {
-			p.Add(&plotter.Scatter{XYs: xys, GlyphStyle: draw.GlyphStyle{Color: values.Color, Radius: 1.2, Shape: draw.CircleGlyph{}}})
+	for _, xys := range stretches(from, o.Steps-from, func(i int) float64 { return o.Series.Values[from+i] }) {
+		p.Add(&plotter.Line{XYs: xys, LineStyle: values})
+		if len(xys) == 1 {
+			dot := draw.GlyphStyle{Color: values.Color, Radius: 1.2, Shape: draw.CircleGlyph{}}
+			p.Add(&plotter.Scatter{XYs: xys, GlyphStyle: dot})
 		}
 	}
 	p.Legend.Add("values", &plotter.Line{LineStyle: values})
@@ -67,7 +72,8 @@ func (o *outlook) panel(title string, from, firstForecast int, forecasts []forec
 	if margin <= 1e-9*math.Abs(p.Y.Max) {
 		margin = max(1, headroom*math.Abs(p.Y.Max))
 	}
-	if p.Y.Max += margin; p.Y.Min < 0 || p.Y.Min > margin {
+	p.Y.Max += margin
+	if p.Y.Min < 0 || p.Y.Min > margin {
 		p.Y.Min -= margin
 	} else {
 		p.Y.Min = 0
@@ -93,10 +99,10 @@ func stretches(firstX, count int, y func(int) float64) (lines []plotter.XYs) {
 }
 
 // timeTicks are at round times of the file's own clock.
-func (o *outlook) timeTicks(from, to int) (ticks plot.ConstantTicks) {
+func (o *Outlook) timeTicks(from, to int) (ticks plot.ConstantTicks) {
 	const mostTicks, day = 10, 24 * time.Hour
-	first, last := o.series.Time(from), o.series.Time(to)
-	x := func(at time.Time) float64 { return float64(from) + float64(at.Sub(first))/float64(o.series.Step) }
+	first, last := o.Series.Time(from), o.Series.Time(to)
+	x := func(at time.Time) float64 { return float64(from) + float64(at.Sub(first))/float64(o.Series.Step) }
 	if !o.hasDates() {
 		for _, tick := range chart.RoundTicks(float64(last.UnixMilli())/1000)(float64(first.UnixMilli())/1000, 0) {
 			ticks = append(ticks, plot.Tick{Value: x(time.UnixMilli(int64(1000 * tick.Value))), Label: tick.Label})
@@ -106,7 +112,8 @@ func (o *outlook) timeTicks(from, to int) (ticks plot.ConstantTicks) {
 	least := last.Sub(first) / mostTicks
 	every, layout := least.Truncate(day)+day, time.DateOnly
 	for _, round := range []time.Duration{
-		12 * time.Hour, 6 * time.Hour, 3 * time.Hour, time.Hour, 30 * time.Minute, 10 * time.Minute, 5 * time.Minute, time.Minute, 10 * time.Second,
+		12 * time.Hour, 6 * time.Hour, 3 * time.Hour, time.Hour,
+		30 * time.Minute, 10 * time.Minute, 5 * time.Minute, time.Minute, 10 * time.Second,
 	} {
 		if round >= least {
 			every, layout = round, "Jan 2 15:04"

@@ -1,4 +1,4 @@
-package main
+package profiler
 
 import (
 	"testing"
@@ -9,14 +9,14 @@ import (
 
 func TestEachSpoutOfATrialNeedsTheUsersWord(t *testing.T) {
 	spouts, ofKafka := []string{"kafka", "queue"}, []string{"kafka"}
-	for missing, r := range map[string]profileRun{
-		"kafka,queue": {}, "kafka": {reads: []string{"queue"}}, "queue": {readKafka: true},
+	for missing, r := range map[string]Request{
+		"kafka,queue": {}, "kafka": {Reads: []string{"queue"}}, "queue": {ReadKafka: true},
 	} {
 		_, err := r.mayRead("count", spouts, ofKafka)
 		require.ErrorContains(t, err, "feed count a sample with --tuples FILE")
 		assert.Regexp(t, "add --read "+missing+"$", err.Error())
 	}
-	for _, r := range []profileRun{{reads: spouts}, {reads: []string{"queue"}, readKafka: true}} {
+	for _, r := range []Request{{Reads: spouts}, {Reads: []string{"queue"}, ReadKafka: true}} {
 		reads, err := r.mayRead("count", spouts, ofKafka)
 		require.NoError(t, err)
 		assert.Equal(t, spouts, reads)
