@@ -12,8 +12,8 @@ import (
 	"github.com/stormvane/stormvane/nimbusclient/internal/wire"
 )
 
-// submitPatience is added to the timeout: Nimbus stores the jar, and by default waits up to a minute for others to fetch it.
-const submitPatience = 2 * time.Minute
+// submitTimeout is added to the timeout: Nimbus stores the jar, and by default waits up to a minute for others to fetch it.
+const submitTimeout = 2 * time.Minute
 
 // Copy submits an inactive copy, unless [Controller.Inspect] finds an obstacle. It does nothing if a topology of the copy's name
 // runs already. The timeout is for each chunk of a jar, so only the context limits the whole.
@@ -127,7 +127,7 @@ func (n *Controller) submit(ctx context.Context, name string, o *original, uploa
 		if err != nil {
 			return err
 		}
-		c.allow(n.timeout + submitPatience)
+		c.allow(n.timeout + submitTimeout)
 		err = c.SubmitTopologyWithOpts(ctx, name, jar, o.conf.String(), o.graph, &wire.SubmitOptions{InitialStatus: wire.TopologyInitialStatus_INACTIVE})
 		mayRun = !errors.As(err, new(*wire.InvalidTopologyException)) && !errors.As(err, new(*wire.AlreadyAliveException)) &&
 			!errors.As(err, new(*wire.AuthorizationException))

@@ -20,8 +20,8 @@ const (
 	trialPending = 1000
 )
 
-// Trial is a topology that stresses one bolt of a draft. It has that bolt and all that feeds it. Their other receivers only ack.
-type Trial struct {
+// TrialTopology is a topology that stresses one bolt of a draft. It has that bolt and all that feeds it. Their other receivers only ack.
+type TrialTopology struct {
 	Name, Bolt string
 	// SpoutExecutors is for each component upstream of the bolt.
 	Workers, SpoutExecutors, BoltExecutors int
@@ -60,7 +60,7 @@ func (d *Draft) Sources(bolt string) (sources []Source) {
 
 // Runs lists the components whose own code runs in the trial, and the spouts among them.
 // The error says why it cannot run.
-func (d *Draft) Runs(t Trial) (own, spouts []string, err error) {
+func (d *Draft) Runs(t TrialTopology) (own, spouts []string, err error) {
 	cut, err := d.cut(t)
 	if err != nil {
 		return nil, nil, err
@@ -75,14 +75,14 @@ func (d *Draft) Runs(t Trial) (own, spouts []string, err error) {
 }
 
 // ownSpouts lists those of a trial that are no feeds.
-func (o *original) ownSpouts(t Trial) []string {
+func (o *original) ownSpouts(t TrialTopology) []string {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(o.graph.Spouts)), func(id string) bool {
 		_, fed := t.Feeds[id]
 		return fed
 	})
 }
 
-func (d *Draft) cut(t Trial) (*original, error) {
+func (d *Draft) cut(t TrialTopology) (*original, error) {
 	whole := d.whole
 	if whole.graph.Bolts[t.Bolt] == nil {
 		return nil, fmt.Errorf("it has no bolt %q, but %s", t.Bolt, cmp.Or(strings.Join(d.Bolts(), ", "), "only spouts"))
@@ -110,7 +110,7 @@ func (d *Draft) cut(t Trial) (*original, error) {
 }
 
 // keep adds a component with all that feeds it.
-func (o *original) keep(whole *original, t Trial, id string) {
+func (o *original) keep(whole *original, t TrialTopology, id string) {
 	from, known := whole.components[id]
 	if _, kept := o.components[id]; kept || !known {
 		return
@@ -165,7 +165,7 @@ func standIn(class string, arguments ...string) *wire.ComponentSpec {
 }
 
 // SubmitTrial submits it inactive. The timeout is for each chunk of a jar, so only the context limits the whole.
-func (n *Controller) SubmitTrial(ctx context.Context, d *Draft, t Trial) error {
+func (n *Controller) SubmitTrial(ctx context.Context, d *Draft, t TrialTopology) error {
 	cut, err := d.cut(t)
 	if err != nil {
 		return err

@@ -44,7 +44,7 @@ func TestTrialRunsOnlyTheBoltAndWhatFeedsIt(t *testing.T) {
 	assert.Equal(t, "x.count", draft.Classes()["count"])
 	assert.Equal(t, []Source{{Component: "parse", Stream: "default", Fields: []string{"word"}}}, draft.Sources("count"))
 
-	trial := Trial{Name: "trial", Bolt: "count", Workers: 2, SpoutExecutors: 1, BoltExecutors: 3, HelperJar: helper}
+	trial := TrialTopology{Name: "trial", Bolt: "count", Workers: 2, SpoutExecutors: 1, BoltExecutors: 3, HelperJar: helper}
 	own, spouts, err := draft.Runs(trial)
 	require.NoError(t, err)
 	assert.Equal(t, []string{"count", "parse", "spout"}, own)
@@ -66,10 +66,10 @@ func TestTrialRunsOnlyTheBoltAndWhatFeedsIt(t *testing.T) {
 	assert.Equal(t, []string{"count"}, own)
 	assert.Empty(t, spouts)
 
-	_, _, err = draft.Runs(Trial{Bolt: "spout"})
+	_, _, err = draft.Runs(TrialTopology{Bolt: "spout"})
 	require.ErrorContains(t, err, `no bolt "spout", but archive, audit`)
 	draft.whole.components["parse"].Code.SerializedJava = []byte("org.apache.storm.topology.StatefulBoltExecutor")
-	_, _, err = draft.Runs(Trial{Bolt: "count"})
+	_, _, err = draft.Runs(TrialTopology{Bolt: "count"})
 	require.ErrorContains(t, err, "the bolt parse keeps state")
 }
 
@@ -86,7 +86,7 @@ func TestNoSpoutRunsInATrialUnlessItIsNamed(t *testing.T) {
 	require.NoError(t, os.WriteFile(helper, []byte("helper"), 0o644))
 	draft, err := controller.Draft(t.Context(), "t-1")
 	require.NoError(t, err)
-	trial := Trial{Name: "trial", Bolt: "count", Workers: 1, HelperJar: helper}
+	trial := TrialTopology{Name: "trial", Bolt: "count", Workers: 1, HelperJar: helper}
 	require.ErrorContains(t, controller.SubmitTrial(t.Context(), draft, trial), "spout would consume real messages")
 	trial.Reads = []string{"other"}
 	require.Error(t, controller.SubmitTrial(t.Context(), draft, trial))

@@ -15,7 +15,7 @@ import (
 
 const (
 	mostAdvisedTasks = 10_000
-	brokerPatience   = 15 * time.Second
+	brokerTimeout    = 15 * time.Second
 )
 
 type adviseFlags struct {
@@ -26,7 +26,7 @@ type adviseFlags struct {
 }
 
 func adviseCommand() *cobra.Command {
-	f := adviseFlags{topic: keys.Topic{Patience: brokerPatience}}
+	f := adviseFlags{topic: keys.Topic{Timeout: brokerTimeout}}
 	command := &cobra.Command{
 		Use:   "advise [FILE]",
 		Short: "Tell from a stream's keys how far a fields grouping scales, and which engine suits it",

@@ -63,7 +63,7 @@ func profileRunCommand() *cobra.Command {
 	flags.IntSliceVar(&r.Spouts, "spout-executors", []int{1, 2}, "its `numbers` of executors for each component upstream")
 	flags.IntSliceVar(&r.Bolts, "bolt-executors", []int{1, 2, 4}, "its `numbers` of executors for the bolt")
 	flags.IntVar(&r.Pace.Readings, "readings", r.Pace.Readings, "the `number` of intervals to measure, once the workers have settled")
-	flags.DurationVar(&r.Pace.Patience, "timeout", r.Pace.Patience, "for each trial")
+	flags.DurationVar(&r.Pace.Timeout, "timeout", r.Pace.Timeout, "for each trial")
 	flags.StringSliceVar(&r.Reads, "read", nil, "run these `spouts`, though they consume real messages")
 	flags.BoolVar(&r.ReadKafka, "read-kafka", false, "as --read for each of Storm's Kafka spouts")
 	_ = flags.MarkHidden("read-kafka") // It stays for the scripts that have it.
@@ -82,7 +82,7 @@ func checkProfileRun(command *cobra.Command, r *profiler.Request) error {
 		return badInputf("say where the bolt is: with --jar and --main, or with --topology")
 	case len(r.Workers)*len(r.Spouts)*len(r.Bolts) == 0 || slices.Min(counts) < 1 || slices.Max(counts) > most:
 		return badInputf("the grid needs numbers from 1 to %d", most)
-	case r.Pace.Readings < 1 || r.Pace.Patience <= 0:
+	case r.Pace.Readings < 1 || r.Pace.Timeout <= 0:
 		return badInputf("--readings and --timeout must be above zero")
 	}
 	return nil

@@ -8,24 +8,24 @@ const (
 	search
 )
 
-// firstPatience is the least number of values between searches for a model that is lost. It doubles with each, since on some series
+// firstBackoff is the least number of values between searches for a model that is lost. It doubles with each, since on some series
 // no model will ever do.
-const firstPatience = 6
+const firstBackoff = 6
 
 // schedule says when to fit, in known values. Its zero value asks for a search.
 type schedule struct {
 	untilSearch, untilRefit int
-	sinceSearch, patience   int
+	sinceSearch, backoff    int
 }
 
 func (s *schedule) tick(lost bool) chore {
 	s.untilSearch, s.untilRefit, s.sinceSearch = s.untilSearch-1, s.untilRefit-1, s.sinceSearch+1
 	switch {
 	case s.untilSearch <= 0:
-		s.patience = firstPatience
+		s.backoff = firstBackoff
 		return search
-	case lost && s.sinceSearch >= max(s.patience, firstPatience):
-		s.patience = 2 * max(s.patience, firstPatience)
+	case lost && s.sinceSearch >= max(s.backoff, firstBackoff):
+		s.backoff = 2 * max(s.backoff, firstBackoff)
 		return search
 	case s.untilRefit <= 0:
 		return refit

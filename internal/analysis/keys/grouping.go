@@ -14,12 +14,12 @@ type Grouping struct {
 	HottestKey      string  `json:"hottest_key,omitempty"`
 	HottestKeyShare float64 `json:"hottest_key_share"`
 	// MostExecutors is how many a fields grouping can keep busy, since one task has all of the hottest key.
-	MostExecutors int64  `json:"most_executors"`
-	Loads         []Load `json:"by_tasks"`
+	MostExecutors int64         `json:"most_executors"`
+	Loads         []HottestTask `json:"by_tasks"`
 }
 
-// Load is the hottest task's share of the tuples, under Storm's own two groupings.
-type Load struct {
+// HottestTask is the hottest task's share of the tuples, under Storm's own two groupings.
+type HottestTask struct {
 	Tasks           int     `json:"tasks"`
 	Fields          float64 `json:"fields"`
 	PartialKey      float64 `json:"partial_key"`
@@ -40,7 +40,7 @@ func Group(s Sample, shape Shape, tasks []int) Grouping {
 	// Rounding must not turn ten keys into eleven executors.
 	g.MostExecutors = int64(min(math.Ceil(1/g.HottestKeyShare-1e-6), shape.Cardinality.Estimate))
 	for _, n := range tasks {
-		load := Load{Tasks: n, Fields: hottestByCounts(counts, len(s.Keys), n), PartialKey: hottestByPartialKey(s.Keys, n)}
+		load := HottestTask{Tasks: n, Fields: hottestByCounts(counts, len(s.Keys), n), PartialKey: hottestByPartialKey(s.Keys, n)}
 		if shape.Distribution == Uniform {
 			load.Fields = hottestOfEquals(counts, g.HottestKeyShare, n)
 		}

@@ -26,8 +26,8 @@ type Topic struct {
 	Brokers []string
 	Name    string
 	InValue bool
-	// Patience is how long a broker may take over each step.
-	Patience time.Duration
+	// Timeout is how long a broker may take over each step.
+	Timeout time.Duration
 }
 
 // Sample draws from the newest records. It reads the partitions directly, so it joins no group and commits nothing.
@@ -56,7 +56,7 @@ func (t Topic) Sample(ctx context.Context, o Options) (Sample, error) {
 		})
 	}
 	if errors.Is(err, context.DeadlineExceeded) {
-		err = fmt.Errorf("no answer within %s", t.Patience)
+		err = fmt.Errorf("no answer within %s", t.Timeout)
 	}
 	if err != nil {
 		return Sample{}, fmt.Errorf("%w at %s: %w. Check the address and the broker's advertised listeners; it must need no TLS or sign-in",
@@ -71,7 +71,7 @@ type span struct{ from, to int64 }
 // newest finds about so many records from one stretch of time, so that a busy partition has its due weight.
 func (t Topic) newest(ctx context.Context, admin *kadm.Client, wanted int64) (map[int32]span, error) {
 	list := func(offsets func(context.Context, ...string) (kadm.ListedOffsets, error)) (map[int32]kadm.ListedOffset, error) {
-		ctx, cancel := context.WithTimeout(ctx, t.Patience)
+		ctx, cancel := context.WithTimeout(ctx, t.Timeout)
 		defer cancel()
 		listed, err := offsets(ctx, t.Name)
 		if err == nil && len(listed[t.Name]) == 0 {
@@ -119,7 +119,7 @@ func (t Topic) read(ctx context.Context, client *kgo.Client, left map[int32]span
 	}
 	client.AddConsumePartitions(map[string]map[int32]kgo.Offset{t.Name: starts})
 	for len(left) > 0 {
-		step, cancel := context.WithTimeout(ctx, t.Patience)
+		step, cancel := context.WithTimeout(ctx, t.Timeout)
 		fetches := client.PollFetches(step)
 		cancel()
 		if err := fetches.Err(); err != nil {

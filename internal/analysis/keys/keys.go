@@ -60,7 +60,7 @@ func Fit(counts []Count) (Shape, error) {
 	} else if t.sampled < Fewest {
 		return Shape{}, fmt.Errorf("%.0f records are too few to tell a distribution: give at least %d, and better 10,000", t.sampled, Fewest)
 	}
-	shape, f, best := Shape{Sampled: int(t.sampled), Seen: len(counts), Distribution: Uniform}, family(t.uniform), t.best(t.uniform)
+	shape, f, best := Shape{Sampled: int(t.sampled), Seen: len(counts), Distribution: Uniform}, lawFitter(t.uniform), t.best(t.uniform)
 	if zipf := t.best(t.zipf); zipf.score > best.score+chanceGain {
 		shape.Distribution, f, best = Zipf, t.zipf, zipf
 	}

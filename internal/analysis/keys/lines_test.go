@@ -129,7 +129,7 @@ func TestHashesAreJavas(t *testing.T) {
 func TestABrokerThatIsSilentOrGoneIsNamed(t *testing.T) {
 	listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
 	require.NoError(t, err)
-	topic := Topic{Brokers: []string{listener.Addr().String()}, Name: "clicks", Patience: 200 * time.Millisecond}
+	topic := Topic{Brokers: []string{listener.Addr().String()}, Name: "clicks", Timeout: 200 * time.Millisecond}
 	for range 2 {
 		_, err = topic.Sample(t.Context(), options())
 		require.ErrorIs(t, err, ErrKafka)

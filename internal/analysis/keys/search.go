@@ -17,8 +17,8 @@ type candidate struct {
 	score float64
 }
 
-// family is the best law for each number of keys.
-type family func(keys float64) candidate
+// lawFitter is the best law for each number of keys.
+type lawFitter func(keys float64) candidate
 
 func (t tally) judge(l law) candidate { return candidate{l, t.logLikelihood(l)} }
 
@@ -40,7 +40,7 @@ var farthest = math.Log(mostKeys)
 
 const finestPosition = 0.004
 
-func (t tally) best(f family) candidate {
+func (t tally) best(f lawFitter) candidate {
 	const stride = 2
 	at := func(position float64) candidate { return f(t.keysAt(position)) }
 	start, best := farthest, at(farthest)
@@ -53,7 +53,7 @@ func (t tally) best(f family) candidate {
 }
 
 // extremes are the laws with the fewest and the most keys that are still plausible. Open says that no number is too many.
-func (t tally) extremes(f family, best candidate) (fewest, most candidate, open bool) {
+func (t tally) extremes(f lawFitter, best candidate) (fewest, most candidate, open bool) {
 	within := func(position float64) bool { return f(t.keysAt(position)).score >= best.score-plausible }
 	edge := func(limit float64) candidate {
 		if !within(limit) {

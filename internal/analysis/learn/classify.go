@@ -29,15 +29,15 @@ type Classifier struct {
 	Commonest string
 	Baseline  float64
 
-	jury jury
+	forests classForests
 }
 
 // Classify tunes a forest by cross-validated grid search. It needs at least three examples, with the same number of finite features.
 func Classify(examples []Example, seed uint64) *Classifier {
 	c, times := &Classifier{Forest: tune(examples, seed)}, countClasses(examples)
-	c.jury = swearIn(c.Forest, examples, seed)
-	c.Accuracy = accuracy(examples, seed, func(training []Example) jury { return swearIn(tune(training, seed), training, seed) })
-	for _, class := range c.jury.classes {
+	c.forests = fitClasses(c.Forest, examples, seed)
+	c.Accuracy = accuracy(examples, seed, func(training []Example) classForests { return fitClasses(tune(training, seed), training, seed) })
+	for _, class := range c.forests.classes {
 		if share := float64(times[class]) / float64(len(examples)); share > c.Baseline {
 			c.Commonest, c.Baseline = class, share
 		}
@@ -46,7 +46,7 @@ func Classify(examples []Example, seed uint64) *Classifier {
 }
 
 // Predict returns the likeliest class, with its share of the votes.
-func (c *Classifier) Predict(x []float64) (class string, share float64) { return c.jury.verdict(x) }
+func (c *Classifier) Predict(x []float64) (class string, share float64) { return c.forests.predict(x) }
 
 // tune tries the simpler forests first, and lets them win ties.
 func tune(examples []Example, seed uint64) (best Forest) {
@@ -59,7 +59,7 @@ func tune(examples []Example, seed uint64) (best Forest) {
 		for _, leaf := range []int{3, 1} {
 			for _, competing := range []int{features, (features + 1) / 2} {
 				f := Forest{Trees: votingTrees, MaxDepth: depth, MinLeaf: leaf, Features: competing}
-				if right := accuracy(few, seed, func(training []Example) jury { return swearIn(f, training, seed) }); right > highest {
+				if right := accuracy(few, seed, func(training []Example) classForests { return fitClasses(f, training, seed) }); right > highest {
 					best, highest = f, right
 				}
 			}
@@ -68,7 +68,7 @@ func tune(examples []Example, seed uint64) (best Forest) {
 	return best
 }
 
-func accuracy(examples []Example, seed uint64, fit func([]Example) jury) float64 {
+func accuracy(examples []Example, seed uint64, fit func([]Example) classForests) float64 {
 	place, right := newRandom(seed).Perm(len(examples)), 0.0
 	for fold := range min(folds, len(examples)) {
 		var training, held []Example
@@ -79,9 +79,9 @@ func accuracy(examples []Example, seed uint64, fit func([]Example) jury) float64
 				training = append(training, e)
 			}
 		}
-		j := fit(training)
+		c := fit(training)
 		for _, e := range held {
-			if class, _ := j.verdict(e.X); class == e.Class {
+			if class, _ := c.predict(e.X); class == e.Class {
 				right++
 			}
 		}
@@ -97,33 +97,33 @@ func countClasses(examples []Example) map[string]int {
 	return times
 }
 
-// jury has a forest for each of its classes.
-type jury struct {
+// classForests has a forest for each of its classes.
+type classForests struct {
 	classes []string
 	forests []trees
 }
 
-func swearIn(f Forest, examples []Example, seed uint64) jury {
-	j, samples := jury{classes: slices.Sorted(maps.Keys(countClasses(examples)))}, make([]Sample, len(examples))
-	for _, class := range j.classes {
+func fitClasses(f Forest, examples []Example, seed uint64) classForests {
+	c, samples := classForests{classes: slices.Sorted(maps.Keys(countClasses(examples)))}, make([]Sample, len(examples))
+	for _, class := range c.classes {
 		for i, e := range examples {
 			if samples[i] = (Sample{X: e.X}); e.Class == class {
 				samples[i].Y = 1
 			}
 		}
-		j.forests = append(j.forests, f.plant(samples, seed))
+		c.forests = append(c.forests, f.plant(samples, seed))
 	}
-	return j
+	return c
 }
 
-func (j jury) verdict(x []float64) (class string, share float64) {
-	support := make([]float64, len(j.forests))
-	for i, forest := range j.forests {
+func (c classForests) predict(x []float64) (class string, share float64) {
+	support := make([]float64, len(c.forests))
+	for i, forest := range c.forests {
 		support[i] = floats.Sum(forest.vote(make([]float64, 0, votingTrees), x))
 	}
 	best, all := floats.MaxIdx(support), floats.Sum(support)
 	if all == 0 {
-		return j.classes[best], 1 / float64(len(j.classes))
+		return c.classes[best], 1 / float64(len(c.classes))
 	}
-	return j.classes[best], support[best] / all
+	return c.classes[best], support[best] / all
 }

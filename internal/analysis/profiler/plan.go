@@ -86,7 +86,7 @@ type Request struct {
 
 // Prepare finds the bolt and plans its trials. It submits nothing.
 func (r *Request) Prepare(ctx context.Context, bolt string) (p *Profiler, plan Plan, err error) {
-	p = &Profiler{Trial: nimbusclient.Trial{Bolt: bolt}, Pace: r.Pace}
+	p = &Profiler{Trial: nimbusclient.TrialTopology{Bolt: bolt}, Pace: r.Pace}
 	client, err := r.Connect()
 	if err != nil {
 		return nil, plan, err

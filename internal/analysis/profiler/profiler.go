@@ -19,7 +19,7 @@ type Optimizer interface {
 
 // Nimbus runs the trials.
 type Nimbus interface {
-	SubmitTrial(ctx context.Context, d *nimbusclient.Draft, t nimbusclient.Trial) error
+	SubmitTrial(ctx context.Context, d *nimbusclient.Draft, t nimbusclient.TrialTopology) error
 	Activate(ctx context.Context, name string) error
 	Kill(ctx context.Context, name string, drain bool) error
 }
@@ -61,7 +61,7 @@ func Grid(workers, spoutExecutors, boltExecutors []int) (points []Point) {
 type Profiler struct {
 	Subject
 	// Trial has all but a name and a point.
-	Trial     nimbusclient.Trial
+	Trial     nimbusclient.TrialTopology
 	Library   profiles.Library
 	Optimizer Optimizer
 	Nimbus    Nimbus

@@ -16,15 +16,15 @@ import (
 
 // Pace is how long a trial takes.
 type Pace struct {
-	// Readings of settled workers make one row. Patience limits the whole trial.
+	// Readings of settled workers make one row. Timeout limits the whole trial.
 	Readings int
-	Patience time.Duration
+	Timeout  time.Duration
 	// Poll is between looks at the trial. Grace is the longest wait for its workers before it is killed, and then for it to be gone.
 	Poll, Grace time.Duration
 }
 
 // DefaultPace allows for the optimizer's longest warm-up.
-var DefaultPace = Pace{Readings: 3, Patience: 20 * time.Minute, Poll: time.Second, Grace: time.Minute}
+var DefaultPace = Pace{Readings: 3, Timeout: 20 * time.Minute, Poll: time.Second, Grace: time.Minute}
 
 // ErrNoRoom means that the cluster cannot run this point, though it may run others.
 var ErrNoRoom = errors.New("the cluster has no room for it")
@@ -88,8 +88,8 @@ func (p *Profiler) watch(ctx context.Context, name string) (map[string][]profile
 		if doing == "" {
 			doing = fmt.Sprintf("%d of %d readings", taken, p.Pace.Readings)
 		}
-		if p.Progress(doing); time.Since(began) > p.Pace.Patience && taken < p.Pace.Readings {
-			return nil, fmt.Errorf("%s was not measured in %s: %s", name, p.Pace.Patience, doing)
+		if p.Progress(doing); time.Since(began) > p.Pace.Timeout && taken < p.Pace.Readings {
+			return nil, fmt.Errorf("%s was not measured in %s: %s", name, p.Pace.Timeout, doing)
 		}
 	}
 	return readings, nil

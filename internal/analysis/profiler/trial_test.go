@@ -21,7 +21,7 @@ type cluster struct {
 	running    string
 }
 
-func (c *cluster) SubmitTrial(_ context.Context, _ *nimbusclient.Draft, t nimbusclient.Trial) error {
+func (c *cluster) SubmitTrial(_ context.Context, _ *nimbusclient.Draft, t nimbusclient.TrialTopology) error {
 	c.running = t.Name
 	return c.lostAnswer
 }
@@ -53,7 +53,7 @@ func TestTrialThatFailsSaysWhyAndIsKilled(t *testing.T) {
 			Measurement: api.Measurement{Observation: &scheduler.Observation{}, Unready: "its load is too light to say"},
 		},
 	} {
-		pace := Pace{Readings: 1, Patience: time.Millisecond, Poll: time.Microsecond}
+		pace := Pace{Readings: 1, Timeout: time.Millisecond, Poll: time.Microsecond}
 		p := Profiler{Nimbus: c, Optimizer: watcher{c}, Pace: pace, Progress: func(string) {}}
 		_, err := p.try(t.Context(), Point{1, 1, 1})
 		require.ErrorContains(t, err, fault)

@@ -22,7 +22,7 @@ const (
 )
 
 // untried takes the trials best first.
-func (m *Measurements) untried(trials []Trial, r Request) ([]Configuration, Source) {
+func (m *Measurements) untried(trials []Result, r Request) ([]Configuration, Source) {
 	tried := distinct(configurationsOf(trials), compareConfigurations)
 	withoutTried := func(all []Configuration) []Configuration {
 		return slices.DeleteFunc(distinct(all, compareConfigurations), func(c Configuration) bool {

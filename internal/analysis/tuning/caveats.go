@@ -10,7 +10,7 @@ import (
 const fewTrials = 9
 
 // caveats are what the user should know before trusting the advice. It takes the trials best first.
-func (a *Advice) caveats(trials []Trial) (notes []string) {
+func (a *Advice) caveats(trials []Result) (notes []string) {
 	var failed, unjudged []int
 	for _, t := range trials {
 		if t.Throughput == 0 {

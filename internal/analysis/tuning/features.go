@@ -71,7 +71,7 @@ func (e encoding) point(c Configuration) []float64 {
 }
 
 // samples leaves out the trials whose result is not finite.
-func (e encoding) samples(trials []Trial, result func(Trial) float64) (samples []learn.Sample) {
+func (e encoding) samples(trials []Result, result func(Result) float64) (samples []learn.Sample) {
 	for _, t := range trials {
 		if y := result(t); !math.IsInf(y, 0) {
 			samples = append(samples, learn.Sample{X: e.point(t.Values), Y: y})
@@ -80,6 +80,6 @@ func (e encoding) samples(trials []Trial, result func(Trial) float64) (samples [
 	return samples
 }
 
-func logThroughput(t Trial) float64 { return math.Log(t.Throughput) }
+func logThroughput(t Result) float64 { return math.Log(t.Throughput) }
 
-func logLatency(t Trial) float64 { return math.Log(t.Latency) }
+func logLatency(t Result) float64 { return math.Log(t.Latency) }

@@ -39,7 +39,7 @@ func (m *Measurements) reordered(order []int) *Measurements {
 
 func (a *Advice) reorder(order []int) {
 	a.Settings = inOrder(a.Settings, order)
-	for _, t := range []*Trial{a.Best, a.Nearest} {
+	for _, t := range []*Result{a.Best, a.Nearest} {
 		if t != nil {
 			t.Values = inOrder(t.Values, order)
 		}

@@ -19,21 +19,21 @@ const (
 
 // promising picks the candidates with the greatest expected gain over the best trial, times their chance to meet the limit.
 // Each pick allows for what the earlier ones will reveal, so that they are not all neighbours. It takes the trials best first.
-func promising(trials []Trial, candidates []Configuration, e encoding, r Request) (picks []Configuration) {
+func promising(trials []Result, candidates []Configuration, e encoding, r Request) (picks []Configuration) {
 	trials = thinned(trials)
 	points, left := make([][]float64, len(candidates)), make([]int, len(candidates))
 	for i, c := range candidates {
 		points[i], left[i] = e.point(c), i
 	}
 	var floor, toBeat float64
-	if within := slices.DeleteFunc(slices.Clone(trials), func(t Trial) bool { return !t.meets(r.MaxLatency) }); len(within) > 0 {
+	if within := slices.DeleteFunc(slices.Clone(trials), func(t Result) bool { return !t.meets(r.MaxLatency) }); len(within) > 0 {
 		toBeat = within[0].Throughput
 		if len(within) >= fewTrials {
 			floor = within[len(within)/2].Throughput
 		}
 	}
 	// The worse half counts as equally bad, and no logarithm is taken, so that the model is spent on the top. This way failures count too.
-	throughput := learn.Believe(e.samples(trials, func(t Trial) float64 { return max(t.Throughput, floor) }), points, r.Seed)
+	throughput := learn.Believe(e.samples(trials, func(t Result) float64 { return max(t.Throughput, floor) }), points, r.Seed)
 	var latency *learn.Belief
 	if r.MaxLatency > 0 {
 		latency = learn.Believe(e.samples(trials, logLatency), points, r.Seed)
@@ -60,7 +60,7 @@ func expectedGain(belief distuv.Normal, over float64) float64 {
 }
 
 // thinned keeps the best of too many trials, and an even spread of the others.
-func thinned(trials []Trial) []Trial {
+func thinned(trials []Result) []Result {
 	if len(trials) <= mostGuiding {
 		return trials
 	}

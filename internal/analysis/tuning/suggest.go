@@ -8,7 +8,7 @@ import (
 	"github.com/stormvane/stormvane/internal/analysis/learn"
 )
 
-func (a *Advice) suggest(trials []Trial, candidates []Configuration, r Request) error {
+func (a *Advice) suggest(trials []Result, candidates []Configuration, r Request) error {
 	e := encodingOf(append(configurationsOf(trials), candidates...))
 	learners := learnersFor(len(trials))
 	throughput, err := learn.Choose(e.samples(trials, logThroughput), learners, r.Seed)

@@ -30,8 +30,8 @@ type Advice struct {
 	Runs             int      `json:"runs"`
 	Tried            int      `json:"tried"`
 	// Best is the fastest trial within the limit. If there is none, Nearest is the one with the lowest latency.
-	Best    *Trial `json:"best"`
-	Nearest *Trial `json:"nearest,omitempty"`
+	Best    *Result `json:"best"`
+	Nearest *Result `json:"nearest,omitempty"`
 	// Next is the most promising of so many Candidates.
 	Next            []Suggestion `json:"next"`
 	Candidates      int          `json:"candidates"`

@@ -85,7 +85,7 @@ func TestNamedColumnsSettleDoubt(t *testing.T) {
 	const content = "id,max_latency,cpu,speed,delay\n1,5,80,100,3\n2,5,90,200,4\n"
 	m, err := Read("t.csv", []byte(content), Columns{Throughput: "Speed", Latency: "delay", Settings: []string{"id", "max latency"}})
 	require.NoError(t, err)
-	assert.Equal(t, Trial{Values: Configuration{{Number: 2}, {Number: 5}}, Lines: []int{3}, Throughput: 200, Latency: 4}, m.Trials()[1])
+	assert.Equal(t, Result{Values: Configuration{{Number: 2}, {Number: 5}}, Lines: []int{3}, Throughput: 200, Latency: 4}, m.Trials()[1])
 }
 
 func TestTheBestIsJudgedByAllItsRunsAndAKnownLatency(t *testing.T) {

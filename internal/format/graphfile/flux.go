@@ -111,10 +111,10 @@ func (l *loader) vertex(v value, kind scheduler.Kind, defaultTasks int) {
 		l.note(v, "%.60q asks for %d executors, but gets one for each of its %d tasks", c.ID, c.Executors, c.Tasks)
 		c.Executors = c.Tasks
 	}
-	twin := slices.IndexFunc(l.graph.Components, func(other Component) bool { return other.Class == c.Class })
-	if twin >= 0 && strings.Contains(c.Class, shellWrappers) {
+	sameClass := slices.IndexFunc(l.graph.Components, func(other Component) bool { return other.Class == c.Class })
+	if sameClass >= 0 && strings.Contains(c.Class, shellWrappers) {
 		l.note(v, "%.60q shares its class, and so its profile, with %.60q: if their scripts differ, give each its own in a short graph",
-			c.ID, l.graph.Components[twin].ID)
+			c.ID, l.graph.Components[sameClass].ID)
 	}
 	l.add(c, v)
 }

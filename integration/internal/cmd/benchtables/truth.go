@@ -19,7 +19,7 @@ import (
 type truth struct {
 	name     string
 	settings []string
-	rows     []tuning.Trial
+	rows     []tuning.Result
 	position map[string]int
 }
 
