@@ -2,7 +2,6 @@ package nimbusclient
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
@@ -12,6 +11,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/google/uuid"
 
 	"github.com/stormvane/stormvane/nimbusclient/internal/wire"
 )
@@ -117,10 +118,8 @@ func (t *transfer) create(ctx context.Context, like string, meta *wire.SettableB
 
 // freshKey replaces the key's UUID, so that a copy of a copy has no longer a file name.
 func freshKey(key string) string {
-	var id [16]byte
-	_, _ = rand.Read(id[:])
 	stem := uniquePart.ReplaceAllString(strings.TrimSuffix(key, path.Ext(key)), "")
-	return fmt.Sprintf("%s-%x-%x-%x-%x-%x%s", stem, id[:4], id[4:6], id[6:8], id[8:10], id[10:], path.Ext(key))
+	return stem + "-" + uuid.NewString() + path.Ext(key)
 }
 
 func (t *transfer) stream(ctx context.Context, key string, upload func([]byte) error) error {

@@ -141,11 +141,15 @@ func printAdvice(p *page, advice *api.Advice) {
 		return
 	}
 	p.line("Relocation (%s) proposes a change:", advice.Mode)
-	p.bullets("  ", advice.Reasons)
-	p.line("  These workers would end:")
-	p.workers("    ", advice.From)
-	p.line("  These would start:")
-	p.workers("    ", advice.To)
+	p.change("  ", advice.Reasons, advice.From, advice.To)
+}
+
+func (p *page) change(indent string, reasons []string, from, to []api.Worker) {
+	p.bullets(indent, reasons)
+	p.line("%sThese workers would end:", indent)
+	p.workers(indent+"  ", from)
+	p.line("%sThese would start:", indent)
+	p.workers(indent+"  ", to)
 }
 
 func describeAction(a api.Action) string {

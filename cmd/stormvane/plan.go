@@ -101,9 +101,5 @@ func printPlanAdvice(p *page, a *replay.Advice) {
 	} else {
 		p.line("  More workers are advised. With stormvane.relocate: act, they would be started:")
 	}
-	p.bullets("    ", a.Reasons)
-	p.line("    These workers would end:")
-	p.workers("      ", a.From)
-	p.line("    These would start:")
-	p.workers("      ", a.To)
+	p.change("    ", a.Reasons, a.From, a.To)
 }

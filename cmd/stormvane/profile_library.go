@@ -27,10 +27,7 @@ func profileListCommand() *cobra.Command {
 				return err
 			}
 			fits, err := prediction.FitAll(library)
-			if err != nil {
-				return badInput(err)
-			}
-			return show(command, fits, printFits)
+			return shown(command, printFits)(fits, badInput(err))
 		},
 	}
 	where.addLibraryFlags(command)

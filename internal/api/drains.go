@@ -71,10 +71,7 @@ type Drain struct {
 
 // Drain sends a request to drain the host.
 func (c *Client) Drain(ctx context.Context, host string, request DrainRequest) (Drain, error) {
-	body, err := json.Marshal(request)
-	if err != nil {
-		return Drain{}, err
-	}
+	body, _ := json.Marshal(request) // It has only whole numbers and flags.
 	return callJSON[Drain](ctx, c, http.MethodPost, "/api/v1/drains/"+url.PathEscape(host), body)
 }
 

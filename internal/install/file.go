@@ -9,6 +9,8 @@ import (
 
 	"github.com/google/renameio/v2"
 	"golang.org/x/sys/unix"
+
+	"github.com/stormvane/stormvane/internal/daemon/datadir"
 )
 
 // private is the mode of files in the data folder, which are for Nimbus's user alone.
@@ -84,10 +86,7 @@ func writePrivate(f file) error {
 	var owner unix.Stat_t
 	err := unix.Stat(above, &owner)
 	if err == nil {
-		err = os.MkdirAll(filepath.Dir(dir), 0o755)
-	}
-	if err == nil {
-		err = os.MkdirAll(dir, 0o700)
+		err = datadir.Dir(dir).Ensure()
 	}
 	if err == nil {
 		err = f.replace()

@@ -18,15 +18,6 @@ type Model struct {
 	estimate estimate
 }
 
-// Fit estimates a model of one order. It gets there through the smaller orders, which finds better maxima than any single start.
-func Fit(series []float64, order Order) (*Model, error) {
-	s, err := newSample(series, order)
-	if err != nil {
-		return nil, err
-	}
-	return s.finish(newLattice(s).fit(order)), nil
-}
-
 // Refit estimates the same order on another series, starting from this model's coefficients.
 func (m *Model) Refit(series []float64) (*Model, error) {
 	s, err := newSample(series, m.Order)

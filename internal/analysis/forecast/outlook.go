@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/stormvane/stormvane/internal/format/table"
+	"github.com/stormvane/stormvane/internal/format/yamldoc"
 )
 
 // Outlook is the forecast for a file, with its times.
@@ -116,7 +117,7 @@ func StepText(step time.Duration) string {
 	if step >= time.Minute {
 		step = step.Round(time.Second)
 	}
-	return strings.NewReplacer("h0m0s", "h", "m0s", "m").Replace(step.Round(time.Microsecond).String())
+	return yamldoc.Spell(step.Round(time.Microsecond))
 }
 
 // FigureText gives all figures the decimals that the largest needs for four digits, or their error for two.

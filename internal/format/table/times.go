@@ -67,8 +67,7 @@ func (t *Table) unixTimes(column int) ([]time.Time, error) {
 	// As seconds, leastMillis is in the year 5138. A spreadsheet's days run from 1954 to 2119 between the other two.
 	const leastMillis, firstDay, lastDay = 1e11, 20_000, 80_000
 	const notATime = "is not a time such as 2014-07-01 00:30:00, or a number of seconds"
-	_, byPoint := decimalPoint.read(t.Rows[0].Cells[column])
-	if _, byComma := decimalComma.read(t.Rows[0].Cells[column]); !byPoint && !byComma {
+	if !isNumber(t.Rows[0].Cells[column]) {
 		return nil, t.fault(t.Rows[0], column, notATime)
 	}
 	numbers, err := t.Numbers(column)

@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/stormvane/stormvane/internal/format/yamldoc"
 )
 
 var (
@@ -42,7 +44,7 @@ func (f *File) merge(mapping *yaml.Node, e *expansion) error {
 				if err := f.mergeFrom(value, e); err != nil {
 					return err
 				}
-			case resolve(value).Tag == "!!null":
+			case yamldoc.Resolved(value).Tag == "!!null":
 				delete(f.Values, key.Value)
 			default:
 				f.Values[key.Value] = text
@@ -53,7 +55,7 @@ func (f *File) merge(mapping *yaml.Node, e *expansion) error {
 }
 
 func (f *File) mergeFrom(source *yaml.Node, e *expansion) error {
-	switch n := resolve(source); n.Kind {
+	switch n := yamldoc.Resolved(source); n.Kind {
 	case yaml.MappingNode:
 		return f.merge(n, e)
 	case yaml.SequenceNode:
@@ -68,16 +70,9 @@ func (f *File) mergeFrom(source *yaml.Node, e *expansion) error {
 	}
 }
 
-func resolve(n *yaml.Node) *yaml.Node {
-	if n.Kind == yaml.AliasNode {
-		return n.Alias
-	}
-	return n
-}
-
 func (e *expansion) text(n *yaml.Node) (string, error) {
-	if resolve(n).Kind == yaml.ScalarNode {
-		text, _ := Scalar(resolve(n))
+	if yamldoc.Resolved(n).Kind == yaml.ScalarNode {
+		text, _ := Scalar(yamldoc.Resolved(n))
 		return text, nil
 	}
 	return e.json(n)
