@@ -1,0 +1,28 @@
+package chart
+
+import (
+	"io"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"gonum.org/v1/plot"
+)
+
+func TestTicksAreRoundAndZeroHasNoSign(t *testing.T) {
+	var labels []string
+	for _, tick := range RoundTicks(130)(-5, 0) {
+		labels = append(labels, tick.Label)
+	}
+	assert.Equal(t, []string{"0", "20", "40", "60", "80", "100", "120"}, labels)
+}
+
+func TestPictureIsOfTheFormatAskedFor(t *testing.T) {
+	for format, mark := range map[Format]string{SVG: "<svg", PNG: "\x89PNG"} {
+		var picture strings.Builder
+		require.NoError(t, Write(&picture, format, 200, 200, [][]*plot.Plot{{Panel("y")}}))
+		assert.Contains(t, picture.String(), mark)
+	}
+	assert.Error(t, Write(io.Discard, ".gif", 200, 200, nil))
+}
