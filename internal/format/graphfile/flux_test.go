@@ -158,5 +158,8 @@ func TestPropertiesAreReadAsJavaDoes(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, map[string]string{"a": "2 ", "b": "x#y", "c": "d=e", "empty": "", "k :": "éé\t\\", "last": ""}, got)
 	_, err = parseProperties("p", []byte("\ndir=C:\\users"))
-	assert.ErrorContains(t, err, `p: properties: Line 2: invalid unicode literal`)
+	require.ErrorContains(t, err, `p:2: a line needs a key, and \u four`)
+	_, err = parseProperties("p", []byte("=secret"))
+	require.ErrorContains(t, err, "p:1:")
+	assert.NotContains(t, err.Error(), "secret")
 }

@@ -99,7 +99,11 @@ func parseProperties(path string, content []byte) (map[string]string, error) {
 	// The library continues a line only after a line feed.
 	read, err := loader.LoadBytes(append(lineEnd.ReplaceAll(text, []byte("\n")), '\n'))
 	if err != nil {
-		return nil, fmt.Errorf(`%s: %w. Each line is KEY=VALUE, with \\ for a backslash`, path, err)
+		// Its message may quote a value, which may be a secret.
+		var line int
+		_, _ = fmt.Sscanf(err.Error(), "properties: Line %d", &line)
+		return nil, fmt.Errorf(`%s:%d: a line needs a key, and \u four hexadecimal digits: write \\ for a backslash`,
+			path, line)
 	}
 	return read.Map(), nil
 }
