@@ -54,5 +54,5 @@ func TestReplacementIsAwaitedToItsEnd(t *testing.T) {
 	client := showing(t, Status{Actions: []Action{{Began: r.Ordered}}},
 		Status{Actions: []Action{{Began: r.Ordered, Stage: "abandoned", CooldownUntil: r.Ordered}}})
 	require.NoError(t, client.AwaitReplacement(t.Context(), &r, true))
-	assert.EqualValues(t, "abandoned", r.Action.Stage)
+	assert.Equal(t, "abandoned", r.Action.Stage)
 }

@@ -31,7 +31,12 @@ type Plan struct {
 }
 
 // The states of a step.
-const ToDo, Done, DoneBefore, NoRoom = "to do", "done", "done before", "no room"
+const (
+	ToDo       = "to do"
+	Done       = "done"
+	DoneBefore = "done before"
+	NoRoom     = "no room"
+)
 
 // Step is one point of the grid, with its result.
 type Step struct {

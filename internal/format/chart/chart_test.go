@@ -21,8 +21,10 @@ func TestTicksAreRoundAndZeroHasNoSign(t *testing.T) {
 func TestPictureIsOfTheFormatAskedFor(t *testing.T) {
 	for format, mark := range map[Format]string{SVG: "<svg", PNG: "\x89PNG"} {
 		var picture strings.Builder
-		require.NoError(t, Write(&picture, format, 200, 200, [][]*plot.Plot{{Panel("y")}}))
+		require.NoError(t, Write(&picture, format, 200, 200, onePanel()))
 		assert.Contains(t, picture.String(), mark)
 	}
-	assert.Error(t, Write(io.Discard, ".gif", 200, 200, nil))
+	assert.Error(t, Write(io.Discard, ".gif", 200, 200, onePanel()))
 }
+
+func onePanel() [][]*plot.Plot { return [][]*plot.Plot{{Panel("y")}} }
