@@ -19,7 +19,7 @@ type Optimizer interface {
 
 // Nimbus runs the trials.
 type Nimbus interface {
-	SubmitTrial(ctx context.Context, d *nimbusclient.Draft, t nimbusclient.Trial) error
+	SubmitTrial(ctx context.Context, d *nimbusclient.Draft, t nimbusclient.TrialTopology) error
 	Activate(ctx context.Context, name string) error
 	Kill(ctx context.Context, name string, drain bool) error
 }
@@ -61,7 +61,7 @@ func Grid(workers, spoutExecutors, boltExecutors []int) (points []Point) {
 type Profiler struct {
 	Subject
 	// Trial has all but a name and a point.
-	Trial     nimbusclient.Trial
+	Trial     nimbusclient.TrialTopology
 	Library   profiles.Library
 	Optimizer Optimizer
 	Nimbus    Nimbus
@@ -105,25 +105,4 @@ func (p *Profiler) Measure(ctx context.Context, point Point) (profiles.Row, erro
 		}
 	}
 	return bolt, err
-}
-
-// Harvest adds a running topology's costs, and returns the components that got a row.
-func Harvest(library profiles.Library, m *api.Measurement, classes map[string]string) (harvested []string, err error) {
-	// The remembered costs are the mean of several intervals, and of a busy time.
-	costs := m.Costs
-	if m.Topology.Costs != nil {
-		costs = m.Topology.Costs
-	}
-	if costs == nil {
-		return nil, nil
-	}
-	rows := profiles.Measured(&m.Topology, costs, m.Observation)
-	for i := range m.Topology.Components {
-		id := m.Topology.Components[i].ID
-		if row, known := rows[id]; known && classes[id] != "" && err == nil {
-			row.Origin = profiles.Harvest
-			harvested, err = append(harvested, id), library.Add(classes[id], row)
-		}
-	}
-	return harvested, err
 }
