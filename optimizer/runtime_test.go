@@ -7,14 +7,14 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/stormvane/stormvane/internal/api"
 	"github.com/stormvane/stormvane/internal/daemon/exchange"
+	"github.com/stormvane/stormvane/scheduler"
 )
 
 func TestDiagnosisTellsThrottlingFromOverloadAndFromASlowStore(t *testing.T) {
-	for want, bolt := range map[api.Cause]func(millis int64) exchange.RuntimeCounts{
-		api.Throttled: func(millis int64) exchange.RuntimeCounts { return exchange.RuntimeCounts{LoadedMillis: millis} },
-		api.SlowSink: func(millis int64) exchange.RuntimeCounts {
+	for want, bolt := range map[scheduler.Cause]func(millis int64) exchange.RuntimeCounts{
+		scheduler.Throttled: func(millis int64) exchange.RuntimeCounts { return exchange.RuntimeCounts{LoadedMillis: millis} },
+		scheduler.SlowSink: func(millis int64) exchange.RuntimeCounts {
 			return exchange.RuntimeCounts{LoadedMillis: millis, StoreWaitMillis: millis, Unstored: 100, Lost: 3}
 		},
 	} {
@@ -32,13 +32,13 @@ func TestDiagnosisTellsThrottlingFromOverloadAndFromASlowStore(t *testing.T) {
 				w.Collect(p.report)
 			}
 		}
-		e, texts := w.explain(), map[api.Cause]string{}
+		e, texts := w.explain(), map[scheduler.Cause]string{}
 		require.NotNil(t, e.Scaling)
 		for _, f := range e.Scaling.Findings {
 			texts[f.Cause] = f.Text
 		}
 		assert.Contains(t, texts, want)
-		assert.Equal(t, "c0 is throttled, not overloaded: stepwise backpressure slows it for the sake of c1.", texts[api.Throttled])
+		assert.Equal(t, "c0 is throttled, not overloaded: stepwise backpressure slows it for the sake of c1.", texts[scheduler.Throttled])
 		assert.Contains(t, e.Load.Notes, "Stepwise backpressure slows c0 for 50% of the time.")
 		assert.True(t, e.Observation.Saturated(), "its input is unknown")
 	}

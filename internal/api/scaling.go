@@ -22,32 +22,10 @@ type Scaling struct {
 	Demand float64        `json:"demand,omitempty"`
 	Size   scheduler.Size `json:"size"`
 	// Wanted is absent where that is the present size.
-	Wanted   scheduler.Size `json:"wanted,omitzero"`
-	Findings []Finding      `json:"findings,omitempty"`
+	Wanted   scheduler.Size      `json:"wanted,omitzero"`
+	Findings []scheduler.Finding `json:"findings,omitempty"`
 	// Reasons end with why a change is not carried out, if it is not.
 	Reasons []string `json:"reasons"`
-}
-
-// Cause is a kind of thing that holds a topology back.
-type Cause string
-
-// What diagnosis tells apart.
-const (
-	TooFewExecutors Cause = "too few executors"
-	KeySkew         Cause = "skew"
-	SlowHost        Cause = "slow host"
-	SlowSink        Cause = "slow sink"
-	PendingLimit    Cause = "pending limit"
-	FewPartitions   Cause = "partitions"
-	FullCluster     Cause = "full cluster"
-	Throttled       Cause = "throttled"
-)
-
-// Finding is a cause with its remedy.
-type Finding struct {
-	Cause     Cause  `json:"cause"`
-	Component string `json:"component,omitempty"`
-	Text      string `json:"text"`
 }
 
 // Goal is what the admin has asked the autoscaler to do for a topology and its copies.

@@ -78,8 +78,8 @@ func (c PowerCurve) At(busy float64) float64 {
 // CanRelease is false unless a node could also be woken.
 func (c *Consolidation) CanRelease() bool { return len(c.Release) > 0 && len(c.Wake) > 0 }
 
-// WakePatience is how long a woken node may take to join.
-func (c *Consolidation) WakePatience() time.Duration { return c.Timeout + 2*c.WakeTime }
+// WakeTimeout is how long a woken node may take to join.
+func (c *Consolidation) WakeTimeout() time.Duration { return c.Timeout + 2*c.WakeTime }
 
 func defaultConsolidation() Consolidation {
 	return Consolidation{

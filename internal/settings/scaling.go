@@ -21,8 +21,8 @@ type Scaling struct {
 	// Quiet follows each change. A topology shrinks only to what would have done throughout DownDelay, and by at most DownStepPercent.
 	Quiet, DownDelay time.Duration
 	DownStepPercent  float64
-	// CatchUp is the time in which a backlog is to be cleared, and Patience what a copy gets to start, and again to prove itself.
-	CatchUp, Patience time.Duration
+	// CatchUp is the time in which a backlog is to be cleared, and Timeout what a copy gets to start, and again to prove itself.
+	CatchUp, Timeout time.Duration
 
 	utilization, bandUp, bandDown         float64
 	executorsPerWorker                    int
@@ -33,7 +33,7 @@ type Scaling struct {
 func defaultScaling() Scaling {
 	return Scaling{
 		Mode: scheduler.Advise, Policy: "rate", MaxWorkers: 64, MaxExecutors: 256,
-		Quiet: 5 * time.Minute, DownDelay: 30 * time.Minute, DownStepPercent: 60, CatchUp: 10 * time.Minute, Patience: 3 * time.Minute,
+		Quiet: 5 * time.Minute, DownDelay: 30 * time.Minute, DownStepPercent: 60, CatchUp: 10 * time.Minute, Timeout: 3 * time.Minute,
 		utilization: 0.7, bandUp: 0.2, bandDown: 0.15, executorsPerWorker: 32, failPercent: 1, risePercent: 5, fallPercent: 2,
 		rules: scheduler.RuleTuning{Severity: 2, Capacity: 0.8, IdleCapacity: 0.6},
 	}
@@ -57,7 +57,7 @@ func (s *Scaling) readers() map[string]reader {
 		"stormvane.scale.down.delay.secs":      seconds(&s.DownDelay, 0, 7*day),
 		"stormvane.scale.down.step.percent":    between(&s.DownStepPercent, 1, 100),
 		"stormvane.scale.catch.up.secs":        seconds(&s.CatchUp, 1, day),
-		"stormvane.replace.patience.secs":      seconds(&s.Patience, 10, day),
+		"stormvane.replace.patience.secs":      seconds(&s.Timeout, 10, day),
 		"stormvane.doubling.fail.percent":      between(&s.failPercent, 0, 100),
 		"stormvane.rules.rise.percent":         between(&s.risePercent, 0, 100),
 		"stormvane.rules.fall.percent":         between(&s.fallPercent, 0, 100),

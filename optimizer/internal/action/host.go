@@ -192,9 +192,9 @@ func (r round) advanceHost(h *state.Host, p presence) {
 		r.reopen(h, fmt.Sprintf("Nimbus lists it again, after %s.", waited.Round(time.Second)))
 	case h.Stage == state.Waking && failed:
 		r.fail(h, state.Released, "The wake command failed: "+reported.reason+". Its capacity is missing.")
-	case h.Stage == state.Waking && ran && waited > c.WakePatience():
+	case h.Stage == state.Waking && ran && waited > c.WakeTimeout():
 		r.fail(h, state.Released,
-			fmt.Sprintf("The wake command succeeded, but Nimbus does not list it after %s. Its capacity is missing.", c.WakePatience()))
+			fmt.Sprintf("The wake command succeeded, but Nimbus does not list it after %s. Its capacity is missing.", c.WakeTimeout()))
 	case h.Stage == state.InUse && !listed && h.Failed && r.Now.Before(h.Until):
 		r.wake(r.rec, h, "It went away after its release was taken to have failed.")
 	case h.Stage == state.InUse && (!listed || waited > offBlacklist):

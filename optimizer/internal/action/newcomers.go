@@ -23,7 +23,7 @@ func (r round) holdNewTopologies() {
 			continue
 		}
 		wanted := min(t.RequestedWorkers, t.ExecutorCount())
-		if wanted > free && free > 0 && r.Now.Sub(time.Unix(t.LaunchTimeSecs, 0)) < c.WakePatience() && !t.IsTrial() {
+		if wanted > free && free > 0 && r.Now.Sub(time.Unix(t.LaunchTimeSecs, 0)) < c.WakeTimeout() && !t.IsTrial() {
 			s.Holds = append(s.Holds, scheduler.Hold{Topology: t.ID, Cause: "released nodes are woken for its workers"})
 		} else {
 			free = max(0, free-wanted)

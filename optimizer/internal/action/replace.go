@@ -214,9 +214,9 @@ func (j *job) awaitWorkers(ctx context.Context, copied *scheduler.Topology) erro
 		j.giveUp(copyCrashed)
 	case reporting || up >= copied.ExecutorCount():
 		j.report(progress{to: state.Switching, reason: "All the copy's workers are up."})
-	case waited > j.Config.Scaling.Patience:
+	case waited > j.Config.Scaling.Timeout:
 		j.giveUp("Only %d of the copy's %d executors were up after %s.",
-			up, copied.ExecutorCount(), j.Config.Scaling.Patience)
+			up, copied.ExecutorCount(), j.Config.Scaling.Timeout)
 	}
 	return err
 }
@@ -274,8 +274,8 @@ func (j *job) prove(ctx context.Context, a *state.Action, status string, copied 
 		fail(copyCrashed)
 	case j.proven && (!overlap || caughtUp(ours, theirs) || waited > admin.CatchUp):
 		j.report(progress{to: state.Retiring, reason: "The copy has processed tuples. The original drains, and is killed."})
-	case !j.proven && waited > admin.Patience:
-		fail(fmt.Sprintf("The copy processed no tuple in %s.", admin.Patience))
+	case !j.proven && waited > admin.Timeout:
+		fail(fmt.Sprintf("The copy processed no tuple in %s.", admin.Timeout))
 	}
 	return err
 }

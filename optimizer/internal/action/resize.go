@@ -158,7 +158,7 @@ func newPending(r *state.Resize) int {
 
 // checkResize never sends a size back for unknown figures.
 func (r round) checkResize(a *state.Action, t *scheduler.Topology) {
-	waited, timeout, now := r.Now.Sub(a.Last().Time), r.Config.Scaling.Patience, r.settled(a, t)
+	waited, timeout, now := r.Now.Sub(a.Last().Time), r.Config.Scaling.Timeout, r.settled(a, t)
 	switch {
 	case r.crashes(t) != "":
 		r.revertResize(a, t, a.Resize.From, r.crashes(t))

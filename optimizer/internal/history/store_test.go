@@ -144,7 +144,7 @@ func TestFullStoreKeepsTheLatestUntilThereIsRoom(t *testing.T) {
 		require.ErrorContains(t, s.Flush(t.Context()), "full")
 	}
 	assert.False(t, s.Working())
-	assert.Contains(t, history(t, s).Warning, "are not being saved")
+	assert.Contains(t, strings.Join(s.Problems(), " "), "are not being saved")
 	execute(t, s, "PRAGMA max_page_count = 1000000")
 	assert.Equal(t, entries(mostQueued/2, mostQueued), history(t, s).Entries)
 	assert.Empty(t, s.Problems())

@@ -78,14 +78,11 @@ func describeVerdict(s *scheduler.Snapshot, v policy.Verdict) *api.Advice {
 }
 
 func describeScaling(v policy.Verdict) *api.Scaling {
-	view := &api.Scaling{
+	return &api.Scaling{
 		Policy: v.Size.Scaler, Mode: v.Mode, Time: v.Time, Target: v.Topology.Settings.Scaling.Target,
-		Demand: v.Size.Demand, Size: v.Topology.Size(), Wanted: v.Size.Wanted, Reasons: v.Reasons,
+		Demand: v.Size.Demand, Size: v.Topology.Size(), Wanted: v.Size.Wanted, Findings: v.Size.Findings,
+		Reasons: v.Reasons,
 	}
-	for _, f := range v.Size.Findings {
-		view.Findings = append(view.Findings, api.Finding{Cause: api.Cause(f.Cause), Component: f.Component, Text: f.Text})
-	}
-	return view
 }
 
 func (s *Server) explain(nameOrID string) (api.Explanation, *action.Refusal) {
