@@ -67,7 +67,7 @@ func TestTheRecordKeepsNothingOfThreeThousandTopologiesWithGoals(t *testing.T) {
 		}
 		s.run(20 * time.Second)
 	}
-	assert.JSONEq(t, `{"version": 4, "actions": 0}`, s.Record())
+	assert.Regexp(t, `^{"version":4,"actions":0,"taken":"\w{10}"}$`, s.Record())
 }
 
 func TestAUsersTopologyIsNoTrialForItsName(t *testing.T) {

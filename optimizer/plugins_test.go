@@ -44,6 +44,8 @@ func (n *nimbus) placeAnew() api.Event {
 func TestChosenStrategyMovesNothingAndOutlivesTheOptimizer(t *testing.T) {
 	n, plugins := newNimbus(t, 3), installed{"mine": "running", "bad": "benched"}
 	n.options.Plugins = plugins
+	n.restartOptimizer()
+	n.step()
 	use := func(query string) (int, string) { return n.call(http.MethodPost, "/api/v1/strategy?name="+query, "") }
 	for query, want := range map[string]int{"mine": 200, "bad&apply=true": 409, "/bin/sh&apply=true": 404, "&apply=true": 404} {
 		code, text := use(query)

@@ -230,7 +230,7 @@ func TestReturningNodeGetsItsShareInTwoMoves(t *testing.T) {
 
 func TestPauseHoldsADrainUntilResume(t *testing.T) {
 	n := newNimbus(t, 6)
-	for path, cause := range map[string]string{"/api/v1/pause": "nothing is paused", "/api/v1/pause?topology=t": "is not paused"} {
+	for path, cause := range map[string]string{"/api/v1/pause": "Nothing is paused", "/api/v1/pause?topology=t": "is not paused"} {
 		code, text := n.call(http.MethodDelete, path, "")
 		assert.Equal(t, http.StatusNotFound, code)
 		assert.Contains(t, text, cause)

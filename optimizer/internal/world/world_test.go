@@ -140,7 +140,7 @@ func TestCopyResumesFromTheCommittedPosition(t *testing.T) {
 		r := newRig(t, 300, nil)
 		r.Faults.BrokenCopies = broken
 		r.run(time.Minute)
-		n, original := nimbus{World: r.World}, r.Current().ID
+		n, original := nimbus{World: r.World, host: r.leader}, r.Current().ID
 		for range 2 {
 			require.NoError(t, n.Copy(t.Context(), original, nimbusclient.Copy{Name: "u", Executors: map[string]int{"read": 1, "work": 9}}))
 		}
