@@ -163,6 +163,8 @@ struct Round {
   10: optional string nimbus
   /** Who owns a topology that is submitted without credentials. */
   11: optional string nimbusUser
+  /** Another leader, or a write of this shim, may have changed the record since it was read. Plan.record is dropped. */
+  12: optional bool recordStale
 }
 
 struct Stop {
@@ -188,7 +190,7 @@ struct Plan {
   1: list<Decision> decisions
   /** For Nimbus's log. */
   2: list<string> warnings
-  /** Replaces the round's record, unless that has changed meanwhile. A later round shows whether it did. */
+  /** Replaces the round's record, unless that or the leader has changed. A later round shows whether it did. */
   3: optional string record
 }
 
@@ -198,6 +200,9 @@ service Optimizer {
 
   Plan schedule(1: Round round) throws (1: Refusal refusal)
 
-  /** Says, while this Nimbus runs no rounds, which one ZooKeeper names as the leader. */
+  /**
+   * Says, every second, that ZooKeeper names another Nimbus as the leader.
+   * An earlier shim says it after 15 s without a round, and may then name its own.
+   */
   void standBy(1: string leader) throws (1: Refusal refusal)
 }

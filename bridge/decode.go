@@ -47,6 +47,7 @@ func requestFrom(round *wire.Round, began time.Time) *exchange.Request {
 		Deadline:    began.Add(time.Duration(round.WaitMillis) * time.Millisecond),
 		Fallbacks:   round.Fallbacks,
 		Record:      round.GetRecord(),
+		RecordStale: round.GetRecordStale(),
 		Notes: each(round.Notes, func(n *wire.Note) exchange.Note {
 			return exchange.Note{Topology: n.Topology, Time: time.UnixMilli(n.UnixMillis), Text: n.Text}
 		}),

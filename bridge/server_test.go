@@ -91,6 +91,11 @@ func requireServing(t *testing.T, dial func() net.Conn) {
 	require.Equal(t, []*wire.Worker{want}, plan.Decisions[0].Start)
 }
 
+func TestRecordIsStaleOnlyIfTheShimSaysSo(t *testing.T) {
+	assert.False(t, requestFrom(&wire.Round{}, time.Now()).RecordStale)
+	assert.True(t, requestFrom(&wire.Round{RecordStale: new(true)}, time.Now()).RecordStale)
+}
+
 func TestStrangersAndUnknownVersionsAreRefused(t *testing.T) {
 	dial := serve(t, realPlanner())
 	_, err := client(dial()).Hello(t.Context(), wire.VERSION, "guess", "test")

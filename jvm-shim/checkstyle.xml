@@ -9,8 +9,12 @@
     <module name="AvoidStarImport"/>
     <module name="UnusedImports"/>
     <module name="RedundantImport"/>
-    <!-- Storm's relocations differ between the versions that one jar serves. -->
-    <module name="IllegalImport"><property name="illegalPkgs" value="sun, org.apache.storm.shade"/></module>
+    <!-- Storm's relocations differ between the versions that one jar serves.
+         Those of Curator and ZooKeeper do not, and Storm's own public methods take and return their types. -->
+    <module name="IllegalImport">
+      <property name="regexp" value="true"/>
+      <property name="illegalPkgs" value="^sun, ^org\.apache\.storm\.shade(?!\.org\.apache\.(curator|zookeeper)\.)"/>
+    </module>
     <module name="UnusedLocalVariable"/>
     <module name="NeedBraces"/>
     <module name="EmptyCatchBlock"/>

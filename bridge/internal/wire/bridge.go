@@ -4687,6 +4687,7 @@ func (p *Guarantee) Validate() error {
 //   - Record: The record as the shim last read it: JSON, or empty if none was ever written. Absent in shadow mode.
 //   - Nimbus: HOST:PORT of this Nimbus's plain Thrift port. Absent if it has none, keeps no record, or does not know its own name yet.
 //   - NimbusUser: Who owns a topology that is submitted without credentials.
+//   - RecordStale: Another leader, or a write of this shim, may have changed the record since it was read. Plan.record is dropped.
 type Round struct {
 	Settings    map[string]string     `thrift:"settings,1" db:"settings" json:"settings"`
 	Supervisors []*Supervisor         `thrift:"supervisors,2" db:"supervisors" json:"supervisors"`
@@ -4699,6 +4700,7 @@ type Round struct {
 	Record      *string               `thrift:"record,9" db:"record" json:"record,omitempty"`
 	Nimbus      *string               `thrift:"nimbus,10" db:"nimbus" json:"nimbus,omitempty"`
 	NimbusUser  *string               `thrift:"nimbusUser,11" db:"nimbusUser" json:"nimbusUser,omitempty"`
+	RecordStale *bool                 `thrift:"recordStale,12" db:"recordStale" json:"recordStale,omitempty"`
 }
 
 func NewRound() *Round {
@@ -4769,6 +4771,15 @@ func (p *Round) GetNimbusUser() string {
 	return *p.NimbusUser
 }
 
+var Round_RecordStale_DEFAULT bool
+
+func (p *Round) GetRecordStale() bool {
+	if !p.IsSetRecordStale() {
+		return Round_RecordStale_DEFAULT
+	}
+	return *p.RecordStale
+}
+
 func (p *Round) IsSetShadow() bool {
 	return p.Shadow != nil
 }
@@ -4783,6 +4794,10 @@ func (p *Round) IsSetNimbus() bool {
 
 func (p *Round) IsSetNimbusUser() bool {
 	return p.NimbusUser != nil
+}
+
+func (p *Round) IsSetRecordStale() bool {
+	return p.RecordStale != nil
 }
 
 func (p *Round) Read(ctx context.Context, iprot thrift.TProtocol) error {
@@ -4902,6 +4917,16 @@ func (p *Round) Read(ctx context.Context, iprot thrift.TProtocol) error {
 		case 11:
 			if fieldTypeId == thrift.STRING {
 				if err := p.ReadField11(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 12:
+			if fieldTypeId == thrift.BOOL {
+				if err := p.ReadField12(ctx, iprot); err != nil {
 					return err
 				}
 			} else {
@@ -5091,6 +5116,15 @@ func (p *Round) ReadField11(ctx context.Context, iprot thrift.TProtocol) error {
 	return nil
 }
 
+func (p *Round) ReadField12(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadBool(ctx); err != nil {
+		return thrift.PrependError("error reading field 12: ", err)
+	} else {
+		p.RecordStale = &v
+	}
+	return nil
+}
+
 func (p *Round) Write(ctx context.Context, oprot thrift.TProtocol) error {
 	if err := oprot.WriteStructBegin(ctx, "Round"); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
@@ -5127,6 +5161,9 @@ func (p *Round) Write(ctx context.Context, oprot thrift.TProtocol) error {
 			return err
 		}
 		if err := p.writeField11(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField12(ctx, oprot); err != nil {
 			return err
 		}
 	}
@@ -5336,6 +5373,21 @@ func (p *Round) writeField11(ctx context.Context, oprot thrift.TProtocol) (err e
 	return err
 }
 
+func (p *Round) writeField12(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetRecordStale() {
+		if err := oprot.WriteFieldBegin(ctx, "recordStale", thrift.BOOL, 12); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 12:recordStale: ", p), err)
+		}
+		if err := oprot.WriteBool(ctx, bool(*p.RecordStale)); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T.recordStale (12) field write error: ", p), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 12:recordStale: ", p), err)
+		}
+	}
+	return err
+}
+
 func (p *Round) Equals(other *Round) bool {
 	if p == other {
 		return true
@@ -5417,6 +5469,14 @@ func (p *Round) Equals(other *Round) bool {
 			return false
 		}
 		if (*p.NimbusUser) != (*other.NimbusUser) {
+			return false
+		}
+	}
+	if p.RecordStale != other.RecordStale {
+		if p.RecordStale == nil || other.RecordStale == nil {
+			return false
+		}
+		if (*p.RecordStale) != (*other.RecordStale) {
 			return false
 		}
 	}
@@ -6141,7 +6201,7 @@ func (p *Decision) Validate() error {
 // Attributes:
 //   - Decisions
 //   - Warnings: For Nimbus's log.
-//   - Record: Replaces the round's record, unless that has changed meanwhile. A later round shows whether it did.
+//   - Record: Replaces the round's record, unless that or the leader has changed. A later round shows whether it did.
 type Plan struct {
 	Decisions []*Decision `thrift:"decisions,1" db:"decisions" json:"decisions"`
 	Warnings  []string    `thrift:"warnings,2" db:"warnings" json:"warnings"`
@@ -6436,7 +6496,8 @@ type Optimizer interface {
 	//  - Round
 	//
 	Schedule(ctx context.Context, round *Round) (_r *Plan, _err error)
-	// Says, while this Nimbus runs no rounds, which one ZooKeeper names as the leader.
+	// Says, every second, that ZooKeeper names another Nimbus as the leader.
+	// An earlier shim says it after 15 s without a round, and may then name its own.
 	//
 	// Parameters:
 	//  - Leader
@@ -6531,7 +6592,8 @@ func (p *OptimizerClient) Schedule(ctx context.Context, round *Round) (_r *Plan,
 	return nil, thrift.NewTApplicationException(thrift.MISSING_RESULT, "schedule failed: unknown result")
 }
 
-// Says, while this Nimbus runs no rounds, which one ZooKeeper names as the leader.
+// Says, every second, that ZooKeeper names another Nimbus as the leader.
+// An earlier shim says it after 15 s without a round, and may then name its own.
 //
 // Parameters:
 //   - Leader

@@ -18,6 +18,7 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Function;
 import org.apache.thrift.TException;
 import org.apache.thrift.protocol.TBinaryProtocol;
@@ -27,6 +28,9 @@ import org.apache.thrift.transport.layered.TFramedTransport;
 /** A separately run optimizer that answers as a test tells it to. */
 final class FakeOptimizer implements Optimizer.Iface, AutoCloseable {
     final BlockingQueue<Round> rounds = new LinkedBlockingQueue<>();
+    final BlockingQueue<String> leaders = new LinkedBlockingQueue<>();
+    /** A test that holds it keeps hello from being answered. */
+    final ReentrantLock greeting = new ReentrantLock();
     volatile Function<Round, Plan> planner = round -> new Plan();
     volatile String refusal;
     volatile int maxRequestBytes = 1 << 20;
@@ -60,7 +64,7 @@ final class FakeOptimizer implements Optimizer.Iface, AutoCloseable {
 
     @Override
     public void standBy(String leader) {
-        // No test runs a standby against this optimizer.
+        leaders.add(leader);
     }
 
     void answers(Decision... decisions) {
@@ -81,6 +85,8 @@ final class FakeOptimizer implements Optimizer.Iface, AutoCloseable {
 
     @Override
     public Welcome hello(int version, String token, String shimVersion) throws Refusal {
+        greeting.lock();
+        greeting.unlock();
         if (refusal != null || !token.equals("secret")) {
             throw new Refusal(refusal);
         }

@@ -8,7 +8,6 @@ import io.stormvane.internal.wire.Plan;
 import io.stormvane.internal.wire.Round;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
@@ -42,20 +41,6 @@ class RecordTest {
             assertTrue(optimizer.rounds.remove().getSupervisors().get(1).isBlacklisted());
             assertFalse(optimizer.rounds.remove().getSupervisors().get(1).isBlacklisted());
             assertEquals(Set.of("n1:1", "n1:2"), rig.workers("t").keySet());
-        }
-    }
-
-    @Test
-    void nothingIsPlacedBeforeTheRecordWasRead(@TempDir Path dir) throws IOException {
-        try (Rig rig = new Rig(dir, 2, 2); FakeOptimizer optimizer = new FakeOptimizer(rig)) {
-            rig.conf.putAll(Map.of("stormvane.record.enabled", true, "storm.cluster.state.store", "no.such.Store"));
-            rig.submit("running", 1, 1);
-            rig.alreadyRuns("running", "n0", 1, 1);
-            rig.submit("t", 1, 2);
-            rig.prepare().round();
-            assertTrue(optimizer.rounds.isEmpty());
-            assertEquals(List.of(0, 2), List.of(rig.unplaced("running"), rig.unplaced("t")));
-            rig.assertStatus("t", "the record of drained hosts could not be read");
         }
     }
 

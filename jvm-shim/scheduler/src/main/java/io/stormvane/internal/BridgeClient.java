@@ -72,11 +72,8 @@ final class BridgeClient {
     }
 
     /** Blocks, so it is not for the thread that runs rounds. */
-    void standBy(String leader, Deadline deadline) throws NoPlanException, InterruptedException {
-        BridgeCall<String> call = new BridgeCall<>(source, deadline, client -> {
-            client.standBy(leader);
-            return leader;
-        });
+    void call(Deadline deadline, BridgeCall.Body<Void> body) throws NoPlanException, InterruptedException {
+        BridgeCall<Void> call = new BridgeCall<>(source, deadline, body);
         try {
             call.call();
         } finally {

@@ -9,6 +9,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.function.LongSupplier;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.apache.storm.scheduler.Cluster;
@@ -25,44 +26,78 @@ final class RecordKeeper {
 
     private final RecordStore store;
     private final ExecutorService thread = Daemons.executor("stormvane-record");
-    private Future<String> reading;
-    /** Null until a round has read the record. */
-    private String known;
+    private final LongSupplier elections;
+    private long writes;
+    private Future<?> lastRead;
+    /** Null until a read has ended, which may be between rounds. */
+    private volatile Dated newest;
+    /** What the present round goes by. */
+    private Dated known;
 
-    RecordKeeper(RecordStore store) {
-        this.store = store;
+    /** A reading, with the count of changes before it was asked for. */
+    private static final class Dated {
+        private final RecordStore.Reading reading;
+        private final long changes;
+
+        Dated(RecordStore.Reading reading, long changes) {
+            this.reading = reading;
+            this.changes = changes;
+        }
     }
 
-    /** Reads anew in each round, because another Nimbus may have led since the last. A slow store leaves the last reading in force. */
+    RecordKeeper(RecordStore store, LongSupplier elections) {
+        this.store = store;
+        this.elections = elections;
+    }
+
+    /** Rises with whatever can change the record. */
+    private long changes() {
+        return elections.getAsLong() + writes;
+    }
+
+    /** Reads anew in each round, because the admin may delete the record. A slow store leaves the newest reading. */
     String read(Deadline deadline) throws NoPlanException {
-        if (reading == null || reading.isDone()) {
-            reading = thread.submit(store::read);
+        if (lastRead == null || lastRead.isDone()) {
+            startRead();
         }
         try {
-            known = reading.get(deadline.millisLeft(), TimeUnit.MILLISECONDS);
+            lastRead.get(deadline.millisLeft(), TimeUnit.MILLISECONDS);
         } catch (ExecutionException | TimeoutException | InterruptedException e) {
-            if (known == null) {
+            if (newest == null) {
                 throw new NoPlanException("the record of drained hosts could not be read from ZooKeeper yet", e.getCause());
             }
             LOG.warn("Stormvane: cannot read the record from ZooKeeper, so this round goes by the last reading: {}", e.toString());
         }
-        return known;
+        known = newest;
+        return known.reading.content;
+    }
+
+    private void startRead() {
+        long changes = changes();
+        lastRead = thread.submit(() -> newest = new Dated(store.read(), changes));
+    }
+
+    /** Whether another leader, or a write of ours, may have changed the record since the round's reading. */
+    boolean isStale() {
+        return known.reading.writer == null || known.changes != changes();
     }
 
     /** Does not wait. The optimizer asks again until a round shows it the new content. */
-    void replace(String old, String content) {
-        if (!reading.isDone()) {
+    void replace(String content) {
+        if (isStale()) {
             return;
         }
+        RecordStore.Writer writer = known.reading.writer;
+        writes++;
         thread.execute(() -> {
             try {
-                if (store.read().equals(old)) {
-                    store.write(content);
-                }
-            } catch (RuntimeException e) {
+                writer.write(content);
+            } catch (Exception e) {
                 LOG.error("Stormvane: cannot write the record to ZooKeeper", e);
             }
         });
+        // A slow store then has until the next round to show the result.
+        startRead();
     }
 
     /** The hosts that get no new worker: those that are drained or being released, or all while it is unknown which those are. */
@@ -91,7 +126,8 @@ final class RecordKeeper {
     private Set<Object> hostsIn(String list, String flag) {
         Set<Object> hosts = new HashSet<>();
         try {
-            Object entries = known.isEmpty() ? null : Utils.parseJson(known).get(list);
+            String content = known.reading.content;
+            Object entries = content.isEmpty() ? null : Utils.parseJson(content).get(list);
             for (Object entry : entries == null ? List.of() : (List<?>) entries) {
                 if (flag == null || Boolean.TRUE.equals(((Map<?, ?>) entry).get(flag))) {
                     hosts.add(((Map<?, ?>) entry).get("host"));

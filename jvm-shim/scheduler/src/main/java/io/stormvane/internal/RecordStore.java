@@ -4,17 +4,32 @@ import java.util.Optional;
 
 /** Holds the record of what the admin ordered. Any method may block or throw. */
 interface RecordStore {
-    /** Empty if nothing was ever written. */
-    String read();
+    Reading read() throws Exception;
 
-    void write(String content);
-
-    /** The leading Nimbus, as HOST:PORT. */
-    default Optional<String> leader() {
+    /** The Nimbus that leads, as it names itself, unless that is this one. */
+    default Optional<String> otherLeader() throws Exception {
         return Optional.empty();
     }
 
     default void close() {
+    }
+
+    /** The record at one moment. */
+    final class Reading {
+        /** Empty if nothing was ever written. */
+        final String content;
+        /** Null if this Nimbus did not lead. */
+        final Writer writer;
+
+        Reading(String content, Writer writer) {
+            this.content = content;
+            this.writer = writer;
+        }
+    }
+
+    /** Replaces what was read. It fails if that has changed, or the leadership in which it was read has ended. */
+    interface Writer {
+        void write(String content) throws Exception;
     }
 
     /** For a shim that runs without ZooKeeper. */
@@ -22,13 +37,8 @@ interface RecordStore {
         private volatile String stored = "";
 
         @Override
-        public String read() {
-            return stored;
-        }
-
-        @Override
-        public void write(String content) {
-            stored = content;
+        public Reading read() {
+            return new Reading(stored, content -> stored = content);
         }
     }
 }

@@ -6,6 +6,7 @@ import io.stormvane.internal.wire.Plan;
 import io.stormvane.internal.wire.Round;
 import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
 import org.apache.storm.metric.StormMetricsRegistry;
@@ -26,6 +27,8 @@ public final class Shim {
 
     private final Memory memory = new Memory();
     private final Notes notes = new Notes();
+    private final Standby standby = new Standby();
+    private final ScheduledExecutorService ticker = Daemons.executor("stormvane-ticker");
     // Each field works as it stands, so that rounds go on even if prepare fails half way.
     private volatile ShimSettings settings = new ShimSettings(Map.of());
     private volatile Timer roundTime = new Timer();
@@ -33,9 +36,8 @@ public final class Shim {
     private volatile BridgeClient optimizer;
     private volatile ShadowedScheduler shadowed;
     private volatile Guarantees guarantees = Guarantees.NONE;
-    private volatile RecordKeeper record = new RecordKeeper(new RecordStore.InMemory());
+    private volatile RecordKeeper record = new RecordKeeper(new RecordStore.InMemory(), () -> 0);
     private volatile NimbusAddress address = NimbusAddress.NONE;
-    private volatile Standby standby;
     private String lastFailure;
 
     /** Starts the optimizer without waiting for it. */
@@ -43,14 +45,16 @@ public final class Shim {
         settings = new ShimSettings(conf);
         settings.problems().forEach(problem -> LOG.warn("Stormvane: {}", problem));
         RecordStore store = settings.keepsRecord() && settings.shadowOf().isEmpty() ? new ZooKeeperStore(conf) : new RecordStore.InMemory();
-        record = new RecordKeeper(store);
+        Elections elections = new Elections(registry);
+        ticker.scheduleWithFixedDelay(elections::count, 0, Elections.TICK_MILLIS, TimeUnit.MILLISECONDS);
+        record = new RecordKeeper(store, elections::count);
         // Without a record, an action that is under way would be forgotten with the optimizer.
         address = settings.keepsRecord() ? NimbusAddress.of(conf) : NimbusAddress.NONE;
         settings.shadowOf().ifPresent(name -> shadowed = new ShadowedScheduler(name, conf, registry));
         optimizer = new BridgeClient(
             settings.optimizerAddress().isPresent() ? new SeparateOptimizer(settings) : ChildOptimizer.start(settings), notes);
         guarantees = settings.byResources() ? Guarantees.start(conf) : Guarantees.NONE;
-        standby = Standby.start(store, optimizer);
+        standby.start(store, elections::count, optimizer);
         roundTime = registry.registerTimer("stormvane:round-time");
         fallbacks = registry.registerMeter("stormvane:num-fallbacks");
     }
@@ -63,9 +67,6 @@ public final class Shim {
         Deadline deadline = Deadline.in((long) (settings.timeoutMillis() * SHARE_FOR_OPTIMIZER));
         RoundState state = memory.begin(topologies, cluster);
         try {
-            if (standby != null) {
-                standby.onRound();
-            }
             if (shadowed == null) {
                 decide(state, deadline);
             } else {
@@ -86,10 +87,10 @@ public final class Shim {
         memory.undoRounding(state);
         String content = record.read(forReading());
         record.pardon(state.cluster());
-        Plan plan = optimizer.ask(encode(state).setRecord(content), deadline);
+        Plan plan = optimizer.ask(encode(state).setRecord(content).setRecordStale(record.isStale()), deadline);
         CheckedPlan.check(plan, state).apply();
         if (plan.isSetRecord()) {
-            record.replace(content, plan.getRecord());
+            record.replace(plan.getRecord());
         }
     }
 
@@ -132,9 +133,8 @@ public final class Shim {
 
     /** Ends the optimizer without waiting for it. */
     public void cleanup() {
-        if (standby != null) {
-            standby.close();
-        }
+        standby.close();
+        ticker.shutdown();
         guarantees.close();
         record.close();
         if (optimizer != null) {

@@ -1,41 +1,39 @@
 package io.stormvane.internal;
 
-import java.util.Optional;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.LongSupplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Tells the optimizer which Nimbus leads while this one runs no rounds, so that it can send an admin there. */
+/** Tells the optimizer while another Nimbus leads, so that it stops acting and sends an admin there. */
 final class Standby {
     private static final Logger LOG = LoggerFactory.getLogger(Standby.class);
-    private static final long PERIOD_MILLIS = 15_000;
+    private static final long PERIOD_MILLIS = 1000;
+    private static final long TIMEOUT_MILLIS = 5000;
 
     private final ScheduledExecutorService thread = Daemons.executor("stormvane-standby");
-    private final AtomicBoolean ranRound = new AtomicBoolean();
-
-    private Standby() {
-    }
 
     /** Its first look, at once, also opens the connection to ZooKeeper ahead of the first round. */
-    static Standby start(RecordStore store, BridgeClient optimizer) {
-        Standby standby = new Standby();
-        standby.thread.scheduleWithFixedDelay(() -> standby.report(store, optimizer), 0, PERIOD_MILLIS, TimeUnit.MILLISECONDS);
-        return standby;
+    void start(RecordStore store, LongSupplier elections, BridgeClient optimizer) {
+        Runnable look = () -> report(store, elections, optimizer);
+        thread.scheduleWithFixedDelay(look, 0, PERIOD_MILLIS, TimeUnit.MILLISECONDS);
     }
 
-    void onRound() {
-        ranRound.set(true);
-    }
-
-    private void report(RecordStore store, BridgeClient optimizer) {
+    private static void report(RecordStore store, LongSupplier elections, BridgeClient optimizer) {
         try {
-            Optional<String> leader = ranRound.getAndSet(false) ? Optional.empty() : store.leader();
-            if (leader.isPresent()) {
-                optimizer.standBy(leader.get(), Deadline.in(PERIOD_MILLIS));
+            long before = elections.getAsLong();
+            String leader = store.otherLeader().orElse(null);
+            if (leader != null) {
+                optimizer.call(Deadline.in(TIMEOUT_MILLIS), client -> {
+                    // This Nimbus may have taken over while ZooKeeper or the optimizer was slow to answer.
+                    if (elections.getAsLong() == before) {
+                        client.standBy(leader);
+                    }
+                    return null;
+                });
             }
-        } catch (NoPlanException | InterruptedException | RuntimeException e) {
+        } catch (Exception e) {
             LOG.debug("Stormvane: cannot tell the optimizer which Nimbus leads", e);
         }
     }

@@ -23,7 +23,8 @@ public class Optimizer {
     public Plan schedule(Round round) throws Refusal, org.apache.thrift.TException;
 
     /**
-     * Says, while this Nimbus runs no rounds, which one ZooKeeper names as the leader.
+     * Says, every second, that ZooKeeper names another Nimbus as the leader.
+     * An earlier shim says it after 15 s without a round, and may then name its own.
      * 
      * @param leader
      */

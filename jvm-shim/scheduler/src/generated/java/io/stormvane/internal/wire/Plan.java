@@ -32,7 +32,7 @@ public class Plan implements org.apache.thrift.TBase<Plan, Plan._Fields>, java.i
      */
     WARNINGS((short)2, "warnings"),
     /**
-     * Replaces the round's record, unless that has changed meanwhile. A later round shows whether it did.
+     * Replaces the round's record, unless that or the leader has changed. A later round shows whether it did.
      */
     RECORD((short)3, "record");
 
@@ -248,7 +248,7 @@ public class Plan implements org.apache.thrift.TBase<Plan, Plan._Fields>, java.i
   }
 
   /**
-   * Replaces the round's record, unless that has changed meanwhile. A later round shows whether it did.
+   * Replaces the round's record, unless that or the leader has changed. A later round shows whether it did.
    */
   @org.apache.thrift.annotation.Nullable
   public java.lang.String getRecord() {
@@ -256,7 +256,7 @@ public class Plan implements org.apache.thrift.TBase<Plan, Plan._Fields>, java.i
   }
 
   /**
-   * Replaces the round's record, unless that has changed meanwhile. A later round shows whether it did.
+   * Replaces the round's record, unless that or the leader has changed. A later round shows whether it did.
    */
   public Plan setRecord(@org.apache.thrift.annotation.Nullable java.lang.String record) {
     this.record = record;

@@ -21,6 +21,7 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
   private static final org.apache.thrift.protocol.TField RECORD_FIELD_DESC = new org.apache.thrift.protocol.TField("record", org.apache.thrift.protocol.TType.STRING, (short)9);
   private static final org.apache.thrift.protocol.TField NIMBUS_FIELD_DESC = new org.apache.thrift.protocol.TField("nimbus", org.apache.thrift.protocol.TType.STRING, (short)10);
   private static final org.apache.thrift.protocol.TField NIMBUS_USER_FIELD_DESC = new org.apache.thrift.protocol.TField("nimbusUser", org.apache.thrift.protocol.TType.STRING, (short)11);
+  private static final org.apache.thrift.protocol.TField RECORD_STALE_FIELD_DESC = new org.apache.thrift.protocol.TField("recordStale", org.apache.thrift.protocol.TType.BOOL, (short)12);
 
   private static final org.apache.thrift.scheme.SchemeFactory STANDARD_SCHEME_FACTORY = new RoundStandardSchemeFactory();
   private static final org.apache.thrift.scheme.SchemeFactory TUPLE_SCHEME_FACTORY = new RoundTupleSchemeFactory();
@@ -36,6 +37,7 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
   private @org.apache.thrift.annotation.Nullable java.lang.String record; // optional
   private @org.apache.thrift.annotation.Nullable java.lang.String nimbus; // optional
   private @org.apache.thrift.annotation.Nullable java.lang.String nimbusUser; // optional
+  private boolean recordStale; // optional
 
   /** The set of fields this struct contains, along with convenience methods for finding and manipulating them. */
   public enum _Fields implements org.apache.thrift.TFieldIdEnum {
@@ -70,7 +72,11 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
     /**
      * Who owns a topology that is submitted without credentials.
      */
-    NIMBUS_USER((short)11, "nimbusUser");
+    NIMBUS_USER((short)11, "nimbusUser"),
+    /**
+     * Another leader, or a write of this shim, may have changed the record since it was read. Plan.record is dropped.
+     */
+    RECORD_STALE((short)12, "recordStale");
 
     private static final java.util.Map<java.lang.String, _Fields> byName = new java.util.HashMap<java.lang.String, _Fields>();
 
@@ -108,6 +114,8 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
           return NIMBUS;
         case 11: // NIMBUS_USER
           return NIMBUS_USER;
+        case 12: // RECORD_STALE
+          return RECORD_STALE;
         default:
           return null;
       }
@@ -153,8 +161,9 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
   // isset id assignments
   private static final int __WAITMILLIS_ISSET_ID = 0;
   private static final int __FALLBACKS_ISSET_ID = 1;
+  private static final int __RECORDSTALE_ISSET_ID = 2;
   private byte __isset_bitfield = 0;
-  private static final _Fields[] optionals = {_Fields.SHADOW,_Fields.RECORD,_Fields.NIMBUS,_Fields.NIMBUS_USER};
+  private static final _Fields[] optionals = {_Fields.SHADOW,_Fields.RECORD,_Fields.NIMBUS,_Fields.NIMBUS_USER,_Fields.RECORD_STALE};
   public static final java.util.Map<_Fields, org.apache.thrift.meta_data.FieldMetaData> metaDataMap;
   static {
     java.util.Map<_Fields, org.apache.thrift.meta_data.FieldMetaData> tmpMap = new java.util.EnumMap<_Fields, org.apache.thrift.meta_data.FieldMetaData>(_Fields.class);
@@ -187,6 +196,8 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
         new org.apache.thrift.meta_data.FieldValueMetaData(org.apache.thrift.protocol.TType.STRING)));
     tmpMap.put(_Fields.NIMBUS_USER, new org.apache.thrift.meta_data.FieldMetaData("nimbusUser", org.apache.thrift.TFieldRequirementType.OPTIONAL, 
         new org.apache.thrift.meta_data.FieldValueMetaData(org.apache.thrift.protocol.TType.STRING)));
+    tmpMap.put(_Fields.RECORD_STALE, new org.apache.thrift.meta_data.FieldMetaData("recordStale", org.apache.thrift.TFieldRequirementType.OPTIONAL, 
+        new org.apache.thrift.meta_data.FieldValueMetaData(org.apache.thrift.protocol.TType.BOOL)));
     metaDataMap = java.util.Collections.unmodifiableMap(tmpMap);
     org.apache.thrift.meta_data.FieldMetaData.addStructMetaDataMap(Round.class, metaDataMap);
   }
@@ -274,6 +285,7 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
     if (other.isSetNimbusUser()) {
       this.nimbusUser = other.nimbusUser;
     }
+    this.recordStale = other.recordStale;
   }
 
   @Override
@@ -296,6 +308,8 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
     this.record = null;
     this.nimbus = null;
     this.nimbusUser = null;
+    setRecordStaleIsSet(false);
+    this.recordStale = false;
   }
 
   public int getSettingsSize() {
@@ -681,6 +695,35 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
     }
   }
 
+  /**
+   * Another leader, or a write of this shim, may have changed the record since it was read. Plan.record is dropped.
+   */
+  public boolean isRecordStale() {
+    return this.recordStale;
+  }
+
+  /**
+   * Another leader, or a write of this shim, may have changed the record since it was read. Plan.record is dropped.
+   */
+  public Round setRecordStale(boolean recordStale) {
+    this.recordStale = recordStale;
+    setRecordStaleIsSet(true);
+    return this;
+  }
+
+  public void unsetRecordStale() {
+    __isset_bitfield = org.apache.thrift.EncodingUtils.clearBit(__isset_bitfield, __RECORDSTALE_ISSET_ID);
+  }
+
+  /** Returns true if field recordStale is set (has been assigned a value) and false otherwise */
+  public boolean isSetRecordStale() {
+    return org.apache.thrift.EncodingUtils.testBit(__isset_bitfield, __RECORDSTALE_ISSET_ID);
+  }
+
+  public void setRecordStaleIsSet(boolean value) {
+    __isset_bitfield = org.apache.thrift.EncodingUtils.setBit(__isset_bitfield, __RECORDSTALE_ISSET_ID, value);
+  }
+
   @Override
   public void setFieldValue(_Fields field, @org.apache.thrift.annotation.Nullable java.lang.Object value) {
     switch (field) {
@@ -772,6 +815,14 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
       }
       break;
 
+    case RECORD_STALE:
+      if (value == null) {
+        unsetRecordStale();
+      } else {
+        setRecordStale((java.lang.Boolean)value);
+      }
+      break;
+
     }
   }
 
@@ -812,6 +863,9 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
     case NIMBUS_USER:
       return getNimbusUser();
 
+    case RECORD_STALE:
+      return isRecordStale();
+
     }
     throw new java.lang.IllegalStateException();
   }
@@ -846,6 +900,8 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
       return isSetNimbus();
     case NIMBUS_USER:
       return isSetNimbusUser();
+    case RECORD_STALE:
+      return isSetRecordStale();
     }
     throw new java.lang.IllegalStateException();
   }
@@ -962,6 +1018,15 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
         return false;
     }
 
+    boolean this_present_recordStale = true && this.isSetRecordStale();
+    boolean that_present_recordStale = true && that.isSetRecordStale();
+    if (this_present_recordStale || that_present_recordStale) {
+      if (!(this_present_recordStale && that_present_recordStale))
+        return false;
+      if (this.recordStale != that.recordStale)
+        return false;
+    }
+
     return true;
   }
 
@@ -1008,6 +1073,10 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
     hashCode = hashCode * 8191 + ((isSetNimbusUser()) ? 131071 : 524287);
     if (isSetNimbusUser())
       hashCode = hashCode * 8191 + nimbusUser.hashCode();
+
+    hashCode = hashCode * 8191 + ((isSetRecordStale()) ? 131071 : 524287);
+    if (isSetRecordStale())
+      hashCode = hashCode * 8191 + ((recordStale) ? 131071 : 524287);
 
     return hashCode;
   }
@@ -1130,6 +1199,16 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
         return lastComparison;
       }
     }
+    lastComparison = java.lang.Boolean.compare(isSetRecordStale(), other.isSetRecordStale());
+    if (lastComparison != 0) {
+      return lastComparison;
+    }
+    if (isSetRecordStale()) {
+      lastComparison = org.apache.thrift.TBaseHelper.compareTo(this.recordStale, other.recordStale);
+      if (lastComparison != 0) {
+        return lastComparison;
+      }
+    }
     return 0;
   }
 
@@ -1239,6 +1318,12 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
       } else {
         sb.append(this.nimbusUser);
       }
+      first = false;
+    }
+    if (isSetRecordStale()) {
+      if (!first) sb.append(", ");
+      sb.append("recordStale:");
+      sb.append(this.recordStale);
       first = false;
     }
     sb.append(")");
@@ -1438,6 +1523,14 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
               org.apache.thrift.protocol.TProtocolUtil.skip(iprot, schemeField.type);
             }
             break;
+          case 12: // RECORD_STALE
+            if (schemeField.type == org.apache.thrift.protocol.TType.BOOL) {
+              struct.recordStale = iprot.readBool();
+              struct.setRecordStaleIsSet(true);
+            } else { 
+              org.apache.thrift.protocol.TProtocolUtil.skip(iprot, schemeField.type);
+            }
+            break;
           default:
             org.apache.thrift.protocol.TProtocolUtil.skip(iprot, schemeField.type);
         }
@@ -1550,6 +1643,11 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
           oprot.writeFieldEnd();
         }
       }
+      if (struct.isSetRecordStale()) {
+        oprot.writeFieldBegin(RECORD_STALE_FIELD_DESC);
+        oprot.writeBool(struct.recordStale);
+        oprot.writeFieldEnd();
+      }
       oprot.writeFieldStop();
       oprot.writeStructEnd();
     }
@@ -1602,7 +1700,10 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
       if (struct.isSetNimbusUser()) {
         optionals.set(10);
       }
-      oprot.writeBitSet(optionals, 11);
+      if (struct.isSetRecordStale()) {
+        optionals.set(11);
+      }
+      oprot.writeBitSet(optionals, 12);
       if (struct.isSetSettings()) {
         {
           oprot.writeI32(struct.settings.size());
@@ -1668,12 +1769,15 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
       if (struct.isSetNimbusUser()) {
         oprot.writeString(struct.nimbusUser);
       }
+      if (struct.isSetRecordStale()) {
+        oprot.writeBool(struct.recordStale);
+      }
     }
 
     @Override
     public void read(org.apache.thrift.protocol.TProtocol prot, Round struct) throws org.apache.thrift.TException {
       org.apache.thrift.protocol.TTupleProtocol iprot = (org.apache.thrift.protocol.TTupleProtocol) prot;
-      java.util.BitSet incoming = iprot.readBitSet(11);
+      java.util.BitSet incoming = iprot.readBitSet(12);
       if (incoming.get(0)) {
         {
           org.apache.thrift.protocol.TMap _map183 = iprot.readMapBegin(org.apache.thrift.protocol.TType.STRING, org.apache.thrift.protocol.TType.STRING); 
@@ -1771,6 +1875,10 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
       if (incoming.get(10)) {
         struct.nimbusUser = iprot.readString();
         struct.setNimbusUserIsSet(true);
+      }
+      if (incoming.get(11)) {
+        struct.recordStale = iprot.readBool();
+        struct.setRecordStaleIsSet(true);
       }
     }
   }
