@@ -111,7 +111,7 @@ final class RecordKeeper {
     }
 
     /** Takes the hosts that Stormvane itself released off Storm's blacklist, for this round. They were not away for any fault. */
-    void pardon(Cluster cluster) {
+    void unblacklistReleased(Cluster cluster) {
         if (cluster.getBlacklistedHosts().isEmpty() && cluster.getGreyListedSupervisors().isEmpty()) {
             return;
         }

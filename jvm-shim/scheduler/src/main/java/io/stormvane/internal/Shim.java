@@ -25,7 +25,7 @@ public final class Shim {
     /** Of the timeout, for each thing that a round reads before it asks the optimizer. */
     private static final double SHARE_FOR_READING = 0.25;
 
-    private final Memory memory = new Memory();
+    private final PreviousRound previous = new PreviousRound();
     private final Notes notes = new Notes();
     private final Standby standby = new Standby();
     private final ScheduledExecutorService ticker = Daemons.executor("stormvane-ticker");
@@ -65,7 +65,7 @@ public final class Shim {
         // A stray interrupt would end each of the round's waits at once.
         Thread.interrupted();
         Deadline deadline = Deadline.in((long) (settings.timeoutMillis() * SHARE_FOR_OPTIMIZER));
-        RoundState state = memory.begin(topologies, cluster);
+        RoundState state = previous.begin(topologies, cluster);
         try {
             if (shadowed == null) {
                 decide(state, deadline);
@@ -78,15 +78,15 @@ public final class Shim {
         } catch (Throwable e) {
             fallBack(state, "the shim failed with " + e, e);
         } finally {
-            memory.end(state);
+            previous.end(state);
             roundTime.update(System.nanoTime() - began, TimeUnit.NANOSECONDS);
         }
     }
 
     private void decide(RoundState state, Deadline deadline) throws NoPlanException {
-        memory.undoRounding(state);
+        previous.undoRounding(state);
         String content = record.read(forReading());
-        record.pardon(state.cluster());
+        record.unblacklistReleased(state.cluster());
         Plan plan = optimizer.ask(encode(state).setRecord(content).setRecordStale(record.isStale()), deadline);
         CheckedPlan.check(plan, state).apply();
         if (plan.isSetRecord()) {

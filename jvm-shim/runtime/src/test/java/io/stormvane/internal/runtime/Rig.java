@@ -107,7 +107,7 @@ public final class Rig {
         return new TupleImpl(any, new Values("tick"), "__system", -1, "__tick");
     }
 
-    public long figure(int task, Figure figure) {
+    public long figure(int task, WrapperGauge figure) {
         return (Long) registry.getTaskGauges(task).get(figure.gaugeName()).getValue();
     }
 

@@ -28,54 +28,55 @@ final class Adopter {
     }
 
     /** Adding a lease both shows that the old one has lapsed, and keeps other tasks off. */
-    void look(Shelf shelf, Set<String> others) throws IOException {
+    void look(JournalKeys keys, Set<String> others) throws IOException {
         if (orphan != null && others.contains(orphan)) {
-            shelf.cache.store("set", shelf.leaseKey(orphan), Shelf.LEASE_SECS, "", null);
+            keys.cache.store("set", keys.leaseKey(orphan), JournalKeys.LEASE_SECS, "", null);
             return;
         }
         orphan = null;
-        Set<String> leased = shelf.cache.get(others.stream().map(shelf::leaseKey).collect(Collectors.toList())).keySet();
+        Set<String> leased = keys.cache.get(others.stream().map(keys::leaseKey).collect(Collectors.toList())).keySet();
         for (String queue : others) {
-            if (!leased.contains(shelf.leaseKey(queue)) && shelf.cache.store("add", shelf.leaseKey(queue), Shelf.LEASE_SECS, "", null)) {
+            if (!leased.contains(keys.leaseKey(queue))
+                && keys.cache.store("add", keys.leaseKey(queue), JournalKeys.LEASE_SECS, "", null)) {
                 orphan = queue;
                 return;
             }
         }
     }
 
-    void adoptSome(Shelf shelf, Keeper keeper) throws IOException {
+    void adoptSome(JournalKeys keys, Keeper keeper) throws IOException {
         if (orphan == null) {
             return;
         }
-        long[] range = shelf.range(orphan);
+        long[] range = keys.range(orphan);
         if (range == null) {
             losses.suspect("a worker has ended, and Memcached has evicted the record of what it had not stored");
         }
-        if (range == null || range[0] + take(shelf, range, keeper) >= range[1]) {
-            shelf.strikeOff(orphan);
+        if (range == null || range[0] + take(keys, range, keeper) >= range[1]) {
+            keys.unregister(orphan);
             orphan = null;
         }
     }
 
     /** Returns by how many results the orphan's range has shrunk. */
-    private int take(Shelf shelf, long[] range, Keeper keeper) throws IOException {
-        List<String> keys = LongStream.range(range[0], Math.min(range[1], range[0] + Backlog.RESERVE))
-            .mapToObj(number -> shelf.resultKey(orphan, number)).collect(Collectors.toList());
-        Map<String, Memcached.Item> items = shelf.cache.get(keys);
+    private int take(JournalKeys keys, long[] range, Keeper keeper) throws IOException {
+        List<String> batch = LongStream.range(range[0], Math.min(range[1], range[0] + Backlog.RESERVE))
+            .mapToObj(number -> keys.resultKey(orphan, number)).collect(Collectors.toList());
+        Map<String, Memcached.Item> items = keys.cache.get(batch);
         int taken = 0;
         int missing = 0;
-        for (; taken < keys.size(); taken++) {
-            List<Object> values = read(items.get(keys.get(taken)));
+        for (; taken < batch.size(); taken++) {
+            List<Object> values = read(items.get(batch.get(taken)));
             if (values == null) {
                 missing++;
             } else if (!backlog.adopt(new Result(values, List.of()))) {
                 break;
             }
         }
-        if (taken == 0 || !keeper.keepAll() || !shelf.setRange(orphan, range[0] + taken, range[1])) {
+        if (taken == 0 || !keeper.keepAll() || !keys.setRange(orphan, range[0] + taken, range[1])) {
             return 0;
         }
-        shelf.deleteResults(orphan, range[0], range[0] + taken);
+        keys.deleteResults(orphan, range[0], range[0] + taken);
         if (missing > 0) {
             losses.count(missing, "their worker has ended, and Memcached no longer has them in a form that can be read");
         }

@@ -1,7 +1,7 @@
 package io.stormvane.internal.runtime.persist;
 
-import io.stormvane.internal.runtime.Helper;
-import io.stormvane.internal.runtime.Trouble;
+import io.stormvane.internal.runtime.ErrorReporter;
+import io.stormvane.internal.runtime.LoopThread;
 import io.stormvane.runtime.RejectedException;
 import io.stormvane.runtime.Store;
 import java.util.List;
@@ -10,20 +10,21 @@ import java.util.function.BiConsumer;
 import java.util.stream.Collectors;
 
 /** Writes the queue to the store, in order. */
-final class Flusher extends Helper {
+final class Flusher extends LoopThread {
     private final Backlog backlog;
     private final Store store;
     private final BiConsumer<List<Result>, RejectedException> outcomes;
-    private final Trouble trouble;
+    private final ErrorReporter errors;
     private final AtomicLong failures;
 
     /** Gives outcomes each batch with null, or a single result with why it was rejected. */
-    Flusher(Backlog backlog, Store store, BiConsumer<List<Result>, RejectedException> outcomes, Trouble trouble, AtomicLong failures) {
+    Flusher(Backlog backlog, Store store, BiConsumer<List<Result>, RejectedException> outcomes, ErrorReporter errors,
+        AtomicLong failures) {
         super("flusher");
         this.backlog = backlog;
         this.store = store;
         this.outcomes = outcomes;
-        this.trouble = trouble;
+        this.errors = errors;
         this.failures = failures;
     }
 
@@ -56,7 +57,7 @@ final class Flusher extends Helper {
     @Override
     protected void failed(Exception cause) {
         failures.incrementAndGet();
-        trouble.report(backlog.size() + " results wait, because the store fails", cause);
+        errors.report(backlog.size() + " results wait, because the store fails", cause);
     }
 
     @Override

@@ -1,8 +1,8 @@
 package io.stormvane.internal.runtime.persist;
 
-import io.stormvane.internal.runtime.Helper;
+import io.stormvane.internal.runtime.ErrorReporter;
+import io.stormvane.internal.runtime.LoopThread;
 import io.stormvane.internal.runtime.Require;
-import io.stormvane.internal.runtime.Trouble;
 import java.io.IOException;
 import java.security.SecureRandom;
 import java.util.ArrayList;
@@ -17,7 +17,7 @@ import org.apache.storm.task.TopologyContext;
 import org.slf4j.LoggerFactory;
 
 /** Keeps a copy of the backlog in Memcached. While that is away, results are safe only once they are stored. */
-final class Journal extends Helper {
+final class Journal extends LoopThread {
     private static final int MOST_AT_ONCE = 500;
     private static final long CHECK_NANOS = TimeUnit.SECONDS.toNanos(1);
 
@@ -29,22 +29,22 @@ final class Journal extends Helper {
     private final KryoValuesSerializer serializer;
     private final Adopter adopter;
     private final Losses losses;
-    private final Trouble trouble;
+    private final ErrorReporter errors;
     private final Consumer<List<Result>> safe;
-    private Shelf shelf;
+    private JournalKeys keys;
     private boolean enrolled;
     /** The range that Memcached was last told. */
     private long first;
     private long end;
     private long checkNanos = System.nanoTime();
 
-    Journal(JournalSettings settings, Map<String, Object> conf, TopologyContext context, Backlog backlog, Losses losses, Trouble trouble,
-            Consumer<List<Result>> safe) {
+    Journal(JournalSettings settings, Map<String, Object> conf, TopologyContext context, Backlog backlog,
+        Losses losses, ErrorReporter errors, Consumer<List<Result>> safe) {
         super("journal");
         this.settings = settings;
         this.backlog = backlog;
         this.losses = losses;
-        this.trouble = trouble;
+        this.errors = errors;
         this.safe = safe;
         bolt = Require.qualified(settings.name, context.getThisComponentId());
         // A topology's id ends with the time of its submission.
@@ -56,32 +56,33 @@ final class Journal extends Helper {
 
     @Override
     protected void step() throws IOException, InterruptedException {
-        if (shelf == null) {
-            shelf = new Shelf(Memcached.connect(settings.host, settings.port), bolt);
+        if (keys == null) {
+            keys = new JournalKeys(Memcached.connect(settings.host, settings.port), bolt);
             checkNanos = System.nanoTime();
         }
         if (System.nanoTime() - checkNanos >= 0) {
             checkNanos = System.nanoTime() + CHECK_NANOS;
             check();
         }
-        adopter.adoptSome(shelf, this::keepAll);
+        adopter.adoptSome(keys, this::keepAll);
         keep(backlog.awaitFrom(end, MOST_AT_ONCE));
     }
 
     private void check() throws IOException {
-        shelf.cache.store("set", shelf.leaseKey(id), Shelf.LEASE_SECS, "", null);
-        Set<String> queues = shelf.queues();
+        keys.cache.store("set", keys.leaseKey(id), JournalKeys.LEASE_SECS, "", null);
+        Set<String> queues = keys.queues();
         if (queues != null && queues.remove(id)) {
-            shelf.setRange(id, first, end);
-            adopter.look(shelf, queues);
+            keys.setRange(id, first, end);
+            adopter.look(keys, queues);
             return;
         }
-        // Whoever finds the roster gone speaks for all. If only this queue is missing, it was adopted during a long pause.
+        // Whoever finds the index gone speaks for all.
+        // If only this queue is missing, it was adopted during a long pause.
         boolean forgotten = queues == null && (enrolled || mayHaveForgotten());
         first = backlog.first();
         end = first;
-        shelf.setRange(id, first, end);
-        shelf.enrol(id);
+        keys.setRange(id, first, end);
+        keys.register(id);
         enrolled = true;
         if (forgotten) {
             losses.suspect("Memcached was restarted or emptied. Living workers write their queues again, but one that ended lately cannot");
@@ -89,7 +90,7 @@ final class Journal extends Helper {
     }
 
     private boolean mayHaveForgotten() throws IOException {
-        Map<String, Long> figures = shelf.cache.statistics();
+        Map<String, Long> figures = keys.cache.statistics();
         long startedSecs = figures.getOrDefault("time", 0L) - figures.getOrDefault("uptime", 0L);
         return startedSecs > submittedSecs || figures.getOrDefault("evictions", 0L) + figures.getOrDefault("cmd_flush", 0L) > 0;
     }
@@ -107,27 +108,28 @@ final class Journal extends Helper {
         List<Result> sent = new ArrayList<>();
         for (Result result : results) {
             try {
-                shelf.cache.send("set", shelf.resultKey(id, result.number), Shelf.KEEP_SECS, serializer.serialize(result.values), null);
+                keys.cache.send("set", keys.resultKey(id, result.number), JournalKeys.KEEP_SECS,
+                    serializer.serialize(result.values), null);
                 sent.add(result);
             } catch (RuntimeException e) {
-                trouble.report("a result cannot be serialized for Memcached, and waits for the store", e);
+                errors.report("a result cannot be serialized for Memcached, and waits for the store", e);
             }
         }
         List<Result> kept = new ArrayList<>();
         for (Result result : sent) {
-            if (shelf.cache.stored()) {
+            if (keys.cache.stored()) {
                 kept.add(result);
             }
         }
         long nextEnd = results.isEmpty() ? end : results.get(results.size() - 1).number + 1;
         long nextFirst = Math.min(backlog.first(), nextEnd);
         if (nextFirst != first || nextEnd != end) {
-            if (!shelf.setRange(id, nextFirst, nextEnd)) {
+            if (!keys.setRange(id, nextFirst, nextEnd)) {
                 throw new IOException("Memcached has no memory left");
             }
-            shelf.deleteResults(id, first, Math.min(nextFirst, end));
+            keys.deleteResults(id, first, Math.min(nextFirst, end));
             for (int i = 0; i < kept.size() && kept.get(i).number < nextFirst; i++) {
-                shelf.cache.delete(shelf.resultKey(id, kept.get(i).number));
+                keys.cache.delete(keys.resultKey(id, kept.get(i).number));
             }
             first = nextFirst;
             end = nextEnd;
@@ -138,7 +140,8 @@ final class Journal extends Helper {
 
     @Override
     protected void failed(Exception cause) {
-        trouble.report("acks wait for the store, because Memcached at " + settings.host + ":" + settings.port + " cannot be used", cause);
+        errors.report("acks wait for the store, because Memcached at " + settings.host + ":" + settings.port
+            + " cannot be used", cause);
         try {
             disconnect();
         } catch (IOException e) {
@@ -148,19 +151,19 @@ final class Journal extends Helper {
 
     @Override
     protected void finish() throws IOException {
-        if (shelf != null) {
+        if (keys != null) {
             keep(List.of());
             if (first == end) {
-                shelf.strikeOff(id);
+                keys.unregister(id);
             }
-            shelf.cache.delete(shelf.leaseKey(id));
+            keys.cache.delete(keys.leaseKey(id));
         }
         disconnect();
     }
 
     private void disconnect() throws IOException {
-        Shelf old = shelf;
-        shelf = null;
+        JournalKeys old = keys;
+        keys = null;
         if (old != null) {
             old.cache.close();
         }

@@ -1,7 +1,7 @@
 package io.stormvane.internal.runtime.persist;
 
-import io.stormvane.internal.runtime.Figure;
-import io.stormvane.internal.runtime.Trouble;
+import io.stormvane.internal.runtime.ErrorReporter;
+import io.stormvane.internal.runtime.WrapperGauge;
 import java.util.concurrent.atomic.AtomicLong;
 import org.apache.storm.task.IErrorReporter;
 import org.apache.storm.task.TopologyContext;
@@ -11,12 +11,12 @@ import org.slf4j.LoggerFactory;
 final class Losses {
     private final AtomicLong lost;
     private final AtomicLong alarms;
-    private final Trouble trouble;
+    private final ErrorReporter errors;
 
     Losses(TopologyContext context, IErrorReporter reporter) {
-        lost = Figure.LOST.counter(context);
-        alarms = Figure.LOSS_ALARMS.counter(context);
-        trouble = new Trouble(reporter);
+        lost = WrapperGauge.LOST.counter(context);
+        alarms = WrapperGauge.LOSS_ALARMS.counter(context);
+        errors = new ErrorReporter(reporter);
     }
 
     void count(long results, String why) {
@@ -37,6 +37,6 @@ final class Losses {
 
     private void say(String text) {
         LoggerFactory.getLogger(Losses.class).error("Stormvane: {}", text);
-        trouble.report(text, null);
+        errors.report(text, null);
     }
 }

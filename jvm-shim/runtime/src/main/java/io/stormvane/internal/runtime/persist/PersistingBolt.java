@@ -1,9 +1,9 @@
 package io.stormvane.internal.runtime.persist;
 
 import io.stormvane.internal.runtime.BoltWrapper;
-import io.stormvane.internal.runtime.Figure;
+import io.stormvane.internal.runtime.ErrorReporter;
 import io.stormvane.internal.runtime.Mailbox;
-import io.stormvane.internal.runtime.Trouble;
+import io.stormvane.internal.runtime.WrapperGauge;
 import io.stormvane.runtime.RejectedException;
 import io.stormvane.runtime.Store;
 import java.time.Duration;
@@ -30,14 +30,14 @@ public final class PersistingBolt extends BoltWrapper {
     private final QueueSettings queue;
     private final JournalSettings journalSettings;
     private transient Backlog backlog;
-    private transient Holds holds;
-    private transient Queue<Runnable> chores;
-    /** Null outside Storm, where chores are done by whichever thread has them. */
+    private transient PendingAcks acks;
+    private transient Queue<Runnable> callbacks;
+    /** Null outside Storm, where callbacks are run by whichever thread has them. */
     private transient Mailbox mailbox;
     private transient Flusher flusher;
     private transient Journal journal;
     private transient Losses losses;
-    private transient Trouble rejections;
+    private transient ErrorReporter rejections;
     private transient AtomicLong waitedNanos;
 
     /** The journal's settings are null for a queue that is only in the process. */
@@ -58,18 +58,20 @@ public final class PersistingBolt extends BoltWrapper {
     @Override
     public void prepare(Map<String, Object> conf, TopologyContext context, OutputCollector collector) {
         backlog = new Backlog(queue);
-        holds = new Holds(collector);
-        chores = new ConcurrentLinkedQueue<>();
+        acks = new PendingAcks(collector);
+        callbacks = new ConcurrentLinkedQueue<>();
         mailbox = Mailbox.behind(collector, context).orElse(null);
         losses = new Losses(context, collector);
-        rejections = new Trouble(collector);
+        rejections = new ErrorReporter(collector);
         waitedNanos = new AtomicLong();
-        Figure.UNSTORED.show(context, backlog::size);
-        Figure.STORE_WAIT_MS.show(context, () -> waitedNanos.get() / 1_000_000);
-        flusher = new Flusher(backlog, store, this::concluded, new Trouble(collector), Figure.STORE_FAILURES.counter(context));
+        WrapperGauge.UNSTORED.show(context, backlog::size);
+        WrapperGauge.STORE_WAIT_MS.show(context, () -> waitedNanos.get() / 1_000_000);
+        flusher = new Flusher(backlog, store, this::concluded, new ErrorReporter(collector),
+            WrapperGauge.STORE_FAILURES.counter(context));
         flusher.start();
         if (journalSettings != null) {
-            journal = new Journal(journalSettings, conf, context, backlog, losses, new Trouble(collector), kept -> concluded(kept, null));
+            journal = new Journal(journalSettings, conf, context, backlog, losses, new ErrorReporter(collector),
+                kept -> concluded(kept, null));
             journal.start();
         }
         inner.prepare(conf, context, new OutputCollector(new Tap(collector)));
@@ -84,25 +86,25 @@ public final class PersistingBolt extends BoltWrapper {
         @Override
         public List<Integer> emit(String id, Collection<Tuple> anchors, List<Object> values) {
             if (id.equals(stream)) {
-                enqueue(holds.hold(anchors, new ArrayList<>(values)));
+                enqueue(acks.hold(anchors, new ArrayList<>(values)));
             }
             return super.emit(id, anchors, values);
         }
 
         @Override
         public void ack(Tuple input) {
-            holds.ack(input);
+            acks.ack(input);
         }
 
         @Override
         public void fail(Tuple input) {
-            holds.fail(input);
+            acks.fail(input);
         }
     }
 
     private void enqueue(Result result) {
         try {
-            for (boolean taken = backlog.offer(result, 0); !taken; doChores()) {
+            for (boolean taken = backlog.offer(result, 0); !taken; runCallbacks()) {
                 long began = System.nanoTime();
                 taken = backlog.offer(result, WAIT_MILLIS);
                 waitedNanos.addAndGet(System.nanoTime() - began);
@@ -114,9 +116,9 @@ public final class PersistingBolt extends BoltWrapper {
     }
 
     private void concluded(List<Result> results, RejectedException rejection) {
-        chores.add(() -> {
+        callbacks.add(() -> {
             for (Result result : results) {
-                boolean awaited = holds.settle(result, rejection == null);
+                boolean awaited = acks.settle(result, rejection == null);
                 if (rejection != null && awaited) {
                     rejections.report("the store rejects a result, so its tuple fails", rejection);
                 } else if (rejection != null) {
@@ -125,15 +127,15 @@ public final class PersistingBolt extends BoltWrapper {
             }
         });
         if (mailbox == null) {
-            doChores();
+            runCallbacks();
         } else {
             mailbox.ring();
         }
     }
 
-    private void doChores() {
-        for (Runnable chore = chores.poll(); chore != null; chore = chores.poll()) {
-            chore.run();
+    private void runCallbacks() {
+        for (Runnable callback = callbacks.poll(); callback != null; callback = callbacks.poll()) {
+            callback.run();
         }
     }
 
@@ -142,7 +144,7 @@ public final class PersistingBolt extends BoltWrapper {
         if (mailbox == null || !mailbox.answers(tuple)) {
             inner.execute(tuple);
         }
-        doChores();
+        runCallbacks();
     }
 
     @Override

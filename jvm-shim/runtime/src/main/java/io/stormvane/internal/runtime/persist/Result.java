@@ -9,10 +9,10 @@ final class Result {
     /** Its place in the queue. */
     long number;
     /** The inputs that wait for it. None do once it is safe. */
-    List<Holds.Hold> holds;
+    List<PendingAcks.Hold> acks;
 
-    Result(List<Object> values, List<Holds.Hold> holds) {
+    Result(List<Object> values, List<PendingAcks.Hold> acks) {
         this.values = values;
-        this.holds = holds;
+        this.acks = acks;
     }
 }

@@ -35,21 +35,22 @@ public final class PacedBolt extends BoltWrapper {
         private final AtomicBoolean alarmSet = new AtomicBoolean();
         private final Mailbox mailbox;
         private final Gate gate;
-        private final Station station;
-        private final Hub hub;
+        private final PacedExecutor executor;
+        private final SignalRouter router;
 
         Shared(Mailbox mailbox, Duration longestWait, Map<String, Object> conf, TopologyContext context) {
             Throttle throttle = new Throttle(Throttle.NONE, System::nanoTime);
             int capacity = ObjectReader.getInt(conf.get(Config.TOPOLOGY_EXECUTOR_RECEIVE_BUFFER_SIZE));
             this.mailbox = mailbox;
             gate = new Gate(throttle, capacity, mailbox::ring, this::ringSoon);
-            station = new Station(context, throttle, new Sensor(longestWait.toNanos() / 1e9), () -> mailbox.size() + gate.held());
-            hub = Hub.join(station, conf, context);
+            executor = new PacedExecutor(context, throttle, new Sensor(longestWait.toNanos() / 1e9),
+                () -> mailbox.size() + gate.held());
+            router = SignalRouter.join(executor, conf, context);
         }
 
         private void ringSoon() {
             if (!alarmSet.get() && !alarmSet.getAndSet(true)) {
-                hub.soon(() -> {
+                router.soon(() -> {
                     alarmSet.set(false);
                     mailbox.ring();
                 }, SOON_MILLIS);
@@ -93,7 +94,7 @@ public final class PacedBolt extends BoltWrapper {
     @Override
     public void cleanup() {
         if (shared != null) {
-            shared.hub.leave(shared.station);
+            shared.router.leave(shared.executor);
         }
         inner.cleanup();
     }

@@ -14,9 +14,9 @@ public final class PacedSpout extends SpoutWrapper {
     /** A spout with a backlog would fill every queue before the first signal. From this rate it takes two seconds to a million. */
     private static final double FIRST_RATE = 100;
 
-    private transient Station station;
+    private transient PacedExecutor executor;
     private transient Throttle throttle;
-    private transient Hub hub;
+    private transient SignalRouter router;
 
     public PacedSpout(IRichSpout inner) {
         super(inner);
@@ -24,13 +24,13 @@ public final class PacedSpout extends SpoutWrapper {
 
     @Override
     public void open(Map<String, Object> conf, TopologyContext context, SpoutOutputCollector collector) {
-        station = (Station) context.getExecutorData(KEY);
-        boolean first = station == null;
+        executor = (PacedExecutor) context.getExecutorData(KEY);
+        boolean first = executor == null;
         if (first) {
-            station = new Station(context, new Throttle(FIRST_RATE, System::nanoTime), new Sensor(1), () -> 0);
-            context.setExecutorData(KEY, station);
+            executor = new PacedExecutor(context, new Throttle(FIRST_RATE, System::nanoTime), new Sensor(1), () -> 0);
+            context.setExecutorData(KEY, executor);
         }
-        throttle = station.throttle;
+        throttle = executor.throttle;
         openInner(conf, context, new SpoutOutputCollector(collector) {
             @Override
             public List<Integer> emit(String stream, List<Object> values, Object id) {
@@ -44,7 +44,7 @@ public final class PacedSpout extends SpoutWrapper {
                 super.emitDirect(task, stream, values, id);
             }
         });
-        hub = first ? Hub.join(station, conf, context) : null;
+        router = first ? SignalRouter.join(executor, conf, context) : null;
     }
 
     @Override
@@ -56,8 +56,8 @@ public final class PacedSpout extends SpoutWrapper {
 
     @Override
     public void close() {
-        if (hub != null) {
-            hub.leave(station);
+        if (router != null) {
+            router.leave(executor);
         }
         inner.close();
     }

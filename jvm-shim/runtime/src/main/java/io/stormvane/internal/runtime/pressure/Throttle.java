@@ -3,7 +3,7 @@ package io.stormvane.internal.runtime.pressure;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.LongSupplier;
 
-/** Limits an executor's rate. The executor's thread asks and counts, and the hub's thread steps the limit. */
+/** Limits an executor's rate. The executor's thread asks and counts, and the router's thread steps the limit. */
 final class Throttle {
     static final double NONE = Double.POSITIVE_INFINITY;
 

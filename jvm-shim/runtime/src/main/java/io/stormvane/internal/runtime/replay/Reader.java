@@ -1,7 +1,7 @@
 package io.stormvane.internal.runtime.replay;
 
-import io.stormvane.internal.runtime.Helper;
-import io.stormvane.internal.runtime.Trouble;
+import io.stormvane.internal.runtime.ErrorReporter;
+import io.stormvane.internal.runtime.LoopThread;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.Comparator;
@@ -21,16 +21,16 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 
 /** Reads a window of the replay topic, as one of a consumer group that the tasks of every active topology with its name share. */
-final class Reader extends Helper implements ConsumerRebalanceListener {
+final class Reader extends LoopThread implements ConsumerRebalanceListener {
     /** Within so many records, one that is due overtakes those that are not. */
     private static final int WINDOW = 2000;
     private static final Duration POLL = Duration.ofMillis(100);
 
     private final ReplaySettings settings;
     private final Topics topics;
-    private final Trouble trouble;
+    private final ErrorReporter errors;
     private final Queue<Arrival> waiting = new PriorityBlockingQueue<>(16, Comparator.comparingLong(arrival -> arrival.dueMillis));
-    private final Map<TopicPartition, Lane> lanes = new HashMap<>();
+    private final Map<TopicPartition, OffsetTracker> trackers = new HashMap<>();
     private Map<TopicPartition, OffsetAndMetadata> committed = Map.of();
     private Consumer<byte[], byte[]> consumer;
     private volatile boolean active;
@@ -40,29 +40,29 @@ final class Reader extends Helper implements ConsumerRebalanceListener {
 
     /** A record that was read. Its offset is committed once it is done. */
     static final class Arrival {
-        final Letter letter;
+        final FailedTuple failed;
         final long readNanos = System.nanoTime();
         private final long dueMillis;
-        private final Lane lane;
+        private final OffsetTracker tracker;
         private final long offset;
 
-        Arrival(Letter letter, long dueMillis, Lane lane, long offset) {
-            this.letter = letter;
+        Arrival(FailedTuple failed, long dueMillis, OffsetTracker tracker, long offset) {
+            this.failed = failed;
             this.dueMillis = dueMillis;
-            this.lane = lane;
+            this.tracker = tracker;
             this.offset = offset;
         }
 
         void done() {
-            lane.end(offset);
+            tracker.end(offset);
         }
     }
 
-    Reader(ReplaySettings settings, Topics topics, Trouble trouble) {
+    Reader(ReplaySettings settings, Topics topics, ErrorReporter errors) {
         super("replay-reader");
         this.settings = settings;
         this.topics = topics;
-        this.trouble = trouble;
+        this.errors = errors;
     }
 
     /** An inactive spout leaves the group, so that its partitions go to the topology that replaces it. */
@@ -78,7 +78,8 @@ final class Reader extends Helper implements ConsumerRebalanceListener {
     /** Returns one that is due, or null. */
     Arrival take() {
         Arrival first = mayHaveAny ? waiting.peek() : null;
-        return first != null && first.dueMillis <= System.currentTimeMillis() && waiting.remove(first) && !first.lane.isRevoked()
+        return first != null && first.dueMillis <= System.currentTimeMillis() && waiting.remove(first)
+            && !first.tracker.isRevoked()
             ? first : null;
     }
 
@@ -92,18 +93,19 @@ final class Reader extends Helper implements ConsumerRebalanceListener {
         if (consumer == null) {
             connect();
         }
-        if (lanes.values().stream().mapToInt(Lane::open).sum() >= WINDOW) {
+        if (trackers.values().stream().mapToInt(OffsetTracker::open).sum() >= WINDOW) {
             consumer.pause(consumer.assignment());
         } else {
             consumer.resume(consumer.paused());
         }
         for (ConsumerRecord<byte[], byte[]> record : consumer.poll(POLL)) {
-            Lane lane = lanes.computeIfAbsent(new TopicPartition(record.topic(), record.partition()), partition -> new Lane());
-            Letter letter = Letter.of(record);
-            lane.begin(record.offset());
+            OffsetTracker tracker = trackers.computeIfAbsent(new TopicPartition(record.topic(), record.partition()),
+                partition -> new OffsetTracker());
+            FailedTuple failed = FailedTuple.of(record);
+            tracker.begin(record.offset());
             // The writer's clock may have been far ahead.
-            long due = Math.min(letter.dueMillis, System.currentTimeMillis() + settings.longestDelayMillis);
-            waiting.add(new Arrival(letter, due, lane, record.offset()));
+            long due = Math.min(failed.dueMillis, System.currentTimeMillis() + settings.longestDelayMillis);
+            waiting.add(new Arrival(failed, due, tracker, record.offset()));
         }
         mayHaveAny = !waiting.isEmpty();
         Map<TopicPartition, OffsetAndMetadata> offsets = offsets();
@@ -125,13 +127,13 @@ final class Reader extends Helper implements ConsumerRebalanceListener {
 
     private Map<TopicPartition, OffsetAndMetadata> offsets() {
         Map<TopicPartition, OffsetAndMetadata> offsets = new HashMap<>();
-        lanes.forEach((partition, lane) -> offsets.put(partition, new OffsetAndMetadata(lane.committable())));
+        trackers.forEach((partition, tracker) -> offsets.put(partition, new OffsetAndMetadata(tracker.committable())));
         return offsets;
     }
 
     @Override
     public void onPartitionsAssigned(Collection<TopicPartition> partitions) {
-        // A lane begins with its first record.
+        // A tracker begins with its first record.
     }
 
     @Override
@@ -139,20 +141,20 @@ final class Reader extends Helper implements ConsumerRebalanceListener {
         try {
             consumer.commitSync(offsets(), Duration.ofSeconds(1));
         } catch (KafkaException e) {
-            trouble.report("some tuples of " + topics.replay + " will be replayed twice", e);
+            errors.report("some tuples of " + topics.replay + " will be replayed twice", e);
         }
         onPartitionsLost(partitions);
     }
 
     @Override
     public void onPartitionsLost(Collection<TopicPartition> partitions) {
-        partitions.stream().map(lanes::remove).filter(lane -> lane != null).forEach(Lane::revoke);
-        waiting.removeIf(arrival -> arrival.lane.isRevoked());
+        partitions.stream().map(trackers::remove).filter(tracker -> tracker != null).forEach(OffsetTracker::revoke);
+        waiting.removeIf(arrival -> arrival.tracker.isRevoked());
     }
 
     @Override
     protected void failed(Exception cause) {
-        trouble.report("nothing is replayed, because " + topics.replay + " cannot be read", cause);
+        errors.report("nothing is replayed, because " + topics.replay + " cannot be read", cause);
     }
 
     @Override
@@ -163,7 +165,7 @@ final class Reader extends Helper implements ConsumerRebalanceListener {
             }
         } finally {
             consumer = null;
-            onPartitionsLost(List.copyOf(lanes.keySet()));
+            onPartitionsLost(List.copyOf(trackers.keySet()));
         }
     }
 }

@@ -1,8 +1,8 @@
 package io.stormvane.internal.runtime.replay;
 
-import io.stormvane.internal.runtime.Figure;
+import io.stormvane.internal.runtime.ErrorReporter;
 import io.stormvane.internal.runtime.SpoutWrapper;
-import io.stormvane.internal.runtime.Trouble;
+import io.stormvane.internal.runtime.WrapperGauge;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -31,22 +31,22 @@ public final class ReplayingSpout extends SpoutWrapper {
     private transient Topics topics;
     private transient Writer writer;
     private transient Reader reader;
-    private transient Trouble refusals;
+    private transient ErrorReporter refusals;
     private transient Attempts attempts;
     /** Holds what the writer's threads leave for the spout's. */
-    private transient Queue<Runnable> chores;
+    private transient Queue<Runnable> callbacks;
     private transient AtomicLong replayed;
     private transient AtomicLong deadLetters;
     private transient long innerTurnNanos;
 
     /** The id of a tuple in flight, which is either the inner spout's or a replayed one. */
-    private static final class Flight {
+    private static final class InFlight {
         private final String stream;
         private final List<Object> values;
         private final Object innerId;
         private final Reader.Arrival arrival;
 
-        Flight(String stream, List<Object> values, Object innerId, Reader.Arrival arrival) {
+        InFlight(String stream, List<Object> values, Object innerId, Reader.Arrival arrival) {
             this.stream = stream;
             this.values = values;
             this.innerId = innerId;
@@ -67,19 +67,19 @@ public final class ReplayingSpout extends SpoutWrapper {
         serializer = new KryoValuesSerializer(conf);
         deserializer = new KryoValuesDeserializer(conf);
         topics = new Topics(settings, context.getThisComponentId(), context.getComponentTasks(context.getThisComponentId()).size());
-        writer = new Writer(settings, topics, new Trouble(output));
-        reader = new Reader(settings, topics, new Trouble(output));
-        refusals = new Trouble(output);
+        writer = new Writer(settings, topics, new ErrorReporter(output));
+        reader = new Reader(settings, topics, new ErrorReporter(output));
+        refusals = new ErrorReporter(output);
         attempts = new Attempts();
-        chores = new ConcurrentLinkedQueue<>();
-        replayed = Figure.REPLAYED.counter(context);
-        deadLetters = Figure.DEAD_LETTERS.counter(context);
-        Figure.UNSENT.show(context, writer::unsent);
+        callbacks = new ConcurrentLinkedQueue<>();
+        replayed = WrapperGauge.REPLAYED.counter(context);
+        deadLetters = WrapperGauge.DEAD_LETTERS.counter(context);
+        WrapperGauge.UNSENT.show(context, writer::unsent);
         // A direct tuple names a task, which another topology may not have. It stays the inner spout's to replay.
         openInner(conf, context, new SpoutOutputCollector(output) {
             @Override
             public List<Integer> emit(String stream, List<Object> values, Object id) {
-                return super.emit(stream, values, id == null ? null : new Flight(stream, values, id, null));
+                return super.emit(stream, values, id == null ? null : new InFlight(stream, values, id, null));
             }
         });
         writer.start();
@@ -88,7 +88,7 @@ public final class ReplayingSpout extends SpoutWrapper {
 
     @Override
     public void nextTuple() {
-        doChores();
+        runCallbacks();
         if (writer.unsent() >= MOST_UNSENT) {
             return;
         }
@@ -104,44 +104,45 @@ public final class ReplayingSpout extends SpoutWrapper {
         inner.nextTuple();
     }
 
-    private void doChores() {
-        for (Runnable chore = chores.poll(); chore != null; chore = chores.poll()) {
-            chore.run();
+    private void runCallbacks() {
+        for (Runnable callback = callbacks.poll(); callback != null; callback = callbacks.poll()) {
+            callback.run();
         }
     }
 
     private void emit(Reader.Arrival arrival) {
-        Letter letter = arrival.letter;
+        FailedTuple failed = arrival.failed;
         List<Object> values = List.of();
-        String fault = letter.fault;
+        String fault = failed.fault;
         try {
-            values = fault == null ? deserializer.deserialize(letter.values) : values;
+            values = fault == null ? deserializer.deserialize(failed.values) : values;
         } catch (RuntimeException e) {
             fault = "its values cannot be read: " + e;
         }
-        if (fault == null && (!streams.containsKey(letter.stream) || streams.get(letter.stream).size() != values.size())) {
-            fault = "the spout has no stream " + letter.stream + " of " + values.size() + " fields";
+        if (fault == null
+            && (!streams.containsKey(failed.stream) || streams.get(failed.stream).size() != values.size())) {
+            fault = "the spout has no stream " + failed.stream + " of " + values.size() + " fields";
         }
-        Flight flight = new Flight(letter.stream, values, null, arrival);
+        InFlight flight = new InFlight(failed.stream, values, null, arrival);
         if (fault == null) {
             replayed.incrementAndGet();
-            collector.emit(letter.stream, values, flight);
+            collector.emit(failed.stream, values, flight);
         } else {
-            send(flight, letter, true, "Not replayed, because " + fault);
+            send(flight, failed, true, "Not replayed, because " + fault);
         }
     }
 
     @Override
     public void ack(Object id) {
         attempts.succeeded(System.nanoTime());
-        if (id instanceof Flight) {
-            land((Flight) id);
+        if (id instanceof InFlight) {
+            land((InFlight) id);
         } else {
             inner.ack(id);
         }
     }
 
-    private void land(Flight flight) {
+    private void land(InFlight flight) {
         if (flight.arrival == null) {
             inner.ack(flight.innerId);
         } else {
@@ -151,30 +152,31 @@ public final class ReplayingSpout extends SpoutWrapper {
 
     @Override
     public void fail(Object id) {
-        if (!(id instanceof Flight)) {
+        if (!(id instanceof InFlight)) {
             inner.fail(id);
             return;
         }
-        Flight flight = (Flight) id;
+        InFlight flight = (InFlight) id;
         if (reader.isUnusable()) {
             handBack(flight, new IllegalStateException("Kafka's consumer cannot be made, so nothing would be replayed"));
             return;
         }
         int failures = flight.arrival == null
             ? attempts.failuresAfter(0, System.nanoTime() - TimeUnit.MILLISECONDS.toNanos(settings.delayMillisAfter(1)))
-            : attempts.failuresAfter(flight.arrival.letter.failures, flight.arrival.readNanos);
+            : attempts.failuresAfter(flight.arrival.failed.failures, flight.arrival.readNanos);
         try {
-            byte[] values = flight.arrival == null ? serializer.serialize(flight.values) : flight.arrival.letter.values;
+            byte[] values =
+                flight.arrival == null ? serializer.serialize(flight.values) : flight.arrival.failed.values;
             long due = System.currentTimeMillis() + settings.delayMillisAfter(Math.max(1, failures));
-            Letter letter = new Letter(values, flight.stream, failures, due, null);
-            send(flight, letter, failures >= settings.attempts, String.valueOf(flight.values));
+            FailedTuple failed = new FailedTuple(values, flight.stream, failures, due, null);
+            send(flight, failed, failures >= settings.attempts, String.valueOf(flight.values));
         } catch (RuntimeException e) {
             handBack(flight, e);
         }
     }
 
-    private void send(Flight flight, Letter letter, boolean dead, String note) {
-        writer.send(letter.toRecord(dead ? topics.dead : topics.replay, note), refusal -> chores.add(() -> {
+    private void send(InFlight flight, FailedTuple failed, boolean dead, String note) {
+        writer.send(failed.toRecord(dead ? topics.dead : topics.replay, note), refusal -> callbacks.add(() -> {
             if (refusal == null) {
                 deadLetters.addAndGet(dead ? 1 : 0);
                 land(flight);
@@ -185,7 +187,7 @@ public final class ReplayingSpout extends SpoutWrapper {
     }
 
     /** A replayed tuple stays uncommitted in its topic, and comes again when its partition next changes hands. */
-    private void handBack(Flight flight, Exception cause) {
+    private void handBack(InFlight flight, Exception cause) {
         refusals.report("a failed tuple cannot be written to Kafka, and is left to where it came from", cause);
         if (flight.arrival == null) {
             inner.fail(flight.innerId);
@@ -200,7 +202,7 @@ public final class ReplayingSpout extends SpoutWrapper {
 
     @Override
     public void deactivate() {
-        doChores();
+        runCallbacks();
         reader.setActive(false);
         inner.deactivate();
     }
@@ -209,7 +211,7 @@ public final class ReplayingSpout extends SpoutWrapper {
     public void close() {
         if (writer != null) {
             writer.stop(Duration.ofMillis(500));
-            doChores();
+            runCallbacks();
         }
         inner.close();
         if (reader != null) {

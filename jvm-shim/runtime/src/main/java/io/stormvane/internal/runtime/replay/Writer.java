@@ -1,7 +1,7 @@
 package io.stormvane.internal.runtime.replay;
 
-import io.stormvane.internal.runtime.Helper;
-import io.stormvane.internal.runtime.Trouble;
+import io.stormvane.internal.runtime.ErrorReporter;
+import io.stormvane.internal.runtime.LoopThread;
 import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.BlockingQueue;
@@ -17,10 +17,10 @@ import org.apache.kafka.common.errors.RecordTooLargeException;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 
 /** Sends records until Kafka has them, so that the spout's thread never waits for a broker. */
-final class Writer extends Helper {
+final class Writer extends LoopThread {
     private final ReplaySettings settings;
     private final Topics topics;
-    private final Trouble trouble;
+    private final ErrorReporter errors;
     private final BlockingQueue<Parcel> outbox = new LinkedBlockingQueue<>();
     private final AtomicInteger unsent = new AtomicInteger();
     private final AtomicReference<Exception> failure = new AtomicReference<>();
@@ -36,11 +36,11 @@ final class Writer extends Helper {
         }
     }
 
-    Writer(ReplaySettings settings, Topics topics, Trouble trouble) {
+    Writer(ReplaySettings settings, Topics topics, ErrorReporter errors) {
         super("replay-writer");
         this.settings = settings;
         this.topics = topics;
-        this.trouble = trouble;
+        this.errors = errors;
     }
 
     /** Calls back on another thread: with null, or with why Kafka will never take the record. */
@@ -94,7 +94,7 @@ final class Writer extends Helper {
 
     @Override
     protected void failed(Exception cause) {
-        trouble.report("failed tuples wait, because " + topics.replay + " cannot be written", cause);
+        errors.report("failed tuples wait, because " + topics.replay + " cannot be written", cause);
     }
 
     @Override
@@ -105,11 +105,11 @@ final class Writer extends Helper {
         disconnect(Duration.ofSeconds(1));
     }
 
-    private void disconnect(Duration patience) {
+    private void disconnect(Duration timeout) {
         Producer<byte[], byte[]> old = producer;
         producer = null;
         if (old != null) {
-            old.close(patience);
+            old.close(timeout);
         }
     }
 }

@@ -5,8 +5,8 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.junit.jupiter.api.Assumptions.abort;
 
-import io.stormvane.internal.runtime.Figure;
 import io.stormvane.internal.runtime.Rig;
+import io.stormvane.internal.runtime.WrapperGauge;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -72,21 +72,21 @@ class JournalTest {
         startServer();
         stranded(1200).bolt.cleanup();
         try (Memcached cache = Memcached.connect("127.0.0.1", port)) {
-            Shelf shelf = new Shelf(cache, "shop.b");
-            shelf.deleteResults(shelf.queues().iterator().next(), 0, 7);
+            JournalKeys keys = new JournalKeys(cache, "shop.b");
+            keys.deleteResults(keys.queues().iterator().next(), 0, 7);
             cache.statistics();
             Shop heir = open();
-            Rig.await("the adoption", () -> heir.stored.size() == 1193 && heir.rig.figure(2, Figure.LOST) == 7);
+            Rig.await("the adoption", () -> heir.stored.size() == 1193 && heir.rig.figure(2, WrapperGauge.LOST) == 7);
             assertEquals(Rig.numbers(7, 1200), heir.stored);
-            assertEquals(0, heir.rig.figure(2, Figure.LOSS_ALARMS));
+            assertEquals(0, heir.rig.figure(2, WrapperGauge.LOSS_ALARMS));
             heir.bolt.cleanup();
-            Rig.await("an empty roster", () -> roster(shelf).isEmpty());
+            Rig.await("an empty index", () -> index(keys).isEmpty());
         }
     }
 
-    private static Set<String> roster(Shelf shelf) {
+    private static Set<String> index(JournalKeys keys) {
         try {
-            return shelf.queues();
+            return keys.queues();
         } catch (IOException e) {
             throw new IllegalStateException(e);
         }
@@ -101,7 +101,8 @@ class JournalTest {
         Rig.await("the fault", () -> shop.witness.errors.stream().anyMatch(error -> error.contains("acks wait for the store")));
         assertEquals(50, shop.witness.acked.size());
         startServer();
-        Rig.await("the copy", () -> shop.witness.acked.size() == 60 && shop.rig.figure(2, Figure.LOSS_ALARMS) == 1);
+        Rig.await("the copy", () -> shop.witness.acked.size() == 60
+            && shop.rig.figure(2, WrapperGauge.LOSS_ALARMS) == 1);
         shop.bolt.cleanup();
         Shop heir = open();
         Rig.await("the adoption", () -> Rig.distinct(heir.stored).equals(Rig.numbers(0, 60)));

@@ -4,8 +4,8 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import io.stormvane.internal.runtime.Figure;
 import io.stormvane.internal.runtime.Rig;
+import io.stormvane.internal.runtime.WrapperGauge;
 import io.stormvane.runtime.DelayedPersistence;
 import io.stormvane.runtime.JdbcStore;
 import io.stormvane.runtime.RejectedException;
@@ -42,8 +42,9 @@ class PersistenceTest {
         shop.down = true;
         Thread executor = new Thread(() -> shop.sell(0, 100));
         executor.start();
-        Rig.await("retries", () -> shop.rig.figure(2, Figure.STORE_FAILURES) > 1 && shop.rig.figure(2, Figure.STORE_WAIT_MS) > 0);
-        assertEquals(30, shop.rig.figure(2, Figure.UNSTORED));
+        Rig.await("retries", () -> shop.rig.figure(2, WrapperGauge.STORE_FAILURES) > 1
+            && shop.rig.figure(2, WrapperGauge.STORE_WAIT_MS) > 0);
+        assertEquals(30, shop.rig.figure(2, WrapperGauge.UNSTORED));
         assertEquals(List.of(), new ArrayList<>(shop.witness.acked));
         assertEquals(1, shop.witness.errors.size());
         shop.down = false;
@@ -70,17 +71,17 @@ class PersistenceTest {
     @Test
     void anInputWaitsForAllItsResultsAndForTheBolt() {
         Rig.Witness witness = new Rig.Witness();
-        Holds holds = new Holds(witness);
+        PendingAcks acks = new PendingAcks(witness);
         Tuple one = new Rig().tuple(1);
         Tuple two = new Rig().tuple(2);
-        Result first = holds.hold(List.of(one, two), List.of());
-        Result second = holds.hold(List.of(one), List.of());
-        holds.ack(one);
-        holds.settle(first, true);
-        holds.settle(first, true);
+        Result first = acks.hold(List.of(one, two), List.of());
+        Result second = acks.hold(List.of(one), List.of());
+        acks.ack(one);
+        acks.settle(first, true);
+        acks.settle(first, true);
         assertTrue(witness.acked.isEmpty());
-        holds.settle(second, true);
-        holds.ack(two);
+        acks.settle(second, true);
+        acks.ack(two);
         assertEquals(List.of(1L, 2L), new ArrayList<>(witness.acked));
     }
 

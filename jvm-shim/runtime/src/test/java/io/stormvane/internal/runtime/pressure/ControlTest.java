@@ -106,13 +106,15 @@ class ControlTest {
 
     @Test
     void aNoticeThatIsNotRenewedExpires() {
-        Notice notice = new Notice(Notice.encode(Signal.SLOW, 1), 0);
-        long later = 4 * Notice.RENEWAL_NANOS;
-        assertEquals(Signal.SLOW, notice.signalAt(Notice.RENEWAL_NANOS));
-        assertEquals(Signal.CLEAR, notice.renewedBy(new Notice(Notice.encode(Signal.SLOW, 1), later)).signalAt(later));
-        assertEquals(Signal.SLOW, notice.renewedBy(new Notice(Notice.encode(Signal.SLOW, 2), later)).signalAt(later));
+        StoredSignal notice = new StoredSignal(StoredSignal.encode(Signal.SLOW, 1), 0);
+        long later = 4 * StoredSignal.RENEWAL_NANOS;
+        assertEquals(Signal.SLOW, notice.signalAt(StoredSignal.RENEWAL_NANOS));
+        assertEquals(Signal.CLEAR,
+            notice.renewedBy(new StoredSignal(StoredSignal.encode(Signal.SLOW, 1), later)).signalAt(later));
+        assertEquals(Signal.SLOW,
+            notice.renewedBy(new StoredSignal(StoredSignal.encode(Signal.SLOW, 2), later)).signalAt(later));
         for (byte[] junk : new byte[][] {{}, {1}, {1, 9}, {1, -1}, {2, 2}}) {
-            assertEquals(Signal.CLEAR, new Notice(junk, 0).signalAt(0));
+            assertEquals(Signal.CLEAR, new StoredSignal(junk, 0).signalAt(0));
         }
     }
 }

@@ -3,9 +3,9 @@ package io.stormvane.internal.runtime.pressure;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import io.stormvane.internal.runtime.Figure;
 import io.stormvane.internal.runtime.Mailbox;
 import io.stormvane.internal.runtime.Rig;
+import io.stormvane.internal.runtime.WrapperGauge;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -52,7 +52,7 @@ class PacedBoltTest {
         Task a = new Task(1);
         Task b = new Task(2);
         Rig.numbers(0, 1000).forEach(n -> b.queue.tryPublish(new AddressedTuple(2, rig.tuple((Long) n))));
-        Rig.await("b to signal", () -> rig.figure(2, Figure.LOADED_MS) > 200);
+        Rig.await("b to signal", () -> rig.figure(2, WrapperGauge.LOADED_MS) > 200);
         Rig.numbers(0, 300).forEach(n -> a.bolt.execute(rig.tuple((Long) n)));
         a.bolt.execute(rig.tick());
         assertTrue(a.witness.acked.remove("tick") && a.witness.acked.size() < 100, a.witness.acked.toString());
@@ -60,7 +60,7 @@ class PacedBoltTest {
         b.queue.consume(b);
         Rig.await("the rest, with no further input", () -> a.queue.consume(a) >= 0 && a.witness.acked.size() == 300);
         assertEquals(Rig.numbers(0, 300), new ArrayList<>(a.witness.acked));
-        assertTrue(rig.figure(1, Figure.THROTTLED_MS) > 0);
+        assertTrue(rig.figure(1, WrapperGauge.THROTTLED_MS) > 0);
         a.bolt.cleanup();
         b.bolt.cleanup();
     }

@@ -23,16 +23,16 @@ import org.junit.jupiter.api.Test;
 class RecordsTest {
     private final ReplaySettings settings = new ReplaySettings("shop", Map.of(), 5, Duration.ofSeconds(1), Duration.ofSeconds(5));
 
-    private static ConsumerRecord<byte[], byte[]> written(Letter letter) {
-        ConsumerRecord<byte[], byte[]> record = new ConsumerRecord<>("t", 0, 0, null, letter.values);
-        letter.toRecord("t", "note").headers().forEach(record.headers()::add);
+    private static ConsumerRecord<byte[], byte[]> written(FailedTuple failed) {
+        ConsumerRecord<byte[], byte[]> record = new ConsumerRecord<>("t", 0, 0, null, failed.values);
+        failed.toRecord("t", "note").headers().forEach(record.headers()::add);
         return record;
     }
 
     @Test
     void aLetterComesBackAsItWasAndJunkIsAFault() {
-        Letter sent = new Letter(new byte[] {1, 2}, "strøm", 3, 1_800_000_000_000L, null);
-        Letter read = Letter.of(written(sent));
+        FailedTuple sent = new FailedTuple(new byte[] {1, 2}, "strøm", 3, 1_800_000_000_000L, null);
+        FailedTuple read = FailedTuple.of(written(sent));
         assertNull(read.fault);
         assertArrayEquals(sent.values, read.values);
         assertEquals(List.of("strøm", 3, sent.dueMillis), List.of(read.stream, read.failures, read.dueMillis));
@@ -42,7 +42,7 @@ class RecordsTest {
             random.nextBytes(junk);
             ConsumerRecord<byte[], byte[]> record = written(sent);
             record.headers().add("stormvane-" + List.of("version", "failures", "due").get(i % 3), i % 7 == 0 ? null : junk);
-            assertNotNull(Letter.of(record).fault);
+            assertNotNull(FailedTuple.of(record).fault);
         }
     }
 
@@ -67,14 +67,14 @@ class RecordsTest {
     @Test
     void noOffsetIsCommittedPastARecordThatIsNotDone() {
         List<Integer> offsets = IntStream.range(0, 200).boxed().collect(Collectors.toList());
-        Lane lane = new Lane();
-        offsets.forEach(lane::begin);
+        OffsetTracker tracker = new OffsetTracker();
+        offsets.forEach(tracker::begin);
         Collections.shuffle(offsets, new Random(1));
         while (!offsets.isEmpty()) {
-            assertEquals((long) Collections.min(offsets), lane.committable());
-            lane.end(offsets.remove(0));
+            assertEquals((long) Collections.min(offsets), tracker.committable());
+            tracker.end(offsets.remove(0));
         }
-        assertEquals(200, lane.committable());
+        assertEquals(200, tracker.committable());
     }
 
     @Test

@@ -7,10 +7,10 @@ import java.util.TreeSet;
 import java.util.stream.Collectors;
 
 /**
- * The keys of one bolt in Memcached. A roster lists its queues, each of which has a random id. A queue has a key for each result,
- * a range that says which of those are not stored yet, and a lease that lapses when its task ends.
+ * The keys of one bolt in Memcached. An index lists its queues, each of which has a random id. A queue has a key
+ * for each result, a range that says which of those are not stored yet, and a lease that lapses when its task ends.
  */
-final class Shelf {
+final class JournalKeys {
     static final int KEEP_SECS = 7 * 24 * 60 * 60;
     static final int LEASE_SECS = 5;
 
@@ -18,23 +18,23 @@ final class Shelf {
     private static final String PREFIX = "stormvane:1:";
 
     final Memcached cache;
-    private final String roster;
+    private final String index;
 
-    Shelf(Memcached cache, String bolt) {
+    JournalKeys(Memcached cache, String bolt) {
         this.cache = cache;
-        roster = PREFIX + bolt;
+        index = PREFIX + bolt;
     }
 
     String resultKey(String queue, long number) {
-        return roster + ":" + queue + ":" + number;
+        return index + ":" + queue + ":" + number;
     }
 
     String leaseKey(String queue) {
-        return roster + ":" + queue + ":lease";
+        return index + ":" + queue + ":lease";
     }
 
     private String rangeKey(String queue) {
-        return roster + ":" + queue + ":range";
+        return index + ":" + queue + ":range";
     }
 
     /** The end is one past the last. */
@@ -55,9 +55,9 @@ final class Shelf {
         }
     }
 
-    /** Is null if there is no roster. */
+    /** Is null if there is no index. */
     Set<String> queues() throws IOException {
-        return parse(cache.get(roster));
+        return parse(cache.get(index));
     }
 
     private static Set<String> parse(Memcached.Item item) {
@@ -65,28 +65,29 @@ final class Shelf {
             .collect(Collectors.toCollection(TreeSet::new));
     }
 
-    void enrol(String queue) throws IOException {
-        changeRoster(queue, true);
+    void register(String queue) throws IOException {
+        changeIndex(queue, true);
     }
 
-    void strikeOff(String queue) throws IOException {
-        changeRoster(queue, false);
+    void unregister(String queue) throws IOException {
+        changeIndex(queue, false);
         cache.delete(rangeKey(queue));
     }
 
-    private void changeRoster(String queue, boolean listed) throws IOException {
+    private void changeIndex(String queue, boolean listed) throws IOException {
         final int mostTries = 100;
         for (int i = 0; i < mostTries; i++) {
-            Memcached.Item item = cache.get(roster);
+            Memcached.Item item = cache.get(index);
             Set<String> queues = item == null ? new TreeSet<>() : parse(item);
             queues.remove(queue);
             if (listed) {
                 queues.add(queue);
             }
-            if (cache.store(item == null ? "add" : "cas", roster, 0, String.join(" ", queues), item == null ? null : item.token)) {
+            if (cache.store(item == null ? "add" : "cas", index, 0, String.join(" ", queues),
+                item == null ? null : item.token)) {
                 return;
             }
         }
-        throw new IOException("Memcached does not take " + roster + ": is it full, or started with CAS disabled?");
+        throw new IOException("Memcached does not take " + index + ": is it full, or started with CAS disabled?");
     }
 }

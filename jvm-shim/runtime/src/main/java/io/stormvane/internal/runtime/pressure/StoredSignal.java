@@ -4,7 +4,7 @@ import java.util.Arrays;
 import java.util.concurrent.TimeUnit;
 
 /** A signal as it stands in ZooKeeper: the format's version, the signal's ordinal, and a count that changes with each write. */
-final class Notice {
+final class StoredSignal {
     static final long RENEWAL_NANOS = TimeUnit.SECONDS.toNanos(1);
 
     /** A dead sender's node lasts as long as its session, but nobody renews it. That takes no clock but the reader's. */
@@ -14,7 +14,7 @@ final class Notice {
     private final byte[] content;
     private final long sinceNanos;
 
-    Notice(byte[] content, long sinceNanos) {
+    StoredSignal(byte[] content, long sinceNanos) {
         this.content = content;
         this.sinceNanos = sinceNanos;
     }
@@ -24,7 +24,7 @@ final class Notice {
     }
 
     /** Keeps its age if it is read again unchanged. */
-    Notice renewedBy(Notice later) {
+    StoredSignal renewedBy(StoredSignal later) {
         return Arrays.equals(content, later.content) ? this : later;
     }
 

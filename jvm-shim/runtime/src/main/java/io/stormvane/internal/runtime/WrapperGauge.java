@@ -6,7 +6,7 @@ import java.util.function.LongSupplier;
 import org.apache.storm.task.TopologyContext;
 
 /** The wrappers' state, as gauges in Storm's registry. Any reporter gets them there, and the metrics plugin goes by these names. */
-public enum Figure {
+public enum WrapperGauge {
     THROTTLED_MS, LOADED_MS, REPLAYED, DEAD_LETTERS, UNSENT, UNSTORED, STORE_WAIT_MS, STORE_FAILURES, LOST, LOSS_ALARMS;
 
     public String gaugeName() {

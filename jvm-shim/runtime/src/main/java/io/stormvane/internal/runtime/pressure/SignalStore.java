@@ -1,6 +1,6 @@
 package io.stormvane.internal.runtime.pressure;
 
-import io.stormvane.internal.runtime.Helper;
+import io.stormvane.internal.runtime.LoopThread;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
@@ -18,15 +18,15 @@ import org.slf4j.LoggerFactory;
  * Exchanges signals with other workers, as ephemeral nodes in Storm's ZooKeeper. They stand in the topology's folder under
  * /backpressure, which Storm 2 no longer uses, but still removes with the topology.
  */
-final class Board extends Helper {
+final class SignalStore extends LoopThread {
     private static final String PREFIX = "/stormvane-";
 
     private final Map<String, Object> conf;
     private final String folder;
-    private final Set<Integer> heeded = ConcurrentHashMap.newKeySet();
+    private final Set<Integer> watched = ConcurrentHashMap.newKeySet();
     private final Set<String> changed = ConcurrentHashMap.newKeySet();
     private final Map<Integer, Signal> posted = new ConcurrentHashMap<>();
-    private final Map<Integer, Notice> heard = new ConcurrentHashMap<>();
+    private final Map<Integer, StoredSignal> heard = new ConcurrentHashMap<>();
     private final Semaphore news = new Semaphore(0);
 
     private final Map<Integer, Signal> written = new HashMap<>();
@@ -35,14 +35,14 @@ final class Board extends Helper {
     private int writes;
     private boolean troubled;
 
-    Board(Map<String, Object> conf, String topology) {
+    SignalStore(Map<String, Object> conf, String topology) {
         super("signals");
         this.conf = conf;
         folder = ClusterUtils.backpressureStormRoot(topology);
     }
 
     void listenTo(Set<Integer> tasks) {
-        heeded.addAll(tasks);
+        watched.addAll(tasks);
     }
 
     void post(int task, Signal signal) {
@@ -73,7 +73,7 @@ final class Board extends Helper {
         // Watches end with a session, so everything is looked at now and then.
         boolean renewing = System.nanoTime() - renewalNanos >= 0;
         if (renewing) {
-            renewalNanos = System.nanoTime() + Notice.RENEWAL_NANOS;
+            renewalNanos = System.nanoTime() + StoredSignal.RENEWAL_NANOS;
         }
         write(renewing);
         if (changed.remove(folder) || renewing) {
@@ -90,14 +90,15 @@ final class Board extends Helper {
     private void write(boolean renewing) {
         posted.forEach((task, signal) -> {
             if (signal != written.getOrDefault(task, Signal.CLEAR) || renewing && signal != Signal.CLEAR) {
-                storage.set_ephemeral_node(folder + PREFIX + task, Notice.encode(signal, ++writes), Utils.getWorkerACL(conf));
+                storage.set_ephemeral_node(folder + PREFIX + task, StoredSignal.encode(signal, ++writes),
+                    Utils.getWorkerACL(conf));
                 written.put(task, signal);
             }
         });
     }
 
     private void list() {
-        if (!heeded.isEmpty() && storage.node_exists(folder, true)) {
+        if (!watched.isEmpty() && storage.node_exists(folder, true)) {
             storage.get_children(folder, true).forEach(child -> changed.add(folder + "/" + child));
         }
     }
@@ -105,21 +106,22 @@ final class Board extends Helper {
     private void read(String path) {
         String id = path.startsWith(folder + PREFIX) ? path.substring((folder + PREFIX).length()) : "";
         int task = id.matches("\\d{1,9}") ? Integer.parseInt(id) : -1;
-        if (!heeded.contains(task) || posted.containsKey(task)) {
+        if (!watched.contains(task) || posted.containsKey(task)) {
             return;
         }
         byte[] content = storage.get_data(path, true);
         if (content == null) {
             heard.remove(task);
         } else {
-            heard.merge(task, new Notice(content, System.nanoTime()), Notice::renewedBy);
+            heard.merge(task, new StoredSignal(content, System.nanoTime()), StoredSignal::renewedBy);
         }
     }
 
     @Override
     protected void failed(Exception cause) {
         if (!troubled) {
-            LoggerFactory.getLogger(Board.class).warn("Stormvane: signals do not cross workers while ZooKeeper cannot be used", cause);
+            LoggerFactory.getLogger(SignalStore.class)
+                .warn("Stormvane: signals do not cross workers while ZooKeeper cannot be used", cause);
         }
         troubled = true;
     }

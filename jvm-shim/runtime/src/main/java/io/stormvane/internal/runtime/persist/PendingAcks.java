@@ -9,7 +9,7 @@ import org.apache.storm.task.IOutputCollector;
 import org.apache.storm.tuple.Tuple;
 
 /** Keeps back the ack of each input that has a result which is not safe yet. */
-final class Holds {
+final class PendingAcks {
     private final IOutputCollector collector;
     private final Map<Tuple, Hold> byInput = new IdentityHashMap<>();
 
@@ -25,18 +25,18 @@ final class Holds {
         }
     }
 
-    Holds(IOutputCollector collector) {
+    PendingAcks(IOutputCollector collector) {
         this.collector = collector;
     }
 
     synchronized Result hold(Collection<Tuple> anchors, List<Object> values) {
-        List<Hold> holds = new ArrayList<>(1);
+        List<Hold> acks = new ArrayList<>(1);
         for (Tuple anchor : anchors == null ? List.<Tuple>of() : anchors) {
             Hold hold = byInput.computeIfAbsent(anchor, Hold::new);
             hold.unsafe++;
-            holds.add(hold);
+            acks.add(hold);
         }
-        return new Result(values, holds);
+        return new Result(values, acks);
     }
 
     synchronized void ack(Tuple input) {
@@ -56,14 +56,14 @@ final class Holds {
 
     /** Does nothing the second time. Says whether any input was still waiting for the result. */
     synchronized boolean settle(Result result, boolean safe) {
-        List<Hold> holds = result.holds;
-        result.holds = List.of();
-        for (Hold hold : holds) {
+        List<Hold> acks = result.acks;
+        result.acks = List.of();
+        for (Hold hold : acks) {
             hold.unsafe--;
             hold.failed |= !safe;
             conclude(hold);
         }
-        return !holds.isEmpty();
+        return !acks.isEmpty();
     }
 
     private void conclude(Hold hold) {

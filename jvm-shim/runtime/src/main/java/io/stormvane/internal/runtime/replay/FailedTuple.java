@@ -7,7 +7,7 @@ import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.header.Header;
 
 /** A failed tuple as a record: its values in Storm's own serialization, and all else in headers of plain text. */
-final class Letter {
+final class FailedTuple {
     private static final String VERSION = "1";
     private static final int MOST_TEXT = 500;
 
@@ -18,7 +18,7 @@ final class Letter {
     /** Why it cannot be emitted, or null. */
     final String fault;
 
-    Letter(byte[] values, String stream, int failures, long dueMillis, String fault) {
+    FailedTuple(byte[] values, String stream, int failures, long dueMillis, String fault) {
         this.values = values;
         this.stream = stream;
         this.failures = failures;
@@ -26,14 +26,16 @@ final class Letter {
         this.fault = fault;
     }
 
-    static Letter of(ConsumerRecord<byte[], byte[]> record) {
+    static FailedTuple of(ConsumerRecord<byte[], byte[]> record) {
         String version = header(record, "version");
         String failures = header(record, "failures");
         String due = header(record, "due");
         if (version.equals(VERSION) && failures.matches("\\d{1,9}") && due.matches("\\d{1,15}") && record.value() != null) {
-            return new Letter(record.value(), header(record, "stream"), Integer.parseInt(failures), Long.parseLong(due), null);
+            return new FailedTuple(record.value(), header(record, "stream"), Integer.parseInt(failures),
+                Long.parseLong(due), null);
         }
-        return new Letter(record.value(), header(record, "stream"), 0, 0, "it is not a record of version " + VERSION);
+        return new FailedTuple(record.value(), header(record, "stream"), 0, 0,
+            "it is not a record of version " + VERSION);
     }
 
     private static String header(ConsumerRecord<byte[], byte[]> record, String name) {

@@ -7,7 +7,7 @@ import org.apache.storm.scheduler.Topologies;
 import org.apache.storm.scheduler.TopologyDetails;
 
 /** Carries from one round to the next what Nimbus does not repeat. */
-final class Memory {
+final class PreviousRound {
     private Map<String, TopologyState> last = Map.of();
 
     RoundState begin(Topologies topologies, Cluster cluster) {

@@ -3,7 +3,7 @@ package io.stormvane.internal.runtime.replay;
 import java.util.TreeSet;
 
 /** One partition's records between being read and being done with. They end in any order, and only a gapless run is committed. */
-final class Lane {
+final class OffsetTracker {
     private final TreeSet<Long> open = new TreeSet<>();
     private long next = -1;
     private volatile boolean revoked;

@@ -1,12 +1,12 @@
 package io.stormvane.internal.runtime.pressure;
 
-import io.stormvane.internal.runtime.Figure;
+import io.stormvane.internal.runtime.WrapperGauge;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.LongSupplier;
 import org.apache.storm.task.TopologyContext;
 
-/** An executor as the hub sees it. Its tasks share a queue and a thread, and so a signal and a throttle. */
-final class Station {
+/** An executor as the router sees it. Its tasks share a queue and a thread, and so a signal and a throttle. */
+final class PacedExecutor {
     final int task;
     final Neighbours neighbours;
     final Throttle throttle;
@@ -19,14 +19,14 @@ final class Station {
     private double rate;
 
     /** A spout has no backlog. */
-    Station(TopologyContext context, Throttle throttle, Sensor sensor, LongSupplier backlog) {
+    PacedExecutor(TopologyContext context, Throttle throttle, Sensor sensor, LongSupplier backlog) {
         task = context.getThisTaskId();
         neighbours = new Neighbours(context);
         this.throttle = throttle;
         this.sensor = sensor;
         this.backlog = backlog;
-        throttledMillis = Figure.THROTTLED_MS.counter(context);
-        loadedMillis = Figure.LOADED_MS.counter(context);
+        throttledMillis = WrapperGauge.THROTTLED_MS.counter(context);
+        loadedMillis = WrapperGauge.LOADED_MS.counter(context);
     }
 
     Signal sense(long millis) {

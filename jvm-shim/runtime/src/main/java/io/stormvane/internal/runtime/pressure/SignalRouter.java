@@ -10,59 +10,60 @@ import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import org.apache.storm.task.TopologyContext;
 
-/** Carries the signals of one worker's executors, to each other and through the board. It never waits for ZooKeeper. */
-final class Hub {
+/** Carries the signals of a worker's executors, to each other and to the store. It never waits for ZooKeeper. */
+final class SignalRouter {
     private static final long PERIOD_MILLIS = 50;
     /** A period as long as this was a pause of the whole process, and says nothing of rates. */
     private static final long PAUSE_MILLIS = 10 * PERIOD_MILLIS;
     /** A LocalCluster runs several workers in one process. */
-    private static final Map<String, Hub> BY_SLOT = new HashMap<>();
+    private static final Map<String, SignalRouter> BY_SLOT = new HashMap<>();
 
-    private final List<Station> stations = new ArrayList<>();
+    private final List<PacedExecutor> executors = new ArrayList<>();
     private final ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor(work -> {
         Thread thread = new Thread(work, "stormvane-backpressure");
         thread.setDaemon(true);
         return thread;
     });
     /** Null while all neighbours are in this worker. */
-    private Board board;
+    private SignalStore store;
     private long lastNanos = System.nanoTime();
 
-    private Hub() {
+    private SignalRouter() {
         timer.scheduleWithFixedDelay(this::pass, PERIOD_MILLIS, PERIOD_MILLIS, TimeUnit.MILLISECONDS);
     }
 
-    static Hub join(Station station, Map<String, Object> conf, TopologyContext context) {
+    static SignalRouter join(PacedExecutor executor, Map<String, Object> conf, TopologyContext context) {
         synchronized (BY_SLOT) {
-            Hub hub = BY_SLOT.computeIfAbsent(context.getStormId() + ":" + context.getThisWorkerPort(), slot -> new Hub());
-            hub.add(station, conf, context.getStormId());
-            return hub;
+            SignalRouter router = BY_SLOT.computeIfAbsent(context.getStormId() + ":" + context.getThisWorkerPort(),
+                slot -> new SignalRouter());
+            router.add(executor, conf, context.getStormId());
+            return router;
         }
     }
 
-    private synchronized void add(Station station, Map<String, Object> conf, String topology) {
-        stations.add(station);
-        if (board == null && (station.neighbours.fedFromElsewhere || station.neighbours.feedsElsewhere)) {
-            board = new Board(conf, topology);
-            board.start();
+    private synchronized void add(PacedExecutor executor, Map<String, Object> conf, String topology) {
+        executors.add(executor);
+        if (store == null && (executor.neighbours.fedFromElsewhere || executor.neighbours.feedsElsewhere)) {
+            store = new SignalStore(conf, topology);
+            store.start();
         }
-        if (station.neighbours.feedsElsewhere) {
-            board.listenTo(station.neighbours.downstream);
+        if (executor.neighbours.feedsElsewhere) {
+            store.listenTo(executor.neighbours.downstream);
         }
     }
 
-    void leave(Station station) {
+    void leave(PacedExecutor executor) {
         synchronized (BY_SLOT) {
             synchronized (this) {
-                if (!stations.remove(station) || !stations.isEmpty()) {
+                if (!executors.remove(executor) || !executors.isEmpty()) {
                     return;
                 }
             }
             BY_SLOT.values().remove(this);
         }
         timer.shutdownNow();
-        if (board != null) {
-            board.stop(Duration.ofMillis(200));
+        if (store != null) {
+            store.stop(Duration.ofMillis(200));
         }
     }
 
@@ -77,24 +78,25 @@ final class Hub {
         long millis = Math.max(1, TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - lastNanos));
         lastNanos += TimeUnit.MILLISECONDS.toNanos(millis);
         if (millis > PAUSE_MILLIS) {
-            stations.forEach(Station::skipPeriod);
+            executors.forEach(PacedExecutor::skipPeriod);
             return;
         }
-        Map<Integer, Signal> signals = board == null ? new HashMap<>() : board.signals();
-        for (Station station : stations) {
-            Signal signal = station.sense(millis);
-            signals.put(station.task, signal);
-            if (station.neighbours.fedFromElsewhere) {
-                board.post(station.task, signal);
+        Map<Integer, Signal> signals = store == null ? new HashMap<>() : store.signals();
+        for (PacedExecutor executor : executors) {
+            Signal signal = executor.sense(millis);
+            signals.put(executor.task, signal);
+            if (executor.neighbours.fedFromElsewhere) {
+                store.post(executor.task, signal);
             }
         }
         signals.values().removeIf(Signal.CLEAR::equals);
-        for (Station station : stations) {
+        for (PacedExecutor executor : executors) {
             Signal strongest = Signal.CLEAR;
             for (Map.Entry<Integer, Signal> one : signals.entrySet()) {
-                strongest = station.neighbours.downstream.contains(one.getKey()) ? strongest.or(one.getValue()) : strongest;
+                strongest =
+                    executor.neighbours.downstream.contains(one.getKey()) ? strongest.or(one.getValue()) : strongest;
             }
-            station.obey(strongest, millis);
+            executor.obey(strongest, millis);
         }
     }
 }

@@ -3,14 +3,14 @@ package io.stormvane.internal.runtime;
 import java.time.Duration;
 
 /** A thread that takes one step after another. After a step that fails it waits, for twice as long each time. */
-public abstract class Helper {
+public abstract class LoopThread {
     private static final long FIRST_WAIT_MILLIS = 100;
     private static final long LONGEST_WAIT_MILLIS = 5000;
 
     private final Thread thread;
     private volatile boolean stopping;
 
-    protected Helper(String name) {
+    protected LoopThread(String name) {
         thread = new Thread(this::run, "stormvane-" + name);
         thread.setDaemon(true);
     }
@@ -28,10 +28,10 @@ public abstract class Helper {
     }
 
     /** Waits for the thread's end only so long, as a supervisor soon kills a worker that is shutting down. */
-    public final void stop(Duration patience) {
+    public final void stop(Duration timeout) {
         stopping = true;
         try {
-            thread.join(patience.toMillis());
+            thread.join(timeout.toMillis());
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }

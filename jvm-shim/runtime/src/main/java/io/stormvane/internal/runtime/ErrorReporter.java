@@ -5,13 +5,13 @@ import org.apache.storm.task.IErrorReporter;
 import org.slf4j.LoggerFactory;
 
 /** Puts a fault that may go on for long into the log and Storm's UI, but not each time. */
-public final class Trouble {
+public final class ErrorReporter {
     private static final long QUIET_NANOS = TimeUnit.SECONDS.toNanos(30);
 
     private final IErrorReporter reporter;
     private long quietUntil = System.nanoTime();
 
-    public Trouble(IErrorReporter reporter) {
+    public ErrorReporter(IErrorReporter reporter) {
         this.reporter = reporter;
     }
 
@@ -20,11 +20,11 @@ public final class Trouble {
             return;
         }
         quietUntil = System.nanoTime() + QUIET_NANOS;
-        LoggerFactory.getLogger(Trouble.class).warn("Stormvane: {}", what, cause);
+        LoggerFactory.getLogger(ErrorReporter.class).warn("Stormvane: {}", what, cause);
         try {
             reporter.reportError(new IllegalStateException("Stormvane: " + what + kindOf(cause)));
         } catch (RuntimeException e) {
-            LoggerFactory.getLogger(Trouble.class).debug("Stormvane: Storm took no report of that", e);
+            LoggerFactory.getLogger(ErrorReporter.class).debug("Stormvane: Storm took no report of that", e);
         }
     }
 
