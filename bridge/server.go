@@ -19,7 +19,7 @@ const MaxRequestBytes = 64 << 20
 // Planner answers rounds. It may be called from several goroutines.
 type Planner interface {
 	Plan(request *exchange.Request) (exchange.Reply, error)
-	// StandBy learns which Nimbus leads, from one that runs no rounds.
+	// StandBy learns that another Nimbus leads. An earlier shim may also name its own, if that runs no rounds.
 	StandBy(leader string)
 }
 

@@ -192,6 +192,16 @@ class FailoverTest {
     }
 
     @Test
+    void callThatHangsDoesNotEndTheTelling() throws Exception {
+        zooKeeper.electOther();
+        optimizer.greeting.lock();
+        rig.prepare();
+        Rig.await(() -> optimizer.greeting.getQueueLength() > 1);
+        optimizer.greeting.unlock();
+        assertEquals(TestZooKeeper.OTHER, optimizer.leaders.poll(5, TimeUnit.SECONDS));
+    }
+
+    @Test
     void leaderIsNotToldIfOursTookOverMeanwhile() throws Exception {
         zooKeeper.electOther();
         optimizer.greeting.lock();

@@ -27,15 +27,11 @@ final class BridgeClient {
         this.notes = notes;
     }
 
-    /** The call runs on another thread, because name look-ups and socket writes have no timeout. */
     Plan ask(Round round, Deadline deadline) throws NoPlanException {
         List<Note> unsent = notes.unsent();
         round.setNotes(unsent);
-        BridgeCall<Plan> call = new BridgeCall<>(source, deadline, client -> client.schedule(round.setWaitMillis(deadline.millisLeft())));
-        FutureTask<Plan> task = new FutureTask<>(call);
-        Daemons.thread("stormvane-round", task).start();
         try {
-            Plan plan = task.get(deadline.millisLeft(), TimeUnit.MILLISECONDS);
+            Plan plan = call(deadline, client -> client.schedule(round.setWaitMillis(deadline.millisLeft())));
             source.onRound(true);
             notes.sent(unsent);
             warn(Objects.requireNonNullElse(plan.getWarnings(), List.of()));
@@ -43,6 +39,16 @@ final class BridgeClient {
         } catch (TimeoutException e) {
             source.onRound(false);
             throw new NoPlanException("the optimizer did not answer within stormvane.timeout.ms");
+        }
+    }
+
+    /** The call runs on another thread, because name look-ups and socket writes have no timeout. */
+    <T> T call(Deadline deadline, BridgeCall.Body<T> body) throws NoPlanException, TimeoutException {
+        BridgeCall<T> call = new BridgeCall<>(source, deadline, body);
+        FutureTask<T> task = new FutureTask<>(call);
+        Daemons.thread("stormvane-call", task).start();
+        try {
+            return task.get(deadline.millisLeft(), TimeUnit.MILLISECONDS);
         } catch (InterruptedException e) {
             throw new NoPlanException("the round was interrupted");
         } catch (ExecutionException e) {
@@ -69,16 +75,6 @@ final class BridgeClient {
                 telling.set(false);
             }
         }).start();
-    }
-
-    /** Blocks, so it is not for the thread that runs rounds. */
-    void call(Deadline deadline, BridgeCall.Body<Void> body) throws NoPlanException, InterruptedException {
-        BridgeCall<Void> call = new BridgeCall<>(source, deadline, body);
-        try {
-            call.call();
-        } finally {
-            call.abandon();
-        }
     }
 
     private void warn(List<String> warnings) {
