@@ -19,10 +19,13 @@ E2E := go test -tags e2e -count=1 -v -timeout 50m ./integration
 # The slow tests mostly wait, so two labs run at a time. Those that count on Storm's own timing run alone.
 FULL_BESIDE := ^TestFull(Returning|Idle|Controller|Scaling|Signals|Neither|Drain|Lost|Rebalance)
 FULL_ALONE := ^TestFull(Harm|KafkaLag)
+# The release that test-upgrade starts from.
+UPGRADE_FROM := 7bb5e0c
+OLD_RELEASE := build/release-$(UPGRADE_FROM)
 # A count of runs, because Go's fuzzer sometimes takes the end of a time limit for a failure.
 FUZZ_TIME ?= 30000x
 
-.PHONY: build dist demo lab test test-go test-java test-e2e test-full fuzz lint lint-python lint-web vet generate clean prerequisites
+.PHONY: build dist demo lab test test-go test-java test-e2e test-full test-upgrade fuzz lint lint-python lint-web vet generate clean prerequisites
 .PHONY: bench bench-round bench-throughput bench-model bench-overhead bench-reports bench-idp bench-plugin bench-scaling bench-tables
 .PHONY: bench-predict bench-search bench-hybrid bench-sizes bench-forecast bench-pages bench-runtime bench-engines
 .PHONY: bench-relocation
@@ -80,6 +83,19 @@ test-full: lab fuzz
 	$(MAKE) test-java lab STORM_VERSION=2.6.4
 	STORM_VERSION=2.6.4 $(E2E) -run '^TestSwitching'
 
+# It needs the git history, which a checkout may lack, so no other target runs it.
+test-upgrade: lab $(OLD_RELEASE)/built
+	STORMVANE_OLD_RELEASE=$(abspath $(OLD_RELEASE))/$(DIST) \
+	  go test -tags e2e,upgrade -count=1 -v -timeout 20m ./integration -run '^TestUpgrade'
+
+$(OLD_RELEASE)/built:
+	mkdir -p $(@D)
+	git archive -o $(@D).tar $(UPGRADE_FROM)
+	tar -xf $(@D).tar -C $(@D)
+	$(MAKE) -C $(@D) build
+	go build -C $(@D) -o $(DIST)/examples/rstorm ./plugins/examples/rstorm
+	touch $@
+
 fuzz: prerequisites
 	grep -r --include='*_test.go' -o '^func Fuzz[A-Za-z]*' . | while IFS=': ' read -r file _ name; do \
 	  go test $$(dirname $$file) -run '^$$' -fuzz "^$$name\$$" -fuzztime $(FUZZ_TIME) -fuzzminimizetime 100x || exit; done
@@ -111,7 +127,7 @@ lint-web:
 
 # The Java builds treat warnings as errors.
 vet: build $(LAB_JAR)
-	go vet -tags e2e ./...
+	go vet -tags e2e,upgrade ./...
 	$(MVN) -f integration/engines/pom.xml -Dstorm.version=$(STORM_VERSION) compile
 
 generate:
