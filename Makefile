@@ -97,7 +97,7 @@ $(OLD_RELEASE)/built:
 	touch $@
 
 fuzz: prerequisites
-	grep -r --include='*_test.go' -o '^func Fuzz[A-Za-z]*' . | while IFS=': ' read -r file _ name; do \
+	grep -r --exclude-dir=build --include='*_test.go' -o '^func Fuzz[A-Za-z]*' . | while IFS=': ' read -r file _ name; do \
 	  go test $$(dirname $$file) -run '^$$' -fuzz "^$$name\$$" -fuzztime $(FUZZ_TIME) -fuzzminimizetime 100x || exit; done
 
 $(GOLANGCI):
