@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"crypto/rand"
 	"log/slog"
+	"strings"
 	"sync"
 	"time"
 
@@ -81,6 +82,10 @@ func (p *Path) view() (View, *Refusal) {
 func (p *Path) StandBy(leader string) {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
+	// A shim of the first release also names its own Nimbus if that is slow, and may add a port for TLS.
+	if p.last != nil && strings.HasPrefix(leader+":", p.last.Nimbus+":") {
+		return
+	}
 	p.lease.leader = cmp.Or(leader, "another one")
 	p.dropOrders(len(p.orders), "Another Nimbus took the lead first.")
 }
