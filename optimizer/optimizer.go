@@ -90,7 +90,8 @@ func New(options Options) *Optimizer {
 	o.board = &policy.Board{Path: o.path, History: o.history}
 	o.server = httpapi.NewServer(httpapi.Sources{
 		Path: o.path, Board: o.board, Autoscaler: autoscaler, Telemetry: &o.telemetry, History: o.history,
-		Plugins: options.Plugins, BuiltIn: options.Round, DataDir: options.DataDir, Now: options.Now, Guarded: o.guarded,
+		Plugins: options.Plugins, BuiltIn: options.Round, DataDir: options.DataDir, Now: options.Now,
+		Guarded: o.guarded,
 	})
 	return o
 }

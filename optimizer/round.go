@@ -108,7 +108,8 @@ func holdUnexplainedLosses(s, last *scheduler.Snapshot) {
 		}
 		before := cmp.Or(last, &scheduler.Snapshot{}).Find(t.ID)
 		if before == nil || scheduler.CountExecutors(before.Workers) != scheduler.CountExecutors(t.Workers) {
-			s.Holds = append(s.Holds, scheduler.Hold{Topology: t.ID, Cause: "Nimbus may be hiding a dead worker's port"})
+			s.Holds = append(s.Holds,
+				scheduler.Hold{Topology: t.ID, Cause: "Nimbus may be hiding a dead worker's port"})
 		}
 	}
 }

@@ -38,25 +38,28 @@ func complaints(t *scheduler.Topology, packing scheduler.Packing) (found []strin
 	for _, key := range t.Settings.Unhonoured {
 		found = append(found, "set "+key+", which Stormvane does not honour.")
 	}
-	declares := slices.ContainsFunc(t.Components, func(c scheduler.Component) bool { return c.Request.DeclaredCPU || c.Request.DeclaredMemory })
+	declares := slices.ContainsFunc(t.Components,
+		func(c scheduler.Component) bool { return c.Request.DeclaredCPU || c.Request.DeclaredMemory })
 	if packing == scheduler.PackResources {
 		if !declares && t.RequestedWorkers > 1 {
-			found = append(found, "set topology.workers and declare no resources, as if for Storm's default scheduler. "+
-				"Under resources packing, the number of workers follows from the default requests.")
+			found = append(found, "set topology.workers and declare no resources, as if for Storm's default "+
+				"scheduler. Under resources packing, the number of workers follows from the default requests.")
 		}
 		return found
 	}
 	if declares && t.RequestedWorkers == 1 && t.ExecutorCount() > 1 {
-		found = append(found, "declare resources and leave topology.workers at 1, as if for the ResourceAwareScheduler. "+
-			"Under workers packing each gets one worker, whatever it declares.")
+		found = append(found, "declare resources and leave topology.workers at 1, as if for the "+
+			"ResourceAwareScheduler. Under workers packing each gets one worker, whatever it declares.")
 	}
 	for key, used := range map[string]bool{
 		"topology.ras.one.executor.per.worker":  t.Settings.OneExecutorPerWorker,
 		"topology.ras.one.component.per.worker": t.Settings.OneComponentPerWorker,
-		"topology.ras.constraints or topology.spread.components": slices.ContainsFunc(t.Components, func(c scheduler.Component) bool {
-			return len(c.Rules.Incompatible) > 0 || c.Rules.MaxPerNode > 0
-		}),
-		"generic resources": slices.ContainsFunc(t.Components, func(c scheduler.Component) bool { return len(c.Request.Generic) > 0 }),
+		"topology.ras.constraints or topology.spread.components": slices.ContainsFunc(t.Components,
+			func(c scheduler.Component) bool {
+				return len(c.Rules.Incompatible) > 0 || c.Rules.MaxPerNode > 0
+			}),
+		"generic resources": slices.ContainsFunc(t.Components,
+			func(c scheduler.Component) bool { return len(c.Request.Generic) > 0 }),
 	} {
 		if used {
 			found = append(found, "set "+key+", which only resources packing honours.")
@@ -66,10 +69,12 @@ func complaints(t *scheduler.Topology, packing scheduler.Packing) (found []strin
 }
 
 func crashLoop(topology, host string) string {
-	return fmt.Sprintf("A worker of %s keeps crashing on %s: see its log under workers-artifacts there.", topology, host)
+	return fmt.Sprintf("A worker of %s keeps crashing on %s: see its log under workers-artifacts there.",
+		topology, host)
 }
 
-// markDuplicates tells the owners, in Storm's UI, of a copy that runs beside a new topology of its first name. It returns the same for the admin.
+// markDuplicates tells the owners, in Storm's UI, of a copy that runs beside a new topology of its first name.
+// It returns the same for the admin.
 func markDuplicates(v action.View) (warnings []string) {
 	s := v.Snapshot
 	for i := range s.Topologies {

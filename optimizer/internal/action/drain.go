@@ -28,7 +28,8 @@ func (c Drain) refusal(r request) *Refusal {
 			i := slices.IndexFunc(supervisors, func(s scheduler.Supervisor) bool { return s.ID == c.Host })
 			hint = fmt.Sprintf(" (one reports %q)", supervisors[max(0, i)].Host)
 		}
-		return Refuse(NotFound, "No supervisor reports the host name %q%s. With --force, it is drained should it appear.",
+		return Refuse(NotFound, "No supervisor reports the host name %q%s. With --force, it is drained should it "+
+			"appear.",
 			c.Host, hint)
 	}
 	// Earlier drains count too, as this host may be where their workers were to go.

@@ -53,7 +53,8 @@ func (w *flapping) mark(supervisors []scheduler.Supervisor, now time.Time) {
 		case now.Sub(h.seen) > window && h.away:
 			delete(w.known, id)
 		case !h.away:
-			h.away, h.lost = true, append(slices.DeleteFunc(h.lost, func(t time.Time) bool { return now.Sub(t) > window }), now)
+			old := func(t time.Time) bool { return now.Sub(t) > window }
+			h.away, h.lost = true, append(slices.DeleteFunc(h.lost, old), now)
 		}
 	}
 }

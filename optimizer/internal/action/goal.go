@@ -29,13 +29,16 @@ func (c Goal) refusal(r request) *Refusal {
 }
 
 func (c Goal) apply(r request) {
-	*r.rec.EnsureScaling(r.t.Name) = state.Scaling{Name: r.t.FirstName(), Goal: c.Goal, Topology: r.t.ID, Size: r.t.Size()}
+	*r.rec.EnsureScaling(r.t.Name) = state.Scaling{
+		Name: r.t.FirstName(), Goal: c.Goal, Topology: r.t.ID, Size: r.t.Size(),
+	}
 	if c.Jump != nil {
 		c.Jump.apply(r)
 	}
 }
 
-// trackSizes puts the admin's goals into the snapshot, and notes the size of each topology that the autoscaler may act on.
+// trackSizes puts the admin's goals into the snapshot, and notes the size of each topology that the autoscaler may act
+// on.
 // That shows another's rebalance even if it happened while no optimizer ran.
 func (r round) trackSizes() {
 	r.rec.Scalings = slices.DeleteFunc(r.rec.Scalings, func(s state.Scaling) bool {
@@ -46,7 +49,8 @@ func (r round) trackSizes() {
 	latest := map[string]*scheduler.Topology{}
 	for i := range r.Snapshot.Topologies {
 		t := &r.Snapshot.Topologies[i]
-		if s := r.rec.Scaling(t.Name); s != nil && r.covers(s, t) {
+		s := r.rec.Scaling(t.Name)
+		if s != nil && r.covers(s, t) {
 			s.Goal.ApplyTo(&t.Settings.Scaling)
 		}
 		other := latest[t.FirstName()]
@@ -54,13 +58,15 @@ func (r round) trackSizes() {
 			latest[t.FirstName()] = t
 		}
 	}
-	r.rec.Scalings = slices.DeleteFunc(r.rec.Scalings, func(s state.Scaling) bool { return latest[s.Name] == nil && s.Goal.Since.IsZero() })
+	r.rec.Scalings = slices.DeleteFunc(r.rec.Scalings,
+		func(s state.Scaling) bool { return latest[s.Name] == nil && s.Goal.Since.IsZero() })
 	for i := range r.Snapshot.Topologies {
 		t := &r.Snapshot.Topologies[i]
 		if latest[t.FirstName()] != t || r.Snapshot.Rival(t) != nil {
 			continue
 		}
-		switch s, a := r.rec.EnsureScaling(t.Name), r.rec.LastAction(t.Name); {
+		s, a := r.rec.EnsureScaling(t.Name), r.rec.LastAction(t.Name)
+		switch {
 		case a != nil && a.Open() && a.Resize != nil:
 			if a.Topology == t.ID {
 				s.Topology, s.Size = t.ID, t.Size()
@@ -86,7 +92,8 @@ func sameParallelism(a, b scheduler.Size) bool {
 }
 
 func (r round) hold(t *scheduler.Topology) {
-	if s := r.rec.Scaling(t.Name); s != nil {
+	s := r.rec.Scaling(t.Name)
+	if s != nil {
 		s.Size, s.Held, s.Climb, s.Limit = t.Size(), r.after(0), state.Climb{}, state.Limit{}
 	}
 }

@@ -13,7 +13,8 @@ import (
 )
 
 const (
-	// offBlacklist outlasts the ban that Storm's default settings give a host for having been away: 30 minutes, renewable for five more.
+	// offBlacklist outlasts the ban that Storm's default settings give a host for having been away: 30 minutes,
+	// renewable for five more.
 	offBlacklist = time.Hour
 	// leaving is how long Nimbus may go on listing a supervisor that was stopped.
 	leaving = 5 * time.Minute
@@ -82,7 +83,8 @@ type presence struct {
 
 // advanceHosts also closes those that are out of use.
 func (r round) advanceHosts() {
-	r.rec.Restarts = slices.DeleteFunc(r.rec.Restarts, func(one state.Restarts) bool { return r.Now.Sub(one.Time) >= time.Hour })
+	r.rec.Restarts = slices.DeleteFunc(r.rec.Restarts,
+		func(one state.Restarts) bool { return r.Now.Sub(one.Time) >= time.Hour })
 	if len(r.stored.Hosts)+len(r.rec.Hosts) == 0 {
 		r.rec.KnownHosts = 0
 		return
@@ -91,14 +93,16 @@ func (r round) advanceHosts() {
 	r.noteSuccessor(hosts)
 	for i := range r.rec.Hosts {
 		h := &r.rec.Hosts[i]
-		if known := r.stored.Host(h.Host); known != nil && known.Stage == h.Stage && known.Since.Equal(h.Since) {
+		known := r.stored.Host(h.Host)
+		if known != nil && known.Stage == h.Stage && known.Since.Equal(h.Since) {
 			r.advanceHost(h, hosts[h.Host])
 		}
 	}
 	r.rec.Hosts = slices.DeleteFunc(r.rec.Hosts, func(h state.Host) bool {
 		known := r.stored.Host(h.Host)
 		over := r.Now.After(h.Until) && !h.OffBlacklist && (h.Failures == 0 || r.Now.Sub(h.Until) > setbacksKeep)
-		return h.Stage == state.InUse && known != nil && known.Stage == state.InUse && over || h.Stage == state.Released && r.rec.Drain(h.Host) != nil
+		return h.Stage == state.InUse && known != nil && known.Stage == state.InUse && over ||
+			h.Stage == state.Released && r.rec.Drain(h.Host) != nil
 	})
 	for _, h := range r.rec.HostsAt(state.Releasing, state.Released, state.Waking) {
 		for _, s := range h.Supervisors {
@@ -107,8 +111,10 @@ func (r round) advanceHosts() {
 	}
 	for i := range r.Snapshot.Supervisors {
 		s := &r.Snapshot.Supervisors[i]
-		// A host that is opened takes workers at once, but one that is closed must be so in ZooKeeper before it counts as empty.
-		if h := r.rec.Host(s.Host); h != nil && h.Closed {
+		// A host that is opened takes workers at once, but one that is closed must be so in ZooKeeper before it counts
+		// as empty.
+		h := r.rec.Host(s.Host)
+		if h != nil && h.Closed {
 			s.Drained = true
 		}
 	}
@@ -118,7 +124,8 @@ func (r round) advanceHosts() {
 func (r round) presences() map[string]presence {
 	hosts, hostOf := map[string]presence{}, map[string]string{}
 	change := func(supervisor string, do func(*presence)) {
-		if host, listed := hostOf[supervisor]; listed {
+		host, listed := hostOf[supervisor]
+		if listed {
 			p := hosts[host]
 			do(&p)
 			hosts[host] = p
@@ -134,7 +141,8 @@ func (r round) presences() map[string]presence {
 		}
 	}
 	for i := range r.rec.Actions {
-		if a := &r.rec.Actions[i]; a.Open() {
+		a := &r.rec.Actions[i]
+		if a.Open() {
 			for _, w := range a.From {
 				change(w.Supervisor, func(p *presence) { p.awaited = true })
 			}
@@ -152,7 +160,8 @@ func (r round) noteSuccessor(hosts map[string]presence) {
 	var awaited *state.Host
 	for _, h := range r.rec.HostsAt(state.Releasing, state.Released, state.Waking) {
 		if hosts[h.Host].supervisors == nil {
-			if known++; h.Stage == state.Waking && (awaited == nil || h.Since.Before(awaited.Since)) {
+			known++
+			if h.Stage == state.Waking && (awaited == nil || h.Since.Before(awaited.Since)) {
 				awaited = h
 			}
 		}
@@ -178,12 +187,14 @@ func (r round) advanceHost(h *state.Host, p presence) {
 		r.reopen(h, "It got a worker before it was released.")
 		h.Failed = true
 	case h.Stage == state.Releasing && failed:
-		r.fail(h, state.InUse, "The release command failed: "+reported.reason+". It is woken should it go away all the same.")
+		r.fail(h, state.InUse, "The release command failed: "+reported.reason+". It is woken should it go away all "+
+			"the same.")
 	case h.Stage == state.Releasing && ran && !listed:
 		r.enterHost(h, state.Released, "The release command succeeded, and Nimbus no longer lists it.")
 		h.Failures = 0
 	case h.Stage == state.Releasing && ran && waited > c.Timeout+leaving:
-		r.fail(h, state.InUse, "The release command succeeded, but Nimbus still lists it. It is woken should it go away after all.")
+		r.fail(h, state.InUse, "The release command succeeded, but Nimbus still lists it. It is woken should it go "+
+			"away after all.")
 	case h.Stage == state.Released && listed:
 		r.reopen(h, "Nimbus lists it again.")
 	case h.Stage == state.Released && c.Mode != scheduler.Act && len(c.Wake) > 0 && !r.Now.Before(h.Until):
@@ -194,7 +205,8 @@ func (r round) advanceHost(h *state.Host, p presence) {
 		r.fail(h, state.Released, "The wake command failed: "+reported.reason+". Its capacity is missing.")
 	case h.Stage == state.Waking && ran && waited > c.WakeTimeout():
 		r.fail(h, state.Released,
-			fmt.Sprintf("The wake command succeeded, but Nimbus does not list it after %s. Its capacity is missing.", c.WakeTimeout()))
+			fmt.Sprintf("The wake command succeeded, but Nimbus does not list it after %s. Its capacity is missing.",
+				c.WakeTimeout()))
 	case h.Stage == state.InUse && !listed && h.Failed && r.Now.Before(h.Until):
 		r.wake(r.rec, h, "It went away after its release was taken to have failed.")
 	case h.Stage == state.InUse && (!listed || waited > offBlacklist):
@@ -203,7 +215,8 @@ func (r round) advanceHost(h *state.Host, p presence) {
 }
 
 func (r round) advanceEmptying(h *state.Host, p presence) {
-	switch c := &r.Config.Consolidation; {
+	c := &r.Config.Consolidation
+	switch {
 	case c.Mode != scheduler.Act || !c.CanRelease():
 		r.reopen(h, "The settings no longer allow its release.")
 	case p.supervisors == nil:
@@ -235,8 +248,10 @@ func offers(supervisors []scheduler.Supervisor) (plain []scheduler.Supervisor) {
 
 func (v View) enterHost(h *state.Host, stage state.Stage, reason string) {
 	h.Stage, h.Since, h.Reason, h.Failed, h.Until = stage, v.Now.UTC(), reason, false, time.Time{}
-	// A waking host is taken off the blacklist beforehand, so that it can take workers in the first round that lists it.
-	h.Closed, h.OffBlacklist = stage == state.Emptying || stage == state.Releasing, h.OffBlacklist || stage != state.Emptying && stage != state.InUse
+	// A waking host is taken off the blacklist beforehand, so that it can take workers in the first round that lists
+	// it.
+	h.OffBlacklist = h.OffBlacklist || stage != state.Emptying && stage != state.InUse
+	h.Closed = stage == state.Emptying || stage == state.Releasing
 }
 
 // wake starts an attempt, under an id of its own.
@@ -251,7 +266,8 @@ func (v View) reopen(h *state.Host, reason string) {
 	h.Supervisors, h.Until = nil, v.after(lengthened(v.Config.Cooldown, h.Failures))
 }
 
-// fail leaves the host alone for ever longer. One that cannot be woken is tried again soon, since capacity is missing meanwhile.
+// fail leaves the host alone for ever longer.
+// One that cannot be woken is tried again soon, since capacity is missing meanwhile.
 func (r round) fail(h *state.Host, stage state.Stage, reason string) {
 	wait := lengthened(r.Config.Cooldown, h.Failures+1)
 	if stage == state.Released {

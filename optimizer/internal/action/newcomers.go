@@ -8,7 +8,8 @@ import (
 	"github.com/stormvane/stormvane/scheduler"
 )
 
-// holdNewTopologies lets one that lacks slots wait for hosts to be woken, because it would keep the few workers that it starts with.
+// holdNewTopologies lets one that lacks slots wait for hosts to be woken, because it would keep the few workers that it
+// starts with.
 func (r round) holdNewTopologies() {
 	s, c := r.Snapshot, &r.Config.Consolidation
 	coming := r.rec.HostsAt(state.Emptying, state.Releasing, state.Released, state.Waking)
@@ -35,7 +36,8 @@ func (r round) holdNewTopologies() {
 func freeSlots(s *scheduler.Snapshot) (free int) {
 	open := map[string]bool{}
 	for i := range s.Supervisors {
-		if sup := &s.Supervisors[i]; !sup.Drained && !sup.Blacklisted {
+		sup := &s.Supervisors[i]
+		if !sup.Drained && !sup.Blacklisted {
 			open[sup.ID], free = true, free+len(sup.Ports)
 		}
 	}

@@ -10,7 +10,8 @@ import (
 
 // Nimbus is the one that runs the rounds, as actions need it. Storm reads topologies by id, and changes them by name.
 type Nimbus interface {
-	// Status is one of Storm's words, such as [nimbusclient.Active]. The error for a topology that is gone is [nimbusclient.ErrNoTopology].
+	// Status is one of Storm's words, such as [nimbusclient.Active].
+	// The error for a topology that is gone is [nimbusclient.ErrNoTopology].
 	Status(ctx context.Context, id string) (string, error)
 	Counters(ctx context.Context, id string) ([]nimbusclient.Counters, error)
 	Inspect(ctx context.Context, id string) (nimbusclient.Blueprint, error)

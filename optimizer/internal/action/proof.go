@@ -11,7 +11,8 @@ import (
 func processed(t *scheduler.Topology, counters []nimbusclient.Counters) bool {
 	var acked, failed, emitted, executed, tracked int64
 	for _, c := range counters {
-		switch component := t.Component(c.Component); {
+		component := t.Component(c.Component)
+		switch {
 		case component == nil:
 		case component.Kind == scheduler.Spout:
 			acked, failed, tracked = acked+c.Acked, failed+c.Failed, tracked+c.Emitted["__ack_init"]

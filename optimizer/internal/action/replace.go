@@ -233,7 +233,8 @@ func executorsUp(counters []nimbusclient.Counters, atLeast time.Duration) (up in
 func (j *job) switchOver(ctx context.Context, a *state.Action, status string) error {
 	plan, reason := a.Resize.Copy, "The copy is active. The original runs on until the copy has caught up."
 	if !plan.Overlap {
-		reason = "The original is inactive, and the copy active. The original stays until the copy has processed tuples."
+		reason = "The original is inactive, and the copy active. The original stays until the copy has processed " +
+			"tuples."
 	}
 	switch {
 	case plan.Overlap:
@@ -273,7 +274,9 @@ func (j *job) prove(ctx context.Context, a *state.Action, status string, copied 
 	case crashed:
 		fail(copyCrashed)
 	case j.proven && (!overlap || caughtUp(ours, theirs) || waited > admin.CatchUp):
-		j.report(progress{to: state.Retiring, reason: "The copy has processed tuples. The original drains, and is killed."})
+		j.report(progress{
+			to: state.Retiring, reason: "The copy has processed tuples. The original drains, and is killed.",
+		})
 	case !j.proven && waited > admin.Timeout:
 		fail(fmt.Sprintf("The copy processed no tuple in %s.", admin.Timeout))
 	}
@@ -300,7 +303,8 @@ func (j *job) withdraw(ctx context.Context, a *state.Action, status string, copi
 	return nil
 }
 
-// mayKill waits for a copy's queues or else for its workers: a supervisor crashes if a topology goes while it fetches that.
+// mayKill waits for a copy's queues or else for its workers: a supervisor crashes if a topology goes while it fetches
+// that.
 func (j *job) mayKill(ctx context.Context, a *state.Action, copied *scheduler.Topology) bool {
 	const longestFetch = time.Minute
 	if wasActive(a) || j.Now.Sub(j.began) >= longestFetch {

@@ -34,7 +34,8 @@ func (c Resize) refusal(r request) *Refusal {
 	return cmp.Or(
 		r.outdated(r.t.Size().Equal(c.From)),
 		r.onlyAdvice(", or "+command),
-		refuseIf(!held.IsZero(), Forbidden, "Somebody else set its size at %s, and that is never undone. %s hands it back.",
+		refuseIf(!held.IsZero(), Forbidden,
+			"Somebody else set its size at %s, and that is never undone. %s hands it back.",
 			held.Format(time.RFC3339), command),
 		r.delay(func(last *state.Action) bool { return last.Resize == nil }),
 		r.Unready(r.rec, r.t),
@@ -108,7 +109,8 @@ func (r round) advanceResize(a *state.Action, t *scheduler.Topology) {
 		r.step(a, state.Checking, fmt.Sprintf("Nimbus shows the new size: %s. "+
 			"It is judged once its workers have settled.", size.Changes(a.Resize.From)))
 	case arrived:
-		r.setBack(a, state.Reverted, fmt.Sprintf("Nimbus shows the earlier size again: %s.", size.Changes(a.Resize.From)))
+		r.setBack(a, state.Reverted,
+			fmt.Sprintf("Nimbus shows the earlier size again: %s.", size.Changes(a.Resize.From)))
 	case reported != nil:
 		r.setBack(a, state.Abandoned, reported.reason)
 	case objection != "":
@@ -140,7 +142,9 @@ func (j *job) rebalance(ctx context.Context, a *state.Action) error {
 		// It is ours from before a crash, or the admin's. The round that it ends in will tell.
 		j.next = j.Now.Add(callTimeout)
 	case status == nimbusclient.Active || status == nimbusclient.Inactive && stopped:
-		resize := nimbusclient.Resize{Workers: to.Workers, Executors: to.Executors, MaxSpoutPending: newPending(a.Resize)}
+		resize := nimbusclient.Resize{
+			Workers: to.Workers, Executors: to.Executors, MaxSpoutPending: newPending(a.Resize),
+		}
 		err = j.once(j.nimbus.Rebalance(ctx, a.Name, resize))
 	default:
 		j.giveUpFor(status)
@@ -255,6 +259,7 @@ func (r round) judgeClimb(a *state.Action, t *scheduler.Topology, climb *state.C
 		return
 	}
 	r.revertResize(a, t, best.Size, fmt.Sprintf("Its goal is out of reach: the change %s took the rate only from %.0f "+
-		"to %.0f tuples a second, so more executors are not what it lacks.", size.Changes(best.Size), best.Rate, now.Goodput()))
+		"to %.0f tuples a second, so more executors are not what it lacks.",
+		size.Changes(best.Size), best.Rate, now.Goodput()))
 	r.rec.Scaling(t.Name).Limit.SlowSinks = sinks
 }

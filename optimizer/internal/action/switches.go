@@ -31,7 +31,8 @@ func (c Resume) refusal(r request) *Refusal {
 	case c.Name == "":
 		return Refuse(NotFound, "Nothing is paused.")
 	case r.rec.Paused(c.Name):
-		return Refuse(NotFound, "%s has no pause of its own, and the one of all topologies ends only as a whole.", c.Name)
+		return Refuse(NotFound, "%s has no pause of its own, and the one of all topologies ends only as a whole.",
+			c.Name)
 	default:
 		return Refuse(NotFound, "%q is not paused.", c.Name)
 	}

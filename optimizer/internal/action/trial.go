@@ -46,7 +46,8 @@ func (p *Path) trialTasks(v View) (tasks []task) {
 			err := j.nimbus.Kill(ctx, t.Name, false)
 			if err == nil {
 				p.options.Remember(history.About(t, "killed", id, j.Now,
-					fmt.Sprintf("It is a trial of `stormvane profile`, which has not asked about it for %s.", unwatchedFor)))
+					fmt.Sprintf("It is a trial of `stormvane profile`, which has not asked about it for %s.",
+						unwatchedFor)))
 			} else if !errors.Is(err, nimbusclient.ErrNoTopology) {
 				return err
 			}

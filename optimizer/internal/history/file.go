@@ -9,6 +9,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"modernc.org/sqlite"
 	sqlite3 "modernc.org/sqlite/lib"
@@ -34,14 +35,17 @@ var migrations = []string{`
 
 var errDamaged = errors.New("it fails SQLite's check")
 
-// use runs the work on the open file, whose lock the caller holds. If the file is damaged, it runs it again on a new one.
+// use runs the work on the open file, whose lock the caller holds.
+// If the file is damaged, it runs it again on a new one.
 func (s *Store) use(ctx context.Context, work func(*sql.DB) error) error {
 	err := s.attempt(ctx, work)
 	var cause *sqlite.Error
 	const primaryCode = 0xff
-	if errors.Is(err, errDamaged) ||
-		errors.As(err, &cause) && (cause.Code()&primaryCode == sqlite3.SQLITE_CORRUPT || cause.Code()&primaryCode == sqlite3.SQLITE_NOTADB) {
-		if err = s.setAside(err); err == nil {
+	corrupt := errors.As(err, &cause) &&
+		slices.Contains([]int{sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB}, cause.Code()&primaryCode)
+	if corrupt || errors.Is(err, errDamaged) {
+		err = s.setAside(err)
+		if err == nil {
 			err = s.attempt(ctx, work)
 		}
 	}
@@ -53,7 +57,8 @@ func (s *Store) use(ctx context.Context, work func(*sql.DB) error) error {
 
 func (s *Store) attempt(ctx context.Context, work func(*sql.DB) error) (err error) {
 	if s.db == nil {
-		if s.db, err = open(ctx, s.path); err != nil {
+		s.db, err = open(ctx, s.path)
+		if err != nil {
 			return err
 		}
 	}
@@ -68,8 +73,10 @@ func open(ctx context.Context, path string) (*sql.DB, error) {
 	if err != nil {
 		return nil, err
 	}
-	// A predecessor may hold the lock for a moment yet. The default journal, unlike WAL, needs no room on the disk for reading.
-	db, err := sql.Open("sqlite", (&url.URL{Scheme: "file", Path: path, RawQuery: "_pragma=busy_timeout(3000)"}).String())
+	// A predecessor may hold the lock for a moment yet.
+	// The default journal, unlike WAL, needs no room on the disk for reading.
+	address := url.URL{Scheme: "file", Path: path, RawQuery: "_pragma=busy_timeout(3000)"}
+	db, err := sql.Open("sqlite", address.String())
 	if err != nil {
 		return nil, err
 	}
@@ -86,7 +93,8 @@ func migrate(ctx context.Context, db *sql.DB) error {
 		return err
 	}
 	if version > len(migrations) {
-		return fmt.Errorf("it has version %d, and this release knows %d, so it is left as it is: upgrade Stormvane", version, len(migrations))
+		return fmt.Errorf("it has version %d, and this release knows %d, so it is left as it is: upgrade Stormvane",
+			version, len(migrations))
 	}
 	var verdict string
 	if err := db.QueryRowContext(ctx, `PRAGMA quick_check(1)`).Scan(&verdict); err != nil {
@@ -96,7 +104,9 @@ func migrate(ctx context.Context, db *sql.DB) error {
 		return errDamaged
 	}
 	for ; version < len(migrations); version++ {
-		if _, err := db.ExecContext(ctx, fmt.Sprintf("BEGIN; %s PRAGMA user_version = %d; COMMIT", migrations[version], version+1)); err != nil {
+		_, err := db.ExecContext(ctx,
+			fmt.Sprintf("BEGIN; %s PRAGMA user_version = %d; COMMIT", migrations[version], version+1))
+		if err != nil {
 			return err
 		}
 	}
@@ -108,7 +118,8 @@ func (s *Store) setAside(cause error) error {
 	s.closeFile()
 	aside := s.path + ".damaged"
 	for n := 2; ; n++ {
-		if _, err := os.Lstat(aside); err != nil {
+		_, err := os.Lstat(aside)
+		if err != nil {
 			break
 		}
 		aside = fmt.Sprintf("%s.damaged-%d", s.path, n)
@@ -121,7 +132,8 @@ func (s *Store) setAside(cause error) error {
 	}
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	s.notice = fmt.Sprintf("The store was damaged (%v), so history starts anew. The old file is kept as %s.", cause, aside)
+	s.notice = fmt.Sprintf("The store was damaged (%v), so history starts anew. The old file is kept as %s.",
+		cause, aside)
 	return nil
 }
 

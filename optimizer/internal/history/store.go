@@ -85,7 +85,8 @@ func (s *Store) Flush(ctx context.Context) error {
 	err := s.use(ctx, func(db *sql.DB) error { return write(ctx, db, entries, costs) })
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	if s.failure = ""; err != nil {
+	s.failure = ""
+	if err != nil {
 		s.failure = fmt.Sprintf("History and costs are not being saved, because %v. Scheduling goes on.", err)
 		maps.Copy(costs, s.costs)
 		entries = append(entries, s.entries...)
@@ -102,17 +103,20 @@ func write(ctx context.Context, db *sql.DB, entries []Entry, costs map[string]te
 	defer func() { _ = tx.Rollback() }()
 	for _, e := range entries {
 		content, _ := json.Marshal(e) // It holds only text, and a time from a clock or from JSON.
-		if _, err := tx.ExecContext(ctx, `INSERT INTO history (key, time, topology, topology_id, copy_of, hosts, entry) VALUES (?, ?, ?, ?, ?, ?, ?)
-			ON CONFLICT (key) DO UPDATE SET entry = excluded.entry`,
-			e.Key, e.Time.UnixMilli(), e.Topology, e.TopologyID, e.CopyOf, hostsOf(e), string(content)); err != nil {
+		_, err := tx.ExecContext(ctx, `INSERT INTO history (key, time, topology, topology_id, copy_of, hosts, entry)
+			VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT (key) DO UPDATE SET entry = excluded.entry`,
+			e.Key, e.Time.UnixMilli(), e.Topology, e.TopologyID, e.CopyOf, hostsOf(e), string(content))
+		if err != nil {
 			return err
 		}
 	}
 	for name, c := range costs {
 		// Costs that JSON cannot hold are not worth keeping.
-		if content, err := json.Marshal(c); err == nil {
-			if _, err := tx.ExecContext(ctx, `REPLACE INTO costs (name, time, costs) VALUES (?, ?, ?)`,
-				name, c.Time.UnixMilli(), string(content)); err != nil {
+		content, err := json.Marshal(c)
+		if err == nil {
+			_, err := tx.ExecContext(ctx, `REPLACE INTO costs (name, time, costs) VALUES (?, ?, ?)`,
+				name, c.Time.UnixMilli(), string(content))
+			if err != nil {
 				return err
 			}
 		}
@@ -124,7 +128,8 @@ func write(ctx context.Context, db *sql.DB, entries []Entry, costs map[string]te
 func hostsOf(e Entry) string {
 	hosts := map[string]bool{}
 	for _, address := range slices.Concat(e.From, e.To) {
-		if host, _, err := net.SplitHostPort(address); err == nil {
+		host, _, err := net.SplitHostPort(address)
+		if err == nil {
 			address = host
 		}
 		hosts[address] = true
@@ -138,7 +143,8 @@ func (s *Store) Prune(ctx context.Context, now, before time.Time) error {
 	defer s.file.Unlock()
 	return s.use(ctx, func(db *sql.DB) error {
 		_, err := db.ExecContext(ctx, `DELETE FROM history WHERE time < ?1 OR id <= (SELECT max(id) FROM history) - ?2;
-			DELETE FROM costs WHERE time < ?3`, before.UnixMilli(), mostEntries, now.Add(-telemetry.CostsKeep).UnixMilli())
+			DELETE FROM costs WHERE time < ?3`,
+			before.UnixMilli(), mostEntries, now.Add(-telemetry.CostsKeep).UnixMilli())
 		return err
 	})
 }
@@ -146,7 +152,8 @@ func (s *Store) Prune(ctx context.Context, now, before time.Time) error {
 // Keep hands on the remembered costs, and then writes what is queued until the context ends.
 // Oldest gives the time from which entries are kept, or zero while that is unknown.
 func (s *Store) Keep(ctx context.Context, recall func(map[string]telemetry.Remembered), now, oldest func() time.Time) {
-	const period, afterFailure, prunePeriod, lastWrite = time.Second, 10 * time.Second, time.Hour, 500 * time.Millisecond
+	const period, afterFailure = time.Second, 10 * time.Second
+	const prunePeriod, lastWrite = time.Hour, 500 * time.Millisecond
 	defer s.Close()
 	var pruned time.Time
 	for recalled := false; ctx.Err() == nil; {

@@ -56,7 +56,8 @@ func (s *Server) findAdvice(id string) (action.View, api.Proposal, policy.Advice
 		if i >= 0 {
 			return v, views[i], byID[id], nil
 		}
-		refusal = action.Refuse(action.NotFound, "That advice has changed or lapsed, and nothing was done: read it again.")
+		refusal = action.Refuse(action.NotFound,
+			"That advice has changed or lapsed, and nothing was done: read it again.")
 	}
 	return v, api.Proposal{}, policy.Advice{}, refusal
 }
@@ -84,6 +85,9 @@ func (s *Server) dismiss(id string) (api.Proposal, *action.Refusal) {
 		return view, refusal
 	}
 	view.DismissedUntil = v.Now.UTC().Add(lasts).Truncate(time.Second)
-	change := action.Dismissal{Policy: view.Policy, Topology: view.Topology, Since: v.Now.UTC(), Until: view.DismissedUntil}
-	return view, s.command(v, true, action.Proposal{Change: change}, "The admin dismissed the advice to %s.", view.Policy)
+	change := action.Dismissal{
+		Policy: view.Policy, Topology: view.Topology, Since: v.Now.UTC(), Until: view.DismissedUntil,
+	}
+	return view, s.command(v, true, action.Proposal{Change: change}, "The admin dismissed the advice to %s.",
+		view.Policy)
 }

@@ -73,8 +73,10 @@ func describeDrain(d *state.Drain, survey scheduler.Evacuation) api.Drain {
 		return slices.DeleteFunc(slices.Clone(moves), func(m scheduler.PlannedMove) bool { return m.Host != d.Host })
 	}
 	view := api.Drain{
-		Host: d.Host, ActionID: d.ActionID, Since: d.Since, Batch: d.Batch, PauseSecs: d.PauseSecs, State: api.DrainEmpty,
-		Evacuation: scheduler.Evacuation{Moves: here(survey.Moves), Stuck: here(survey.Stuck), Pinned: here(survey.Pinned)},
+		Host: d.Host, ActionID: d.ActionID, Since: d.Since, Batch: d.Batch, PauseSecs: d.PauseSecs,
+		State: api.DrainEmpty,
+		Evacuation: scheduler.Evacuation{Moves: here(survey.Moves), Stuck: here(survey.Stuck),
+			Pinned: here(survey.Pinned)},
 	}
 	if len(view.Moves) > 0 {
 		view.State = api.DrainMoving

@@ -18,7 +18,8 @@ import (
 	"github.com/stormvane/stormvane/scheduler"
 )
 
-// fronts are worked out one at a time, and only while somebody asks, so that they never take more than a core from the rounds.
+// fronts are worked out one at a time, and only while somebody asks, so that they never take more than a core from the
+// rounds.
 type fronts struct {
 	mutex sync.Mutex
 	busy  bool
@@ -60,7 +61,8 @@ func (s *Server) predictFront(v action.View, t *scheduler.Topology, rec *state.R
 	// Beyond these, a search takes many seconds, which is for a process of its own.
 	const mostWorkers, mostExecutors, million = 64, 1000, 1e6
 	if len(t.Workers) > mostWorkers || t.ExecutorCount() > mostExecutors {
-		return api.Front{Notes: []string{fmt.Sprintf("It is too large to be searched beside the rounds: run `stormvane predict %s`.", t.Name)}}
+		return api.Front{Notes: []string{fmt.Sprintf("It is too large to be searched beside the rounds: run "+
+			"`stormvane predict %s`.", t.Name)}}
 	}
 	var library profiles.Library
 	if s.DataDir != "" {
@@ -73,7 +75,8 @@ func (s *Server) predictFront(v action.View, t *scheduler.Topology, rec *state.R
 	}
 	var answer *prediction.Answer
 	var err error
-	if q.Cluster, err = prediction.RoomIn(v.Snapshot, t.ID); err == nil {
+	q.Cluster, err = prediction.RoomIn(v.Snapshot, t.ID)
+	if err == nil {
 		answer, err = prediction.Predict(q)
 	}
 	if err != nil {
@@ -86,9 +89,11 @@ func (s *Server) predictFront(v action.View, t *scheduler.Topology, rec *state.R
 	return front
 }
 
-// classesOf spares Nimbus the call where there is no profile. Without classes, the topology's own measurements are used.
+// classesOf spares Nimbus the call where there is no profile.
+// Without classes, the topology's own measurements are used.
 func classesOf(address string, t *scheduler.Topology, library profiles.Library) map[string]string {
-	if profiled, _ := library.Classes(); len(profiled) == 0 {
+	profiled, _ := library.Classes()
+	if len(profiled) == 0 {
 		return nil
 	}
 	nimbus, err := nimbusclient.NewController(address, action.NimbusTimeout)
@@ -107,6 +112,7 @@ func frontSize(o *prediction.Option) *api.FrontSize {
 		return nil
 	}
 	return &api.FrontSize{
-		Size: o.Size, Rate: o.Rate, Low: o.Low, High: o.High, WorkerHours: o.Money, LimitedBy: o.LimitedBy, Extrapolates: len(o.Extrapolates) > 0,
+		Size: o.Size, Rate: o.Rate, Low: o.Low, High: o.High, WorkerHours: o.Money, LimitedBy: o.LimitedBy,
+		Extrapolates: len(o.Extrapolates) > 0,
 	}
 }

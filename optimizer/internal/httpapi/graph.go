@@ -44,16 +44,19 @@ func describeGraph(t *scheduler.Topology, o *scheduler.Observation) (vertices []
 				continue
 			}
 			ends := [2]string{in.From, c.ID}
-			if _, known := position[ends]; !known {
+			_, known := position[ends]
+			if !known {
 				position[ends], edges = len(edges), append(edges, api.Edge{From: in.From, To: c.ID})
 			}
-			if e := &edges[position[ends]]; !slices.Contains(e.Groupings, in.Grouping) {
+			e := &edges[position[ends]]
+			if !slices.Contains(e.Groupings, in.Grouping) {
 				e.Groupings = append(e.Groupings, in.Grouping)
 			}
 		}
 	}
 	for _, s := range o.Streams {
-		if i, known := position[[2]string{s.From, s.To}]; known {
+		i, known := position[[2]string{s.From, s.To}]
+		if known {
 			edges[i].Rate, edges[i].RemoteRate = plus(edges[i].Rate, &s.Rate), plus(edges[i].RemoteRate, s.RemoteRate)
 		}
 	}
@@ -76,7 +79,8 @@ func vertex(c *scheduler.Component, load *scheduler.ComponentLoad) api.Vertex {
 	if load == nil {
 		return v
 	}
-	if v.Rate, v.LatencyMillis = &load.EmitRate, load.LatencyMillis; c.Kind != scheduler.Spout {
+	v.Rate, v.LatencyMillis = &load.EmitRate, load.LatencyMillis
+	if c.Kind != scheduler.Spout {
 		v.Rate, v.Busy = &load.ExecuteRate, &load.MaxCapacity
 	}
 	for _, e := range load.Executors {

@@ -73,7 +73,8 @@ func (s *Server) keptRound(number int) (*history.Round, *action.Refusal) {
 		kept = append(kept, r.Number)
 	}
 	return nil, action.Refuse(action.NotFound,
-		"The round %d is not kept: only the latest and recent ones with a change are, %v.", number, slices.Compact(kept))
+		"The round %d is not kept: only the latest and recent ones with a change are, %v.",
+		number, slices.Compact(kept))
 }
 
 // shadow compares the plans of each topology's last change.
@@ -89,7 +90,8 @@ func (s *Server) shadow() (view api.Shadow) {
 			if e.Shadow != nil {
 				view.Comparisons = append(view.Comparisons, api.Comparison{
 					Topology: t.Name, Time: e.Time, Crowded: e.Shadow.Crowded,
-					Ours:   layout(r.Snapshot, t, slices.Concat(e.Shadow.Staying, e.Decision.Start), e.Decision.Prediction),
+					Ours: layout(r.Snapshot, t, slices.Concat(e.Shadow.Staying, e.Decision.Start),
+						e.Decision.Prediction),
 					Theirs: layout(r.Snapshot, t, e.Shadow.Theirs, e.Shadow.TheirPrediction),
 				})
 				break
@@ -100,7 +102,9 @@ func (s *Server) shadow() (view api.Shadow) {
 	return view
 }
 
-func layout(s *scheduler.Snapshot, t *scheduler.Topology, workers []scheduler.Worker, p *scheduler.Prediction) api.Layout {
+func layout(
+	s *scheduler.Snapshot, t *scheduler.Topology, workers []scheduler.Worker, p *scheduler.Prediction,
+) api.Layout {
 	const mostShown = 100
 	l := api.Layout{WorkerCount: len(workers), HostCount: len(s.Hosts(workers)), Prediction: p}
 	for _, w := range api.DescribeWorkers(s, t, workers[:min(mostShown, len(workers))]) {

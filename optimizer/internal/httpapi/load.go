@@ -19,21 +19,26 @@ func describeLoad(p *telemetry.Measurements, topologyID string, now time.Time) *
 	}
 	load := &api.Load{Source: o.Source, Quality: o.Quality, Rate: o.Rate, FailRate: o.FailRate}
 	findBottleneck(load, o, p.Nodes)
-	if load.Saturated = load.Utilization >= scheduler.SaturatedFrom; load.Utilization > 0 && o.Rate > 0 {
+	load.Saturated = load.Utilization >= scheduler.SaturatedFrom
+	if load.Utilization > 0 && o.Rate > 0 {
 		load.Headroom = new(assess.Headroom(load.Utilization))
 	}
 	if o.Source == scheduler.FromNimbus {
-		load.Notes = append(load.Notes, "The figures are Storm's own, which are less exact than the metrics plugin's: sampled, and blind to CPU.")
+		load.Notes = append(load.Notes,
+			"The figures are Storm's own, which are less exact than the metrics plugin's: sampled, and blind to CPU.")
 	}
 	if o.Completeness < 1 {
-		load.Notes = append(load.Notes, fmt.Sprintf("Only %.0f%% of its executors have recent figures, so rates may be too low.", 100*o.Completeness))
+		load.Notes = append(load.Notes, fmt.Sprintf("Only %.0f%% of its executors have recent figures, so rates may "+
+			"be too low.", 100*o.Completeness))
 	}
 	if o.Warming {
 		load.Notes = append(load.Notes, "Its workers are still warming up, and will get faster.")
 	}
 	wrappers := runtimeNotes(o)
-	if load.Notes = append(load.Notes, wrappers...); !load.Saturated && o.Busy() && wrappers == nil {
-		load.Notes = append(load.Notes, "Its spouts are held back, or its queues fill, though nothing is saturated: see topology.max.spout.pending.")
+	load.Notes = append(load.Notes, wrappers...)
+	if !load.Saturated && o.Busy() && wrappers == nil {
+		load.Notes = append(load.Notes, "Its spouts are held back, or its queues fill, though nothing is saturated: "+
+			"see topology.max.spout.pending.")
 	}
 	return load
 }
@@ -42,7 +47,8 @@ func describeLoad(p *telemetry.Measurements, topologyID string, now time.Time) *
 func findBottleneck(load *api.Load, o *scheduler.Observation, nodes []scheduler.NodeLoad) {
 	for i := range o.Components {
 		for _, e := range o.Components[i].Executors {
-			if busy := max(e.Capacity, *cmp.Or(e.Cores, new(0.0))); busy > load.Utilization {
+			busy := max(e.Capacity, *cmp.Or(e.Cores, new(0.0)))
+			if busy > load.Utilization {
 				load.Utilization, load.Bottleneck = busy, o.Components[i].ID
 			}
 		}
@@ -69,12 +75,15 @@ func runtimeNotes(o *scheduler.Observation) (notes []string) {
 				notes = append(notes, fmt.Sprintf(format, c.ID, figure))
 			}
 		}
-		if r := c.Runtime; r != nil {
+		r := c.Runtime
+		if r != nil {
 			note(r.IsThrottled(), "Stepwise backpressure slows %s for %d%% of the time.", int64(100*r.Throttled))
 			note(r.WaitsForStore(), "In %s, %d results wait for the store.", r.Unstored)
-			note(r.DeadLetters > 0, "Since its workers started, %s has put %d tuples into its dead-letter topic.", r.DeadLetters)
+			note(r.DeadLetters > 0, "Since its workers started, %s has put %d tuples into its dead-letter topic.",
+				r.DeadLetters)
 			note(r.Lost > 0, "Since its workers started, %s has lost %d results: see its errors in Storm's UI.", r.Lost)
-			note(r.LossAlarms > 0, "%s may have lost results from Memcached, on %d occasions: see its errors in Storm's UI.", r.LossAlarms)
+			note(r.LossAlarms > 0, "%s may have lost results from Memcached, on %d occasions: see its errors in "+
+				"Storm's UI.", r.LossAlarms)
 		}
 	}
 	return notes

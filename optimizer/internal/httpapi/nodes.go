@@ -53,7 +53,10 @@ func describeNodes(v action.View, rec *state.Record, classes []api.NodeState) []
 	nodes, byID := make([]api.Node, len(s.Supervisors)), make(map[string]*api.Node, len(s.Supervisors))
 	for i := range s.Supervisors {
 		sup := &s.Supervisors[i]
-		nodes[i] = api.Node{Host: cmp.Or(sup.Host, sup.ID), Supervisor: sup.ID, Rack: sup.Rack, Slots: len(sup.Ports), Condition: api.NodeIdle}
+		nodes[i] = api.Node{
+			Host: cmp.Or(sup.Host, sup.ID), Supervisor: sup.ID, Rack: sup.Rack, Slots: len(sup.Ports),
+			Condition: api.NodeIdle,
+		}
 		byID[sup.ID] = &nodes[i]
 	}
 	addTenants(byID, s)
@@ -70,7 +73,8 @@ func describeNodes(v action.View, rec *state.Record, classes []api.NodeState) []
 		}
 	}
 	for _, c := range classes {
-		switch n := byID[c.Supervisor]; {
+		n := byID[c.Supervisor]
+		switch {
 		case n == nil || n.Condition != api.NodeWorking:
 		case c.Class == api.Overloaded:
 			n.Condition, n.Reason = api.NodeHot, "It is overloaded, going by "+c.Basis+"."
@@ -80,7 +84,8 @@ func describeNodes(v action.View, rec *state.Record, classes []api.NodeState) []
 	}
 	for i := range s.Supervisors {
 		if s.Supervisors[i].Blacklisted {
-			nodes[i].Condition, nodes[i].Reason = api.NodeBlacklisted, "Storm has blacklisted it, so it gets no new worker."
+			nodes[i].Condition, nodes[i].Reason = api.NodeBlacklisted,
+				"Storm has blacklisted it, so it gets no new worker."
 		}
 	}
 	nodes = withClosed(nodes, rec)
@@ -117,11 +122,13 @@ func share(used, capacity *float64) *float64 {
 // withClosed marks the hosts that the record has closed, and adds those of them that Nimbus does not list.
 func withClosed(nodes []api.Node, rec *state.Record) []api.Node {
 	conditions := map[state.Stage]api.Condition{
-		state.Emptying: api.NodeEmptying, state.Releasing: api.NodeEmptying, state.Released: api.NodeReleased, state.Waking: api.NodeWaking,
+		state.Emptying: api.NodeEmptying, state.Releasing: api.NodeEmptying, state.Released: api.NodeReleased,
+		state.Waking: api.NodeWaking,
 	}
 	closed, listed := map[string]api.Node{}, map[string]bool{}
 	for _, h := range rec.Hosts {
-		if condition, ok := conditions[h.Stage]; ok {
+		condition, ok := conditions[h.Stage]
+		if ok {
 			closed[h.Host] = api.Node{Host: h.Host, Condition: condition, Reason: h.Reason}
 		}
 	}
@@ -129,7 +136,8 @@ func withClosed(nodes []api.Node, rec *state.Record) []api.Node {
 		closed[d.Host] = api.Node{Host: d.Host, Condition: api.NodeDrained, Reason: "The admin drained it."}
 	}
 	for i := range nodes {
-		if c, ok := closed[nodes[i].Host]; ok {
+		c, ok := closed[nodes[i].Host]
+		if ok {
 			nodes[i].Condition, nodes[i].Reason, listed[c.Host] = c.Condition, c.Reason, true
 		}
 	}

@@ -12,7 +12,8 @@ import (
 	"github.com/stormvane/stormvane/optimizer/internal/action"
 )
 
-// PluginHost knows the plugins. List never waits. Refresh reads the folder again, and waits a moment for what is starting.
+// PluginHost knows the plugins. List never waits.
+// Refresh reads the folder again, and waits a moment for what is starting.
 type PluginHost interface {
 	List() api.Plugins
 	Refresh()
@@ -48,8 +49,10 @@ func pluginWarnings(list api.Plugins) (warnings []string) {
 			warnings = append(warnings, fmt.Sprintf("Plugin %s is %s, because %s.", p.Name, p.State, p.Problem))
 		}
 	}
-	if c := list.Strategy; c.Name != c.Configured && !slices.Contains(strategiesIn(list), c.Name) {
-		warnings = append(warnings, fmt.Sprintf("`stormvane plugin use` chose the strategy %s, which is not installed on this host.", c.Name))
+	c := list.Strategy
+	if c.Name != c.Configured && !slices.Contains(strategiesIn(list), c.Name) {
+		warnings = append(warnings, fmt.Sprintf("`stormvane plugin use` chose the strategy %s, which is not "+
+			"installed on this host.", c.Name))
 	}
 	return warnings
 }

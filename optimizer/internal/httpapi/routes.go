@@ -35,7 +35,8 @@ func (s *Server) Handler(token string) http.Handler {
 	})
 	routes.HandleFunc("/api/", func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Cache-Control", "no-store")
-		if token == "" || subtle.ConstantTimeCompare([]byte(r.Header.Get("Authorization")), []byte("Bearer "+token)) != 1 {
+		sent := r.Header.Get("Authorization")
+		if token == "" || subtle.ConstantTimeCompare([]byte(sent), []byte("Bearer "+token)) != 1 {
 			reply(w, http.StatusUnauthorized, api.Failure{Error: "send the content of api.token as a bearer token"})
 			return
 		}

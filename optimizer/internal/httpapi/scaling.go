@@ -31,7 +31,8 @@ func (s *Server) scale(r *http.Request, request api.ScaleRequest) (api.Scale, *a
 	p, reason := action.Proposal{Policy: autoscale.Name, Topology: t.ID, Change: change}, "The admin changed its goal."
 	if change.Jump != nil {
 		result.Jump = map[bool]string{false: "rebalance", true: "copy"}[change.Jump.ByCopy]
-		reason = fmt.Sprintf("The admin ordered %s, from where the autoscaler goes on.", change.Jump.To.Changes(t.Size()))
+		reason = fmt.Sprintf("The admin ordered %s, from where the autoscaler goes on.",
+			change.Jump.To.Changes(t.Size()))
 	} else if !request.Forget {
 		review := policy.NewReview(v, s.Path.Preview(v, p), s.Now)
 		review.Outlooks = s.History.Outlooks()
@@ -102,7 +103,9 @@ func (s *Server) replace(r *http.Request, request api.ReplaceRequest) (api.Repla
 }
 
 // resizeTo leaves what is not given as it is.
-func resizeTo(t *scheduler.Topology, workers int, executors map[string]int, agrees bool) (action.Resize, *action.Refusal) {
+func resizeTo(
+	t *scheduler.Topology, workers int, executors map[string]int, agrees bool,
+) (action.Resize, *action.Refusal) {
 	change := action.Resize{Resize: state.Resize{From: t.Size(), To: t.Size()}, OwnerAgrees: agrees}
 	for id, n := range executors {
 		if change.From.Executors[id] == 0 {

@@ -21,7 +21,8 @@ func (s *Server) status() api.Status {
 	v, notLeading := s.Path.View()
 	plugins := s.plugins(false)
 	status := api.Status{
-		Version: version.Version, Started: s.started, Topologies: []api.Topology{}, Nodes: v.Measurements.NodesAt(v.Now),
+		Version: version.Version, Started: s.started, Topologies: []api.Topology{},
+		Nodes:  v.Measurements.NodesAt(v.Now),
 		Choice: plugins.Strategy, Plugins: plugins.Plugins, ConsolidationAdvised: s.consolidation().Advised,
 	}
 	if notLeading == nil {
@@ -35,7 +36,8 @@ func (s *Server) status() api.Status {
 	status.Goals, status.Actions = describeGoals(stored, rec), describeActions(stored, rec, v.Now)
 	for _, h := range rec.Hosts {
 		status.Hosts = append(status.Hosts, api.HostPower{
-			Host: h.Host, ActionID: h.ActionID, Stage: string(h.Stage), Since: h.Since, Reason: h.Reason, Failed: h.Failed,
+			Host: h.Host, ActionID: h.ActionID, Stage: string(h.Stage), Since: h.Since, Reason: h.Reason,
+			Failed: h.Failed,
 		})
 	}
 	return status
@@ -113,7 +115,9 @@ func (s *Server) energy() api.Energy {
 	_, notLeading := s.Path.View()
 	l := s.History.Meter.Ledger()
 	describe := func(name string, e energy.Entry) api.EnergyUse {
-		use := api.EnergyUse{Name: name, MeasuredWh: e.MeasuredWh, ModelledWh: e.ModelledWh, ModelledSavedWh: e.ModelledSavedWh}
+		use := api.EnergyUse{
+			Name: name, MeasuredWh: e.MeasuredWh, ModelledWh: e.ModelledWh, ModelledSavedWh: e.ModelledSavedWh,
+		}
 		if notLeading == nil && e.Seen.Equal(l.Last) {
 			use.Watts, use.Source = e.Watts, api.EnergySource(e.Source)
 		}
@@ -127,6 +131,7 @@ func (s *Server) energy() api.Energy {
 		return uses
 	}
 	return api.Energy{
-		Since: l.Since, Hours: l.Hours, Total: describe("", l.Total), Nodes: list(l.Hosts), Topologies: list(l.Topologies),
+		Since: l.Since, Hours: l.Hours, Total: describe("", l.Total), Nodes: list(l.Hosts),
+		Topologies: list(l.Topologies),
 	}
 }

@@ -94,8 +94,10 @@ func (s *Server) explain(nameOrID string) (api.Explanation, *action.Refusal) {
 	t, d := &r.Snapshot.Topologies[i], &r.Plan.Decisions[i]
 	workers := func(workers []scheduler.Worker) []api.Worker { return api.DescribeWorkers(r.Snapshot, t, workers) }
 	e := api.Explanation{
-		Topology: summarize(v, r, i, s.verdicts()), Workers: workers(t.Running()), History: []api.Event{}, Costs: t.Costs,
-		Observation: v.Measurements.ObservationAt(t.ID, v.Now), Forecast: describeForecast(s.History.Outlooks().Inputs[t.ID]),
+		Topology: summarize(v, r, i, s.verdicts()), Workers: workers(t.Running()), History: []api.Event{},
+		Costs:       t.Costs,
+		Observation: v.Measurements.ObservationAt(t.ID, v.Now),
+		Forecast:    describeForecast(s.History.Outlooks().Inputs[t.ID]),
 	}
 	if len(d.Start)+len(d.Stop) == 0 {
 		e.Reasons = d.Reasons

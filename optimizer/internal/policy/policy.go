@@ -59,7 +59,8 @@ func (r *Review) InTurn(p Policy, reviewed func(id string) time.Time) (topologie
 			topologies = append(topologies, t)
 		}
 	}
-	slices.SortStableFunc(topologies, func(a, b *scheduler.Topology) int { return reviewed(a.ID).Compare(reviewed(b.ID)) })
+	slices.SortStableFunc(topologies,
+		func(a, b *scheduler.Topology) int { return reviewed(a.ID).Compare(reviewed(b.ID)) })
 	return topologies
 }
 

@@ -15,7 +15,8 @@ type Pause struct {
 
 // Pause returns the pause that has just this name, or nil.
 func (r *Record) Pause(name string) *Pause {
-	if i := slices.IndexFunc(r.Pauses, func(p Pause) bool { return p.Topology == name }); i >= 0 {
+	i := slices.IndexFunc(r.Pauses, func(p Pause) bool { return p.Topology == name })
+	if i >= 0 {
 		return &r.Pauses[i]
 	}
 	return nil
@@ -92,12 +93,14 @@ func (a *Action) Last() Step {
 
 // Open says whether the action has yet to end.
 func (a *Action) Open() bool {
-	return slices.Contains([]Stage{Ordered, Starting, Switching, Proving, Retiring, Withdrawing, Checking, Reverting}, a.Last().Stage)
+	return slices.Contains([]Stage{Ordered, Starting, Switching, Proving, Retiring, Withdrawing, Checking, Reverting},
+		a.Last().Stage)
 }
 
 // LastAction returns the last action on the topologies of that name and their copies, or nil.
 func (r *Record) LastAction(name string) *Action {
-	if i := slices.IndexFunc(r.Actions, func(a Action) bool { return r.FirstName(a.Name) == r.FirstName(name) }); i >= 0 {
+	i := slices.IndexFunc(r.Actions, func(a Action) bool { return r.FirstName(a.Name) == r.FirstName(name) })
+	if i >= 0 {
 		return &r.Actions[i]
 	}
 	return nil

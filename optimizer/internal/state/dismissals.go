@@ -15,7 +15,8 @@ type Dismissal struct {
 
 // Dismissal returns the one on that subject, or nil.
 func (r *Record) Dismissal(policy, topology string) *Dismissal {
-	if i := slices.IndexFunc(r.Dismissals, func(d Dismissal) bool { return d.Policy == policy && d.Topology == topology }); i >= 0 {
+	i := slices.IndexFunc(r.Dismissals, func(d Dismissal) bool { return d.Policy == policy && d.Topology == topology })
+	if i >= 0 {
 		return &r.Dismissals[i]
 	}
 	return nil

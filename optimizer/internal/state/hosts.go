@@ -28,7 +28,8 @@ type Host struct {
 	OffBlacklist bool `json:"pardoned,omitempty"`
 	// Supervisors are what it offered, so that it is known what waking it brings.
 	Supervisors []scheduler.Supervisor `json:"supervisors,omitempty"`
-	// Failures counts the commands in a row that failed, and Failed means that the last did. Until then it is left alone.
+	// Failures counts the commands in a row that failed, and Failed means that the last did.
+	// Until then it is left alone.
 	Failures int       `json:"failures,omitempty"`
 	Failed   bool      `json:"failed,omitempty"`
 	Until    time.Time `json:"until,omitzero"`
@@ -42,7 +43,8 @@ type Restarts struct {
 
 // Host returns the host's entry, or nil.
 func (r *Record) Host(name string) *Host {
-	if i := slices.IndexFunc(r.Hosts, func(h Host) bool { return h.Host == name }); i >= 0 {
+	i := slices.IndexFunc(r.Hosts, func(h Host) bool { return h.Host == name })
+	if i >= 0 {
 		return &r.Hosts[i]
 	}
 	return nil

@@ -53,7 +53,8 @@ func (r *Record) findOrigins(s *scheduler.Snapshot) {
 	for i := range s.Topologies {
 		t := &s.Topologies[i]
 		first, numbered := r.stemOf(t.Name)
-		tracked := slices.ContainsFunc(r.Scalings, func(s Scaling) bool { return s.Topology == t.ID && s.Name == first })
+		tracked := slices.ContainsFunc(r.Scalings,
+			func(s Scaling) bool { return s.Topology == t.ID && s.Name == first })
 		// Of several with one stem, at most one is a copy, and only the autoscaler's entry can tell which.
 		if numbered && slices.Contains(namesakes[first], t) && (tracked || len(namesakes[first]) == 1) {
 			r.Origins = append(r.Origins, Origin{Name: t.Name, ID: t.ID, Of: first})

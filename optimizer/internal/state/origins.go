@@ -18,7 +18,8 @@ type Origin struct {
 
 // FirstName is the first name of a copy, and any other name as it is.
 func (r *Record) FirstName(name string) string {
-	if i := slices.IndexFunc(r.Origins, func(o Origin) bool { return o.Name == name }); i >= 0 {
+	i := slices.IndexFunc(r.Origins, func(o Origin) bool { return o.Name == name })
+	if i >= 0 {
 		return r.Origins[i].Of
 	}
 	return name

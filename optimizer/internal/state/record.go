@@ -77,7 +77,8 @@ func Decode(content string) (Record, error) {
 	}
 	err := json.Unmarshal([]byte(content), &head)
 	if err == nil && head.Version >= 1 && head.Version <= Version {
-		if err = json.Unmarshal([]byte(content), &r); err == nil {
+		err = json.Unmarshal([]byte(content), &r)
+		if err == nil {
 			return r, nil
 		}
 	}
@@ -86,12 +87,14 @@ func Decode(content string) (Record, error) {
 		r.Drains = append(r.Drains, Drain{Host: d.Host})
 	}
 	if head.Version > Version {
-		return r, fmt.Errorf("the record in ZooKeeper has version %d, and this release knows %d: upgrade Stormvane", head.Version, Version)
+		return r, fmt.Errorf("the record in ZooKeeper has version %d, and this release knows %d: upgrade Stormvane",
+			head.Version, Version)
 	}
 	if err == nil {
 		err = fmt.Errorf("it has version %d", head.Version)
 	}
-	return r, fmt.Errorf("the record in ZooKeeper is damaged (%w): delete the node stormvane/state under Storm's root, and drain again", err)
+	return r, fmt.Errorf("the record in ZooKeeper is damaged (%w): delete the node stormvane/state under Storm's "+
+		"root, and drain again", err)
 }
 
 // Encode gives equal records equal text.
@@ -109,21 +112,25 @@ func (r *Record) Clone() Record {
 	for i := range clone.Drains {
 		clone.Drains[i].Moves = slices.Clone(clone.Drains[i].Moves)
 	}
-	clone.Pauses, clone.Actions, clone.Dismissals = slices.Clone(r.Pauses), slices.Clone(r.Actions), slices.Clone(r.Dismissals)
+	clone.Pauses, clone.Actions, clone.Dismissals = slices.Clone(r.Pauses), slices.Clone(r.Actions),
+		slices.Clone(r.Dismissals)
 	for i := range clone.Actions {
 		a := &clone.Actions[i]
-		if a.Steps = slices.Clone(a.Steps); a.Resize != nil {
+		a.Steps = slices.Clone(a.Steps)
+		if a.Resize != nil {
 			a.Resize = new(*a.Resize)
 		}
 	}
-	clone.Scalings, clone.Hosts, clone.Restarts = slices.Clone(r.Scalings), slices.Clone(r.Hosts), slices.Clone(r.Restarts)
+	clone.Scalings, clone.Hosts, clone.Restarts = slices.Clone(r.Scalings), slices.Clone(r.Hosts),
+		slices.Clone(r.Restarts)
 	clone.Origins, clone.SpoutStops = slices.Clone(r.Origins), slices.Clone(r.SpoutStops)
 	return clone
 }
 
 // Drain returns the host's drain, or nil.
 func (r *Record) Drain(host string) *Drain {
-	if i := slices.IndexFunc(r.Drains, func(d Drain) bool { return d.Host == host }); i >= 0 {
+	i := slices.IndexFunc(r.Drains, func(d Drain) bool { return d.Host == host })
+	if i >= 0 {
 		return &r.Drains[i]
 	}
 	return nil

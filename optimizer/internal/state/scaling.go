@@ -7,7 +7,8 @@ import (
 	"github.com/stormvane/stormvane/scheduler"
 )
 
-// Resize takes a topology from one size to another, by a rebalance or by a copy. In reverting, From and To have changed places.
+// Resize takes a topology from one size to another, by a rebalance or by a copy.
+// In reverting, From and To have changed places.
 type Resize struct {
 	From scheduler.Size `json:"from"`
 	To   scheduler.Size `json:"to"`
@@ -34,7 +35,8 @@ type Copy struct {
 type Scaling struct {
 	// Name is the first name.
 	Name string `json:"name"`
-	// Goal ends with the topology that it was set for. It has no time unless the admin set one, which lets the autoscaler act whatever the settings say.
+	// Goal ends with the topology that it was set for.
+	// It has no time unless the admin set one, which lets the autoscaler act whatever the settings say.
 	Goal Goal `json:"goal,omitzero"`
 	// Topology and Size are the id and size as last seen. Held is when somebody else changed that size.
 	Topology string         `json:"topology,omitempty"`
@@ -76,7 +78,8 @@ type Limit struct {
 
 // Scaling returns the entry of the topology's first name, or nil.
 func (r *Record) Scaling(name string) *Scaling {
-	if i := slices.IndexFunc(r.Scalings, func(s Scaling) bool { return s.Name == r.FirstName(name) }); i >= 0 {
+	i := slices.IndexFunc(r.Scalings, func(s Scaling) bool { return s.Name == r.FirstName(name) })
+	if i >= 0 {
 		return &r.Scalings[i]
 	}
 	return nil

@@ -54,7 +54,10 @@ const fewestSamples, mostSamples = 3, 6
 func (t *Telemetry) Observe(now time.Time) *Measurements {
 	t.mutex.Lock()
 	defer t.mutex.Unlock()
-	p := &Measurements{Time: now, Expires: now.Add(t.staleAfter(scheduler.FromPlugin)), Topologies: make(map[string]*Measured, len(t.topologies))}
+	p := &Measurements{
+		Time: now, Expires: now.Add(t.staleAfter(scheduler.FromPlugin)),
+		Topologies: make(map[string]*Measured, len(t.topologies)),
+	}
 	nodes := nodeSums{}
 	for id, tracked := range t.topologies {
 		source, windows := t.windows(tracked, now)
@@ -93,7 +96,8 @@ func gist(o *scheduler.Observation) Steady {
 		*source.Lag += orZero(o.Components[i].Lag)
 	}
 	return Steady{
-		Rate: o.Rate, Failed: o.FailRate, LatencyMillis: orZero(o.LatencyMillis()), Busy: o.Busy(), Saturated: o.Saturated() || source.Behind(),
+		Rate: o.Rate, Failed: o.FailRate, LatencyMillis: orZero(o.LatencyMillis()), Busy: o.Busy(),
+		Saturated: o.Saturated() || source.Behind(),
 	}
 }
 
@@ -104,10 +108,12 @@ func steady(trend []Steady) *Steady {
 	var s Steady
 	busy, saturated := 0, 0
 	for _, one := range trend {
-		if s.Rate, s.Failed = s.Rate+one.Rate/float64(len(trend)), s.Failed+one.Failed/float64(len(trend)); one.Busy {
+		s.Rate, s.Failed = s.Rate+one.Rate/float64(len(trend)), s.Failed+one.Failed/float64(len(trend))
+		if one.Busy {
 			busy++
 		}
-		if s.LatencyMillis += one.LatencyMillis / float64(len(trend)); one.Saturated {
+		s.LatencyMillis += one.LatencyMillis / float64(len(trend))
+		if one.Saturated {
 			saturated++
 		}
 	}
@@ -135,7 +141,8 @@ func (p *Measurements) Inform(s *scheduler.Snapshot, now time.Time) {
 	}
 	for i := range s.Topologies {
 		t := &s.Topologies[i]
-		if known := p.Costs[t.FirstName()]; known.covers(t) && t.Unmeasurable() == "" {
+		known := p.Costs[t.FirstName()]
+		if known.covers(t) && t.Unmeasurable() == "" {
 			t.Costs = known.Costs
 		}
 	}

@@ -29,9 +29,13 @@ func (Policy) Review(r *policy.Review) (verdicts []policy.Verdict) {
 			continue
 		}
 		reasons := []string{"More is more."}
-		proposal := action.Proposal{Topology: t.ID, Change: action.Resize{Resize: resize}, Reasons: reasons, Confirmed: true}
+		proposal := action.Proposal{
+			Topology: t.ID, Change: action.Resize{Resize: resize}, Reasons: reasons, Confirmed: true,
+		}
 		advice := policy.Advice{Proposal: proposal, Summary: "Add a worker."}
-		verdicts = append(verdicts, policy.Verdict{Topology: t, Time: r.Now, Reasons: reasons, Advice: []policy.Advice{advice}})
+		verdicts = append(verdicts, policy.Verdict{
+			Topology: t, Time: r.Now, Reasons: reasons, Advice: []policy.Advice{advice},
+		})
 	}
 	return verdicts
 }

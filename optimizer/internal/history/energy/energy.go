@@ -1,4 +1,5 @@
-// Package energy adds up what hosts use, from their RAPL counters or else from a power curve, and shares that out among topologies.
+// Package energy adds up what hosts use, from their RAPL counters or else from a power curve, and shares that out among
+// topologies.
 package energy
 
 import (
@@ -66,7 +67,8 @@ func (m *Meter) Observe(s *scheduler.Snapshot, p *telemetry.Measurements, rec *s
 	m.mutex.Lock()
 	defer m.mutex.Unlock()
 	l, hours := &m.ledger, 0.0
-	if gap := p.Time.Sub(l.Last); gap > 0 && gap <= longestGap*c.Interval {
+	gap := p.Time.Sub(l.Last)
+	if gap > 0 && gap <= longestGap*c.Interval {
 		hours = gap.Hours()
 	}
 	if l.Hosts == nil || l.Topologies == nil {
@@ -121,7 +123,8 @@ func drawsOf(s *scheduler.Snapshot, p *telemetry.Measurements) map[string]*draw 
 	}
 	for i := range s.Topologies {
 		for _, w := range s.Topologies[i].Running() {
-			if d := bySupervisor[w.Supervisor]; d != nil {
+			d := bySupervisor[w.Supervisor]
+			if d != nil {
 				d.hasWorkers = true
 			}
 		}
@@ -131,7 +134,8 @@ func drawsOf(s *scheduler.Snapshot, p *telemetry.Measurements) map[string]*draw 
 		if d == nil || n.Cores == nil || n.UsedCores == nil || p.CPU[n.Supervisor] == nil {
 			continue
 		}
-		if d.cores, d.usedCores, d.rapl = d.cores+*n.Cores, d.usedCores+*n.UsedCores, cmp.Or(d.rapl, n.Watts); d.coresOf == nil {
+		d.cores, d.usedCores, d.rapl = d.cores+*n.Cores, d.usedCores+*n.UsedCores, cmp.Or(d.rapl, n.Watts)
+		if d.coresOf == nil {
 			d.coresOf = map[string]float64{}
 		}
 		for id, percent := range p.CPU[n.Supervisor].Topologies {
@@ -164,7 +168,8 @@ func (e Entry) add(now time.Time, hours, watts float64, source Source) Entry {
 	case source == unknownLoad && e.Source != mixed:
 		e.Source = source
 	}
-	if e.Watts += watts; source == measured {
+	e.Watts += watts
+	if source == measured {
 		e.MeasuredWh += watts * hours
 	} else {
 		e.ModelledWh += watts * hours

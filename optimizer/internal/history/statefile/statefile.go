@@ -1,4 +1,5 @@
-// Package statefile keeps a value in a JSON file with a version, for what is worth having after a restart but not worth stopping for.
+// Package statefile keeps a value in a JSON file with a version, for what is worth having after a restart but not worth
+// stopping for.
 package statefile
 
 import (
@@ -40,7 +41,8 @@ func (f *File[State]) Load() (state State, err error) {
 		f.unread = true
 		return state, fmt.Errorf("%s has version %d, and this release knows %d", f.Path, head.Version, f.Version)
 	case json.Unmarshal(text, &whole) != nil || whole.Version < 1:
-		return state, errors.Join(fmt.Errorf("%s was damaged, and is now %[1]s.damaged", f.Path), os.Rename(f.Path, f.Path+".damaged"))
+		return state, errors.Join(fmt.Errorf("%s was damaged, and is now %[1]s.damaged", f.Path),
+			os.Rename(f.Path, f.Path+".damaged"))
 	}
 	return whole.State, nil
 }

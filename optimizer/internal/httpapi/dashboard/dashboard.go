@@ -10,7 +10,8 @@ import (
 //go:embed assets
 var assets embed.FS
 
-// policy allows nothing from elsewhere and no frame around the page, and has the browser refuse to parse any string as HTML.
+// policy allows nothing from elsewhere and no frame around the page, and has the browser refuse to parse any string as
+// HTML.
 const policy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
 	"base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'"
 

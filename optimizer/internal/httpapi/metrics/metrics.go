@@ -40,7 +40,8 @@ func Handler(rounds prometheus.Histogram, state func() State) http.Handler {
 	registry.MustRegister(rounds, collector(state),
 		collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	const mostScrapes = 4
-	return promhttp.HandlerFor(registry, promhttp.HandlerOpts{ErrorHandling: promhttp.ContinueOnError, MaxRequestsInFlight: mostScrapes})
+	return promhttp.HandlerFor(registry,
+		promhttp.HandlerOpts{ErrorHandling: promhttp.ContinueOnError, MaxRequestsInFlight: mostScrapes})
 }
 
 type collector func() State
@@ -57,7 +58,8 @@ func (c collector) Collect(into chan<- prometheus.Metric) {
 		s.cluster(&state.Status)
 		s.energy(&state.Energy)
 		for i := range state.Status.Topologies {
-			s.topology(&state.Status.Topologies[i], state.Measurements.ObservationAt(state.Status.Topologies[i].ID, state.Now))
+			s.topology(&state.Status.Topologies[i],
+				state.Measurements.ObservationAt(state.Status.Topologies[i].ID, state.Now))
 		}
 	}
 }
@@ -80,7 +82,8 @@ func (s *scrape) send(kind prometheus.ValueType, name, help string, value float6
 		s.descriptions[name] = prometheus.NewDesc(prefix+name, help, names, nil)
 	}
 	// A name that is not UTF-8 costs only its own sample.
-	if metric, err := prometheus.NewConstMetric(s.descriptions[name], kind, value, values...); err == nil {
+	metric, err := prometheus.NewConstMetric(s.descriptions[name], kind, value, values...)
+	if err == nil {
 		s.into <- metric
 	}
 }

@@ -15,7 +15,8 @@ func (r *review) bound() {
 	for id, allowed := range r.bounds.Executors {
 		s.Least.Executors[id], s.Most.Executors[id] = allowed.Least.Count, allowed.Most.Count
 	}
-	if limit := r.State.Limit; r.Now.Before(limit.Until) && limit.Floor {
+	limit := r.State.Limit
+	if r.Now.Before(limit.Until) && limit.Floor {
 		s.Least = clamp(limit.Size, s.Least, r.size)
 	} else if r.Now.Before(limit.Until) {
 		s.Most = clamp(limit.Size, r.size, s.Most)

@@ -8,35 +8,43 @@ import (
 )
 
 // demandOf is the rate to size for. It follows a rise within three readings, and a fall within six.
-func demandOf(readings []scheduler.Reading, target float64, interval, catchUp time.Duration) (demand float64, basis string) {
+func demandOf(
+	readings []scheduler.Reading, target float64, interval, catchUp time.Duration,
+) (demand float64, basis string) {
 	now, latest := scheduler.Mean(readings), scheduler.Mean(readings[len(readings)-FewestReadings:])
 	rate := max(now.Rate, latest.Rate)
-	switch first := readings[len(readings)-FewestReadings]; {
+	first := readings[len(readings)-FewestReadings]
+	switch {
 	case target > 0:
 		return target, fmt.Sprintf("It does %.0f tuples a second, and its target is %.0f.", now.Rate, target)
 	case !now.Saturated && !now.Behind():
 		return rate, fmt.Sprintf("It keeps up with its input of %.0f tuples a second.", rate)
 	case now.Lag == nil:
-		return 2 * rate, fmt.Sprintf("It is saturated at %.0f tuples a second. Its input is unknown, so it aims at twice that.", rate)
+		return 2 * rate, fmt.Sprintf("It is saturated at %.0f tuples a second. Its input is unknown, so it aims at "+
+			"twice that.", rate)
 	case latest.InputRate != nil:
 		rate = max(*now.InputRate, *latest.InputRate)
 	case first.Lag != nil:
 		rate = max(0, latest.Rate+(*now.Lag-*first.Lag)/(interval*(FewestReadings-1)).Seconds())
 	}
-	return rate + *now.Lag/catchUp.Seconds(), fmt.Sprintf("Its input is %.0f records a second, and a backlog of %.0f is to be cleared in %s.",
-		rate, *now.Lag, catchUp)
+	return rate + *now.Lag/catchUp.Seconds(),
+		fmt.Sprintf("Its input is %.0f records a second, and a backlog of %.0f is to be cleared in %s.",
+			rate, *now.Lag, catchUp)
 }
 
-// lowerToReach sizes for no more than the slowest component can do within its bounds. Growing the others beyond that would bring nothing.
+// lowerToReach sizes for no more than the slowest component can do within its bounds.
+// Growing the others beyond that would bring nothing.
 func (r *review) lowerToReach() {
 	limitedBy := ""
 	for _, l := range r.loads {
-		if reach := max(r.now.Rate, r.Size.Demand/l.Utilization(r.sizing.Most.Executors[l.ID])); reach < r.sizing.Demand {
+		reach := max(r.now.Rate, r.Size.Demand/l.Utilization(r.sizing.Most.Executors[l.ID]))
+		if reach < r.sizing.Demand {
 			r.sizing.Demand, limitedBy = reach, l.ID
 		}
 	}
 	if limitedBy != "" {
 		r.loads = r.sizing.Loads()
-		r.say("%s cannot do more than about %.0f tuples a second, so nothing else is sized for more.", limitedBy, r.sizing.Demand)
+		r.say("%s cannot do more than about %.0f tuples a second, so nothing else is sized for more.",
+			limitedBy, r.sizing.Demand)
 	}
 }

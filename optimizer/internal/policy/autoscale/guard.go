@@ -8,7 +8,8 @@ import (
 	"github.com/stormvane/stormvane/scheduler"
 )
 
-// guard applies the dead band, the scale-down delay and the step limit to any policy's wish. One change only grows, or only shrinks.
+// guard applies the dead band, the scale-down delay and the step limit to any policy's wish.
+// One change only grows, or only shrinks.
 func (r *review) guard(wish scheduler.Size) scheduler.Size {
 	tuning, limit := r.sizing.Tuning, r.sizing.LatencyMillis
 	var busiest, latency float64
@@ -19,10 +20,12 @@ func (r *review) guard(wish scheduler.Size) scheduler.Size {
 		latency = *r.now.LatencyMillis
 	}
 	short := r.now.Saturated && r.now.Rate < r.sizing.Demand
-	needsMore := short || busiest > tuning.High || limit > 0 && latency > limit || r.now.FailRate > tuning.FailShare*r.now.Rate
+	needsMore := short || busiest > tuning.High || limit > 0 && latency > limit ||
+		r.now.FailRate > tuning.FailShare*r.now.Rate
 	// Fewer executors mean longer queues.
 	const latencyRoom = 0.7
-	mayShrink := !needsMore && (limit == 0 || latency <= latencyRoom*limit) && (!r.now.Behind() || r.Topology.Settings.Scaling.Target > 0)
+	mayShrink := !needsMore && (limit == 0 || latency <= latencyRoom*limit) &&
+		(!r.now.Behind() || r.Topology.Settings.Scaling.Target > 0)
 	grown := atLeast(wish, r.size)
 	if !mayShrink {
 		r.remember(grown)
@@ -31,7 +34,8 @@ func (r *review) guard(wish scheduler.Size) scheduler.Size {
 	if needsMore && r.bounds.OneWorker {
 		r.say("It stays in one worker, because %s.", r.bounds.Workers.Most.Why)
 	} else if short && r.now.CPUBound && node != nil && wish.Workers <= r.size.Workers {
-		r.find(scheduler.FullCluster, "", "%s has no CPU to spare, and no further worker would get more. Add nodes, or free some.", node.Host)
+		r.find(scheduler.FullCluster, "",
+			"%s has no CPU to spare, and no further worker would get more. Add nodes, or free some.", node.Host)
 	}
 	switch {
 	case needsMore && !grown.Equal(r.size):
@@ -61,12 +65,15 @@ func (r *review) shrink(wish scheduler.Size, busiest float64) scheduler.Size {
 	tuning, admin := r.sizing.Tuning, &r.Config.Scaling
 	envelope, since := r.remember(wish)
 	// A goal that the admin has just lowered is no passing lull.
-	if goal := r.State.Goal; goal.Target > 0 && r.Now.Sub(goal.Since) < admin.DownDelay+admin.Quiet {
+	goal := r.State.Goal
+	if goal.Target > 0 && r.Now.Sub(goal.Since) < admin.DownDelay+admin.Quiet {
 		envelope, since, r.watch.wantedChange = wish, time.Time{}, true
 	}
-	switch due := since.Add(admin.DownDelay); {
+	due := since.Add(admin.DownDelay)
+	switch {
 	case !r.worthShrinking(wish):
-		r.say("Its busiest executor is %.0f%% busy at the demand, and nothing is outside the dead band of %.0f%% to %.0f%% that could change.",
+		r.say("Its busiest executor is %.0f%% busy at the demand, and nothing is outside the dead band of %.0f%% to "+
+			"%.0f%% that could change.",
 			100*busiest, 100*tuning.Low, 100*tuning.High)
 		return r.size
 	case r.Now.Before(due) || !r.worthShrinking(envelope):

@@ -7,7 +7,8 @@ import (
 	"github.com/stormvane/stormvane/scheduler"
 )
 
-// pendingLimit is the topology.max.spout.pending that is due, or zero if that is not what is wrong. It goes by Little's law:
+// pendingLimit is the topology.max.spout.pending that is due, or zero if that is not what is wrong.
+// It goes by Little's law:
 // the tuples in flight are the rate times the latency.
 func (r *review) pendingLimit() int {
 	// margin keeps the latency at saturation a little under its limit.
@@ -25,8 +26,8 @@ func (r *review) pendingLimit() int {
 	case held && r.now.Rate < shortOf*r.sizing.Demand && busiest < r.sizing.Tuning.Utilization:
 		safe := r.safePending()
 		if safe <= pending {
-			r.say("Its spouts wait at topology.max.spout.pending, and no bolt is seen to be busy, yet tuples fail or take long. " +
-				"Where they wait is unknown, and more in flight could time out, so nothing is advised.")
+			r.say("Its spouts wait at topology.max.spout.pending, and no bolt is seen to be busy, yet tuples fail or " +
+				"take long. Where they wait is unknown, and more in flight could time out, so nothing is advised.")
 			return pending
 		}
 		wanted := int(math.Ceil(float64(pending) * max(uneven, r.sizing.Demand/r.now.Rate/r.sizing.Tuning.Utilization)))
@@ -38,13 +39,15 @@ func (r *review) pendingLimit() int {
 		if wanted <= pending {
 			wanted, advice = pending, "Its ceiling, or the latency limit, allows no more."
 		}
-		r.find(scheduler.PendingLimit, "", "Its spouts wait at topology.max.spout.pending, which is %d, while no bolt is more than %.0f%% busy. %s",
+		r.find(scheduler.PendingLimit, "",
+			"Its spouts wait at topology.max.spout.pending, which is %d, while no bolt is more than %.0f%% busy. %s",
 			pending, 100*busiest, advice)
 		return wanted
 	case held && limit > 0 && *r.now.LatencyMillis > limit && r.now.Rate >= shortOf*r.sizing.Demand:
 		wanted := min(pending, withinLatency(r.now.Rate))
-		r.find(scheduler.PendingLimit, "", "Its latency is %.0f ms, above the limit of %.0f, because topology.max.spout.pending lets %d tuples queue up. "+
-			"Lower it to %d.", *r.now.LatencyMillis, limit, pending, wanted)
+		r.find(scheduler.PendingLimit, "", "Its latency is %.0f ms, above the limit of %.0f, because "+
+			"topology.max.spout.pending lets %d tuples queue up. Lower it to %d.",
+			*r.now.LatencyMillis, limit, pending, wanted)
 		return wanted
 	default:
 		return 0
@@ -63,10 +66,12 @@ func (r *review) safePending() int {
 }
 
 func (r *review) underCeiling(pending int) int {
-	if ceiling := r.Topology.Settings.Scaling.MaxPending; ceiling > 0 {
+	ceiling := r.Topology.Settings.Scaling.MaxPending
+	if ceiling > 0 {
 		pending = min(pending, ceiling)
 	}
-	if limit := r.State.Limit; r.Now.Before(limit.Until) && !limit.Floor {
+	limit := r.State.Limit
+	if r.Now.Before(limit.Until) && !limit.Floor {
 		pending = min(pending, limit.Size.MaxSpoutPending)
 	}
 	return pending

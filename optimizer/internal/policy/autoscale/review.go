@@ -62,7 +62,8 @@ func (r *review) say(format string, args ...any) {
 func (r *review) prepare() error {
 	t, own := *r.Topology, &r.Topology.Settings.Scaling
 	if t.Costs == nil {
-		if costs := telemetry.Estimate(&t, r.Observation); costs.Validate() == nil {
+		costs := telemetry.Estimate(&t, r.Observation)
+		if costs.Validate() == nil {
 			t.Costs = costs
 		}
 	}
@@ -71,7 +72,8 @@ func (r *review) prepare() error {
 	// However sure a forecast is of itself, it has not been measured.
 	const mostRise = 2
 	forecast := r.Outlooks.Inputs[t.ID].Rise(r.Now.Add(r.Config.Forecasting.Horizon))
-	if rise := min(forecast, mostRise*demand); rise > demand && own.Target == 0 {
+	rise := min(forecast, mostRise*demand)
+	if rise > demand && own.Target == 0 {
 		r.say("Its input is forecast to reach %.0f within %s.", forecast, r.Config.Forecasting.Horizon)
 		demand, r.Size.Demand = rise, rise
 	}
@@ -79,7 +81,8 @@ func (r *review) prepare() error {
 	if err != nil {
 		return err
 	}
-	sizing.Demand, sizing.LatencyMillis, sizing.Tuning = demand, own.LatencyMillis, r.Config.Scaling.Tuning(own.Utilization)
+	sizing.Demand, sizing.LatencyMillis = demand, own.LatencyMillis
+	sizing.Tuning = r.Config.Scaling.Tuning(own.Utilization)
 	sizing.Readings, sizing.Trials = r.watch.readings, r.State.Climb.Trials
 	r.sizing = sizing
 	r.loads = r.sizing.Loads()
@@ -88,7 +91,8 @@ func (r *review) prepare() error {
 
 // decide is the size that the topology should have now.
 func (r *review) decide() scheduler.Size {
-	if pending := r.pendingLimit(); pending > 0 {
+	pending := r.pendingLimit()
+	if pending > 0 {
 		wanted := r.size.Clone()
 		wanted.MaxSpoutPending, r.watch.wantedChange, r.watch.wishes = pending, true, nil
 		return wanted
@@ -109,15 +113,18 @@ func (r *review) decide() scheduler.Size {
 	if !wanted.Equal(asked) {
 		r.say("Its bounds cut that down: %s.", wanted.Changes(asked))
 	}
-	if limit := r.State.Limit; r.Now.Before(limit.Until) {
-		r.say("Until %s it stays within the size that it went back to. %s", limit.Until.Format(time.RFC3339), limit.Reason)
+	limit := r.State.Limit
+	if r.Now.Before(limit.Until) {
+		r.say("Until %s it stays within the size that it went back to. %s",
+			limit.Until.Format(time.RFC3339), limit.Reason)
 	}
 	return r.placeable(r.guard(wanted))
 }
 
 func ask(scaler scheduler.Scaler, s *scheduler.Sizing) (answer scheduler.Scaling, err error) {
 	defer func() {
-		if cause := recover(); cause != nil {
+		cause := recover()
+		if cause != nil {
 			err = fmt.Errorf("panic: %v", cause)
 		}
 	}()

@@ -24,7 +24,8 @@ type wish struct {
 	time time.Time
 }
 
-// FewestReadings are needed for a review. The most that are kept let the policy rules reach any severity that may be set.
+// FewestReadings are needed for a review.
+// The most that are kept let the policy rules reach any severity that may be set.
 const FewestReadings, mostReadings = 3, 30
 
 // observe takes the measurements of one interval. Anything but a settled topology at work starts the readings anew.
@@ -47,7 +48,8 @@ func (w *watch) ready(t *scheduler.Topology) bool {
 
 func readingOf(t *scheduler.Topology, o *scheduler.Observation, nodes []scheduler.NodeLoad) scheduler.Reading {
 	r := scheduler.Reading{
-		Rate: o.Rate, FailRate: o.FailRate, LatencyMillis: o.LatencyMillis(), Saturated: o.Saturated(), CPUBound: busyNode(t, nodes) != nil,
+		Rate: o.Rate, FailRate: o.FailRate, LatencyMillis: o.LatencyMillis(), Saturated: o.Saturated(),
+		CPUBound:   busyNode(t, nodes) != nil,
 		Components: make([]scheduler.ComponentReading, len(t.Components)),
 	}
 	var input, lag float64
@@ -57,12 +59,14 @@ func readingOf(t *scheduler.Topology, o *scheduler.Observation, nodes []schedule
 			continue
 		}
 		r.Components[c] = scheduler.ComponentReading{
-			Rate: load.ExecuteRate, MeanCapacity: load.MeanCapacity, MaxCapacity: load.MaxCapacity, Partitions: load.Partitions,
+			Rate: load.ExecuteRate, MeanCapacity: load.MeanCapacity, MaxCapacity: load.MaxCapacity,
+			Partitions: load.Partitions,
 		}
 		if load.Kind != scheduler.Spout {
 			continue
 		}
-		if r.Components[c].Rate = load.EmitRate; load.InputRate == nil {
+		r.Components[c].Rate = load.EmitRate
+		if load.InputRate == nil {
 			input += load.EmitRate
 		} else {
 			input, r.InputRate = input+*load.InputRate, &input
@@ -86,8 +90,11 @@ func busyNode(t *scheduler.Topology, nodes []scheduler.NodeLoad) *scheduler.Node
 	return nil
 }
 
-// envelope notes a wish, and returns the least size that would have met all of those in the delay, and since when they are known.
-func (w *watch) envelope(size scheduler.Size, now time.Time, delay, longestGap time.Duration) (scheduler.Size, time.Time) {
+// envelope notes a wish, and returns the least size that would have met all of those in the delay, and since when they
+// are known.
+func (w *watch) envelope(
+	size scheduler.Size, now time.Time, delay, longestGap time.Duration,
+) (scheduler.Size, time.Time) {
 	if len(w.wishes) == 0 || now.Sub(w.wishes[len(w.wishes)-1].time) > longestGap {
 		w.wishes, w.since = nil, now
 	}

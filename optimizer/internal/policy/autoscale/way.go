@@ -70,7 +70,8 @@ func (r *review) gains(size scheduler.Size) bool {
 func moreTasks(t *scheduler.Topology, wanted scheduler.Size) string {
 	var parts []string
 	for i := range t.Components {
-		if c := &t.Components[i]; wanted.Executors[c.ID] > c.Tasks() {
+		c := &t.Components[i]
+		if wanted.Executors[c.ID] > c.Tasks() {
 			parts = append(parts, fmt.Sprintf("%d tasks for %s, which has %d", wanted.Executors[c.ID], c.ID, c.Tasks()))
 		}
 	}
@@ -80,11 +81,14 @@ func moreTasks(t *scheduler.Topology, wanted scheduler.Size) string {
 // advise takes a nil way for a size that only its owner can give it.
 func (r *review) advise(w *way) {
 	size, sustains := r.Size.Wanted, 0.0
-	a := policy.Advice{Restarts: len(r.Topology.Workers), Obstacle: "A rebalance cannot do it: its reasons say what would."}
+	a := policy.Advice{
+		Restarts: len(r.Topology.Workers), Obstacle: "A rebalance cannot do it: its reasons say what would.",
+	}
 	if w != nil {
 		size, a.Obstacle = w.size, ""
 		r.say("A %s makes it %s.", map[bool]string{false: "rebalance", true: "copy"}[w.byCopy], size.Changes(r.size))
-		if p := w.fit.Prediction; p != nil && p.Measured {
+		p := w.fit.Prediction
+		if p != nil && p.Measured {
 			sustains = p.Rate
 			r.say("Placed as planned, that should sustain %.0f tuples a second, limited by %s.", p.Rate, p.Limit)
 		}
@@ -98,7 +102,8 @@ func (r *review) advise(w *way) {
 		a.Benefit += fmt.Sprintf(" That frees %d executors.", r.size.Total()-size.Total())
 	} else if change.Saturated && sustains > change.Before.Rate && change.Before.Rate > 0 {
 		a.Gain = sustains/change.Before.Rate - 1
-		a.Benefit = fmt.Sprintf("It could sustain %.0f tuples a second, and now does %.0f.", sustains, change.Before.Rate)
+		a.Benefit = fmt.Sprintf("It could sustain %.0f tuples a second, and now does %.0f.",
+			sustains, change.Before.Rate)
 	}
 	r.Advice = []policy.Advice{a}
 }
@@ -107,7 +112,8 @@ func (r *review) resize(w *way) action.Resize {
 	limit, latency := r.sizing.LatencyMillis, r.now.LatencyMillis
 	change := action.Resize{
 		Resize: state.Resize{From: r.size, To: w.size, LatencyKept: limit > 0 && latency != nil && *latency <= limit},
-		Before: scheduler.Trial{Size: r.size, Rate: max(0, r.now.Rate-r.now.FailRate), BusyMillis: map[string]float64{}},
+		Before: scheduler.Trial{Size: r.size, Rate: max(0, r.now.Rate-r.now.FailRate),
+			BusyMillis: map[string]float64{}},
 		ByCopy: w.byCopy, Saturated: r.now.Saturated || r.now.Behind(),
 	}
 	if w.byCopy {
@@ -126,7 +132,9 @@ func (r *review) resize(w *way) action.Resize {
 func spoutTasks(t *scheduler.Topology, o *scheduler.Observation, size scheduler.Size) (tasks map[string]int) {
 	for i := range o.Components {
 		c := &o.Components[i]
-		if own := t.Component(c.ID); own != nil && c.Partitions > 0 && c.Completeness == 1 && own.Tasks() > max(c.Partitions, size.Executors[c.ID]) {
+		own := t.Component(c.ID)
+		if own != nil && c.Partitions > 0 && c.Completeness == 1 &&
+			own.Tasks() > max(c.Partitions, size.Executors[c.ID]) {
 			if tasks == nil {
 				tasks = map[string]int{}
 			}

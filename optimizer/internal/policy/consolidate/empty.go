@@ -49,7 +49,8 @@ func (h host) close(closed bool) {
 func (r *review) hosts() (hosts []host) {
 	position := map[string]int{}
 	for _, n := range r.nodes {
-		if _, known := position[n.Host]; !known {
+		_, known := position[n.Host]
+		if !known {
 			position[n.Host], hosts = len(hosts), append(hosts, nil)
 		}
 		hosts[position[n.Host]] = append(hosts[position[n.Host]], n)
@@ -62,7 +63,8 @@ func (r *review) evacuate(h host, v view) (err error) {
 	before, reason := len(r.moves), fmt.Sprintf("%s is surplus, and is emptied to be released.", h.name())
 	for _, n := range h {
 		for _, w := range n.movable(cpu) {
-			if err := r.plan(move{worker: w, from: n, reason: reason}, terms{view: v, percent: r.settings.ReceivePercent}); err != nil {
+			err := r.plan(move{worker: w, from: n, reason: reason}, terms{view: v, percent: r.settings.ReceivePercent})
+			if err != nil {
 				r.takeBack(before)
 				return fmt.Errorf("for its worker of %s, %w", w.topology.Name, err)
 			}
@@ -71,11 +73,13 @@ func (r *review) evacuate(h host, v view) (err error) {
 	return nil
 }
 
-// goOnEmptying checks again that all the work has somewhere to go. A node whose load is unknown may be that place, so it only waits then.
+// goOnEmptying checks again that all the work has somewhere to go.
+// A node whose load is unknown may be that place, so it only waits then.
 func (r *review) goOnEmptying() {
 	blind := slices.ContainsFunc(r.nodes, func(n *node) bool { return n.unknown != "" })
 	for _, h := range r.hosts() {
-		if entry := r.Record.Host(h.name()); entry == nil || entry.Stage != state.Emptying || r.ordered(h.name()) {
+		entry := r.Record.Host(h.name())
+		if entry == nil || entry.Stage != state.Emptying || r.ordered(h.name()) {
 			continue
 		}
 		if slices.ContainsFunc(h, func(n *node) bool { return n.unknown != "" }) {
@@ -109,7 +113,8 @@ func (r *review) startEmptying() {
 		return
 	}
 	slices.SortStableFunc(surplus, func(a, b host) int {
-		return cmp.Or(a.workers()-b.workers(), cmp.Compare(r.Config.Power.Of(b.name()).IdleWatts, r.Config.Power.Of(a.name()).IdleWatts))
+		return cmp.Or(a.workers()-b.workers(),
+			cmp.Compare(r.Config.Power.Of(b.name()).IdleWatts, r.Config.Power.Of(a.name()).IdleWatts))
 	})
 	room := int(math.Ceil(r.settings.MostNodesPercent/100*float64(len(all)+len(r.Record.HostsAt(state.Released))))) -
 		len(r.Record.HostsAt(state.Emptying, state.Releasing))
@@ -118,8 +123,10 @@ func (r *review) startEmptying() {
 			r.say("Further surplus hosts wait their turn: see stormvane.consolidate.max.nodes.percent.")
 			return
 		}
-		reason := fmt.Sprintf("It is expected to use at most %s, going by %s. Workers to move: %d.", h[0].usage(cpu, most), h[0].basis, h.workers())
-		if obstacle := r.tryToEmpty(h); obstacle != "" {
+		reason := fmt.Sprintf("It is expected to use at most %s, going by %s. Workers to move: %d.",
+			h[0].usage(cpu, most), h[0].basis, h.workers())
+		obstacle := r.tryToEmpty(h)
+		if obstacle != "" {
 			r.say("%s is surplus, but stays, because %s.", h.name(), obstacle)
 		} else {
 			r.order(h.name(), state.Emptying, reason)
@@ -143,15 +150,18 @@ func (r *review) tryToEmpty(h host) (obstacle string) {
 	case slices.ContainsFunc(h, func(n *node) bool { return len(n.movable(cpu)) < n.taken }):
 		return "it takes another host's workers"
 	case h.workers() > 0 && payback > c.Stay:
-		return fmt.Sprintf("restarting its %d workers pays only after %s, and the forecast looks %s ahead", h.workers(), payback, c.Stay)
+		return fmt.Sprintf("restarting its %d workers pays only after %s, and the forecast looks %s ahead",
+			h.workers(), payback, c.Stay)
 	case h.workers() > max(0, r.restartsLeft(emptyingShare)):
 		return "too little is left of the hour's disruption budget"
 	}
 	before := len(r.moves)
 	h.close(true)
-	if err := r.evacuate(h, most); err != nil {
+	err := r.evacuate(h, most)
+	cores, slots := r.shortfall(most, c.ReceivePercent)
+	if err != nil {
 		obstacle = err.Error()
-	} else if cores, slots := r.shortfall(most, c.ReceivePercent); cores > 0 || slots > 0 {
+	} else if cores > 0 || slots > 0 {
 		obstacle = "the others would be left without the reserve"
 	} else if !slices.ContainsFunc(r.nodes, func(n *node) bool { return !n.closed }) {
 		obstacle = "it is the last"

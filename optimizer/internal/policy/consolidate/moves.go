@@ -43,8 +43,11 @@ func (r *review) plan(m move, t terms) error {
 	err := errNoReceiver
 	for _, to := range r.receivers(m.worker, m.from, t, mostTries) {
 		m.to = to
-		change := &scheduler.Rearrangement{Topology: m.topology.ID, From: []scheduler.Worker{m.Worker}, To: []scheduler.Worker{m.arrival()}}
-		if m.undo, err = r.cluster.Assume(change); err == nil {
+		change := &scheduler.Rearrangement{
+			Topology: m.topology.ID, From: []scheduler.Worker{m.Worker}, To: []scheduler.Worker{m.arrival()},
+		}
+		m.undo, err = r.cluster.Assume(change)
+		if err == nil {
 			m.shift(m.from, m.to)
 			r.moves = append(r.moves, m)
 			return nil
@@ -54,7 +57,8 @@ func (r *review) plan(m move, t terms) error {
 }
 
 func (w *worker) shift(from, to *node) {
-	from.workers, to.workers = slices.DeleteFunc(slices.Clone(from.workers), func(other *worker) bool { return other == w }), append(to.workers, w)
+	from.workers, to.workers = slices.DeleteFunc(slices.Clone(from.workers),
+		func(other *worker) bool { return other == w }), append(to.workers, w)
 	from.taken, to.taken = from.taken-1, to.taken+1
 	from.add(w.load, -1)
 	to.add(w.load, 1)
@@ -69,8 +73,10 @@ func (r *review) takeBack(kept int) {
 	r.moves = r.moves[:kept]
 }
 
-// receivers has first the nodes that are needed anyway, and whose room will last. Next come those that the worker's topology
-// feeds already. Then a needed node ranks by what it has to spare, and a surplus one by how full it is, so that the others can go.
+// receivers has first the nodes that are needed anyway, and whose room will last.
+// Next come those that the worker's topology
+// feeds already.
+// Then a needed node ranks by what it has to spare, and a surplus one by how full it is, so that the others can go.
 func (r *review) receivers(w *worker, from *node, t terms, count int) (nodes []*node) {
 	const unfed, secondBest = 2, 4
 	owner := &w.topology.Settings
@@ -80,7 +86,8 @@ func (r *review) receivers(w *worker, from *node, t terms, count int) (nodes []*
 	rank := map[*node]float64{}
 	for _, n := range r.nodes {
 		unwanted := slices.Contains(owner.UnfavoredHosts, n.Host) || owner.Distribution == scheduler.Spread && fed(n)
-		if n.Host == from.Host || n.closed || n.Unsteady || n.unknown != "" || n.taken >= len(n.Ports) || n.taken == 0 && !t.ontoEmpty || unwanted {
+		if n.Host == from.Host || n.closed || n.Unsteady || n.unknown != "" || n.taken >= len(n.Ports) ||
+			n.taken == 0 && !t.ontoEmpty || unwanted {
 			continue
 		}
 		after, fits := r.fits(w, n, t)
@@ -88,7 +95,8 @@ func (r *review) receivers(w *worker, from *node, t terms, count int) (nodes []*
 			continue
 		}
 		_, lasts := r.fits(w, n, terms{view: most, percent: t.percent})
-		switch nodes = append(nodes, n); {
+		nodes = append(nodes, n)
+		switch {
 		case r.isSurplus(n):
 			rank[n] = secondBest + 1 - after
 		case !lasts:
@@ -123,7 +131,10 @@ func (r *review) fits(w *worker, n *node, t terms) (float64, bool) {
 // movable lists a node's workers that this review has not put there, the largest in the resource first.
 func (n *node) movable(resource int) []*worker {
 	workers := slices.DeleteFunc(slices.Clone(n.workers), func(w *worker) bool { return w.Supervisor != n.ID })
-	slices.SortStableFunc(workers, func(a, b *worker) int { return cmp.Compare(b.expected[resource], a.expected[resource]) })
+	slices.SortStableFunc(workers, func(a,
+		b *worker) int {
+		return cmp.Compare(b.expected[resource], a.expected[resource])
+	})
 	return workers
 }
 

@@ -20,7 +20,8 @@ const (
 // amounts are in cores, megabytes, megabytes a second and megabytes.
 type amounts [disk + 1]float64
 
-// load has what is expected soon, by which work is moved and hosts are woken, and the most that may come while a host stays off.
+// load has what is expected soon, by which work is moved and hosts are woken, and the most that may come while a host
+// stays off.
 type load struct{ expected, most amounts }
 
 func (l *load) add(other load, sign float64) {
@@ -83,7 +84,9 @@ func (r *review) isSurplus(n *node) bool {
 }
 
 func (r *review) describe(n *node) policy.Node {
-	described := policy.Node{Supervisor: n.ID, Host: n.Host, Workers: n.taken, Class: "normal", Basis: n.basis, Shares: map[string]float64{}}
+	described := policy.Node{
+		Supervisor: n.ID, Host: n.Host, Workers: n.taken, Class: "normal", Basis: n.basis, Shares: map[string]float64{},
+	}
 	switch {
 	case n.unknown != "":
 		described.Class, described.Basis, described.Shares = "unknown", n.unknown, nil
@@ -102,5 +105,6 @@ func (r *review) describe(n *node) policy.Node {
 }
 
 func (n *node) usage(resource int, v view) string {
-	return fmt.Sprintf("%.0f%% of its %s", 100*n.share(resource, v), []string{"CPU", "memory", "bandwidth", "disk"}[resource])
+	return fmt.Sprintf("%.0f%% of its %s",
+		100*n.share(resource, v), []string{"CPU", "memory", "bandwidth", "disk"}[resource])
 }

@@ -10,8 +10,10 @@ import (
 
 // relieve takes the busiest node first.
 func (r *review) relieve() {
-	overloaded := slices.DeleteFunc(slices.Clone(r.nodes), func(n *node) bool { return n.unknown != "" || n.above(r.settings.OverloadPercent) < 0 })
-	slices.SortStableFunc(overloaded, func(a, b *node) int { return cmp.Compare(b.share(cpu, expected), a.share(cpu, expected)) })
+	overloaded := slices.DeleteFunc(slices.Clone(r.nodes),
+		func(n *node) bool { return n.unknown != "" || n.above(r.settings.OverloadPercent) < 0 })
+	slices.SortStableFunc(overloaded,
+		func(a, b *node) int { return cmp.Compare(b.share(cpu, expected), a.share(cpu, expected)) })
 	for _, n := range overloaded {
 		resource := n.above(r.settings.OverloadPercent)
 		reason := fmt.Sprintf("%s is expected to use %s, going by %s.", n.Host, n.usage(resource, expected), n.basis)
@@ -33,12 +35,14 @@ func (r *review) relieve() {
 	}
 }
 
-// unload goes on below the threshold while that is easy, since a further worker costs little once the topology restarts.
+// unload goes on below the threshold while that is easy, since a further worker costs little once the topology
+// restarts.
 func (r *review) unload(n *node, resource int, reason string) (obstacle string) {
 	goal := r.settings.ReceivePercent
 	for n.share(resource, expected) > goal/100 {
 		if n.taken == 1 && len(r.receivers(n.workers[0], n, terms{expected, goal, true}, 1)) == 0 {
-			return "its one worker needs more than any node can give: see `stormvane explain " + n.workers[0].topology.Name + "`"
+			return "its one worker needs more than any node can give: see `stormvane explain " +
+				n.workers[0].topology.Name + "`"
 		}
 		if r.restartsLeft(1) <= 0 {
 			return "the hour's disruption budget is used up"
@@ -46,7 +50,8 @@ func (r *review) unload(n *node, resource int, reason string) (obstacle string) 
 		t := terms{view: expected, percent: goal, ontoEmpty: true}
 		obstacle = r.moveOne(n, resource, reason, t)
 		// With no host to wake, a receiver that has little to spare is better than none.
-		if t.percent = r.settings.OverloadPercent; obstacle != "" && n.above(t.percent) >= 0 && !r.hasReserveHosts() {
+		t.percent = r.settings.OverloadPercent
+		if obstacle != "" && n.above(t.percent) >= 0 && !r.hasReserveHosts() {
 			obstacle = r.moveOne(n, resource, reason, t)
 		}
 		if obstacle != "" {
@@ -84,7 +89,8 @@ func (r *review) moveOne(n *node, resource int, reason string, t terms) (obstacl
 func (r *review) strand(n *node, resource int) {
 	excess, workers := n.expected[resource]-n.capacity[resource]*r.settings.OverloadPercent/100, n.movable(resource)
 	for i := len(workers) - 1; i > 0 && excess > 0; i-- {
-		if w := workers[i]; !w.topology.Settings.Pinned {
+		w := workers[i]
+		if !w.topology.Settings.Pinned {
 			r.stranded, excess = append(r.stranded, w.expected[cpu]), excess-w.expected[resource]
 		}
 	}

@@ -35,16 +35,18 @@ func (r *review) survey() {
 			if n == nil {
 				continue
 			}
-			if n.taken++; loads == nil {
+			n.taken++
+			if loads == nil {
 				n.unknown = t.Name + " has no complete and settled figures from the metrics plugin"
 				if t.Unmeasurable() != "" {
 					n.unknown = t.Name + " is a Trident topology, whose load is unknown"
 				}
 				continue
 			}
+			outlook := r.Outlooks.Inputs[t.ID]
 			if !modelled {
 				loads[w] = r.bySeries(n, loads[w])
-			} else if outlook := r.Outlooks.Inputs[t.ID]; outlook == nil {
+			} else if outlook == nil {
 				n.brief, n.basis = true, byPresent
 			} else if n.basis == byNone {
 				n.basis = map[bool]string{true: byModel, false: byPresent}[len(outlook.Points) > 0]
@@ -59,7 +61,8 @@ func (r *review) survey() {
 // measure has only the CPU that is not the workers'. Of the other resources, their part is not measured apart.
 func (r *review) measure(s *scheduler.Supervisor, m *scheduler.NodeLoad) *node {
 	n := &node{Supervisor: s, basis: byNone, closed: s.Drained || s.Blacklisted}
-	if h := r.Record.Host(s.Host); h != nil && h.Closed {
+	h := r.Record.Host(s.Host)
+	if h != nil && h.Closed {
 		n.closed = true
 	}
 	n.capacity = amounts{memory: s.MemoryMB, bandwidth: cmp.Or(s.LinkMBPerSec, r.settings.LinkMBPerSec)}
@@ -85,7 +88,8 @@ func (r *review) measure(s *scheduler.Supervisor, m *scheduler.NodeLoad) *node {
 		take(memory, m.MemoryMB, m.UsedMemoryMB)
 		take(disk, m.DiskMB, m.UsedDiskMB)
 		if m.SentMBPerSec != nil && m.ReceivedMBPerSec != nil {
-			take(bandwidth, cmp.Or(m.LinkMBPerSec, &n.capacity[bandwidth]), new(max(*m.SentMBPerSec, *m.ReceivedMBPerSec)))
+			take(bandwidth, cmp.Or(m.LinkMBPerSec, &n.capacity[bandwidth]),
+				new(max(*m.SentMBPerSec, *m.ReceivedMBPerSec)))
 		}
 	}
 	for resource, name := range settings.Resources {
@@ -131,17 +135,23 @@ func (r *review) workerLoads(t *scheduler.Topology) (loads []workerLoad, modelle
 			return nil, false
 		}
 		d, now := demands[w], amounts{cpu: *cores[running.Slot]}
-		if c := t.Costs; c != nil && !measured.Settled {
-			now[cpu] = min(now[cpu], d.CPUSecs*o.Rate+(c.WorkerCPUPercent+c.ExecutorCPUPercent*float64(len(running.Executors)))/100)
+		c := t.Costs
+		if c != nil && !measured.Settled {
+			now[cpu] = min(now[cpu],
+				d.CPUSecs*o.Rate+(c.WorkerCPUPercent+c.ExecutorCPUPercent*float64(len(running.Executors)))/100)
 		}
 		for _, e := range running.Executors {
-			now[memory] += t.Components[componentOf[e]].Request.OnHeapMB + t.Components[componentOf[e]].Request.OffHeapMB
+			now[memory] += t.Components[componentOf[e]].Request.OnHeapMB +
+				t.Components[componentOf[e]].Request.OffHeapMB
 		}
 		traffic := max(d.SentBytes, d.ReceivedBytes) / bytesPerMB
 		at := func(rate float64) amounts {
-			return amounts{cpu: max(0, now[cpu]+d.CPUSecs*(rate-o.Rate)), memory: now[memory], bandwidth: traffic * rate}
+			return amounts{
+				cpu: max(0, now[cpu]+d.CPUSecs*(rate-o.Rate)), memory: now[memory], bandwidth: traffic * rate,
+			}
 		}
-		loads = append(loads, workerLoad{load{at(expectedRate), at(mostRate)}, amounts{memory: now[memory], bandwidth: traffic * o.Rate}})
+		loads = append(loads, workerLoad{load{at(expectedRate), at(mostRate)},
+			amounts{memory: now[memory], bandwidth: traffic * o.Rate}})
 	}
 	return loads, t.Costs != nil
 }
@@ -151,7 +161,10 @@ func (r *review) bySeries(n *node, l workerLoad) workerLoad {
 	outlook, soon := r.Outlooks.Nodes[n.ID], r.Now.Add(r.Config.Forecasting.Horizon+r.settings.WakeTime)
 	if outlook == nil {
 		n.brief, n.basis = true, byPresent
-	} else if n.basis = bySeries; outlook.Last > 0 {
+		return l
+	}
+	n.basis = bySeries
+	if outlook.Last > 0 {
 		l.expected[cpu] *= max(1, outlook.Rise(soon)/outlook.Last)
 		l.most[cpu] *= outlook.Most(soon, r.Now.Add(r.settings.Stay)) / outlook.Last
 	}

@@ -28,7 +28,8 @@ func (r *review) wakeForWaiting(hosts []reserveHost) {
 	}
 	least, used := r.unplaced(hosts)
 	// A topology that no host would help is no cause to keep them all on.
-	if without, _ := r.unplaced(nil); least >= without && without > 0 {
+	without, _ := r.unplaced(nil)
+	if least >= without && without > 0 {
 		r.say("%s waits for something that no released host has.", strings.Join(waiting, ", "))
 		return
 	}
@@ -45,21 +46,28 @@ func (r *review) wakeForWaiting(hosts []reserveHost) {
 	}
 }
 
-// unplaced counts the executors that would wait and the workers that new topologies would lack, and tells the supervisors that get any.
+// unplaced counts the executors that would wait and the workers that new topologies would lack, and tells the
+// supervisors that get any.
 func (r *review) unplaced(hosts []reserveHost) (count int, used map[string]bool) {
-	s := &scheduler.Snapshot{Settings: r.Snapshot.Settings, Supervisors: slices.Clone(r.Snapshot.Supervisors), Topologies: r.Snapshot.Topologies}
+	s := &scheduler.Snapshot{
+		Settings: r.Snapshot.Settings, Supervisors: slices.Clone(r.Snapshot.Supervisors),
+		Topologies: r.Snapshot.Topologies,
+	}
 	s.Settings.Strategy, s.Settings.Evaluations = flow.Name, 1
 	for _, h := range hosts {
 		for _, sup := range h.supervisors {
 			sup.Drained = false
-			s.Supervisors = append(slices.DeleteFunc(s.Supervisors, func(other scheduler.Supervisor) bool { return other.ID == sup.ID }), sup)
+			s.Supervisors = append(slices.DeleteFunc(s.Supervisors,
+				func(other scheduler.Supervisor) bool { return other.ID == sup.ID }), sup)
 		}
 	}
-	plan, err := scheduler.Round{Strategies: map[string]scheduler.Strategy{flow.Name: flow.Strategy{}}, Default: flow.Name}.Run(s)
+	plan, err := scheduler.Round{Strategies: map[string]scheduler.Strategy{flow.Name: flow.Strategy{}},
+		Default: flow.Name}.Run(s)
 	used = map[string]bool{}
 	for i := 0; err == nil && i < len(plan.Decisions); i++ {
 		t, d := &s.Topologies[i], &plan.Decisions[i]
-		if count += d.Waiting; len(t.Running()) == 0 && s.Settings.Packing != scheduler.PackResources {
+		count += d.Waiting
+		if len(t.Running()) == 0 && s.Settings.Packing != scheduler.PackResources {
 			count += max(0, min(t.RequestedWorkers, t.ExecutorCount())-len(d.Start))
 		}
 		for _, w := range d.Start {

@@ -10,7 +10,8 @@ import (
 	"github.com/stormvane/stormvane/scheduler"
 )
 
-// shortfall is what the open nodes lack, filled to that percentage, to carry the known load and the loss of the spare nodes.
+// shortfall is what the open nodes lack, filled to that percentage, to carry the known load and the loss of the spare
+// nodes.
 func (r *review) shortfall(v view, percent float64) (cores float64, slots int) {
 	var largest float64
 	var fullest int
@@ -45,7 +46,8 @@ func (h reserveHost) room(percent float64) (cores float64, slots int) {
 	return cores, slots
 }
 
-// reserveHosts has first those on their way back, then those that only need opening, and then the ones that draw the least.
+// reserveHosts has first those on their way back, then those that only need opening, and then the ones that draw the
+// least.
 func (r *review) reserveHosts() (hosts []reserveHost) {
 	stages := []state.Stage{state.Waking, state.Emptying, state.Released}
 	for _, h := range r.Record.HostsAt(stages...) {
@@ -69,7 +71,8 @@ func (r *review) reserveHosts() (hosts []reserveHost) {
 
 func (r *review) bringBack(h reserveHost, reason string) {
 	if h.Stage != state.Waking && !r.ordered(h.Host.Host) {
-		r.order(h.Host.Host, map[state.Stage]state.Stage{state.Emptying: state.InUse, state.Released: state.Waking}[h.Stage], reason)
+		r.order(h.Host.Host, map[state.Stage]state.Stage{state.Emptying: state.InUse,
+			state.Released: state.Waking}[h.Stage], reason)
 	}
 	r.unsettled = cmp.Or(r.unsettled, "capacity is short")
 }
@@ -81,10 +84,12 @@ func (r *review) wake() {
 	}
 	r.wakeForWaiting(hosts)
 	// A node that stands empty shows that a further one would not help.
-	unused := slices.ContainsFunc(r.nodes, func(n *node) bool { return !n.closed && !n.Unsteady && n.taken == 0 && n.unknown == "" })
+	unused := slices.ContainsFunc(r.nodes,
+		func(n *node) bool { return !n.closed && !n.Unsteady && n.taken == 0 && n.unknown == "" })
 	cramped := r.cramped()
 	if len(cramped) > 0 {
-		if r.unsettled = cmp.Or(r.unsettled, "the autoscaler lacks room"); len(hosts) > 0 && !unused {
+		r.unsettled = cmp.Or(r.unsettled, "the autoscaler lacks room")
+		if len(hosts) > 0 && !unused {
 			r.bringBack(hosts[0], fmt.Sprintf("The autoscaler has no room to grow %s.", strings.Join(cramped, ", ")))
 		}
 	}
@@ -103,7 +108,8 @@ func (r *review) wake() {
 	}
 	cores, slots := r.shortfall(expected, r.settings.OverloadPercent)
 	for i := 0; i < len(hosts) && (cores > 0 || slots > 0); i++ {
-		r.bringBack(hosts[i], fmt.Sprintf("The expected load and the reserve need %.1f cores and %d slots more.", max(0, cores), max(0, slots)))
+		r.bringBack(hosts[i], fmt.Sprintf("The expected load and the reserve need %.1f cores and %d slots more.",
+			max(0, cores), max(0, slots)))
 		moreCores, moreSlots := hosts[i].room(r.settings.OverloadPercent)
 		cores, slots = cores-moreCores, slots-moreSlots
 	}

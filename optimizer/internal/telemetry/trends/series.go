@@ -51,7 +51,8 @@ func (s *series) advance(now time.Time) bool {
 		if s.readings > 0 {
 			mean = float32(s.sum / s.readings)
 		}
-		if s.Values, s.sum, s.readings = append(s.Values[max(0, len(s.Values)+1-mostKept):], mean), 0, 0; s.forecaster != nil {
+		s.Values, s.sum, s.readings = append(s.Values[max(0, len(s.Values)+1-mostKept):], mean), 0, 0
+		if s.forecaster != nil {
 			s.forecaster.Observe(known(mean))
 		}
 	}
@@ -78,14 +79,16 @@ func (s *series) start(name string, seasonal bool) {
 	hash := fnv.New32a()
 	_, _ = hash.Write([]byte(name))
 	options := forecast.Options{Seasons: []int{}, Stagger: float64(hash.Sum32()%staggers) / staggers}
-	if steps := int(day / s.StepSecs); seasonal && day%s.StepSecs == 0 && steps <= longestDay {
+	steps := int(day / s.StepSecs)
+	if seasonal && day%s.StepSecs == 0 && steps <= longestDay {
 		options.Seasons = []int{steps, week * steps}
 	}
 	values := make([]float64, len(s.Values))
 	for i, value := range s.Values {
 		values[i] = known(value)
 	}
-	if s.forecaster = forecast.New(options); len(values) > 0 {
+	s.forecaster = forecast.New(options)
+	if len(values) > 0 {
 		s.forecaster.ObserveAll(values)
 	}
 }
@@ -93,12 +96,15 @@ func (s *series) start(name string, seasonal bool) {
 // look has no outlook unless the last step is known, so that nothing acts on a stale series.
 func (s *series) look(horizon time.Duration) {
 	const recentSteps, pastSteps, mostPoints = 2, 72, 1000
-	if s.outlook = nil; len(s.Values) == 0 || s.Values[len(s.Values)-1] < 0 {
+	s.outlook = nil
+	if len(s.Values) == 0 || s.Values[len(s.Values)-1] < 0 {
 		return
 	}
 	s.outlook = &Outlook{
-		From: time.Unix(s.Next*s.StepSecs, 0).UTC(), Step: s.step(), past: slices.Clone(s.Values[max(0, len(s.Values)-pastSteps):]),
-		Last: float64(s.Values[len(s.Values)-1]), Recent: float64(slices.Max(s.Values[max(0, len(s.Values)-recentSteps):])),
+		From: time.Unix(s.Next*s.StepSecs, 0).UTC(), Step: s.step(),
+		past:   slices.Clone(s.Values[max(0, len(s.Values)-pastSteps):]),
+		Last:   float64(s.Values[len(s.Values)-1]),
+		Recent: float64(slices.Max(s.Values[max(0, len(s.Values)-recentSteps):])),
 	}
 	if s.forecaster != nil {
 		// With too few points there is no forecast, and the outlook is just the past.

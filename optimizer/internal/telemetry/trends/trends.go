@@ -42,7 +42,8 @@ func (o *Outlook) Rise(until time.Time) (peak float64) {
 	return peak
 }
 
-// Most is what to reckon with before giving capacity up: the recent past, the forecast until late, and its upper bound until soon.
+// Most is what to reckon with before giving capacity up: the recent past, the forecast until late, and its upper bound
+// until soon.
 func (o *Outlook) Most(soon, late time.Time) float64 {
 	peak := o.Recent
 	for _, p := range o.upTo(late) {
@@ -67,13 +68,15 @@ type Outlooks struct{ Inputs, Nodes map[string]*Outlook }
 // Trends is for one goroutine. Its zero value is ready.
 type Trends struct{ inputs, nodes map[string]*series }
 
-// Input is what arrives at a topology's sources where they tell, and else what its spouts emit. It is unknown while any executor's figures are.
+// Input is what arrives at a topology's sources where they tell, and else what its spouts emit.
+// It is unknown while any executor's figures are.
 func Input(o *scheduler.Observation) (rate float64, known bool) {
 	if o == nil || o.Completeness < 1 {
 		return 0, false
 	}
 	for i := range o.Components {
-		if c := &o.Components[i]; c.InputRate != nil {
+		c := &o.Components[i]
+		if c.InputRate != nil {
 			rate += *c.InputRate
 		} else if c.Kind == scheduler.Spout {
 			rate += c.EmitRate
@@ -83,7 +86,9 @@ func Input(o *scheduler.Observation) (rate float64, known bool) {
 }
 
 // Observe takes the measurements of one interval. Fitting a long history takes time, and is put off once hurry is true.
-func (t *Trends) Observe(s *scheduler.Snapshot, p *telemetry.Measurements, c *settings.Control, hurry func() bool) Outlooks {
+func (t *Trends) Observe(
+	s *scheduler.Snapshot, p *telemetry.Measurements, c *settings.Control, hurry func() bool,
+) Outlooks {
 	unmodelled, cores := map[string]bool{}, map[string]float64{}
 	for i := range s.Topologies {
 		topology := &s.Topologies[i]
@@ -117,7 +122,8 @@ func stepSecs(c *settings.Control) int64 {
 }
 
 func follow(
-	all map[string]*series, readings map[string]float64, seasonal bool, now time.Time, c *settings.Control, hurry func() bool,
+	all map[string]*series, readings map[string]float64, seasonal bool, now time.Time, c *settings.Control,
+	hurry func() bool,
 ) map[string]*Outlook {
 	step := stepSecs(c)
 	horizon := max(c.Forecasting.Horizon+c.Consolidation.WakeTime, c.Consolidation.Stay)
@@ -129,7 +135,8 @@ func follow(
 	outlooks := make(map[string]*Outlook, len(all))
 	for name, s := range all {
 		changed := s.advance(now)
-		if reading, fresh := readings[name]; fresh {
+		reading, fresh := readings[name]
+		if fresh {
 			s.sum, s.readings = s.sum+reading, s.readings+1
 		} else if changed && s.abandoned() {
 			delete(all, name)
