@@ -100,11 +100,15 @@ func (t *tenant) heldCPU(node int) float64 {
 	return t.held[node][CPU]
 }
 
-// CapacityPercent is the supervisor's CPU as it was measured, or else as it declares. Known is false where that is
-// only Storm's default, or nothing.
+// CapacityPercent is the supervisor's CPU as it was measured, or else as it declares.
 func (s *Supervisor) CapacityPercent() (percent float64, known bool) {
 	if s.Measured != nil {
 		return s.Measured.CapacityPercent, true
 	}
-	return s.CPUPercent, s.CPUPercent != StormDefaultCPUPercent && s.CPUPercent != 0
+	return s.CPUPercent, s.DeclaresCPU()
+}
+
+// DeclaresCPU is false for Storm's default, and for nothing.
+func (s *Supervisor) DeclaresCPU() bool {
+	return s.CPUPercent > 0 && s.CPUPercent != StormDefaultCPUPercent
 }

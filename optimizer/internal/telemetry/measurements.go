@@ -22,9 +22,8 @@ type Measurements struct {
 
 // Measured is one topology.
 type Measured struct {
-	// Observation is nil if no worker has fresh figures, or for the reason in Unmeasurable.
-	Observation  *scheduler.Observation
-	Unmeasurable string
+	// Observation is nil if no worker has fresh figures, or if those would mislead.
+	Observation *scheduler.Observation
 	// Settled means that the observation is complete, and of workers that have warmed up.
 	Settled bool
 	// Steady is nil until several observations in a row were complete, and of workers that had settled.
@@ -75,7 +74,7 @@ func (t *Telemetry) Observe(now time.Time) *Measurements {
 			tracked.trend = nil
 		}
 		p.Topologies[id] = &Measured{
-			Observation: o, Settled: settled, Steady: steady(tracked.trend), Unmeasurable: tracked.Unmeasurable(),
+			Observation: o, Settled: settled, Steady: steady(tracked.trend),
 			Restarts: maps.Clone(tracked.restarts.total), CrashLoops: tracked.crashLoops(now),
 			Untracked: len(tracked.untracked) > 0,
 		}
@@ -128,7 +127,7 @@ func (p *Measurements) Of(topologyID string, now time.Time) *Measured {
 		return &Measured{}
 	case now.After(p.Expires):
 		old := p.Topologies[topologyID]
-		return &Measured{Restarts: old.Restarts, Unmeasurable: old.Unmeasurable, Untracked: old.Untracked}
+		return &Measured{Restarts: old.Restarts, Untracked: old.Untracked}
 	default:
 		return p.Topologies[topologyID]
 	}

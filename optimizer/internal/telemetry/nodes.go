@@ -75,7 +75,8 @@ func (t *Telemetry) describeNodes(sums nodeSums, now time.Time) (loads []schedul
 			cpu[id].UsedPercent, cpu[id].Topologies = 100*(n.cores*n.foreign+sum.cores()), sum.percent
 		}
 		// An admin who declares less than there is may be keeping the rest for just what else runs there.
-		if kept := 100*n.cores - sup.CPUPercent; kept > 0 && sup.CPUPercent > 0 && sup.CPUPercent != scheduler.StormDefaultCPUPercent {
+		kept := 100*n.cores - sup.CPUPercent
+		if kept > 0 && sup.DeclaresCPU() {
 			cpu[id].CapacityPercent = sup.CPUPercent
 			cpu[id].UsedPercent -= max(0, min(kept, cpu[id].UsedPercent-100*sums[id].cores()))
 		}
