@@ -159,11 +159,12 @@ func (r *review) tryToEmpty(h host) (obstacle string) {
 	h.close(true)
 	err := r.evacuate(h, most)
 	cores, slots := r.shortfall(most, c.ReceivePercent)
-	if err != nil {
+	switch {
+	case err != nil:
 		obstacle = err.Error()
-	} else if cores > 0 || slots > 0 {
+	case cores > 0 || slots > 0:
 		obstacle = "the others would be left without the reserve"
-	} else if !slices.ContainsFunc(r.nodes, func(n *node) bool { return !n.closed }) {
+	case !slices.ContainsFunc(r.nodes, func(n *node) bool { return !n.closed }):
 		obstacle = "it is the last"
 	}
 	if obstacle != "" {

@@ -44,11 +44,12 @@ func (r *review) survey() {
 				continue
 			}
 			outlook := r.Outlooks.Inputs[t.ID]
-			if !modelled {
+			switch {
+			case !modelled:
 				loads[w] = r.bySeries(n, loads[w])
-			} else if outlook == nil {
+			case outlook == nil:
 				n.brief, n.basis = true, byPresent
-			} else if n.basis == byNone {
+			case n.basis == byNone:
 				n.basis = map[bool]string{true: byModel, false: byPresent}[len(outlook.Points) > 0]
 			}
 			n.workers = append(n.workers, &worker{Worker: running, topology: t, load: loads[w].load})
