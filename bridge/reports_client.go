@@ -29,16 +29,11 @@ func (c *ReportClient) Send(ctx context.Context, report *exchange.Report) (time.
 }
 
 func wireReport(r *exchange.Report) *reportwire.Report {
-	n := r.Node
 	report := &reportwire.Report{
 		Topology: r.Topology, Host: r.Host, Port: int32(r.Port), Incarnation: r.Incarnation, UptimeNanos: int64(r.Uptime),
 		CpuNanos: r.CPUNanos, SendingNanos: r.SendingNanos, ReceivingNanos: r.ReceivingNanos,
 		CompilingMillis: r.CompilingMillis, LiveHeapBytes: r.LiveHeapBytes,
-		Node: &reportwire.Node{
-			Cores: n.Cores, BusyNanos: n.BusyNanos, MemoryBytes: n.MemoryBytes, MemoryUsedBytes: n.MemoryUsedBytes,
-			ReceivedBytes: n.ReceivedBytes, SentBytes: n.SentBytes, DiskBytes: n.DiskBytes, DiskUsedBytes: n.DiskUsedBytes,
-			LinkBytesPerSec: n.LinkBytesPerSec, EnergyMicrojoules: n.EnergyMicrojoules,
-		},
+		Node: (*reportwire.Node)(&r.Node),
 	}
 	for _, e := range r.Executors {
 		report.Executors = append(report.Executors, &reportwire.Executor{

@@ -29,12 +29,8 @@ func reportFrom(r *reportwire.Report) *exchange.Report {
 			Component: s.Component, ID: s.ID, Emitted: s.Emitted, Delivered: s.Delivered, Sized: s.Sized, SizedBytes: s.SizedBytes,
 		}
 	}
-	if n := r.Node; n != nil {
-		report.Node = exchange.NodeCounts{
-			Cores: n.Cores, BusyNanos: n.BusyNanos, MemoryBytes: n.MemoryBytes, MemoryUsedBytes: n.MemoryUsedBytes,
-			ReceivedBytes: n.ReceivedBytes, SentBytes: n.SentBytes, DiskBytes: n.DiskBytes, DiskUsedBytes: n.DiskUsedBytes,
-			LinkBytesPerSec: n.LinkBytesPerSec, EnergyMicrojoules: n.EnergyMicrojoules,
-		}
+	if r.Node != nil {
+		report.Node = exchange.NodeCounts(*r.Node)
 	}
 	return report
 }
