@@ -4,18 +4,16 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
-import java.util.Random;
 import java.util.concurrent.TimeUnit;
 import org.apache.storm.Config;
 import org.apache.storm.spout.SpoutOutputCollector;
 import org.apache.storm.task.TopologyContext;
-import org.apache.storm.tuple.Values;
 
 /**
  * Emits numbers at a rate that can change. If lab.rate.file is set, that file holds the tuples a second of all tasks together,
  * and 0 there stops them. What the spout could not emit while it was held back is not made up.
  */
-final class AdjustableSpout extends TrackedSpout {
+final class AdjustableSpout extends NumberSpout {
     private static final long serialVersionUID = 1L;
     private static final long READ_PERIOD_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
     /** It covers the sleep of an idle executor, which would otherwise limit the rate. */
@@ -25,14 +23,13 @@ final class AdjustableSpout extends TrackedSpout {
     private double perSecond;
     private transient Path rateFile;
     private transient int tasks;
-    private transient long first;
     private transient double credit;
     private transient long creditedNanos;
     private transient long nextReadNanos;
 
     /** The rate is each task's until the file gives one, and 0 is unlimited. */
     AdjustableSpout(int perSecond, boolean failsAsCopy) {
-        super("number", 0);
+        super(0);
         this.perSecond = perSecond > 0 ? perSecond : Double.POSITIVE_INFINITY;
         this.failsAsCopy = failsAsCopy;
     }
@@ -48,16 +45,6 @@ final class AdjustableSpout extends TrackedSpout {
         tasks = context.getComponentTasks(context.getThisComponentId()).size();
         creditedNanos = System.nanoTime();
         nextReadNanos = creditedNanos;
-    }
-
-    @Override
-    void prepare(Random random) {
-        first = random.nextLong();
-    }
-
-    @Override
-    Values tuple(long number) {
-        return new Values(first + number);
     }
 
     @Override

@@ -11,9 +11,6 @@ import java.nio.file.Path;
 import java.util.Map;
 import org.apache.storm.task.TopologyContext;
 import org.apache.storm.topology.BasicOutputCollector;
-import org.apache.storm.topology.OutputFieldsDeclarer;
-import org.apache.storm.topology.base.BaseBasicBolt;
-import org.apache.storm.tuple.Fields;
 import org.apache.storm.tuple.Tuple;
 import org.apache.storm.tuple.Values;
 import org.apache.storm.utils.Utils;
@@ -22,7 +19,7 @@ import org.apache.storm.utils.Utils;
  * Sleeps for each number, so that its capacity is known and takes no CPU. The last bolt of a topology writes each down,
  * if lab.sink names a folder: with no buffer and before the ack, so that a killed worker loses no line of an acked tuple.
  */
-final class BlockingBolt extends BaseBasicBolt {
+final class BlockingBolt extends LabBolt {
     private static final long serialVersionUID = 1L;
 
     private final int millis;
@@ -31,6 +28,7 @@ final class BlockingBolt extends BaseBasicBolt {
     private transient OutputStream sink;
 
     BlockingBolt(int millis, boolean last) {
+        super(last ? new String[0] : new String[] {"number"});
         this.millis = millis;
         this.last = last;
     }
@@ -63,13 +61,6 @@ final class BlockingBolt extends BaseBasicBolt {
             } catch (IOException e) {
                 throw new UncheckedIOException(e);
             }
-        }
-    }
-
-    @Override
-    public void declareOutputFields(OutputFieldsDeclarer declarer) {
-        if (!last) {
-            declarer.declare(new Fields("number"));
         }
     }
 }

@@ -100,22 +100,14 @@ final class ClusterFile {
 
     private static Grouping grouping(String name) {
         switch (name) {
-            case "shuffle":
-                return Grouping.shuffle(new NullStruct());
-            case "local_or_shuffle":
-                return Grouping.local_or_shuffle(new NullStruct());
             case "fields":
                 return Grouping.fields(List.of("key"));
             case "global":
                 return Grouping.fields(List.of());
-            case "all":
-                return Grouping.all(new NullStruct());
-            case "none":
-                return Grouping.none(new NullStruct());
-            case "direct":
-                return Grouping.direct(new NullStruct());
-            default:
+            case "custom":
                 return Grouping.custom_serialized(new byte[0]);
+            default:
+                return new Grouping(Grouping._Fields.findByName(name), new NullStruct());
         }
     }
 }

@@ -79,7 +79,7 @@ public final class Contest implements IScheduler {
         return nodes;
     }
 
-    private static Map<WorkerSlot, Collection<ExecutorDetails>> workers(String topologyId, Cluster cluster) {
+    static Map<WorkerSlot, Collection<ExecutorDetails>> workers(String topologyId, Cluster cluster) {
         SchedulerAssignment assignment = cluster.getAssignmentById(topologyId);
         return assignment == null ? Map.of() : assignment.getSlotToExecutors();
     }

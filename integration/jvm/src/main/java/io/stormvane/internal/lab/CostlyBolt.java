@@ -3,15 +3,11 @@ package io.stormvane.internal.lab;
 import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadMXBean;
 import org.apache.storm.topology.BasicOutputCollector;
-import org.apache.storm.topology.OutputFieldsDeclarer;
-import org.apache.storm.topology.base.BaseBasicBolt;
-import org.apache.storm.tuple.Fields;
 import org.apache.storm.tuple.Tuple;
-import org.apache.storm.tuple.Values;
 import org.apache.storm.utils.Utils;
 
 /** Passes each number on, at a known cost in CPU time and in blocked time. */
-final class CostlyBolt extends BaseBasicBolt {
+final class CostlyBolt extends ForwardBolt {
     private static final long serialVersionUID = 1L;
     private static final ThreadMXBean THREADS = ManagementFactory.getThreadMXBean();
 
@@ -31,11 +27,6 @@ final class CostlyBolt extends BaseBasicBolt {
         if (blockedMillis > 0) {
             Utils.sleep(blockedMillis);
         }
-        collector.emit(new Values(number.getLong(0)));
-    }
-
-    @Override
-    public void declareOutputFields(OutputFieldsDeclarer declarer) {
-        declarer.declare(new Fields("number"));
+        super.execute(number, collector);
     }
 }

@@ -2,12 +2,10 @@ package io.stormvane.internal.lab;
 
 import java.util.HashMap;
 import org.apache.storm.topology.BasicOutputCollector;
-import org.apache.storm.topology.OutputFieldsDeclarer;
-import org.apache.storm.topology.base.BaseBasicBolt;
 import org.apache.storm.tuple.Tuple;
 
 /** Counts each word. */
-final class CountBolt extends BaseBasicBolt {
+final class CountBolt extends LabBolt {
     private static final long serialVersionUID = 1L;
 
     private final HashMap<String, Long> counts = new HashMap<>();
@@ -15,10 +13,5 @@ final class CountBolt extends BaseBasicBolt {
     @Override
     public void execute(Tuple word, BasicOutputCollector collector) {
         counts.merge(word.getString(0), 1L, Long::sum);
-    }
-
-    @Override
-    public void declareOutputFields(OutputFieldsDeclarer declarer) {
-        // It is the last component.
     }
 }

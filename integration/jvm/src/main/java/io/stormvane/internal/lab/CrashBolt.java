@@ -1,12 +1,10 @@
 package io.stormvane.internal.lab;
 
 import org.apache.storm.topology.BasicOutputCollector;
-import org.apache.storm.topology.OutputFieldsDeclarer;
-import org.apache.storm.topology.base.BaseBasicBolt;
 import org.apache.storm.tuple.Tuple;
 
 /** Ends its worker after some tuples. */
-final class CrashBolt extends BaseBasicBolt {
+final class CrashBolt extends LabBolt {
     private static final long serialVersionUID = 1L;
 
     private int left;
@@ -20,10 +18,5 @@ final class CrashBolt extends BaseBasicBolt {
         if (--left <= 0) {
             throw new IllegalStateException("this bolt is meant to crash");
         }
-    }
-
-    @Override
-    public void declareOutputFields(OutputFieldsDeclarer declarer) {
-        // It is the last component.
     }
 }

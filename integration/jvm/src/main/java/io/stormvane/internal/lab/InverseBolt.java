@@ -3,15 +3,16 @@ package io.stormvane.internal.lab;
 import java.nio.ByteBuffer;
 import java.nio.DoubleBuffer;
 import org.apache.storm.topology.BasicOutputCollector;
-import org.apache.storm.topology.OutputFieldsDeclarer;
-import org.apache.storm.topology.base.BaseBasicBolt;
-import org.apache.storm.tuple.Fields;
 import org.apache.storm.tuple.Tuple;
 import org.apache.storm.tuple.Values;
 
 /** Inverts a matrix by Gauss-Jordan elimination, in place. */
-final class InverseBolt extends BaseBasicBolt {
+final class InverseBolt extends LabBolt {
     private static final long serialVersionUID = 1L;
+
+    InverseBolt() {
+        super("inverse");
+    }
 
     @Override
     public void execute(Tuple tuple, BasicOutputCollector collector) {
@@ -42,10 +43,5 @@ final class InverseBolt extends BaseBasicBolt {
         for (int column = 0; column < row.length; column++) {
             row[column] -= factor * pivotRow[column];
         }
-    }
-
-    @Override
-    public void declareOutputFields(OutputFieldsDeclarer declarer) {
-        declarer.declare(new Fields("inverse"));
     }
 }

@@ -3,15 +3,16 @@ package io.stormvane.internal.lab;
 import java.nio.ByteBuffer;
 import java.util.concurrent.ThreadLocalRandom;
 import org.apache.storm.topology.BasicOutputCollector;
-import org.apache.storm.topology.OutputFieldsDeclarer;
-import org.apache.storm.topology.base.BaseBasicBolt;
-import org.apache.storm.tuple.Fields;
 import org.apache.storm.tuple.Tuple;
 import org.apache.storm.tuple.Values;
 
 /** Emits a random matrix of the given size, row by row. A heavy diagonal makes sure that it has an inverse. */
-final class MatrixBolt extends BaseBasicBolt {
+final class MatrixBolt extends LabBolt {
     private static final long serialVersionUID = 1L;
+
+    MatrixBolt() {
+        super("size", "cells");
+    }
 
     @Override
     public void execute(Tuple tuple, BasicOutputCollector collector) {
@@ -21,10 +22,5 @@ final class MatrixBolt extends BaseBasicBolt {
             cells.putDouble(ThreadLocalRandom.current().nextDouble() + (cell % (size + 1) == 0 ? size : 0));
         }
         collector.emit(new Values(size, cells.array()));
-    }
-
-    @Override
-    public void declareOutputFields(OutputFieldsDeclarer declarer) {
-        declarer.declare(new Fields("size", "cells"));
     }
 }

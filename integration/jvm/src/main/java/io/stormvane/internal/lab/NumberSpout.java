@@ -4,7 +4,7 @@ import java.util.Random;
 import org.apache.storm.tuple.Values;
 
 /** Emits numbers that no other task of the topology emits. */
-final class NumberSpout extends TrackedSpout {
+class NumberSpout extends TrackedSpout {
     private static final long serialVersionUID = 1L;
 
     private transient long first;

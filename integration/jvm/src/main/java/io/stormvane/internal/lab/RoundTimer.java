@@ -76,7 +76,8 @@ public final class RoundTimer {
         List<List<Map<String, Object>>> plan = new ArrayList<>();
         for (TopologyDetails topology : topologies) {
             List<Map<String, Object>> workers = new ArrayList<>();
-            workers(cold, topology.getId()).forEach((slot, executors) -> workers.add(describe(topology, slot, executors)));
+            Contest.workers(topology.getId(), cold)
+                .forEach((slot, executors) -> workers.add(describe(topology, slot, executors)));
             plan.add(workers);
         }
         return plan;
@@ -99,15 +100,12 @@ public final class RoundTimer {
         scheduler.schedule(all, cluster);
         millis.computeIfAbsent(kind, key -> new ArrayList<>()).add((System.nanoTime() - began) / 1e6);
         assignments.forEach((id, alive) -> alive.getSlotToExecutors().forEach((slot, executors) -> {
-            if (!new HashSet<>(executors).equals(new HashSet<>(workers(cluster, id).getOrDefault(slot, List.of())))) {
+            Collection<ExecutorDetails> now = Contest.workers(id, cluster).getOrDefault(slot, List.of());
+            if (!new HashSet<>(executors).equals(new HashSet<>(now))) {
                 restarts++;
             }
         }));
         return cluster;
-    }
-
-    private static Map<WorkerSlot, Collection<ExecutorDetails>> workers(Cluster cluster, String id) {
-        return cluster.getAssignmentById(id) == null ? Map.of() : cluster.getAssignmentById(id).getSlotToExecutors();
     }
 
     private static Map<String, Object> describe(TopologyDetails topology, WorkerSlot slot, Collection<ExecutorDetails> executors) {

@@ -3,30 +3,24 @@ package io.stormvane.internal.lab;
 import io.stormvane.examples.Orders;
 import io.stormvane.runtime.Backpressure;
 import io.stormvane.runtime.DelayedPersistence;
-import java.util.Map;
 import org.apache.storm.generated.StormTopology;
 import org.apache.storm.topology.BasicBoltExecutor;
 import org.apache.storm.topology.BoltDeclarer;
-import org.apache.storm.topology.IBasicBolt;
 import org.apache.storm.topology.IRichBolt;
 import org.apache.storm.topology.IRichSpout;
-import org.apache.storm.topology.TopologyBuilder;
-import org.apache.storm.tuple.Fields;
 
 /**
  * The topologies that use the runtime, and so need its jar. The conf's lab.wrapped says whether they do: yes, no, or
  * in turns, which is while the file in lab.wrappers.off is absent.
  */
-final class RuntimeWorkloads {
+final class RuntimeWorkloads extends Workloads {
     static final String PREFIX = "Runtime";
 
-    private final TopologyBuilder graph = new TopologyBuilder();
     private final Backpressure backpressure = new Backpressure();
-    private final Map<String, Integer> executors;
     private final String wrapped;
 
     private RuntimeWorkloads(Request request) {
-        executors = request.counts("executors");
+        super(request);
         wrapped = new Request(request.map("conf")).text("lab.wrapped");
     }
 
@@ -37,22 +31,20 @@ final class RuntimeWorkloads {
             return Orders.build(conf.text("lab.name"), request.text("broker"), request.text("topic"), conf.text("lab.jdbc"),
                 conf.text("lab.memcached"));
         }
-        RuntimeWorkloads workloads = new RuntimeWorkloads(request);
-        workloads.add(workload, request.number("rate"), request.counts("block_millis").getOrDefault("slow", 0));
-        return workloads.graph.createTopology();
+        return new RuntimeWorkloads(request).create(workload);
     }
 
-    private void add(String workload, int rate, int blockMillis) {
+    @Override
+    void add(String workload, int rate) {
         switch (workload) {
             case "WordCount":
-                spout("sentences", new SentenceSpout(rate));
-                bolt("split", new SplitBolt()).shuffleGrouping("sentences");
-                bolt("count", new CountBolt()).fieldsGrouping("split", new Fields("word"));
+                super.add(workload, rate);
                 break;
             case "Fork":
                 spout("numbers", new NumberSpout(rate));
                 bolt("fork", new ForwardBolt()).shuffleGrouping("numbers");
                 bolt("fast", new ForwardBolt()).shuffleGrouping("fork");
+                int blockMillis = request.counts("block_millis").getOrDefault("slow", 0);
                 bolt("slow", new CostlyBolt(100, blockMillis)).shuffleGrouping("fork");
                 break;
             case "Store":
@@ -66,14 +58,15 @@ final class RuntimeWorkloads {
         }
     }
 
-    private void spout(String id, IRichSpout plain) {
+    @Override
+    void spout(String id, IRichSpout plain) {
         IRichSpout paced = wrapped.equals("no") ? plain : backpressure.spout(plain);
-        graph.setSpout(id, wrapped.equals("in turns") ? new WrapperSwitch.Spout(plain, paced) : paced, executors.getOrDefault(id, 1));
+        super.spout(id, wrapped.equals("in turns") ? new WrapperSwitch.Spout(plain, paced) : paced);
     }
 
-    private BoltDeclarer bolt(String id, IBasicBolt bolt) {
-        IRichBolt plain = new BasicBoltExecutor(bolt);
+    @Override
+    BoltDeclarer bolt(String id, IRichBolt plain) {
         IRichBolt paced = wrapped.equals("no") ? plain : backpressure.bolt(plain);
-        return graph.setBolt(id, wrapped.equals("in turns") ? new WrapperSwitch.Bolt(plain, paced) : paced, executors.getOrDefault(id, 1));
+        return super.bolt(id, wrapped.equals("in turns") ? new WrapperSwitch.Bolt(plain, paced) : paced);
     }
 }

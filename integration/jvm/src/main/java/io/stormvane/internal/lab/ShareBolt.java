@@ -7,12 +7,10 @@ import java.nio.file.Path;
 import java.util.Map;
 import org.apache.storm.task.TopologyContext;
 import org.apache.storm.topology.BasicOutputCollector;
-import org.apache.storm.topology.OutputFieldsDeclarer;
-import org.apache.storm.topology.base.BaseBasicBolt;
 import org.apache.storm.tuple.Tuple;
 
 /** Counts a task's tuples, and at the end of the records writes that to COMPONENT.TASK in the folder that lab.sink names. */
-final class ShareBolt extends BaseBasicBolt {
+final class ShareBolt extends LabBolt {
     private static final long serialVersionUID = 1L;
 
     private transient Path file;
@@ -34,10 +32,5 @@ final class ShareBolt extends BaseBasicBolt {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
-    }
-
-    @Override
-    public void declareOutputFields(OutputFieldsDeclarer declarer) {
-        // It emits nothing.
     }
 }

@@ -4,13 +4,11 @@ import java.util.Map;
 import org.apache.storm.Config;
 import org.apache.storm.task.TopologyContext;
 import org.apache.storm.topology.BasicOutputCollector;
-import org.apache.storm.topology.OutputFieldsDeclarer;
-import org.apache.storm.topology.base.BaseBasicBolt;
 import org.apache.storm.tuple.Tuple;
 import org.apache.storm.utils.Utils;
 
 /** Crawls on the host in lab.slow.host, as one does that is far from its database. No model can know that beforehand. */
-final class SlowHostBolt extends BaseBasicBolt {
+final class SlowHostBolt extends LabBolt {
     private static final long serialVersionUID = 1L;
     private static final int SLOW_MILLIS = 200;
 
@@ -26,10 +24,5 @@ final class SlowHostBolt extends BaseBasicBolt {
         if (slow) {
             Utils.sleep(SLOW_MILLIS);
         }
-    }
-
-    @Override
-    public void declareOutputFields(OutputFieldsDeclarer declarer) {
-        // It is the last component.
     }
 }

@@ -3,8 +3,6 @@ package io.stormvane.internal.lab;
 import io.stormvane.runtime.Store;
 import java.util.List;
 import org.apache.storm.topology.BasicOutputCollector;
-import org.apache.storm.topology.OutputFieldsDeclarer;
-import org.apache.storm.topology.base.BaseBasicBolt;
 import org.apache.storm.tuple.Tuple;
 import org.apache.storm.utils.Utils;
 
@@ -18,7 +16,7 @@ final class SlowStore implements Store {
     }
 
     /** Writes each tuple as it comes. */
-    static final class Writing extends BaseBasicBolt {
+    static final class Writing extends LabBolt {
         private static final long serialVersionUID = 1L;
 
         private final SlowStore store = new SlowStore();
@@ -26,11 +24,6 @@ final class SlowStore implements Store {
         @Override
         public void execute(Tuple tuple, BasicOutputCollector collector) {
             store.write(List.of(tuple.getValues()));
-        }
-
-        @Override
-        public void declareOutputFields(OutputFieldsDeclarer declarer) {
-            // It is the last component.
         }
     }
 }

@@ -2,20 +2,22 @@ package io.stormvane.internal.lab;
 
 import java.util.Map;
 import org.apache.storm.generated.StormTopology;
+import org.apache.storm.topology.BasicBoltExecutor;
 import org.apache.storm.topology.BoltDeclarer;
 import org.apache.storm.topology.ComponentConfigurationDeclarer;
 import org.apache.storm.topology.IBasicBolt;
+import org.apache.storm.topology.IRichBolt;
 import org.apache.storm.topology.IRichSpout;
 import org.apache.storm.topology.TopologyBuilder;
 import org.apache.storm.tuple.Fields;
 
 /** The topologies that the lab can submit. */
-final class Workloads {
-    private final TopologyBuilder graph = new TopologyBuilder();
-    private final Request request;
+class Workloads {
+    final TopologyBuilder graph = new TopologyBuilder();
+    final Request request;
     private final Map<String, Integer> executors;
 
-    private Workloads(Request request) {
+    Workloads(Request request) {
         this.request = request;
         executors = request.counts("executors");
     }
@@ -24,12 +26,15 @@ final class Workloads {
         if (request.text("workload").startsWith(RuntimeWorkloads.PREFIX)) {
             return RuntimeWorkloads.build(request);
         }
-        Workloads workloads = new Workloads(request);
-        workloads.add(request.text("workload"), request.number("rate"));
-        return workloads.graph.createTopology();
+        return new Workloads(request).create(request.text("workload"));
     }
 
-    private void add(String workload, int rate) {
+    StormTopology create(String workload) {
+        add(workload, request.number("rate"));
+        return graph.createTopology();
+    }
+
+    void add(String workload, int rate) {
         switch (workload) {
             case "":
             case "WordCount":
@@ -46,7 +51,7 @@ final class Workloads {
             case "Montage":
                 spout("numbers", new NumberSpout(rate));
                 bolt("forward", new ForwardBolt()).shuffleGrouping("numbers");
-                withTasks("pair", graph.setBolt("pair", new PairBolt(), executors.getOrDefault("pair", 1)))
+                bolt("pair", new PairBolt())
                     .fieldsGrouping("numbers", new Fields("number")).fieldsGrouping("forward", new Fields("number"));
                 bolt("last", new ForwardBolt()).shuffleGrouping("pair");
                 break;
@@ -109,7 +114,7 @@ final class Workloads {
                 break;
             case "Pooled":
                 spout("numbers", new NumberSpout(rate));
-                withTasks("pool", graph.setBolt("pool", new PoolBolt(), executors.getOrDefault("pool", 1))).shuffleGrouping("numbers");
+                bolt("pool", new PoolBolt()).shuffleGrouping("numbers");
                 break;
             case "Blocking":
             case "FailingCopy":
@@ -135,11 +140,15 @@ final class Workloads {
         bolt(id, new BlockingBolt(request.counts("block_millis").getOrDefault(id, 0), last)).fieldsGrouping(source, new Fields("number"));
     }
 
-    private void spout(String id, IRichSpout spout) {
+    void spout(String id, IRichSpout spout) {
         withTasks(id, graph.setSpout(id, spout, executors.getOrDefault(id, 1)));
     }
 
-    private BoltDeclarer bolt(String id, IBasicBolt bolt) {
+    BoltDeclarer bolt(String id, IBasicBolt bolt) {
+        return bolt(id, new BasicBoltExecutor(bolt));
+    }
+
+    BoltDeclarer bolt(String id, IRichBolt bolt) {
         return withTasks(id, graph.setBolt(id, bolt, executors.getOrDefault(id, 1)));
     }
 
