@@ -2,21 +2,20 @@
 package main
 
 import (
-	"bufio"
 	"context"
 	"crypto/tls"
 	"encoding/json"
 	"errors"
 	"flag"
 	"fmt"
-	"io"
 	"log"
-	"net/http"
 	"os"
 	"os/exec"
 	"strconv"
 	"sync/atomic"
 	"time"
+
+	"github.com/go-resty/resty/v2"
 
 	"github.com/stormvane/stormvane/bridge"
 	"github.com/stormvane/stormvane/integration/internal/proc"
@@ -83,7 +82,7 @@ func measure(ctx context.Context, s *scheduler.Snapshot) error {
 		return err
 	}
 	var at endpoints
-	if err := json.NewDecoder(bufio.NewReader(output)).Decode(&at); err != nil {
+	if err := json.NewDecoder(output).Decode(&at); err != nil {
 		return err
 	}
 	var sent atomic.Int64
@@ -152,16 +151,12 @@ func completeTopologies(ctx context.Context, at endpoints) (complete int, err er
 	return complete, err
 }
 
+var rest = resty.New().SetDisableWarn(true).SetAuthToken(token)
+
 func get(ctx context.Context, url string) ([]byte, error) {
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, url, nil)
+	response, err := rest.R().SetContext(ctx).Get(url)
 	if err != nil {
 		return nil, err
 	}
-	request.Header.Set("Authorization", "Bearer "+token)
-	response, err := http.DefaultClient.Do(request)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = response.Body.Close() }()
-	return io.ReadAll(response.Body)
+	return response.Body(), nil
 }

@@ -28,7 +28,6 @@ func assess(cluster *clusterfile.Cluster, plan [][]worker) (q quality) {
 		nodes = append(nodes, slices.Repeat([]clusterfile.NodeGroup{g}, g.Nodes)...)
 	}
 	used := map[int]bool{}
-	racks := rackNumbers(nodes)
 	for i, workers := range plan {
 		t, executors := &cluster.Topologies[i], 0
 		for _, w := range workers {
@@ -43,7 +42,7 @@ func assess(cluster *clusterfile.Cluster, plan [][]worker) (q quality) {
 			q.placed++
 			q.crossWorker += leaving(t, workers, func(w int) int { return w })
 			q.crossNode += leaving(t, workers, func(w int) int { return workers[w].Node })
-			q.crossRack += leaving(t, workers, func(w int) int { return racks[nodes[workers[w].Node].Rack] })
+			q.crossRack += leaving(t, workers, func(w int) string { return nodes[workers[w].Node].Rack })
 		}
 	}
 	for _, left := range nodes {
@@ -57,18 +56,9 @@ func assess(cluster *clusterfile.Cluster, plan [][]worker) (q quality) {
 	return q
 }
 
-// rackNumbers gives each rack a number of its own.
-func rackNumbers(nodes []clusterfile.NodeGroup) map[string]int {
-	numbers := map[string]int{}
-	for i, node := range nodes {
-		numbers[node.Rack] = i
-	}
-	return numbers
-}
-
 // leaving is the share of tuples that leave their group of workers, if every executor sends one tuple on each of its edges.
 // It does not use the performance model, which one of the contenders optimises.
-func leaving(t *clusterfile.Topology, workers []worker, groupOf func(worker int) int) float64 {
+func leaving[Group int | string](t *clusterfile.Topology, workers []worker, groupOf func(worker int) Group) float64 {
 	var all, staying float64
 	for _, to := range t.Components {
 		for _, in := range to.Inputs {
@@ -76,8 +66,9 @@ func leaving(t *clusterfile.Topology, workers []worker, groupOf func(worker int)
 			if senders == 0 || to.Executors == 0 {
 				continue
 			}
-			sent, received := map[int]float64{}, map[int]float64{}
-			firstGroup, firstTask := 0, math.MaxInt
+			sent, received := map[Group]float64{}, map[Group]float64{}
+			var firstGroup Group
+			firstTask := math.MaxInt
 			for w := range workers {
 				sent[groupOf(w)] += float64(workers[w].Counts[in.From]) / senders
 				received[groupOf(w)] += float64(workers[w].Counts[to.Name]) / float64(to.Executors)
@@ -86,7 +77,7 @@ func leaving(t *clusterfile.Topology, workers []worker, groupOf func(worker int)
 				}
 			}
 			if in.Grouping == "global" {
-				received = map[int]float64{firstGroup: 1}
+				received = map[Group]float64{firstGroup: 1}
 			}
 			local := in.Grouping == "local_or_shuffle" || in.Grouping == "shuffle" && !t.Conf.IsOn("topology.disable.loadaware.messaging")
 			for group, share := range received {
