@@ -91,7 +91,14 @@ type request struct {
 	Statement string `json:"statement,omitempty"`
 }
 
+func about(name, call string) request { return request{Call: call, Submission: Submission{Name: name}} }
+
 type nothing struct{}
+
+func (c *Client) order(r request) error {
+	_, err := call[nothing](c, r)
+	return err
+}
 
 // Submit submits a topology.
 func (c *Client) Submit(s Submission) error {
@@ -103,43 +110,35 @@ func (c *Client) Submit(s Submission) error {
 	if k := c.lab.kafka; k != nil {
 		r.Broker, r.Topic = k.Address, k.topic
 	}
-	_, err = call[nothing](c, r)
-	return err
+	return c.order(r)
 }
 
 // Activate is `storm activate`.
-func (c *Client) Activate(name string) error {
-	_, err := call[nothing](c, request{Call: "activate", Submission: Submission{Name: name}})
-	return err
-}
+func (c *Client) Activate(name string) error { return c.order(about(name, "activate")) }
 
 // Deactivate is `storm deactivate`.
-func (c *Client) Deactivate(name string) error {
-	_, err := call[nothing](c, request{Call: "deactivate", Submission: Submission{Name: name}})
-	return err
-}
+func (c *Client) Deactivate(name string) error { return c.order(about(name, "deactivate")) }
 
 // Dependencies maps the blob key of each of a topology's dependency jars to whether Nimbus has that blob.
 func (c *Client) Dependencies(name string) (map[string]bool, error) {
-	return call[map[string]bool](c, request{Call: "dependencies", Submission: Submission{Name: name}})
+	return call[map[string]bool](c, about(name, "dependencies"))
 }
 
 // Kill kills a topology with no wait.
-func (c *Client) Kill(name string) error {
-	_, err := call[nothing](c, request{Call: "kill", Submission: Submission{Name: name}})
-	return err
-}
+func (c *Client) Kill(name string) error { return c.order(about(name, "kill")) }
 
 // Rebalance is `storm rebalance` with no wait.
 func (c *Client) Rebalance(name string, workers int, executors map[string]int) error {
-	_, err := call[nothing](c, request{Call: "rebalance", Submission: Submission{Name: name, Executors: executors}, Workers: workers})
-	return err
+	r := about(name, "rebalance")
+	r.Workers, r.Executors = workers, executors
+	return c.order(r)
 }
 
 // RebalanceAfter is `storm rebalance` that changes nothing, and leaves the topology rebalancing for so long.
 func (c *Client) RebalanceAfter(name string, workers, waitSecs int) error {
-	_, err := call[nothing](c, request{Call: "rebalance", Submission: Submission{Name: name}, Workers: workers, WaitSecs: waitSecs})
-	return err
+	r := about(name, "rebalance")
+	r.Workers, r.WaitSecs = workers, waitSecs
+	return c.order(r)
 }
 
 // Cluster reads the cluster's summary.
@@ -147,12 +146,12 @@ func (c *Client) Cluster() (Cluster, error) { return call[Cluster](c, request{Ca
 
 // Topology reads a topology by name.
 func (c *Client) Topology(name string) (Topology, error) {
-	return call[Topology](c, request{Call: "topology", Submission: Submission{Name: name}})
+	return call[Topology](c, about(name, "topology"))
 }
 
 // ParseYAML reads a file with Storm's parser. It needs no running daemon.
 func (c *Client) ParseYAML(path string) (Conf, error) {
-	return call[Conf](c, request{Call: "parse", Submission: Submission{Name: path}})
+	return call[Conf](c, about(path, "parse"))
 }
 
 func call[Result nothing | Cluster | Topology | Conf | numbers | map[string]bool](c *Client, r request) (Result, error) {

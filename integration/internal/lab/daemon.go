@@ -38,14 +38,25 @@ func (l *Lab) java(name, confFile string, extraJars []string, args ...string) *e
 	}
 	options := append(strings.Fields(quickStart), "-Xmx512m", "-cp", strings.Join(append(classpath, extraJars...), ":"),
 		"-Dstorm.home="+l.Home, "-Dstorm.log.dir="+l.LogDir(), "-Dstorm.conf.file="+confFile, "-Ddaemon.name="+name,
-		"-Djava.io.tmpdir="+l.dir, "-Dlog4j.configurationFile="+filepath.Join(l.Home, "log4j2", "daemon.xml"))
-	command := exec.Command(Java(), append(options, args...)...) //nolint:noctx // Stop ends it.
+		"-Dlog4j.configurationFile="+filepath.Join(l.Home, "log4j2", "daemon.xml"))
+	return l.plainJava(append(options, args...)...)
+}
+
+func (l *Lab) plainJava(args ...string) *exec.Cmd {
+	return l.command(append([]string{Java(), "-Djava.io.tmpdir=" + l.dir}, args...)...)
+}
+
+func (l *Lab) command(words ...string) *exec.Cmd {
+	command := exec.Command(words[0], words[1:]...) //nolint:noctx // Stop ends it.
 	command.Dir = l.dir
 	return command
 }
 
-func (l *Lab) startJava(name, confFile string, args ...string) (*daemon, error) {
-	return l.start(name, l.java(name, confFile, nil, args...))
+// serveJava returns once the daemon listens.
+func (l *Lab) serveJava(ctx context.Context, name string, port int, confFile string, args ...string) (*daemon, error) {
+	server := l.newServer(name, port, func() *exec.Cmd { return l.java(name, confFile, nil, args...) })
+	err := server.Start(ctx)
+	return server.running, err
 }
 
 func (l *Lab) start(name string, command *exec.Cmd) (*daemon, error) {

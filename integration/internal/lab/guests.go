@@ -2,7 +2,6 @@ package lab
 
 import (
 	"fmt"
-	"os/exec"
 )
 
 // RunJar is `storm jar`.
@@ -16,9 +15,7 @@ func (l *Lab) RunJar(jar, class string, args ...string) error {
 
 // StartBeside starts a JVM that has nothing of Storm's. Its output goes to NAME.out among the logs, and Stop ends it.
 func (l *Lab) StartBeside(name string, args ...string) error {
-	command := exec.Command(Java(), append([]string{"-Djava.io.tmpdir=" + l.dir}, args...)...) //nolint:noctx // Stop ends it.
-	command.Dir = l.dir
-	guest, err := l.start(name, command)
+	guest, err := l.start(name, l.plainJava(args...))
 	if err == nil {
 		l.others = append(l.others, guest)
 	}

@@ -87,8 +87,8 @@ func (l *Lab) LinkLibraries() error {
 func (l *Lab) startBroker(ctx context.Context) (*Server, error) {
 	// Any 16 bytes in base64 will do.
 	const clusterID = "c3Rvcm12YW5lLWxhYi0wMQ"
-	ports, conf := freePorts(2), filepath.Join(l.dir, "kafka.properties")
-	if err := os.WriteFile(conf, fmt.Appendf(nil, kafkaConf, ports[0], ports[1], filepath.Join(l.dir, "kafka")), 0o644); err != nil {
+	ports, conf := freePorts(2), l.Path("kafka.properties")
+	if err := os.WriteFile(conf, fmt.Appendf(nil, kafkaConf, ports[0], ports[1], l.Path("kafka")), 0o644); err != nil {
 		return nil, err
 	}
 	if output, err := l.kafkaJava("kafka.tools.StorageTool", "format", "-t", clusterID, "-c", conf).CombinedOutput(); err != nil {
@@ -104,10 +104,8 @@ func (l *Lab) Broker() *Server { return l.kafka.Server }
 // kafkaJava has none of Storm's jars.
 func (l *Lab) kafkaJava(args ...string) *exec.Cmd {
 	options := append(strings.Fields(quickStart), "-Xmx384m", "-cp", filepath.Join(l.artifacts.Kafka, "*")+":"+l.artifacts.Jar,
-		"-Djava.io.tmpdir="+l.dir, "-Dorg.slf4j.simpleLogger.defaultLogLevel=warn")
-	command := exec.Command(Java(), append(options, args...)...) //nolint:noctx // Stop ends it.
-	command.Dir = l.dir
-	return command
+		"-Dorg.slf4j.simpleLogger.defaultLogLevel=warn")
+	return l.plainJava(append(options, args...)...)
 }
 
 // Produce sets the records a second, after StartKafka. Zero stops the producer. If that has failed, Produced says so.

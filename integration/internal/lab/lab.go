@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"syscall"
 	"time"
@@ -40,6 +39,8 @@ type Options struct {
 
 // FixedPorts is the number of ports that a user may want to reach: see [Lab.Addresses].
 const FixedPorts = 4
+
+const nimbusClass = "org.apache.storm.daemon.nimbus.Nimbus"
 
 // Lab is a cluster in one folder.
 type Lab struct {
@@ -83,15 +84,32 @@ func New(dir string, options Options) (*Lab, error) {
 	return l, l.layOut()
 }
 
-// Start returns once Nimbus knows every supervisor. Call Stop even if it fails.
-func (l *Lab) Start(ctx context.Context) error {
-	zooKeeper, err := l.startJava("zookeeper", "", "org.apache.storm.shade.org.apache.zookeeper.server.ZooKeeperServerMain",
-		filepath.Join(l.dir, "zoo.cfg"))
+// Use lays a lab out in a temporary folder, does the work, and stops the lab. It keeps the folder if the work fails.
+func Use(purpose string, options Options, work func(*Lab) error) error {
+	dir, err := os.MkdirTemp("", "stormvane-"+purpose+"-")
 	if err != nil {
 		return err
 	}
-	l.others = append(l.others, zooKeeper)
-	if err := zooKeeper.awaitPort(ctx, l.zooKeeperPort); err != nil {
+	l, err := New(dir, options)
+	if err != nil {
+		return errors.Join(err, os.RemoveAll(dir))
+	}
+	err = work(l)
+	l.Stop()
+	if err != nil {
+		return fmt.Errorf("%w\nThe logs are in %s", err, l.LogDir())
+	}
+	return os.RemoveAll(dir)
+}
+
+// Path is that of a file in the lab's folder.
+func (l *Lab) Path(name string) string { return filepath.Join(l.dir, name) }
+
+// Start returns once Nimbus knows every supervisor. Call Stop even if it fails.
+func (l *Lab) Start(ctx context.Context) error {
+	const zooKeeper = "org.apache.storm.shade.org.apache.zookeeper.server.ZooKeeperServerMain"
+	_, err := l.serveJava(ctx, "zookeeper", l.zooKeeperPort, "", zooKeeper, l.Path("zoo.cfg"))
+	if err != nil {
 		return err
 	}
 	if err := l.StartNimbus(ctx); err != nil {
@@ -104,12 +122,8 @@ func (l *Lab) Start(ctx context.Context) error {
 		}
 	}
 	if l.artifacts.hasUI() {
-		ui, err := l.startJava("ui", "", "org.apache.storm.daemon.ui.UIServer")
+		_, err = l.serveJava(ctx, "ui", l.uiPort, "", "org.apache.storm.daemon.ui.UIServer")
 		if err != nil {
-			return err
-		}
-		l.others = append(l.others, ui)
-		if err := ui.awaitPort(ctx, l.uiPort); err != nil {
 			return err
 		}
 	}
@@ -126,9 +140,7 @@ func (l *Lab) Start(ctx context.Context) error {
 func (l *Lab) StartNode(node int) (err error) {
 	command := l.java(supervisorName(node), l.supervisorConf(node), nil, "org.apache.storm.daemon.supervisor.Supervisor")
 	if network := l.options.Network; network != nil {
-		words := append(network.entry(), command.Args...)
-		command = exec.Command(words[0], words[1:]...) //nolint:noctx // Stop ends it.
-		command.Dir = l.dir
+		command = l.command(append(network.entry(), command.Args...)...)
 	}
 	l.supervisors[node], err = l.start(supervisorName(node), command)
 	return err
@@ -136,7 +148,8 @@ func (l *Lab) StartNode(node int) (err error) {
 
 // StartNimbus starts Nimbus, or starts it again after KillNimbus.
 func (l *Lab) StartNimbus(ctx context.Context) (err error) {
-	if l.nimbus, err = l.startJava("nimbus", "", "org.apache.storm.daemon.nimbus.Nimbus"); err != nil {
+	l.nimbus, err = l.start("nimbus", l.java("nimbus", "", nil, nimbusClass))
+	if err != nil {
 		return err
 	}
 	return l.nimbus.awaitPort(ctx, l.nimbusPort)

@@ -59,9 +59,10 @@ func (l *Lab) layOut() error {
 		shared, host, zooKeeperHost = shared+networkConf, NearHost, "0.0.0.0"
 	}
 	files := map[string]string{
-		filepath.Join(l.dir, "zoo.cfg"): fmt.Sprintf(
+		l.Path("zoo.cfg"): fmt.Sprintf(
 			"dataDir=%s\nclientPort=%d\nclientPortAddress=%s\nadmin.enableServer=false\nforceSync=no\n"+
-				"tickTime=1000\nmaxSessionTimeout=3600000\nmaxClientCnxns=0\n", filepath.Join(l.dir, "zookeeper"), l.zooKeeperPort, zooKeeperHost),
+				"tickTime=1000\nmaxSessionTimeout=3600000\nmaxClientCnxns=0\n",
+			l.Path("zookeeper"), l.zooKeeperPort, zooKeeperHost),
 		l.ConfFile(): shared + fmt.Sprintf(
 			"storm.local.hostname: %s\nui.host: 127.0.0.1\nui.port: %d\nstormvane.http.address: \"127.0.0.1:%d\"\n",
 			host, l.uiPort, l.apiPort) + l.options.Conf,

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"maps"
 	"math/rand/v2"
-	"path/filepath"
 	"strings"
 )
 
@@ -96,7 +95,7 @@ func (l *Lab) withPerf(s Submission) (Submission, error) {
 	return s, nil
 }
 
-func (l *Lab) textFile() string { return filepath.Join(l.dir, "text.txt") }
+func (l *Lab) textFile() string { return l.Path("text.txt") }
 
 // generateText draws words evenly from many, so that a keyed bolt's load does not depend on which tasks a worker has.
 func generateText() string {

@@ -22,7 +22,7 @@ func (l *Lab) LayOutStandby(extra string) (confFile string, err error) {
 	return l.standbyDir() + ".yaml", os.WriteFile(l.standbyDir()+".yaml", conf, 0o644)
 }
 
-func (l *Lab) standbyDir() string { return filepath.Join(l.dir, "standby") }
+func (l *Lab) standbyDir() string { return l.Path("standby") }
 
 // StartStandby starts the second Nimbus, and returns the data folder of its optimizer once it is fit to lead.
 func (l *Lab) StartStandby(ctx context.Context) (dataDir string, err error) {
@@ -31,12 +31,8 @@ func (l *Lab) StartStandby(ctx context.Context) (dataDir string, err error) {
 			return "", err
 		}
 	}
-	standby, err := l.startJava("standby", l.standbyDir()+".yaml", "org.apache.storm.daemon.nimbus.Nimbus")
+	l.standby, err = l.serveJava(ctx, "standby", l.standbyPort, l.standbyDir()+".yaml", nimbusClass)
 	if err != nil {
-		return "", err
-	}
-	l.standby, l.others = standby, append(l.others, standby)
-	if err := standby.awaitPort(ctx, l.standbyPort); err != nil {
 		return "", err
 	}
 	return filepath.Join(l.standbyDir(), "stormvane"), Await(ctx, "the standby to copy every topology", l.standbyHasTopologies)

@@ -41,7 +41,7 @@ func (l *Lab) Database() *Server {
 	port := FreePort()
 	return l.newServer("database", port, func() *exec.Cmd {
 		return l.java("database", "", []string{filepath.Join(l.artifacts.KafkaClient, "*")}, "-Dh2.bindAddress=127.0.0.1", "org.h2.tools.Server",
-			"-tcp", "-tcpPort", strconv.Itoa(port), "-ifNotExists", "-baseDir", filepath.Join(l.dir, "database"))
+			"-tcp", "-tcpPort", strconv.Itoa(port), "-ifNotExists", "-baseDir", l.Path("database"))
 	})
 }
 

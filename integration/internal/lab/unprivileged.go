@@ -13,7 +13,7 @@ const nobody = 65534
 // copyStorm gives the lab jars of its own, as the checkout may be closed to another user.
 func (l *Lab) copyStorm() error {
 	a := &l.artifacts
-	lib, jar := filepath.Join(l.dir, "jars"), filepath.Join(l.dir, filepath.Base(a.Jar))
+	lib, jar := l.Path("jars"), filepath.Join(l.dir, filepath.Base(a.Jar))
 	content, err := os.ReadFile(a.Jar)
 	err = errors.Join(err, os.WriteFile(jar, content, 0o644), os.CopyFS(lib, os.DirFS(a.Lib)))
 	a.Lib, a.Jar, a.Distribution = lib, jar, ""

@@ -19,14 +19,6 @@ func Quantile(samples []float64, q float64) float64 {
 // Median is the middle sample.
 func Median(samples []float64) float64 { return Quantile(samples, 0.5) }
 
-// Mean is the samples' average.
-func Mean(samples []float64) (mean float64) {
-	for _, sample := range samples {
-		mean += sample / float64(len(samples))
-	}
-	return mean
-}
-
 // Targets prints each target as met or missed.
 type Targets struct{ missed int }
 

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"strings"
 	"time"
 
@@ -32,35 +31,26 @@ func measure(ctx context.Context, p *progress, engine string, window time.Durati
 	if len(left) == 0 {
 		return nil
 	}
-	dir, err := os.MkdirTemp("", "stormvane-bench-")
-	if err != nil {
-		return err
-	}
-	l, err := lab.New(dir, lab.Options{Nodes: []lab.Node{{Slots: 1}}, StockWorkers: true, Conf: quietDaemons})
-	if err != nil {
-		return err
-	}
-	defer l.Stop()
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	j := job{feed: newFeed(window), tallyFile: filepath.Join(dir, "tally")}
-	if err = j.start(ctx, l, engine, p.PerSecond); err == nil {
-		err = j.warm(ctx)
-	}
-	for _, s := range left {
-		var r result
+	options := lab.Options{Nodes: []lab.Node{{Slots: 1}}, StockWorkers: true, Conf: quietDaemons}
+	return lab.Use("bench", options, func(l *lab.Lab) error {
+		ctx, cancel := context.WithCancel(ctx)
+		defer cancel()
+		j := job{feed: newFeed(window), tallyFile: l.Path("tally")}
+		err := j.start(ctx, l, engine, p.PerSecond)
 		if err == nil {
-			r, err = j.runCase(ctx, s, p.Windows)
+			err = j.warm(ctx)
 		}
-		if err == nil {
-			err = p.record(caseName(engine, window, s), r)
+		for _, s := range left {
+			var r result
+			if err == nil {
+				r, err = j.runCase(ctx, s, p.Windows)
+			}
+			if err == nil {
+				err = p.record(caseName(engine, window, s), r)
+			}
 		}
-	}
-	if err != nil {
-		return fmt.Errorf("%w\nThe logs are in %s", err, l.LogDir())
-	}
-	l.Stop()
-	return os.RemoveAll(dir)
+		return err
+	})
 }
 
 func (j job) start(ctx context.Context, l *lab.Lab, engine string, perSecond int) error {

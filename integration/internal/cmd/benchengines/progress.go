@@ -14,7 +14,8 @@ import (
 
 	"github.com/google/renameio/v2"
 
-	"github.com/stormvane/stormvane/integration/internal/report"
+	"gonum.org/v1/gonum/stat"
+
 	"github.com/stormvane/stormvane/internal/analysis/engines"
 )
 
@@ -74,7 +75,8 @@ func (p *progress) pending(engine string, window time.Duration) (left []shape) {
 }
 
 func (p *progress) record(name string, r result) error {
-	fmt.Printf("%-36s %6.0f ms, from %.0f; %d windows wrong\n", name, report.Mean(r.LatencyMillis), r.LatencyMillis, r.WrongWindows)
+	fmt.Printf("%-36s %6.0f ms, from %.0f; %d windows wrong\n",
+		name, stat.Mean(r.LatencyMillis, nil), r.LatencyMillis, r.WrongWindows)
 	p.Results[name] = r
 	content, err := json.MarshalIndent(p, "", " ")
 	if err != nil {
@@ -91,7 +93,7 @@ func (p *progress) table(names []string) (rows []engines.Row, wrongWindows int) 
 			before := wrongWindows
 			for _, engine := range names {
 				r := p.Results[caseName(engine, window, s)]
-				row.LatencyMillis[engine] = math.Round(report.Mean(r.LatencyMillis))
+				row.LatencyMillis[engine] = math.Round(stat.Mean(r.LatencyMillis, nil))
 				wrongWindows += r.WrongWindows
 			}
 			if wrongWindows == before {

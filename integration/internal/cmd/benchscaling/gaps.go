@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"time"
 
@@ -28,8 +27,8 @@ const (
 )
 
 // compareGaps has the three ways take turns on one topology of two workers that reads from Kafka. Each changes the executors of its bolt.
-func compareGaps(ctx context.Context, l *lab.Lab, dir string, laps int, targets *report.Targets) error {
-	sink := filepath.Join(dir, "sink")
+func compareGaps(ctx context.Context, l *lab.Lab, targets *report.Targets) error {
+	sink := l.Path("sink")
 	conf := lab.Set(lab.Set(lab.Set(nil, "lab.sink", sink), "topology.workers", 2), "topology.message.timeout.secs", 10)
 	s := lab.Submission{
 		Name: gapTopology, Workload: "Kafka", Executors: map[string]int{"work": 4}, Tasks: map[string]int{"work": 12},
@@ -46,7 +45,7 @@ func compareGaps(ctx context.Context, l *lab.Lab, dir string, laps int, targets 
 		return err
 	}
 	gaps, repeats, ways := map[string][]float64{}, map[string][]float64{}, []string{ownWay, "handover", "overlap"}
-	for turn := range laps * len(ways) {
+	for turn := range max(1, *laps) * len(ways) {
 		way, began := ways[turn%len(ways)], time.Now()
 		if err := change(ctx, l, way, []int{6, 4}[turn%2]); err != nil {
 			return err

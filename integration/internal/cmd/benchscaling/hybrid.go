@@ -11,10 +11,10 @@ import (
 
 // compareHybrid lets rules work alone, and after a jump to the predicted size. The prediction has only the costs that were
 // measured at the start, with one executor for each component, and its own time counts.
-func compareHybrid(ctx context.Context, l *lab.Lab, dir string, targets *report.Targets) error {
+func compareHybrid(ctx context.Context, l *lab.Lab, targets *report.Targets) error {
 	goal, took := goals[0], map[string]float64{}
 	for _, name := range []string{"hybrid", "rules"} {
-		r, command := newRun(l, dir, name), []string{"scale", name}
+		r, command := newRun(l, name), []string{"scale", name}
 		if r.policy = "rules"; name == "hybrid" {
 			command = []string{"predict", name, "--max-workers", "2"}
 		}

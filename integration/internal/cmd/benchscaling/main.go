@@ -6,7 +6,6 @@ import (
 	"flag"
 	"fmt"
 	"log"
-	"os"
 	"slices"
 
 	"github.com/stormvane/stormvane/integration/internal/lab"
@@ -14,53 +13,47 @@ import (
 	"github.com/stormvane/stormvane/integration/internal/sandbox"
 )
 
+var laps = flag.Int("laps", 3, "of each way to change a topology, in the part gaps")
+
 func main() {
 	sandbox.Enter(0)
 	log.SetFlags(0)
 	only := flag.String("only", "", "run only this part: policies or gaps; or instead: hybrid")
-	laps := flag.Int("laps", 3, "of each way to change a topology, in the part gaps")
 	flag.Parse()
 	if !slices.Contains([]string{"", "policies", "gaps", "hybrid"}, *only) {
 		log.Fatal("-only takes policies, gaps or hybrid")
 	}
 	var targets report.Targets
 	if *only == "hybrid" {
-		onLab(policiesConf, func(ctx context.Context, l *lab.Lab, dir string) error { return compareHybrid(ctx, l, dir, &targets) })
+		onLab(policiesConf, &targets, compareHybrid)
 	}
 	if *only == "" || *only == "policies" {
-		onLab(policiesConf, func(ctx context.Context, l *lab.Lab, dir string) error { return comparePolicies(ctx, l, dir, &targets) })
+		onLab(policiesConf, &targets, comparePolicies)
 	}
 	if *only == "" || *only == "gaps" {
-		onLab(stormsTimers, func(ctx context.Context, l *lab.Lab, dir string) error {
-			return compareGaps(ctx, l, dir, max(1, *laps), &targets)
-		})
+		onLab(stormsTimers, &targets, compareGaps)
 	}
 	targets.Exit()
 }
 
 // onLab keeps the lab's folder if the part fails.
-func onLab(conf string, part func(ctx context.Context, l *lab.Lab, dir string) error) {
+func onLab(conf string, targets *report.Targets, part func(context.Context, *lab.Lab, *report.Targets) error) {
 	ctx := context.Background()
-	dir, err := os.MkdirTemp("", "stormvane-bench-")
+	err := lab.Use("bench", lab.Options{Nodes: []lab.Node{{Slots: 2}, {Slots: 2}}, Conf: conf}, func(l *lab.Lab) error {
+		err := l.InstallPlugin(ctx)
+		if err == nil {
+			err = l.Start(ctx)
+		}
+		if err == nil {
+			err = part(ctx, l, targets)
+		}
+		if err != nil {
+			history, _ := l.Stormvane(ctx, "history")
+			fmt.Println(history)
+		}
+		return err
+	})
 	if err != nil {
 		log.Fatal(err)
 	}
-	l, err := lab.New(dir, lab.Options{Nodes: []lab.Node{{Slots: 2}, {Slots: 2}}, Conf: conf})
-	if err != nil {
-		log.Fatal(err)
-	}
-	if err = l.InstallPlugin(ctx); err == nil {
-		err = l.Start(ctx)
-	}
-	if err == nil {
-		err = part(ctx, l, dir)
-	}
-	if err != nil {
-		history, _ := l.Stormvane(ctx, "history")
-		fmt.Println(history)
-	}
-	if l.Stop(); err != nil {
-		log.Fatalf("%v\nThe lab's logs are in %s.", err, l.LogDir())
-	}
-	_ = os.RemoveAll(dir)
 }

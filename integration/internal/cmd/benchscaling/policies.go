@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"time"
 
 	"github.com/stormvane/stormvane/integration/internal/lab"
@@ -60,14 +59,14 @@ type run struct {
 	actions int
 }
 
-func newRun(l *lab.Lab, dir, name string) *run {
-	return &run{Lab: l, name: name, policy: name, sink: filepath.Join(dir, name), rateFile: filepath.Join(dir, name+".rate")}
+func newRun(l *lab.Lab, name string) *run {
+	return &run{Lab: l, name: name, policy: name, sink: l.Path(name), rateFile: l.Path(name + ".rate")}
 }
 
-func comparePolicies(ctx context.Context, l *lab.Lab, dir string, targets *report.Targets) error {
+func comparePolicies(ctx context.Context, l *lab.Lab, targets *report.Targets) error {
 	legs := map[string][]leg{}
 	for _, policy := range []string{"rate", "rules"} {
-		r := newRun(l, dir, policy)
+		r := newRun(l, policy)
 		if err := r.submit(ctx); err != nil {
 			return err
 		}

@@ -26,7 +26,7 @@ type entry struct {
 
 // enter submits the workload and waits for its workers. Killing it any sooner can crash a supervisor that is still fetching it.
 func (t *track) enter(ctx context.Context, name string, w workload, contender string) (*entry, error) {
-	e := &entry{contender: contender, name: name, counters: filepath.Join(t.dir, "counters", name)}
+	e := &entry{contender: contender, name: name, counters: t.Path("counters/" + name)}
 	if err := os.MkdirAll(e.counters, 0o755); err != nil {
 		return nil, err
 	}
@@ -93,14 +93,18 @@ func (e *entry) signal(signal syscall.Signal) (err error) {
 	return err
 }
 
-func (e *entry) acked() (sum uint64) {
-	files, _ := os.ReadDir(e.counters)
+func (e *entry) acked() uint64 { return sumCounts(e.counters)[0] }
+
+// sumCounts adds up the files of TaskFiles.java: each has a task's acks, or the buckets of Latencies.java.
+func sumCounts(dir string) (counts [512]uint64) {
+	files, _ := os.ReadDir(dir)
 	for _, file := range files {
-		if content, _ := os.ReadFile(filepath.Join(e.counters, file.Name())); len(content) == 8 {
-			sum += binary.BigEndian.Uint64(content)
+		content, _ := os.ReadFile(filepath.Join(dir, file.Name()))
+		for i := range min(len(counts), len(content)/8) {
+			counts[i] += binary.BigEndian.Uint64(content[8*i:])
 		}
 	}
-	return sum
+	return counts
 }
 
 // measure is the acked tuples a second over the duration.

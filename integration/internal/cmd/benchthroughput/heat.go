@@ -47,3 +47,10 @@ func (t *track) each(ctx context.Context, heats []heat, run func(heat) error) (f
 	}
 	return failures
 }
+
+func heatsOf(part string, all []workload) (heats []heat) {
+	for _, w := range all {
+		heats = append(heats, heat{name: part + "/" + w.name, workload: w})
+	}
+	return heats
+}

@@ -5,9 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"syscall"
 	"time"
+
+	"gonum.org/v1/gonum/stat"
 
 	"github.com/stormvane/stormvane/integration/internal/lab"
 	"github.com/stormvane/stormvane/integration/internal/proc"
@@ -33,14 +34,14 @@ func benchOverhead(ctx context.Context, targets *report.Targets) error {
 			}
 			added = append(added, share)
 		}
-		targets.AtMost("CPU per tuple that the plugin adds, in percent", 100*report.Mean(added), 3)
+		targets.AtMost("CPU per tuple that the plugin adds, in percent", 100*stat.Mean(added, nil), 3)
 		return nil
 	})
 }
 
 // overhead is what the hooks add in one run, and the plugin's own threads, which run on both sides.
 func (t *track) overhead(ctx context.Context, name string) (share float64, err error) {
-	w, off := workloads[0], filepath.Join(t.dir, name+".off")
+	w, off := workloads[0], t.Path(name+".off")
 	w.conf = lab.Set(lab.Conf{"topology.auto.task.hooks": []byte(`["io.stormvane.MetricsHook", "io.stormvane.internal.lab.HookSwitch"]`)},
 		"lab.hooks.off", off)
 	e, err := t.enter(ctx, name, w, "default")

@@ -52,8 +52,8 @@ type profiled struct {
 // profile runs trials on one and two workers, with two executors for the bolt, and one and three for each component upstream.
 func (t *track) profile(ctx context.Context, w workload, library string) (*profiled, error) {
 	p := &profiled{
-		track: t, bolt: stressed[w.name], graphFile: filepath.Join(t.dir, w.name+".yaml"),
-		library: filepath.Join(cmp.Or(library, t.dir), w.name+"-profiles"),
+		track: t, bolt: stressed[w.name], graphFile: t.Path(w.name + ".yaml"),
+		library: filepath.Join(cmp.Or(library, t.Path("")), w.name+"-profiles"),
 	}
 	graph := "name: " + w.name + "\ncomponents:" + strings.ReplaceAll(graphs[w.name], " .", " io.stormvane.internal.lab.") + "\n"
 	if err := cmp.Or(os.WriteFile(p.graphFile, []byte(graph), 0o644), t.capNodes(true)); err != nil {

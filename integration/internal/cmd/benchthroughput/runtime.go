@@ -2,12 +2,10 @@ package main
 
 import (
 	"context"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"math"
 	"os"
-	"path/filepath"
 	"syscall"
 	"time"
 
@@ -50,7 +48,7 @@ func benchRuntime(ctx context.Context, targets *report.Targets, only string, lap
 	})
 }
 
-func (t *track) latencyDir(name string) string { return filepath.Join(t.dir, "latencies", name) }
+func (t *track) latencyDir(name string) string { return t.Path("latencies/" + name) }
 
 // enterWarm gives every worker the same heap, with room for Storm's queues when they are full.
 func (t *track) enterWarm(ctx context.Context, name string, w workload, conf lab.Conf) (*entry, error) {
@@ -85,9 +83,9 @@ func (t *track) overload(ctx context.Context, targets *report.Targets, shape str
 			e := r[contender]
 			err := e.signal(syscall.SIGCONT)
 			time.Sleep(ignored)
-			before := readLatencies(t.latencyDir(e.name))
+			before := sumCounts(t.latencyDir(e.name))
 			e.rates = append(e.rates, e.measure(measured))
-			tails[contender] = append(tails[contender], percentileMillis(before, readLatencies(t.latencyDir(e.name)), 0.99))
+			tails[contender] = append(tails[contender], percentileMillis(before, sumCounts(t.latencyDir(e.name)), 0.99))
 			if err = errors.Join(err, e.signal(syscall.SIGSTOP)); err != nil {
 				return err
 			}
@@ -95,23 +93,12 @@ func (t *track) overload(ctx context.Context, targets *report.Targets, shape str
 	}
 	fmt.Printf("\n%s, overloaded: medians of acked tuples a second, of their ratio to plain Storm's, and of the 99th percentile\n", shape)
 	for _, c := range contenders {
-		fmt.Printf("  %-20s %8.0f  %.2f  %6.0f ms\n", c, report.Median(r[c].rates), report.Median(r.ratios(c, plainStorm)), report.Median(tails[c]))
+		fmt.Printf("  %-20s %8.0f  %.2f  %6.0f ms\n",
+			c, report.Median(r[c].rates), r.ratio(c, plainStorm), report.Median(tails[c]))
 	}
-	targets.AtLeast(shape+": throughput ÷ plain Storm's", report.Median(r.ratios(stepwise, plainStorm)), 1)
+	targets.AtLeast(shape+": throughput ÷ plain Storm's", r.ratio(stepwise, plainStorm), 1)
 	targets.AtMost(shape+": 99th percentile ÷ plain Storm's", report.Median(tails[stepwise])/report.Median(tails[plainStorm]), 0.5)
 	return t.clear(ctx, entries)
-}
-
-// readLatencies sums the buckets of Latencies.java.
-func readLatencies(dir string) (buckets [512]uint64) {
-	files, _ := os.ReadDir(dir)
-	for _, file := range files {
-		content, _ := os.ReadFile(filepath.Join(dir, file.Name()))
-		for i := range min(len(buckets), len(content)/8) {
-			buckets[i] += binary.BigEndian.Uint64(content[8*i:])
-		}
-	}
-	return buckets
 }
 
 func percentileMillis(before, after [512]uint64, share float64) float64 {
@@ -129,7 +116,7 @@ func percentileMillis(before, after [512]uint64, share float64) float64 {
 
 // idleCost is what the wrappers cost a topology that keeps up. As with the plugin, they are switched within the same workers.
 func (t *track) idleCost(ctx context.Context, targets *report.Targets, name string) error {
-	w, off := wordCountOf(2, 2), filepath.Join(t.dir, name+".off")
+	w, off := wordCountOf(2, 2), t.Path(name+".off")
 	w.rate = 10_000
 	e, err := t.enterWarm(ctx, name, w, lab.Set(lab.Set(nil, "lab.wrapped", "in turns"), "lab.wrappers.off", off))
 	if err != nil {
@@ -169,6 +156,6 @@ func (t *track) slowStore(ctx context.Context, targets *report.Targets, name str
 	}
 	fmt.Printf("\nWith a store of 2 ms a write: %.0f tuples a second from the bolt, and %.0f delayed.\n",
 		report.Median(r["no"].rates), report.Median(r["yes"].rates))
-	targets.AtLeast("delayed persistence ÷ writing in the bolt", report.Median(r.ratios("yes", "no")), 5)
+	targets.AtLeast("delayed persistence ÷ writing in the bolt", r.ratio("yes", "no"), 5)
 	return t.clear(ctx, []*entry{r["no"], r["yes"]})
 }

@@ -26,18 +26,13 @@ worker.childopts: "-Xmx%HEAP-MEM%m -XX:+UseSerialGC -XX:ActiveProcessorCount=2 -
 type track struct {
 	*lab.Lab
 	layout layout
-	dir    string
 	// entered has the entries that are not retired yet.
 	entered []*entry
 	named   int
 }
 
 // onTrack starts a lab, does the work, and ends the lab.
-func onTrack(ctx context.Context, l layout, work func(*track) error) (err error) {
-	t := &track{layout: l}
-	if t.dir, err = os.MkdirTemp("", "stormvane-bench-"); err != nil {
-		return err
-	}
+func onTrack(ctx context.Context, l layout, work func(*track) error) error {
 	options := lab.Options{StockWorkers: true, Conf: patientConf + l.conf}
 	for _, cpu := range l.cpuPercent {
 		if l.undeclared {
@@ -45,23 +40,17 @@ func onTrack(ctx context.Context, l layout, work func(*track) error) (err error)
 		}
 		options.Nodes = append(options.Nodes, lab.Node{Slots: slotsPerNode, CPUPercent: cpu})
 	}
-	if t.Lab, err = lab.New(t.dir, options); err != nil {
-		return err
-	}
-	defer func() {
-		if t.Stop(); err == nil {
-			err = os.RemoveAll(t.dir)
-		} else {
-			err = fmt.Errorf("%w\nThe lab's logs are in %s", err, t.LogDir())
+	return lab.Use("bench", options, func(laidOut *lab.Lab) error {
+		t := &track{Lab: laidOut, layout: l}
+		err := t.install(ctx)
+		if err == nil {
+			err = t.Start(ctx)
 		}
-	}()
-	if err := t.install(ctx); err != nil {
-		return err
-	}
-	if err := t.Start(ctx); err != nil {
-		return err
-	}
-	return work(t)
+		if err != nil {
+			return err
+		}
+		return work(t)
+	})
 }
 
 // slotsPerNode is room for all contenders at once.

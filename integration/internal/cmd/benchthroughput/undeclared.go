@@ -26,12 +26,7 @@ const (
 	longestUndeclared = 6 * time.Minute
 )
 
-func undeclaredHeats() (heats []heat) {
-	for _, w := range workloads[:2] {
-		heats = append(heats, heat{name: "undeclared/" + w.name, workload: w})
-	}
-	return heats
-}
+func undeclaredHeats() []heat { return heatsOf("undeclared", workloads[:2]) }
 
 // benchUndeclared has unequal nodes that both declare Storm's default, so only measurements can tell them apart.
 func benchUndeclared(ctx context.Context, targets *report.Targets, heats []heat, laps int) error {

@@ -11,14 +11,8 @@ import (
 
 var unequal = []int{45, 135}
 
-func unequalHeats() (heats []heat) {
-	for _, w := range workloads {
-		heats = append(heats, heat{name: "unequal/usual/" + w.name, workload: w})
-	}
-	for _, w := range resized {
-		heats = append(heats, heat{name: "unequal/other/" + w.name, workload: w})
-	}
-	return heats
+func unequalHeats() []heat {
+	return append(heatsOf("unequal/usual", workloads), heatsOf("unequal/other", resized)...)
 }
 
 // benchUnequal races the schedulers on a small and a large node that declare their sizes.

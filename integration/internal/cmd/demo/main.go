@@ -33,25 +33,22 @@ func main() {
 func run(ports []int, keep bool) error {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
-	dir, err := os.MkdirTemp("", "stormvane-demo-")
-	if err != nil {
-		return err
-	}
-	l, err := lab.New(dir, lab.Options{
-		Ports: ports, Nodes: []lab.Node{{Slots: 2, CPUPercent: 200}, {Slots: 2, CPUPercent: 300}}, Conf: "stormvane.metrics.interval.secs: 2\n",
+	nodes := []lab.Node{{Slots: 2, CPUPercent: 200}, {Slots: 2, CPUPercent: 300}}
+	options := lab.Options{Ports: ports, Nodes: nodes, Conf: "stormvane.metrics.interval.secs: 2\n"}
+	err := lab.Use("demo", options, func(l *lab.Lab) error {
+		err := demonstrate(ctx, l)
+		if err != nil && ctx.Err() == nil {
+			return err
+		}
+		if err == nil && keep {
+			stayUp(ctx, l)
+		}
+		return nil
 	})
-	if err != nil {
-		return errors.Join(err, os.RemoveAll(dir))
+	if err == nil {
+		fmt.Println("\nThe lab is stopped.")
 	}
-	if err = demonstrate(ctx, l); err == nil && keep {
-		stayUp(ctx, l)
-	}
-	l.Stop()
-	if err != nil && ctx.Err() == nil {
-		return fmt.Errorf("%w\nThe logs are in %s", err, l.LogDir())
-	}
-	fmt.Println("\nThe lab is stopped.")
-	return os.RemoveAll(dir)
+	return err
 }
 
 func demonstrate(ctx context.Context, l *lab.Lab) error {
