@@ -63,6 +63,9 @@ func (w *World) hosts() []*host {
 	return []*host{w.standby, w.leader}
 }
 
+// Leader is the optimizer that gets the rounds.
+func (w *World) Leader() *optimizer.Optimizer { return w.leader.Optimizer }
+
 // Handler is the API of the leader's optimizer, and Standby that of the other. They want [Token].
 func (w *World) Handler() http.Handler { return w.leader.Handler(Token) }
 

@@ -83,3 +83,17 @@ func (w *World) crashSpouts(t *topology) {
 	}
 	t.weigh()
 }
+
+// Assign gives the named topology these workers, as another scheduler would.
+func (w *World) Assign(name string, workers ...scheduler.Worker) {
+	t := w.named(name)
+	t.view.Workers, t.view.Rebalancing = nil, true
+	w.apply(t, &scheduler.Decision{Start: workers})
+}
+
+// CrashWorker starts the named topology's worker at that position anew.
+func (w *World) CrashWorker(name string, position int) {
+	t := w.named(name)
+	t.processes[position] = w.start(t, t.processes[position].Worker)
+	t.weigh()
+}

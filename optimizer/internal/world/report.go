@@ -23,7 +23,7 @@ func (w *World) report() {
 	for _, t := range w.topologies {
 		for _, p := range t.processes {
 			if !w.now.Before(p.up) {
-				w.leader.Collect(w.reportOf(t, p))
+				w.leader.Collect(pass(w.OnReport, w.reportOf(t, p)))
 			}
 		}
 	}

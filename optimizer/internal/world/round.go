@@ -25,10 +25,11 @@ func (w *World) round() error {
 		t.beginRebalance()
 		request.Topologies = append(request.Topologies, t.view)
 	}
-	reply, err := w.leader.Plan(request)
+	reply, err := w.leader.Plan(pass(w.OnRequest, request))
 	if err != nil {
 		return err
 	}
+	pass(w.OnReply, &reply)
 	if w.reading == w.record && !w.Faults.LoseWrites {
 		w.record = cmp.Or(reply.Record, w.record)
 	}

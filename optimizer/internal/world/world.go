@@ -13,6 +13,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/stormvane/stormvane/internal/daemon/exchange"
 	"github.com/stormvane/stormvane/optimizer"
 	"github.com/stormvane/stormvane/scheduler"
 )
@@ -54,6 +55,10 @@ type Period struct{ From, To time.Duration }
 type World struct {
 	// Faults may be changed between steps.
 	Faults Faults
+	// OnRequest, OnReply and OnReport, if set, may change each on its way.
+	OnRequest func(*exchange.Request)
+	OnReply   func(*exchange.Reply)
+	OnReport  func(*exchange.Report)
 
 	config Config
 	now    time.Time
@@ -140,6 +145,16 @@ func (w *World) Run(ctx context.Context, d time.Duration) error {
 	}
 	return nil
 }
+
+func pass[T any](hook func(*T), message *T) *T {
+	if hook != nil {
+		hook(message)
+	}
+	return message
+}
+
+// Skip moves the clock while all else is frozen.
+func (w *World) Skip(d time.Duration) { w.now = w.now.Add(d) }
 
 // Now is the virtual time.
 func (w *World) Now() time.Time { return w.now }
