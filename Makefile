@@ -19,6 +19,8 @@ E2E := go test -tags e2e -count=1 -v -timeout 50m ./integration
 # The slow tests mostly wait, so two labs run at a time. Those that count on Storm's own timing run alone.
 FULL_BESIDE := ^TestFull(Returning|Idle|Controller|Scaling|Signals|Neither|Drain|Lost|Rebalance)
 FULL_ALONE := ^TestFull(Harm|KafkaLag)
+# Go's ./... leaves out what is under testdata.
+GO_PACKAGES := ./... ./optimizer/internal/world/testdata/sim
 # A count of runs, because Go's fuzzer sometimes takes the end of a time limit for a failure.
 FUZZ_TIME ?= 30000x
 
@@ -89,7 +91,7 @@ $(GOLANGCI):
 	mv $(@D)/golangci-lint $@
 
 lint: prerequisites $(GOLANGCI)
-	$(GOLANGCI) run
+	$(GOLANGCI) run $(GO_PACKAGES)
 	for pom in jvm-shim/pom.xml integration/jvm/pom.xml integration/engines/pom.xml; do \
 	  $(MVN) -f $$pom -Dcheckstyle.rules=$(abspath jvm-shim/checkstyle.xml) checkstyle:check || exit; done
 
@@ -111,7 +113,7 @@ lint-web:
 
 # The Java builds treat warnings as errors.
 vet: build $(LAB_JAR)
-	go vet -tags e2e ./...
+	go vet -tags e2e $(GO_PACKAGES)
 	$(MVN) -f integration/engines/pom.xml -Dstorm.version=$(STORM_VERSION) compile
 
 generate:

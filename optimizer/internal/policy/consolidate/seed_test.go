@@ -1,0 +1,9 @@
+package consolidate_test
+
+import (
+	"testing"
+
+	ct "github.com/stormvane/stormvane/internal/testkit/clustertest"
+)
+
+func TestMain(m *testing.M) { ct.Seeded(m) }

@@ -1,9 +1,0 @@
-package optimizer_test
-
-import (
-	"testing"
-
-	"github.com/stormvane/stormvane/internal/testkit/clustertest"
-)
-
-func TestMain(m *testing.M) { clustertest.Seeded(m) }
