@@ -29,6 +29,7 @@ func TestSettingsThatAreNotHonouredAreNamed(t *testing.T) {
 	}
 	assert.Equal(t, []string{
 		"1 of 1 topologies (such as t) set topology.isolate.machines, which Stormvane does not honour.",
-		"1 of 1 topologies (such as t) set topology.ras.one.component.per.worker, which only resources packing honours.",
+		"1 of 1 topologies (such as t) set topology.ras.one.component.per.worker, " +
+			"which only resources packing honours.",
 	}, b.Ask(cluster, exchange.Request{}).Warnings)
 }

@@ -50,7 +50,8 @@ func TestCallThatHangsHoldsUpNoOtherAction(t *testing.T) {
 		ct.AddComponent(&topology, scheduler.AckerID, scheduler.System, 1)
 		topology.Workers = []scheduler.Worker{ct.Worker("n0", i, 1, 2)}
 		request.Topologies = append(request.Topologies, topology)
-		resizes = append(resizes, fmt.Sprintf(`{"action_id": "scale-%d", "topology": %q, "name": %[2]q, "approved": true,
+		resizes = append(resizes, fmt.Sprintf(`{"action_id": "scale-%d", "topology": %q, "name": %[2]q,
+			"approved": true,
 			"resize": {"from": {"workers": 1, "executors": {"c0": 1}}, "to": {"workers": 2, "executors": {"c0": 1}}},
 			"steps": [{"stage": "ordered", "time": %q}]}`, i, name, time.Now().Format(time.RFC3339)))
 	}

@@ -13,7 +13,7 @@ import (
 var bothWorkers = []string{"relocate-1", "relocate-1"}
 
 func TestHarmIsUndoneAndNotTriedAgainSoon(t *testing.T) {
-	s := sim.Lopsided(t, "act")
+	s := sim.Lopsided(t, "act", sim.BriefSearches)
 	before := s.Current().Workers
 	s.Until("checking")
 	s.Speed(0.3)
@@ -22,7 +22,9 @@ func TestHarmIsUndoneAndNotTriedAgainSoon(t *testing.T) {
 	assert.True(t, s.Runs(before))
 	assert.Empty(t, s.Run(55*time.Minute))
 	assert.Contains(t, s.LastReason(), "cooldown after action relocate-1")
-	assert.Equal(t, []string{"relocate-1 ordered", "relocate-1 checking", "relocate-1 reverting", "relocate-1 reverted"}, s.Stages())
+	assert.Equal(t, []string{
+		"relocate-1 ordered", "relocate-1 checking", "relocate-1 reverting", "relocate-1 reverted",
+	}, s.Stages())
 }
 
 func TestNeitherLessInputNorSilenceSendsWorkersBack(t *testing.T) {
@@ -30,7 +32,7 @@ func TestNeitherLessInputNorSilenceSendsWorkersBack(t *testing.T) {
 		"keeps up with its input": func(s *sim.Sim) { s.SetRate(100) },
 		"outcome is unknown":      func(s *sim.Sim) { s.Silence(sim.Ever) },
 	} {
-		s := sim.Lopsided(t, "act")
+		s := sim.Lopsided(t, "act", sim.BriefSearches)
 		s.Until("checking")
 		then(s)
 		assert.Empty(t, s.Until("kept"), name)
@@ -39,7 +41,7 @@ func TestNeitherLessInputNorSilenceSendsWorkersBack(t *testing.T) {
 }
 
 func TestNewWorkersThatKeepCrashingGoBackAtOnce(t *testing.T) {
-	s := sim.Lopsided(t, "act")
+	s := sim.Lopsided(t, "act", sim.BriefSearches)
 	s.Until("checking")
 	s.CrashLoop()
 	assert.Equal(t, bothWorkers, s.Until("reverted"))
@@ -49,7 +51,7 @@ func TestNewWorkersThatKeepCrashingGoBackAtOnce(t *testing.T) {
 func TestCrashAfterAnyRoundNeitherLosesNorRepeatsAnAction(t *testing.T) {
 	for _, harm := range []bool{false, true} {
 		for crashAfter := range 30 {
-			s := sim.Lopsided(t, "act")
+			s := sim.Lopsided(t, "act", sim.BriefSearches)
 			first := s.Current().Workers
 			stopped := s.Until("ordered")
 			for step := range 90 {

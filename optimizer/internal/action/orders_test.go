@@ -39,7 +39,7 @@ func TestNewerOrDamagedRecordIsHonouredAsFarAsItCanBeAndNeverWrittenOver(t *test
 }
 
 func TestActionWaitsForTheRecordAndOutlivesALostPlan(t *testing.T) {
-	s := sim.Lopsided(t, "act")
+	s := sim.Lopsided(t, "act", sim.BriefSearches)
 	s.Faults.LoseWrites = true
 	require.Empty(t, s.Rounds(60))
 	s.Faults.LoseWrites = false
@@ -83,7 +83,7 @@ func TestOrderIsDroppedWhenItsGroundsAreGone(t *testing.T) {
 			require.NoError(t, s.Admin().Rebalance(t.Context(), "t", nimbusclient.Resize{}))
 		},
 	} {
-		s := sim.Lopsided(t, "act")
+		s := sim.Lopsided(t, "act", sim.BriefSearches)
 		s.Until("ordered")
 		arrange(s)
 		assert.Empty(t, s.Until("abandoned"), reason)

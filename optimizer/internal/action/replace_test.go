@@ -17,7 +17,8 @@ import (
 
 func TestCopyTakesOverBeyondTheTaskCeiling(t *testing.T) {
 	for mode, calls := range map[string][]world.Call{
-		"handover": {world.Copy, world.Deactivate, world.Activate, world.Kill}, "overlap": {world.Copy, world.Activate, world.Kill},
+		"handover": {world.Copy, world.Deactivate, world.Activate, world.Kill},
+		"overlap":  {world.Copy, world.Activate, world.Kill},
 	} {
 		s := sim.AtItsCeiling(t, mode)
 		s.Until("kept")

@@ -17,7 +17,8 @@ import (
 func TestAdminsRebalanceIsNeverUndoneEvenIfNoOptimizerSawIt(t *testing.T) {
 	s := sim.New(t, sim.Pipeline(3, 16), 200)
 	s.Run(10 * time.Minute)
-	require.NoError(t, s.Admin().Rebalance(t.Context(), "t", nimbusclient.Resize{Executors: map[string]int{"work": 12}}))
+	admins := nimbusclient.Resize{Executors: map[string]int{"work": 12}}
+	require.NoError(t, s.Admin().Rebalance(t.Context(), "t", admins))
 	s.Crash()
 	s.Run(3 * time.Hour)
 	assert.Empty(t, s.Writes())
@@ -41,7 +42,9 @@ func TestRebalanceIsReadBackOrReportedAsFailed(t *testing.T) {
 	for reason, faults := range map[string]world.Faults{
 		"checking: Nimbus shows the new size: work 2 → 4":                     {},
 		"abandoned: Nimbus took the rebalance, but does not show work 2 → 4.": {IgnoreRebalances: true},
-		"abandoned: Nimbus did not take it: no":                               {Refuse: func(world.Write) error { return errors.New("no") }},
+		"abandoned: Nimbus did not take it: no": {
+			Refuse: func(world.Write) error { return errors.New("no") },
+		},
 	} {
 		s := sim.New(t, sim.Pipeline(2, 8), 1e6)
 		s.Faults = faults
@@ -82,7 +85,9 @@ func TestChangeThatDidHarmIsUndone(t *testing.T) {
 
 func TestActionsOnSeveralTopologiesKeepToTheirLimit(t *testing.T) {
 	for most, want := range map[string]int{"1": 1, "2": 2} {
-		s := sim.New(t, sim.Pipeline(2, 8), 300, func(c *world.Config) { c.Settings["stormvane.action.max.open"] = most })
+		s := sim.New(t, sim.Pipeline(2, 8), 300, func(c *world.Config) {
+			c.Settings["stormvane.action.max.open"] = most
+		})
 		for _, name := range []string{"u", "v"} {
 			other := sim.Pipeline(2, 8)
 			other.Name = name

@@ -13,8 +13,8 @@ import (
 	"github.com/stormvane/stormvane/optimizer/internal/world/testdata/sim"
 )
 
-func withoutAckers(executors, tasks int) world.Topology {
-	topology := sim.Pipeline(executors, tasks)
+func withoutAckers(tasks int) world.Topology {
+	topology := sim.Pipeline(2, tasks)
 	topology.NoAckers, topology.Workers = true, 2
 	return topology
 }
@@ -35,9 +35,10 @@ func runStoppingWorkersOnlyAtRest(s *sim.Sim, d time.Duration) {
 		}
 		var stopped *world.Write
 		for _, w := range s.Writes() {
-			if w.Call == world.Deactivate {
+			switch w.Call {
+			case world.Deactivate:
 				stopped = &w
-			} else if w.Call == world.Activate {
+			case world.Activate:
 				stopped = nil
 			}
 		}
@@ -47,9 +48,9 @@ func runStoppingWorkersOnlyAtRest(s *sim.Sim, d time.Duration) {
 }
 
 func TestDrainStopsTheSpoutsWhereNothingReplaysTuples(t *testing.T) {
-	noIDs := withoutAckers(2, 2)
+	noIDs := withoutAckers(2)
 	noIDs.NoAckers, noIDs.NoMessageIDs = false, true
-	for _, topology := range []world.Topology{withoutAckers(2, 2), noIDs} {
+	for _, topology := range []world.Topology{withoutAckers(2), noIDs} {
 		s := sim.New(t, topology, 100, sim.Advising)
 		drainFirstWorker(s)
 		runStoppingWorkersOnlyAtRest(s, 10*time.Minute)
@@ -61,7 +62,7 @@ func TestDrainStopsTheSpoutsWhereNothingReplaysTuples(t *testing.T) {
 
 func TestSpoutsGoOnAfterACrashAtAnyRound(t *testing.T) {
 	for crashAfter := range 16 {
-		s := sim.New(t, withoutAckers(2, 2), 100, sim.Advising)
+		s := sim.New(t, withoutAckers(2), 100, sim.Advising)
 		drainFirstWorker(s)
 		runStoppingWorkersOnlyAtRest(s, time.Duration(1+crashAfter)*10*time.Second)
 		s.Crash()
@@ -72,7 +73,7 @@ func TestSpoutsGoOnAfterACrashAtAnyRound(t *testing.T) {
 }
 
 func TestTopologyThatItsOwnerDeactivatedStaysSoAfterADrain(t *testing.T) {
-	s := sim.New(t, withoutAckers(2, 2), 100, sim.Advising)
+	s := sim.New(t, withoutAckers(2), 100, sim.Advising)
 	require.NoError(t, s.Admin().Deactivate(t.Context(), "t"))
 	drainFirstWorker(s)
 	s.Run(10 * time.Minute)
@@ -81,14 +82,14 @@ func TestTopologyThatItsOwnerDeactivatedStaysSoAfterADrain(t *testing.T) {
 }
 
 func TestResizeWithoutAckersWaitsForEmptyQueues(t *testing.T) {
-	s := sim.New(t, withoutAckers(2, 8), 260)
+	s := sim.New(t, withoutAckers(8), 260)
 	runStoppingWorkersOnlyAtRest(s, 20*time.Minute)
 	assert.Equal(t, []world.Call{world.Deactivate, world.Rebalance, world.Activate}, s.Calls()[:3], s.Trail())
 	assert.Contains(t, s.Trail(), "kept")
 }
 
 func TestPolicyGivesUpIfTheQueuesDoNotEmpty(t *testing.T) {
-	s := sim.New(t, withoutAckers(2, 8), 260)
+	s := sim.New(t, withoutAckers(8), 260)
 	s.Faults.StuckQueues = true
 	s.Until("abandoned")
 	s.Run(2 * time.Minute)
@@ -99,7 +100,7 @@ func TestPolicyGivesUpIfTheQueuesDoNotEmpty(t *testing.T) {
 
 func TestOriginalWithoutAckersIsKilledOnlyOnceItsQueuesAreEmpty(t *testing.T) {
 	for _, mode := range []string{"handover", "overlap"} {
-		topology := withoutAckers(2, 2)
+		topology := withoutAckers(2)
 		topology.Conf = sim.Conf{"topology.stormvane.replace.consent": "true", "topology.stormvane.replace.mode": mode}
 		s := sim.New(t, topology, 260)
 		s.Faults.StuckQueues = true

@@ -36,7 +36,8 @@ func TestOnlyHealthNeedsNoToken(t *testing.T) {
 func TestEveryDescribedRouteIsGuarded(t *testing.T) {
 	var description struct{ Paths map[string]map[string]any }
 	b := sim.NewBare(t)
-	require.NoError(t, json.Unmarshal(send(b, http.MethodGet, "/openapi.json", http.Header{}).Body.Bytes(), &description))
+	served := send(b, http.MethodGet, "/openapi.json", http.Header{})
+	require.NoError(t, json.Unmarshal(served.Body.Bytes(), &description))
 	require.NotEmpty(t, description.Paths)
 	for path, methods := range description.Paths {
 		for method := range methods {

@@ -12,7 +12,9 @@ import (
 func TestBadDrainRequestsNameTheirCause(t *testing.T) {
 	s := sim.Dealt(t, 3)
 	for _, c := range [][3]string{
-		{"n9", `{}`, `host name \"n9\"`}, {"n0", `{"batch": 0}`, "at least 1"}, {"n0", `{"aply": true}`, "unknown field"},
+		{"n9", `{}`, `host name \"n9\"`},
+		{"n0", `{"batch": 0}`, "at least 1"},
+		{"n0", `{"aply": true}`, "unknown field"},
 	} {
 		code, text := s.Call(http.MethodPost, "drains/"+c[0], c[1])
 		assert.NotEqual(t, http.StatusOK, code)

@@ -113,7 +113,9 @@ func TestNoSettingsValueIsRepeated(t *testing.T) {
 			"the owner's": {sim.Conf{"stormvane.autoscale": "act"}, planted(settings.TopologyKeys()...)},
 			// With all keys wrong, no policy gets as far as to use one.
 			"the admin's policy": {sim.Conf{"stormvane.autoscale": "act", "stormvane.scale.policy": value}, sim.Conf{}},
-			"the owner's policy": {sim.Conf{"stormvane.autoscale": "act"}, sim.Conf{"topology.stormvane.scale.policy": value}},
+			"the owner's policy": {
+				sim.Conf{"stormvane.autoscale": "act"}, sim.Conf{"topology.stormvane.scale.policy": value},
+			},
 		} {
 			t.Run(name+" "+strings.ReplaceAll(value, secret, "x"), func(t *testing.T) {
 				topology := sim.Pipeline(2, 8)

@@ -20,7 +20,7 @@ func TestApprovedMoveHappensOnceAndHarmIsUndone(t *testing.T) {
 		speed, gain float64
 		stops       int
 	}{{"relocate", "kept", 1, 1, 2}, {"relocate", "reverted", 0.2, 1, 4}, {"consolidate", "kept", 1, 0, 1}} {
-		s := sim.Lopsided(t, "advise")
+		s := sim.Lopsided(t, "advise", sim.BriefSearches)
 		s.Run(10 * time.Minute)
 		all := sim.Get[api.Proposals](s, "advice").Proposals
 		p := all[slices.IndexFunc(all, func(p api.Proposal) bool { return p.Policy == c.policy })]
@@ -44,7 +44,7 @@ func TestApprovedMoveHappensOnceAndHarmIsUndone(t *testing.T) {
 }
 
 func TestDismissalOutlivesACrashAndLapsesAfterADay(t *testing.T) {
-	s := sim.Lopsided(t, "advise")
+	s := sim.Lopsided(t, "advise", sim.BriefSearches)
 	proposal := func() api.Proposal { return sim.Get[api.Proposals](s, "advice").Proposals[0] }
 	s.Run(10 * time.Minute)
 	code, text := s.Call(http.MethodPost, "advice/"+proposal().ID+"/dismiss", nil)
@@ -60,7 +60,9 @@ func TestDismissalOutlivesACrashAndLapsesAfterADay(t *testing.T) {
 }
 
 func TestApprovedResizeIsOneActionAndLeavesTheModeAsItIs(t *testing.T) {
-	s := sim.New(t, sim.Pipeline(1, 16), 300, func(c *world.Config) { c.Settings = sim.Conf{"stormvane.consolidate": "off"} })
+	s := sim.New(t, sim.Pipeline(1, 16), 300, func(c *world.Config) {
+		c.Settings = sim.Conf{"stormvane.consolidate": "off"}
+	})
 	s.Run(15 * time.Minute)
 	proposals := sim.Get[api.Proposals](s, "advice").Proposals
 	require.Len(t, proposals, 1)

@@ -45,7 +45,9 @@ func TestLoweredTargetIsFollowedInLimitedSteps(t *testing.T) {
 }
 
 func TestInputDoublesSoItGrowsClearsTheBacklogAndOnlyThenShrinks(t *testing.T) {
-	s := sim.New(t, sim.Pipeline(6, 32), 400, func(c *world.Config) { c.Settings["stormvane.scale.down.delay.secs"] = "60" })
+	s := sim.New(t, sim.Pipeline(6, 32), 400, func(c *world.Config) {
+		c.Settings["stormvane.scale.down.delay.secs"] = "60"
+	})
 	s.Run(10 * time.Minute)
 	require.Empty(t, s.Writes())
 	s.Post("pause", nil)
@@ -66,7 +68,9 @@ func TestInputDoublesSoItGrowsClearsTheBacklogAndOnlyThenShrinks(t *testing.T) {
 
 func TestSteadyLoadWithNoiseCausesNoActionInADay(t *testing.T) {
 	for seed := range uint64(2) {
-		s := sim.New(t, sim.Pipeline(20, 64), 1400, func(c *world.Config) { c.Seed, c.LoadNoise, c.MeasurementNoise = seed, 0.1, 0.1 })
+		s := sim.New(t, sim.Pipeline(20, 64), 1400, func(c *world.Config) {
+			c.Seed, c.LoadNoise, c.MeasurementNoise = seed, 0.1, 0.1
+		})
 		s.Run(24 * time.Hour)
 		assert.Empty(t, s.Writes(), s.Trail())
 		assert.Contains(t, s.Advice(), "It keeps up")
@@ -128,8 +132,8 @@ func TestWorkersFollowTheCPUThatTheModelNeeds(t *testing.T) {
 
 func TestDoublingGoesByFailures(t *testing.T) {
 	topology := sim.Pipeline(2, 2)
-	topology.Pending, topology.Conf = 7000, sim.Conf{"topology.stormvane.replace.consent": "true", "topology.stormvane.scale.policy": "doubling"}
-	topology.Conf[sim.MaxWorkers] = "64"
+	topology.Pending, topology.Conf["topology.stormvane.replace.consent"] = 7000, "true"
+	topology.Conf["topology.stormvane.scale.policy"] = "doubling"
 	s := sim.New(t, topology, 300)
 	s.Until("kept")
 	assert.Equal(t, []int{4, 2}, []int{s.Work(), len(s.Current().Workers)})

@@ -22,17 +22,20 @@ func TestEachCauseGetsItsOwnAdviceAndNoMoreExecutors(t *testing.T) {
 	}{
 		"four tasks where eight executors are needed": {
 			1e6, func(t *world.Topology, _ *world.Config) {
-				t.Components[1].Executors, t.Components[1].Tasks, t.Conf["topology.stormvane.scale.target"] = 4, 4, "550"
+				t.Components[1].Executors, t.Components[1].Tasks = 4, 4
+				t.Conf["topology.stormvane.scale.target"] = "550"
 			}, "submit it again with 8 tasks for work, which has 4",
 		},
 		"one of two executors does all the work": {
 			97, func(t *world.Topology, _ *world.Config) {
 				t.Components[1].Inputs = []world.Input{{From: "read", Keyed: true, HotShare: 0.96}}
-			}, `skew: The load on work is skewed: executor \S+ gets 98% of its tuples, by the fields grouping from read`,
+			},
+			`skew: The load on work is skewed: executor \S+ gets 98% of its tuples, by the fields grouping from read`,
 		},
 		"a pending limit of 10 starves 200 threads": {
 			1000, func(t *world.Topology, _ *world.Config) {
-				t.Pending, t.Components[1].Executors, t.Components[1].Tasks, t.Components[1].Blocked = 10, 200, 400, 100*ms
+				t.Pending, t.Components[1].Executors, t.Components[1].Tasks = 10, 200, 400
+				t.Components[1].Blocked = 100 * ms
 			}, `pending limit: .*which is 10, while no bolt is more than \d+% busy. Raise it to \d\d+`,
 		},
 		"one host is slow": {
@@ -43,13 +46,14 @@ func TestEachCauseGetsItsOwnAdviceAndNoMoreExecutors(t *testing.T) {
 		},
 		"the source has too few partitions": {
 			900, func(t *world.Topology, _ *world.Config) {
-				t.Source.Partitions, t.Components[0].Executors, t.Components[0].CPU, t.Components[1].Executors = 2, 2, 3*ms, 16
-				t.Components[1].Tasks = 16
+				t.Source.Partitions, t.Components[0].Executors, t.Components[0].CPU = 2, 2, 3*ms
+				t.Components[1].Executors, t.Components[1].Tasks = 16, 16
 			}, "partitions: read cannot read its 2 partitions any faster",
 		},
 		"the cluster has no CPU left": {
 			3000, func(t *world.Topology, c *world.Config) {
-				c.Nodes, t.Components[1].Executors, t.Components[1].CPU, t.Components[1].Blocked = world.Nodes(1, 2, 4), 8, ms, 0
+				c.Nodes = world.Nodes(1, 2, 4)
+				t.Components[1].Executors, t.Components[1].CPU, t.Components[1].Blocked = 8, ms, 0
 			}, "full cluster: n0 has no CPU to spare",
 		},
 	} {

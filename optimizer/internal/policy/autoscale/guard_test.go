@@ -28,17 +28,31 @@ func TestByDefaultItOnlyAdvises(t *testing.T) {
 
 func TestEachGuardHoldsAChangeBackAndSaysSo(t *testing.T) {
 	for reason, guard := range map[string]func(*world.Topology, *world.Config){
-		"bounds allow no more than its 2": func(t *world.Topology, _ *world.Config) { t.Conf["topology.stormvane.scale.fixed"] = "work" },
+		"bounds allow no more than its 2": func(t *world.Topology, _ *world.Config) {
+			t.Conf["topology.stormvane.scale.fixed"] = "work"
+		},
 		"bounds allow no more": func(t *world.Topology, _ *world.Config) {
 			t.Conf["topology.stormvane.scale.max.executors"] = `{"work": 2}`
 		},
-		"allow no more than":   func(_ *world.Topology, c *world.Config) { c.Settings["stormvane.scale.max.executors"] = "2" },
-		`window "Wed-Fri"`:     func(_ *world.Topology, c *world.Config) { c.Settings["stormvane.freeze"] = "Wed-Fri" },
-		`window "23:00-02:00"`: func(t *world.Topology, _ *world.Config) { t.Conf["topology.stormvane.freeze"] = "23:00-02:00" },
-		"It is pinned":         func(t *world.Topology, _ *world.Config) { t.Conf["topology.stormvane.pinned"] = "true" },
-		"only advice":          func(_ *world.Topology, c *world.Config) { c.Settings["stormvane.autoscale.ceiling"] = "advise" },
-		"load is unknown":      func(_ *world.Topology, c *world.Config) { c.Stale = []world.Period{{From: time.Minute, To: time.Hour}} },
-		"policy is not one of": func(t *world.Topology, _ *world.Config) { t.Conf["topology.stormvane.scale.policy"] = "best" },
+		"allow no more than": func(_ *world.Topology, c *world.Config) {
+			c.Settings["stormvane.scale.max.executors"] = "2"
+		},
+		`window "Wed-Fri"`: func(_ *world.Topology, c *world.Config) { c.Settings["stormvane.freeze"] = "Wed-Fri" },
+		`window "23:00-02:00"`: func(t *world.Topology, _ *world.Config) {
+			t.Conf["topology.stormvane.freeze"] = "23:00-02:00"
+		},
+		"It is pinned": func(t *world.Topology, _ *world.Config) {
+			t.Conf["topology.stormvane.pinned"] = "true"
+		},
+		"only advice": func(_ *world.Topology, c *world.Config) {
+			c.Settings["stormvane.autoscale.ceiling"] = "advise"
+		},
+		"load is unknown": func(_ *world.Topology, c *world.Config) {
+			c.Stale = []world.Period{{From: time.Minute, To: time.Hour}}
+		},
+		"policy is not one of": func(t *world.Topology, _ *world.Config) {
+			t.Conf["topology.stormvane.scale.policy"] = "best"
+		},
 		"no answer, so nothing changes: panic": func(t *world.Topology, c *world.Config) {
 			t.Conf["topology.stormvane.scale.policy"] = "mine"
 			c.Options = func(o *optimizer.Options) {

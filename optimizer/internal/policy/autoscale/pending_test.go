@@ -35,7 +35,8 @@ func TestPendingLimitIsTunedWithinTheLatencyTargetAndItsCeiling(t *testing.T) {
 
 func TestPendingLimitIsNotRaisedTowardsTheMessageTimeout(t *testing.T) {
 	topology := sim.Pipeline(2, 2)
-	topology.Pending, topology.Delay, topology.Conf["topology.stormvane.scale.max.pending"] = 100, 7*time.Second, "100000"
+	topology.Pending, topology.Delay = 100, 7*time.Second
+	topology.Conf["topology.stormvane.scale.max.pending"] = "100000"
 	s := sim.New(t, topology, 1e6)
 	s.Run(time.Hour)
 	assert.Empty(t, s.Writes(), s.Trail())

@@ -33,7 +33,8 @@ func requireNodes(s *sim.Sim, want int) {
 }
 
 func TestEighteenNodesWithOneOverloadedAndTwoSurplusEndOnSixteen(t *testing.T) {
-	s := sim.New(t, sim.Burner("t", 1), 0, sim.Consolidating(18, sim.Conf{"stormvane.consolidate": "advise", "stormvane.consolidate.spare.nodes": "1"}))
+	advising := sim.Conf{"stormvane.consolidate": "advise", "stormvane.consolidate.spare.nodes": "1"}
+	s := sim.New(t, sim.Burner("t", 1), 0, sim.Consolidating(18, advising))
 	jobs := []*world.Job{s.Job}
 	for i := 1; i < 3*18; i++ {
 		job, err := s.Submit(sim.Burner(fmt.Sprint("t", i), 1))

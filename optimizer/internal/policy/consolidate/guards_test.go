@@ -18,7 +18,10 @@ func TestGuardsKeepHostsOnAndSayWhy(t *testing.T) {
 	}{
 		"without the reserve": {sim.Conf{"stormvane.consolidate.spare.nodes": "2"}, 3},
 		"it runs Nimbus or ZooKeeper": {
-			sim.Conf{"nimbus.seeds": `["n0.example.com"]`, "storm.zookeeper.servers": `["n1"]`, "stormvane.consolidate.keep": "n2"}, 3,
+			sim.Conf{
+				"nimbus.seeds": `["n0.example.com"]`, "storm.zookeeper.servers": `["n1"]`,
+				"stormvane.consolidate.keep": "n2",
+			}, 3,
 		},
 		"disruption budget":                    {sim.Conf{"stormvane.consolidate.max.restarts.per.hour": "1"}, 4},
 		"pays only after":                      {sim.Conf{"stormvane.consolidate.restart.cost.secs": "3600"}, 4},

@@ -50,7 +50,9 @@ func TestFailingCommandsLoseNoCapacitySilently(t *testing.T) {
 		}
 	}
 	t.Run("a release that fails, or does nothing, leaves the host in use", func(t *testing.T) {
-		for text, failure := range map[string]error{"The release command failed: refused": errors.New("refused"), "but Nimbus still lists it": nil} {
+		for text, failure := range map[string]error{
+			"The release command failed: refused": errors.New("refused"), "but Nimbus still lists it": nil,
+		} {
 			s := sim.Quiet(t, nil)
 			s.Faults.Power = world.PowerFaults{Release: failure, Deaf: true}
 			warned(s, text)
@@ -69,7 +71,9 @@ func TestFailingCommandsLoseNoCapacitySilently(t *testing.T) {
 		assert.Equal(t, strings.Replace(s.Commands()[0], "release", "wake", 1), s.Commands()[1])
 	})
 	t.Run("a wake that fails, or does nothing, is tried again", func(t *testing.T) {
-		for text, failure := range map[string]error{"The wake command failed: refused": errors.New("refused"), "Nimbus does not list it after": nil} {
+		for text, failure := range map[string]error{
+			"The wake command failed: refused": errors.New("refused"), "Nimbus does not list it after": nil,
+		} {
 			s := sim.Quiet(t, nil)
 			s.Run(3 * time.Hour)
 			s.Faults.Power = world.PowerFaults{Wake: failure, Deaf: true}

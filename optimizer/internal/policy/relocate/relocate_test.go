@@ -19,7 +19,7 @@ import (
 var bothWorkers = []string{"relocate-1", "relocate-1"}
 
 func TestRelocationOnlyAdvisesUnlessTheAdminOptedIn(t *testing.T) {
-	s := sim.Lopsided(t, "advise")
+	s := sim.Lopsided(t, "advise", sim.BriefSearches)
 	s.OnRequest = func(r *exchange.Request) { r.Topologies[0].Settings.Relocate = scheduler.Act }
 	assert.Empty(t, s.Run(time.Hour))
 	e := s.Explain()
@@ -64,7 +64,7 @@ func TestGuardsHoldARelocationBackAndSayWhy(t *testing.T) {
 		},
 		"needs 2": func(s *sim.Sim) { s.Set("stormvane.relocate.min.gain.percent", "200") },
 	} {
-		s := sim.Lopsided(t, "act")
+		s := sim.Lopsided(t, "act", sim.BriefSearches)
 		arrange(s)
 		assert.Empty(t, s.Run(30*time.Minute), reason)
 		assert.Contains(t, s.LastReason(), reason)

@@ -24,6 +24,10 @@ const ms = time.Millisecond
 // Advising leaves every policy at its default.
 func Advising(c *world.Config) { c.Settings = Conf{} }
 
+// BriefSearches still find [Lopsided]'s best placement. They are for tests of what becomes of that, whose time
+// would otherwise go to searching.
+func BriefSearches(c *world.Config) { c.Settings["stormvane.evaluations"] = "200" }
+
 // With adjusts the options of each optimizer, after what does so already.
 func With(adjust func(*optimizer.Options)) func(*world.Config) {
 	return func(c *world.Config) {
@@ -119,10 +123,12 @@ func Dealt(t *testing.T, workers int, adjust ...func(*world.Config)) *Sim {
 
 // Heavy has two workers. Its ackers are the tasks 1 and 2, the spout c0 is 3 and 4, and the heavy bolt c1 is 5 to 8.
 func Heavy() world.Topology {
-	return world.Topology{Name: "t", Workers: 2, Pending: 500, Source: world.Source{Drops: true}, Components: world.Chain(
+	components := world.Chain(
 		world.Component{ID: "c0", Executors: 2, CPU: 5 * time.Microsecond},
 		world.Component{ID: "c1", Executors: 4, CPU: ms, Inputs: []world.Input{{From: "c0", Keyed: true}}},
-	)}
+	)
+	source := world.Source{Drops: true}
+	return world.Topology{Name: "t", Workers: 2, Pending: 500, Source: source, Components: components}
 }
 
 // Lopsided has a node of one core and one of three, which share [Heavy]'s bolt equally: half of what they could do.
