@@ -22,6 +22,8 @@ FULL_ALONE := ^TestFull(Harm|KafkaLag)
 # The release that test-upgrade starts from.
 UPGRADE_FROM := 7bb5e0c
 OLD_RELEASE := build/release-$(UPGRADE_FROM)
+# Go's ./... leaves out what is under testdata.
+GO_PACKAGES := ./... ./optimizer/internal/world/testdata/sim ./optimizer/testdata/toy
 # A count of runs, because Go's fuzzer sometimes takes the end of a time limit for a failure.
 FUZZ_TIME ?= 30000x
 
@@ -105,7 +107,7 @@ $(GOLANGCI):
 	mv $(@D)/golangci-lint $@
 
 lint: prerequisites $(GOLANGCI)
-	$(GOLANGCI) run
+	$(GOLANGCI) run $(GO_PACKAGES)
 	for pom in jvm-shim/pom.xml integration/jvm/pom.xml integration/engines/pom.xml; do \
 	  $(MVN) -f $$pom -Dcheckstyle.rules=$(abspath jvm-shim/checkstyle.xml) checkstyle:check || exit; done
 
@@ -127,7 +129,7 @@ lint-web:
 
 # The Java builds treat warnings as errors.
 vet: build $(LAB_JAR)
-	go vet -tags e2e,upgrade ./...
+	go vet -tags e2e,upgrade $(GO_PACKAGES)
 	$(MVN) -f integration/engines/pom.xml -Dstorm.version=$(STORM_VERSION) compile
 
 generate:

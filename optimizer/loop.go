@@ -20,14 +20,16 @@ func (o *Optimizer) pass() {
 	if v.Snapshot == nil || !o.observe(&v) {
 		return
 	}
-	if notLeading != nil {
+	resumed := !o.led
+	o.led = notLeading == nil
+	if !o.led {
 		o.history.Lapse()
 		o.board.Post(nil)
 		return
 	}
 	review := policy.NewReview(v, o.path.Record(), o.options.Now)
 	o.logFailure(o.history.Observe(v.Snapshot, v.Measurements, review.Record, &v.Config.Control, review.Timer()))
-	review.Outlooks = o.history.Outlooks()
+	review.Outlooks, review.Resumed = o.history.Outlooks(), resumed
 	for _, p := range o.policies {
 		review.Earlier = append(review.Earlier, o.board.Submit(review, p, p.Review(review))...)
 	}
@@ -62,10 +64,12 @@ func (o *Optimizer) observe(v *action.View) bool {
 func (o *Optimizer) Run(ctx context.Context) {
 	var helpers sync.WaitGroup
 	defer helpers.Wait()
-	err := o.history.Recall()
-	if err != nil {
-		o.Warn(fmt.Sprintf("Forecasts or energy figures start afresh, because %v.", err))
-	}
+	o.guarded(func() {
+		err := o.history.Recall()
+		if err != nil {
+			o.Warn(fmt.Sprintf("Forecasts or energy figures start afresh, because %v.", err))
+		}
+	})
 	helpers.Go(func() { o.poll(ctx) })
 	helpers.Go(func() {
 		start := func(call func()) { helpers.Go(func() { o.guarded(call) }) }

@@ -69,8 +69,9 @@ type Optimizer struct {
 	mutex      sync.Mutex
 	rounds     int
 	roundEnded chan struct{}
-	// tracked is the snapshot that telemetry has. Only the loop touches it.
+	// tracked is the snapshot that telemetry has, and led says whether the last pass did. Only the loop touches them.
 	tracked *scheduler.Snapshot
+	led     bool
 }
 
 // New returns one that has seen no round. It answers rounds as it is, and measures and acts once it is [Optimizer.Run].

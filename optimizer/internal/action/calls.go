@@ -3,7 +3,6 @@ package action
 import (
 	"context"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -59,7 +58,15 @@ type progress struct {
 // Act hands each task that is due to start, which may run it in a goroutine of its own. It is for one goroutine.
 func (p *Path) Act(ctx context.Context, start func(func())) {
 	v, due, known := p.due()
-	maps.DeleteFunc(p.attempts, func(id string, a *attempt) bool { return known[id] != a.stage && !a.busy.Load() })
+	for id, a := range p.attempts {
+		switch {
+		case a.busy.Load():
+		case known[id] != a.stage:
+			delete(p.attempts, id)
+		case !slices.ContainsFunc(due, func(t task) bool { return t.id == id }):
+			a.failing = time.Time{}
+		}
+	}
 	for _, t := range due {
 		if p.attempts[t.id] == nil {
 			p.attempts[t.id] = &attempt{task: t, began: v.Now, uptimes: map[int]time.Duration{}}
@@ -84,11 +91,14 @@ func (p *Path) due() (v View, due []task, known map[string]state.Stage) {
 	defer p.mutex.Unlock()
 	v, notLeading := p.view()
 	known, next, rec := stagesIn(&p.stored), stagesIn(&p.next), p.current()
-	if notLeading != nil || p.readOnly != nil || p.stale {
+	if notLeading != nil {
 		return v, nil, known
 	}
-	due = slices.Concat(p.resizeTasks(rec), p.spoutTasks(), p.hostTasks())
-	due = slices.DeleteFunc(due, func(t task) bool { return next[t.id] != t.stage || p.progress[t.id].from == t.stage })
+	if p.readOnly == nil && !p.stale {
+		due = slices.DeleteFunc(slices.Concat(p.resizeTasks(rec), p.spoutTasks(), p.hostTasks()), func(t task) bool {
+			return next[t.id] != t.stage || p.progress[t.id].from == t.stage
+		})
+	}
 	for _, t := range p.trialTasks(v) {
 		due, known[t.id] = append(due, t), t.stage
 	}
@@ -137,7 +147,7 @@ func (j *job) try(ctx context.Context) {
 	}
 }
 
-// stillDue is asked between a call that reads and one that changes, since the first may have been slow.
+// stillDue is asked just before a change, since time has passed in starting the job, or in a call that reads.
 func (j *job) stillDue() bool {
 	_, due, _ := j.path.due()
 	return slices.ContainsFunc(due, func(t task) bool { return t.id == j.id && t.stage == j.stage })

@@ -281,7 +281,9 @@ func (r round) fail(h *state.Host, stage state.Stage, reason string) {
 func (p *Path) hostTasks() (tasks []task) {
 	for _, h := range p.stored.HostsAt(state.Releasing, state.Waking) {
 		run := func(ctx context.Context, j *job) error {
-			j.runCommand(ctx, h.Host)
+			if j.stillDue() {
+				j.runCommand(ctx, h.Host)
+			}
 			return nil
 		}
 		tasks = append(tasks, task{id: h.ActionID, stage: h.Stage, run: run})

@@ -37,12 +37,17 @@ func (p *Path) settleOrders(before *state.Record) {
 	taken := slices.IndexFunc(p.orders, func(o order) bool { return o.id == p.stored.Taken })
 	switch {
 	case p.readOnly != nil:
-		p.dropOrders(len(p.orders), p.readOnly.Text)
+		p.dropAllOrders(p.readOnly.Text)
 	case taken >= 0:
 		p.orders = slices.Delete(p.orders, 0, taken+1)
 	case p.stored.Taken != before.Taken:
-		p.dropOrders(len(p.orders), "The record has changed in a way that its guards did not know.")
+		p.dropAllOrders("The record has changed in a way that its guards did not know.")
 	}
+}
+
+func (p *Path) dropAllOrders(cause string) {
+	p.drops.Add(1)
+	p.dropOrders(len(p.orders), cause)
 }
 
 // dropOrders leaves a trace of each of the first so many.

@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/stormvane/stormvane/internal/settings"
@@ -38,6 +39,8 @@ type Path struct {
 	attempts map[string]*attempt
 	// proposing lets one proposal at a time meet the guards. No round waits for it.
 	proposing sync.Mutex
+	// drops counts the times that all orders became void, and with them what guards had found.
+	drops atomic.Int64
 
 	mutex sync.Mutex
 	lease lease
@@ -72,7 +75,8 @@ func (p *Path) View() (View, *Refusal) {
 func (p *Path) view() (View, *Refusal) {
 	v := *cmp.Or(p.last, &View{})
 	v.Measurements, v.Now = p.options.Measurements(), p.options.Now()
-	if p.last == nil {
+	// Rounds that fail leave nothing to act on.
+	if p.last == nil || v.Now.Sub(v.Began) > p.lease.length {
 		return v, cmp.Or(p.lease.refusal(v.Now), noRecentRound)
 	}
 	return v, p.lease.refusal(v.Now)
@@ -87,7 +91,7 @@ func (p *Path) StandBy(leader string) {
 		return
 	}
 	p.lease.leader = cmp.Or(leader, "another one")
-	p.dropOrders(len(p.orders), "Another Nimbus took the lead first.")
+	p.dropAllOrders("Another Nimbus took the lead before the record was seen to hold it.")
 }
 
 // Records returns the one that the last round showed, and the same with the orders that are on their way into it.
@@ -107,15 +111,12 @@ func (p *Path) Record() *state.Record {
 func (p *Path) Propose(v View, proposal Proposal) *Refusal {
 	p.proposing.Lock()
 	defer p.proposing.Unlock()
+	drops := p.drops.Load()
 	r := p.request(v, proposal)
 	refusal := p.refusal(r)
-	if refusal != nil {
-		return refusal
-	}
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
-	// The guards may have taken a while.
-	refusal = p.lease.refusal(p.options.Now())
+	refusal = cmp.Or(refusal, refuseIf(p.drops.Load() != drops, Outdated, "The record has changed meanwhile."))
 	if refusal == nil {
 		p.orders = append(p.orders, order{request: r, id: newID(), expires: p.options.Now().Add(2 * p.lease.length)})
 	}
@@ -142,7 +143,8 @@ func (p *Path) request(v View, proposal Proposal) request {
 
 func (p *Path) refusal(r request) *Refusal {
 	p.mutex.Lock()
-	notLeading, readOnly := p.lease.refusal(p.options.Now()), p.readOnly
+	_, notLeading := p.view()
+	readOnly := p.readOnly
 	p.mutex.Unlock()
 	switch {
 	case notLeading != nil:

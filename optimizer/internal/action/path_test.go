@@ -36,7 +36,7 @@ func newBare() *bare {
 }
 
 func (b *bare) round(stored string) (toStore string) {
-	v := View{Snapshot: &scheduler.Snapshot{}, Config: &settings.Config{}, Now: b.now, Nimbus: "here:6627"}
+	v := View{Snapshot: &scheduler.Snapshot{}, Config: &settings.Config{}, Began: b.now, Now: b.now, Nimbus: "here:6627"}
 	toStore, _ = b.Enter(v, &exchange.Request{Record: stored})
 	b.Finish(v)
 	return toStore

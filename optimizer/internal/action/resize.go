@@ -45,6 +45,9 @@ func (c Resize) refusal(r request) *Refusal {
 // commandRefusal has the checks that the autoscaler makes in finding a size. The admin's own copy may leave the bounds.
 func (c Resize) commandRefusal(r request) *Refusal {
 	refusal := cmp.Or(r.Untouchable(r.rec, r.t), r.paused())
+	if !c.ByAdmin {
+		refusal = cmp.Or(refusal, r.queuesHidden(r.t))
+	}
 	if refusal != nil {
 		return refusal
 	}

@@ -23,6 +23,10 @@ type round struct {
 func (p *Path) Enter(v View, request *exchange.Request) (record string, warnings []string) {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
+	if p.lease.refusal(v.Now) != nil {
+		// Their profilers may have asked another leader meanwhile.
+		p.trials = nil
+	}
 	p.lease.renew(v.Now)
 	migrated := p.read(v, request)
 	r := round{View: v, path: p, stored: &p.stored, rec: p.current()}

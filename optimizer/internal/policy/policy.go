@@ -32,6 +32,8 @@ type Review struct {
 	action.View
 	Record   *state.Record
 	Outlooks trends.Outlooks
+	// Resumed means that another Nimbus may have led since the last review, so that what was wanted then is void.
+	Resumed bool
 	// Earlier holds the verdicts of the policies before this one.
 	Earlier []Verdict
 	// Clock runs on while Now stands still, and Cluster answers what-ifs.

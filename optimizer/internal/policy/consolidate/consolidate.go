@@ -38,8 +38,10 @@ func (*Policy) Mode(c *settings.Control, _ *scheduler.Topology) scheduler.Mode {
 func (p *Policy) Review(all *policy.Review) []policy.Verdict {
 	const adviceIntervals = 6
 	c, began := &all.Config.Consolidation, all.Clock()
-	if c.Mode == scheduler.Off {
+	if c.Mode == scheduler.Off || all.Resumed {
 		*p = Policy{}
+	}
+	if c.Mode == scheduler.Off {
 		return nil
 	}
 	if all.Now.Before(p.next) && c.Mode == p.last.Mode {

@@ -42,6 +42,9 @@ func (*Policy) Mode(_ *settings.Control, t *scheduler.Topology) scheduler.Mode {
 func (p *Policy) Review(r *policy.Review) (verdicts []policy.Verdict) {
 	known, timeUp := p.searches, r.Timer()
 	p.searches = map[string]search{}
+	if r.Resumed {
+		known = nil
+	}
 	for _, t := range r.InTurn(p, func(id string) time.Time { return known[id].time }) {
 		last, reason, givenUp := known[t.ID], unready(r, t), action.RegainGivenUp(r.Record, t)
 		mayRegain := t.LackingWorkers(r.Snapshot.Settings) > 0 &&
