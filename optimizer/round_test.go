@@ -11,7 +11,6 @@ import (
 	"github.com/stormvane/stormvane/internal/api"
 	"github.com/stormvane/stormvane/internal/daemon/exchange"
 	"github.com/stormvane/stormvane/internal/format/snapshotfile"
-	ct "github.com/stormvane/stormvane/internal/testkit/clustertest"
 	"github.com/stormvane/stormvane/optimizer/internal/world/testdata/sim"
 	"github.com/stormvane/stormvane/scheduler"
 )
@@ -22,7 +21,7 @@ func TestChangeIsReportedOnlyOnceNimbusShowsIt(t *testing.T) {
 	assert.Empty(t, b.Explain().Workers)
 	assert.Equal(t, api.Proposed, b.Explain().History[0].State)
 
-	cluster = ct.After(cluster, plan)
+	cluster = cluster.After(plan)
 	b.Ask(cluster, exchange.Request{})
 	e := b.Explain()
 	require.Len(t, e.History, 1)
@@ -36,7 +35,7 @@ func TestDroppedPlanIsShownBesideWhatTheShimDid(t *testing.T) {
 	plan := b.Ask(cluster, exchange.Request{}).Plan
 	plan = &scheduler.Plan{Decisions: []scheduler.Decision{{Start: slices.Clone(plan.Decisions[0].Start)}}}
 	plan.Decisions[0].Start[0].Port++
-	cluster = ct.After(cluster, plan)
+	cluster = cluster.After(plan)
 	b.Ask(cluster, exchange.Request{Notes: []exchange.Note{{Topology: "t", Text: "The fallback placed it."}}})
 	history := b.Explain().History
 	require.Len(t, history, 2)
@@ -59,7 +58,7 @@ func TestSavedRoundReplaysToTheSamePlanThoughTheDeadlineCutItShort(t *testing.T)
 	b, cluster := sim.NewBare(t), sim.Unplaced()
 	live := b.Ask(cluster, exchange.Request{Settings: map[string]string{"stormvane.strategy": "bat"}}).Plan
 	require.True(t, live.Decisions[0].CutShort)
-	cluster = ct.After(cluster, live)
+	cluster = cluster.After(live)
 	b.Ask(cluster, exchange.Request{})
 	b.Ask(cluster, exchange.Request{})
 

@@ -22,7 +22,7 @@ func generate(t *rapid.T) *scheduler.Snapshot {
 func TestPlanningAgainChangesNothing(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		s := generate(t)
-		next := ct.After(s, run(t, s))
+		next := s.After(run(t, s))
 		require.NoError(t, next.Validate())
 		for _, d := range run(t, next).Decisions {
 			require.Empty(t, d.Start)
@@ -34,7 +34,7 @@ func TestPlanningAgainChangesNothing(t *testing.T) {
 func TestRepairRestartsSurvivorsOnlyWhenNoSlotIsFreeAndWaitsOnlyWithoutAny(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		s := generate(t)
-		s = ct.After(s, run(t, s))
+		s = s.After(run(t, s))
 		for i := range s.Topologies {
 			topology := &s.Topologies[i]
 			topology.Workers = slices.DeleteFunc(topology.Workers, func(scheduler.Worker) bool { return rapid.Bool().Draw(t, "dies") })
@@ -54,7 +54,7 @@ func TestRepairRestartsSurvivorsOnlyWhenNoSlotIsFreeAndWaitsOnlyWithoutAny(t *te
 				free += len(sup.Ports)
 			}
 		}
-		for _, topology := range ct.After(s, plan).Topologies {
+		for _, topology := range s.After(plan).Topologies {
 			free -= len(topology.Workers)
 		}
 		for i, d := range plan.Decisions {
@@ -67,7 +67,7 @@ func TestRepairRestartsSurvivorsOnlyWhenNoSlotIsFreeAndWaitsOnlyWithoutAny(t *te
 				require.True(t, slices.ContainsFunc(d.Start, inPlace))
 			}
 		}
-		for _, d := range run(t, ct.After(s, plan)).Decisions {
+		for _, d := range run(t, s.After(plan)).Decisions {
 			require.Zero(t, len(d.Start)+len(d.Stop))
 		}
 	})

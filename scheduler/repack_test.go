@@ -50,7 +50,7 @@ func TestFullClusterRunsTheTopologyWholeOnTheWorkersThatRemain(t *testing.T) {
 		assert.Equal(t, "repack-t", d.Stop[0].ActionID)
 		assert.Contains(t, d.Reasons[0], "3 executors had no live worker")
 		assert.Empty(t, plan.Decisions[1].Start)
-		assert.Equal(t, scheduler.Unchanged, run(t, ct.After(s, plan)).Decisions[0].Outcome)
+		assert.Equal(t, scheduler.Unchanged, run(t, s.After(plan)).Decisions[0].Outcome)
 	}
 }
 

@@ -73,7 +73,7 @@ func settle(t *rapid.T, s *scheduler.Snapshot) *scheduler.Snapshot {
 			require.NotContains(t, reason, "panic")
 		}
 	}
-	next := ct.After(s, plan)
+	next := s.After(plan)
 	next.Moves = nil
 	requireRulesKept(t, next)
 	for _, d := range run(t, next).Decisions {
@@ -109,7 +109,7 @@ func TestNoStrategyBreaksAHardRuleAndPlanningAgainMovesNothing(t *testing.T) {
 					s.Moves = append(s.Moves, scheduler.Move{ActionID: "move", Topology: topology.ID, From: topology.Workers[0].Slot})
 				}
 			}
-			next := ct.After(s, run(t, s))
+			next := s.After(run(t, s))
 			require.NoError(t, next.Validate())
 			requireRulesKept(t, next)
 		}))

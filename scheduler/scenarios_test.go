@@ -128,7 +128,7 @@ func single(name string, priority, executors int) scheduler.Topology {
 // evicted lets the newcomer into a cluster that the others fill, and names those that lose workers.
 func evicted(t *testing.T, s *scheduler.Snapshot, newcomer scheduler.Topology, others ...scheduler.Topology) (names []string) {
 	s.Topologies = others
-	s = ct.After(s, run(t, s))
+	s = s.After(run(t, s))
 	s.Topologies = append(s.Topologies, newcomer)
 	plan := run(t, s)
 	for _, d := range plan.Decisions {
@@ -181,7 +181,7 @@ func TestThreeHundredTopologiesThatRunCostNoSearchAndNoMove(t *testing.T) {
 		s.Topologies = append(s.Topologies, ct.Chain(fmt.Sprint("t", i), 2, 2, 4, 4))
 	}
 	s.Settings.Evaluations = 100
-	for _, d := range run(t, ct.After(s, run(t, s))).Decisions {
+	for _, d := range run(t, s.After(run(t, s))).Decisions {
 		assert.Equal(t, scheduler.Unchanged, d.Outcome)
 		assert.Zero(t, len(d.Start)+len(d.Stop)+d.Evaluations)
 	}
@@ -195,7 +195,7 @@ func TestTopologyThatCannotFitCostsNoSearch(t *testing.T) {
 		t.Error("a strategy was asked")
 		return scheduler.Placement{}, nil
 	})
-	plan, err := round.Run(ct.After(s, run(t, s)))
+	plan, err := round.Run(s.After(run(t, s)))
 	require.NoError(t, err)
 	assert.Equal(t, scheduler.Waiting, plan.Decisions[0].Outcome)
 	assert.Equal(t, scheduler.Unchanged, plan.Decisions[1].Outcome)

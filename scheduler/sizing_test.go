@@ -111,7 +111,7 @@ func TestWhatIfsAskTheTopologysOwnStrategyAndThenTheDefault(t *testing.T) {
 func TestTheRateScalerAsksTheOwnStrategyOnlyAFewTimes(t *testing.T) {
 	s, own, round := ct.Cluster(100, 4), &counted{}, newRound()
 	s.Topologies = []scheduler.Topology{ct.Chain("t", 1, 200, 200)}
-	s = ct.After(s, run(t, s))
+	s = s.After(run(t, s))
 	withCosts(&s.Topologies[0])
 	s.Settings.Strategy, round.Strategies["own"] = "own", own
 	sizing := sizingOf(t, s, round)
@@ -151,7 +151,7 @@ func TestAPluginsSizingPlansOnItsSupervisorsByTheStrategyGiven(t *testing.T) {
 func generateRunning(t *rapid.T) *scheduler.Snapshot {
 	s := rapid.OneOf(rapid.Custom(ct.Generate), rapid.Custom(ct.GenerateWithRules)).Draw(t, "cluster")
 	s.Settings.Evaluations = rapid.IntRange(1, whatIfEvaluations).Draw(t, "evaluations")
-	s = ct.After(s, run(t, s))
+	s = s.After(run(t, s))
 	s.Topologies = slices.DeleteFunc(s.Topologies, func(each scheduler.Topology) bool { return !each.Complete() })
 	strategies := rapid.SampledFrom(slices.Sorted(maps.Keys(newRound().Strategies)))
 	for i := range s.Topologies {

@@ -33,7 +33,7 @@ func TestFlowPlansAlikeAsAPluginAndBuiltIn(t *testing.T) {
 		for range 3 {
 			plan := run(t, flow.Strategy{}, s)
 			require.Equal(t, plan, run(t, plugin, s))
-			s = ct.After(s, plan)
+			s = s.After(plan)
 			for i := range s.Topologies {
 				topology := &s.Topologies[i]
 				switch state := rapid.IntRange(0, 3).Draw(t, "state"); {

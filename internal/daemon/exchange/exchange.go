@@ -11,7 +11,6 @@ import (
 type Request struct {
 	ShimVersion string
 	// Nimbus is the HOST:PORT of the one that runs the round, and NimbusUser owns what is submitted there without credentials.
-	// An earlier shim sends neither.
 	Nimbus, NimbusUser string
 	// Settings are Nimbus's stormvane.* keys, not yet checked.
 	Settings    map[string]string

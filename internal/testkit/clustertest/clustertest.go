@@ -55,11 +55,6 @@ func Worker(supervisor string, slot int, tasks ...int) scheduler.Worker {
 	return w
 }
 
-// After is the snapshot that Nimbus would send in the round after it applied the plan.
-func After(s *scheduler.Snapshot, plan *scheduler.Plan) *scheduler.Snapshot {
-	return s.After(plan)
-}
-
 // WorkersOn counts the workers on each supervisor.
 func WorkersOn(workers []scheduler.Worker) map[string]int {
 	counts := map[string]int{}

@@ -85,7 +85,7 @@ func (r round) covers(s *state.Scaling, t *scheduler.Topology) bool {
 	return t.Replaces != "" && t.Replaces == s.Topology || own != nil && own.IsKin(t)
 }
 
-// sameParallelism leaves out the pending limit, which an earlier shim does not send.
+// sameParallelism leaves out the pending limit.
 func sameParallelism(a, b scheduler.Size) bool {
 	a.MaxSpoutPending = b.MaxSpoutPending
 	return a.Equal(b)

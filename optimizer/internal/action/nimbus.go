@@ -2,7 +2,6 @@ package action
 
 import (
 	"context"
-	"errors"
 	"time"
 
 	"github.com/stormvane/stormvane/nimbusclient"
@@ -29,12 +28,8 @@ const NimbusTimeout = 8 * time.Second
 
 // connect reaches only the Nimbus that gave the lease.
 func (p *Path) connect(v View) (Nimbus, error) {
-	switch {
-	case v.Nimbus == "":
-		return nil, errors.New("the shim does not say where Nimbus listens: restart Nimbus, to load this release's jar")
-	case p.options.Connect != nil:
+	if p.options.Connect != nil {
 		return p.options.Connect(v.Nimbus)
-	default:
-		return nimbusclient.NewController(v.Nimbus, NimbusTimeout)
 	}
+	return nimbusclient.NewController(v.Nimbus, NimbusTimeout)
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/stormvane/stormvane/internal/api"
+	"github.com/stormvane/stormvane/internal/daemon/exchange"
 	"github.com/stormvane/stormvane/nimbusclient"
 	"github.com/stormvane/stormvane/optimizer/internal/world"
 	"github.com/stormvane/stormvane/optimizer/internal/world/testdata/sim"
@@ -48,10 +49,13 @@ func runStoppingWorkersOnlyAtRest(s *sim.Sim, d time.Duration) {
 }
 
 func TestDrainStopsTheSpoutsWhereNothingReplaysTuples(t *testing.T) {
-	noIDs := withoutAckers(2)
-	noIDs.NoAckers, noIDs.NoMessageIDs = false, true
-	for _, topology := range []world.Topology{withoutAckers(2), noIDs} {
+	for _, hasAckers := range []bool{false, true} {
+		topology := withoutAckers(2)
+		topology.NoAckers = !hasAckers
 		s := sim.New(t, topology, 100, sim.Advising)
+		if hasAckers {
+			s.OnReport = noMessageIDs
+		}
 		drainFirstWorker(s)
 		runStoppingWorkersOnlyAtRest(s, 10*time.Minute)
 		assert.Equal(t, 1, s.Last().Restarts)
@@ -90,7 +94,7 @@ func TestResizeWithoutAckersWaitsForEmptyQueues(t *testing.T) {
 
 func TestPolicyGivesUpIfTheQueuesDoNotEmpty(t *testing.T) {
 	s := sim.New(t, withoutAckers(8), 260)
-	s.Faults.StuckQueues = true
+	s.OnReport = stuckQueues
 	s.Until("abandoned")
 	s.Run(2 * time.Minute)
 	assert.Contains(t, s.Trail(), "Its queues were not seen to empty")
@@ -103,13 +107,25 @@ func TestOriginalWithoutAckersIsKilledOnlyOnceItsQueuesAreEmpty(t *testing.T) {
 		topology := withoutAckers(2)
 		topology.Conf = sim.Conf{"topology.stormvane.replace.consent": "true", "topology.stormvane.replace.mode": mode}
 		s := sim.New(t, topology, 260)
-		s.Faults.StuckQueues = true
+		s.OnReport = stuckQueues
 		s.Until("retiring")
 		s.Run(10 * time.Minute)
 		assert.NotContains(t, s.Calls(), world.Kill)
 		assert.Equal(t, nimbusclient.Inactive, s.Topologies()[0].Status)
-		s.Faults.StuckQueues = false
+		s.OnReport = nil
 		s.Until("kept")
 		s.RequireOnly("t-sv1", nimbusclient.Active)
+	}
+}
+
+func stuckQueues(r *exchange.Report) {
+	for i := range r.Executors {
+		r.Executors[i].QueueFill = new(0.1)
+	}
+}
+
+func noMessageIDs(r *exchange.Report) {
+	for i := range r.Executors {
+		r.Executors[i].Acked, r.Executors[i].Failed = 0, 0
 	}
 }

@@ -94,7 +94,7 @@ func TestWorkerThatNimbusGaveUpOnCountsAsARestartAndAMovedOneDoesNot(t *testing.
 			{FirstTask: 4, LastTask: 4, Host: host, Port: ct.FirstPort, Uptime: uptime},
 		}, at)
 	}
-	next := ct.After(s, &scheduler.Plan{})
+	next := s.After(&scheduler.Plan{})
 	next.Topologies[0].Workers = []scheduler.Worker{ct.Worker("n2", 0, 3, 4)}
 	next.Supervisors = slices.Clone(s.Supervisors)
 	next.Supervisors[0].Ports = s.Supervisors[0].Ports[1:]

@@ -44,8 +44,6 @@ type Faults struct {
 	BrokenCopies bool
 	// IgnoreRebalances accepts the optimizer's and changes nothing.
 	IgnoreRebalances bool
-	// StuckQueues leaves some tuples in each bolt's queue for ever.
-	StuckQueues bool
 	// Obstacles are what Inspect finds.
 	Obstacles []string
 	// Refuse, if set, sees each of the optimizer's writes first. Its error is the call's, which then has no effect.

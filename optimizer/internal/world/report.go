@@ -43,9 +43,7 @@ func (w *World) reportOf(t *topology, p *process) *exchange.Report {
 		Node:      exchange.NodeCounts{Cores: &p.node.Cores, BusyNanos: known(nanos * p.node.busySecs)},
 		Executors: make([]exchange.ExecutorCounts, len(p.threads)), Streams: make([]exchange.StreamCounts, len(p.streams)),
 	}
-	if !t.HeapUnreported {
-		r.LiveHeapBytes = known(cmp.Or(t.LiveHeapMB, usualHeapMB) * bytesPerMB)
-	}
+	r.LiveHeapBytes = known(cmp.Or(t.LiveHeapMB, usualHeapMB) * bytesPerMB)
 	for i, th := range p.threads {
 		e := &r.Executors[i]
 		*e = exchange.ExecutorCounts{
@@ -56,13 +54,7 @@ func (w *World) reportOf(t *topology, p *process) *exchange.Report {
 			e.TimedMillis = int64(millis * th.timedSecs)
 		}
 		if th.component > 0 {
-			if w.Faults.StuckQueues {
-				e.QueueFill = new(0.1)
-			}
 			continue
-		}
-		if t.NoMessageIDs {
-			e.Acked, e.Failed, e.Timed, e.TimedMillis = 0, 0, 0, 0
 		}
 		e.PendingMillis, e.BackpressureMillis = known(millis*th.pendingSecs), known(millis*th.backpressedSecs)
 		if t.opened && !t.broken && !t.Source.Drops {

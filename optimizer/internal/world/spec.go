@@ -36,15 +36,14 @@ type Topology struct {
 	// Components starts with the one spout, and names each bolt after those that it reads. Storm adds an acker for each worker.
 	Components []Component
 	Source     Source
-	// NoAckers is topology.acker.executors: 0, and NoMessageIDs means that the spout emits without any.
-	NoAckers, NoMessageIDs bool
+	// NoAckers is topology.acker.executors: 0.
+	NoAckers bool
 	// Pending is topology.max.spout.pending. Zero means no limit.
 	Pending int
 	// MessageTimeout is 30 s if zero. Delay is what transport and acking add to a tuple's complete latency.
 	MessageTimeout, Delay time.Duration
-	// LiveHeapMB is what each worker holds: 64 if zero. With HeapUnreported, no worker tells.
-	LiveHeapMB     float64
-	HeapUnreported bool
+	// LiveHeapMB is what each worker holds: 64 if zero.
+	LiveHeapMB float64
 	// Conf holds further settings, as text.
 	Conf map[string]string
 }

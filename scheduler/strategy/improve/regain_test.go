@@ -57,11 +57,11 @@ func TestEveryRegainKeepsTheRulesAndAddsNoMoreWorkersThanAreAskedFor(t *testing.
 		s := ct.GenerateWithRules(t)
 		all := s.Supervisors
 		s.Settings.Packing, s.Supervisors = scheduler.PackWorkers, all[:len(all)/2]
-		s = ct.After(s, planOf(t, s))
+		s = s.After(planOf(t, s))
 		s.Supervisors = all
 		plan := planOf(t, s)
 		regains := improve.RegainsAfter(s, plan)
-		s = ct.After(s, plan)
+		s = s.After(plan)
 		for _, found := range regains {
 			change := *found.Rearrangement
 			change.ActionID = "regain-1"
@@ -71,7 +71,7 @@ func TestEveryRegainKeepsTheRulesAndAddsNoMoreWorkersThanAreAskedFor(t *testing.
 			for _, d := range carried.Decisions {
 				require.Empty(t, d.Refusal)
 			}
-			before, after := s.Find(change.Topology), ct.After(s, carried).Find(change.Topology)
+			before, after := s.Find(change.Topology), s.After(carried).Find(change.Topology)
 			require.True(t, after.Complete())
 			require.Greater(t, len(after.Workers), len(before.Workers))
 			require.LessOrEqual(t, len(after.Workers), after.RequestedWorkers)

@@ -30,7 +30,7 @@ func apply(t require.TestingT, s *scheduler.Snapshot, r scheduler.Rearrangement)
 	plan, err := round.Run(&ordered)
 	require.NoError(t, err)
 	require.NoError(t, scheduler.Check(&ordered, plan))
-	next := ct.After(&ordered, plan)
+	next := ordered.After(plan)
 	require.NoError(t, next.Validate())
 	again, err := round.Run(next)
 	require.NoError(t, err)
@@ -78,7 +78,7 @@ func TestEveningOutMovesWorkersOnlyToEmptierNodes(t *testing.T) {
 		ct.AddComponent(&s.Topologies[0], scheduler.AckerID, scheduler.System, 6)
 		plan, err := round.Run(s)
 		require.NoError(t, err)
-		s = ct.After(s, plan)
+		s = s.After(plan)
 		s.Supervisors = ct.Cluster(3, 4).Supervisors
 		p := propose(s, false)
 		require.NotNil(t, p.Rearrangement, p.Reasons)
@@ -125,7 +125,7 @@ func TestProposalsKeepEveryRuleBringTheirGainAndComeToRest(t *testing.T) {
 		s.Settings.Packing = rapid.SampledFrom([]scheduler.Packing{scheduler.PackWorkers, scheduler.PackResources}).Draw(t, "packing")
 		plan, err := round.Run(s)
 		require.NoError(t, err)
-		s = ct.After(s, plan)
+		s = s.After(plan)
 		topology, busy := &s.Topologies[0], rapid.Bool().Draw(t, "busy")
 		if !topology.Complete() || slices.ContainsFunc(plan.Decisions, func(d scheduler.Decision) bool { return d.Waiting > 0 }) {
 			return

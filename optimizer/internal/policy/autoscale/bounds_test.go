@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"github.com/stormvane/stormvane/internal/api"
+	"github.com/stormvane/stormvane/internal/daemon/exchange"
 	"github.com/stormvane/stormvane/optimizer/internal/world"
 	"github.com/stormvane/stormvane/optimizer/internal/world/testdata/sim"
 )
@@ -48,9 +49,8 @@ func TestShrinkLeavesEachWorkerTwiceItsLiveHeap(t *testing.T) {
 
 func TestShrinkTakesNoHeapWhileTheLiveHeapIsUnknown(t *testing.T) {
 	for _, packing := range packings {
-		topology := sim.Pipeline(12, 12)
-		topology.HeapUnreported = true
-		s := sim.New(t, topology, 100, packed(packing))
+		s := sim.New(t, sim.Pipeline(12, 12), 100, packed(packing))
+		s.OnReport = func(r *exchange.Report) { r.LiveHeapBytes = nil }
 		s.Run(2 * time.Hour)
 		assert.Empty(t, s.Writes(), packing)
 		assert.Contains(t, s.Advice(), "live heap is unknown", packing)
