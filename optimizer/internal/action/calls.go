@@ -22,8 +22,8 @@ type task struct {
 	id    string
 	stage state.Stage
 	run   func(context.Context, *job) error
-	// mayGiveUp means that calls which keep failing end it.
-	mayGiveUp bool
+	// mayGiveUp means that calls which keep failing end it, and local that it needs no Nimbus.
+	mayGiveUp, local bool
 }
 
 // attempt is how far this process has got with a task. Losing that does no harm.
@@ -129,7 +129,7 @@ func (p *Path) resizeTasks(current *state.Record) (tasks []task) {
 func (j *job) try(ctx context.Context) {
 	var err error
 	j.nimbus, err = j.path.connect(j.View)
-	if err == nil {
+	if err == nil || j.local {
 		err = j.run(ctx, j)
 	}
 	if err == nil || ctx.Err() != nil {

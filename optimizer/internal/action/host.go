@@ -286,7 +286,7 @@ func (p *Path) hostTasks() (tasks []task) {
 			}
 			return nil
 		}
-		tasks = append(tasks, task{id: h.ActionID, stage: h.Stage, run: run})
+		tasks = append(tasks, task{id: h.ActionID, stage: h.Stage, run: run, local: true})
 	}
 	return tasks
 }
