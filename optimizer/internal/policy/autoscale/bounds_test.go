@@ -59,10 +59,10 @@ func TestShrinkTakesNoHeapWhileTheLiveHeapIsUnknown(t *testing.T) {
 
 func TestSpoutIsNeverShrunk(t *testing.T) {
 	topology := sim.Pipeline(8, 8)
-	topology.Components[0].Executors = 6
+	topology.Components[0].Executors = 12
 	s := sim.New(t, topology, 100)
 	s.Run(3 * time.Hour)
-	assert.Equal(t, map[string]int{"read": 6, "work": 2}, s.Current().Executors)
+	assert.Equal(t, map[string]int{"read": 12, "work": 2}, s.Current().Executors)
 }
 
 func TestOneWorkerIsSplitOnlyOnItsOwnersWord(t *testing.T) {
