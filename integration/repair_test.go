@@ -50,6 +50,7 @@ func TestFullLostNodeOfAFullClusterIsSurvivedAndItsWorkerRegained(t *testing.T) 
 	require.NoError(t, h.StartNode(1))
 	h.awaitPlaced("t", 2, "in 2 workers on 2 supervisors")
 	h.awaitRunning("t")
+	h.awaitOutput("Nimbus shows the new workers", "history", "t")
 	require.Subset(t, h.stages(), []string{"regain-1 ordered", "regain-1 checking"})
 	t.Log(h.cli("history", "t"))
 }
