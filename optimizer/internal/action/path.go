@@ -103,8 +103,9 @@ func (p *Path) Records() (stored, current *state.Record) {
 
 // Record is the second of those.
 func (p *Path) Record() *state.Record {
-	_, current := p.Records()
-	return current
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	return p.current()
 }
 
 // Propose orders the change, unless it is refused.
