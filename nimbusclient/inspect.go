@@ -7,10 +7,10 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/stormvane/stormvane/nimbusclient/internal/wire"
+	"github.com/stormvane/stormvane/scheduler"
 )
 
 const (
@@ -18,8 +18,6 @@ const (
 	mask = "*****"
 	// defaultTimeoutSecs is Storm's default message timeout.
 	defaultTimeoutSecs = 30
-	// tridentCoordinator starts the id of each spout of a Trident topology.
-	tridentCoordinator = "$mastercoord-"
 )
 
 // original is a running topology as Nimbus stored it.
@@ -112,7 +110,7 @@ func (o *original) graphObstacles() (obstacles []string) {
 	var trident, stateful bool
 	for _, id := range slices.Sorted(maps.Keys(o.components)) {
 		switch component := o.components[id]; {
-		case strings.HasPrefix(id, tridentCoordinator):
+		case scheduler.IsTridentCoordinator(id):
 			trident = true
 		case component.holds("org.apache.storm.topology.StatefulBoltExecutor"):
 			stateful, obstacles = true, append(obstacles, "the bolt "+id+" keeps state")

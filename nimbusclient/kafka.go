@@ -6,6 +6,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/stormvane/stormvane/scheduler"
 )
 
 const (
@@ -36,7 +38,7 @@ func (o *original) kafkaObstacles() (obstacles []string) {
 	for _, id := range slices.Sorted(maps.Keys(o.graph.Spouts)) {
 		spout := o.components[id]
 		// Trident's coordinator is an obstacle already.
-		if !spout.readsKafka() || strings.HasPrefix(id, tridentCoordinator) {
+		if !spout.readsKafka() || scheduler.IsTridentCoordinator(id) {
 			continue
 		}
 		fault := resumeFault(spout.Code.SerializedJava)

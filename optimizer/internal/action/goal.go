@@ -25,7 +25,7 @@ func (c Goal) refusal(r request) *Refusal {
 	if refusal != nil || c.Jump == nil {
 		return refusal
 	}
-	return cmp.Or(refuseIf(r.t.Unmeasurable() != "", Unmeasured, "%s", r.t.Unmeasurable()), c.Jump.refusal(r))
+	return cmp.Or(unmeasurable(r.t), c.Jump.refusal(r))
 }
 
 func (c Goal) apply(r request) {

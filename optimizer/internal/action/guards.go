@@ -53,13 +53,16 @@ func (v View) Crashing(t *scheduler.Topology) *Refusal {
 		"Its workers keep crashing on %s, so its measurements say nothing of its placement.", strings.Join(hosts, ", "))
 }
 
+func unmeasurable(t *scheduler.Topology) *Refusal {
+	reason := t.Unmeasurable()
+	return refuseIf(reason != "", Unmeasured, "%s", reason)
+}
+
 func (v View) unmeasured(t *scheduler.Topology) *Refusal {
 	measured := v.Measured(t)
 	switch {
-	case t.Unmeasurable() != "":
-		return Refuse(Unmeasured, "%s", t.Unmeasurable())
 	case measured.Observation == nil:
-		return Refuse(Unmeasured, "Its load is unknown, as no worker has recent figures.")
+		return cmp.Or(unmeasurable(t), Refuse(Unmeasured, "Its load is unknown, as no worker has recent figures."))
 	case measured.Observation.Completeness < 1:
 		return Refuse(Unmeasured, "Only %.0f%% of its executors have recent figures.",
 			100*measured.Observation.Completeness)
