@@ -3,7 +3,6 @@ package optimizer_test
 import (
 	"encoding/json"
 	"net/http"
-	"net/http/httptest"
 	"strings"
 	"testing"
 	"time"
@@ -14,6 +13,7 @@ import (
 	"github.com/stormvane/stormvane/internal/api"
 	"github.com/stormvane/stormvane/optimizer"
 	"github.com/stormvane/stormvane/optimizer/internal/world"
+	"github.com/stormvane/stormvane/optimizer/internal/world/testdata/sim"
 	"github.com/stormvane/stormvane/optimizer/testdata/toy"
 	"github.com/stormvane/stormvane/scheduler"
 )
@@ -33,10 +33,7 @@ func withToy(t *testing.T, mode scheduler.Mode, autoscale string, rate float64) 
 }
 
 func ask(t *testing.T, w *world.World, method, path string) []byte {
-	request := httptest.NewRequestWithContext(t.Context(), method, "/api/v1/"+path, nil)
-	request.Header.Set("Authorization", "Bearer "+world.Token)
-	response := httptest.NewRecorder()
-	w.Handler().ServeHTTP(response, request)
+	response := sim.Send(t, w.Handler(), method, "/api/v1/"+path, nil)
 	require.Equal(t, http.StatusOK, response.Code, response.Body.String())
 	return response.Body.Bytes()
 }
