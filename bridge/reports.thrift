@@ -28,7 +28,30 @@ struct Wrappers {
   10: i64 lossAlarms
 }
 
-/** One thread. Tick tuples are not counted. */
+/** The threads, other than the executor's, that ack, fail or emit for one task: a pool, a timer, or the reader of a subprocess. */
+struct Helpers {
+  1: i32 task
+  /** At this moment. */
+  2: i32 threads
+  3: bool subprocess
+  /** The time in which they were at work, as the mean over the threads, and that in which tuples waited for all of them. */
+  4: i64 busyNanos
+  5: i64 fullNanos
+  6: i64 cpuNanos
+}
+
+/**
+ * Complete latencies, as two histograms. Bucket n starts at 2^((n-1)/8) microseconds.
+ * Each is packed like a stream's deliveries, with buckets in place of tasks.
+ */
+struct Latencies {
+  /** What Storm's ackers timed, in whole milliseconds. */
+  1: binary sampled
+  /** From each emit to the ack that has the same place in line. */
+  2: binary inOrder
+}
+
+/** One thread. A bolt's counts leave out chores: ticks, checkpoints, and the coordination of Trident's batches. */
 struct Executor {
   1: i32 firstTask
   2: i32 lastTask
@@ -55,6 +78,18 @@ struct Executor {
   16: optional i64 partitions
   17: optional double inputRate
   18: optional Wrappers wrappers
+  /** The tuples whose process latency Storm sampled, and their sum. */
+  19: optional i64 processed
+  20: optional i64 processedMillis
+  /** The time in chores, estimated from those that Storm sampled. */
+  21: optional i64 choreMillis
+  22: optional list<Helpers> helpers
+  /** The CPU time of the processes that the thread started, and of theirs. */
+  23: optional i64 subprocessNanos
+  24: optional Latencies latencies
+  /** How long a spout was deactivated. */
+  25: optional i64 inactiveMillis
+  26: optional i64 allocatedBytes
 }
 
 /** What the worker's executors of one component emitted on one stream. */
@@ -105,6 +140,9 @@ struct Report {
   /** The CPU time of Storm's threads that send tuples to other workers, and of those that receive them. */
   12: optional i64 sendingNanos
   13: optional i64 receivingNanos
+  /** How long garbage collection has stopped the process. */
+  14: optional i64 collectingMillis
+  15: optional i64 maxHeapBytes
 }
 
 service Collector {

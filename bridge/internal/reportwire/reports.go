@@ -695,7 +695,534 @@ func (p *Wrappers) Validate() error {
 	return nil
 }
 
-// One thread. Tick tuples are not counted.
+// The threads, other than the executor's, that ack, fail or emit for one task: a pool, a timer, or the reader of a subprocess.
+//
+// Attributes:
+//   - Task
+//   - Threads: At this moment.
+//   - Subprocess
+//   - BusyNanos: The time in which they were at work, as the mean over the threads, and that in which tuples waited for all of them.
+//   - FullNanos
+//   - CpuNanos
+type Helpers struct {
+	Task       int32 `thrift:"task,1" db:"task" json:"task"`
+	Threads    int32 `thrift:"threads,2" db:"threads" json:"threads"`
+	Subprocess bool  `thrift:"subprocess,3" db:"subprocess" json:"subprocess"`
+	BusyNanos  int64 `thrift:"busyNanos,4" db:"busyNanos" json:"busyNanos"`
+	FullNanos  int64 `thrift:"fullNanos,5" db:"fullNanos" json:"fullNanos"`
+	CpuNanos   int64 `thrift:"cpuNanos,6" db:"cpuNanos" json:"cpuNanos"`
+}
+
+func NewHelpers() *Helpers {
+	return &Helpers{}
+}
+
+func (p *Helpers) GetTask() int32 {
+	return p.Task
+}
+
+func (p *Helpers) GetThreads() int32 {
+	return p.Threads
+}
+
+func (p *Helpers) GetSubprocess() bool {
+	return p.Subprocess
+}
+
+func (p *Helpers) GetBusyNanos() int64 {
+	return p.BusyNanos
+}
+
+func (p *Helpers) GetFullNanos() int64 {
+	return p.FullNanos
+}
+
+func (p *Helpers) GetCpuNanos() int64 {
+	return p.CpuNanos
+}
+
+func (p *Helpers) Read(ctx context.Context, iprot thrift.TProtocol) error {
+	if _, err := iprot.ReadStructBegin(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
+	}
+
+	for {
+		_, fieldTypeId, fieldId, err := iprot.ReadFieldBegin(ctx)
+		if err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T field %d read error: ", p, fieldId), err)
+		}
+		if fieldTypeId == thrift.STOP {
+			break
+		}
+		switch fieldId {
+		case 1:
+			if fieldTypeId == thrift.I32 {
+				if err := p.ReadField1(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 2:
+			if fieldTypeId == thrift.I32 {
+				if err := p.ReadField2(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 3:
+			if fieldTypeId == thrift.BOOL {
+				if err := p.ReadField3(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 4:
+			if fieldTypeId == thrift.I64 {
+				if err := p.ReadField4(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 5:
+			if fieldTypeId == thrift.I64 {
+				if err := p.ReadField5(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 6:
+			if fieldTypeId == thrift.I64 {
+				if err := p.ReadField6(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		default:
+			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+				return err
+			}
+		}
+		if err := iprot.ReadFieldEnd(ctx); err != nil {
+			return err
+		}
+	}
+	if err := iprot.ReadStructEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read struct end error: ", p), err)
+	}
+	return nil
+}
+
+func (p *Helpers) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadI32(ctx); err != nil {
+		return thrift.PrependError("error reading field 1: ", err)
+	} else {
+		p.Task = v
+	}
+	return nil
+}
+
+func (p *Helpers) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadI32(ctx); err != nil {
+		return thrift.PrependError("error reading field 2: ", err)
+	} else {
+		p.Threads = v
+	}
+	return nil
+}
+
+func (p *Helpers) ReadField3(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadBool(ctx); err != nil {
+		return thrift.PrependError("error reading field 3: ", err)
+	} else {
+		p.Subprocess = v
+	}
+	return nil
+}
+
+func (p *Helpers) ReadField4(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadI64(ctx); err != nil {
+		return thrift.PrependError("error reading field 4: ", err)
+	} else {
+		p.BusyNanos = v
+	}
+	return nil
+}
+
+func (p *Helpers) ReadField5(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadI64(ctx); err != nil {
+		return thrift.PrependError("error reading field 5: ", err)
+	} else {
+		p.FullNanos = v
+	}
+	return nil
+}
+
+func (p *Helpers) ReadField6(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadI64(ctx); err != nil {
+		return thrift.PrependError("error reading field 6: ", err)
+	} else {
+		p.CpuNanos = v
+	}
+	return nil
+}
+
+func (p *Helpers) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "Helpers"); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
+	}
+	if p != nil {
+		if err := p.writeField1(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField2(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField3(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField4(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField5(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField6(ctx, oprot); err != nil {
+			return err
+		}
+	}
+	if err := oprot.WriteFieldStop(ctx); err != nil {
+		return thrift.PrependError("write field stop error: ", err)
+	}
+	if err := oprot.WriteStructEnd(ctx); err != nil {
+		return thrift.PrependError("write struct stop error: ", err)
+	}
+	return nil
+}
+
+func (p *Helpers) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "task", thrift.I32, 1); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:task: ", p), err)
+	}
+	if err := oprot.WriteI32(ctx, int32(p.Task)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.task (1) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 1:task: ", p), err)
+	}
+	return err
+}
+
+func (p *Helpers) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "threads", thrift.I32, 2); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 2:threads: ", p), err)
+	}
+	if err := oprot.WriteI32(ctx, int32(p.Threads)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.threads (2) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 2:threads: ", p), err)
+	}
+	return err
+}
+
+func (p *Helpers) writeField3(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "subprocess", thrift.BOOL, 3); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 3:subprocess: ", p), err)
+	}
+	if err := oprot.WriteBool(ctx, bool(p.Subprocess)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.subprocess (3) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 3:subprocess: ", p), err)
+	}
+	return err
+}
+
+func (p *Helpers) writeField4(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "busyNanos", thrift.I64, 4); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 4:busyNanos: ", p), err)
+	}
+	if err := oprot.WriteI64(ctx, int64(p.BusyNanos)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.busyNanos (4) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 4:busyNanos: ", p), err)
+	}
+	return err
+}
+
+func (p *Helpers) writeField5(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "fullNanos", thrift.I64, 5); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 5:fullNanos: ", p), err)
+	}
+	if err := oprot.WriteI64(ctx, int64(p.FullNanos)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.fullNanos (5) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 5:fullNanos: ", p), err)
+	}
+	return err
+}
+
+func (p *Helpers) writeField6(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "cpuNanos", thrift.I64, 6); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 6:cpuNanos: ", p), err)
+	}
+	if err := oprot.WriteI64(ctx, int64(p.CpuNanos)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.cpuNanos (6) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 6:cpuNanos: ", p), err)
+	}
+	return err
+}
+
+func (p *Helpers) Equals(other *Helpers) bool {
+	if p == other {
+		return true
+	} else if p == nil || other == nil {
+		return false
+	}
+	if p.Task != other.Task {
+		return false
+	}
+	if p.Threads != other.Threads {
+		return false
+	}
+	if p.Subprocess != other.Subprocess {
+		return false
+	}
+	if p.BusyNanos != other.BusyNanos {
+		return false
+	}
+	if p.FullNanos != other.FullNanos {
+		return false
+	}
+	if p.CpuNanos != other.CpuNanos {
+		return false
+	}
+	return true
+}
+
+func (p *Helpers) String() string {
+	if p == nil {
+		return "<nil>"
+	}
+	return fmt.Sprintf("Helpers(%+v)", *p)
+}
+
+func (p *Helpers) LogValue() slog.Value {
+	if p == nil {
+		return slog.AnyValue(nil)
+	}
+	v := thrift.SlogTStructWrapper{
+		Type:  "*reportwire.Helpers",
+		Value: p,
+	}
+	return slog.AnyValue(v)
+}
+
+var _ slog.LogValuer = (*Helpers)(nil)
+
+func (p *Helpers) Validate() error {
+	return nil
+}
+
+// Complete latencies, as two histograms. Bucket n starts at 2^((n-1)/8) microseconds.
+// Each is packed like a stream's deliveries, with buckets in place of tasks.
+//
+// Attributes:
+//   - Sampled: What Storm's ackers timed, in whole milliseconds.
+//   - InOrder: From each emit to the ack that has the same place in line.
+type Latencies struct {
+	Sampled []byte `thrift:"sampled,1" db:"sampled" json:"sampled"`
+	InOrder []byte `thrift:"inOrder,2" db:"inOrder" json:"inOrder"`
+}
+
+func NewLatencies() *Latencies {
+	return &Latencies{}
+}
+
+func (p *Latencies) GetSampled() []byte {
+	return p.Sampled
+}
+
+func (p *Latencies) GetInOrder() []byte {
+	return p.InOrder
+}
+
+func (p *Latencies) Read(ctx context.Context, iprot thrift.TProtocol) error {
+	if _, err := iprot.ReadStructBegin(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
+	}
+
+	for {
+		_, fieldTypeId, fieldId, err := iprot.ReadFieldBegin(ctx)
+		if err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T field %d read error: ", p, fieldId), err)
+		}
+		if fieldTypeId == thrift.STOP {
+			break
+		}
+		switch fieldId {
+		case 1:
+			if fieldTypeId == thrift.STRING {
+				if err := p.ReadField1(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 2:
+			if fieldTypeId == thrift.STRING {
+				if err := p.ReadField2(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		default:
+			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+				return err
+			}
+		}
+		if err := iprot.ReadFieldEnd(ctx); err != nil {
+			return err
+		}
+	}
+	if err := iprot.ReadStructEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read struct end error: ", p), err)
+	}
+	return nil
+}
+
+func (p *Latencies) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadBinary(ctx); err != nil {
+		return thrift.PrependError("error reading field 1: ", err)
+	} else {
+		p.Sampled = v
+	}
+	return nil
+}
+
+func (p *Latencies) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadBinary(ctx); err != nil {
+		return thrift.PrependError("error reading field 2: ", err)
+	} else {
+		p.InOrder = v
+	}
+	return nil
+}
+
+func (p *Latencies) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "Latencies"); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
+	}
+	if p != nil {
+		if err := p.writeField1(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField2(ctx, oprot); err != nil {
+			return err
+		}
+	}
+	if err := oprot.WriteFieldStop(ctx); err != nil {
+		return thrift.PrependError("write field stop error: ", err)
+	}
+	if err := oprot.WriteStructEnd(ctx); err != nil {
+		return thrift.PrependError("write struct stop error: ", err)
+	}
+	return nil
+}
+
+func (p *Latencies) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "sampled", thrift.STRING, 1); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:sampled: ", p), err)
+	}
+	if err := oprot.WriteBinary(ctx, p.Sampled); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.sampled (1) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 1:sampled: ", p), err)
+	}
+	return err
+}
+
+func (p *Latencies) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "inOrder", thrift.STRING, 2); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 2:inOrder: ", p), err)
+	}
+	if err := oprot.WriteBinary(ctx, p.InOrder); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.inOrder (2) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 2:inOrder: ", p), err)
+	}
+	return err
+}
+
+func (p *Latencies) Equals(other *Latencies) bool {
+	if p == other {
+		return true
+	} else if p == nil || other == nil {
+		return false
+	}
+	if bytes.Compare(p.Sampled, other.Sampled) != 0 {
+		return false
+	}
+	if bytes.Compare(p.InOrder, other.InOrder) != 0 {
+		return false
+	}
+	return true
+}
+
+func (p *Latencies) String() string {
+	if p == nil {
+		return "<nil>"
+	}
+	return fmt.Sprintf("Latencies(%+v)", *p)
+}
+
+func (p *Latencies) LogValue() slog.Value {
+	if p == nil {
+		return slog.AnyValue(nil)
+	}
+	v := thrift.SlogTStructWrapper{
+		Type:  "*reportwire.Latencies",
+		Value: p,
+	}
+	return slog.AnyValue(v)
+}
+
+var _ slog.LogValuer = (*Latencies)(nil)
+
+func (p *Latencies) Validate() error {
+	return nil
+}
+
+// One thread. A bolt's counts leave out chores: ticks, checkpoints, and the coordination of Trident's batches.
 //
 // Attributes:
 //   - FirstTask
@@ -716,25 +1243,41 @@ func (p *Wrappers) Validate() error {
 //   - Partitions: The partitions that a Kafka spout reads, and the records a second that lately arrived in them.
 //   - InputRate
 //   - Wrappers
+//   - Processed: The tuples whose process latency Storm sampled, and their sum.
+//   - ProcessedMillis
+//   - ChoreMillis: The time in chores, estimated from those that Storm sampled.
+//   - Helpers
+//   - SubprocessNanos: The CPU time of the processes that the thread started, and of theirs.
+//   - Latencies
+//   - InactiveMillis: How long a spout was deactivated.
+//   - AllocatedBytes
 type Executor struct {
-	FirstTask          int32     `thrift:"firstTask,1" db:"firstTask" json:"firstTask"`
-	LastTask           int32     `thrift:"lastTask,2" db:"lastTask" json:"lastTask"`
-	Executed           int64     `thrift:"executed,3" db:"executed" json:"executed"`
-	Acked              int64     `thrift:"acked,4" db:"acked" json:"acked"`
-	Failed             int64     `thrift:"failed,5" db:"failed" json:"failed"`
-	Timed              int64     `thrift:"timed,6" db:"timed" json:"timed"`
-	TimedMillis        int64     `thrift:"timedMillis,7" db:"timedMillis" json:"timedMillis"`
-	CpuNanos           *int64    `thrift:"cpuNanos,8" db:"cpuNanos" json:"cpuNanos,omitempty"`
-	RunDelayNanos      *int64    `thrift:"runDelayNanos,9" db:"runDelayNanos" json:"runDelayNanos,omitempty"`
-	PendingMillis      *int64    `thrift:"pendingMillis,10" db:"pendingMillis" json:"pendingMillis,omitempty"`
-	BackpressureMillis *int64    `thrift:"backpressureMillis,11" db:"backpressureMillis" json:"backpressureMillis,omitempty"`
-	QueueFill          *float64  `thrift:"queueFill,12" db:"queueFill" json:"queueFill,omitempty"`
-	Lag                *int64    `thrift:"lag,13" db:"lag" json:"lag,omitempty"`
-	Emitted            int64     `thrift:"emitted,14" db:"emitted" json:"emitted"`
-	WakeUps            *int64    `thrift:"wakeUps,15" db:"wakeUps" json:"wakeUps,omitempty"`
-	Partitions         *int64    `thrift:"partitions,16" db:"partitions" json:"partitions,omitempty"`
-	InputRate          *float64  `thrift:"inputRate,17" db:"inputRate" json:"inputRate,omitempty"`
-	Wrappers           *Wrappers `thrift:"wrappers,18" db:"wrappers" json:"wrappers,omitempty"`
+	FirstTask          int32      `thrift:"firstTask,1" db:"firstTask" json:"firstTask"`
+	LastTask           int32      `thrift:"lastTask,2" db:"lastTask" json:"lastTask"`
+	Executed           int64      `thrift:"executed,3" db:"executed" json:"executed"`
+	Acked              int64      `thrift:"acked,4" db:"acked" json:"acked"`
+	Failed             int64      `thrift:"failed,5" db:"failed" json:"failed"`
+	Timed              int64      `thrift:"timed,6" db:"timed" json:"timed"`
+	TimedMillis        int64      `thrift:"timedMillis,7" db:"timedMillis" json:"timedMillis"`
+	CpuNanos           *int64     `thrift:"cpuNanos,8" db:"cpuNanos" json:"cpuNanos,omitempty"`
+	RunDelayNanos      *int64     `thrift:"runDelayNanos,9" db:"runDelayNanos" json:"runDelayNanos,omitempty"`
+	PendingMillis      *int64     `thrift:"pendingMillis,10" db:"pendingMillis" json:"pendingMillis,omitempty"`
+	BackpressureMillis *int64     `thrift:"backpressureMillis,11" db:"backpressureMillis" json:"backpressureMillis,omitempty"`
+	QueueFill          *float64   `thrift:"queueFill,12" db:"queueFill" json:"queueFill,omitempty"`
+	Lag                *int64     `thrift:"lag,13" db:"lag" json:"lag,omitempty"`
+	Emitted            int64      `thrift:"emitted,14" db:"emitted" json:"emitted"`
+	WakeUps            *int64     `thrift:"wakeUps,15" db:"wakeUps" json:"wakeUps,omitempty"`
+	Partitions         *int64     `thrift:"partitions,16" db:"partitions" json:"partitions,omitempty"`
+	InputRate          *float64   `thrift:"inputRate,17" db:"inputRate" json:"inputRate,omitempty"`
+	Wrappers           *Wrappers  `thrift:"wrappers,18" db:"wrappers" json:"wrappers,omitempty"`
+	Processed          *int64     `thrift:"processed,19" db:"processed" json:"processed,omitempty"`
+	ProcessedMillis    *int64     `thrift:"processedMillis,20" db:"processedMillis" json:"processedMillis,omitempty"`
+	ChoreMillis        *int64     `thrift:"choreMillis,21" db:"choreMillis" json:"choreMillis,omitempty"`
+	Helpers            []*Helpers `thrift:"helpers,22" db:"helpers" json:"helpers,omitempty"`
+	SubprocessNanos    *int64     `thrift:"subprocessNanos,23" db:"subprocessNanos" json:"subprocessNanos,omitempty"`
+	Latencies          *Latencies `thrift:"latencies,24" db:"latencies" json:"latencies,omitempty"`
+	InactiveMillis     *int64     `thrift:"inactiveMillis,25" db:"inactiveMillis" json:"inactiveMillis,omitempty"`
+	AllocatedBytes     *int64     `thrift:"allocatedBytes,26" db:"allocatedBytes" json:"allocatedBytes,omitempty"`
 }
 
 func NewExecutor() *Executor {
@@ -863,6 +1406,75 @@ func (p *Executor) GetWrappers() *Wrappers {
 	return p.Wrappers
 }
 
+var Executor_Processed_DEFAULT int64
+
+func (p *Executor) GetProcessed() int64 {
+	if !p.IsSetProcessed() {
+		return Executor_Processed_DEFAULT
+	}
+	return *p.Processed
+}
+
+var Executor_ProcessedMillis_DEFAULT int64
+
+func (p *Executor) GetProcessedMillis() int64 {
+	if !p.IsSetProcessedMillis() {
+		return Executor_ProcessedMillis_DEFAULT
+	}
+	return *p.ProcessedMillis
+}
+
+var Executor_ChoreMillis_DEFAULT int64
+
+func (p *Executor) GetChoreMillis() int64 {
+	if !p.IsSetChoreMillis() {
+		return Executor_ChoreMillis_DEFAULT
+	}
+	return *p.ChoreMillis
+}
+
+var Executor_Helpers_DEFAULT []*Helpers
+
+func (p *Executor) GetHelpers() []*Helpers {
+	return p.Helpers
+}
+
+var Executor_SubprocessNanos_DEFAULT int64
+
+func (p *Executor) GetSubprocessNanos() int64 {
+	if !p.IsSetSubprocessNanos() {
+		return Executor_SubprocessNanos_DEFAULT
+	}
+	return *p.SubprocessNanos
+}
+
+var Executor_Latencies_DEFAULT *Latencies
+
+func (p *Executor) GetLatencies() *Latencies {
+	if !p.IsSetLatencies() {
+		return Executor_Latencies_DEFAULT
+	}
+	return p.Latencies
+}
+
+var Executor_InactiveMillis_DEFAULT int64
+
+func (p *Executor) GetInactiveMillis() int64 {
+	if !p.IsSetInactiveMillis() {
+		return Executor_InactiveMillis_DEFAULT
+	}
+	return *p.InactiveMillis
+}
+
+var Executor_AllocatedBytes_DEFAULT int64
+
+func (p *Executor) GetAllocatedBytes() int64 {
+	if !p.IsSetAllocatedBytes() {
+		return Executor_AllocatedBytes_DEFAULT
+	}
+	return *p.AllocatedBytes
+}
+
 func (p *Executor) IsSetCpuNanos() bool {
 	return p.CpuNanos != nil
 }
@@ -901,6 +1513,38 @@ func (p *Executor) IsSetInputRate() bool {
 
 func (p *Executor) IsSetWrappers() bool {
 	return p.Wrappers != nil
+}
+
+func (p *Executor) IsSetProcessed() bool {
+	return p.Processed != nil
+}
+
+func (p *Executor) IsSetProcessedMillis() bool {
+	return p.ProcessedMillis != nil
+}
+
+func (p *Executor) IsSetChoreMillis() bool {
+	return p.ChoreMillis != nil
+}
+
+func (p *Executor) IsSetHelpers() bool {
+	return p.Helpers != nil
+}
+
+func (p *Executor) IsSetSubprocessNanos() bool {
+	return p.SubprocessNanos != nil
+}
+
+func (p *Executor) IsSetLatencies() bool {
+	return p.Latencies != nil
+}
+
+func (p *Executor) IsSetInactiveMillis() bool {
+	return p.InactiveMillis != nil
+}
+
+func (p *Executor) IsSetAllocatedBytes() bool {
+	return p.AllocatedBytes != nil
 }
 
 func (p *Executor) Read(ctx context.Context, iprot thrift.TProtocol) error {
@@ -1097,6 +1741,86 @@ func (p *Executor) Read(ctx context.Context, iprot thrift.TProtocol) error {
 					return err
 				}
 			}
+		case 19:
+			if fieldTypeId == thrift.I64 {
+				if err := p.ReadField19(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 20:
+			if fieldTypeId == thrift.I64 {
+				if err := p.ReadField20(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 21:
+			if fieldTypeId == thrift.I64 {
+				if err := p.ReadField21(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 22:
+			if fieldTypeId == thrift.LIST {
+				if err := p.ReadField22(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 23:
+			if fieldTypeId == thrift.I64 {
+				if err := p.ReadField23(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 24:
+			if fieldTypeId == thrift.STRUCT {
+				if err := p.ReadField24(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 25:
+			if fieldTypeId == thrift.I64 {
+				if err := p.ReadField25(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 26:
+			if fieldTypeId == thrift.I64 {
+				if err := p.ReadField26(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
 		default:
 			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
 				return err
@@ -1273,6 +1997,88 @@ func (p *Executor) ReadField18(ctx context.Context, iprot thrift.TProtocol) erro
 	return nil
 }
 
+func (p *Executor) ReadField19(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadI64(ctx); err != nil {
+		return thrift.PrependError("error reading field 19: ", err)
+	} else {
+		p.Processed = &v
+	}
+	return nil
+}
+
+func (p *Executor) ReadField20(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadI64(ctx); err != nil {
+		return thrift.PrependError("error reading field 20: ", err)
+	} else {
+		p.ProcessedMillis = &v
+	}
+	return nil
+}
+
+func (p *Executor) ReadField21(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadI64(ctx); err != nil {
+		return thrift.PrependError("error reading field 21: ", err)
+	} else {
+		p.ChoreMillis = &v
+	}
+	return nil
+}
+
+func (p *Executor) ReadField22(ctx context.Context, iprot thrift.TProtocol) error {
+	_, size, err := iprot.ReadListBegin(ctx)
+	if err != nil {
+		return thrift.PrependError("error reading list begin: ", err)
+	}
+	tSlice := make([]*Helpers, 0, size)
+	p.Helpers = tSlice
+	for i := 0; i < size; i++ {
+		_elem0 := &Helpers{}
+		if err := _elem0.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem0), err)
+		}
+		p.Helpers = append(p.Helpers, _elem0)
+	}
+	if err := iprot.ReadListEnd(ctx); err != nil {
+		return thrift.PrependError("error reading list end: ", err)
+	}
+	return nil
+}
+
+func (p *Executor) ReadField23(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadI64(ctx); err != nil {
+		return thrift.PrependError("error reading field 23: ", err)
+	} else {
+		p.SubprocessNanos = &v
+	}
+	return nil
+}
+
+func (p *Executor) ReadField24(ctx context.Context, iprot thrift.TProtocol) error {
+	p.Latencies = &Latencies{}
+	if err := p.Latencies.Read(ctx, iprot); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", p.Latencies), err)
+	}
+	return nil
+}
+
+func (p *Executor) ReadField25(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadI64(ctx); err != nil {
+		return thrift.PrependError("error reading field 25: ", err)
+	} else {
+		p.InactiveMillis = &v
+	}
+	return nil
+}
+
+func (p *Executor) ReadField26(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadI64(ctx); err != nil {
+		return thrift.PrependError("error reading field 26: ", err)
+	} else {
+		p.AllocatedBytes = &v
+	}
+	return nil
+}
+
 func (p *Executor) Write(ctx context.Context, oprot thrift.TProtocol) error {
 	if err := oprot.WriteStructBegin(ctx, "Executor"); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
@@ -1330,6 +2136,30 @@ func (p *Executor) Write(ctx context.Context, oprot thrift.TProtocol) error {
 			return err
 		}
 		if err := p.writeField18(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField19(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField20(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField21(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField22(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField23(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField24(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField25(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField26(ctx, oprot); err != nil {
 			return err
 		}
 	}
@@ -1596,6 +2426,134 @@ func (p *Executor) writeField18(ctx context.Context, oprot thrift.TProtocol) (er
 	return err
 }
 
+func (p *Executor) writeField19(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetProcessed() {
+		if err := oprot.WriteFieldBegin(ctx, "processed", thrift.I64, 19); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 19:processed: ", p), err)
+		}
+		if err := oprot.WriteI64(ctx, int64(*p.Processed)); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T.processed (19) field write error: ", p), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 19:processed: ", p), err)
+		}
+	}
+	return err
+}
+
+func (p *Executor) writeField20(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetProcessedMillis() {
+		if err := oprot.WriteFieldBegin(ctx, "processedMillis", thrift.I64, 20); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 20:processedMillis: ", p), err)
+		}
+		if err := oprot.WriteI64(ctx, int64(*p.ProcessedMillis)); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T.processedMillis (20) field write error: ", p), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 20:processedMillis: ", p), err)
+		}
+	}
+	return err
+}
+
+func (p *Executor) writeField21(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetChoreMillis() {
+		if err := oprot.WriteFieldBegin(ctx, "choreMillis", thrift.I64, 21); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 21:choreMillis: ", p), err)
+		}
+		if err := oprot.WriteI64(ctx, int64(*p.ChoreMillis)); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T.choreMillis (21) field write error: ", p), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 21:choreMillis: ", p), err)
+		}
+	}
+	return err
+}
+
+func (p *Executor) writeField22(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetHelpers() {
+		if err := oprot.WriteFieldBegin(ctx, "helpers", thrift.LIST, 22); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 22:helpers: ", p), err)
+		}
+		if err := oprot.WriteListBegin(ctx, thrift.STRUCT, len(p.Helpers)); err != nil {
+			return thrift.PrependError("error writing list begin: ", err)
+		}
+		for _, v := range p.Helpers {
+			if err := v.Write(ctx, oprot); err != nil {
+				return thrift.PrependError(fmt.Sprintf("%T error writing struct: ", v), err)
+			}
+		}
+		if err := oprot.WriteListEnd(ctx); err != nil {
+			return thrift.PrependError("error writing list end: ", err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 22:helpers: ", p), err)
+		}
+	}
+	return err
+}
+
+func (p *Executor) writeField23(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetSubprocessNanos() {
+		if err := oprot.WriteFieldBegin(ctx, "subprocessNanos", thrift.I64, 23); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 23:subprocessNanos: ", p), err)
+		}
+		if err := oprot.WriteI64(ctx, int64(*p.SubprocessNanos)); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T.subprocessNanos (23) field write error: ", p), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 23:subprocessNanos: ", p), err)
+		}
+	}
+	return err
+}
+
+func (p *Executor) writeField24(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetLatencies() {
+		if err := oprot.WriteFieldBegin(ctx, "latencies", thrift.STRUCT, 24); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 24:latencies: ", p), err)
+		}
+		if err := p.Latencies.Write(ctx, oprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error writing struct: ", p.Latencies), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 24:latencies: ", p), err)
+		}
+	}
+	return err
+}
+
+func (p *Executor) writeField25(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetInactiveMillis() {
+		if err := oprot.WriteFieldBegin(ctx, "inactiveMillis", thrift.I64, 25); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 25:inactiveMillis: ", p), err)
+		}
+		if err := oprot.WriteI64(ctx, int64(*p.InactiveMillis)); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T.inactiveMillis (25) field write error: ", p), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 25:inactiveMillis: ", p), err)
+		}
+	}
+	return err
+}
+
+func (p *Executor) writeField26(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetAllocatedBytes() {
+		if err := oprot.WriteFieldBegin(ctx, "allocatedBytes", thrift.I64, 26); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 26:allocatedBytes: ", p), err)
+		}
+		if err := oprot.WriteI64(ctx, int64(*p.AllocatedBytes)); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T.allocatedBytes (26) field write error: ", p), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 26:allocatedBytes: ", p), err)
+		}
+	}
+	return err
+}
+
 func (p *Executor) Equals(other *Executor) bool {
 	if p == other {
 		return true
@@ -1700,6 +2658,66 @@ func (p *Executor) Equals(other *Executor) bool {
 	}
 	if !p.Wrappers.Equals(other.Wrappers) {
 		return false
+	}
+	if p.Processed != other.Processed {
+		if p.Processed == nil || other.Processed == nil {
+			return false
+		}
+		if (*p.Processed) != (*other.Processed) {
+			return false
+		}
+	}
+	if p.ProcessedMillis != other.ProcessedMillis {
+		if p.ProcessedMillis == nil || other.ProcessedMillis == nil {
+			return false
+		}
+		if (*p.ProcessedMillis) != (*other.ProcessedMillis) {
+			return false
+		}
+	}
+	if p.ChoreMillis != other.ChoreMillis {
+		if p.ChoreMillis == nil || other.ChoreMillis == nil {
+			return false
+		}
+		if (*p.ChoreMillis) != (*other.ChoreMillis) {
+			return false
+		}
+	}
+	if len(p.Helpers) != len(other.Helpers) {
+		return false
+	}
+	for i, _tgt := range p.Helpers {
+		_src1 := other.Helpers[i]
+		if !_tgt.Equals(_src1) {
+			return false
+		}
+	}
+	if p.SubprocessNanos != other.SubprocessNanos {
+		if p.SubprocessNanos == nil || other.SubprocessNanos == nil {
+			return false
+		}
+		if (*p.SubprocessNanos) != (*other.SubprocessNanos) {
+			return false
+		}
+	}
+	if !p.Latencies.Equals(other.Latencies) {
+		return false
+	}
+	if p.InactiveMillis != other.InactiveMillis {
+		if p.InactiveMillis == nil || other.InactiveMillis == nil {
+			return false
+		}
+		if (*p.InactiveMillis) != (*other.InactiveMillis) {
+			return false
+		}
+	}
+	if p.AllocatedBytes != other.AllocatedBytes {
+		if p.AllocatedBytes == nil || other.AllocatedBytes == nil {
+			return false
+		}
+		if (*p.AllocatedBytes) != (*other.AllocatedBytes) {
+			return false
+		}
 	}
 	return true
 }
@@ -2780,20 +3798,24 @@ func (p *Node) Validate() error {
 //   - Node
 //   - SendingNanos: The CPU time of Storm's threads that send tuples to other workers, and of those that receive them.
 //   - ReceivingNanos
+//   - CollectingMillis: How long garbage collection has stopped the process.
+//   - MaxHeapBytes
 type Report struct {
-	Topology        string      `thrift:"topology,1" db:"topology" json:"topology"`
-	Host            string      `thrift:"host,2" db:"host" json:"host"`
-	Port            int32       `thrift:"port,3" db:"port" json:"port"`
-	Incarnation     int64       `thrift:"incarnation,4" db:"incarnation" json:"incarnation"`
-	UptimeNanos     int64       `thrift:"uptimeNanos,5" db:"uptimeNanos" json:"uptimeNanos"`
-	CpuNanos        *int64      `thrift:"cpuNanos,6" db:"cpuNanos" json:"cpuNanos,omitempty"`
-	CompilingMillis *int64      `thrift:"compilingMillis,7" db:"compilingMillis" json:"compilingMillis,omitempty"`
-	LiveHeapBytes   *int64      `thrift:"liveHeapBytes,8" db:"liveHeapBytes" json:"liveHeapBytes,omitempty"`
-	Executors       []*Executor `thrift:"executors,9" db:"executors" json:"executors"`
-	Streams         []*Stream   `thrift:"streams,10" db:"streams" json:"streams"`
-	Node            *Node       `thrift:"node,11" db:"node" json:"node,omitempty"`
-	SendingNanos    *int64      `thrift:"sendingNanos,12" db:"sendingNanos" json:"sendingNanos,omitempty"`
-	ReceivingNanos  *int64      `thrift:"receivingNanos,13" db:"receivingNanos" json:"receivingNanos,omitempty"`
+	Topology         string      `thrift:"topology,1" db:"topology" json:"topology"`
+	Host             string      `thrift:"host,2" db:"host" json:"host"`
+	Port             int32       `thrift:"port,3" db:"port" json:"port"`
+	Incarnation      int64       `thrift:"incarnation,4" db:"incarnation" json:"incarnation"`
+	UptimeNanos      int64       `thrift:"uptimeNanos,5" db:"uptimeNanos" json:"uptimeNanos"`
+	CpuNanos         *int64      `thrift:"cpuNanos,6" db:"cpuNanos" json:"cpuNanos,omitempty"`
+	CompilingMillis  *int64      `thrift:"compilingMillis,7" db:"compilingMillis" json:"compilingMillis,omitempty"`
+	LiveHeapBytes    *int64      `thrift:"liveHeapBytes,8" db:"liveHeapBytes" json:"liveHeapBytes,omitempty"`
+	Executors        []*Executor `thrift:"executors,9" db:"executors" json:"executors"`
+	Streams          []*Stream   `thrift:"streams,10" db:"streams" json:"streams"`
+	Node             *Node       `thrift:"node,11" db:"node" json:"node,omitempty"`
+	SendingNanos     *int64      `thrift:"sendingNanos,12" db:"sendingNanos" json:"sendingNanos,omitempty"`
+	ReceivingNanos   *int64      `thrift:"receivingNanos,13" db:"receivingNanos" json:"receivingNanos,omitempty"`
+	CollectingMillis *int64      `thrift:"collectingMillis,14" db:"collectingMillis" json:"collectingMillis,omitempty"`
+	MaxHeapBytes     *int64      `thrift:"maxHeapBytes,15" db:"maxHeapBytes" json:"maxHeapBytes,omitempty"`
 }
 
 func NewReport() *Report {
@@ -2882,6 +3904,24 @@ func (p *Report) GetReceivingNanos() int64 {
 	return *p.ReceivingNanos
 }
 
+var Report_CollectingMillis_DEFAULT int64
+
+func (p *Report) GetCollectingMillis() int64 {
+	if !p.IsSetCollectingMillis() {
+		return Report_CollectingMillis_DEFAULT
+	}
+	return *p.CollectingMillis
+}
+
+var Report_MaxHeapBytes_DEFAULT int64
+
+func (p *Report) GetMaxHeapBytes() int64 {
+	if !p.IsSetMaxHeapBytes() {
+		return Report_MaxHeapBytes_DEFAULT
+	}
+	return *p.MaxHeapBytes
+}
+
 func (p *Report) IsSetCpuNanos() bool {
 	return p.CpuNanos != nil
 }
@@ -2904,6 +3944,14 @@ func (p *Report) IsSetSendingNanos() bool {
 
 func (p *Report) IsSetReceivingNanos() bool {
 	return p.ReceivingNanos != nil
+}
+
+func (p *Report) IsSetCollectingMillis() bool {
+	return p.CollectingMillis != nil
+}
+
+func (p *Report) IsSetMaxHeapBytes() bool {
+	return p.MaxHeapBytes != nil
 }
 
 func (p *Report) Read(ctx context.Context, iprot thrift.TProtocol) error {
@@ -3050,6 +4098,26 @@ func (p *Report) Read(ctx context.Context, iprot thrift.TProtocol) error {
 					return err
 				}
 			}
+		case 14:
+			if fieldTypeId == thrift.I64 {
+				if err := p.ReadField14(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 15:
+			if fieldTypeId == thrift.I64 {
+				if err := p.ReadField15(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
 		default:
 			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
 				return err
@@ -3145,11 +4213,11 @@ func (p *Report) ReadField9(ctx context.Context, iprot thrift.TProtocol) error {
 	tSlice := make([]*Executor, 0, size)
 	p.Executors = tSlice
 	for i := 0; i < size; i++ {
-		_elem0 := &Executor{}
-		if err := _elem0.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem0), err)
+		_elem2 := &Executor{}
+		if err := _elem2.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem2), err)
 		}
-		p.Executors = append(p.Executors, _elem0)
+		p.Executors = append(p.Executors, _elem2)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -3165,11 +4233,11 @@ func (p *Report) ReadField10(ctx context.Context, iprot thrift.TProtocol) error 
 	tSlice := make([]*Stream, 0, size)
 	p.Streams = tSlice
 	for i := 0; i < size; i++ {
-		_elem1 := &Stream{}
-		if err := _elem1.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem1), err)
+		_elem3 := &Stream{}
+		if err := _elem3.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem3), err)
 		}
-		p.Streams = append(p.Streams, _elem1)
+		p.Streams = append(p.Streams, _elem3)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -3199,6 +4267,24 @@ func (p *Report) ReadField13(ctx context.Context, iprot thrift.TProtocol) error 
 		return thrift.PrependError("error reading field 13: ", err)
 	} else {
 		p.ReceivingNanos = &v
+	}
+	return nil
+}
+
+func (p *Report) ReadField14(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadI64(ctx); err != nil {
+		return thrift.PrependError("error reading field 14: ", err)
+	} else {
+		p.CollectingMillis = &v
+	}
+	return nil
+}
+
+func (p *Report) ReadField15(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadI64(ctx); err != nil {
+		return thrift.PrependError("error reading field 15: ", err)
+	} else {
+		p.MaxHeapBytes = &v
 	}
 	return nil
 }
@@ -3245,6 +4331,12 @@ func (p *Report) Write(ctx context.Context, oprot thrift.TProtocol) error {
 			return err
 		}
 		if err := p.writeField13(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField14(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField15(ctx, oprot); err != nil {
 			return err
 		}
 	}
@@ -3454,6 +4546,36 @@ func (p *Report) writeField13(ctx context.Context, oprot thrift.TProtocol) (err 
 	return err
 }
 
+func (p *Report) writeField14(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetCollectingMillis() {
+		if err := oprot.WriteFieldBegin(ctx, "collectingMillis", thrift.I64, 14); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 14:collectingMillis: ", p), err)
+		}
+		if err := oprot.WriteI64(ctx, int64(*p.CollectingMillis)); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T.collectingMillis (14) field write error: ", p), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 14:collectingMillis: ", p), err)
+		}
+	}
+	return err
+}
+
+func (p *Report) writeField15(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetMaxHeapBytes() {
+		if err := oprot.WriteFieldBegin(ctx, "maxHeapBytes", thrift.I64, 15); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 15:maxHeapBytes: ", p), err)
+		}
+		if err := oprot.WriteI64(ctx, int64(*p.MaxHeapBytes)); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T.maxHeapBytes (15) field write error: ", p), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 15:maxHeapBytes: ", p), err)
+		}
+	}
+	return err
+}
+
 func (p *Report) Equals(other *Report) bool {
 	if p == other {
 		return true
@@ -3503,8 +4625,8 @@ func (p *Report) Equals(other *Report) bool {
 		return false
 	}
 	for i, _tgt := range p.Executors {
-		_src2 := other.Executors[i]
-		if !_tgt.Equals(_src2) {
+		_src4 := other.Executors[i]
+		if !_tgt.Equals(_src4) {
 			return false
 		}
 	}
@@ -3512,8 +4634,8 @@ func (p *Report) Equals(other *Report) bool {
 		return false
 	}
 	for i, _tgt := range p.Streams {
-		_src3 := other.Streams[i]
-		if !_tgt.Equals(_src3) {
+		_src5 := other.Streams[i]
+		if !_tgt.Equals(_src5) {
 			return false
 		}
 	}
@@ -3533,6 +4655,22 @@ func (p *Report) Equals(other *Report) bool {
 			return false
 		}
 		if (*p.ReceivingNanos) != (*other.ReceivingNanos) {
+			return false
+		}
+	}
+	if p.CollectingMillis != other.CollectingMillis {
+		if p.CollectingMillis == nil || other.CollectingMillis == nil {
+			return false
+		}
+		if (*p.CollectingMillis) != (*other.CollectingMillis) {
+			return false
+		}
+	}
+	if p.MaxHeapBytes != other.MaxHeapBytes {
+		if p.MaxHeapBytes == nil || other.MaxHeapBytes == nil {
+			return false
+		}
+		if (*p.MaxHeapBytes) != (*other.MaxHeapBytes) {
 			return false
 		}
 	}
@@ -3620,19 +4758,19 @@ func (p *CollectorClient) SetLastResponseMeta_(meta thrift.ResponseMeta) {
 //   - Version
 //   - Token
 func (p *CollectorClient) Hello(ctx context.Context, version int32, token string) (_err error) {
-	var _args4 CollectorHelloArgs
-	_args4.Version = version
-	_args4.Token = token
-	var _result6 CollectorHelloResult
-	var _meta5 thrift.ResponseMeta
-	_meta5, _err = p.Client_().Call(ctx, "hello", &_args4, &_result6)
-	p.SetLastResponseMeta_(_meta5)
+	var _args6 CollectorHelloArgs
+	_args6.Version = version
+	_args6.Token = token
+	var _result8 CollectorHelloResult
+	var _meta7 thrift.ResponseMeta
+	_meta7, _err = p.Client_().Call(ctx, "hello", &_args6, &_result8)
+	p.SetLastResponseMeta_(_meta7)
 	if _err != nil {
 		return
 	}
 	switch {
-	case _result6.Refusal != nil:
-		return _result6.Refusal
+	case _result8.Refusal != nil:
+		return _result8.Refusal
 	}
 
 	return nil
@@ -3643,21 +4781,21 @@ func (p *CollectorClient) Hello(ctx context.Context, version int32, token string
 // Parameters:
 //   - Report
 func (p *CollectorClient) Report(ctx context.Context, report *Report) (_r int32, _err error) {
-	var _args7 CollectorReportArgs
-	_args7.Report = report
-	var _result9 CollectorReportResult
-	var _meta8 thrift.ResponseMeta
-	_meta8, _err = p.Client_().Call(ctx, "report", &_args7, &_result9)
-	p.SetLastResponseMeta_(_meta8)
+	var _args9 CollectorReportArgs
+	_args9.Report = report
+	var _result11 CollectorReportResult
+	var _meta10 thrift.ResponseMeta
+	_meta10, _err = p.Client_().Call(ctx, "report", &_args9, &_result11)
+	p.SetLastResponseMeta_(_meta10)
 	if _err != nil {
 		return
 	}
 	switch {
-	case _result9.Refusal != nil:
-		return _r, _result9.Refusal
+	case _result11.Refusal != nil:
+		return _r, _result11.Refusal
 	}
 
-	return _result9.GetSuccess(), nil
+	return _result11.GetSuccess(), nil
 }
 
 type CollectorProcessor struct {
@@ -3680,10 +4818,10 @@ func (p *CollectorProcessor) ProcessorMap() map[string]thrift.TProcessorFunction
 
 func NewCollectorProcessor(handler Collector) *CollectorProcessor {
 
-	self10 := &CollectorProcessor{handler: handler, processorMap: make(map[string]thrift.TProcessorFunction)}
-	self10.processorMap["hello"] = &collectorProcessorHello{handler: handler}
-	self10.processorMap["report"] = &collectorProcessorReport{handler: handler}
-	return self10
+	self12 := &CollectorProcessor{handler: handler, processorMap: make(map[string]thrift.TProcessorFunction)}
+	self12.processorMap["hello"] = &collectorProcessorHello{handler: handler}
+	self12.processorMap["report"] = &collectorProcessorReport{handler: handler}
+	return self12
 }
 
 func (p *CollectorProcessor) Process(ctx context.Context, iprot, oprot thrift.TProtocol) (success bool, err thrift.TException) {
@@ -3696,12 +4834,12 @@ func (p *CollectorProcessor) Process(ctx context.Context, iprot, oprot thrift.TP
 	}
 	iprot.Skip(ctx, thrift.STRUCT)
 	iprot.ReadMessageEnd(ctx)
-	x11 := thrift.NewTApplicationException(thrift.UNKNOWN_METHOD, "Unknown function "+name)
+	x13 := thrift.NewTApplicationException(thrift.UNKNOWN_METHOD, "Unknown function "+name)
 	oprot.WriteMessageBegin(ctx, name, thrift.EXCEPTION, seqId)
-	x11.Write(ctx, oprot)
+	x13.Write(ctx, oprot)
 	oprot.WriteMessageEnd(ctx)
 	oprot.Flush(ctx)
-	return false, x11
+	return false, x13
 }
 
 type collectorProcessorHello struct {
@@ -3709,7 +4847,7 @@ type collectorProcessorHello struct {
 }
 
 func (p *collectorProcessorHello) Process(ctx context.Context, seqId int32, iprot, oprot thrift.TProtocol) (success bool, err thrift.TException) {
-	var _write_err12 thrift.TException
+	var _write_err14 thrift.TException
 	args := CollectorHelloArgs{}
 	if err2 := args.Read(ctx, iprot); err2 != nil {
 		iprot.ReadMessageEnd(ctx)
@@ -3770,22 +4908,22 @@ func (p *collectorProcessorHello) Process(ctx context.Context, seqId int32, ipro
 					}
 				}
 			}
-			_exc13 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing hello: "+err2.Error())
+			_exc15 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing hello: "+err2.Error())
 			if err2 := oprot.WriteMessageBegin(ctx, "hello", thrift.EXCEPTION, seqId); err2 != nil {
-				_write_err12 = thrift.WrapTException(err2)
+				_write_err14 = thrift.WrapTException(err2)
 			}
-			if err2 := _exc13.Write(ctx, oprot); _write_err12 == nil && err2 != nil {
-				_write_err12 = thrift.WrapTException(err2)
+			if err2 := _exc15.Write(ctx, oprot); _write_err14 == nil && err2 != nil {
+				_write_err14 = thrift.WrapTException(err2)
 			}
-			if err2 := oprot.WriteMessageEnd(ctx); _write_err12 == nil && err2 != nil {
-				_write_err12 = thrift.WrapTException(err2)
+			if err2 := oprot.WriteMessageEnd(ctx); _write_err14 == nil && err2 != nil {
+				_write_err14 = thrift.WrapTException(err2)
 			}
-			if err2 := oprot.Flush(ctx); _write_err12 == nil && err2 != nil {
-				_write_err12 = thrift.WrapTException(err2)
+			if err2 := oprot.Flush(ctx); _write_err14 == nil && err2 != nil {
+				_write_err14 = thrift.WrapTException(err2)
 			}
-			if _write_err12 != nil {
+			if _write_err14 != nil {
 				return false, &thrift.ProcessorError{
-					WriteError:    _write_err12,
+					WriteError:    _write_err14,
 					EndpointError: err,
 				}
 			}
@@ -3794,20 +4932,20 @@ func (p *collectorProcessorHello) Process(ctx context.Context, seqId int32, ipro
 	}
 	tickerCancel()
 	if err2 := oprot.WriteMessageBegin(ctx, "hello", thrift.REPLY, seqId); err2 != nil {
-		_write_err12 = thrift.WrapTException(err2)
+		_write_err14 = thrift.WrapTException(err2)
 	}
-	if err2 := result.Write(ctx, oprot); _write_err12 == nil && err2 != nil {
-		_write_err12 = thrift.WrapTException(err2)
+	if err2 := result.Write(ctx, oprot); _write_err14 == nil && err2 != nil {
+		_write_err14 = thrift.WrapTException(err2)
 	}
-	if err2 := oprot.WriteMessageEnd(ctx); _write_err12 == nil && err2 != nil {
-		_write_err12 = thrift.WrapTException(err2)
+	if err2 := oprot.WriteMessageEnd(ctx); _write_err14 == nil && err2 != nil {
+		_write_err14 = thrift.WrapTException(err2)
 	}
-	if err2 := oprot.Flush(ctx); _write_err12 == nil && err2 != nil {
-		_write_err12 = thrift.WrapTException(err2)
+	if err2 := oprot.Flush(ctx); _write_err14 == nil && err2 != nil {
+		_write_err14 = thrift.WrapTException(err2)
 	}
-	if _write_err12 != nil {
+	if _write_err14 != nil {
 		return false, &thrift.ProcessorError{
-			WriteError:    _write_err12,
+			WriteError:    _write_err14,
 			EndpointError: err,
 		}
 	}
@@ -3819,7 +4957,7 @@ type collectorProcessorReport struct {
 }
 
 func (p *collectorProcessorReport) Process(ctx context.Context, seqId int32, iprot, oprot thrift.TProtocol) (success bool, err thrift.TException) {
-	var _write_err14 thrift.TException
+	var _write_err16 thrift.TException
 	args := CollectorReportArgs{}
 	if err2 := args.Read(ctx, iprot); err2 != nil {
 		iprot.ReadMessageEnd(ctx)
@@ -3880,22 +5018,22 @@ func (p *collectorProcessorReport) Process(ctx context.Context, seqId int32, ipr
 					}
 				}
 			}
-			_exc15 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing report: "+err2.Error())
+			_exc17 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing report: "+err2.Error())
 			if err2 := oprot.WriteMessageBegin(ctx, "report", thrift.EXCEPTION, seqId); err2 != nil {
-				_write_err14 = thrift.WrapTException(err2)
+				_write_err16 = thrift.WrapTException(err2)
 			}
-			if err2 := _exc15.Write(ctx, oprot); _write_err14 == nil && err2 != nil {
-				_write_err14 = thrift.WrapTException(err2)
+			if err2 := _exc17.Write(ctx, oprot); _write_err16 == nil && err2 != nil {
+				_write_err16 = thrift.WrapTException(err2)
 			}
-			if err2 := oprot.WriteMessageEnd(ctx); _write_err14 == nil && err2 != nil {
-				_write_err14 = thrift.WrapTException(err2)
+			if err2 := oprot.WriteMessageEnd(ctx); _write_err16 == nil && err2 != nil {
+				_write_err16 = thrift.WrapTException(err2)
 			}
-			if err2 := oprot.Flush(ctx); _write_err14 == nil && err2 != nil {
-				_write_err14 = thrift.WrapTException(err2)
+			if err2 := oprot.Flush(ctx); _write_err16 == nil && err2 != nil {
+				_write_err16 = thrift.WrapTException(err2)
 			}
-			if _write_err14 != nil {
+			if _write_err16 != nil {
 				return false, &thrift.ProcessorError{
-					WriteError:    _write_err14,
+					WriteError:    _write_err16,
 					EndpointError: err,
 				}
 			}
@@ -3906,20 +5044,20 @@ func (p *collectorProcessorReport) Process(ctx context.Context, seqId int32, ipr
 	}
 	tickerCancel()
 	if err2 := oprot.WriteMessageBegin(ctx, "report", thrift.REPLY, seqId); err2 != nil {
-		_write_err14 = thrift.WrapTException(err2)
+		_write_err16 = thrift.WrapTException(err2)
 	}
-	if err2 := result.Write(ctx, oprot); _write_err14 == nil && err2 != nil {
-		_write_err14 = thrift.WrapTException(err2)
+	if err2 := result.Write(ctx, oprot); _write_err16 == nil && err2 != nil {
+		_write_err16 = thrift.WrapTException(err2)
 	}
-	if err2 := oprot.WriteMessageEnd(ctx); _write_err14 == nil && err2 != nil {
-		_write_err14 = thrift.WrapTException(err2)
+	if err2 := oprot.WriteMessageEnd(ctx); _write_err16 == nil && err2 != nil {
+		_write_err16 = thrift.WrapTException(err2)
 	}
-	if err2 := oprot.Flush(ctx); _write_err14 == nil && err2 != nil {
-		_write_err14 = thrift.WrapTException(err2)
+	if err2 := oprot.Flush(ctx); _write_err16 == nil && err2 != nil {
+		_write_err16 = thrift.WrapTException(err2)
 	}
-	if _write_err14 != nil {
+	if _write_err16 != nil {
 		return false, &thrift.ProcessorError{
-			WriteError:    _write_err14,
+			WriteError:    _write_err16,
 			EndpointError: err,
 		}
 	}

@@ -1,6 +1,6 @@
 package io.stormvane;
 
-import io.stormvane.internal.metrics.ExecutorProbe;
+import io.stormvane.internal.metrics.TaskProbe;
 import io.stormvane.internal.metrics.WorkerProbe;
 import java.util.Map;
 import org.apache.storm.hooks.BaseTaskHook;
@@ -19,7 +19,7 @@ import org.slf4j.LoggerFactory;
  */
 public class MetricsHook extends BaseTaskHook {
     /** Null where nothing is measured. */
-    private ExecutorProbe probe;
+    private TaskProbe probe;
 
     @Override
     public void prepare(Map<String, Object> conf, TopologyContext context) {
@@ -39,37 +39,36 @@ public class MetricsHook extends BaseTaskHook {
 
     @Override
     public void boltExecute(BoltExecuteInfo info) {
-        // Ticks come from the system task, whose id is negative.
-        if (probe != null && info.tuple.getSourceTask() >= 0) {
-            probe.executed(info.executeLatencyMs);
+        if (probe != null) {
+            probe.executed(info.tuple, info.executeLatencyMs);
         }
     }
 
     @Override
     public void boltAck(BoltAckInfo info) {
         if (probe != null) {
-            probe.acked(null);
+            probe.acked(info.tuple, info.processLatencyMs);
         }
     }
 
     @Override
     public void spoutAck(SpoutAckInfo info) {
         if (probe != null) {
-            probe.acked(info.completeLatencyMs);
+            probe.completed(info.completeLatencyMs);
         }
     }
 
     @Override
     public void boltFail(BoltFailInfo info) {
         if (probe != null) {
-            probe.failed();
+            probe.failed(info.tuple);
         }
     }
 
     @Override
     public void spoutFail(SpoutFailInfo info) {
         if (probe != null) {
-            probe.failed();
+            probe.lost();
         }
     }
 

@@ -4,104 +4,66 @@ import io.stormvane.internal.metrics.wire.Executor;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
-import java.util.concurrent.atomic.LongAdder;
+import org.apache.storm.daemon.Acker;
 
 /**
- * Counts for the tasks of one executor. The executor's own thread writes plain counters, which costs it no fence,
+ * Counts for one executor. Its own thread writes plain counters, which costs it no fence,
  * and a report may therefore be a few tuples behind. Threads of the user's have counters apart.
  */
-public final class ExecutorProbe {
-    private static final int EXECUTED = Padded.FIRST;
-    private static final int ACKED = EXECUTED + 1;
-    private static final int TIMED = ACKED + 1;
-    private static final int TIMED_MILLIS = TIMED + 1;
+final class ExecutorProbe {
+    final WorkerProbe worker;
+    final Chores chores = new Chores(System::nanoTime);
+    /** Null for a bolt. */
+    final Completions completions;
 
-    private final long[] counters = Padded.counters(4);
-    private final WorkerProbe worker;
     private final String component;
     private final Outputs own;
     private final Outputs others;
-    private final LongAdder ackedByOthers = new LongAdder();
-    private final LongAdder failed = new LongAdder();
+    private final List<TaskProbe> tasks = new ArrayList<>();
     private int firstTask = Integer.MAX_VALUE;
     private int lastTask;
     /** Null until the first callback on it: hooks are prepared on another thread. */
     private Thread thread;
     private volatile ThreadClock clock;
 
-    ExecutorProbe(WorkerProbe worker, String component, int tasksInTopology, Sizer sizer) {
+    ExecutorProbe(WorkerProbe worker, String component, boolean spout, int tasksInTopology, Sizer sizer) {
         this.worker = worker;
         this.component = component;
+        completions = spout ? new Completions(System::nanoTime) : null;
         own = new Outputs(tasksInTopology, sizer);
         others = new Outputs(tasksInTopology, sizer);
     }
 
-    void addTask(int task) {
-        firstTask = Math.min(firstTask, task);
-        lastTask = Math.max(lastTask, task);
+    TaskProbe addTask(int id) {
+        firstTask = Math.min(firstTask, id);
+        lastTask = Math.max(lastTask, id);
+        TaskProbe task = new TaskProbe(this, id);
+        tasks.add(task);
+        return task;
     }
 
-    /** Any thread may call it. */
-    public void emitted(String stream, List<Object> values, Collection<Integer> receivers) {
-        try {
-            if (Thread.currentThread() == thread) {
-                own.stream(stream).count(values, receivers);
-            } else {
-                emittedElsewhere(stream, values, receivers);
-            }
-        } catch (Throwable e) {
-            worker.trouble(e);
-        }
+    /** Whether the calling thread is the executor's. */
+    boolean isCurrent() {
+        return Thread.currentThread() == thread || thread == null && adoptByName();
     }
 
-    private void emittedElsewhere(String stream, List<Object> values, Collection<Integer> receivers) {
-        if (thread == null && Thread.currentThread().getName().endsWith("-executor[" + firstTask + ", " + lastTask + "]")) {
-            adoptThread();
+    private boolean adoptByName() {
+        boolean named = Thread.currentThread().getName().endsWith("-executor[" + firstTask + ", " + lastTask + "]");
+        if (named) {
+            adopt();
         }
-        // Only the user's own threads meet here: a report takes no lock.
-        synchronized (others) {
-            others.stream(stream).count(values, receivers);
-        }
+        return named;
     }
 
-    /** Only the executor's thread calls it. The latency is null or negative unless Storm sampled the tuple. */
-    public void executed(Long latencyMillis) {
+    /** Takes the calling thread for the executor's, unless that is known. */
+    void adopt() {
         if (thread == null) {
-            adoptThread();
-        }
-        counters[EXECUTED]++;
-        time(latencyMillis);
-    }
-
-    /** Any thread may call it. */
-    public void acked(Long latencyMillis) {
-        if (Thread.currentThread() == thread) {
-            counters[ACKED]++;
-            time(latencyMillis);
-        } else {
-            ackedByOthers.increment();
+            thread = Thread.currentThread();
+            startClock();
         }
     }
 
-    /** Any thread may call it. */
-    public void failed() {
-        failed.increment();
-    }
-
-    /** Ends the whole worker's reports, as executors end only together. */
-    public void close() {
-        worker.close();
-    }
-
-    private void time(Long latencyMillis) {
-        if (latencyMillis != null && latencyMillis >= 0) {
-            counters[TIMED]++;
-            counters[TIMED_MILLIS] += latencyMillis;
-        }
-    }
-
-    private void adoptThread() {
-        thread = Thread.currentThread();
+    private void startClock() {
         try {
             clock = ThreadClock.ofCurrentThread();
         } catch (Throwable e) {
@@ -109,8 +71,35 @@ public final class ExecutorProbe {
         }
     }
 
+    boolean runsOn(Thread other) {
+        return other == thread;
+    }
+
+    /** Only the executor's thread calls it. */
+    void emitted(String stream, List<Object> values, Collection<Integer> receivers) {
+        if (completions != null && Acker.ACKER_INIT_STREAM_ID.equals(stream)) {
+            completions.start();
+        }
+        own.stream(stream).count(values, receivers);
+    }
+
+    /** Only the user's own threads meet here: a report takes no lock. */
+    void emittedElsewhere(String stream, List<Object> values, Collection<Integer> receivers) {
+        synchronized (others) {
+            others.stream(stream).count(values, receivers);
+        }
+    }
+
     String component() {
         return component;
+    }
+
+    int firstTask() {
+        return firstTask;
+    }
+
+    int lastTask() {
+        return lastTask;
     }
 
     List<StreamCounter> streams() {
@@ -120,10 +109,15 @@ public final class ExecutorProbe {
     }
 
     Executor read() {
-        Executor counts = new Executor().setFirstTask(firstTask).setLastTask(lastTask).setExecuted(counters[EXECUTED])
-            .setAcked(counters[ACKED] + ackedByOthers.sum()).setFailed(failed.sum())
-            .setTimed(counters[TIMED]).setTimedMillis(counters[TIMED_MILLIS]);
-        counts.setEmitted(streams().stream().filter(stream -> !stream.id().startsWith("__")).mapToLong(StreamCounter::emitted).sum());
+        Executor counts = new Executor().setFirstTask(firstTask).setLastTask(lastTask);
+        tasks.forEach(task -> task.addTo(counts));
+        counts.setEmitted(streams().stream().filter(stream -> !stream.id().startsWith("__") && !Chores.include(stream.id()))
+            .mapToLong(StreamCounter::emitted).sum());
+        if (completions == null) {
+            counts.setChoreMillis(chores.millis());
+        } else {
+            counts.setLatencies(completions.read());
+        }
         if (clock != null) {
             clock.addTo(counts);
         }

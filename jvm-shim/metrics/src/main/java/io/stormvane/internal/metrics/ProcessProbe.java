@@ -26,6 +26,13 @@ final class ProcessProbe {
             .map(ProcessProbe::atMostLive).filter(Objects::nonNull).mapToLong(MemoryUsage::getUsed).sum());
         Optional.of(ManagementFactory.getOperatingSystemMXBean()).filter(OperatingSystemMXBean.class::isInstance)
             .map(system -> ((OperatingSystemMXBean) system).getProcessCpuTime()).filter(nanos -> nanos >= 0).ifPresent(report::setCpuNanos);
+        // The collectors that are named for their cycles run beside the process, and others count their pauses.
+        report.setCollectingMillis(ManagementFactory.getGarbageCollectorMXBeans().stream()
+            .filter(collector -> !collector.getName().endsWith("Cycles"))
+            .mapToLong(collector -> Math.max(0, collector.getCollectionTime())).sum());
+        if (Runtime.getRuntime().maxMemory() < Long.MAX_VALUE) {
+            report.setMaxHeapBytes(Runtime.getRuntime().maxMemory());
+        }
         addTransport(report);
     }
 

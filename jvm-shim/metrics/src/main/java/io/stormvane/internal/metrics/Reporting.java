@@ -14,7 +14,10 @@ import java.util.function.Supplier;
 import org.apache.storm.Config;
 import org.apache.storm.utils.Utils;
 
-/** The plugin's threads: one for each Nimbus host, so that one which hangs holds up no other, and one that reads lag. */
+/**
+ * The plugin's threads: one for each Nimbus host, so that one which hangs holds up no other, one that reads lag,
+ * and one that watches the user's own threads once there are any.
+ */
 final class Reporting {
     /** Each reading is a request to the brokers for every partition. */
     private static final long SHORTEST_LAG_PERIOD_MILLIS = 2_000;
@@ -45,6 +48,10 @@ final class Reporting {
                 return Math.min(LONGEST_LAG_PERIOD_MILLIS, Math.max(SHORTEST_LAG_PERIOD_MILLIS, reportMillis));
             });
         });
+    }
+
+    void watchHelpers() {
+        thread("stormvane-helpers", () -> repeat(worker.helperWatch()::sample));
     }
 
     /** Goes by the supervisor's storm.yaml, which is newer than the topology's copy of Nimbus's, and not its owner's to change. */

@@ -9,9 +9,14 @@ import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.function.LongSupplier;
 
-/** Follows the partitions that one executor reads, by the gauges of Storm's Kafka spout. One thread reads, and any may report. */
+/**
+ * Follows what waits at one executor's source, by the gauges of Storm's Kafka spout or the one that any spout may register.
+ * One thread reads, and any may report.
+ */
 final class SourceProbe {
     private static final String LAG = "/spoutLag";
+    /** As it stands after the task's id. */
+    private static final String OWN_LAG = ":spout-lag";
     private static final long KEEPS_NANOS = TimeUnit.MINUTES.toNanos(1);
 
     private final boolean gaugesExpected;
@@ -45,7 +50,11 @@ final class SourceProbe {
         Reading reading = new Reading();
         boolean gauged = false;
         for (Map.Entry<String, Gauge<?>> gauge : gauges.entrySet()) {
-            if (gauge.getKey().endsWith(LAG)) {
+            if (gauge.getKey().endsWith(OWN_LAG)) {
+                if (!reading.addOwn(gauge.getValue())) {
+                    return;
+                }
+            } else if (gauge.getKey().endsWith(LAG)) {
                 gauged = true;
                 String partition = gauge.getKey().substring(0, gauge.getKey().length() - LAG.length());
                 if (!usesTheSpoutsConsumer(gauge.getValue()) && !reading.add(partition, gauges, nanos)) {
@@ -53,7 +62,7 @@ final class SourceProbe {
                 }
             }
         }
-        if (reading.partitions > 0 || gaugesExpected && !gauged) {
+        if (reading.own || reading.partitions > 0 || gaugesExpected && !gauged) {
             reading.nanos = nanos.getAsLong();
             reading.inputRate = last == null ? null : reading.growthSince(last);
             last = reading;
@@ -65,6 +74,10 @@ final class SourceProbe {
     void addTo(Executor executor, long nanos) {
         Reading reading = last;
         if (reading == null || nanos - reading.nanos >= KEEPS_NANOS) {
+            return;
+        }
+        if (reading.own) {
+            executor.setLag(reading.lag);
             return;
         }
         executor.setPartitions(reading.partitions);
@@ -94,6 +107,16 @@ final class SourceProbe {
         private long lag;
         private long nanos;
         private Double inputRate;
+        /** Whether the spout tells its lag itself, which says nothing of partitions. */
+        private boolean own;
+
+        /** Returns false if the gauge has no count. */
+        boolean addOwn(Gauge<?> gauge) {
+            Optional<Long> waiting = offset(gauge);
+            own = true;
+            lag += waiting.orElse(0L);
+            return waiting.isPresent();
+        }
 
         /** Returns false if the broker did not answer, which spoils the sums. */
         boolean add(String partition, Map<String, Gauge<?>> gauges, LongSupplier clock) {

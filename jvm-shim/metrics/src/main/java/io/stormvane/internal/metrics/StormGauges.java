@@ -47,6 +47,7 @@ final class StormGauges {
         Map<String, Counter> counters = registry.getTaskCounters(task);
         Optional.ofNullable(counters.get("__skipped-max-spout-ms")).map(Counter::getCount).ifPresent(executor::setPendingMillis);
         Optional.ofNullable(counters.get("__skipped-backpressure-ms")).map(Counter::getCount).ifPresent(executor::setBackpressureMillis);
+        Optional.ofNullable(counters.get("__skipped-inactive-ms")).map(Counter::getCount).ifPresent(executor::setInactiveMillis);
         Optional.ofNullable(sources.get(task)).ifPresent(source -> source.addTo(executor, System.nanoTime()));
         WrapperGauges.read(IntStream.rangeClosed(task, executor.getLastTask()).mapToObj(this::gauges).collect(Collectors.toList()))
             .ifPresent(executor::setWrappers);

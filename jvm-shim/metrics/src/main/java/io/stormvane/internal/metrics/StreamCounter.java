@@ -1,7 +1,6 @@
 package io.stormvane.internal.metrics;
 
 import io.stormvane.internal.metrics.wire.Stream;
-import java.io.ByteArrayOutputStream;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -91,22 +90,6 @@ final class StreamCounter {
                 delivered[task] += counter.counters[DELIVERED + task];
             }
         }
-        ByteArrayOutputStream packed = new ByteArrayOutputStream();
-        for (int task = 1, last = 0; task < delivered.length; task++) {
-            if (delivered[task] > 0) {
-                pack(packed, task - last);
-                pack(packed, delivered[task]);
-                last = task;
-            }
-        }
-        return sum.setDelivered(packed.toByteArray());
-    }
-
-    private static void pack(ByteArrayOutputStream into, long number) {
-        long rest = number;
-        for (; rest >= 0x80; rest >>>= 7) {
-            into.write((int) (rest & 0x7f | 0x80));
-        }
-        into.write((int) rest);
+        return sum.setDelivered(Packed.of(delivered));
     }
 }

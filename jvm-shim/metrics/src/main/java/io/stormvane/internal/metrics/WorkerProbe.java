@@ -1,6 +1,5 @@
 package io.stormvane.internal.metrics;
 
-import io.stormvane.internal.metrics.wire.Executor;
 import io.stormvane.internal.metrics.wire.Report;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -34,6 +33,7 @@ public final class WorkerProbe {
     private final List<ExecutorProbe> executors = new ArrayList<>();
     private final AtomicBoolean troubled = new AtomicBoolean();
     private final Reporting reporting = new Reporting(this);
+    private final HelperWatch helperWatch = new HelperWatch(reporting::watchHelpers);
 
     private WorkerProbe(Map<String, Object> topologyConf, TopologyContext context) {
         this.topologyConf = topologyConf;
@@ -44,12 +44,12 @@ public final class WorkerProbe {
         gauges = StormGauges.of(context);
     }
 
-    /** Returns the probe of the task's executor, or null if the task is Storm's system task or has one already. */
-    public static ExecutorProbe attach(Map<String, Object> topologyConf, TopologyContext context) {
+    /** Returns the task's probe, or null if the task is Storm's system task or has one already. */
+    public static TaskProbe attach(Map<String, Object> topologyConf, TopologyContext context) {
         return attach(topologyConf, context, worker -> worker.reporting.start());
     }
 
-    static ExecutorProbe attach(Map<String, Object> topologyConf, TopologyContext context, Consumer<WorkerProbe> whenComplete) {
+    static TaskProbe attach(Map<String, Object> topologyConf, TopologyContext context, Consumer<WorkerProbe> whenComplete) {
         if (context.getThisTaskId() < 0) {
             return null;
         }
@@ -57,22 +57,27 @@ public final class WorkerProbe {
             slot -> new WorkerProbe(topologyConf, context)).add(context, whenComplete);
     }
 
-    private synchronized ExecutorProbe add(TopologyContext context, Consumer<WorkerProbe> whenComplete) {
+    private synchronized TaskProbe add(TopologyContext context, Consumer<WorkerProbe> whenComplete) {
         if (!unattached.remove(context.getThisTaskId())) {
             return null;
         }
         ExecutorProbe executor = (ExecutorProbe) context.getExecutorData(KEY);
         if (executor == null) {
             int tasks = context.getTaskToComponent().keySet().stream().mapToInt(Integer::intValue).max().orElse(0);
-            executor = new ExecutorProbe(this, context.getThisComponentId(), tasks, sizer);
+            boolean spout = context.getRawTopology().get_spouts().containsKey(context.getThisComponentId());
+            executor = new ExecutorProbe(this, context.getThisComponentId(), spout, tasks, sizer);
             context.setExecutorData(KEY, executor);
             executors.add(executor);
         }
-        executor.addTask(context.getThisTaskId());
+        TaskProbe task = executor.addTask(context.getThisTaskId());
         if (unattached.isEmpty()) {
             whenComplete.accept(this);
         }
-        return executor;
+        return task;
+    }
+
+    HelperWatch helperWatch() {
+        return helperWatch;
     }
 
     void prepareSizer() {
@@ -81,8 +86,7 @@ public final class WorkerProbe {
 
     void readLag() {
         for (ExecutorProbe executor : executors) {
-            Executor tasks = executor.read();
-            gauges.ifPresent(g -> g.readSource(executor.component(), tasks.getFirstTask(), tasks.getLastTask()));
+            gauges.ifPresent(g -> g.readSource(executor.component(), executor.firstTask(), executor.lastTask()));
         }
     }
 

@@ -5,7 +5,6 @@ import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertNull;
-import static org.junit.jupiter.api.Assertions.assertSame;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import com.codahale.metrics.Gauge;
@@ -13,6 +12,7 @@ import io.stormvane.MetricsHook;
 import io.stormvane.internal.metrics.wire.Executor;
 import io.stormvane.internal.metrics.wire.Report;
 import io.stormvane.internal.metrics.wire.Stream;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -28,14 +28,16 @@ import org.apache.storm.utils.Utils;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 
 /** A worker that has one executor of "split", with tasks 1 and 2. Tasks 3 and 4 are elsewhere. */
+@Timeout(120)
 class ProbeTest {
     private final Map<String, Object> conf = Utils.readDefaultConfig();
     private final StormMetricRegistry registry = new StormMetricRegistry();
     private final Map<String, Object> executorData = new HashMap<>();
     private WorkerProbe worker;
-    private ExecutorProbe probe;
+    private TaskProbe probe;
 
     private TopologyContext context(int task) {
         return new TopologyContext(new StormTopology(Map.of(), Map.of(), Map.of()), conf,
@@ -48,7 +50,7 @@ class ProbeTest {
         assertNull(WorkerProbe.attach(conf, context(-1), complete -> worker = complete));
         probe = WorkerProbe.attach(conf, context(1), complete -> worker = complete);
         assertNull(worker, "reports begin only once every task is there");
-        assertSame(probe, WorkerProbe.attach(conf, context(2), complete -> worker = complete));
+        WorkerProbe.attach(conf, context(2), complete -> worker = complete);
         worker.prepareSizer();
     }
 
@@ -69,8 +71,8 @@ class ProbeTest {
 
     @Test
     void countsAreExactWhicheverThreadsEmit() throws InterruptedException {
-        probe.executed(7L);
-        probe.executed(-1L);
+        probe.executed(Tuples.USERS, 7L);
+        probe.executed(Tuples.USERS, -1L);
         List<Thread> others = List.of(new Thread(() -> emit(50_000, "word", 4)), new Thread(() -> emit(50_000, "word", 4)));
         others.forEach(Thread::start);
         emit(300, "word", 3);
@@ -87,6 +89,48 @@ class ProbeTest {
         assertArrayEquals(new byte[] {3, (byte) 0xac, 2, 1, (byte) 0xa0, (byte) 0x8d, 6}, stream.getDelivered());
         assertEquals(7, (double) stream.getSizedBytes() / stream.getSized(), 2);
         assertTrue(stream.getSized() < 100, "sizes are only sampled");
+    }
+
+    @Test
+    void choresAreLeftOutOfCountsAndTimedByTheirSamples() {
+        for (String stream : List.of("$checkpoint", "$coord-bg0", "$batch", "$commit", "$success")) {
+            probe.executed(Tuples.of(3, stream), -1L);
+            probe.acked(Tuples.of(3, stream), 5L);
+            probe.failed(Tuples.of(3, stream));
+            probe.emitted(stream, List.of(), List.of(3));
+        }
+        probe.executed(Tuples.of(-1, "__tick"), 3L);
+        probe.executed(Tuples.of(-1, "__tick"), -1L);
+        probe.executed(Tuples.of(3, "$prices"), -1L);
+        probe.acked(Tuples.of(3, "$prices"), 900L);
+        Executor e = report().getExecutors().get(0);
+        assertEquals(List.of(1L, 1L, 0L, 0L), List.of(e.getExecuted(), e.getAcked(), e.getFailed(), e.getEmitted()));
+        assertEquals(List.of(6L, 1L, 900L), List.of(e.getChoreMillis(), e.getProcessed(), e.getProcessedMillis()));
+    }
+
+    @Test
+    void theCpuOfASubprocessCountsForItsExecutor() throws IOException, InterruptedException {
+        probe.executed(Tuples.USERS, null);
+        Process process = new ProcessBuilder("sh", "-c", "while :; do :; done").start();
+        try {
+            while (report().getExecutors().get(0).getSubprocessNanos() < 50_000_000) {
+                Thread.sleep(20);
+            }
+        } finally {
+            process.destroyForcibly().waitFor();
+        }
+        assertTrue(report().getExecutors().get(0).getSubprocessNanos() >= 50_000_000, "what has ended stays counted");
+    }
+
+    @Test
+    void anySpoutCanTellItsLag() {
+        context(1).registerGauge("spout-lag", () -> 30);
+        context(2).registerGauge("spout-lag", () -> 12L);
+        worker.readLag();
+        Executor executor = report().getExecutors().get(0);
+        assertEquals(42, executor.getLag());
+        assertFalse(executor.isSetPartitions(), "partitions would bound its executors");
+        assertFalse(executor.isSetWrappers());
     }
 
     @Test

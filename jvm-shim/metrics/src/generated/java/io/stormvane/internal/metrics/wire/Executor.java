@@ -7,7 +7,7 @@
 package io.stormvane.internal.metrics.wire;
 
 /**
- * One thread. Tick tuples are not counted.
+ * One thread. A bolt's counts leave out chores: ticks, checkpoints, and the coordination of Trident's batches.
  */
 @SuppressWarnings({"cast", "rawtypes", "serial", "unchecked", "unused"})
 public class Executor implements org.apache.thrift.TBase<Executor, Executor._Fields>, java.io.Serializable, Cloneable, Comparable<Executor> {
@@ -31,6 +31,14 @@ public class Executor implements org.apache.thrift.TBase<Executor, Executor._Fie
   private static final org.apache.thrift.protocol.TField PARTITIONS_FIELD_DESC = new org.apache.thrift.protocol.TField("partitions", org.apache.thrift.protocol.TType.I64, (short)16);
   private static final org.apache.thrift.protocol.TField INPUT_RATE_FIELD_DESC = new org.apache.thrift.protocol.TField("inputRate", org.apache.thrift.protocol.TType.DOUBLE, (short)17);
   private static final org.apache.thrift.protocol.TField WRAPPERS_FIELD_DESC = new org.apache.thrift.protocol.TField("wrappers", org.apache.thrift.protocol.TType.STRUCT, (short)18);
+  private static final org.apache.thrift.protocol.TField PROCESSED_FIELD_DESC = new org.apache.thrift.protocol.TField("processed", org.apache.thrift.protocol.TType.I64, (short)19);
+  private static final org.apache.thrift.protocol.TField PROCESSED_MILLIS_FIELD_DESC = new org.apache.thrift.protocol.TField("processedMillis", org.apache.thrift.protocol.TType.I64, (short)20);
+  private static final org.apache.thrift.protocol.TField CHORE_MILLIS_FIELD_DESC = new org.apache.thrift.protocol.TField("choreMillis", org.apache.thrift.protocol.TType.I64, (short)21);
+  private static final org.apache.thrift.protocol.TField HELPERS_FIELD_DESC = new org.apache.thrift.protocol.TField("helpers", org.apache.thrift.protocol.TType.LIST, (short)22);
+  private static final org.apache.thrift.protocol.TField SUBPROCESS_NANOS_FIELD_DESC = new org.apache.thrift.protocol.TField("subprocessNanos", org.apache.thrift.protocol.TType.I64, (short)23);
+  private static final org.apache.thrift.protocol.TField LATENCIES_FIELD_DESC = new org.apache.thrift.protocol.TField("latencies", org.apache.thrift.protocol.TType.STRUCT, (short)24);
+  private static final org.apache.thrift.protocol.TField INACTIVE_MILLIS_FIELD_DESC = new org.apache.thrift.protocol.TField("inactiveMillis", org.apache.thrift.protocol.TType.I64, (short)25);
+  private static final org.apache.thrift.protocol.TField ALLOCATED_BYTES_FIELD_DESC = new org.apache.thrift.protocol.TField("allocatedBytes", org.apache.thrift.protocol.TType.I64, (short)26);
 
   private static final org.apache.thrift.scheme.SchemeFactory STANDARD_SCHEME_FACTORY = new ExecutorStandardSchemeFactory();
   private static final org.apache.thrift.scheme.SchemeFactory TUPLE_SCHEME_FACTORY = new ExecutorTupleSchemeFactory();
@@ -53,6 +61,14 @@ public class Executor implements org.apache.thrift.TBase<Executor, Executor._Fie
   private long partitions; // optional
   private double inputRate; // optional
   private @org.apache.thrift.annotation.Nullable Wrappers wrappers; // optional
+  private long processed; // optional
+  private long processedMillis; // optional
+  private long choreMillis; // optional
+  private @org.apache.thrift.annotation.Nullable java.util.List<Helpers> helpers; // optional
+  private long subprocessNanos; // optional
+  private @org.apache.thrift.annotation.Nullable Latencies latencies; // optional
+  private long inactiveMillis; // optional
+  private long allocatedBytes; // optional
 
   /** The set of fields this struct contains, along with convenience methods for finding and manipulating them. */
   public enum _Fields implements org.apache.thrift.TFieldIdEnum {
@@ -94,7 +110,27 @@ public class Executor implements org.apache.thrift.TBase<Executor, Executor._Fie
      */
     PARTITIONS((short)16, "partitions"),
     INPUT_RATE((short)17, "inputRate"),
-    WRAPPERS((short)18, "wrappers");
+    WRAPPERS((short)18, "wrappers"),
+    /**
+     * The tuples whose process latency Storm sampled, and their sum.
+     */
+    PROCESSED((short)19, "processed"),
+    PROCESSED_MILLIS((short)20, "processedMillis"),
+    /**
+     * The time in chores, estimated from those that Storm sampled.
+     */
+    CHORE_MILLIS((short)21, "choreMillis"),
+    HELPERS((short)22, "helpers"),
+    /**
+     * The CPU time of the processes that the thread started, and of theirs.
+     */
+    SUBPROCESS_NANOS((short)23, "subprocessNanos"),
+    LATENCIES((short)24, "latencies"),
+    /**
+     * How long a spout was deactivated.
+     */
+    INACTIVE_MILLIS((short)25, "inactiveMillis"),
+    ALLOCATED_BYTES((short)26, "allocatedBytes");
 
     private static final java.util.Map<java.lang.String, _Fields> byName = new java.util.HashMap<java.lang.String, _Fields>();
 
@@ -146,6 +182,22 @@ public class Executor implements org.apache.thrift.TBase<Executor, Executor._Fie
           return INPUT_RATE;
         case 18: // WRAPPERS
           return WRAPPERS;
+        case 19: // PROCESSED
+          return PROCESSED;
+        case 20: // PROCESSED_MILLIS
+          return PROCESSED_MILLIS;
+        case 21: // CHORE_MILLIS
+          return CHORE_MILLIS;
+        case 22: // HELPERS
+          return HELPERS;
+        case 23: // SUBPROCESS_NANOS
+          return SUBPROCESS_NANOS;
+        case 24: // LATENCIES
+          return LATENCIES;
+        case 25: // INACTIVE_MILLIS
+          return INACTIVE_MILLIS;
+        case 26: // ALLOCATED_BYTES
+          return ALLOCATED_BYTES;
         default:
           return null;
       }
@@ -206,8 +258,14 @@ public class Executor implements org.apache.thrift.TBase<Executor, Executor._Fie
   private static final int __WAKEUPS_ISSET_ID = 14;
   private static final int __PARTITIONS_ISSET_ID = 15;
   private static final int __INPUTRATE_ISSET_ID = 16;
+  private static final int __PROCESSED_ISSET_ID = 17;
+  private static final int __PROCESSEDMILLIS_ISSET_ID = 18;
+  private static final int __CHOREMILLIS_ISSET_ID = 19;
+  private static final int __SUBPROCESSNANOS_ISSET_ID = 20;
+  private static final int __INACTIVEMILLIS_ISSET_ID = 21;
+  private static final int __ALLOCATEDBYTES_ISSET_ID = 22;
   private int __isset_bitfield = 0;
-  private static final _Fields[] optionals = {_Fields.CPU_NANOS,_Fields.RUN_DELAY_NANOS,_Fields.PENDING_MILLIS,_Fields.BACKPRESSURE_MILLIS,_Fields.QUEUE_FILL,_Fields.LAG,_Fields.WAKE_UPS,_Fields.PARTITIONS,_Fields.INPUT_RATE,_Fields.WRAPPERS};
+  private static final _Fields[] optionals = {_Fields.CPU_NANOS,_Fields.RUN_DELAY_NANOS,_Fields.PENDING_MILLIS,_Fields.BACKPRESSURE_MILLIS,_Fields.QUEUE_FILL,_Fields.LAG,_Fields.WAKE_UPS,_Fields.PARTITIONS,_Fields.INPUT_RATE,_Fields.WRAPPERS,_Fields.PROCESSED,_Fields.PROCESSED_MILLIS,_Fields.CHORE_MILLIS,_Fields.HELPERS,_Fields.SUBPROCESS_NANOS,_Fields.LATENCIES,_Fields.INACTIVE_MILLIS,_Fields.ALLOCATED_BYTES};
   public static final java.util.Map<_Fields, org.apache.thrift.meta_data.FieldMetaData> metaDataMap;
   static {
     java.util.Map<_Fields, org.apache.thrift.meta_data.FieldMetaData> tmpMap = new java.util.EnumMap<_Fields, org.apache.thrift.meta_data.FieldMetaData>(_Fields.class);
@@ -247,6 +305,23 @@ public class Executor implements org.apache.thrift.TBase<Executor, Executor._Fie
         new org.apache.thrift.meta_data.FieldValueMetaData(org.apache.thrift.protocol.TType.DOUBLE)));
     tmpMap.put(_Fields.WRAPPERS, new org.apache.thrift.meta_data.FieldMetaData("wrappers", org.apache.thrift.TFieldRequirementType.OPTIONAL, 
         new org.apache.thrift.meta_data.StructMetaData(org.apache.thrift.protocol.TType.STRUCT, Wrappers.class)));
+    tmpMap.put(_Fields.PROCESSED, new org.apache.thrift.meta_data.FieldMetaData("processed", org.apache.thrift.TFieldRequirementType.OPTIONAL, 
+        new org.apache.thrift.meta_data.FieldValueMetaData(org.apache.thrift.protocol.TType.I64)));
+    tmpMap.put(_Fields.PROCESSED_MILLIS, new org.apache.thrift.meta_data.FieldMetaData("processedMillis", org.apache.thrift.TFieldRequirementType.OPTIONAL, 
+        new org.apache.thrift.meta_data.FieldValueMetaData(org.apache.thrift.protocol.TType.I64)));
+    tmpMap.put(_Fields.CHORE_MILLIS, new org.apache.thrift.meta_data.FieldMetaData("choreMillis", org.apache.thrift.TFieldRequirementType.OPTIONAL, 
+        new org.apache.thrift.meta_data.FieldValueMetaData(org.apache.thrift.protocol.TType.I64)));
+    tmpMap.put(_Fields.HELPERS, new org.apache.thrift.meta_data.FieldMetaData("helpers", org.apache.thrift.TFieldRequirementType.OPTIONAL, 
+        new org.apache.thrift.meta_data.ListMetaData(org.apache.thrift.protocol.TType.LIST, 
+            new org.apache.thrift.meta_data.StructMetaData(org.apache.thrift.protocol.TType.STRUCT, Helpers.class))));
+    tmpMap.put(_Fields.SUBPROCESS_NANOS, new org.apache.thrift.meta_data.FieldMetaData("subprocessNanos", org.apache.thrift.TFieldRequirementType.OPTIONAL, 
+        new org.apache.thrift.meta_data.FieldValueMetaData(org.apache.thrift.protocol.TType.I64)));
+    tmpMap.put(_Fields.LATENCIES, new org.apache.thrift.meta_data.FieldMetaData("latencies", org.apache.thrift.TFieldRequirementType.OPTIONAL, 
+        new org.apache.thrift.meta_data.StructMetaData(org.apache.thrift.protocol.TType.STRUCT, Latencies.class)));
+    tmpMap.put(_Fields.INACTIVE_MILLIS, new org.apache.thrift.meta_data.FieldMetaData("inactiveMillis", org.apache.thrift.TFieldRequirementType.OPTIONAL, 
+        new org.apache.thrift.meta_data.FieldValueMetaData(org.apache.thrift.protocol.TType.I64)));
+    tmpMap.put(_Fields.ALLOCATED_BYTES, new org.apache.thrift.meta_data.FieldMetaData("allocatedBytes", org.apache.thrift.TFieldRequirementType.OPTIONAL, 
+        new org.apache.thrift.meta_data.FieldValueMetaData(org.apache.thrift.protocol.TType.I64)));
     metaDataMap = java.util.Collections.unmodifiableMap(tmpMap);
     org.apache.thrift.meta_data.FieldMetaData.addStructMetaDataMap(Executor.class, metaDataMap);
   }
@@ -308,6 +383,22 @@ public class Executor implements org.apache.thrift.TBase<Executor, Executor._Fie
     if (other.isSetWrappers()) {
       this.wrappers = new Wrappers(other.wrappers);
     }
+    this.processed = other.processed;
+    this.processedMillis = other.processedMillis;
+    this.choreMillis = other.choreMillis;
+    if (other.isSetHelpers()) {
+      java.util.List<Helpers> __this__helpers = new java.util.ArrayList<Helpers>(other.helpers.size());
+      for (Helpers other_element : other.helpers) {
+        __this__helpers.add(new Helpers(other_element));
+      }
+      this.helpers = __this__helpers;
+    }
+    this.subprocessNanos = other.subprocessNanos;
+    if (other.isSetLatencies()) {
+      this.latencies = new Latencies(other.latencies);
+    }
+    this.inactiveMillis = other.inactiveMillis;
+    this.allocatedBytes = other.allocatedBytes;
   }
 
   @Override
@@ -352,6 +443,20 @@ public class Executor implements org.apache.thrift.TBase<Executor, Executor._Fie
     setInputRateIsSet(false);
     this.inputRate = 0.0;
     this.wrappers = null;
+    setProcessedIsSet(false);
+    this.processed = 0;
+    setProcessedMillisIsSet(false);
+    this.processedMillis = 0;
+    setChoreMillisIsSet(false);
+    this.choreMillis = 0;
+    this.helpers = null;
+    setSubprocessNanosIsSet(false);
+    this.subprocessNanos = 0;
+    this.latencies = null;
+    setInactiveMillisIsSet(false);
+    this.inactiveMillis = 0;
+    setAllocatedBytesIsSet(false);
+    this.allocatedBytes = 0;
   }
 
   public int getFirstTask() {
@@ -812,6 +917,234 @@ public class Executor implements org.apache.thrift.TBase<Executor, Executor._Fie
     }
   }
 
+  /**
+   * The tuples whose process latency Storm sampled, and their sum.
+   */
+  public long getProcessed() {
+    return this.processed;
+  }
+
+  /**
+   * The tuples whose process latency Storm sampled, and their sum.
+   */
+  public Executor setProcessed(long processed) {
+    this.processed = processed;
+    setProcessedIsSet(true);
+    return this;
+  }
+
+  public void unsetProcessed() {
+    __isset_bitfield = org.apache.thrift.EncodingUtils.clearBit(__isset_bitfield, __PROCESSED_ISSET_ID);
+  }
+
+  /** Returns true if field processed is set (has been assigned a value) and false otherwise */
+  public boolean isSetProcessed() {
+    return org.apache.thrift.EncodingUtils.testBit(__isset_bitfield, __PROCESSED_ISSET_ID);
+  }
+
+  public void setProcessedIsSet(boolean value) {
+    __isset_bitfield = org.apache.thrift.EncodingUtils.setBit(__isset_bitfield, __PROCESSED_ISSET_ID, value);
+  }
+
+  public long getProcessedMillis() {
+    return this.processedMillis;
+  }
+
+  public Executor setProcessedMillis(long processedMillis) {
+    this.processedMillis = processedMillis;
+    setProcessedMillisIsSet(true);
+    return this;
+  }
+
+  public void unsetProcessedMillis() {
+    __isset_bitfield = org.apache.thrift.EncodingUtils.clearBit(__isset_bitfield, __PROCESSEDMILLIS_ISSET_ID);
+  }
+
+  /** Returns true if field processedMillis is set (has been assigned a value) and false otherwise */
+  public boolean isSetProcessedMillis() {
+    return org.apache.thrift.EncodingUtils.testBit(__isset_bitfield, __PROCESSEDMILLIS_ISSET_ID);
+  }
+
+  public void setProcessedMillisIsSet(boolean value) {
+    __isset_bitfield = org.apache.thrift.EncodingUtils.setBit(__isset_bitfield, __PROCESSEDMILLIS_ISSET_ID, value);
+  }
+
+  /**
+   * The time in chores, estimated from those that Storm sampled.
+   */
+  public long getChoreMillis() {
+    return this.choreMillis;
+  }
+
+  /**
+   * The time in chores, estimated from those that Storm sampled.
+   */
+  public Executor setChoreMillis(long choreMillis) {
+    this.choreMillis = choreMillis;
+    setChoreMillisIsSet(true);
+    return this;
+  }
+
+  public void unsetChoreMillis() {
+    __isset_bitfield = org.apache.thrift.EncodingUtils.clearBit(__isset_bitfield, __CHOREMILLIS_ISSET_ID);
+  }
+
+  /** Returns true if field choreMillis is set (has been assigned a value) and false otherwise */
+  public boolean isSetChoreMillis() {
+    return org.apache.thrift.EncodingUtils.testBit(__isset_bitfield, __CHOREMILLIS_ISSET_ID);
+  }
+
+  public void setChoreMillisIsSet(boolean value) {
+    __isset_bitfield = org.apache.thrift.EncodingUtils.setBit(__isset_bitfield, __CHOREMILLIS_ISSET_ID, value);
+  }
+
+  public int getHelpersSize() {
+    return (this.helpers == null) ? 0 : this.helpers.size();
+  }
+
+  @org.apache.thrift.annotation.Nullable
+  public java.util.Iterator<Helpers> getHelpersIterator() {
+    return (this.helpers == null) ? null : this.helpers.iterator();
+  }
+
+  public void addToHelpers(Helpers elem) {
+    if (this.helpers == null) {
+      this.helpers = new java.util.ArrayList<Helpers>();
+    }
+    this.helpers.add(elem);
+  }
+
+  @org.apache.thrift.annotation.Nullable
+  public java.util.List<Helpers> getHelpers() {
+    return this.helpers;
+  }
+
+  public Executor setHelpers(@org.apache.thrift.annotation.Nullable java.util.List<Helpers> helpers) {
+    this.helpers = helpers;
+    return this;
+  }
+
+  public void unsetHelpers() {
+    this.helpers = null;
+  }
+
+  /** Returns true if field helpers is set (has been assigned a value) and false otherwise */
+  public boolean isSetHelpers() {
+    return this.helpers != null;
+  }
+
+  public void setHelpersIsSet(boolean value) {
+    if (!value) {
+      this.helpers = null;
+    }
+  }
+
+  /**
+   * The CPU time of the processes that the thread started, and of theirs.
+   */
+  public long getSubprocessNanos() {
+    return this.subprocessNanos;
+  }
+
+  /**
+   * The CPU time of the processes that the thread started, and of theirs.
+   */
+  public Executor setSubprocessNanos(long subprocessNanos) {
+    this.subprocessNanos = subprocessNanos;
+    setSubprocessNanosIsSet(true);
+    return this;
+  }
+
+  public void unsetSubprocessNanos() {
+    __isset_bitfield = org.apache.thrift.EncodingUtils.clearBit(__isset_bitfield, __SUBPROCESSNANOS_ISSET_ID);
+  }
+
+  /** Returns true if field subprocessNanos is set (has been assigned a value) and false otherwise */
+  public boolean isSetSubprocessNanos() {
+    return org.apache.thrift.EncodingUtils.testBit(__isset_bitfield, __SUBPROCESSNANOS_ISSET_ID);
+  }
+
+  public void setSubprocessNanosIsSet(boolean value) {
+    __isset_bitfield = org.apache.thrift.EncodingUtils.setBit(__isset_bitfield, __SUBPROCESSNANOS_ISSET_ID, value);
+  }
+
+  @org.apache.thrift.annotation.Nullable
+  public Latencies getLatencies() {
+    return this.latencies;
+  }
+
+  public Executor setLatencies(@org.apache.thrift.annotation.Nullable Latencies latencies) {
+    this.latencies = latencies;
+    return this;
+  }
+
+  public void unsetLatencies() {
+    this.latencies = null;
+  }
+
+  /** Returns true if field latencies is set (has been assigned a value) and false otherwise */
+  public boolean isSetLatencies() {
+    return this.latencies != null;
+  }
+
+  public void setLatenciesIsSet(boolean value) {
+    if (!value) {
+      this.latencies = null;
+    }
+  }
+
+  /**
+   * How long a spout was deactivated.
+   */
+  public long getInactiveMillis() {
+    return this.inactiveMillis;
+  }
+
+  /**
+   * How long a spout was deactivated.
+   */
+  public Executor setInactiveMillis(long inactiveMillis) {
+    this.inactiveMillis = inactiveMillis;
+    setInactiveMillisIsSet(true);
+    return this;
+  }
+
+  public void unsetInactiveMillis() {
+    __isset_bitfield = org.apache.thrift.EncodingUtils.clearBit(__isset_bitfield, __INACTIVEMILLIS_ISSET_ID);
+  }
+
+  /** Returns true if field inactiveMillis is set (has been assigned a value) and false otherwise */
+  public boolean isSetInactiveMillis() {
+    return org.apache.thrift.EncodingUtils.testBit(__isset_bitfield, __INACTIVEMILLIS_ISSET_ID);
+  }
+
+  public void setInactiveMillisIsSet(boolean value) {
+    __isset_bitfield = org.apache.thrift.EncodingUtils.setBit(__isset_bitfield, __INACTIVEMILLIS_ISSET_ID, value);
+  }
+
+  public long getAllocatedBytes() {
+    return this.allocatedBytes;
+  }
+
+  public Executor setAllocatedBytes(long allocatedBytes) {
+    this.allocatedBytes = allocatedBytes;
+    setAllocatedBytesIsSet(true);
+    return this;
+  }
+
+  public void unsetAllocatedBytes() {
+    __isset_bitfield = org.apache.thrift.EncodingUtils.clearBit(__isset_bitfield, __ALLOCATEDBYTES_ISSET_ID);
+  }
+
+  /** Returns true if field allocatedBytes is set (has been assigned a value) and false otherwise */
+  public boolean isSetAllocatedBytes() {
+    return org.apache.thrift.EncodingUtils.testBit(__isset_bitfield, __ALLOCATEDBYTES_ISSET_ID);
+  }
+
+  public void setAllocatedBytesIsSet(boolean value) {
+    __isset_bitfield = org.apache.thrift.EncodingUtils.setBit(__isset_bitfield, __ALLOCATEDBYTES_ISSET_ID, value);
+  }
+
   @Override
   public void setFieldValue(_Fields field, @org.apache.thrift.annotation.Nullable java.lang.Object value) {
     switch (field) {
@@ -959,6 +1292,70 @@ public class Executor implements org.apache.thrift.TBase<Executor, Executor._Fie
       }
       break;
 
+    case PROCESSED:
+      if (value == null) {
+        unsetProcessed();
+      } else {
+        setProcessed((java.lang.Long)value);
+      }
+      break;
+
+    case PROCESSED_MILLIS:
+      if (value == null) {
+        unsetProcessedMillis();
+      } else {
+        setProcessedMillis((java.lang.Long)value);
+      }
+      break;
+
+    case CHORE_MILLIS:
+      if (value == null) {
+        unsetChoreMillis();
+      } else {
+        setChoreMillis((java.lang.Long)value);
+      }
+      break;
+
+    case HELPERS:
+      if (value == null) {
+        unsetHelpers();
+      } else {
+        setHelpers((java.util.List<Helpers>)value);
+      }
+      break;
+
+    case SUBPROCESS_NANOS:
+      if (value == null) {
+        unsetSubprocessNanos();
+      } else {
+        setSubprocessNanos((java.lang.Long)value);
+      }
+      break;
+
+    case LATENCIES:
+      if (value == null) {
+        unsetLatencies();
+      } else {
+        setLatencies((Latencies)value);
+      }
+      break;
+
+    case INACTIVE_MILLIS:
+      if (value == null) {
+        unsetInactiveMillis();
+      } else {
+        setInactiveMillis((java.lang.Long)value);
+      }
+      break;
+
+    case ALLOCATED_BYTES:
+      if (value == null) {
+        unsetAllocatedBytes();
+      } else {
+        setAllocatedBytes((java.lang.Long)value);
+      }
+      break;
+
     }
   }
 
@@ -1020,6 +1417,30 @@ public class Executor implements org.apache.thrift.TBase<Executor, Executor._Fie
     case WRAPPERS:
       return getWrappers();
 
+    case PROCESSED:
+      return getProcessed();
+
+    case PROCESSED_MILLIS:
+      return getProcessedMillis();
+
+    case CHORE_MILLIS:
+      return getChoreMillis();
+
+    case HELPERS:
+      return getHelpers();
+
+    case SUBPROCESS_NANOS:
+      return getSubprocessNanos();
+
+    case LATENCIES:
+      return getLatencies();
+
+    case INACTIVE_MILLIS:
+      return getInactiveMillis();
+
+    case ALLOCATED_BYTES:
+      return getAllocatedBytes();
+
     }
     throw new java.lang.IllegalStateException();
   }
@@ -1068,6 +1489,22 @@ public class Executor implements org.apache.thrift.TBase<Executor, Executor._Fie
       return isSetInputRate();
     case WRAPPERS:
       return isSetWrappers();
+    case PROCESSED:
+      return isSetProcessed();
+    case PROCESSED_MILLIS:
+      return isSetProcessedMillis();
+    case CHORE_MILLIS:
+      return isSetChoreMillis();
+    case HELPERS:
+      return isSetHelpers();
+    case SUBPROCESS_NANOS:
+      return isSetSubprocessNanos();
+    case LATENCIES:
+      return isSetLatencies();
+    case INACTIVE_MILLIS:
+      return isSetInactiveMillis();
+    case ALLOCATED_BYTES:
+      return isSetAllocatedBytes();
     }
     throw new java.lang.IllegalStateException();
   }
@@ -1247,6 +1684,78 @@ public class Executor implements org.apache.thrift.TBase<Executor, Executor._Fie
         return false;
     }
 
+    boolean this_present_processed = true && this.isSetProcessed();
+    boolean that_present_processed = true && that.isSetProcessed();
+    if (this_present_processed || that_present_processed) {
+      if (!(this_present_processed && that_present_processed))
+        return false;
+      if (this.processed != that.processed)
+        return false;
+    }
+
+    boolean this_present_processedMillis = true && this.isSetProcessedMillis();
+    boolean that_present_processedMillis = true && that.isSetProcessedMillis();
+    if (this_present_processedMillis || that_present_processedMillis) {
+      if (!(this_present_processedMillis && that_present_processedMillis))
+        return false;
+      if (this.processedMillis != that.processedMillis)
+        return false;
+    }
+
+    boolean this_present_choreMillis = true && this.isSetChoreMillis();
+    boolean that_present_choreMillis = true && that.isSetChoreMillis();
+    if (this_present_choreMillis || that_present_choreMillis) {
+      if (!(this_present_choreMillis && that_present_choreMillis))
+        return false;
+      if (this.choreMillis != that.choreMillis)
+        return false;
+    }
+
+    boolean this_present_helpers = true && this.isSetHelpers();
+    boolean that_present_helpers = true && that.isSetHelpers();
+    if (this_present_helpers || that_present_helpers) {
+      if (!(this_present_helpers && that_present_helpers))
+        return false;
+      if (!this.helpers.equals(that.helpers))
+        return false;
+    }
+
+    boolean this_present_subprocessNanos = true && this.isSetSubprocessNanos();
+    boolean that_present_subprocessNanos = true && that.isSetSubprocessNanos();
+    if (this_present_subprocessNanos || that_present_subprocessNanos) {
+      if (!(this_present_subprocessNanos && that_present_subprocessNanos))
+        return false;
+      if (this.subprocessNanos != that.subprocessNanos)
+        return false;
+    }
+
+    boolean this_present_latencies = true && this.isSetLatencies();
+    boolean that_present_latencies = true && that.isSetLatencies();
+    if (this_present_latencies || that_present_latencies) {
+      if (!(this_present_latencies && that_present_latencies))
+        return false;
+      if (!this.latencies.equals(that.latencies))
+        return false;
+    }
+
+    boolean this_present_inactiveMillis = true && this.isSetInactiveMillis();
+    boolean that_present_inactiveMillis = true && that.isSetInactiveMillis();
+    if (this_present_inactiveMillis || that_present_inactiveMillis) {
+      if (!(this_present_inactiveMillis && that_present_inactiveMillis))
+        return false;
+      if (this.inactiveMillis != that.inactiveMillis)
+        return false;
+    }
+
+    boolean this_present_allocatedBytes = true && this.isSetAllocatedBytes();
+    boolean that_present_allocatedBytes = true && that.isSetAllocatedBytes();
+    if (this_present_allocatedBytes || that_present_allocatedBytes) {
+      if (!(this_present_allocatedBytes && that_present_allocatedBytes))
+        return false;
+      if (this.allocatedBytes != that.allocatedBytes)
+        return false;
+    }
+
     return true;
   }
 
@@ -1309,6 +1818,38 @@ public class Executor implements org.apache.thrift.TBase<Executor, Executor._Fie
     hashCode = hashCode * 8191 + ((isSetWrappers()) ? 131071 : 524287);
     if (isSetWrappers())
       hashCode = hashCode * 8191 + wrappers.hashCode();
+
+    hashCode = hashCode * 8191 + ((isSetProcessed()) ? 131071 : 524287);
+    if (isSetProcessed())
+      hashCode = hashCode * 8191 + org.apache.thrift.TBaseHelper.hashCode(processed);
+
+    hashCode = hashCode * 8191 + ((isSetProcessedMillis()) ? 131071 : 524287);
+    if (isSetProcessedMillis())
+      hashCode = hashCode * 8191 + org.apache.thrift.TBaseHelper.hashCode(processedMillis);
+
+    hashCode = hashCode * 8191 + ((isSetChoreMillis()) ? 131071 : 524287);
+    if (isSetChoreMillis())
+      hashCode = hashCode * 8191 + org.apache.thrift.TBaseHelper.hashCode(choreMillis);
+
+    hashCode = hashCode * 8191 + ((isSetHelpers()) ? 131071 : 524287);
+    if (isSetHelpers())
+      hashCode = hashCode * 8191 + helpers.hashCode();
+
+    hashCode = hashCode * 8191 + ((isSetSubprocessNanos()) ? 131071 : 524287);
+    if (isSetSubprocessNanos())
+      hashCode = hashCode * 8191 + org.apache.thrift.TBaseHelper.hashCode(subprocessNanos);
+
+    hashCode = hashCode * 8191 + ((isSetLatencies()) ? 131071 : 524287);
+    if (isSetLatencies())
+      hashCode = hashCode * 8191 + latencies.hashCode();
+
+    hashCode = hashCode * 8191 + ((isSetInactiveMillis()) ? 131071 : 524287);
+    if (isSetInactiveMillis())
+      hashCode = hashCode * 8191 + org.apache.thrift.TBaseHelper.hashCode(inactiveMillis);
+
+    hashCode = hashCode * 8191 + ((isSetAllocatedBytes()) ? 131071 : 524287);
+    if (isSetAllocatedBytes())
+      hashCode = hashCode * 8191 + org.apache.thrift.TBaseHelper.hashCode(allocatedBytes);
 
     return hashCode;
   }
@@ -1501,6 +2042,86 @@ public class Executor implements org.apache.thrift.TBase<Executor, Executor._Fie
         return lastComparison;
       }
     }
+    lastComparison = java.lang.Boolean.compare(isSetProcessed(), other.isSetProcessed());
+    if (lastComparison != 0) {
+      return lastComparison;
+    }
+    if (isSetProcessed()) {
+      lastComparison = org.apache.thrift.TBaseHelper.compareTo(this.processed, other.processed);
+      if (lastComparison != 0) {
+        return lastComparison;
+      }
+    }
+    lastComparison = java.lang.Boolean.compare(isSetProcessedMillis(), other.isSetProcessedMillis());
+    if (lastComparison != 0) {
+      return lastComparison;
+    }
+    if (isSetProcessedMillis()) {
+      lastComparison = org.apache.thrift.TBaseHelper.compareTo(this.processedMillis, other.processedMillis);
+      if (lastComparison != 0) {
+        return lastComparison;
+      }
+    }
+    lastComparison = java.lang.Boolean.compare(isSetChoreMillis(), other.isSetChoreMillis());
+    if (lastComparison != 0) {
+      return lastComparison;
+    }
+    if (isSetChoreMillis()) {
+      lastComparison = org.apache.thrift.TBaseHelper.compareTo(this.choreMillis, other.choreMillis);
+      if (lastComparison != 0) {
+        return lastComparison;
+      }
+    }
+    lastComparison = java.lang.Boolean.compare(isSetHelpers(), other.isSetHelpers());
+    if (lastComparison != 0) {
+      return lastComparison;
+    }
+    if (isSetHelpers()) {
+      lastComparison = org.apache.thrift.TBaseHelper.compareTo(this.helpers, other.helpers);
+      if (lastComparison != 0) {
+        return lastComparison;
+      }
+    }
+    lastComparison = java.lang.Boolean.compare(isSetSubprocessNanos(), other.isSetSubprocessNanos());
+    if (lastComparison != 0) {
+      return lastComparison;
+    }
+    if (isSetSubprocessNanos()) {
+      lastComparison = org.apache.thrift.TBaseHelper.compareTo(this.subprocessNanos, other.subprocessNanos);
+      if (lastComparison != 0) {
+        return lastComparison;
+      }
+    }
+    lastComparison = java.lang.Boolean.compare(isSetLatencies(), other.isSetLatencies());
+    if (lastComparison != 0) {
+      return lastComparison;
+    }
+    if (isSetLatencies()) {
+      lastComparison = org.apache.thrift.TBaseHelper.compareTo(this.latencies, other.latencies);
+      if (lastComparison != 0) {
+        return lastComparison;
+      }
+    }
+    lastComparison = java.lang.Boolean.compare(isSetInactiveMillis(), other.isSetInactiveMillis());
+    if (lastComparison != 0) {
+      return lastComparison;
+    }
+    if (isSetInactiveMillis()) {
+      lastComparison = org.apache.thrift.TBaseHelper.compareTo(this.inactiveMillis, other.inactiveMillis);
+      if (lastComparison != 0) {
+        return lastComparison;
+      }
+    }
+    lastComparison = java.lang.Boolean.compare(isSetAllocatedBytes(), other.isSetAllocatedBytes());
+    if (lastComparison != 0) {
+      return lastComparison;
+    }
+    if (isSetAllocatedBytes()) {
+      lastComparison = org.apache.thrift.TBaseHelper.compareTo(this.allocatedBytes, other.allocatedBytes);
+      if (lastComparison != 0) {
+        return lastComparison;
+      }
+    }
     return 0;
   }
 
@@ -1620,6 +2241,62 @@ public class Executor implements org.apache.thrift.TBase<Executor, Executor._Fie
       }
       first = false;
     }
+    if (isSetProcessed()) {
+      if (!first) sb.append(", ");
+      sb.append("processed:");
+      sb.append(this.processed);
+      first = false;
+    }
+    if (isSetProcessedMillis()) {
+      if (!first) sb.append(", ");
+      sb.append("processedMillis:");
+      sb.append(this.processedMillis);
+      first = false;
+    }
+    if (isSetChoreMillis()) {
+      if (!first) sb.append(", ");
+      sb.append("choreMillis:");
+      sb.append(this.choreMillis);
+      first = false;
+    }
+    if (isSetHelpers()) {
+      if (!first) sb.append(", ");
+      sb.append("helpers:");
+      if (this.helpers == null) {
+        sb.append("null");
+      } else {
+        sb.append(this.helpers);
+      }
+      first = false;
+    }
+    if (isSetSubprocessNanos()) {
+      if (!first) sb.append(", ");
+      sb.append("subprocessNanos:");
+      sb.append(this.subprocessNanos);
+      first = false;
+    }
+    if (isSetLatencies()) {
+      if (!first) sb.append(", ");
+      sb.append("latencies:");
+      if (this.latencies == null) {
+        sb.append("null");
+      } else {
+        sb.append(this.latencies);
+      }
+      first = false;
+    }
+    if (isSetInactiveMillis()) {
+      if (!first) sb.append(", ");
+      sb.append("inactiveMillis:");
+      sb.append(this.inactiveMillis);
+      first = false;
+    }
+    if (isSetAllocatedBytes()) {
+      if (!first) sb.append(", ");
+      sb.append("allocatedBytes:");
+      sb.append(this.allocatedBytes);
+      first = false;
+    }
     sb.append(")");
     return sb.toString();
   }
@@ -1629,6 +2306,9 @@ public class Executor implements org.apache.thrift.TBase<Executor, Executor._Fie
     // check for sub-struct validity
     if (wrappers != null) {
       wrappers.validate();
+    }
+    if (latencies != null) {
+      latencies.validate();
     }
   }
 
@@ -1815,6 +2495,82 @@ public class Executor implements org.apache.thrift.TBase<Executor, Executor._Fie
               org.apache.thrift.protocol.TProtocolUtil.skip(iprot, schemeField.type);
             }
             break;
+          case 19: // PROCESSED
+            if (schemeField.type == org.apache.thrift.protocol.TType.I64) {
+              struct.processed = iprot.readI64();
+              struct.setProcessedIsSet(true);
+            } else { 
+              org.apache.thrift.protocol.TProtocolUtil.skip(iprot, schemeField.type);
+            }
+            break;
+          case 20: // PROCESSED_MILLIS
+            if (schemeField.type == org.apache.thrift.protocol.TType.I64) {
+              struct.processedMillis = iprot.readI64();
+              struct.setProcessedMillisIsSet(true);
+            } else { 
+              org.apache.thrift.protocol.TProtocolUtil.skip(iprot, schemeField.type);
+            }
+            break;
+          case 21: // CHORE_MILLIS
+            if (schemeField.type == org.apache.thrift.protocol.TType.I64) {
+              struct.choreMillis = iprot.readI64();
+              struct.setChoreMillisIsSet(true);
+            } else { 
+              org.apache.thrift.protocol.TProtocolUtil.skip(iprot, schemeField.type);
+            }
+            break;
+          case 22: // HELPERS
+            if (schemeField.type == org.apache.thrift.protocol.TType.LIST) {
+              {
+                org.apache.thrift.protocol.TList _list0 = iprot.readListBegin();
+                struct.helpers = new java.util.ArrayList<Helpers>(_list0.size);
+                @org.apache.thrift.annotation.Nullable Helpers _elem1;
+                for (int _i2 = 0; _i2 < _list0.size; ++_i2)
+                {
+                  _elem1 = new Helpers();
+                  _elem1.read(iprot);
+                  struct.helpers.add(_elem1);
+                }
+                iprot.readListEnd();
+              }
+              struct.setHelpersIsSet(true);
+            } else { 
+              org.apache.thrift.protocol.TProtocolUtil.skip(iprot, schemeField.type);
+            }
+            break;
+          case 23: // SUBPROCESS_NANOS
+            if (schemeField.type == org.apache.thrift.protocol.TType.I64) {
+              struct.subprocessNanos = iprot.readI64();
+              struct.setSubprocessNanosIsSet(true);
+            } else { 
+              org.apache.thrift.protocol.TProtocolUtil.skip(iprot, schemeField.type);
+            }
+            break;
+          case 24: // LATENCIES
+            if (schemeField.type == org.apache.thrift.protocol.TType.STRUCT) {
+              struct.latencies = new Latencies();
+              struct.latencies.read(iprot);
+              struct.setLatenciesIsSet(true);
+            } else { 
+              org.apache.thrift.protocol.TProtocolUtil.skip(iprot, schemeField.type);
+            }
+            break;
+          case 25: // INACTIVE_MILLIS
+            if (schemeField.type == org.apache.thrift.protocol.TType.I64) {
+              struct.inactiveMillis = iprot.readI64();
+              struct.setInactiveMillisIsSet(true);
+            } else { 
+              org.apache.thrift.protocol.TProtocolUtil.skip(iprot, schemeField.type);
+            }
+            break;
+          case 26: // ALLOCATED_BYTES
+            if (schemeField.type == org.apache.thrift.protocol.TType.I64) {
+              struct.allocatedBytes = iprot.readI64();
+              struct.setAllocatedBytesIsSet(true);
+            } else { 
+              org.apache.thrift.protocol.TProtocolUtil.skip(iprot, schemeField.type);
+            }
+            break;
           default:
             org.apache.thrift.protocol.TProtocolUtil.skip(iprot, schemeField.type);
         }
@@ -1907,6 +2663,57 @@ public class Executor implements org.apache.thrift.TBase<Executor, Executor._Fie
           oprot.writeFieldEnd();
         }
       }
+      if (struct.isSetProcessed()) {
+        oprot.writeFieldBegin(PROCESSED_FIELD_DESC);
+        oprot.writeI64(struct.processed);
+        oprot.writeFieldEnd();
+      }
+      if (struct.isSetProcessedMillis()) {
+        oprot.writeFieldBegin(PROCESSED_MILLIS_FIELD_DESC);
+        oprot.writeI64(struct.processedMillis);
+        oprot.writeFieldEnd();
+      }
+      if (struct.isSetChoreMillis()) {
+        oprot.writeFieldBegin(CHORE_MILLIS_FIELD_DESC);
+        oprot.writeI64(struct.choreMillis);
+        oprot.writeFieldEnd();
+      }
+      if (struct.helpers != null) {
+        if (struct.isSetHelpers()) {
+          oprot.writeFieldBegin(HELPERS_FIELD_DESC);
+          {
+            oprot.writeListBegin(new org.apache.thrift.protocol.TList(org.apache.thrift.protocol.TType.STRUCT, struct.helpers.size()));
+            for (Helpers _iter3 : struct.helpers)
+            {
+              _iter3.write(oprot);
+            }
+            oprot.writeListEnd();
+          }
+          oprot.writeFieldEnd();
+        }
+      }
+      if (struct.isSetSubprocessNanos()) {
+        oprot.writeFieldBegin(SUBPROCESS_NANOS_FIELD_DESC);
+        oprot.writeI64(struct.subprocessNanos);
+        oprot.writeFieldEnd();
+      }
+      if (struct.latencies != null) {
+        if (struct.isSetLatencies()) {
+          oprot.writeFieldBegin(LATENCIES_FIELD_DESC);
+          struct.latencies.write(oprot);
+          oprot.writeFieldEnd();
+        }
+      }
+      if (struct.isSetInactiveMillis()) {
+        oprot.writeFieldBegin(INACTIVE_MILLIS_FIELD_DESC);
+        oprot.writeI64(struct.inactiveMillis);
+        oprot.writeFieldEnd();
+      }
+      if (struct.isSetAllocatedBytes()) {
+        oprot.writeFieldBegin(ALLOCATED_BYTES_FIELD_DESC);
+        oprot.writeI64(struct.allocatedBytes);
+        oprot.writeFieldEnd();
+      }
       oprot.writeFieldStop();
       oprot.writeStructEnd();
     }
@@ -1980,7 +2787,31 @@ public class Executor implements org.apache.thrift.TBase<Executor, Executor._Fie
       if (struct.isSetWrappers()) {
         optionals.set(17);
       }
-      oprot.writeBitSet(optionals, 18);
+      if (struct.isSetProcessed()) {
+        optionals.set(18);
+      }
+      if (struct.isSetProcessedMillis()) {
+        optionals.set(19);
+      }
+      if (struct.isSetChoreMillis()) {
+        optionals.set(20);
+      }
+      if (struct.isSetHelpers()) {
+        optionals.set(21);
+      }
+      if (struct.isSetSubprocessNanos()) {
+        optionals.set(22);
+      }
+      if (struct.isSetLatencies()) {
+        optionals.set(23);
+      }
+      if (struct.isSetInactiveMillis()) {
+        optionals.set(24);
+      }
+      if (struct.isSetAllocatedBytes()) {
+        optionals.set(25);
+      }
+      oprot.writeBitSet(optionals, 26);
       if (struct.isSetFirstTask()) {
         oprot.writeI32(struct.firstTask);
       }
@@ -2035,12 +2866,42 @@ public class Executor implements org.apache.thrift.TBase<Executor, Executor._Fie
       if (struct.isSetWrappers()) {
         struct.wrappers.write(oprot);
       }
+      if (struct.isSetProcessed()) {
+        oprot.writeI64(struct.processed);
+      }
+      if (struct.isSetProcessedMillis()) {
+        oprot.writeI64(struct.processedMillis);
+      }
+      if (struct.isSetChoreMillis()) {
+        oprot.writeI64(struct.choreMillis);
+      }
+      if (struct.isSetHelpers()) {
+        {
+          oprot.writeI32(struct.helpers.size());
+          for (Helpers _iter4 : struct.helpers)
+          {
+            _iter4.write(oprot);
+          }
+        }
+      }
+      if (struct.isSetSubprocessNanos()) {
+        oprot.writeI64(struct.subprocessNanos);
+      }
+      if (struct.isSetLatencies()) {
+        struct.latencies.write(oprot);
+      }
+      if (struct.isSetInactiveMillis()) {
+        oprot.writeI64(struct.inactiveMillis);
+      }
+      if (struct.isSetAllocatedBytes()) {
+        oprot.writeI64(struct.allocatedBytes);
+      }
     }
 
     @Override
     public void read(org.apache.thrift.protocol.TProtocol prot, Executor struct) throws org.apache.thrift.TException {
       org.apache.thrift.protocol.TTupleProtocol iprot = (org.apache.thrift.protocol.TTupleProtocol) prot;
-      java.util.BitSet incoming = iprot.readBitSet(18);
+      java.util.BitSet incoming = iprot.readBitSet(26);
       if (incoming.get(0)) {
         struct.firstTask = iprot.readI32();
         struct.setFirstTaskIsSet(true);
@@ -2113,6 +2974,49 @@ public class Executor implements org.apache.thrift.TBase<Executor, Executor._Fie
         struct.wrappers = new Wrappers();
         struct.wrappers.read(iprot);
         struct.setWrappersIsSet(true);
+      }
+      if (incoming.get(18)) {
+        struct.processed = iprot.readI64();
+        struct.setProcessedIsSet(true);
+      }
+      if (incoming.get(19)) {
+        struct.processedMillis = iprot.readI64();
+        struct.setProcessedMillisIsSet(true);
+      }
+      if (incoming.get(20)) {
+        struct.choreMillis = iprot.readI64();
+        struct.setChoreMillisIsSet(true);
+      }
+      if (incoming.get(21)) {
+        {
+          org.apache.thrift.protocol.TList _list5 = iprot.readListBegin(org.apache.thrift.protocol.TType.STRUCT);
+          struct.helpers = new java.util.ArrayList<Helpers>(_list5.size);
+          @org.apache.thrift.annotation.Nullable Helpers _elem6;
+          for (int _i7 = 0; _i7 < _list5.size; ++_i7)
+          {
+            _elem6 = new Helpers();
+            _elem6.read(iprot);
+            struct.helpers.add(_elem6);
+          }
+        }
+        struct.setHelpersIsSet(true);
+      }
+      if (incoming.get(22)) {
+        struct.subprocessNanos = iprot.readI64();
+        struct.setSubprocessNanosIsSet(true);
+      }
+      if (incoming.get(23)) {
+        struct.latencies = new Latencies();
+        struct.latencies.read(iprot);
+        struct.setLatenciesIsSet(true);
+      }
+      if (incoming.get(24)) {
+        struct.inactiveMillis = iprot.readI64();
+        struct.setInactiveMillisIsSet(true);
+      }
+      if (incoming.get(25)) {
+        struct.allocatedBytes = iprot.readI64();
+        struct.setAllocatedBytesIsSet(true);
       }
     }
   }

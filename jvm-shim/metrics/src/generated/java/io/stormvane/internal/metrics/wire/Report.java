@@ -23,6 +23,8 @@ public class Report implements org.apache.thrift.TBase<Report, Report._Fields>, 
   private static final org.apache.thrift.protocol.TField NODE_FIELD_DESC = new org.apache.thrift.protocol.TField("node", org.apache.thrift.protocol.TType.STRUCT, (short)11);
   private static final org.apache.thrift.protocol.TField SENDING_NANOS_FIELD_DESC = new org.apache.thrift.protocol.TField("sendingNanos", org.apache.thrift.protocol.TType.I64, (short)12);
   private static final org.apache.thrift.protocol.TField RECEIVING_NANOS_FIELD_DESC = new org.apache.thrift.protocol.TField("receivingNanos", org.apache.thrift.protocol.TType.I64, (short)13);
+  private static final org.apache.thrift.protocol.TField COLLECTING_MILLIS_FIELD_DESC = new org.apache.thrift.protocol.TField("collectingMillis", org.apache.thrift.protocol.TType.I64, (short)14);
+  private static final org.apache.thrift.protocol.TField MAX_HEAP_BYTES_FIELD_DESC = new org.apache.thrift.protocol.TField("maxHeapBytes", org.apache.thrift.protocol.TType.I64, (short)15);
 
   private static final org.apache.thrift.scheme.SchemeFactory STANDARD_SCHEME_FACTORY = new ReportStandardSchemeFactory();
   private static final org.apache.thrift.scheme.SchemeFactory TUPLE_SCHEME_FACTORY = new ReportTupleSchemeFactory();
@@ -40,6 +42,8 @@ public class Report implements org.apache.thrift.TBase<Report, Report._Fields>, 
   private @org.apache.thrift.annotation.Nullable Node node; // optional
   private long sendingNanos; // optional
   private long receivingNanos; // optional
+  private long collectingMillis; // optional
+  private long maxHeapBytes; // optional
 
   /** The set of fields this struct contains, along with convenience methods for finding and manipulating them. */
   public enum _Fields implements org.apache.thrift.TFieldIdEnum {
@@ -67,7 +71,12 @@ public class Report implements org.apache.thrift.TBase<Report, Report._Fields>, 
      * The CPU time of Storm's threads that send tuples to other workers, and of those that receive them.
      */
     SENDING_NANOS((short)12, "sendingNanos"),
-    RECEIVING_NANOS((short)13, "receivingNanos");
+    RECEIVING_NANOS((short)13, "receivingNanos"),
+    /**
+     * How long garbage collection has stopped the process.
+     */
+    COLLECTING_MILLIS((short)14, "collectingMillis"),
+    MAX_HEAP_BYTES((short)15, "maxHeapBytes");
 
     private static final java.util.Map<java.lang.String, _Fields> byName = new java.util.HashMap<java.lang.String, _Fields>();
 
@@ -109,6 +118,10 @@ public class Report implements org.apache.thrift.TBase<Report, Report._Fields>, 
           return SENDING_NANOS;
         case 13: // RECEIVING_NANOS
           return RECEIVING_NANOS;
+        case 14: // COLLECTING_MILLIS
+          return COLLECTING_MILLIS;
+        case 15: // MAX_HEAP_BYTES
+          return MAX_HEAP_BYTES;
         default:
           return null;
       }
@@ -160,8 +173,10 @@ public class Report implements org.apache.thrift.TBase<Report, Report._Fields>, 
   private static final int __LIVEHEAPBYTES_ISSET_ID = 5;
   private static final int __SENDINGNANOS_ISSET_ID = 6;
   private static final int __RECEIVINGNANOS_ISSET_ID = 7;
-  private byte __isset_bitfield = 0;
-  private static final _Fields[] optionals = {_Fields.CPU_NANOS,_Fields.COMPILING_MILLIS,_Fields.LIVE_HEAP_BYTES,_Fields.NODE,_Fields.SENDING_NANOS,_Fields.RECEIVING_NANOS};
+  private static final int __COLLECTINGMILLIS_ISSET_ID = 8;
+  private static final int __MAXHEAPBYTES_ISSET_ID = 9;
+  private short __isset_bitfield = 0;
+  private static final _Fields[] optionals = {_Fields.CPU_NANOS,_Fields.COMPILING_MILLIS,_Fields.LIVE_HEAP_BYTES,_Fields.NODE,_Fields.SENDING_NANOS,_Fields.RECEIVING_NANOS,_Fields.COLLECTING_MILLIS,_Fields.MAX_HEAP_BYTES};
   public static final java.util.Map<_Fields, org.apache.thrift.meta_data.FieldMetaData> metaDataMap;
   static {
     java.util.Map<_Fields, org.apache.thrift.meta_data.FieldMetaData> tmpMap = new java.util.EnumMap<_Fields, org.apache.thrift.meta_data.FieldMetaData>(_Fields.class);
@@ -192,6 +207,10 @@ public class Report implements org.apache.thrift.TBase<Report, Report._Fields>, 
     tmpMap.put(_Fields.SENDING_NANOS, new org.apache.thrift.meta_data.FieldMetaData("sendingNanos", org.apache.thrift.TFieldRequirementType.OPTIONAL, 
         new org.apache.thrift.meta_data.FieldValueMetaData(org.apache.thrift.protocol.TType.I64)));
     tmpMap.put(_Fields.RECEIVING_NANOS, new org.apache.thrift.meta_data.FieldMetaData("receivingNanos", org.apache.thrift.TFieldRequirementType.OPTIONAL, 
+        new org.apache.thrift.meta_data.FieldValueMetaData(org.apache.thrift.protocol.TType.I64)));
+    tmpMap.put(_Fields.COLLECTING_MILLIS, new org.apache.thrift.meta_data.FieldMetaData("collectingMillis", org.apache.thrift.TFieldRequirementType.OPTIONAL, 
+        new org.apache.thrift.meta_data.FieldValueMetaData(org.apache.thrift.protocol.TType.I64)));
+    tmpMap.put(_Fields.MAX_HEAP_BYTES, new org.apache.thrift.meta_data.FieldMetaData("maxHeapBytes", org.apache.thrift.TFieldRequirementType.OPTIONAL, 
         new org.apache.thrift.meta_data.FieldValueMetaData(org.apache.thrift.protocol.TType.I64)));
     metaDataMap = java.util.Collections.unmodifiableMap(tmpMap);
     org.apache.thrift.meta_data.FieldMetaData.addStructMetaDataMap(Report.class, metaDataMap);
@@ -258,6 +277,8 @@ public class Report implements org.apache.thrift.TBase<Report, Report._Fields>, 
     }
     this.sendingNanos = other.sendingNanos;
     this.receivingNanos = other.receivingNanos;
+    this.collectingMillis = other.collectingMillis;
+    this.maxHeapBytes = other.maxHeapBytes;
   }
 
   @Override
@@ -288,6 +309,10 @@ public class Report implements org.apache.thrift.TBase<Report, Report._Fields>, 
     this.sendingNanos = 0;
     setReceivingNanosIsSet(false);
     this.receivingNanos = 0;
+    setCollectingMillisIsSet(false);
+    this.collectingMillis = 0;
+    setMaxHeapBytesIsSet(false);
+    this.maxHeapBytes = 0;
   }
 
   @org.apache.thrift.annotation.Nullable
@@ -655,6 +680,58 @@ public class Report implements org.apache.thrift.TBase<Report, Report._Fields>, 
     __isset_bitfield = org.apache.thrift.EncodingUtils.setBit(__isset_bitfield, __RECEIVINGNANOS_ISSET_ID, value);
   }
 
+  /**
+   * How long garbage collection has stopped the process.
+   */
+  public long getCollectingMillis() {
+    return this.collectingMillis;
+  }
+
+  /**
+   * How long garbage collection has stopped the process.
+   */
+  public Report setCollectingMillis(long collectingMillis) {
+    this.collectingMillis = collectingMillis;
+    setCollectingMillisIsSet(true);
+    return this;
+  }
+
+  public void unsetCollectingMillis() {
+    __isset_bitfield = org.apache.thrift.EncodingUtils.clearBit(__isset_bitfield, __COLLECTINGMILLIS_ISSET_ID);
+  }
+
+  /** Returns true if field collectingMillis is set (has been assigned a value) and false otherwise */
+  public boolean isSetCollectingMillis() {
+    return org.apache.thrift.EncodingUtils.testBit(__isset_bitfield, __COLLECTINGMILLIS_ISSET_ID);
+  }
+
+  public void setCollectingMillisIsSet(boolean value) {
+    __isset_bitfield = org.apache.thrift.EncodingUtils.setBit(__isset_bitfield, __COLLECTINGMILLIS_ISSET_ID, value);
+  }
+
+  public long getMaxHeapBytes() {
+    return this.maxHeapBytes;
+  }
+
+  public Report setMaxHeapBytes(long maxHeapBytes) {
+    this.maxHeapBytes = maxHeapBytes;
+    setMaxHeapBytesIsSet(true);
+    return this;
+  }
+
+  public void unsetMaxHeapBytes() {
+    __isset_bitfield = org.apache.thrift.EncodingUtils.clearBit(__isset_bitfield, __MAXHEAPBYTES_ISSET_ID);
+  }
+
+  /** Returns true if field maxHeapBytes is set (has been assigned a value) and false otherwise */
+  public boolean isSetMaxHeapBytes() {
+    return org.apache.thrift.EncodingUtils.testBit(__isset_bitfield, __MAXHEAPBYTES_ISSET_ID);
+  }
+
+  public void setMaxHeapBytesIsSet(boolean value) {
+    __isset_bitfield = org.apache.thrift.EncodingUtils.setBit(__isset_bitfield, __MAXHEAPBYTES_ISSET_ID, value);
+  }
+
   @Override
   public void setFieldValue(_Fields field, @org.apache.thrift.annotation.Nullable java.lang.Object value) {
     switch (field) {
@@ -762,6 +839,22 @@ public class Report implements org.apache.thrift.TBase<Report, Report._Fields>, 
       }
       break;
 
+    case COLLECTING_MILLIS:
+      if (value == null) {
+        unsetCollectingMillis();
+      } else {
+        setCollectingMillis((java.lang.Long)value);
+      }
+      break;
+
+    case MAX_HEAP_BYTES:
+      if (value == null) {
+        unsetMaxHeapBytes();
+      } else {
+        setMaxHeapBytes((java.lang.Long)value);
+      }
+      break;
+
     }
   }
 
@@ -808,6 +901,12 @@ public class Report implements org.apache.thrift.TBase<Report, Report._Fields>, 
     case RECEIVING_NANOS:
       return getReceivingNanos();
 
+    case COLLECTING_MILLIS:
+      return getCollectingMillis();
+
+    case MAX_HEAP_BYTES:
+      return getMaxHeapBytes();
+
     }
     throw new java.lang.IllegalStateException();
   }
@@ -846,6 +945,10 @@ public class Report implements org.apache.thrift.TBase<Report, Report._Fields>, 
       return isSetSendingNanos();
     case RECEIVING_NANOS:
       return isSetReceivingNanos();
+    case COLLECTING_MILLIS:
+      return isSetCollectingMillis();
+    case MAX_HEAP_BYTES:
+      return isSetMaxHeapBytes();
     }
     throw new java.lang.IllegalStateException();
   }
@@ -980,6 +1083,24 @@ public class Report implements org.apache.thrift.TBase<Report, Report._Fields>, 
         return false;
     }
 
+    boolean this_present_collectingMillis = true && this.isSetCollectingMillis();
+    boolean that_present_collectingMillis = true && that.isSetCollectingMillis();
+    if (this_present_collectingMillis || that_present_collectingMillis) {
+      if (!(this_present_collectingMillis && that_present_collectingMillis))
+        return false;
+      if (this.collectingMillis != that.collectingMillis)
+        return false;
+    }
+
+    boolean this_present_maxHeapBytes = true && this.isSetMaxHeapBytes();
+    boolean that_present_maxHeapBytes = true && that.isSetMaxHeapBytes();
+    if (this_present_maxHeapBytes || that_present_maxHeapBytes) {
+      if (!(this_present_maxHeapBytes && that_present_maxHeapBytes))
+        return false;
+      if (this.maxHeapBytes != that.maxHeapBytes)
+        return false;
+    }
+
     return true;
   }
 
@@ -1032,6 +1153,14 @@ public class Report implements org.apache.thrift.TBase<Report, Report._Fields>, 
     hashCode = hashCode * 8191 + ((isSetReceivingNanos()) ? 131071 : 524287);
     if (isSetReceivingNanos())
       hashCode = hashCode * 8191 + org.apache.thrift.TBaseHelper.hashCode(receivingNanos);
+
+    hashCode = hashCode * 8191 + ((isSetCollectingMillis()) ? 131071 : 524287);
+    if (isSetCollectingMillis())
+      hashCode = hashCode * 8191 + org.apache.thrift.TBaseHelper.hashCode(collectingMillis);
+
+    hashCode = hashCode * 8191 + ((isSetMaxHeapBytes()) ? 131071 : 524287);
+    if (isSetMaxHeapBytes())
+      hashCode = hashCode * 8191 + org.apache.thrift.TBaseHelper.hashCode(maxHeapBytes);
 
     return hashCode;
   }
@@ -1174,6 +1303,26 @@ public class Report implements org.apache.thrift.TBase<Report, Report._Fields>, 
         return lastComparison;
       }
     }
+    lastComparison = java.lang.Boolean.compare(isSetCollectingMillis(), other.isSetCollectingMillis());
+    if (lastComparison != 0) {
+      return lastComparison;
+    }
+    if (isSetCollectingMillis()) {
+      lastComparison = org.apache.thrift.TBaseHelper.compareTo(this.collectingMillis, other.collectingMillis);
+      if (lastComparison != 0) {
+        return lastComparison;
+      }
+    }
+    lastComparison = java.lang.Boolean.compare(isSetMaxHeapBytes(), other.isSetMaxHeapBytes());
+    if (lastComparison != 0) {
+      return lastComparison;
+    }
+    if (isSetMaxHeapBytes()) {
+      lastComparison = org.apache.thrift.TBaseHelper.compareTo(this.maxHeapBytes, other.maxHeapBytes);
+      if (lastComparison != 0) {
+        return lastComparison;
+      }
+    }
     return 0;
   }
 
@@ -1279,6 +1428,18 @@ public class Report implements org.apache.thrift.TBase<Report, Report._Fields>, 
       if (!first) sb.append(", ");
       sb.append("receivingNanos:");
       sb.append(this.receivingNanos);
+      first = false;
+    }
+    if (isSetCollectingMillis()) {
+      if (!first) sb.append(", ");
+      sb.append("collectingMillis:");
+      sb.append(this.collectingMillis);
+      first = false;
+    }
+    if (isSetMaxHeapBytes()) {
+      if (!first) sb.append(", ");
+      sb.append("maxHeapBytes:");
+      sb.append(this.maxHeapBytes);
       first = false;
     }
     sb.append(")");
@@ -1398,14 +1559,14 @@ public class Report implements org.apache.thrift.TBase<Report, Report._Fields>, 
           case 9: // EXECUTORS
             if (schemeField.type == org.apache.thrift.protocol.TType.LIST) {
               {
-                org.apache.thrift.protocol.TList _list0 = iprot.readListBegin();
-                struct.executors = new java.util.ArrayList<Executor>(_list0.size);
-                @org.apache.thrift.annotation.Nullable Executor _elem1;
-                for (int _i2 = 0; _i2 < _list0.size; ++_i2)
+                org.apache.thrift.protocol.TList _list8 = iprot.readListBegin();
+                struct.executors = new java.util.ArrayList<Executor>(_list8.size);
+                @org.apache.thrift.annotation.Nullable Executor _elem9;
+                for (int _i10 = 0; _i10 < _list8.size; ++_i10)
                 {
-                  _elem1 = new Executor();
-                  _elem1.read(iprot);
-                  struct.executors.add(_elem1);
+                  _elem9 = new Executor();
+                  _elem9.read(iprot);
+                  struct.executors.add(_elem9);
                 }
                 iprot.readListEnd();
               }
@@ -1417,14 +1578,14 @@ public class Report implements org.apache.thrift.TBase<Report, Report._Fields>, 
           case 10: // STREAMS
             if (schemeField.type == org.apache.thrift.protocol.TType.LIST) {
               {
-                org.apache.thrift.protocol.TList _list3 = iprot.readListBegin();
-                struct.streams = new java.util.ArrayList<Stream>(_list3.size);
-                @org.apache.thrift.annotation.Nullable Stream _elem4;
-                for (int _i5 = 0; _i5 < _list3.size; ++_i5)
+                org.apache.thrift.protocol.TList _list11 = iprot.readListBegin();
+                struct.streams = new java.util.ArrayList<Stream>(_list11.size);
+                @org.apache.thrift.annotation.Nullable Stream _elem12;
+                for (int _i13 = 0; _i13 < _list11.size; ++_i13)
                 {
-                  _elem4 = new Stream();
-                  _elem4.read(iprot);
-                  struct.streams.add(_elem4);
+                  _elem12 = new Stream();
+                  _elem12.read(iprot);
+                  struct.streams.add(_elem12);
                 }
                 iprot.readListEnd();
               }
@@ -1454,6 +1615,22 @@ public class Report implements org.apache.thrift.TBase<Report, Report._Fields>, 
             if (schemeField.type == org.apache.thrift.protocol.TType.I64) {
               struct.receivingNanos = iprot.readI64();
               struct.setReceivingNanosIsSet(true);
+            } else { 
+              org.apache.thrift.protocol.TProtocolUtil.skip(iprot, schemeField.type);
+            }
+            break;
+          case 14: // COLLECTING_MILLIS
+            if (schemeField.type == org.apache.thrift.protocol.TType.I64) {
+              struct.collectingMillis = iprot.readI64();
+              struct.setCollectingMillisIsSet(true);
+            } else { 
+              org.apache.thrift.protocol.TProtocolUtil.skip(iprot, schemeField.type);
+            }
+            break;
+          case 15: // MAX_HEAP_BYTES
+            if (schemeField.type == org.apache.thrift.protocol.TType.I64) {
+              struct.maxHeapBytes = iprot.readI64();
+              struct.setMaxHeapBytesIsSet(true);
             } else { 
               org.apache.thrift.protocol.TProtocolUtil.skip(iprot, schemeField.type);
             }
@@ -1512,9 +1689,9 @@ public class Report implements org.apache.thrift.TBase<Report, Report._Fields>, 
         oprot.writeFieldBegin(EXECUTORS_FIELD_DESC);
         {
           oprot.writeListBegin(new org.apache.thrift.protocol.TList(org.apache.thrift.protocol.TType.STRUCT, struct.executors.size()));
-          for (Executor _iter6 : struct.executors)
+          for (Executor _iter14 : struct.executors)
           {
-            _iter6.write(oprot);
+            _iter14.write(oprot);
           }
           oprot.writeListEnd();
         }
@@ -1524,9 +1701,9 @@ public class Report implements org.apache.thrift.TBase<Report, Report._Fields>, 
         oprot.writeFieldBegin(STREAMS_FIELD_DESC);
         {
           oprot.writeListBegin(new org.apache.thrift.protocol.TList(org.apache.thrift.protocol.TType.STRUCT, struct.streams.size()));
-          for (Stream _iter7 : struct.streams)
+          for (Stream _iter15 : struct.streams)
           {
-            _iter7.write(oprot);
+            _iter15.write(oprot);
           }
           oprot.writeListEnd();
         }
@@ -1547,6 +1724,16 @@ public class Report implements org.apache.thrift.TBase<Report, Report._Fields>, 
       if (struct.isSetReceivingNanos()) {
         oprot.writeFieldBegin(RECEIVING_NANOS_FIELD_DESC);
         oprot.writeI64(struct.receivingNanos);
+        oprot.writeFieldEnd();
+      }
+      if (struct.isSetCollectingMillis()) {
+        oprot.writeFieldBegin(COLLECTING_MILLIS_FIELD_DESC);
+        oprot.writeI64(struct.collectingMillis);
+        oprot.writeFieldEnd();
+      }
+      if (struct.isSetMaxHeapBytes()) {
+        oprot.writeFieldBegin(MAX_HEAP_BYTES_FIELD_DESC);
+        oprot.writeI64(struct.maxHeapBytes);
         oprot.writeFieldEnd();
       }
       oprot.writeFieldStop();
@@ -1607,7 +1794,13 @@ public class Report implements org.apache.thrift.TBase<Report, Report._Fields>, 
       if (struct.isSetReceivingNanos()) {
         optionals.set(12);
       }
-      oprot.writeBitSet(optionals, 13);
+      if (struct.isSetCollectingMillis()) {
+        optionals.set(13);
+      }
+      if (struct.isSetMaxHeapBytes()) {
+        optionals.set(14);
+      }
+      oprot.writeBitSet(optionals, 15);
       if (struct.isSetTopology()) {
         oprot.writeString(struct.topology);
       }
@@ -1635,18 +1828,18 @@ public class Report implements org.apache.thrift.TBase<Report, Report._Fields>, 
       if (struct.isSetExecutors()) {
         {
           oprot.writeI32(struct.executors.size());
-          for (Executor _iter8 : struct.executors)
+          for (Executor _iter16 : struct.executors)
           {
-            _iter8.write(oprot);
+            _iter16.write(oprot);
           }
         }
       }
       if (struct.isSetStreams()) {
         {
           oprot.writeI32(struct.streams.size());
-          for (Stream _iter9 : struct.streams)
+          for (Stream _iter17 : struct.streams)
           {
-            _iter9.write(oprot);
+            _iter17.write(oprot);
           }
         }
       }
@@ -1659,12 +1852,18 @@ public class Report implements org.apache.thrift.TBase<Report, Report._Fields>, 
       if (struct.isSetReceivingNanos()) {
         oprot.writeI64(struct.receivingNanos);
       }
+      if (struct.isSetCollectingMillis()) {
+        oprot.writeI64(struct.collectingMillis);
+      }
+      if (struct.isSetMaxHeapBytes()) {
+        oprot.writeI64(struct.maxHeapBytes);
+      }
     }
 
     @Override
     public void read(org.apache.thrift.protocol.TProtocol prot, Report struct) throws org.apache.thrift.TException {
       org.apache.thrift.protocol.TTupleProtocol iprot = (org.apache.thrift.protocol.TTupleProtocol) prot;
-      java.util.BitSet incoming = iprot.readBitSet(13);
+      java.util.BitSet incoming = iprot.readBitSet(15);
       if (incoming.get(0)) {
         struct.topology = iprot.readString();
         struct.setTopologyIsSet(true);
@@ -1699,28 +1898,28 @@ public class Report implements org.apache.thrift.TBase<Report, Report._Fields>, 
       }
       if (incoming.get(8)) {
         {
-          org.apache.thrift.protocol.TList _list10 = iprot.readListBegin(org.apache.thrift.protocol.TType.STRUCT);
-          struct.executors = new java.util.ArrayList<Executor>(_list10.size);
-          @org.apache.thrift.annotation.Nullable Executor _elem11;
-          for (int _i12 = 0; _i12 < _list10.size; ++_i12)
+          org.apache.thrift.protocol.TList _list18 = iprot.readListBegin(org.apache.thrift.protocol.TType.STRUCT);
+          struct.executors = new java.util.ArrayList<Executor>(_list18.size);
+          @org.apache.thrift.annotation.Nullable Executor _elem19;
+          for (int _i20 = 0; _i20 < _list18.size; ++_i20)
           {
-            _elem11 = new Executor();
-            _elem11.read(iprot);
-            struct.executors.add(_elem11);
+            _elem19 = new Executor();
+            _elem19.read(iprot);
+            struct.executors.add(_elem19);
           }
         }
         struct.setExecutorsIsSet(true);
       }
       if (incoming.get(9)) {
         {
-          org.apache.thrift.protocol.TList _list13 = iprot.readListBegin(org.apache.thrift.protocol.TType.STRUCT);
-          struct.streams = new java.util.ArrayList<Stream>(_list13.size);
-          @org.apache.thrift.annotation.Nullable Stream _elem14;
-          for (int _i15 = 0; _i15 < _list13.size; ++_i15)
+          org.apache.thrift.protocol.TList _list21 = iprot.readListBegin(org.apache.thrift.protocol.TType.STRUCT);
+          struct.streams = new java.util.ArrayList<Stream>(_list21.size);
+          @org.apache.thrift.annotation.Nullable Stream _elem22;
+          for (int _i23 = 0; _i23 < _list21.size; ++_i23)
           {
-            _elem14 = new Stream();
-            _elem14.read(iprot);
-            struct.streams.add(_elem14);
+            _elem22 = new Stream();
+            _elem22.read(iprot);
+            struct.streams.add(_elem22);
           }
         }
         struct.setStreamsIsSet(true);
@@ -1737,6 +1936,14 @@ public class Report implements org.apache.thrift.TBase<Report, Report._Fields>, 
       if (incoming.get(12)) {
         struct.receivingNanos = iprot.readI64();
         struct.setReceivingNanosIsSet(true);
+      }
+      if (incoming.get(13)) {
+        struct.collectingMillis = iprot.readI64();
+        struct.setCollectingMillisIsSet(true);
+      }
+      if (incoming.get(14)) {
+        struct.maxHeapBytes = iprot.readI64();
+        struct.setMaxHeapBytesIsSet(true);
       }
     }
   }
