@@ -94,6 +94,7 @@ func topologyFrom(t *wire.Topology) scheduler.Topology {
 		topology.Settings.Problems = append(topology.Settings.Problems, problems...)
 		return component
 	})
+	topology.Recast()
 	return topology
 }
 

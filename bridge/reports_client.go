@@ -33,6 +33,7 @@ func wireReport(r *exchange.Report) *reportwire.Report {
 		Topology: r.Topology, Host: r.Host, Port: int32(r.Port), Incarnation: r.Incarnation, UptimeNanos: int64(r.Uptime),
 		CpuNanos: r.CPUNanos, SendingNanos: r.SendingNanos, ReceivingNanos: r.ReceivingNanos,
 		CompilingMillis: r.CompilingMillis, LiveHeapBytes: r.LiveHeapBytes,
+		CollectingMillis: r.CollectingMillis, MaxHeapBytes: r.MaxHeapBytes,
 		Node: (*reportwire.Node)(&r.Node),
 	}
 	for _, e := range r.Executors {
@@ -41,7 +42,10 @@ func wireReport(r *exchange.Report) *reportwire.Report {
 			Emitted: e.Emitted, Executed: e.Executed, Acked: e.Acked, Failed: e.Failed, Timed: e.Timed, TimedMillis: e.TimedMillis,
 			CpuNanos: e.CPUNanos, RunDelayNanos: e.RunDelayNanos, PendingMillis: e.PendingMillis, BackpressureMillis: e.BackpressureMillis,
 			QueueFill: e.QueueFill, Lag: e.Lag, WakeUps: e.WakeUps, Partitions: e.Partitions, InputRate: e.InputRate,
-			Wrappers: (*reportwire.Wrappers)(e.Runtime),
+			Wrappers:  (*reportwire.Wrappers)(e.Runtime),
+			Processed: &e.Processed, ProcessedMillis: &e.ProcessedMillis, ChoreMillis: &e.ChoreMillis,
+			InactiveMillis: &e.InactiveMillis, SubprocessNanos: e.SubprocessNanos, AllocatedBytes: e.AllocatedBytes,
+			Helpers: each(e.Helpers, wireHelpers), Latencies: wireLatencies(&e),
 		})
 	}
 	for _, s := range r.Streams {
@@ -50,4 +54,18 @@ func wireReport(r *exchange.Report) *reportwire.Report {
 		})
 	}
 	return report
+}
+
+func wireHelpers(h exchange.HelperCounts) *reportwire.Helpers {
+	return &reportwire.Helpers{
+		Task: h.Task, Threads: h.Threads, Subprocess: h.Subprocess,
+		BusyNanos: h.BusyNanos, FullNanos: h.FullNanos, CpuNanos: h.CPUNanos,
+	}
+}
+
+func wireLatencies(e *exchange.ExecutorCounts) *reportwire.Latencies {
+	if e.SampledLatencies == nil && e.InOrderLatencies == nil {
+		return nil
+	}
+	return &reportwire.Latencies{Sampled: e.SampledLatencies, InOrder: e.InOrderLatencies}
 }

@@ -13,6 +13,7 @@ func reportFrom(r *reportwire.Report) *exchange.Report {
 		Topology: r.Topology, Host: r.Host, Port: int(r.Port), Incarnation: r.Incarnation, Uptime: time.Duration(r.UptimeNanos),
 		CPUNanos: r.CpuNanos, SendingNanos: r.SendingNanos, ReceivingNanos: r.ReceivingNanos,
 		CompilingMillis: r.CompilingMillis, LiveHeapBytes: r.LiveHeapBytes,
+		CollectingMillis: r.CollectingMillis, MaxHeapBytes: r.MaxHeapBytes,
 		Executors: make([]exchange.ExecutorCounts, len(r.Executors)), Streams: make([]exchange.StreamCounts, len(r.Streams)),
 	}
 	for i, e := range r.Executors {
@@ -21,7 +22,13 @@ func reportFrom(r *reportwire.Report) *exchange.Report {
 			Emitted:  e.Emitted, Executed: e.Executed, Acked: e.Acked, Failed: e.Failed, Timed: e.Timed, TimedMillis: e.TimedMillis,
 			CPUNanos: e.CpuNanos, RunDelayNanos: e.RunDelayNanos, PendingMillis: e.PendingMillis, BackpressureMillis: e.BackpressureMillis,
 			QueueFill: e.QueueFill, Lag: e.Lag, WakeUps: e.WakeUps, Partitions: e.Partitions, InputRate: e.InputRate,
-			Runtime: (*exchange.RuntimeCounts)(e.Wrappers),
+			Runtime:   (*exchange.RuntimeCounts)(e.Wrappers),
+			Processed: e.GetProcessed(), ProcessedMillis: e.GetProcessedMillis(), ChoreMillis: e.GetChoreMillis(),
+			InactiveMillis: e.GetInactiveMillis(), SubprocessNanos: e.SubprocessNanos, AllocatedBytes: e.AllocatedBytes,
+			Helpers: each(e.Helpers, helpersFrom),
+		}
+		if l := e.Latencies; l != nil {
+			report.Executors[i].SampledLatencies, report.Executors[i].InOrderLatencies = l.Sampled, l.InOrder
 		}
 	}
 	for i, s := range r.Streams {
@@ -33,4 +40,11 @@ func reportFrom(r *reportwire.Report) *exchange.Report {
 		report.Node = exchange.NodeCounts(*r.Node)
 	}
 	return report
+}
+
+func helpersFrom(h *reportwire.Helpers) exchange.HelperCounts {
+	return exchange.HelperCounts{
+		Task: h.Task, Threads: h.Threads, Subprocess: h.Subprocess,
+		BusyNanos: h.BusyNanos, FullNanos: h.FullNanos, CPUNanos: h.CpuNanos,
+	}
 }

@@ -16,7 +16,7 @@ type Counters struct {
 	Uptime time.Duration
 	// Emitted and Transferred are by stream.
 	Emitted, Transferred map[string]int64
-	// Executed leaves out ticks.
+	// A bolt's counts leave out ticks, checkpoints and Trident's coordination.
 	Executed, Acked, Failed int64
 	// LatencyMillis is the sum over a bolt's executed tuples, or over a spout's acked ones.
 	LatencyMillis float64
@@ -44,14 +44,23 @@ func countersFrom(executors []*wire.ExecutorSummary) (all []Counters) {
 func (c *Counters) add(stats *wire.ExecutorStats) {
 	c.Emitted, c.Transferred = stats.Emitted[allTime], stats.Transferred[allTime]
 	if spout := stats.Specific.Spout; spout != nil {
-		c.Acked, c.Failed = int64(sum(spout.Acked[allTime])), int64(sum(spout.Failed[allTime]))
-		c.LatencyMillis = weighted(spout.Acked[allTime], spout.CompleteMsAvg[allTime])
+		// Trident's coordinator is known by its batches, which are on streams of Storm's own.
+		for stream, count := range spout.Acked[allTime] {
+			c.Acked += count
+			if average := spout.CompleteMsAvg[allTime][stream]; average > 0 {
+				c.LatencyMillis += float64(count) * average
+			}
+		}
+		for _, count := range spout.Failed[allTime] {
+			c.Failed += count
+		}
 	}
 	if bolt := stats.Specific.Bolt; bolt != nil {
 		c.Acked, c.Failed = int64(sum(byInput(bolt.Acked[allTime]))), int64(sum(byInput(bolt.Failed[allTime])))
 		averages := byInput(bolt.ExecuteMsAvg[allTime])
 		for input, count := range bolt.Executed[allTime] {
-			if average := averages[inputKey(input)]; input.ComponentId != "__system" {
+			chore := input.ComponentId == "__system" || !isSystem(input.StreamId) && !isUsers(input.StreamId)
+			if average := averages[inputKey(input)]; !chore {
 				if c.Executed += count; average > 0 {
 					c.LatencyMillis += float64(count) * average
 				}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/stormvane/stormvane/nimbusclient/internal/wire"
+	"github.com/stormvane/stormvane/scheduler"
 )
 
 func clusterFrom(summary *wire.ClusterSummary) (c Cluster) {
@@ -28,6 +29,12 @@ func clusterFrom(summary *wire.ClusterSummary) (c Cluster) {
 }
 
 func isSystem(id string) bool { return strings.HasPrefix(id, "__") }
+
+// isUsers takes a stream's id, or the key of an input.
+func isUsers(key string) bool {
+	stream, _, _ := strings.Cut(key, "\x00")
+	return !scheduler.IsStormsStream(stream)
+}
 
 func componentsFrom(executors []*wire.ExecutorSummary) (components []Component) {
 	byID := map[string][]*wire.ExecutorSummary{}
@@ -89,7 +96,7 @@ func inputKey(input *wire.GlobalStreamId) string { return input.StreamId + "\x00
 
 func sum(counts map[string]int64) (total float64) {
 	for stream, count := range counts {
-		if !isSystem(stream) && count > 0 {
+		if isUsers(stream) && count > 0 {
 			total += float64(count)
 		}
 	}
@@ -99,7 +106,7 @@ func sum(counts map[string]int64) (total float64) {
 // weighted is the time that all the tuples took. Storm's average of none can be NaN, which is not above zero.
 func weighted(counts map[string]int64, averageMillis map[string]float64) (millis float64) {
 	for stream, count := range counts {
-		if !isSystem(stream) && count > 0 && averageMillis[stream] > 0 {
+		if isUsers(stream) && count > 0 && averageMillis[stream] > 0 {
 			millis += float64(count) * averageMillis[stream]
 		}
 	}

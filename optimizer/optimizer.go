@@ -106,6 +106,9 @@ func (o *Optimizer) modeOf(name string, c *settings.Control, t *scheduler.Topolo
 	return o.policies[i].Mode(c, t)
 }
 
+// Verdicts is what the policies last made of the cluster. Nobody modifies them.
+func (o *Optimizer) Verdicts() []policy.Verdict { return o.board.Verdicts() }
+
 // BuiltInScalers returns the scaling policies that every optimizer has, by name.
 func BuiltInScalers() map[string]scheduler.Scaler {
 	return map[string]scheduler.Scaler{

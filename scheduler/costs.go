@@ -18,6 +18,8 @@ type Costs struct {
 	ExecutorCPUPercent float64 `json:"executor_cpu_percent,omitempty"`
 	// WorkerHeapMB is the heap that a worker was measured to need.
 	WorkerHeapMB float64 `json:"worker_heap_mb,omitempty"`
+	// DelayMicros is the part of the measured latency that the model does not explain.
+	DelayMicros float64 `json:"delay_micros,omitempty"`
 	// Rough costs come from Storm's own statistics, which leave much to guess.
 	Rough bool `json:"rough,omitempty"`
 }
@@ -26,6 +28,11 @@ type Costs struct {
 type ComponentCost struct {
 	CPUMicros     float64 `json:"cpu_micros"`
 	BlockedMicros float64 `json:"blocked_micros,omitempty"`
+	// HeldMicros is how long a tuple rests there unacked, and takes no thread's time: in a window or a batch.
+	HeldMicros float64 `json:"held_micros,omitempty"`
+	// Concurrency, unless zero, means that each task does the work on threads of its own, or in a subprocess,
+	// and gets through so many tuples' time at once.
+	Concurrency float64 `json:"concurrency,omitempty"`
 	// InputWeight is a spout's part of the topology's input. Zero means its number of executors.
 	InputWeight float64 `json:"input_weight,omitempty"`
 }
@@ -46,9 +53,12 @@ func (c *Costs) Validate() error {
 	if c == nil {
 		return nil
 	}
-	amounts := []float64{c.SendMicros, c.ReceiveMicros, c.MicrosPerKB, c.WorkerCPUPercent, c.ExecutorCPUPercent, c.WorkerHeapMB}
+	amounts := []float64{
+		c.SendMicros, c.ReceiveMicros, c.MicrosPerKB, c.WorkerCPUPercent, c.ExecutorCPUPercent, c.WorkerHeapMB,
+		c.DelayMicros,
+	}
 	for _, cost := range c.Components {
-		amounts = append(amounts, cost.CPUMicros, cost.BlockedMicros, cost.InputWeight)
+		amounts = append(amounts, cost.CPUMicros, cost.BlockedMicros, cost.HeldMicros, cost.Concurrency, cost.InputWeight)
 	}
 	for _, s := range c.Streams {
 		amounts = append(append(amounts, s.OutPerIn, s.Bytes), s.TaskShares...)

@@ -13,6 +13,11 @@ const (
 	FewPartitions   Cause = "partitions"
 	FullCluster     Cause = "full cluster"
 	Throttled       Cause = "throttled"
+	FullPool        Cause = "thread pool"
+	SlowSubprocess  Cause = "subprocess"
+	Collecting      Cause = "garbage collection"
+	BusyAckers      Cause = "ackers"
+	Timeouts        Cause = "timeouts"
 )
 
 // Finding is a cause with its remedy.

@@ -40,7 +40,8 @@ func (t *Topology) Graph() *model.Graph {
 	for c := range t.Components {
 		g.Components[c].Input /= cmp.Or(input, 1)
 		for _, in := range t.Components[c].Inputs {
-			if from, ok := position[in.From]; ok && t.Components[c].ID != AckerID && in.From != AckerID {
+			from, known := position[in.From]
+			if known && t.Components[c].Kind != System && t.Components[from].Kind != System && !IsStormsStream(in.Stream) {
 				g.Edges, groupings = append(g.Edges, t.edge(from, c, in)), append(groupings, in.Grouping)
 			}
 		}
@@ -49,7 +50,7 @@ func (t *Topology) Graph() *model.Graph {
 		g.Edges = append(g.Edges, t.ackEdges(acker)...)
 	}
 	if t.Costs != nil {
-		t.Costs.price(g)
+		t.priceByCosts(g)
 	} else {
 		t.priceByRequests(g)
 	}
@@ -110,12 +111,18 @@ func (t *Topology) ackEdges(acker int) (edges []model.Edge) {
 	return slices.DeleteFunc(edges, func(e model.Edge) bool { return e.From == e.To })
 }
 
-func (c *Costs) price(g *model.Graph) {
+func (t *Topology) priceByCosts(g *model.Graph) {
 	const micro = 1e-6
+	c := t.Costs
+	g.InFlight, g.DelaySecs = t.InFlight(), c.DelayMicros*micro
 	g.WorkerCPU, g.ExecutorCPU = c.WorkerCPUPercent/100, c.ExecutorCPUPercent/100
 	for i := range g.Components {
 		cost := c.Components[g.Components[i].ID]
 		g.Components[i].CPUSecs, g.Components[i].BlockedSecs = cost.CPUMicros*micro, cost.BlockedMicros*micro
+		g.Components[i].HeldSecs, g.Components[i].Cores = cost.HeldMicros*micro, cost.Concurrency
+		if own := &t.Components[i]; cost.Concurrency > 0 && t.feedsEveryTask(own) {
+			g.Components[i].Cores *= float64(own.Tasks()) / float64(max(1, len(own.Executors)))
+		}
 	}
 	for i := range g.Edges {
 		e := &g.Edges[i]

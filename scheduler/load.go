@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"math"
 	"slices"
-	"strings"
 )
 
 // Load is what the demand asks of one component.
@@ -19,6 +18,8 @@ type Load struct {
 	shares []float64
 	// copies means that each task gets every tuple.
 	copies bool
+	// byTask means that each task has threads or a subprocess of its own and gets tuples, in however few executors.
+	byTask bool
 }
 
 // Loads has one for each of the user's components. Tuples follow the performance model through the graph, so
@@ -32,16 +33,24 @@ func (s *Sizing) Loads() (loads []Load) {
 		if component.Kind == System || len(component.Executors) == 0 {
 			continue
 		}
-		l, modelled := Load{Component: component, Tuples: s.Demand * read.Rate / now.Rate}, 0.0
+		l, modelled := Load{Component: component}, 0.0
+		if now.Rate > 0 {
+			l.Tuples = s.Demand * read.Rate / now.Rate
+		}
 		if t.Costs != nil {
-			modelled = graph.Components[c].CPUSecs + graph.Components[c].BlockedSecs
+			cost := &graph.Components[c]
+			modelled = (cost.CPUSecs + cost.BlockedSecs) / max(1, cost.Cores)
+			l.byTask = t.Costs.Components[l.ID].Concurrency > 0 && t.feedsEveryTask(component)
 			l.Tuples = cmp.Or(s.Demand*tuplesIn[c], l.Tuples)
 		}
 		if l.BusySecs = modelled; component.Kind == Bolt && read.Rate > 0 {
 			l.BusySecs = read.MeanCapacity * float64(len(component.Executors)) / read.Rate
 		}
-		if read.Partitions > 0 && read.Rate > 0 && SourceBound(s.Readings) {
-			l.BusySecs = max(l.BusySecs, float64(min(len(component.Executors), read.Partitions))/read.Rate)
+		// A backlog is the whole topology's, so of several spouts it is laid only on those that have partitions.
+		lags := read.Partitions > 0 || component.Kind == Spout && read.Rate >= now.Rate
+		if lags && read.Rate > 0 && SourceBound(s.Readings) {
+			readers := min(len(component.Executors), cmp.Or(read.Partitions, math.MaxInt))
+			l.BusySecs = max(l.BusySecs, float64(readers)/read.Rate)
 		}
 		if now.CPUBound && modelled > 0 {
 			// The rest of the measured time is spent waiting for a core, which more executors do not shorten.
@@ -74,11 +83,11 @@ func Contention(trials []Trial, component string, executors int, busySecs float6
 }
 
 func (l *Load) findShares(t *Topology, read ComponentReading) {
-	tasks, byTask := l.Tasks(), false
+	tasks, byTask := l.Tasks(), t.feedsEveryTask(l.Component)
 	for _, in := range l.Inputs {
 		measured := t.Costs.stream(in, l.ID).TaskShares
 		switch {
-		case strings.HasPrefix(in.Stream, "__"):
+		case IsStormsStream(in.Stream):
 		case in.Grouping == Global:
 			// The spare share keeps a single task from looking like an even split.
 			l.shares = append([]float64{1}, make([]float64, tasks)...)
@@ -87,9 +96,6 @@ func (l *Load) findShares(t *Topology, read ComponentReading) {
 			l.copies = true
 		case len(measured) == tasks && (l.shares == nil || slices.Max(measured) > slices.Max(l.shares)):
 			l.shares = measured
-		case in.Grouping != Shuffle && in.Grouping != LocalOrShuffle || t.Settings.UniformShuffle:
-			// A load-aware shuffle feeds only each executor's first task. The others feed every task.
-			byTask = true
 		}
 	}
 	if read.Partitions > 0 {
@@ -114,6 +120,10 @@ func (l *Load) HotKey() float64 {
 
 // Utilization is how busy the busiest of so many executors would be under the demand.
 func (l *Load) Utilization(executors int) float64 {
+	busySecs := l.BusySecs * math.Pow(max(1, float64(executors)/float64(len(l.Executors))), l.Contention)
+	if l.byTask {
+		executors, busySecs = max(executors, l.Tasks()), busySecs*float64(l.Tasks())/float64(len(l.Executors))
+	}
 	share := 1 / float64(executors)
 	switch {
 	case l.copies:
@@ -129,12 +139,16 @@ func (l *Load) Utilization(executors int) float64 {
 			share = max(share, sum)
 		}
 	}
-	return l.Tuples * share * l.BusySecs * math.Pow(max(1, float64(executors)/float64(len(l.Executors))), l.Contention)
+	return l.Tuples * share * busySecs
 }
 
 // ExecutorsFor is the fewest within the bounds that are no busier than asked or, if none are, the fewest that come close to the best.
 func (l *Load) ExecutorsFor(utilization float64, least, most int) int {
 	const near = 1.03
+	if l.byTask {
+		// Fewer would save no thread or process.
+		least = max(least, len(l.Executors))
+	}
 	best := l.Utilization(max(least, most))
 	for n := least; n < most; n++ {
 		if l.Utilization(n) <= max(utilization, near*best) {

@@ -74,7 +74,7 @@ func (p *Problem) predictPlacement(placement Placement, started []Worker) *Predi
 }
 
 func (p *Problem) predictBy(m *model.Model, workers []NewWorker, added int) *Prediction {
-	predicted := m.Predict(workers)
+	predicted := m.Capped(m.Predict(workers), workers)
 	if predicted.Limit.Kind == model.NoLimit || math.IsInf(predicted.Rate, 0) || math.IsNaN(predicted.Rate+predicted.CrossWorker+predicted.CrossNode) {
 		return nil
 	}
@@ -96,7 +96,9 @@ func (t *Topology) DescribeLimit(limit model.Limit, host func(node int) string) 
 	case model.Link:
 		return "the network link of " + host(limit.Node)
 	case model.Thread:
-		return "the threads of " + t.Components[limit.Component].ID
+		return "the threads of " + t.NameOf(t.Components[limit.Component].ID)
+	case model.Pending:
+		return "topology.max.spout.pending"
 	default:
 		return ""
 	}

@@ -36,7 +36,11 @@ func Mean(readings []Reading) (mean Reading) {
 
 // Behind says whether more records wait than at a source that is read as fast as it fills.
 func (r *Reading) Behind() bool {
-	const usualSecs = 5
+	// A source without input may never look empty: Kafka's markers of transactions count as records.
+	const usualSecs, markers = 5, 100
+	if r.Rate == 0 {
+		return r.Lag != nil && *r.Lag > markers
+	}
 	return r.Lag != nil && *r.Lag > usualSecs*r.Rate
 }
 

@@ -25,29 +25,43 @@ func (o *Observation) hasSaturatedExecutor() bool {
 	})
 }
 
-// Busy is the share of its cores that work, or zero if that is unknown.
+// Busy is the share of its cores that work, polling aside, or zero if that is unknown.
 func (n *NodeLoad) Busy() float64 {
 	if n.Cores == nil || n.UsedCores == nil || *n.Cores == 0 {
 		return 0
 	}
-	return *n.UsedCores / *n.Cores
+	return (*n.UsedCores - n.PollingCores) / *n.Cores
 }
 
-// waits says whether a spout is held back for that share of its time, or a queue is half full.
+// waits says whether a spout is held back for that share of its time, or tuples queue up.
 func (o *Observation) waits(heldBack float64) bool {
-	const filled = 0.5
 	above := func(share *float64, limit float64) bool { return share != nil && *share >= limit }
 	for i := range o.Components {
 		if r := o.Components[i].Runtime; r != nil && r.Throttled >= heldBack {
 			return true
 		}
 		for _, e := range o.Components[i].Executors {
-			if above(e.AtPendingLimit, heldBack) || above(e.Backpressured, heldBack) || above(e.QueueFill, filled) {
+			if above(e.AtPendingLimit, heldBack) || above(e.Backpressured, heldBack) || e.queuesUp() {
 				return true
 			}
 		}
 	}
 	return false
+}
+
+// Queued is the tuples in its receive queue, should that have Storm's default size.
+func (e *ExecutorLoad) Queued() float64 {
+	if e.QueueFill == nil {
+		return 0
+	}
+	return *e.QueueFill * queueTuples
+}
+
+// queuesUp goes by time too, as a slow bolt's queue takes hours to fill.
+func (e *ExecutorLoad) queuesUp() bool {
+	const longSecs, always = 2, 0.95
+	return e.Queued() >= queueTuples/2 || e.Helpers != nil && e.Helpers.Full >= always ||
+		e.Capacity >= SaturatedFrom && e.Queued() > max(1, longSecs*e.Rate)
 }
 
 // ShowsQueues says whether it is known of every bolt's executor how many tuples wait for it.
@@ -67,6 +81,7 @@ func (o *Observation) AtRest() bool {
 		for _, e := range c.Executors {
 			queued := e.QueueFill != nil && *e.QueueFill > 0
 			works := e.Rate > 0 && (c.Kind == Spout || e.QueueFill == nil || e.Capacity > littleBusy)
+			works = works || e.Helpers != nil && e.Helpers.Busy > littleBusy
 			if c.Kind == Bolt && queued || c.Kind != System && works {
 				return false
 			}

@@ -2,6 +2,7 @@ package scheduler
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/stormvane/stormvane/scheduler/model"
 )
@@ -18,7 +19,7 @@ const (
 // routeShuffles sets how the graph's first edges, which have the groupings, find their receivers.
 func (t *Topology) routeShuffles(g *model.Graph, groupings []Grouping) {
 	_, tuplesIn := g.Streams()
-	inFlight, limited := t.inFlight()
+	inFlight := t.InFlight()
 	for i, grouping := range groupings {
 		e := &g.Edges[i]
 		receiver, cost := &t.Components[e.To], &g.Components[e.To]
@@ -26,7 +27,7 @@ func (t *Topology) routeShuffles(g *model.Graph, groupings []Grouping) {
 		// Storm records load only for an executor's first task, and takes the others to be full.
 		tasksEach := float64(receiver.Tasks()) / executors
 		widensAt := queueTuples * (1 - idleShare*tasksEach)
-		fills := !limited || inFlight*tuplesIn[e.To]/executors >= widensAt
+		fills := inFlight == 0 && !t.IsTrident() || inFlight*tuplesIn[e.To]/executors >= widensAt
 		// With spare tasks, a shuffle that has once left its worker does not come back.
 		nearest := !t.Settings.UniformShuffle && (tasksEach <= 1 || !fills)
 		switch {
@@ -41,14 +42,26 @@ func (t *Topology) routeShuffles(g *model.Graph, groupings []Grouping) {
 	}
 }
 
-// inFlight is the most spout tuples that the pending limit lets into the topology.
-func (t *Topology) inFlight() (tuples float64, limited bool) {
+// feedsEveryTask is false where all tuples come by load-aware shuffles, which feed only each executor's first task.
+func (t *Topology) feedsEveryTask(c *Component) bool {
+	return slices.ContainsFunc(c.Inputs, func(in Input) bool {
+		byLoad := (in.Grouping == Shuffle || in.Grouping == LocalOrShuffle) && !t.Settings.UniformShuffle
+		return !byLoad && !IsStormsStream(in.Stream)
+	})
+}
+
+// InFlight is the most spout tuples that the pending limit lets into the topology, or zero if it limits none.
+// Trident's counts batches, of any size.
+func (t *Topology) InFlight() (tuples float64) {
+	if !t.acked() || t.IsTrident() {
+		return 0
+	}
 	for i := range t.Components {
 		if c := &t.Components[i]; c.Kind == Spout {
 			tuples += float64(t.Settings.MaxSpoutPending * c.Tasks())
 		}
 	}
-	return tuples, t.Settings.MaxSpoutPending > 0 && t.acked()
+	return tuples
 }
 
 // acked is false only where Storm's ackers are known to have no executor.

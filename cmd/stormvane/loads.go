@@ -48,9 +48,6 @@ func loadNotes(topologies []api.Topology) (notes []string) {
 		for i := 0; t.Load != nil && i < len(t.Load.Notes); i++ {
 			names[t.Load.Notes[i]] = append(names[t.Load.Notes[i]], t.Name)
 		}
-		if t.LoadUnknown != "" {
-			names[t.LoadUnknown] = append(names[t.LoadUnknown], t.Name)
-		}
 		if restarts := describeRestarts(t.Restarts); restarts != "" {
 			names[restarts] = append(names[restarts], t.Name)
 		}
@@ -97,11 +94,15 @@ func describeReports(r api.Reports) string {
 
 func printMeasurements(p *page, e api.Explanation) {
 	if e.Load == nil || e.Observation == nil {
-		p.line("%s", cmp.Or(e.LoadUnknown, "Its load is unknown, as no worker has recent figures."))
+		p.line("Its load is unknown, as no worker has recent figures.")
 	} else {
 		columns := loadColumns(e.Load)
 		p.line("Measured %.0f s ago: %s tuples a second. Bottleneck: %s. Headroom: %s.", e.Load.AgeSecs, columns[0], columns[1], columns[2])
+		if l := e.Load.Latency; l != nil {
+			p.line("Latency over the last %.0f s: median %s ms, 99th percentile %s ms.", l.Secs, rate(l.MedianMillis), rate(l.P99Millis))
+		}
 		p.table("  ", componentRows(e.Observation, e.Costs))
+		p.bullets("  ", workNotes(e.Observation))
 		p.bullets("  ", e.Load.Notes)
 	}
 	if restarts := describeRestarts(e.Restarts); restarts != "" {
@@ -115,6 +116,9 @@ func printMeasurements(p *page, e api.Explanation) {
 func componentRows(o *scheduler.Observation, costs *scheduler.Costs) [][]string {
 	rows := [][]string{{"COMPONENT", "EXECUTED/S", "EMITTED/S", "FAILED/S", "LATENCY MS", "CAPACITY", "CPU µS", "BLOCKED µS"}}
 	for _, c := range o.Components {
+		if c.Kind == scheduler.System && strings.HasPrefix(c.ID, "$") {
+			continue
+		}
 		var executed, latency, capacity, cpu, blocked string
 		if c.Kind != scheduler.Spout {
 			executed, capacity = fmt.Sprintf("%.1f", c.ExecuteRate), fmt.Sprintf("%.2f", c.MaxCapacity)
@@ -125,7 +129,7 @@ func componentRows(o *scheduler.Observation, costs *scheduler.Costs) [][]string 
 		if costs != nil && !costs.Rough {
 			cpu, blocked = fmt.Sprintf("%.1f", costs.Components[c.ID].CPUMicros), fmt.Sprintf("%.1f", costs.Components[c.ID].BlockedMicros)
 		}
-		row := []string{c.ID, executed, fmt.Sprintf("%.1f", c.EmitRate), fmt.Sprintf("%.1f", c.FailRate), latency, capacity, cpu, blocked}
+		row := []string{cmp.Or(c.Name, c.ID), executed, fmt.Sprintf("%.1f", c.EmitRate), fmt.Sprintf("%.1f", c.FailRate), latency, capacity, cpu, blocked}
 		for i := range row {
 			row[i] = cmp.Or(row[i], "-")
 		}

@@ -91,6 +91,7 @@ func (r *predictRun) addFlags(command *cobra.Command) {
 	flags.DurationVar(&r.timeLimit, "time-limit", 0, "take the cheapest size that is done in this time")
 	flags.Float64Var(&q.MostMoney, "money-limit", 0, "take the fastest size that costs at most this `money`")
 	flags.Float64Var(&q.Target, "target", 0, "for a stream: take the smallest size that keeps up so many `tuples` a second")
+	flags.Float64Var(&q.LatencyMillis, "latency-ms", 0, "with --target: the most `milliseconds` of mean latency (default: the owner's limit)")
 	flags.StringVar(&r.placement, "placement", string(prediction.Flow), "`kind`: flow, round-robin, least-loaded or ignore")
 	flags.IntVarP(&q.Fixed.Workers, "workers", "n", 0, "fix the `number` of workers")
 	flags.StringToIntVarP(&q.Fixed.Executors, "executors", "e", nil, "fix a component's executors, as `COMPONENT=N`; may be repeated")
@@ -113,7 +114,7 @@ func (r *predictRun) check(command *cobra.Command) error {
 		{"data-size", q.DataSize, mostFigure}, {"price", q.Price, mostFigure}, {"time-limit", q.MostSecs, math.Inf(1)},
 		{"money-limit", q.MostMoney, mostFigure}, {"target", q.Target, 1e12}, {"workers", float64(q.Fixed.Workers), mostCount},
 		{"max-workers", float64(q.MostWorkers), mostCount}, {"max-executors", float64(q.MostExecutors), mostCount},
-		{"nodes", float64(r.Nodes), mostCount}, {"cores", r.Cores, mostCount},
+		{"nodes", float64(r.Nodes), mostCount}, {"cores", r.Cores, mostCount}, {"latency-ms", q.LatencyMillis, 1e9},
 	} {
 		if command.Flags().Changed(f.flag) && !(f.value > 0) {
 			return badInputf("--%s must be above zero", f.flag)
@@ -131,6 +132,8 @@ func (r *predictRun) check(command *cobra.Command) error {
 		return badInputf("--placement is one of %v, not %q", prediction.Placements, q.Placement)
 	case q.Target > 0 && q.MostSecs+q.MostMoney > 0:
 		return badInputf("--target is for a stream, and the limits on time and money for a job that ends: give one or the other")
+	case q.LatencyMillis > 0 && q.Target == 0:
+		return badInputf("--latency-ms needs --target, as the latency depends on the rate")
 	case q.MostSecs+q.MostMoney > 0 && !command.Flags().Changed("data-size"):
 		return badInputf("a limit on time or money needs --data-size")
 	}

@@ -92,6 +92,9 @@ func printBest(p *page, r *sizing.Result) {
 	if best.LimitedBy != "" {
 		limit = " It is limited by " + best.LimitedBy + "."
 	}
+	if best.LatencyMillis > 0 && l.Target > 0 {
+		limit += fmt.Sprintf(" Its mean latency would be about %s ms.", rate(best.LatencyMillis))
+	}
 	p.line("The best is %s.%s To use it:", why, limit)
 	for _, line := range r.Use {
 		p.line("  %s", line)

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -90,12 +91,17 @@ func printScaling(p *page, s *api.Scaling) {
 
 // scalingNote is what the status says of a topology that needs something, or is empty.
 func scalingNote(t *api.Topology) string {
-	switch s := t.Scaling; {
-	case s != nil && s.Wanted.Executors != nil:
-		return fmt.Sprintf("%s: the autoscaler proposes %s. `stormvane explain %[1]s` says why.", t.Name, s.Wanted.Changes(s.Size))
-	case s != nil && len(s.Findings) > 0:
-		return fmt.Sprintf("%s: %s", t.Name, s.Findings[0].Text)
-	default:
+	var sentences []string
+	s := t.Scaling
+	if s != nil && len(s.Findings) > 0 {
+		sentences = append(sentences, s.Findings[0].Text)
+	}
+	if s != nil && s.Wanted.Executors != nil {
+		sentences = append(sentences,
+			fmt.Sprintf("The autoscaler proposes %s. `stormvane explain %s` says why.", s.Wanted.Changes(s.Size), t.Name))
+	}
+	if sentences == nil {
 		return ""
 	}
+	return t.Name + ": " + strings.Join(sentences, " ")
 }

@@ -82,7 +82,7 @@ func printScalingResults(p *page, report *simulation.Report) {
 			rows = append(rows, []string{
 				r.Policy, fmt.Sprintf("%.2f%%", roundedDown(r.DemandMetPercent)), fmt.Sprintf("%.1f", r.ExecutorHours), fmt.Sprintf("%.1f%%", r.SavingPercent),
 				fmt.Sprintf("%.1f", r.WorkerHours), fmt.Sprint(r.Actions), fmt.Sprintf("%.0f", r.LargestBacklog),
-				fmt.Sprintf("%s; workers %d", strings.Join(sizes, ", "), r.FinalWorkers),
+				fmt.Sprintf("%s; workers %d; latency %.0f ms", strings.Join(sizes, ", "), r.FinalWorkers, r.FinalLatencyMillis),
 			})
 		}
 	}
@@ -128,6 +128,7 @@ func printSimulation(p *page, report *simulation.Report) {
 			}
 			checks = append(checks, []string{verdict, r.Policy, c.Wanted, fmt.Sprint("got ", roundedDown(c.Got))})
 		}
+		notes = slices.Concat(notes, reasonNotes(r.Policy, "%s", r.Findings), reasonNotes(r.Policy, "%s was refused", r.Refusals))
 		if r.Dropped >= 1 {
 			notes = append(notes, fmt.Sprintf("%s: The source dropped %.0f tuples.", r.Policy, r.Dropped))
 		}
@@ -140,6 +141,15 @@ func printSimulation(p *page, report *simulation.Report) {
 	}
 	p.bullets("", notes)
 	p.table("", checks)
+}
+
+// reasonNotes leaves the brief ones to --json.
+func reasonNotes(policy, about string, reasons []simulation.Reason) (notes []string) {
+	const most = 3
+	for _, r := range reasons[:min(most, len(reasons))] {
+		notes = append(notes, fmt.Sprintf("%s, "+about+" for %.1f%% of the time: %s", policy, r.About, r.TimePercent, r.Text))
+	}
+	return notes
 }
 
 // roundedDown keeps a near miss from looking like its bound.

@@ -12,6 +12,8 @@ type Load struct {
 	scheduler.Quality
 	Rate     float64 `json:"rate"`
 	FailRate float64 `json:"fail_rate"`
+	// Latency is absent without the metrics plugin, or without ackers.
+	Latency *scheduler.Percentiles `json:"latency,omitempty"`
 	// Bottleneck names what is busiest, or is empty if nothing is busy enough to tell. Utilization is its share of busy time.
 	Bottleneck  string  `json:"bottleneck,omitempty"`
 	Utilization float64 `json:"utilization"`

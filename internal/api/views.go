@@ -63,9 +63,8 @@ type Topology struct {
 	Status           string `json:"status"`
 	// Prediction is what the performance model expects, where every executor has a worker or is about to.
 	Prediction *scheduler.Prediction `json:"prediction,omitempty"`
-	// Load is absent while it is unknown. LoadUnknown says why, unless it just lacks recent figures.
-	Load        *Load  `json:"load,omitempty"`
-	LoadUnknown string `json:"load_unknown,omitempty"`
+	// Load is absent while it is unknown.
+	Load *Load `json:"load,omitempty"`
 	// Restarts counts, by host, the workers that started again unbidden since the optimizer did. CrashLoops lists hosts.
 	Restarts   map[string]int `json:"restarts,omitempty"`
 	CrashLoops []string       `json:"crash_loops,omitempty"`

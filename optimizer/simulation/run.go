@@ -39,11 +39,15 @@ type Result struct {
 	// LargestBacklog and Dropped are in tuples.
 	LargestBacklog float64 `json:"largest_backlog"`
 	Dropped        float64 `json:"dropped"`
-	// FinalExecutors is by component.
-	FinalExecutors map[string]int `json:"final_executors"`
-	FinalWorkers   int            `json:"final_workers"`
+	// FinalExecutors is by component. FinalLatencyMillis is the true complete latency in the last step.
+	FinalLatencyMillis float64        `json:"final_latency_millis"`
+	FinalExecutors     map[string]int `json:"final_executors"`
+	FinalWorkers       int            `json:"final_workers"`
 	// Nodes is set for the policies that release nodes, and for the one that they are compared with.
 	Nodes *NodeResult `json:"nodes,omitempty"`
+	// Findings is what diagnosis named, and Refusals what kept a policy's change from being made.
+	Findings []Reason `json:"findings,omitempty"`
+	Refusals []Reason `json:"refusals,omitempty"`
 	// Warnings are the optimizer's at the end.
 	Warnings []string `json:"warnings,omitempty"`
 	Checks   []Check  `json:"checks,omitempty"`
@@ -104,6 +108,7 @@ func (r *Result) measure(ctx context.Context, cluster world.Config, topology wor
 	met, executors, workers := 0.0, 0, 0
 	course := averager{every: (steps + mostMoments - 1) / mostMoments}
 	meter := powerMeter{control: settings.Parse(settings.Source{Values: cluster.Settings}).Control}
+	said := why{findings: tally{}, refusals: tally{}}
 	for i := range steps {
 		if err := w.Step(ctx); err != nil {
 			return err
@@ -111,6 +116,7 @@ func (r *Result) measure(ctx context.Context, cluster world.Config, topology wor
 		s := job.Last()
 		met, executors, workers, r.LargestBacklog = met+s.Met, executors+s.Executors, workers+s.Workers, max(r.LargestBacklog, s.Backlog)
 		meter.add(w.Nodes())
+		said.add(w.Leader().Verdicts(), 100/float64(steps))
 		course.add(moment{
 			hours: (time.Duration(i) * cluster.Step).Hours(), offered: s.Offered, capacity: s.Capacity,
 			executors: float64(s.Executors), nodes: float64(meter.on),
@@ -122,6 +128,8 @@ func (r *Result) measure(ctx context.Context, cluster world.Config, topology wor
 	r.DemandMetPercent, r.course, r.Warnings = 100*met/float64(steps), course.means, w.Warnings()
 	r.ExecutorHours, r.WorkerHours = float64(executors)*cluster.Step.Hours(), float64(workers)*cluster.Step.Hours()
 	r.FinalExecutors, r.FinalWorkers = job.Current().Executors, len(job.Current().Workers)
+	r.Findings, r.Refusals = said.findings.sorted(), said.refusals.sorted()
+	r.FinalLatencyMillis = 1000 * job.Last().Latency.Seconds()
 	r.Restarts, r.Dropped = job.Last().Restarts, job.Last().Dropped
 	for _, write := range w.Writes() {
 		if write.Call == world.Rebalance || write.Call == world.Copy {

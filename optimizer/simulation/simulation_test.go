@@ -138,3 +138,12 @@ func FuzzParse(f *testing.F) {
 		require.True(t, s.load.trace != "" || s.load.at(time.Hour) >= 0)
 	})
 }
+
+func TestResultSaysWhyTheDemandWasNotMet(t *testing.T) {
+	rate := run(t, strings.Replace(small, "topology:", "topology:\n  max_spout_pending: 100", 1)).Results[1]
+	require.NotEmpty(t, rate.Findings)
+	assert.Equal(t, []string{"too few executors", "work"}, []string{rate.Findings[0].About, rate.Findings[0].Component})
+	assert.InDelta(t, 23, rate.Findings[0].TimePercent, 2)
+	require.Len(t, rate.Refusals, 1)
+	assert.Contains(t, rate.Refusals[0].Text, "A rebalance cannot add tasks")
+}

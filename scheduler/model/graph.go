@@ -1,8 +1,7 @@
 // Package model is the performance model: from a graph, what its tuples cost and where its
-// executors run, it predicts the input rate that can be sustained and names what limits it.
+// executors run, it predicts the input rate that can be sustained, names what limits it, and gives the latency below it.
 //
-// It works on counts of executors per component per worker, never on pairs of executors,
-// and knows nothing of latency.
+// It works on counts of executors per component per worker, never on pairs of executors.
 package model
 
 // Graph is a topology with its costs. Rates are in any unit, as long as Input and the costs agree on it.
@@ -11,6 +10,10 @@ type Graph struct {
 	Edges      []Edge
 	// WorkerCPU is the cores that a worker uses whatever its load, and ExecutorCPU what each of its executors adds to that.
 	WorkerCPU, ExecutorCPU float64
+	// InFlight, unless zero, is the most tuples of the input that the pending limit lets be under way.
+	InFlight float64
+	// DelaySecs is the part of the latency that was measured, and that nothing else here explains.
+	DelaySecs float64
 }
 
 // Component is a spout, a bolt or the ackers.
@@ -24,7 +27,9 @@ type Component struct {
 	// CPUSecs and BlockedSecs are per tuple.
 	CPUSecs     float64
 	BlockedSecs float64
-	// Cores is the most that one executor can use. Zero means one.
+	// HeldSecs is how long a tuple rests there without taking any time of its threads, as in a window.
+	HeldSecs float64
+	// Cores is the most that one executor can use, or the tuples that it can work on at once. Zero means one.
 	Cores float64
 }
 

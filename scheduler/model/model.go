@@ -167,6 +167,7 @@ const (
 	NodeCPU LimitKind = "cpu"
 	Link    LimitKind = "link"
 	Thread  LimitKind = "thread"
+	Pending LimitKind = "pending"
 )
 
 // Limit is what saturates: a Node's CPU or link, or a thread of a Component.

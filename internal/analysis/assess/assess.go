@@ -79,10 +79,8 @@ func Cluster(ctx context.Context, reader Reader) (Report, error) {
 			t.Note = fmt.Sprintf("Its statistics are unknown: %v.", err)
 		case t.Workers == 0:
 			t.Note = strings.TrimSpace("It has no worker. " + summary.SchedulerStatus)
-		case slices.ContainsFunc(components, coordinatesTrident):
-			t.Note = scheduler.TridentUnknown
 		default:
-			t.judge(components)
+			t.judge(usersOwn(components))
 		}
 		report.Topologies = append(report.Topologies, t)
 	}
@@ -90,7 +88,20 @@ func Cluster(ctx context.Context, reader Reader) (Report, error) {
 	return report, nil
 }
 
-func coordinatesTrident(c nimbusclient.Component) bool { return scheduler.IsTridentCoordinator(c.ID) }
+// usersOwn leaves out what Storm adds for state and for Trident, and takes Trident's spouts for what they are.
+func usersOwn(all []nimbusclient.Component) (own []nimbusclient.Component) {
+	for _, c := range all {
+		coordinates := func(other nimbusclient.Component) bool { return other.ID == scheduler.TridentCoordinatorOf(c.ID) }
+		if c.Activity != nil && slices.ContainsFunc(all, coordinates) {
+			c.Activity = new(*c.Activity)
+			c.Activity.Spout = true
+		}
+		if !scheduler.IsStormsComponent(c.ID) {
+			own = append(own, c)
+		}
+	}
+	return own
+}
 
 func (t *Topology) judge(components []nimbusclient.Component) {
 	var rate, failRate float64

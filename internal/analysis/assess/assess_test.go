@@ -57,14 +57,15 @@ func TestMissingStatisticsAreUnknownAndNotZero(t *testing.T) {
 	assert.Contains(t, got.Note, "may be too low")
 }
 
-func TestTridentsBatchesAreNoRate(t *testing.T) {
+func TestRateIsInTheUsersTuplesAndNotInBatchesOrCheckpoints(t *testing.T) {
 	report, err := Cluster(t.Context(), oneTopology{
 		{ID: "$mastercoord-bg0", Activity: &nc.Activity{Spout: true, EmitRate: 1.8}},
+		{ID: "$checkpointspout", Activity: &nc.Activity{Spout: true, EmitRate: 2}},
+		{ID: "$spoutcoord-spout-words", Activity: &nc.Activity{EmitRate: 0.6}},
+		{ID: "spout-words", Activity: &nc.Activity{EmitRate: 600}},
 		{ID: "b-0", Activity: &nc.Activity{MaxCapacity: 0.45}},
 	})
 	require.NoError(t, err)
-	got := report.Topologies[0]
-	assert.Nil(t, got.Rate)
-	assert.Nil(t, got.Bottleneck)
-	assert.Contains(t, got.Note, "Trident")
+	assert.Equal(t, new(600.0), report.Topologies[0].Rate)
+	assert.Equal(t, "b-0", report.Topologies[0].Bottleneck.Component)
 }

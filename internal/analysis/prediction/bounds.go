@@ -20,9 +20,10 @@ func (q *Question) bounds() *scheduler.Bounds {
 		present = s.at(s.present)
 	}
 	b := present.Bounds(terms)
-	keep := ""
-	if present.Settings.Scaling.LatencyMillis > 0 {
-		keep = "it has a latency limit, and the model does not know what fewer would do to its latency"
+	keep, priced := "", present
+	priced.Costs = &scheduler.Costs{}
+	if present.Settings.Scaling.LatencyMillis > 0 && (q.Target == 0 || !priced.KnowsLatency()) {
+		keep = "it has a latency limit, which the model can hold only at a --target, with ackers, and not for Trident"
 	} else if s.running && b.NeededHeapMB() == 0 {
 		keep = scheduler.HeapUnknown
 	}

@@ -99,11 +99,6 @@ func TestFilesSpoutIsNotMultipliedNorItsOneWorkerSplitUnasked(t *testing.T) {
 	assert.Equal(t, 1, answer(t, q).Best.Workers)
 }
 
-func TestTridentGetsNoPrediction(t *testing.T) {
-	_, err := Predict(question(t, `components: [{id: "$mastercoord-bg0", cpu: 1ms}, {id: work, cpu: 1ms}]`, nil))
-	require.ErrorContains(t, err, "Trident")
-}
-
 func TestFluxFilesBoundsHold(t *testing.T) {
 	const flux = `
 config:
@@ -116,4 +111,30 @@ streams: [{from: read, to: work, grouping: {type: FIELDS, args: [a]}}, {from: wo
 	q := question(t, flux, fakeLibrary{"x.Fast": {row(1, 1, 1, 0)}, "x.Slow": {row(1, 1, 2000, 2000)}})
 	want := scheduler.Size{Workers: 2, Executors: map[string]int{"read": 1, "work": 3, "store": 2}}
 	assert.Equal(t, want, answer(t, q).Best.Size)
+}
+
+func TestLatencyLimitTakesMoreExecutorsOrBinds(t *testing.T) {
+	q := question(t, "components: [{id: read, cpu: 10us}, {id: work, cpu: 10us, blocked: 10ms}]", nil)
+	q.MostWorkers, q.MostExecutors, q.Target = 1, 32, 400
+	free := answer(t, q).Best
+	q.LatencyMillis = 13
+	held := answer(t, q).Best
+	assert.Equal(t, 6, free.Executors["work"])
+	assert.InDelta(t, 20, free.LatencyMillis, 1)
+	assert.Equal(t, 11, held.Executors["work"])
+	assert.LessOrEqual(t, held.LatencyMillis, 13.0)
+	q.LatencyMillis = 9
+	assert.Equal(t, []string{"latency"}, answer(t, q).Infeasible.Binds)
+}
+
+func TestPoolsAndThePendingLimitCount(t *testing.T) {
+	q := holding(running(scheduler.ScalingSettings{}), 50)
+	own := &q.Subject.topology
+	own.Costs.Components["c1"] = scheduler.ComponentCost{CPUMicros: 10, BlockedMicros: 39_990, Concurrency: 4}
+	assert.InDelta(t, 600, answer(t, q).Present.Rate, 1)
+	own.Settings.MaxSpoutPending, q.Subject.present.MaxSpoutPending = 4, 4
+	present := answer(t, q).Present
+	assert.InDelta(t, 200, present.Rate, 2)
+	assert.Equal(t, "topology.max.spout.pending", present.LimitedBy)
+	assert.Positive(t, present.QueuedMB)
 }

@@ -73,7 +73,7 @@ func (c *calculator) rate(t *scheduler.Topology, placed []model.Worker, placemen
 	g := t.Graph()
 	m := model.New(g, nil, c.cluster.node)
 	if placement == RoundRobin || placement == Flow {
-		p := m.Predict(placed)
+		p := m.Capped(m.Predict(placed), placed)
 		return p.Rate, p.Limit
 	}
 	cores, sharing, total := make([]float64, len(placed)), map[int]int{}, 0.0
@@ -91,18 +91,20 @@ func (c *calculator) rate(t *scheduler.Topology, placed []model.Worker, placemen
 	return min(m.UpperBound(total), leastLoadedRate(g, placed, cores)), model.Limit{}
 }
 
-// deal follows Storm's default scheduler: executors in the order of their tasks, to each worker in turn.
-func deal(t *scheduler.Topology, nodes []int) []model.Worker {
-	workers, counts := make([]model.Worker, len(nodes)), make([]int, len(nodes)*len(t.Components))
-	for w, node := range nodes {
-		workers[w] = model.Worker{Node: node, Counts: counts[w*len(t.Components):][:len(t.Components)]}
+// latencyMillis is the mean at so many tuples a second, or zero where the model cannot tell.
+func (c *calculator) latencyMillis(o outcome, rate float64) float64 {
+	t := c.priced(o.size, likely)
+	if !t.KnowsLatency() {
+		return 0
 	}
-	next := 0
-	for c := range t.Components {
-		for range t.Components[c].Executors {
-			workers[next].Counts[c]++
-			next = (next + 1) % len(workers)
-		}
+	return 1000 * model.New(t.Graph(), nil, c.cluster.node).LatencySecs(o.placed, rate)
+}
+
+// deal follows Storm's default scheduler.
+func deal(t *scheduler.Topology, nodes []int) []model.Worker {
+	workers := make([]model.Worker, len(nodes))
+	for w, counts := range t.Dealt(len(nodes)) {
+		workers[w] = model.Worker{Node: nodes[w], Counts: counts}
 	}
 	return workers
 }

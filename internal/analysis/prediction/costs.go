@@ -113,7 +113,7 @@ func (c *costs) addOverheads() {
 // addStreams prefers a running topology's own, which also know how its keys fall.
 func (c *costs) addStreams() {
 	if live := c.topology.Costs; c.running && live != nil {
-		c.shared.Streams, c.shared.WorkerHeapMB = live.Streams, live.WorkerHeapMB
+		c.shared.Streams, c.shared.WorkerHeapMB, c.shared.DelayMicros = live.Streams, live.WorkerHeapMB, live.DelayMicros
 		return
 	}
 	for _, f := range c.fits {
@@ -155,6 +155,7 @@ func (c *costs) priced(size scheduler.Size, pick side) scheduler.Topology {
 	all.Components[scheduler.AckerID] = c.shared.Components[scheduler.AckerID]
 	for _, f := range c.fits {
 		cost := f.cost(parallelism{size.Workers, size.Executors[f.Component], spouts}, pick)
+		cost.HeldMicros, cost.Concurrency = f.heldMicros, f.concurrency
 		// A spout's part of the input does not change with its executors.
 		if cost.InputWeight = float64(c.present.Executors[f.Component]); c.running && c.topology.Costs != nil {
 			cost.InputWeight = c.topology.Costs.Components[f.Component].InputWeight

@@ -26,8 +26,10 @@ type Fit struct {
 	Scores      []learn.Score `json:"scores,omitempty"`
 	Rough       bool          `json:"rough,omitempty"`
 
-	rows      []profiles.Row
-	cpu, time *learn.Chosen
+	rows []profiles.Row
+	// These are taken to be the same at any parallelism.
+	heldMicros, concurrency float64
+	cpu, time               *learn.Chosen
 	// least and most are the corners of what was measured.
 	least, most parallelism
 	known       map[parallelism]estimates
@@ -73,7 +75,9 @@ func orElse(figure, otherwise float64) float64 {
 func summarize(rows []profiles.Row) *Fit {
 	return &Fit{
 		rows: rows, CPUMicros: profiles.Median(rows, (*profiles.Row).Micros), BlockedMicros: profiles.Median(rows, blockedMicros),
-		Rough: slices.ContainsFunc(rows, func(r profiles.Row) bool { return r.Rough }),
+		Rough:       slices.ContainsFunc(rows, func(r profiles.Row) bool { return r.Rough }),
+		heldMicros:  orElse(profiles.Median(rows, func(r *profiles.Row) float64 { return r.HeldMicros }), 0),
+		concurrency: orElse(profiles.Median(rows, func(r *profiles.Row) float64 { return r.Concurrency }), 0),
 	}
 }
 

@@ -19,11 +19,13 @@ type Limits struct {
 	// Target is a rate to keep up, with executors that are busy for Utilization of their time.
 	Target      float64 `json:"target,omitempty"`
 	Utilization float64 `json:"-"`
+	// LatencyMillis limits the mean complete latency at the target.
+	LatencyMillis float64 `json:"latency_millis,omitempty"`
 }
 
 // Infeasible is why nothing meets the limits.
 type Infeasible struct {
-	// Binds is time, money, both where each alone could be met, or target.
+	// Binds is time, money, both where each alone could be met, target, or latency.
 	Binds  []string `json:"binds"`
 	Reason string   `json:"reason"`
 	// Nearest has the options that need the least change to a limit.
@@ -75,19 +77,28 @@ func (l Limits) choose(front []Option) (*Option, *Infeasible) {
 }
 
 // reach takes the fewest workers and executors that meet the target with time to spare or, failing that, the fastest size.
+// Either must keep the latency limit.
 func (s *search) reach(l Limits) (*Option, *Infeasible) {
+	quickEnough := func(o outcome) bool { return l.LatencyMillis == 0 || s.latencyMillis(o, l.Target) <= l.LatencyMillis }
+	enough := func(o outcome) bool { return o.rate >= l.Target/l.Utilization && quickEnough(o) }
 	var fastest outcome
 	for _, o := range s.byWorkers() {
-		if wanted := l.Target / l.Utilization; o.rate >= wanted {
-			return new(s.describe(s.trim(o, wanted), l)), nil
+		if enough(o) {
+			return new(s.describe(s.trim(o, enough), l)), nil
 		}
 		if o.rate > fastest.rate*(1+sameRate) {
 			fastest = o
 		}
 	}
-	if fastest.rate >= l.Target {
-		return new(s.describe(fastest, l)), nil
+	nearest := s.describe(fastest, l)
+	switch {
+	case fastest.rate < l.Target:
+		return nil, &Infeasible{Binds: []string{"target"}, Nearest: []Option{nearest}, Reason: fmt.Sprintf(
+			"The target of %g tuples a second is out of reach: the fastest size does %.0f.", l.Target, fastest.rate)}
+	case !quickEnough(fastest):
+		return nil, &Infeasible{Binds: []string{"latency"}, Nearest: []Option{nearest}, Reason: fmt.Sprintf(
+			"The latency limit of %g ms binds: at the target, the fastest size takes %.3g.", l.LatencyMillis, nearest.LatencyMillis)}
+	default:
+		return &nearest, nil
 	}
-	return nil, &Infeasible{Binds: []string{"target"}, Nearest: []Option{s.describe(fastest, l)}, Reason: fmt.Sprintf(
-		"The target of %g tuples a second is out of reach: the fastest size does %.0f.", l.Target, fastest.rate)}
 }

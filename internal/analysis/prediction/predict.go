@@ -53,6 +53,10 @@ type Option struct {
 	High  float64 `json:"high"`
 	Secs  float64 `json:"secs"`
 	Money float64 `json:"money"`
+	// LatencyMillis is the mean at the target or, without one, with time to spare. It is absent where that is unknown.
+	LatencyMillis float64 `json:"latency_millis,omitempty"`
+	// QueuedMB is the heap that the tuples take which its pending limit lets in.
+	QueuedMB float64 `json:"queued_mb,omitempty"`
 	// LimitedBy is what saturates first, where the placement is known.
 	LimitedBy string `json:"limited_by,omitempty"`
 	// Extrapolates names each component that was not measured at such a parallelism.
@@ -79,12 +83,12 @@ type Answer struct {
 
 // Predict fails only on what it was given: a profile that is missing or damaged, or a cluster without room.
 func Predict(q Question) (*Answer, error) {
-	if reason := q.Subject.topology.Unmeasurable(); reason != "" {
-		return nil, errors.New(strings.TrimSuffix(reason, "."))
-	}
 	c, err := newCosts(q.Subject, q.Library, q.Seed)
 	if err != nil {
 		return nil, err
+	}
+	if q.Target > 0 {
+		q.LatencyMillis = cmp.Or(q.LatencyMillis, q.Subject.topology.Settings.Scaling.LatencyMillis)
 	}
 	slots := q.Cluster.slots(q.Placement == Flow, q.Slots())
 	if len(slots) == 0 {
@@ -130,6 +134,11 @@ func (s *search) describe(o outcome, l Limits) Option {
 	option := Option{Size: o.size, Rate: o.rate, Secs: l.DataSize / o.rate}
 	option.LimitedBy = s.topology.DescribeLimit(o.limit, s.cluster.host)
 	option.Money = float64(o.size.Workers) * l.Price * option.Secs / secsPerHour
+	latency, priced := s.latencyMillis(o, cmp.Or(l.Target, l.Utilization*o.rate)), s.priced(o.size, likely)
+	if !math.IsInf(latency, 0) {
+		option.LatencyMillis = latency
+	}
+	option.QueuedMB = priced.HeapMBFor(priced.InFlight())
 	var farthest float64
 	for _, f := range s.fits {
 		clauses, doublings := f.outside(parallelism{o.size.Workers, o.size.Executors[f.Component], s.spoutExecutors(o.size)})
@@ -170,6 +179,18 @@ func (s *search) caveats(size scheduler.Size, q *Question) (notes []string) {
 	note(atTasks, "A rebalance cannot give %s more executors, for want of tasks. --beyond-tasks looks at a copy with more.")
 	note(atMost, "--max-executors bounds %s.")
 	note(spouts, "If the input of %s divides among tasks, as partitions do, give it more in the file, or with -e.")
+	priced := s.priced(size, likely)
+	if priced.IsTrident() {
+		notes = append(notes, "The model does not know Trident's batches, whose size and limit may keep it slower.")
+	}
+	if q.LatencyMillis > 0 && !priced.KnowsLatency() {
+		notes = append(notes, "Its latency cannot be predicted, so the limit is left to the autoscaler's measurements.")
+	}
+	queuedMB := priced.HeapMBFor(priced.InFlight())
+	if heapMB := priced.HeapMB(priced.Dealt(size.Workers)[0]); heapMB > 0 && queuedMB > heapMB {
+		notes = append(notes, fmt.Sprintf("Under overload, its pending limit lets in tuples that need about %.0f MB of heap, "+
+			"and a worker has %.0f.", queuedMB, heapMB))
+	}
 	if s.cluster.review.Settings.Packing == scheduler.PackResources {
 		notes = append(notes, "Under resources packing, the number of workers follows from the requests.")
 	}

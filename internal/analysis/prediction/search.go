@@ -153,13 +153,13 @@ func (s *search) front() []outcome {
 	})
 }
 
-// trim takes away the executors that the rate does not need.
-func (s *search) trim(o outcome, rate float64) outcome {
+// trim takes away the executors without which it is still enough.
+func (s *search) trim(o outcome, suffices func(outcome) bool) outcome {
 	size := o.size.Clone()
 	for i, id := range s.ids {
 		enough := size.Executors[id]
 		for tooFew := s.ranges[i+1].Min - 1; enough-tooFew > 1; {
-			if size.Executors[id] = (tooFew + enough) / 2; s.calculate(size, s.quick(), 0).rate >= rate {
+			if size.Executors[id] = (tooFew + enough) / 2; suffices(s.calculate(size, s.quick(), 0)) {
 				enough = size.Executors[id]
 			} else {
 				tooFew = size.Executors[id]
@@ -170,7 +170,7 @@ func (s *search) trim(o outcome, rate float64) outcome {
 	if size.Equal(o.size) {
 		return o
 	}
-	if trimmed := s.calculate(size, s.placement, s.flowEvaluations(size, len(s.fastest))); trimmed.rate >= rate {
+	if trimmed := s.calculate(size, s.placement, s.flowEvaluations(size, len(s.fastest))); suffices(trimmed) {
 		return trimmed
 	}
 	return o

@@ -34,6 +34,7 @@ func Measured(t *scheduler.Topology, costs *scheduler.Costs, o *scheduler.Observ
 		// A component that got no tuple has a cost of zero, which is no measurement.
 		if cost := costs.Components[c.ID]; c.Kind != scheduler.System && cost.CPUMicros+cost.BlockedMicros > 0 {
 			row.Component, row.Executors, row.CPUMicros, row.BlockedMicros = c.ID, float64(len(c.Executors)), cost.CPUMicros, cost.BlockedMicros
+			row.HeldMicros, row.Concurrency = cost.HeldMicros, cost.Concurrency
 			if row.addStreams(costs); o != nil && o.Component(c.ID) != nil {
 				row.addLoad(o.Component(c.ID))
 			}

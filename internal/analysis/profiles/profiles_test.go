@@ -1,6 +1,7 @@
 package profiles
 
 import (
+	"math"
 	"os"
 	"path/filepath"
 	"sync"
@@ -69,6 +70,8 @@ func TestVersionOneStaysReadable(t *testing.T) {
 	rows, err := ReadFile("testdata/version-1.arff")
 	require.NoError(t, err)
 	require.Len(t, rows, 1)
+	assert.True(t, math.IsNaN(rows[0].HeldMicros) && math.IsNaN(rows[0].Concurrency), "it has no such columns")
+	rows[0].HeldMicros, rows[0].Concurrency = 0, 0
 	assert.Equal(t, Row{
 		Workers: 2, Executors: 3, SpoutExecutors: 1, TotalLatencyMillis: 12, Acked: 5000, ExecuteMillis: 0.25, Capacity: 0.5, Emitted: 30000,
 		CPUMicros: 200, BlockedMicros: 50, AcksPerTuple: 1, Overheads: Overheads{3, 2, 0.5, 2, 1.5, 0.75},

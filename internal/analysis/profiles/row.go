@@ -23,6 +23,8 @@ type Row struct {
 	TotalLatencyMillis, Acked, ExecuteMillis, Capacity, Emitted float64
 	// CPUMicros and BlockedMicros are per tuple, without what it costs to leave a worker.
 	CPUMicros, BlockedMicros float64
+	// HeldMicros and Concurrency mean the same as in [scheduler.ComponentCost].
+	HeldMicros, Concurrency float64
 	// AcksPerTuple counts its messages to the ackers.
 	AcksPerTuple float64
 	Overheads
@@ -69,6 +71,8 @@ var figures = []struct {
 	{[]string{"workerCpuPercent"}, func(r *Row) *float64 { return &r.WorkerCPUPercent }},
 	{[]string{"executorCpuPercent"}, func(r *Row) *float64 { return &r.ExecutorCPUPercent }},
 	{[]string{"ackerMicros"}, func(r *Row) *float64 { return &r.AckerMicros }},
+	{[]string{"heldMicros"}, func(r *Row) *float64 { return &r.HeldMicros }},
+	{[]string{"concurrency"}, func(r *Row) *float64 { return &r.Concurrency }},
 }
 
 // NewRow has no figure yet.

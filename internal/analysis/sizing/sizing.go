@@ -236,6 +236,7 @@ func (f found) apply(ctx context.Context, a *prediction.Answer, consent bool) (*
 		target = max(target, l.DataSize/l.MostSecs)
 	}
 	request := api.ScaleRequest{Apply: true, Target: target, Consent: consent, Size: &a.Best.Size}
+	request.LatencyMillis = l.LatencyMillis
 	result, err := f.client.Scale(ctx, f.running.Name, request)
 	if err == nil {
 		err = f.client.AwaitGoal(ctx, &result.Goal)

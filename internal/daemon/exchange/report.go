@@ -2,6 +2,7 @@ package exchange
 
 import (
 	"encoding/binary"
+	"iter"
 	"time"
 
 	"github.com/stormvane/stormvane/scheduler"
@@ -17,6 +18,7 @@ type Report struct {
 	// SendingNanos and ReceivingNanos are the parts of CPUNanos in Storm's transport threads.
 	CPUNanos, SendingNanos, ReceivingNanos *int64
 	CompilingMillis, LiveHeapBytes         *int64
+	CollectingMillis, MaxHeapBytes         *int64
 	Executors                              []ExecutorCounts
 	Streams                                []StreamCounts
 	Node                                   NodeCounts
@@ -30,6 +32,14 @@ type ExecutorCounts struct {
 	Timed, TimedMillis                int64
 	CPUNanos, RunDelayNanos, WakeUps  *int64
 	PendingMillis, BackpressureMillis *int64
+	// Processed and ProcessedMillis are likewise for a bolt's time until it acks. ChoreMillis is its time in ticks,
+	// checkpoints and Trident's coordination, which no other count includes.
+	Processed, ProcessedMillis, ChoreMillis int64
+	InactiveMillis                          int64
+	SubprocessNanos, AllocatedBytes         *int64
+	Helpers                                 []HelperCounts
+	// A spout's latencies are histograms: of those that Storm sampled, and of all if acks came in the order of emits.
+	SampledLatencies, InOrderLatencies Packed
 	// QueueFill and Lag are of the moment.
 	QueueFill *float64
 	Lag       *int64
@@ -39,6 +49,17 @@ type ExecutorCounts struct {
 	// Runtime is nil without a wrapper of the runtime library.
 	Runtime *RuntimeCounts
 }
+
+// HelperCounts is the threads, other than its executor's, that work for a task. Threads is of the moment.
+type HelperCounts struct {
+	Task, Threads int32
+	Subprocess    bool
+	// BusyNanos is the mean over the threads. In FullNanos, tuples waited for all of them.
+	BusyNanos, FullNanos, CPUNanos int64
+}
+
+// BucketsPerDoubling is the resolution of latencies, whose first bucket starts at a microsecond. Buckets counts them.
+const BucketsPerDoubling, Buckets = 8, 256
 
 // RuntimeCounts is the state of those. Unsent and Unstored are of the moment.
 type RuntimeCounts struct {
@@ -52,7 +73,7 @@ type StreamCounts struct {
 	Component, ID string
 	Emitted       int64
 	// Delivered says where the tuples went. Nimbus's statistics have only their sum, Transferred.
-	Delivered   Deliveries
+	Delivered   Packed
 	Transferred int64
 	// Sized counts the tuples that were serialized as a sample, and SizedBytes is their sum.
 	Sized, SizedBytes int64
@@ -69,12 +90,12 @@ type NodeCounts struct {
 	EnergyMicrojoules            *int64
 }
 
-// Deliveries holds, for each receiving task in rising order, two varints: how far its id is above the last, and its tuples.
+// Packed holds counts by task, or by bucket, in rising order. Each is two varints: how far its id is above the last, and its tuples.
 // They stay packed, because all the workers of a large cluster have tens of millions.
-type Deliveries []byte
+type Packed []byte
 
 // Next takes the first task off. A step of zero means that there is none, or that the bytes are malformed.
-func (d Deliveries) Next() (step, tuples uint64, rest Deliveries) {
+func (d Packed) Next() (step, tuples uint64, rest Packed) {
 	step, a := binary.Uvarint(d)
 	if a <= 0 {
 		return 0, 0, d
@@ -86,7 +107,27 @@ func (d Deliveries) Next() (step, tuples uint64, rest Deliveries) {
 	return step, tuples, d[a+b:]
 }
 
+// Growth yields each id of the later reading, with what it has beyond the earlier. That may lack some.
+func Growth(from, to Packed) iter.Seq2[uint64, uint64] {
+	return func(yield func(uint64, uint64) bool) {
+		var id, earlierID, earlier uint64
+		for len(to) > 0 {
+			var step, tuples uint64
+			step, tuples, to = to.Next()
+			for id += step; earlierID < id && len(from) > 0; earlierID += step {
+				step, earlier, from = from.Next()
+			}
+			if earlierID == id {
+				tuples -= min(tuples, earlier)
+			}
+			if !yield(id, tuples) {
+				return
+			}
+		}
+	}
+}
+
 // Append adds a task, whose id is step above the last.
-func (d Deliveries) Append(step, tuples uint64) Deliveries {
+func (d Packed) Append(step, tuples uint64) Packed {
 	return binary.AppendUvarint(binary.AppendUvarint(d, step), tuples)
 }

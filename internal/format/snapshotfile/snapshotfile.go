@@ -65,6 +65,9 @@ func Decode(name string, content []byte) (*scheduler.Snapshot, error) {
 	if err := f.Validate(); err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
+	for i := range f.Topologies {
+		f.Topologies[i].Recast()
+	}
 	return &f.Snapshot, nil
 }
 

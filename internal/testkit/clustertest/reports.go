@@ -53,6 +53,9 @@ func (s Steady) Advance(t *scheduler.Topology, w scheduler.Worker, last *exchang
 			} else if s.HeldBack {
 				counts.PendingMillis = more(counts.PendingMillis, 800)
 			}
+			if c == 0 {
+				counts.SampledLatencies, counts.InOrderLatencies = evenLatencies(counts.Acked/20), evenLatencies(counts.Acked)
+			}
 			r.Executors, here, nanos = append(r.Executors, counts), here+each, nanos+1000*each*s.CPUMicros[c]
 		}
 		if here > 0 && c+1 < len(t.Components) {
@@ -65,6 +68,16 @@ func (s Steady) Advance(t *scheduler.Topology, w scheduler.Worker, last *exchang
 	}
 	r.CPUNanos, r.SendingNanos, r.ReceivingNanos = more(last.CPUNanos, nanos), new(int64), new(int64)
 	return r
+}
+
+// evenLatencies run from 1 ms to about 1 s.
+func evenLatencies(tuples int64) (packed exchange.Packed) {
+	const first, buckets = 81, 80
+	packed = packed.Append(first, uint64(tuples)/buckets)
+	for range buckets - 1 {
+		packed = packed.Append(1, uint64(tuples)/buckets)
+	}
+	return packed
 }
 
 func evenStream(from string, emitted int64, to []scheduler.Executor) exchange.StreamCounts {

@@ -25,7 +25,7 @@ func (c Goal) refusal(r request) *Refusal {
 	if refusal != nil || c.Jump == nil {
 		return refusal
 	}
-	return cmp.Or(unmeasurable(r.t), c.Jump.refusal(r))
+	return c.Jump.refusal(r)
 }
 
 func (c Goal) apply(r request) {

@@ -18,6 +18,19 @@ func (v View) Unready(rec *state.Record, t *scheduler.Topology) *Refusal {
 	return cmp.Or(v.Untouchable(rec, t), v.Crashing(t), v.unmeasured(t))
 }
 
+// Unsizable is the same for the autoscaler, to which having no input is a measurement like any other.
+func (v View) Unsizable(rec *state.Record, t *scheduler.Topology) *Refusal {
+	refusal := v.Unready(rec, t)
+	if refusal == nil || refusal.Code != Idle {
+		return refusal
+	}
+	measured := v.Measured(t)
+	return cmp.Or(
+		refuseIf(measured.Observation.Inactive, Idle, "It is deactivated."),
+		refuseIf(measured.Steady.Busy || measured.Steady.Saturated, Idle, "It processes nothing, though tuples wait."),
+	)
+}
+
 // Untouchable says why nobody may start an action on the topology now.
 func (v View) Untouchable(rec *state.Record, t *scheduler.Topology) *Refusal {
 	last := rec.LastAction(t.Name)
@@ -53,16 +66,11 @@ func (v View) Crashing(t *scheduler.Topology) *Refusal {
 		"Its workers keep crashing on %s, so its measurements say nothing of its placement.", strings.Join(hosts, ", "))
 }
 
-func unmeasurable(t *scheduler.Topology) *Refusal {
-	reason := t.Unmeasurable()
-	return refuseIf(reason != "", Unmeasured, "%s", reason)
-}
-
 func (v View) unmeasured(t *scheduler.Topology) *Refusal {
 	measured := v.Measured(t)
 	switch {
 	case measured.Observation == nil:
-		return cmp.Or(unmeasurable(t), Refuse(Unmeasured, "Its load is unknown, as no worker has recent figures."))
+		return Refuse(Unmeasured, "Its load is unknown, as no worker has recent figures.")
 	case measured.Observation.Completeness < 1:
 		return Refuse(Unmeasured, "Only %.0f%% of its executors have recent figures.",
 			100*measured.Observation.Completeness)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/stormvane/stormvane/optimizer/internal/state"
 	"github.com/stormvane/stormvane/optimizer/internal/telemetry"
@@ -19,6 +20,8 @@ type Move struct {
 	// ForNodes means that it is for their sake: it needs no input, and counts against the disruption budget.
 	// An Urgent one waits only briefly after another action.
 	ForNodes, Urgent bool
+	// SlowHost, if set, is the one that the workers leave, and that the topology then avoids.
+	SlowHost string
 }
 
 const (
@@ -26,6 +29,8 @@ const (
 	mostRegainsUndone = 2
 	// leastOfGain is how much of the expected gain must show for a move to count as a success.
 	leastOfGain = 0.25
+	// avoided is how long a host is taken to stay slow.
+	avoided = 24 * time.Hour
 )
 
 // Added counts the workers that the topology gains.
@@ -61,6 +66,9 @@ func (m Move) apply(r request) {
 	}
 	if m.ForNodes {
 		r.rec.Restarts = append(r.rec.Restarts, state.Restarts{Time: r.Now.UTC(), Workers: len(m.From)})
+	}
+	if m.SlowHost != "" {
+		r.rec.SlowHosts = append(r.rec.SlowHosts, state.SlowHost{Topology: r.t.ID, Host: m.SlowHost, Until: r.after(avoided)})
 	}
 	a.ActionID = r.rec.NewActionID(kind)
 	r.open(a)
@@ -199,5 +207,17 @@ func (r round) forgetUndoneRegains(a *state.Action) {
 	t := r.topology(a.Topology)
 	if t == nil || t.Complete() && t.LackingWorkers(r.Snapshot.Settings) == 0 {
 		a.RegainsUndone = 0
+	}
+}
+
+// avoidSlowHosts puts them among each topology's unfavoured ones.
+func (r round) avoidSlowHosts() {
+	r.rec.SlowHosts = slices.DeleteFunc(r.rec.SlowHosts, func(h state.SlowHost) bool { return r.Now.After(h.Until) })
+	for _, h := range r.rec.SlowHosts {
+		for i := range r.Snapshot.Topologies {
+			if t := &r.Snapshot.Topologies[i]; t.ID == h.Topology || t.Replaces == h.Topology {
+				t.Settings.UnfavoredHosts = append(slices.Clip(t.Settings.UnfavoredHosts), h.Host)
+			}
+		}
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/stormvane/stormvane/nimbusclient"
@@ -38,7 +37,7 @@ func (c Resize) refusal(r request) *Refusal {
 			"Somebody else set its size at %s, and that is never undone. %s hands it back.",
 			held.Format(time.RFC3339), command),
 		r.delay(func(last *state.Action) bool { return last.Resize == nil }),
-		r.Unready(r.rec, r.t),
+		r.Unsizable(r.rec, r.t),
 	)
 }
 
@@ -78,6 +77,7 @@ func (c Resize) commandRefusal(r request) *Refusal {
 func (c Resize) apply(r request) {
 	if r.Origin != ByCommand {
 		c.noteClimb(&r.rec.EnsureScaling(r.t.Name).Climb)
+		c.noteChurn(r.View, &r.rec.Scaling(r.t.Name).Churn)
 	}
 	a, kind := state.Action{Resize: &c.Resize, RateBefore: c.Before.Rate, BusyBefore: c.Saturated}, "scale"
 	if c.ByCopy {
@@ -113,7 +113,7 @@ func (r round) advanceResize(a *state.Action, t *scheduler.Topology) {
 			"It is judged once its workers have settled.", size.Changes(a.Resize.From)))
 	case arrived:
 		r.setBack(a, state.Reverted,
-			fmt.Sprintf("Nimbus shows the earlier size again: %s.", size.Changes(a.Resize.From)))
+			fmt.Sprintf("Nimbus shows the size that it went back to: %s.", size.Changes(a.Resize.From)))
 	case reported != nil:
 		r.setBack(a, state.Abandoned, reported.reason)
 	case objection != "":
@@ -187,10 +187,13 @@ func (r round) judgeResize(a *state.Action, t *scheduler.Topology, now *telemetr
 	if climbing {
 		back = climb.Best.Size
 	}
+	tooSlow := a.Resize.LatencyKept && goal.LatencyMillis > 0 && now.LatencyMillis > goal.LatencyMillis
+	// A limit that came with more spouts can be corrected, which keeps what those have gained.
+	ownLimit := a.Resize.To.MaxSpoutPending < a.Resize.From.MaxSpoutPending
 	switch {
 	case short && now.Goodput() < (1-harm)*a.RateBefore:
 		r.revertResize(a, t, back, figures+", and not for lack of input.")
-	case !short && a.Resize.LatencyKept && goal.LatencyMillis > 0 && now.LatencyMillis > goal.LatencyMillis:
+	case tooSlow && (!short || a.BusyBefore && !(climbing && ownLimit)):
 		r.revertResize(a, t, a.Resize.From,
 			fmt.Sprintf("Its latency rose to %.0f ms, above the limit of %.0f.", now.LatencyMillis, goal.LatencyMillis))
 	case short && climbing:
@@ -212,57 +215,13 @@ func (r round) revertResize(a *state.Action, t *scheduler.Topology, back schedul
 		r.setBack(a, state.Kept, reason+staysForMode)
 		return
 	}
+	if a.Resize.Copy.Name != "" && back.MaxSpoutPending > a.Resize.To.MaxSpoutPending {
+		// The limit is for each task, and a copy's further spout tasks stay.
+		back.MaxSpoutPending = a.Resize.To.MaxSpoutPending
+	}
 	scaling, until := r.rec.EnsureScaling(t.Name), r.after(lengthened(r.Config.Cooldown, a.Setbacks+1))
 	scaling.Limit = state.Limit{Size: back, Floor: a.Resize.To.Growth(back) == 0, Until: until, Reason: reason}
 	scaling.Climb.Best, scaling.Climb.Fruitless = scheduler.Trial{}, 0
 	a.Resize.From, a.Resize.To = a.Resize.To, t.WithinTasks(back)
 	r.step(a, state.Reverting, reason)
-}
-
-func (c Resize) noteClimb(climb *state.Climb) {
-	const mostTrials = 3
-	switch {
-	case c.To.Growth(c.From) == 0:
-		*climb = state.Climb{}
-	case c.Saturated:
-		climb.Trials = append(slices.Clip(climb.Trials[max(0, len(climb.Trials)+1-mostTrials):]), c.Before)
-		if climb.Best.Rate == 0 {
-			climb.Best = scheduler.Trial{Size: c.Before.Size, Rate: c.Before.Rate}
-		}
-	}
-}
-
-// judgeClimb ends a chase of a goal that is out of reach at the best size that was seen.
-func (r round) judgeClimb(a *state.Action, t *scheduler.Topology, climb *state.Climb, now *telemetry.Steady) {
-	const (
-		// A step up has helped if the rate rose by a tenth of the growth, within these bounds.
-		leastHelp, mostHelp = 0.03, 0.1
-		// A climb ends after so many steps that did not help, or once it has grown by so much in vain.
-		mostFruitless, mostVainGrowth = 4, 0.5
-	)
-	size, best := a.Resize.To, climb.Best
-	growth := size.Growth(best.Size)
-	if now.Goodput() >= (1+min(max(growth/10, leastHelp), mostHelp))*best.Rate {
-		climb.Best, climb.Fruitless = scheduler.Trial{Size: size, Rate: now.Goodput()}, 0
-		r.end(a, state.Kept, rateChange(a, now)+", and it is still saturated.")
-		return
-	}
-	// One more worker, or executor, is a large share of few.
-	few := size.Total()-best.Size.Total() <= 1 && size.MaxSpoutPending == best.Size.MaxSpoutPending
-	var sinks []string
-	for _, c := range r.Measured(t).Observation.Components {
-		if c.LatencyMillis != nil &&
-			scheduler.Contention(climb.Trials, c.ID, len(c.Executors), *c.LatencyMillis/1000) >= scheduler.SinkBound {
-			sinks = append(sinks, c.ID)
-		}
-	}
-	climb.Fruitless++
-	if sinks == nil && climb.Fruitless < mostFruitless && (growth < mostVainGrowth || few) {
-		r.end(a, state.Kept, rateChange(a, now)+", which is no clear gain.")
-		return
-	}
-	r.revertResize(a, t, best.Size, fmt.Sprintf("Its goal is out of reach: the change %s took the rate only from %.0f "+
-		"to %.0f tuples a second, so more executors are not what it lacks.",
-		size.Changes(best.Size), best.Rate, now.Goodput()))
-	r.rec.Scaling(t.Name).Limit.SlowSinks = sinks
 }

@@ -86,6 +86,7 @@ func (r round) describe() {
 	s := r.Snapshot
 	r.rec.Identify(s)
 	r.Measurements.Inform(s, r.Now)
+	r.avoidSlowHosts()
 	r.path.flapping.mark(s.Supervisors, r.Now)
 	s.Settings.Strategy = cmp.Or(r.rec.Strategy.Name, s.Settings.Strategy)
 	for i := range s.Topologies {

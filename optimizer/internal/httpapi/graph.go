@@ -40,7 +40,7 @@ func describeGraph(t *scheduler.Topology, o *scheduler.Observation) (vertices []
 		}
 		vertices = append(vertices, vertex(c, o.Component(c.ID)))
 		for _, in := range c.Inputs {
-			if !own[in.From] {
+			if !own[in.From] || scheduler.IsStormsStream(in.Stream) {
 				continue
 			}
 			ends := [2]string{in.From, c.ID}
@@ -56,7 +56,7 @@ func describeGraph(t *scheduler.Topology, o *scheduler.Observation) (vertices []
 	}
 	for _, s := range o.Streams {
 		i, known := position[[2]string{s.From, s.To}]
-		if known {
+		if known && !scheduler.IsStormsStream(s.Stream) {
 			edges[i].Rate, edges[i].RemoteRate = plus(edges[i].Rate, &s.Rate), plus(edges[i].RemoteRate, s.RemoteRate)
 		}
 	}
@@ -84,8 +84,8 @@ func vertex(c *scheduler.Component, load *scheduler.ComponentLoad) api.Vertex {
 		v.Rate, v.Busy = &load.ExecuteRate, &load.MaxCapacity
 	}
 	for _, e := range load.Executors {
-		if e.Cores != nil && (v.Busy == nil || *e.Cores > *v.Busy) {
-			v.Busy = e.Cores
+		if e.Cores != nil && (v.Busy == nil || e.Busy() > *v.Busy) {
+			v.Busy = new(e.Busy())
 		}
 	}
 	return v

@@ -1,7 +1,6 @@
 package httpapi
 
 import (
-	"cmp"
 	"fmt"
 	"time"
 
@@ -17,11 +16,11 @@ func describeLoad(p *telemetry.Measurements, topologyID string, now time.Time) *
 	if o == nil {
 		return nil
 	}
-	load := &api.Load{Source: o.Source, Quality: o.Quality, Rate: o.Rate, FailRate: o.FailRate}
-	findBottleneck(load, o, p.Nodes)
+	load := &api.Load{Source: o.Source, Quality: o.Quality, Rate: o.Rate, FailRate: o.FailRate, Latency: o.Latency}
+	headroom := findBottleneck(load, o, p.Nodes)
 	load.Saturated = load.Utilization >= scheduler.SaturatedFrom
 	if load.Utilization > 0 && o.Rate > 0 {
-		load.Headroom = new(assess.Headroom(load.Utilization))
+		load.Headroom = &headroom
 	}
 	if o.Source == scheduler.FromNimbus {
 		load.Notes = append(load.Notes,
@@ -30,6 +29,9 @@ func describeLoad(p *telemetry.Measurements, topologyID string, now time.Time) *
 	if o.Completeness < 1 {
 		load.Notes = append(load.Notes, fmt.Sprintf("Only %.0f%% of its executors have recent figures, so rates may "+
 			"be too low.", 100*o.Completeness))
+	}
+	if o.Inactive {
+		load.Notes = append(load.Notes, "It is deactivated.")
 	}
 	if o.Warming {
 		load.Notes = append(load.Notes, "Its workers are still warming up, and will get faster.")
@@ -43,27 +45,37 @@ func describeLoad(p *telemetry.Measurements, topologyID string, now time.Time) *
 	return load
 }
 
-// findBottleneck takes the busiest thread or node. On a full node threads only seem busy, as they wait for its CPU.
-func findBottleneck(load *api.Load, o *scheduler.Observation, nodes []scheduler.NodeLoad) {
+// findBottleneck takes the thread or node that more input would saturate first, and returns how much more.
+// On a full node threads only seem busy, as they wait for its CPU.
+func findBottleneck(load *api.Load, o *scheduler.Observation, nodes []scheduler.NodeLoad) (headroom float64) {
 	for i := range o.Components {
-		for _, e := range o.Components[i].Executors {
-			busy := max(e.Capacity, *cmp.Or(e.Cores, new(0.0)))
-			if busy > load.Utilization {
-				load.Utilization, load.Bottleneck = busy, o.Components[i].ID
+		c := &o.Components[i]
+		for e := 0; e < len(c.Executors) && (c.Kind != scheduler.System || c.ID == scheduler.AckerID); e++ {
+			if busy := c.Executors[e].Busy(); busy > load.Utilization {
+				load.Utilization, load.Bottleneck = busy, c.Name
 			}
 		}
 	}
-	mine := make(map[string]bool, len(o.Workers))
+	headroom = assess.Headroom(load.Utilization)
+	// Of a node's load, only the topology's own work grows with its input.
+	work := make(map[string]float64, len(o.Workers))
 	for _, w := range o.Workers {
-		mine[w.Supervisor] = true
+		if w.Cores != nil {
+			work[w.Supervisor] += *w.Cores - w.PollingCores
+		}
 	}
 	var fullest float64
 	for _, n := range nodes {
 		busy := n.Busy()
-		if mine[n.Supervisor] && busy > fullest && busy > min(load.Utilization, scheduler.SaturatedFrom) {
-			fullest, load.Utilization, load.Bottleneck = busy, busy, "the CPU of "+n.Host
+		if work[n.Supervisor] == 0 || busy == 0 {
+			continue
+		}
+		more := max(0, scheduler.SaturatedFrom-busy) * *n.Cores / work[n.Supervisor]
+		if more < headroom || more == 0 && busy > fullest {
+			headroom, fullest, load.Utilization, load.Bottleneck = more, busy, busy, "the CPU of "+n.Host
 		}
 	}
+	return headroom
 }
 
 // runtimeNotes has what an admin should know of a topology's wrappers even with the autoscaler off.

@@ -48,7 +48,7 @@ func summarize(v action.View, r *history.Round, topology int, verdicts map[strin
 		ID: t.ID, Name: t.Name, Executors: t.ExecutorCount(), RequestedWorkers: t.RequestedWorkers,
 		Waiting: max(0, t.ExecutorCount()-scheduler.CountExecutors(t.Running())), WorkerCount: len(t.Running()),
 		Status: d.Status, Prediction: d.Prediction, Load: describeLoad(v.Measurements, t.ID, v.Now),
-		LoadUnknown: t.Unmeasurable(), Restarts: measured.Restarts, CrashLoops: measured.CrashLoops,
+		Restarts: measured.Restarts, CrashLoops: measured.CrashLoops,
 	}
 	switch {
 	case len(d.Start)+len(d.Stop) == 0:
@@ -145,7 +145,7 @@ func (s *Server) measurement(nameOrID string) (api.Measurement, *action.Refusal)
 		m.Unready = "not every executor has a worker"
 	case m.Observation == nil || m.Observation.Completeness < 1:
 		m.Unready = "not every worker has recent figures"
-	case !measured.Settled:
+	case !measured.Settled || m.Observation.Warming:
 		m.Unready = "its workers are warming up"
 	default:
 		m.Time, m.Costs = v.Measurements.Time, telemetry.Estimate(t, m.Observation)

@@ -32,7 +32,7 @@ func (b *Board) Submit(r *Review, p Policy, verdicts []Verdict) (submitted []Ver
 		for i := range v.Advice {
 			a := &v.Advice[i]
 			a.Policy, a.Time = v.Policy, v.Time
-			outcome, t := b.propose(r, a), r.Snapshot.Find(a.Topology)
+			outcome, t := b.propose(r, &v, a), r.Snapshot.Find(a.Topology)
 			if outcome != "" && v.Topology == nil && t != nil {
 				outcome = t.Name + ": " + outcome
 			}
@@ -48,8 +48,9 @@ func (b *Board) Submit(r *Review, p Policy, verdicts []Verdict) (submitted []Ver
 	return submitted
 }
 
-func (b *Board) propose(r *Review, a *Advice) (outcome string) {
+func (b *Board) propose(r *Review, v *Verdict, a *Advice) (outcome string) {
 	if a.Change == nil {
+		v.Refusals = append(v.Refusals, action.Refuse(action.Forbidden, "%s", a.Obstacle))
 		return ""
 	}
 	refusal := b.Path.Propose(r.View, a.Proposal)
@@ -59,6 +60,7 @@ func (b *Board) propose(r *Review, a *Advice) (outcome string) {
 	case refusal.Code == action.Outdated:
 		return ""
 	default:
+		v.Refusals = append(v.Refusals, refusal)
 		return refusal.Text
 	}
 }

@@ -75,9 +75,10 @@ type Verdict struct {
 	// Size is set by a policy that sizes, and Nodes by one that classifies those.
 	Size  *Size
 	Nodes []Node
-	// The board sets these.
-	Policy string
-	Mode   scheduler.Mode
+	// The board sets these. Refusals say why its advice is not carried out.
+	Policy   string
+	Mode     scheduler.Mode
+	Refusals []*action.Refusal
 }
 
 // Advice is a proposal, of which a policy sets the Topology, Change, Reasons and Confirmed.

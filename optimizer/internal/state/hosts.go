@@ -69,3 +69,11 @@ func (r *Record) RestartsInHour(now time.Time) (workers int) {
 	}
 	return workers
 }
+
+// SlowHost is one that a topology has left because its tuples took long there. No model knows that, so it is used last.
+type SlowHost struct {
+	// Topology is an id, and covers its copy.
+	Topology string    `json:"topology"`
+	Host     string    `json:"host"`
+	Until    time.Time `json:"until"`
+}

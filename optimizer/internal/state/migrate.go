@@ -1,6 +1,7 @@
 package state
 
 import (
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,6 +16,7 @@ func (r *Record) Migrate(s *scheduler.Snapshot) bool {
 	}
 	r.namePolicies()
 	r.findOrigins(s)
+	r.dropStormsComponents()
 	r.Version = Version
 	return true
 }
@@ -31,6 +33,24 @@ func (r *Record) namePolicies() {
 		default:
 			a.Policy = "relocate"
 		}
+	}
+}
+
+// dropStormsComponents is for sizes from before version 4, which counted the checkpoints' spout and Trident's
+// coordinators among the user's components.
+func (r *Record) dropStormsComponents() {
+	drop := func(sizes ...scheduler.Size) {
+		for _, size := range sizes {
+			maps.DeleteFunc(size.Executors, func(id string, _ int) bool { return scheduler.IsStormsComponent(id) })
+		}
+	}
+	for _, a := range r.Actions {
+		if a.Resize != nil {
+			drop(a.Resize.From, a.Resize.To)
+		}
+	}
+	for _, s := range r.Scalings {
+		drop(s.Size, s.Limit.Size, s.Climb.Best.Size)
 	}
 }
 

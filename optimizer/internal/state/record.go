@@ -39,6 +39,7 @@ type Record struct {
 	Restarts   []Restarts  `json:"restarts,omitempty"`
 	Dismissals []Dismissal `json:"dismissals,omitempty"`
 	SpoutStops []SpoutStop `json:"spout_stops,omitempty"`
+	SlowHosts  []SlowHost  `json:"slow_hosts,omitempty"`
 }
 
 // Choice is a strategy that the admin switched to.
@@ -124,6 +125,7 @@ func (r *Record) Clone() Record {
 	clone.Scalings, clone.Hosts, clone.Restarts = slices.Clone(r.Scalings), slices.Clone(r.Hosts),
 		slices.Clone(r.Restarts)
 	clone.Origins, clone.SpoutStops = slices.Clone(r.Origins), slices.Clone(r.SpoutStops)
+	clone.SlowHosts = slices.Clone(r.SlowHosts)
 	return clone
 }
 

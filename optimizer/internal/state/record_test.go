@@ -6,6 +6,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/stormvane/stormvane/scheduler"
 )
 
 // firstVersion must open whole in every later release.
@@ -55,4 +57,15 @@ func FuzzDecode(f *testing.F) {
 			require.Equal(t, r.Encode(), again.Encode())
 		}
 	})
+}
+
+func TestSizesOfTheFirstReleaseLoseWhatStormAdds(t *testing.T) {
+	const size = `{"workers":2,"executors":{"$checkpointspout":1,"sum":3}}`
+	r, err := Decode(`{"version":3,"actions":1,"scalings":[{"name":"t","size":` + size + `}],` +
+		`"changes":[{"name":"t","resize":{"from":` + size + `,"to":` + size + `}}]}`)
+	require.NoError(t, err)
+	require.True(t, r.Migrate(&scheduler.Snapshot{}))
+	for _, migrated := range []scheduler.Size{r.Scalings[0].Size, r.Actions[0].Resize.From, r.Actions[0].Resize.To} {
+		assert.Equal(t, map[string]int{"sum": 3}, migrated.Executors)
+	}
 }

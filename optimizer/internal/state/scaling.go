@@ -46,6 +46,25 @@ type Scaling struct {
 	Obstacle string `json:"obstacle,omitempty"`
 	Climb    Climb  `json:"climb,omitzero"`
 	Limit    Limit  `json:"limit,omitzero"`
+	Churn    Churn  `json:"churn,omitzero"`
+}
+
+// Churn keeps count of the shrinks that had to be undone soon after.
+type Churn struct {
+	// Shrunk is when the topology last did, unless it has grown since. Regrown is when it last grew soon after.
+	Shrunk  time.Time `json:"shrunk,omitzero"`
+	Regrown time.Time `json:"regrown,omitzero"`
+	// Undone holds until Until.
+	Undone int       `json:"undone,omitempty"`
+	Until  time.Time `json:"until,omitzero"`
+}
+
+// UndoneAt is the count that holds at a time.
+func (c Churn) UndoneAt(now time.Time) int {
+	if now.Before(c.Until) {
+		return c.Undone
+	}
+	return 0
 }
 
 // Goal is what the admin gave `stormvane scale`.

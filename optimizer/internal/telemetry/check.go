@@ -48,13 +48,14 @@ func check(r *exchange.Report) (lastTask int, err error) {
 	c.within("the uptime", float64(longestUptime), int64(r.Uptime))
 	// Threads and the process are older than the plugin, which starts the clock.
 	secs := (r.Uptime + time.Hour).Seconds()
-	c.ifKnown("a time", 1e9*secs*mostCores, r.CPUNanos, r.SendingNanos, r.ReceivingNanos, r.CompilingMillis)
+	c.ifKnown("a time", 1e9*secs*mostCores, r.CPUNanos, r.SendingNanos, r.ReceivingNanos, r.CompilingMillis, r.CollectingMillis)
 	for i := range r.Executors {
 		e := &r.Executors[i]
 		c.within("a count", secs*mostPerSecond, e.Emitted, e.Executed, e.Acked, e.Failed, e.Timed)
 		c.within("a sum of latencies", 1000*secs*float64(e.Timed), e.TimedMillis)
 		c.ifKnown("a thread's time", 1e9*secs, e.CPUNanos, e.RunDelayNanos, e.WakeUps)
 		c.ifKnown("a spout's time", 1000*secs, e.PendingMillis, e.BackpressureMillis)
+		c.work(e, secs)
 		c.ifKnown("a lag", mostBytes, e.Lag)
 		c.ifKnown("a count of partitions", mostTasks, e.Partitions)
 		c.amount("a rate of input", mostPerSecond, orZero(e.InputRate))
@@ -71,10 +72,10 @@ func check(r *exchange.Report) (lastTask int, err error) {
 		c.within("the length of a name", mostNameBytes, int64(len(s.Component)), int64(len(s.ID)))
 		c.within("a count", secs*mostPerSecond, s.Emitted, s.Sized)
 		c.within("a sum of sizes", mostTupleBytes*float64(s.Sized+1), s.SizedBytes)
-		lastTask = max(lastTask, c.deliveries(s.Delivered, secs))
+		lastTask = max(lastTask, c.packed(s.Delivered, secs))
 	}
 	n := &r.Node
-	c.ifKnown("a size", mostBytes, r.LiveHeapBytes, n.MemoryBytes, n.MemoryUsedBytes, n.ReceivedBytes, n.SentBytes, n.DiskBytes, n.DiskUsedBytes)
+	c.ifKnown("a size", mostBytes, r.LiveHeapBytes, r.MaxHeapBytes, n.MemoryBytes, n.MemoryUsedBytes, n.ReceivedBytes, n.SentBytes, n.DiskBytes, n.DiskUsedBytes)
 	c.ifKnown("the node's CPU time", 1<<63, n.BusyNanos)
 	c.ifKnown("the node's link speed or energy", 1<<63, n.LinkBytesPerSec, n.EnergyMicrojoules)
 	if n.Cores != nil {
@@ -83,15 +84,36 @@ func check(r *exchange.Report) (lastTask int, err error) {
 	return lastTask, c.fault
 }
 
-func (c *checker) deliveries(rest exchange.Deliveries, secs float64) (lastTask int) {
+// work checks what is measured beyond execute.
+func (c *checker) work(e *exchange.ExecutorCounts, secs float64) {
+	c.within("a count", secs*mostPerSecond, e.Processed)
+	c.within("a sum of latencies", 1000*secs*float64(e.Processed+1), e.ProcessedMillis)
+	c.within("a time", 1000*secs*mostCores, e.ChoreMillis, e.InactiveMillis)
+	c.ifKnown("a time", 1e9*secs*mostCores, e.SubprocessNanos)
+	c.ifKnown("a size", 1<<63, e.AllocatedBytes)
+	c.within("the number of tasks with helpers", float64(max(0, e.Tasks())), int64(len(e.Helpers)))
+	for _, h := range e.Helpers {
+		c.within("a number of threads", mostCores, int64(h.Threads))
+		c.within("a thread's time", 1e9*secs, h.BusyNanos, h.FullNanos)
+		c.within("a time", 1e9*secs*mostCores, h.CPUNanos)
+	}
+	c.within("a latency's bucket", exchange.Buckets-1,
+		int64(c.packed(e.SampledLatencies, secs)), int64(c.packed(e.InOrderLatencies, secs)))
+}
+
+// packed returns the last task or bucket.
+func (c *checker) packed(rest exchange.Packed, secs float64) (last int) {
+	most := uint64(secs * mostPerSecond)
 	for len(rest) > 0 && c.fault == nil {
 		var step, tuples uint64
 		if step, tuples, rest = rest.Next(); step == 0 || step > mostTasks {
-			c.fault = errors.New("its deliveries are malformed")
+			c.fault = errors.New("its deliveries or latencies are malformed")
 			return 0
 		}
-		c.amount("a count", secs*mostPerSecond, float64(tuples))
-		lastTask += int(step)
+		if tuples > most {
+			c.amount("a count", secs*mostPerSecond, float64(tuples))
+		}
+		last += int(step)
 	}
-	return lastTask
+	return last
 }

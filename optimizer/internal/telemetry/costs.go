@@ -24,7 +24,17 @@ func Estimate(t *scheduler.Topology, o *scheduler.Observation) *scheduler.Costs 
 	} else {
 		priceByCPU(costs, o)
 	}
+	costs.DelayMicros = unexplainedMicros(*t, costs, o)
 	return costs
+}
+
+// unexplainedMicros is what the measured latency has beyond the model's. While tuples queue up, that cannot be told.
+func unexplainedMicros(t scheduler.Topology, costs *scheduler.Costs, o *scheduler.Observation) float64 {
+	t.Costs = costs
+	if o.LatencyMillis() == nil || o.Busy() || !t.KnowsLatency() || costs.Validate() != nil {
+		return 0
+	}
+	return millis * max(0, *o.LatencyMillis()-t.LatencyMillisAt(o.Rate))
 }
 
 func tuplesIn(c *scheduler.ComponentLoad) float64 {
@@ -58,7 +68,7 @@ func streamCosts(t *scheduler.Topology, o *scheduler.Observation) (streams []sch
 	for c := range t.Components {
 		to := &t.Components[c]
 		for _, in := range to.Inputs {
-			if to.ID != scheduler.AckerID && in.From != scheduler.AckerID {
+			if to.Kind != scheduler.System && !scheduler.IsStormsStream(in.Stream) {
 				add(to, in)
 			}
 		}

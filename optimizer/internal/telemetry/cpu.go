@@ -34,18 +34,19 @@ func priceByLatency(costs *scheduler.Costs, o *scheduler.Observation) {
 	}
 }
 
-// inputWeight is never zero for a spout, as that would mean its number of executors.
+// leastWeight is that of an idle spout, as zero would mean its number of executors.
+const leastWeight = 1e-9
+
 func inputWeight(c *scheduler.ComponentLoad, o *scheduler.Observation) float64 {
-	const least = 1e-9
 	if c.Kind != scheduler.Spout {
 		return 0
 	}
-	return max(least, c.EmitRate/o.Rate)
+	return max(leastWeight, c.EmitRate/o.Rate)
 }
 
 // priceByCPU splits what the processes use into what goes with a tuple, with a hop, and with merely being there.
 func priceByCPU(costs *scheduler.Costs, o *scheduler.Observation) {
-	// Collecting garbage, and the user's own threads, go with the work that is done.
+	// Collecting garbage, and threads of which nothing is known, go with the work that is done.
 	var process, threads, heapMB float64
 	for _, w := range o.Workers {
 		process, threads = process+orZero(w.Cores), threads+orZero(w.SendingCores)+orZero(w.ReceivingCores)
@@ -54,6 +55,9 @@ func priceByCPU(costs *scheduler.Costs, o *scheduler.Observation) {
 	polling := pollingCores
 	for i := range o.Components {
 		for _, e := range o.Components[i].Executors {
+			if h := e.Helpers; h != nil {
+				process, threads = process-h.SubprocessCores, threads+h.Cores
+			}
 			if threads += orZero(e.Cores); e.Cores != nil {
 				// No thread can poll for more than it uses.
 				polling = min(polling, *e.Cores)
@@ -81,6 +85,7 @@ func priceByCPU(costs *scheduler.Costs, o *scheduler.Observation) {
 			inThread := threadMicros(c, polling, wakeUp)
 			cost.CPUMicros = scale * max(leastOwn*inThread, inThread-hidden[c.ID]/tuples)
 			cost.BlockedMicros = lowPerTuple(c, func(e scheduler.ExecutorLoad) float64 { return orZero(e.Blocked) })
+			priceHelpers(&cost, c, scale)
 		}
 		costs.Components[c.ID] = cost
 	}

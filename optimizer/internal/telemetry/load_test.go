@@ -51,7 +51,7 @@ func TestAbsurdReportsAreRejectedAndCounted(t *testing.T) {
 		func(r *exchange.Report) { r.Host = strings.Repeat("h", 1<<20) },
 		func(r *exchange.Report) { r.Streams[0].ID = strings.Repeat("s", 1<<20) },
 		func(r *exchange.Report) { r.Streams[0].Component = "absent" },
-		func(r *exchange.Report) { r.Streams[0].Delivered = exchange.Deliveries{}.Append(99, 1) },
+		func(r *exchange.Report) { r.Streams[0].Delivered = exchange.Packed{}.Append(99, 1) },
 		func(r *exchange.Report) { r.Streams[0].Delivered = []byte{0x80} },
 		func(r *exchange.Report) { r.Topology = "absent" },
 		func(r *exchange.Report) { r.Port++ },

@@ -22,7 +22,7 @@ type Measurements struct {
 
 // Measured is one topology.
 type Measured struct {
-	// Observation is nil if no worker has fresh figures, or if those would mislead.
+	// Observation is nil if no worker has fresh figures.
 	Observation *scheduler.Observation
 	// Settled means that the observation is complete, and of workers that have warmed up.
 	Settled bool
@@ -33,6 +33,8 @@ type Measured struct {
 	CrashLoops []string
 	// Untracked means that a spout was last seen to emit without message ids, so that nothing replays its tuples.
 	Untracked bool
+	// TimeoutRate is the spouts' tuples a second that failed of late, beyond those that bolts failed.
+	TimeoutRate float64
 }
 
 // Steady is the gist of one settled observation, or the mean of several.
@@ -60,13 +62,16 @@ func (t *Telemetry) Observe(now time.Time) *Measurements {
 	nodes := nodeSums{}
 	for id, tracked := range t.topologies {
 		source, windows := t.windows(tracked, now)
-		o := tracked.observe(source, windows)
-		nodes.add(id, windows)
 		tracked.noteUntracked(windows)
-		settled := o != nil && o.Completeness == 1 && !o.Warming &&
+		o := tracked.observe(source, windows, now)
+		if o != nil {
+			nodes.add(id, windows, o.Workers)
+		}
+		warming := tracked.noteWarming(o)
+		settled := o != nil && o.Completeness == 1 && !warming &&
 			!slices.ContainsFunc(windows, func(w window) bool { return w.from.Uptime < t.control.Settle })
 		if settled {
-			if !tracked.IsTrial() {
+			if !tracked.IsTrial() && !o.Warming {
 				t.learn(tracked, o, now)
 			}
 			tracked.trend = append(tracked.trend[max(0, len(tracked.trend)+1-mostSamples):], gist(o))
@@ -76,7 +81,7 @@ func (t *Telemetry) Observe(now time.Time) *Measurements {
 		p.Topologies[id] = &Measured{
 			Observation: o, Settled: settled, Steady: steady(tracked.trend),
 			Restarts: maps.Clone(tracked.restarts.total), CrashLoops: tracked.crashLoops(now),
-			Untracked: len(tracked.untracked) > 0,
+			Untracked: len(tracked.untracked) > 0, TimeoutRate: tracked.timeoutRate(),
 		}
 	}
 	t.forgetOldCosts(now)
@@ -141,7 +146,7 @@ func (p *Measurements) Inform(s *scheduler.Snapshot, now time.Time) {
 	for i := range s.Topologies {
 		t := &s.Topologies[i]
 		known := p.Costs[t.FirstName()]
-		if known.covers(t) && t.Unmeasurable() == "" {
+		if known.covers(t) {
 			t.Costs = known.Costs
 		}
 	}
@@ -174,4 +179,16 @@ func (p *Measurements) NodesAt(now time.Time) []scheduler.NodeLoad {
 		nodes[i].AgeSecs += now.Sub(p.Time).Seconds()
 	}
 	return nodes
+}
+
+// BusyNode is one of the topology's that has no CPU to spare, or nil.
+func (p *Measurements) BusyNode(t *scheduler.Topology) *scheduler.NodeLoad {
+	for i := range p.Nodes {
+		n := &p.Nodes[i]
+		if n.Busy() >= scheduler.SaturatedFrom &&
+			slices.ContainsFunc(t.Workers, func(w scheduler.Worker) bool { return w.Supervisor == n.Supervisor }) {
+			return n
+		}
+	}
+	return nil
 }

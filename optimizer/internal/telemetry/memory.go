@@ -35,8 +35,9 @@ func (r Remembered) covers(t *scheduler.Topology) bool {
 	// Costs that were stored without an owner are known to be its own only if it ran then.
 	own := r.Owner == t.Owner || r.Owner == "" && t.LaunchTimeSecs <= r.Time.Unix()
 	return own && r.Costs != nil && !slices.ContainsFunc(t.Components, func(c scheduler.Component) bool {
-		_, known := r.Costs.Components[c.ID]
-		return !known && c.Kind != scheduler.System
+		cost, known := r.Costs.Components[c.ID]
+		// A Trident spout without a weight was taken for a bolt, and batches for tuples.
+		return !known && c.Kind != scheduler.System || isBatched(&c) && cost.InputWeight == 0
 	})
 }
 
@@ -62,6 +63,9 @@ func (t *Telemetry) learn(tracked *topology, o *scheduler.Observation, now time.
 		}
 		if costs.Rough == old.Costs.Rough && old.Rate >= quiet*o.Rate {
 			next.Samples = min(old.Samples+1, mostSamples)
+			if o.Busy() {
+				costs.DelayMicros = old.Costs.DelayMicros
+			}
 			blend(costs, old.Costs, 1/float64(next.Samples))
 			next.Rate += (old.Rate - o.Rate) * (1 - 1/float64(next.Samples))
 		}
@@ -81,10 +85,15 @@ func blend(fresh, old *scheduler.Costs, weight float64) {
 	mix(&fresh.WorkerCPUPercent, old.WorkerCPUPercent)
 	mix(&fresh.ExecutorCPUPercent, old.ExecutorCPUPercent)
 	mix(&fresh.WorkerHeapMB, old.WorkerHeapMB)
+	mix(&fresh.DelayMicros, old.DelayMicros)
 	for id, cost := range fresh.Components {
 		if earlier, known := old.Components[id]; known {
 			mix(&cost.CPUMicros, earlier.CPUMicros)
 			mix(&cost.BlockedMicros, earlier.BlockedMicros)
+			mix(&cost.HeldMicros, earlier.HeldMicros)
+			if cost.Concurrency > 0 && earlier.Concurrency > 0 {
+				mix(&cost.Concurrency, earlier.Concurrency)
+			}
 			mix(&cost.InputWeight, earlier.InputWeight)
 			fresh.Components[id] = cost
 		}

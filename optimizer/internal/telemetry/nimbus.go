@@ -1,7 +1,6 @@
 package telemetry
 
 import (
-	"strings"
 	"time"
 
 	"github.com/stormvane/stormvane/internal/daemon/exchange"
@@ -63,7 +62,7 @@ func asReports(topologyID string, counters []nimbusclient.Counters) (reports []*
 			e.Timed = c.Acked
 		}
 		for id, emitted := range c.Emitted {
-			if !isSystem(id) {
+			if !scheduler.IsStormsStream(id) {
 				e.Emitted += emitted
 			}
 			s := streamIn(r, c.Component, id)
@@ -86,5 +85,3 @@ func streamIn(r *exchange.Report, component, id string) *exchange.StreamCounts {
 	}
 	return nil
 }
-
-func isSystem(id string) bool { return strings.HasPrefix(id, "__") }

@@ -14,21 +14,24 @@ type nodeSums map[string]*nodeSum
 
 type nodeSum struct {
 	newest window
-	// percent holds each topology's CPU.
-	percent map[string]float64
+	// percent holds each topology's work, and pollingCores what all burn besides.
+	percent      map[string]float64
+	pollingCores float64
 }
 
-func (n nodeSums) add(topologyID string, windows []window) {
-	for _, w := range windows {
-		cores := w.rateIn(nanos, w.from.CPUNanos, w.to.CPUNanos)
-		if cores == nil {
+// add takes a load for each window, or none.
+func (n nodeSums) add(topologyID string, windows []window, loads []scheduler.WorkerLoad) {
+	for i, load := range loads {
+		if load.Cores == nil {
 			continue
 		}
+		w := windows[i]
 		sum := cmp.Or(n[w.Supervisor], &nodeSum{newest: w, percent: map[string]float64{}})
 		if n[w.Supervisor] = sum; w.age < sum.newest.age {
 			sum.newest = w
 		}
-		sum.percent[topologyID] += 100 * *cores
+		sum.percent[topologyID] += 100 * (*load.Cores - load.PollingCores)
+		sum.pollingCores += load.PollingCores
 	}
 }
 
@@ -54,7 +57,7 @@ func (t *Telemetry) describeNodes(sums nodeSums, now time.Time) (loads []schedul
 		if sum := sums[id]; sum != nil {
 			load := sum.load(id, t.supervisors[id].Host)
 			if loads = append(loads, load); orZero(load.Cores) > 0 {
-				n = n.updated(*load.Cores, *load.UsedCores-sum.cores(), now)
+				n = n.updated(*load.Cores, *load.UsedCores-sum.cores()-sum.pollingCores, now)
 				foreign, measured = foreign+n.foreign, measured+1
 			}
 		}
@@ -92,7 +95,7 @@ func (n node) updated(cores, foreignCores float64, now time.Time) node {
 	return node{cores: cores, foreign: share, time: now}
 }
 
-// cores is what the reporting workers use, of which a nil sum has none.
+// cores is the reporting workers' work, of which a nil sum has none.
 func (s *nodeSum) cores() (cores float64) {
 	if s != nil {
 		for _, percent := range s.percent {
@@ -107,8 +110,9 @@ func (s *nodeSum) load(supervisor, host string) scheduler.NodeLoad {
 	from, to := &w.from.Node, &w.to.Node
 	return scheduler.NodeLoad{
 		Supervisor: supervisor, Host: host, AgeSecs: w.age.Seconds(),
-		Cores: to.Cores, UsedCores: new(max(s.cores(), orZero(w.rateIn(nanos, from.BusyNanos, to.BusyNanos)))),
-		MemoryMB: inMB(to.MemoryBytes), UsedMemoryMB: inMB(to.MemoryUsedBytes),
+		Cores: to.Cores, PollingCores: s.pollingCores,
+		UsedCores: new(max(s.cores()+s.pollingCores, orZero(w.rateIn(nanos, from.BusyNanos, to.BusyNanos)))),
+		MemoryMB:  inMB(to.MemoryBytes), UsedMemoryMB: inMB(to.MemoryUsedBytes),
 		ReceivedMBPerSec: w.rateIn(bytesPerMB, from.ReceivedBytes, to.ReceivedBytes), SentMBPerSec: w.rateIn(bytesPerMB, from.SentBytes, to.SentBytes),
 		DiskMB: inMB(to.DiskBytes), UsedDiskMB: inMB(to.DiskUsedBytes),
 		LinkMBPerSec: inMB(to.LinkBytesPerSec), Watts: w.rateIn(micros, from.EnergyMicrojoules, to.EnergyMicrojoules),

@@ -59,6 +59,15 @@ func (w *window) rateIn(unit float64, from, to *int64) *float64 {
 	return new(w.rate(*from, *to) / unit)
 }
 
+// cores is the process's, with those that it has started.
+func (w *window) cores() *float64 {
+	cores := w.rateIn(nanos, w.from.CPUNanos, w.to.CPUNanos)
+	for e := 0; e < len(w.to.Executors) && cores != nil; e++ {
+		*cores += orZero(w.rateIn(nanos, w.from.Executors[e].SubprocessNanos, w.to.Executors[e].SubprocessNanos))
+	}
+	return cores
+}
+
 func inMB(figure *int64) *float64 {
 	if figure == nil {
 		return nil

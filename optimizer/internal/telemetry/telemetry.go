@@ -51,6 +51,9 @@ type topology struct {
 	tasks    []task
 	restarts restarts
 	trend    []Steady
+	recent   []interval
+	// warming is that of the last observation.
+	warming bool
 	// loaded counts the settled observations in a row that had enough load to tell costs.
 	loaded int
 	// untracked holds the first tasks of the spout executors that emit without message ids.
@@ -120,7 +123,7 @@ func (t *Telemetry) follow(tracked *topology, now *scheduler.Topology, taken tim
 		}
 	}
 	if tracked.Topology, tracked.workers = now, workers; changed {
-		tracked.tasks, tracked.trend = nil, nil
+		tracked.tasks, tracked.trend, tracked.recent = nil, nil, nil
 	}
 }
 

@@ -25,15 +25,61 @@ func wakeUpSecs(o *scheduler.Observation) map[scheduler.Slot]float64 {
 	return secs
 }
 
+// workCores is the most of a thread's CPU that can be work, by its wake-ups and by Storm's timing of execute.
+func workCores(kind scheduler.Kind, e *scheduler.ExecutorLoad, wakeUpSecs map[scheduler.Slot]float64) float64 {
+	all := orZero(e.Cores)
+	cores := min(all, max(e.Rate*usualMicros/micros, all-orZero(e.WakeUpRate)*wakeUpSecs[e.Slot]))
+	switch {
+	case kind == scheduler.Spout:
+		return cores
+	case e.Timed > 0:
+		return min(cores, e.Chores+e.Rate*mostMicros(*e)/micros)
+	case e.Rate == 0:
+		return min(cores, e.Chores)
+	default:
+		return cores
+	}
+}
+
+// manyQueued tuples are more than arrive at once, so that their executor has no cause to poll.
+const manyQueued = 64
+
+// findPolling marks the CPU that Storm's executors burn while they wait. Where it is the smaller part of a busy
+// topology's, it is what threads lose in handing tuples to each other, and would not give way to more work.
+func findPolling(o *scheduler.Observation) {
+	busy, wakeUp, byWorker := o.Busy(), wakeUpSecs(o), make(map[scheduler.Slot]float64, len(o.Workers))
+	for c := range o.Components {
+		for i := range o.Components[c].Executors {
+			e := &o.Components[c].Executors[i]
+			if e.Cores != nil && (!busy || e.Queued() < manyQueued) {
+				e.PollingCores = *e.Cores - workCores(o.Components[c].Kind, e, wakeUp)
+				byWorker[e.Slot] += e.PollingCores
+				unblock(e)
+			}
+		}
+	}
+	for i := range o.Workers {
+		w := &o.Workers[i]
+		if polling := min(byWorker[w.Slot], orZero(w.Cores)); !busy || 2*polling >= orZero(w.Cores) {
+			w.PollingCores = polling
+		}
+	}
+}
+
+// unblock takes polling, and the wait for a CPU to poll on, out of what the thread's time in execute was set against.
+func unblock(e *scheduler.ExecutorLoad) {
+	if e.Blocked == nil || e.PollingCores == 0 || e.HandsOff() {
+		return
+	}
+	running := (*e.Cores + orZero(e.RunDelay)) * (1 - e.PollingCores / *e.Cores)
+	e.Blocked = new(max(0, e.Capacity-running))
+}
+
 // threadMicros is a tuple's CPU time without the polling between tuples.
 func threadMicros(c *scheduler.ComponentLoad, polling float64, wakeUpSecs map[scheduler.Slot]float64) float64 {
 	return lowPerTuple(c, func(e scheduler.ExecutorLoad) float64 {
 		all := orZero(e.Cores)
-		cores := min(max(all/4, all-polling), max(e.Rate*usualMicros/micros, all-orZero(e.WakeUpRate)*wakeUpSecs[e.Slot]))
-		if c.Kind != scheduler.Spout && e.Timed > 0 {
-			cores = min(cores, e.Rate*mostMicros(e)/micros)
-		}
-		return cores
+		return min(max(all/4, all-polling), workCores(c.Kind, &e, wakeUpSecs))
 	})
 }
 

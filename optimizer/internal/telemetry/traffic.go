@@ -60,26 +60,16 @@ func (t *traffic) add(w *window) {
 		} else if to.Sized > 0 {
 			sums.sized, sums.sizedBytes = sums.sized+1, sums.sizedBytes+float64(to.SizedBytes)/float64(to.Sized)
 		}
-		if transferred := w.rate(from.Transferred, to.Transferred) + t.deliver(w, key, from.Delivered, to.Delivered); !isSystem(to.ID) {
+		if transferred := w.rate(from.Transferred, to.Transferred) + t.deliver(w, key, from.Delivered, to.Delivered); !scheduler.IsStormsStream(to.ID) {
 			t.transferred[key.from] += transferred
 		}
 	}
 }
 
-// deliver walks two readings side by side. The earlier may lack tasks that the later has.
-func (t *traffic) deliver(w *window, key output, from, to exchange.Deliveries) (total float64) {
+func (t *traffic) deliver(w *window, key output, from, to exchange.Packed) (total float64) {
 	tasks, receiver := t.index(), -1
 	var sums *edgeSums
-	var id, earlierID, earlier uint64
-	for len(to) > 0 {
-		var step, tuples uint64
-		step, tuples, to = to.Next()
-		for id += step; earlierID < id && len(from) > 0; earlierID += step {
-			step, earlier, from = from.Next()
-		}
-		if earlierID == id {
-			tuples -= min(tuples, earlier)
-		}
+	for id, tuples := range exchange.Growth(from, to) {
 		if id >= uint64(len(tasks)) || tasks[id].component < 0 {
 			continue
 		}
@@ -132,7 +122,7 @@ func (t *traffic) measured() (streams []scheduler.StreamLoad) {
 				s.ToWorkers = append(s.ToWorkers, scheduler.SlotRate{Slot: t.workers[w].Slot, Rate: rate})
 			}
 		}
-		if keyed(groupingOf(to, from, key.stream)) && !isSystem(key.stream) {
+		if keyed(groupingOf(to, from, key.stream)) && !scheduler.IsStormsStream(key.stream) {
 			s.TaskShares = shares(sums.byTask)
 		}
 		streams = append(streams, s)
@@ -150,7 +140,7 @@ func (t *traffic) inferred(o *scheduler.Observation) (streams []scheduler.Stream
 				continue
 			}
 			s := scheduler.StreamLoad{From: in.From, To: to.ID, Stream: cmp.Or(in.Stream, defaultStream), Rate: out.emitted * copies(to, in.Grouping)}
-			if load := o.Component(to.ID); keyed(in.Grouping) && !isSystem(in.Stream) && load != nil && load.Completeness == 1 {
+			if load := o.Component(to.ID); keyed(in.Grouping) && !scheduler.IsStormsStream(in.Stream) && load != nil && load.Completeness == 1 {
 				s.TaskShares = sharesByExecutor(load.Executors)
 			}
 			streams = append(streams, s)
@@ -164,7 +154,8 @@ func (t *traffic) workerLoads(windows []window) []scheduler.WorkerLoad {
 	for i := range windows {
 		w := &windows[i]
 		loads[i] = scheduler.WorkerLoad{
-			Slot: w.Slot, Cores: w.rateIn(nanos, w.from.CPUNanos, w.to.CPUNanos), LiveHeapMB: inMB(w.to.LiveHeapBytes),
+			Slot: w.Slot, Cores: w.cores(), LiveHeapMB: inMB(w.to.LiveHeapBytes), MaxHeapMB: inMB(w.to.MaxHeapBytes),
+			Collecting:   w.rateIn(millis, w.from.CollectingMillis, w.to.CollectingMillis),
 			SendingCores: w.rateIn(nanos, w.from.SendingNanos, w.to.SendingNanos), SentRate: t.sent[w.position],
 			ReceivingCores: w.rateIn(nanos, w.from.ReceivingNanos, w.to.ReceivingNanos), ReceivedRate: t.received[w.position],
 		}

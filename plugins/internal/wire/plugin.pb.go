@@ -1754,6 +1754,7 @@ type Costs struct {
 	ExecutorCpuPercent float64                   `protobuf:"fixed64,7,opt,name=executor_cpu_percent,json=executorCpuPercent,proto3" json:"executor_cpu_percent,omitempty"`
 	WorkerHeapMb       float64                   `protobuf:"fixed64,8,opt,name=worker_heap_mb,json=workerHeapMb,proto3" json:"worker_heap_mb,omitempty"`
 	Rough              bool                      `protobuf:"varint,9,opt,name=rough,proto3" json:"rough,omitempty"`
+	DelayMicros        float64                   `protobuf:"fixed64,10,opt,name=delay_micros,json=delayMicros,proto3" json:"delay_micros,omitempty"`
 	unknownFields      protoimpl.UnknownFields
 	sizeCache          protoimpl.SizeCache
 }
@@ -1851,11 +1852,20 @@ func (x *Costs) GetRough() bool {
 	return false
 }
 
+func (x *Costs) GetDelayMicros() float64 {
+	if x != nil {
+		return x.DelayMicros
+	}
+	return 0
+}
+
 type ComponentCost struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	CpuMicros     float64                `protobuf:"fixed64,1,opt,name=cpu_micros,json=cpuMicros,proto3" json:"cpu_micros,omitempty"`
 	BlockedMicros float64                `protobuf:"fixed64,2,opt,name=blocked_micros,json=blockedMicros,proto3" json:"blocked_micros,omitempty"`
 	InputWeight   float64                `protobuf:"fixed64,3,opt,name=input_weight,json=inputWeight,proto3" json:"input_weight,omitempty"`
+	HeldMicros    float64                `protobuf:"fixed64,4,opt,name=held_micros,json=heldMicros,proto3" json:"held_micros,omitempty"`
+	Concurrency   float64                `protobuf:"fixed64,5,opt,name=concurrency,proto3" json:"concurrency,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1907,6 +1917,20 @@ func (x *ComponentCost) GetBlockedMicros() float64 {
 func (x *ComponentCost) GetInputWeight() float64 {
 	if x != nil {
 		return x.InputWeight
+	}
+	return 0
+}
+
+func (x *ComponentCost) GetHeldMicros() float64 {
+	if x != nil {
+		return x.HeldMicros
+	}
+	return 0
+}
+
+func (x *ComponentCost) GetConcurrency() float64 {
+	if x != nil {
+		return x.Concurrency
 	}
 	return 0
 }
@@ -2618,7 +2642,7 @@ const file_plugins_plugin_proto_rawDesc = "" +
 	"supervisor\x18\x01 \x01(\tR\n" +
 	"supervisor\x12\x12\n" +
 	"\x04port\x18\x02 \x01(\x05R\x04port\x12\x1c\n" +
-	"\texecutors\x18\x03 \x03(\x05R\texecutors\"\xf9\x03\n" +
+	"\texecutors\x18\x03 \x03(\x05R\texecutors\"\x9c\x04\n" +
 	"\x05Costs\x12J\n" +
 	"\n" +
 	"components\x18\x01 \x03(\v2*.stormvane.plugin.v1.Costs.ComponentsEntryR\n" +
@@ -2631,15 +2655,20 @@ const file_plugins_plugin_proto_rawDesc = "" +
 	"\x12worker_cpu_percent\x18\x06 \x01(\x01R\x10workerCpuPercent\x120\n" +
 	"\x14executor_cpu_percent\x18\a \x01(\x01R\x12executorCpuPercent\x12$\n" +
 	"\x0eworker_heap_mb\x18\b \x01(\x01R\fworkerHeapMb\x12\x14\n" +
-	"\x05rough\x18\t \x01(\bR\x05rough\x1aa\n" +
+	"\x05rough\x18\t \x01(\bR\x05rough\x12!\n" +
+	"\fdelay_micros\x18\n" +
+	" \x01(\x01R\vdelayMicros\x1aa\n" +
 	"\x0fComponentsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x128\n" +
-	"\x05value\x18\x02 \x01(\v2\".stormvane.plugin.v1.ComponentCostR\x05value:\x028\x01\"x\n" +
+	"\x05value\x18\x02 \x01(\v2\".stormvane.plugin.v1.ComponentCostR\x05value:\x028\x01\"\xbb\x01\n" +
 	"\rComponentCost\x12\x1d\n" +
 	"\n" +
 	"cpu_micros\x18\x01 \x01(\x01R\tcpuMicros\x12%\n" +
 	"\x0eblocked_micros\x18\x02 \x01(\x01R\rblockedMicros\x12!\n" +
-	"\finput_weight\x18\x03 \x01(\x01R\vinputWeight\"\x9d\x01\n" +
+	"\finput_weight\x18\x03 \x01(\x01R\vinputWeight\x12\x1f\n" +
+	"\vheld_micros\x18\x04 \x01(\x01R\n" +
+	"heldMicros\x12 \n" +
+	"\vconcurrency\x18\x05 \x01(\x01R\vconcurrency\"\x9d\x01\n" +
 	"\n" +
 	"StreamCost\x12\x12\n" +
 	"\x04from\x18\x01 \x01(\tR\x04from\x12\x0e\n" +

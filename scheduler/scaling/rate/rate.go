@@ -16,6 +16,9 @@ const Name = "rate"
 // Scaler implements [scheduler.Scaler].
 type Scaler struct{}
 
+// lowest is the utilization below which queues are too short for more executors to save any time.
+const lowest = 0.3
+
 // contendedStep limits the growth of a component that scales sub-linearly, since how it goes on is only a guess.
 const contendedStep = 3
 
@@ -24,6 +27,11 @@ func (Scaler) Scale(s *scheduler.Sizing) (scheduler.Scaling, error) {
 	answer, loads := scheduler.Scaling{Size: s.Topology.Size()}, s.Loads()
 	utilization, reason := utilizationFor(s, loads)
 	answer.Reasons = append(answer.Reasons, reason)
+	if lower := withinLatency(s, loads, utilization); lower < utilization {
+		utilization = lower
+		answer.Reasons = append(answer.Reasons, fmt.Sprintf(
+			"By the model, its latency stays within %.0f ms only up to %.0f%%.", s.LatencyMillis, 100*lower))
+	}
 	var before, after float64
 	for _, l := range loads {
 		now, least, most := len(l.Executors), s.Least.Executors[l.ID], s.Most.Executors[l.ID]
@@ -45,7 +53,7 @@ func (Scaler) Scale(s *scheduler.Sizing) (scheduler.Scaling, error) {
 
 // utilizationFor is lower than the tuning's while tuples wait in queues for longer than the latency limit allows.
 func utilizationFor(s *scheduler.Sizing, loads []scheduler.Load) (float64, string) {
-	const relief, lowest = 0.7, 0.3
+	const relief = 0.7
 	now, utilization := scheduler.Mean(s.Readings), s.Tuning.Utilization
 	if s.LatencyMillis > 0 && now.LatencyMillis != nil && *now.LatencyMillis > s.LatencyMillis && !now.Saturated {
 		var busiest float64
@@ -59,6 +67,22 @@ func utilizationFor(s *scheduler.Sizing, loads []scheduler.Load) (float64, strin
 		}
 	}
 	return utilization, fmt.Sprintf("Each component is sized to be at most %.0f%% busy at %.0f tuples a second.", 100*utilization, s.Demand)
+}
+
+// withinLatency is the highest utilization, up to the given one, at which the model keeps the latency limit.
+// Where none does, something other than queues breaks that, and the utilization stays.
+func withinLatency(s *scheduler.Sizing, loads []scheduler.Load, utilization float64) float64 {
+	const step, margin = 0.05, 0.9
+	size := s.Topology.Size()
+	for lower := utilization; lower >= lowest && s.LatencyMillis > 0; lower -= step {
+		for _, l := range loads {
+			size.Executors[l.ID] = l.ExecutorsFor(lower, s.Least.Executors[l.ID], s.Most.Executors[l.ID])
+		}
+		if s.LatencyMillisAt(size) <= margin*s.LatencyMillis {
+			return lower
+		}
+	}
+	return utilization
 }
 
 // workersFor tries ever more workers until the model predicts the rate. Only a clear gain is worth another.

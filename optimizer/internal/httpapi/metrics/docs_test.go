@@ -13,7 +13,7 @@ func TestEveryMetricIsDocumented(t *testing.T) {
 	page, err := os.ReadFile("../../../../docs/metrics.md")
 	require.NoError(t, err)
 	metric := regexp.MustCompile(`(?:s\.(?:gauge|counter|flag|ifKnown)\(|prefix \+ )"(\w+)"`)
-	for _, file := range []string{"samples.go", "metrics.go"} {
+	for _, file := range []string{"samples.go", "topologies.go", "metrics.go"} {
 		source, err := os.ReadFile(file)
 		require.NoError(t, err)
 		names := metric.FindAllSubmatch(source, -1)

@@ -79,7 +79,7 @@ func (p *Policy) Preview(r *policy.Review, t scheduler.Topology) policy.Verdict 
 }
 
 func unready(r *policy.Review, t *scheduler.Topology, w *watch) string {
-	refusal := r.Unready(r.Record, t)
+	refusal := r.Unsizable(r.Record, t)
 	switch {
 	case refusal != nil:
 		return refusal.Text

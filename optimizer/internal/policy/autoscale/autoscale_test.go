@@ -91,7 +91,7 @@ func TestShrinkingWaitsForTheDelayAndCoversItsPeak(t *testing.T) {
 	assert.GreaterOrEqual(t, s.Work(), 10)
 }
 
-func TestTargetOutOfReachEndsAtTheBestSizeSeen(t *testing.T) {
+func TestTargetOutOfReachEndsAtTheFewestExecutorsForTheBestRateSeen(t *testing.T) {
 	for _, policy := range []string{"rate", "rules"} {
 		topology := sim.Pipeline(1, 128)
 		topology.Components[1].MaxRate = 400
@@ -103,7 +103,7 @@ func TestTargetOutOfReachEndsAtTheBestSizeSeen(t *testing.T) {
 		s.Run(50 * time.Minute)
 		assert.Len(t, s.Writes(), writes, s.Trail())
 		assert.InDelta(t, 400, s.Last().Throughput, 10)
-		assert.Equal(t, map[string]int{"rate": 15, "rules": 4}[policy], s.Work(), s.Trail())
+		assert.Equal(t, map[string]int{"rate": 6, "rules": 4}[policy], s.Work(), s.Trail())
 		assert.Contains(t, s.Advice(), "Its goal is out of reach")
 	}
 }

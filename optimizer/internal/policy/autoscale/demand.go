@@ -39,7 +39,7 @@ func (r *review) lowerToReach() {
 	for _, l := range r.loads {
 		reach := max(r.now.Rate, r.Size.Demand/l.Utilization(r.sizing.Most.Executors[l.ID]))
 		if reach < r.sizing.Demand {
-			r.sizing.Demand, limitedBy = reach, l.ID
+			r.sizing.Demand, limitedBy = reach, r.Topology.NameOf(l.ID)
 		}
 	}
 	if limitedBy != "" {

@@ -3,9 +3,9 @@ package autoscale
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 
+	"github.com/stormvane/stormvane/optimizer/internal/policy"
 	"github.com/stormvane/stormvane/scheduler"
 )
 
@@ -17,41 +17,86 @@ func (r *review) find(cause scheduler.Cause, component, format string, args ...a
 		scheduler.Finding{Cause: cause, Component: component, Text: fmt.Sprintf(format, args...)})
 }
 
+// findFirst is for a cause that explains what the others only show. The first finding is the one that `status` gives.
+func (r *review) findFirst(cause scheduler.Cause, component, format string, args ...any) {
+	r.Size.Findings = slices.Insert(r.Size.Findings, 0,
+		scheduler.Finding{Cause: cause, Component: component, Text: fmt.Sprintf(format, args...)})
+}
+
 // diagnose names what limits each component, and keeps those from growing that more executors would not help.
 func (r *review) diagnose() {
-	for i := range r.loads {
-		l := &r.loads[i]
-		observed, now := r.Observation.Component(l.ID), len(l.Executors)
-		if r.diagnoseWrappers(l, observed) {
-			continue
-		}
-		if l.Kind == scheduler.Spout {
-			r.diagnoseSource(l, observed)
-			continue
-		}
-		hottest := slices.MaxFunc(observed.Executors,
-			func(a, b scheduler.ExecutorLoad) int { return cmp.Compare(a.Capacity, b.Capacity) })
-		needed := l.Utilization(now)
+	r.diagnoseCollection()
+	r.diagnoseAckers()
+	r.diagnoseTimeouts()
+	busiestFirst := slices.SortedStableFunc(slices.Values(r.loads), func(a, b scheduler.Load) int {
+		return cmp.Compare(b.Utilization(len(b.Executors)), a.Utilization(len(a.Executors)))
+	})
+	for i := range busiestFirst {
+		l := &busiestFirst[i]
+		observed := r.Observation.Component(l.ID)
 		switch {
-		case hottest.Capacity >= scheduler.SaturatedFrom &&
-			(r.skewed(l, observed, hottest) || r.slowHost(l, observed, hottest)):
-			r.sizing.Most.Executors[l.ID] = now
-		case needed <= r.sizing.Tuning.High:
-		case l.Contention >= scheduler.SinkBound ||
-			r.Now.Before(r.State.Limit.Until) && slices.Contains(r.State.Limit.SlowSinks, l.ID):
-			r.sizing.Most.Executors[l.ID] = now
-			r.find(scheduler.SlowSink, l.ID, "Each tuple in %s got slower about as fast as its executors grew in "+
-				"number, so they wait for something that they share, such as a database. Make that faster, or write "+
-				"to it in batches.", l.ID)
-		case now >= r.sizing.Most.Executors[l.ID]:
-			r.find(scheduler.TooFewExecutors, l.ID,
-				"%s would be %.0f%% busy at the demand, and its bounds allow no more than its %d executors.",
-				l.ID, 100*needed, now)
+		case r.diagnoseWrappers(l, observed):
+		case l.Kind == scheduler.Spout:
+			r.diagnoseSource(l, observed)
 		default:
-			r.find(scheduler.TooFewExecutors, l.ID,
-				"%s has too few executors: its busiest would be %.0f%% busy at the demand.", l.ID, 100*needed)
+			r.diagnoseBolt(l, observed)
 		}
 	}
+}
+
+func (r *review) diagnoseBolt(l *scheduler.Load, observed *scheduler.ComponentLoad) {
+	now, hottest := len(l.Executors), observed.Hottest()
+	needed := l.Utilization(now)
+	switch {
+	case hottest.Capacity >= scheduler.SaturatedFrom && (r.skewed(l, observed, *hottest) || r.slowHost(l, observed)):
+		r.sizing.Most.Executors[l.ID] = now
+	case needed <= r.sizing.Tuning.High:
+	case needed*(1-r.collecting(hottest.Slot)) <= r.sizing.Tuning.High:
+		r.sizing.Most.Executors[l.ID] = now
+	case l.Contention >= scheduler.SinkBound ||
+		r.Now.Before(r.State.Limit.Until) && slices.Contains(r.State.Limit.SlowSinks, l.ID):
+		r.sizing.Most.Executors[l.ID] = now
+		r.find(scheduler.SlowSink, l.ID, "Each tuple in %s got slower about as fast as its executors grew in "+
+			"number, so they wait for something that they share, such as a database. Make that faster, or write "+
+			"to it in batches.", observed.Name)
+	case hottest.HandsOff():
+		r.diagnoseHelpers(l, observed, needed)
+	case now >= r.sizing.Most.Executors[l.ID]:
+		r.find(scheduler.TooFewExecutors, l.ID,
+			"%s would be %.0f%% busy at the demand, and its bounds allow no more than its %d executors.%s",
+			observed.Name, 100*needed, now, r.inChores(hottest))
+	default:
+		r.find(scheduler.TooFewExecutors, l.ID, "%s has too few executors: its busiest would be %.0f%% busy at the "+
+			"demand.%s", observed.Name, 100*needed, r.inChores(hottest))
+	}
+}
+
+// inChores is a sentence with its space before it, where most of the work is not done tuple by tuple.
+func (r *review) inChores(e *scheduler.ExecutorLoad) string {
+	if 2*e.Chores <= e.Capacity {
+		return ""
+	}
+	what := "ticks or checkpoints"
+	if r.Topology.IsTrident() {
+		what = "finishing batches"
+	}
+	return fmt.Sprintf(" It spends %.0f%% of its time on %s.", 100*min(1, e.Chores), what)
+}
+
+func (r *review) diagnoseHelpers(l *scheduler.Load, observed *scheduler.ComponentLoad, needed float64) {
+	helpers, waiting := observed.Hottest().Helpers, ""
+	if observed.Held != nil && observed.ProcessMillis != nil {
+		waiting = fmt.Sprintf(" It holds %.0f tuples, each for %.0f ms.", *observed.Held, *observed.ProcessMillis)
+	}
+	if helpers.Subprocess {
+		r.find(scheduler.SlowSubprocess, l.ID, "The subprocess of %s is %.0f%% busy, on %.2f cores, and would be "+
+			"%.0f%% at the demand.%s It needs more tasks at work, as each has a process of its own.",
+			observed.Name, 100*helpers.Busy, helpers.SubprocessCores, 100*needed, waiting)
+		return
+	}
+	r.find(scheduler.FullPool, l.ID, "%s hands its tuples to threads of its own, %d for a task. They are %.0f%% busy, "+
+		"and would be %.0f%% at the demand.%s It needs more tasks at work, or more threads.",
+		observed.Name, helpers.Threads, 100*helpers.Busy, 100*needed, waiting)
 }
 
 func (r *review) skewed(l *scheduler.Load, observed *scheduler.ComponentLoad, hottest scheduler.ExecutorLoad) bool {
@@ -69,7 +114,7 @@ func (r *review) skewed(l *scheduler.Load, observed *scheduler.ComponentLoad, ho
 	}
 	in := l.Inputs[max(0, slices.IndexFunc(l.Inputs, func(in scheduler.Input) bool {
 		return in.Grouping != scheduler.Shuffle && in.Grouping != scheduler.LocalOrShuffle &&
-			in.Grouping != scheduler.None
+			in.Grouping != scheduler.None && !scheduler.IsStormsStream(in.Stream)
 	}))]
 	advice := "Use a key with more values, or partial-key grouping."
 	switch in.Grouping {
@@ -81,50 +126,47 @@ func (r *review) skewed(l *scheduler.Load, observed *scheduler.ComponentLoad, ho
 	}
 	r.find(scheduler.KeySkew, l.ID, "The load on %s is skewed: executor %s gets %.0f%% of its tuples, by the %s "+
 		"grouping from %s. More executors would not help. %s",
-		l.ID, hottest.Executor, 100*share, in.Grouping, in.From, advice)
+		observed.Name, hottest.Executor, 100*share, in.Grouping, r.Topology.NameOf(in.From), advice)
 	return true
 }
 
 // slowHost is only the cause if the component would do at the pace of the other hosts.
-func (r *review) slowHost(l *scheduler.Load, observed *scheduler.ComponentLoad, hottest scheduler.ExecutorLoad) bool {
-	type sums struct{ capacity, rate float64 }
-	bySupervisor := map[string]sums{}
-	for _, e := range observed.Executors {
-		s := bySupervisor[e.Supervisor]
-		if e.Rate > 0 {
-			bySupervisor[e.Supervisor] = sums{s.capacity + e.Capacity, s.rate + e.Rate}
-		}
-	}
-	slow := bySupervisor[hottest.Supervisor]
-	delete(bySupervisor, hottest.Supervisor)
-	var others []float64
-	for s := range maps.Values(bySupervisor) {
-		others = append(others, s.capacity/s.rate)
-	}
-	slices.Sort(others)
-	if len(others) == 0 || l.BusySecs == 0 {
+func (r *review) slowHost(l *scheduler.Load, observed *scheduler.ComponentLoad) bool {
+	slow := observed.SlowHost()
+	if slow == nil || l.BusySecs == 0 || l.Utilization(len(l.Executors))*slow.UsualSecs/l.BusySecs > r.sizing.Tuning.High {
 		return false
 	}
-	usual := others[len(others)/2]
-	if usual == 0 || slow.capacity/slow.rate < uneven*usual ||
-		l.Utilization(len(l.Executors))*usual/l.BusySecs > r.sizing.Tuning.High {
-		return false
-	}
-	host := hottest.Supervisor
-	i := slices.IndexFunc(r.sizing.Supervisors, func(s scheduler.Supervisor) bool { return s.ID == host })
-	if i >= 0 {
-		host = r.sizing.Supervisors[i].Host
-	}
-	r.find(scheduler.SlowHost, l.ID,
-		"A tuple in %s takes %.1f ms on %s, and %.1f ms elsewhere. It needs another host, not more executors: "+
-			"`stormvane drain %[3]s` moves it.", l.ID, 1000*slow.capacity/slow.rate, host, 1000*usual)
+	r.find(scheduler.SlowHost, l.ID, "%s It needs another host, not more executors.", r.DescribeSlowness(r.Topology, slow))
 	return true
+}
+
+// leaveSlowHost is for a topology that the autoscaler may restart, and relocation may only advise on.
+func (r *review) leaveSlowHost(confirmed bool) {
+	own := &r.Topology.Settings
+	isCause := func(f scheduler.Finding) bool { return f.Cause == scheduler.SlowHost }
+	if own.Scaling.Mode != scheduler.Act || own.Relocate != scheduler.Advise || !slices.ContainsFunc(r.Size.Findings, isCause) {
+		return
+	}
+	slow := r.SlowHost(r.Topology)
+	if slow == nil {
+		return
+	}
+	move, reason := r.Leave(r.Topology, slow)
+	r.say("%s %s", r.DescribeSlowness(r.Topology, slow), reason)
+	if move != nil {
+		advice := r.MoveAdvice(*move, r.Reasons)
+		advice.Confirmed, r.watch.wantedChange = confirmed, true
+		r.Advice = []policy.Advice{advice}
+	}
 }
 
 func (r *review) diagnoseSource(l *scheduler.Load, observed *scheduler.ComponentLoad) {
 	now, partitions := len(l.Executors), observed.Partitions
 	slow := l.Utilization(now) > r.sizing.Tuning.High
 	switch {
+	case partitions == 0 && slow:
+		r.find(scheduler.TooFewExecutors, l.ID, "%s would be %.0f%% busy at the demand with its %d executors.",
+			observed.Name, 100*l.Utilization(now), now)
 	case partitions == 0:
 	case now > partitions:
 		r.find(scheduler.FewPartitions, l.ID, "%s has %d executors for %d partitions, so the rest are idle. Give it "+
@@ -132,7 +174,7 @@ func (r *review) diagnoseSource(l *scheduler.Load, observed *scheduler.Component
 	case now < partitions && slow:
 		r.find(scheduler.TooFewExecutors, l.ID, "%s reads its %d partitions too slowly with %d executors.",
 			l.ID, partitions, now)
-	case slow:
+	case slow && !r.now.Saturated:
 		r.find(scheduler.FewPartitions, l.ID, "%s cannot read its %d partitions any faster, and has an executor for "+
 			"each. Give the source more partitions.",
 			l.ID, partitions)

@@ -30,12 +30,14 @@ func (r *review) guard(wish scheduler.Size) scheduler.Size {
 	if !mayShrink {
 		r.remember(grown)
 	}
-	node := busyNode(r.Topology, r.Measurements.Nodes)
+	node := r.Measurements.BusyNode(r.Topology)
+	remedy := "no further worker would get more. Add nodes, or free some"
 	if needsMore && r.bounds.OneWorker {
 		r.say("It stays in one worker, because %s.", r.bounds.Workers.Most.Why)
-	} else if short && r.now.CPUBound && node != nil && wish.Workers <= r.size.Workers {
-		r.find(scheduler.FullCluster, "",
-			"%s has no CPU to spare, and no further worker would get more. Add nodes, or free some.", node.Host)
+		remedy = "it stays in one worker. Let it have more, or free some CPU"
+	}
+	if short && r.now.CPUBound && node != nil && wish.Workers <= r.size.Workers && !r.explained {
+		r.findFirst(scheduler.FullCluster, "", "%s has no CPU to spare, and %s.", node.Host, remedy)
 	}
 	switch {
 	case needsMore && !grown.Equal(r.size):
@@ -56,8 +58,8 @@ func (r *review) guard(wish scheduler.Size) scheduler.Size {
 func (r *review) remember(wish scheduler.Size) (envelope scheduler.Size, since time.Time) {
 	// Readings pause while a change settles. After a longer gap, nobody knows what the load was meanwhile.
 	const readingsLost = 10
-	delay := r.Config.Scaling.DownDelay
-	return r.watch.envelope(wish, r.Now, delay, delay/2+r.Config.Settle+readingsLost*r.Config.Interval)
+	usual := r.Config.Scaling.DownDelay
+	return r.watch.envelope(wish, r.Now, r.DownDelay(r.State.Churn), usual/2+r.Config.Settle+readingsLost*r.Config.Interval)
 }
 
 // shrink goes down only to what would have done throughout the delay, and only if that leaves the dead band.
@@ -69,15 +71,19 @@ func (r *review) shrink(wish scheduler.Size, busiest float64) scheduler.Size {
 	if goal.Target > 0 && r.Now.Sub(goal.Since) < admin.DownDelay+admin.Quiet {
 		envelope, since, r.watch.wantedChange = wish, time.Time{}, true
 	}
-	due := since.Add(admin.DownDelay)
+	delay := r.DownDelay(r.State.Churn)
 	switch {
 	case !r.worthShrinking(wish):
 		r.say("Its busiest executor is %.0f%% busy at the demand, and nothing is outside the dead band of %.0f%% to "+
 			"%.0f%% that could change.",
 			100*busiest, 100*tuning.Low, 100*tuning.High)
 		return r.size
-	case r.Now.Before(due) || !r.worthShrinking(envelope):
-		r.say("It could be smaller (%s), and shrinks once that has held for %s.", wish.Changes(r.size), admin.DownDelay)
+	case r.Now.Before(since.Add(delay)) || !r.worthShrinking(envelope):
+		r.say("It could be smaller (%s), and shrinks once that has held for %s.", wish.Changes(r.size), delay)
+		if delay > admin.DownDelay {
+			r.say("That is longer than usual until %s, because a shrink soon had to be undone.",
+				r.State.Churn.Until.Format(time.RFC3339))
+		}
 		return r.size
 	}
 	least := r.size.Clone()
@@ -86,8 +92,25 @@ func (r *review) shrink(wish scheduler.Size, busiest float64) scheduler.Size {
 		least.Executors[id] = step(now)
 	}
 	least.Workers = step(least.Workers)
+	smaller := clamp(envelope, least, r.size)
+	if !r.keepsLatency(smaller) {
+		return r.size
+	}
 	r.confirmed = !r.watch.wantedChange
-	return clamp(envelope, least, r.size)
+	return smaller
+}
+
+// keepsLatency asks the model before a restart has to tell.
+func (r *review) keepsLatency(size scheduler.Size) bool {
+	limit := r.sizing.LatencyMillis
+	if limit == 0 {
+		return true
+	}
+	expected := r.sizing.LatencyMillisAt(size)
+	if expected > limit {
+		r.say("With %s its latency would be %.0f ms, above the limit of %.0f.", size.Changes(r.size), expected, limit)
+	}
+	return expected <= limit
 }
 
 // worthShrinking says whether the size saves a worker, or enough of a component that is below the dead band.

@@ -2,6 +2,7 @@ package autoscale
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"time"
 
@@ -26,6 +27,10 @@ type review struct {
 	loads       []scheduler.Load
 	// confirmed means that a change has been due for long enough.
 	confirmed bool
+	// explained means that the spouts are known to wait for another cause than their limit.
+	explained bool
+	// obstacle is the last that was found in the way of the wanted size.
+	obstacle string
 }
 
 // shortOf is the share of its demand below which a topology falls short, and not just by the noise in measuring.
@@ -51,6 +56,8 @@ func reviewSize(all *policy.Review, v policy.Verdict, w *watch, scaler scheduler
 	if !wanted.Equal(r.size) {
 		r.Size.Wanted, r.confirmed = wanted, r.confirmed || w.wantedChange && wantedBefore
 		r.advise(r.findWay(wanted))
+	} else {
+		r.leaveSlowHost(wantedBefore)
 	}
 	return r.Verdict
 }
@@ -77,6 +84,9 @@ func (r *review) prepare() error {
 		r.say("Its input is forecast to reach %.0f within %s.", forecast, r.Config.Forecasting.Horizon)
 		demand, r.Size.Demand = rise, rise
 	}
+	if demand > 0 && r.now.Rate == 0 && t.Costs == nil {
+		return errors.New("it has no input, and what its tuples cost is unknown")
+	}
 	sizing, err := r.Cluster().Sizing(&t, r.Strategies())
 	if err != nil {
 		return err
@@ -91,8 +101,8 @@ func (r *review) prepare() error {
 
 // decide is the size that the topology should have now.
 func (r *review) decide() scheduler.Size {
-	pending := r.pendingLimit()
-	if pending > 0 {
+	pending, isCause := r.pendingLimit()
+	if isCause {
 		wanted := r.size.Clone()
 		wanted.MaxSpoutPending, r.watch.wantedChange, r.watch.wishes = pending, true, nil
 		return wanted

@@ -28,16 +28,16 @@ type wish struct {
 // The most that are kept let the policy rules reach any severity that may be set.
 const FewestReadings, mostReadings = 3, 30
 
-// observe takes the measurements of one interval. Anything but a settled topology at work starts the readings anew.
+// observe takes the measurements of one interval. Anything but a settled, active topology starts the readings anew.
 func (w *watch) observe(t *scheduler.Topology, p *telemetry.Measurements) {
 	measured, size := p.Of(t.ID, p.Time), t.Size()
-	usable := measured.Settled && measured.Observation.Rate > 0
+	usable := measured.Settled && !measured.Observation.Inactive
 	if !usable || !size.Equal(w.size) {
 		w.size, w.readings, w.wantedChange = size, nil, false
 	}
 	if usable {
 		kept := w.readings[max(0, len(w.readings)+1-mostReadings):]
-		w.readings = append(slices.Clip(kept), readingOf(t, measured.Observation, p.Nodes))
+		w.readings = append(slices.Clip(kept), readingOf(t, measured.Observation, p))
 	}
 }
 
@@ -46,10 +46,10 @@ func (w *watch) ready(t *scheduler.Topology) bool {
 	return len(w.readings) >= FewestReadings && w.size.Equal(t.Size())
 }
 
-func readingOf(t *scheduler.Topology, o *scheduler.Observation, nodes []scheduler.NodeLoad) scheduler.Reading {
+func readingOf(t *scheduler.Topology, o *scheduler.Observation, p *telemetry.Measurements) scheduler.Reading {
 	r := scheduler.Reading{
 		Rate: o.Rate, FailRate: o.FailRate, LatencyMillis: o.LatencyMillis(), Saturated: o.Saturated(),
-		CPUBound:   busyNode(t, nodes) != nil,
+		CPUBound:   p.BusyNode(t) != nil,
 		Components: make([]scheduler.ComponentReading, len(t.Components)),
 	}
 	var input, lag float64
@@ -76,18 +76,6 @@ func readingOf(t *scheduler.Topology, o *scheduler.Observation, nodes []schedule
 		}
 	}
 	return r
-}
-
-// busyNode is one of the topology's that has no CPU to spare, or nil.
-func busyNode(t *scheduler.Topology, nodes []scheduler.NodeLoad) *scheduler.NodeLoad {
-	for i := range nodes {
-		n := &nodes[i]
-		if n.Busy() >= scheduler.SaturatedFrom &&
-			slices.ContainsFunc(t.Workers, func(w scheduler.Worker) bool { return w.Supervisor == n.Supervisor }) {
-			return n
-		}
-	}
-	return nil
 }
 
 // envelope notes a wish, and returns the least size that would have met all of those in the delay, and since when they

@@ -22,11 +22,13 @@ type way struct {
 func (r *review) findWay(wanted scheduler.Size) *way {
 	t := r.Topology
 	if wanted.MaxSpoutPending != r.size.MaxSpoutPending && t.Settings.Scaling.MaxPending == 0 {
-		r.say("The limit is changed only if its owner sets topology.stormvane.scale.max.pending.")
+		r.blocked("The limit is changed only if its owner sets topology.stormvane.scale.max.pending.")
 		return nil
 	}
-	within := t.WithinTasks(wanted)
-	if !within.Equal(wanted) {
+	within := r.holdInFlight(t.WithinTasks(wanted))
+	wanted = r.holdInFlight(wanted)
+	r.Size.Wanted = wanted
+	if !t.WithinTasks(wanted).Equal(wanted) {
 		obstacle := cmp.Or(r.Uncopyable(t, false), &action.Refusal{Text: r.State.Obstacle}).Text
 		if obstacle == "" {
 			fit, err := r.sizing.Fit(wanted, true)
@@ -37,24 +39,30 @@ func (r *review) findWay(wanted scheduler.Size) *way {
 			r.find(scheduler.FullCluster, "", "The cluster has no room for a copy with %s. Add nodes, or free some.",
 				wanted.Changes(r.size))
 		}
-		r.say("A rebalance cannot add tasks: submit it again with %s. %s", moreTasks(t, wanted), obstacle)
+		r.blocked("A rebalance cannot add tasks: submit it again with %s. %s", moreTasks(t, wanted), obstacle)
 		if !r.gains(within) {
 			return nil
 		}
 	}
 	fit, err := r.sizing.Fit(within, false)
 	if err != nil {
-		r.say("That size cannot be planned: %v.", err)
+		r.blocked("That size cannot be planned: %v.", err)
 		return nil
 	}
 	if fit.Shortage != "" {
-		r.find(scheduler.FullCluster, "", "In the cluster, %s. Add nodes, or free some.", fit.Shortage)
+		r.obstacle = fmt.Sprintf("In the cluster, %s.", fit.Shortage)
+		r.find(scheduler.FullCluster, "", "%s Add nodes, or free some.", r.obstacle)
 		within.Workers = max(fit.Workers, r.size.Workers)
 	}
 	if fit.Workers == 0 || within.Equal(r.size) {
 		return nil
 	}
 	return &way{size: within, fit: fit}
+}
+
+func (r *review) blocked(format string, args ...any) {
+	r.obstacle = fmt.Sprintf(format, args...)
+	r.Reasons = append(r.Reasons, r.obstacle)
 }
 
 // gains says whether the busiest executor would be clearly less so. Only then is a part of a change worth a restart.
@@ -75,15 +83,16 @@ func moreTasks(t *scheduler.Topology, wanted scheduler.Size) string {
 			parts = append(parts, fmt.Sprintf("%d tasks for %s, which has %d", wanted.Executors[c.ID], c.ID, c.Tasks()))
 		}
 	}
+	if wanted.MaxSpoutPending != t.Settings.MaxSpoutPending {
+		parts = append(parts, fmt.Sprint("a topology.max.spout.pending of ", wanted.MaxSpoutPending))
+	}
 	return strings.Join(parts, ", and ")
 }
 
 // advise takes a nil way for a size that only its owner can give it.
 func (r *review) advise(w *way) {
 	size, sustains := r.Size.Wanted, 0.0
-	a := policy.Advice{
-		Restarts: len(r.Topology.Workers), Obstacle: "A rebalance cannot do it: its reasons say what would.",
-	}
+	a := policy.Advice{Restarts: len(r.Topology.Workers), Obstacle: cmp.Or(r.obstacle, "A rebalance cannot do it.")}
 	if w != nil {
 		size, a.Obstacle = w.size, ""
 		r.say("A %s makes it %s.", map[bool]string{false: "rebalance", true: "copy"}[w.byCopy], size.Changes(r.size))

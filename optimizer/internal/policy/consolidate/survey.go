@@ -38,9 +38,6 @@ func (r *review) survey() {
 			n.taken++
 			if loads == nil {
 				n.unknown = t.Name + " has no complete and settled figures from the metrics plugin"
-				if t.Unmeasurable() != "" {
-					n.unknown = t.Name + " is a Trident topology, whose load is unknown"
-				}
 				continue
 			}
 			outlook := r.Outlooks.Inputs[t.ID]
@@ -114,12 +111,14 @@ func (r *review) workerLoads(t *scheduler.Topology) (loads []workerLoad, modelle
 	o := measured.Observation
 	input, known := trends.Input(o)
 	// A JIT at work is no load to move a worker for, and only the model can tell what remains without it.
-	if !known || o.Source != scheduler.FromPlugin || !t.Complete() || !measured.Settled && t.Costs == nil {
+	if !known || o.Source != scheduler.FromPlugin || !t.Complete() || (!measured.Settled || o.Warming) && t.Costs == nil {
 		return nil, false
 	}
 	cores := make(map[scheduler.Slot]*float64, len(o.Workers))
 	for _, w := range o.Workers {
-		cores[w.Slot] = w.Cores
+		if w.Cores != nil {
+			cores[w.Slot] = new(*w.Cores - w.PollingCores)
+		}
 	}
 	demands := make([]model.Demand, len(t.Workers))
 	if t.Costs != nil {
@@ -137,7 +136,7 @@ func (r *review) workerLoads(t *scheduler.Topology) (loads []workerLoad, modelle
 		}
 		d, now := demands[w], amounts{cpu: *cores[running.Slot]}
 		c := t.Costs
-		if c != nil && !measured.Settled {
+		if c != nil && (!measured.Settled || o.Warming) {
 			now[cpu] = min(now[cpu],
 				d.CPUSecs*o.Rate+(c.WorkerCPUPercent+c.ExecutorCPUPercent*float64(len(running.Executors)))/100)
 		}

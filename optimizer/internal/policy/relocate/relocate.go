@@ -28,6 +28,8 @@ type search struct {
 	time time.Time
 	// regains means that it adds workers, and confirmed that the search before found a change of the same kind.
 	regains, confirmed bool
+	// slowHost, if set, is the one that it leaves.
+	slowHost string
 }
 
 // Name implements [policy.Policy].
@@ -83,25 +85,49 @@ func unready(r *policy.Review, t *scheduler.Topology) string {
 	}
 }
 
-func (last search) next(r *policy.Review, t *scheduler.Topology, mayRegain, mayRelocate bool) search {
+func (last *search) next(r *policy.Review, t *scheduler.Topology, mayRegain, mayRelocate bool) search {
 	s := search{time: r.Now}
 	if mayRegain {
 		s.Result = improve.Regain(r.Cluster(), t)
 		s.regains = s.Rearrangement != nil
 	}
 	if !s.regains && mayRelocate {
-		s.Result = improve.Relocate(r.Cluster(), t, r.Measured(t).Observation.Busy(), r.Config.MinGainPercent/100)
+		s.relocate(r, t)
 	}
-	s.confirmed = last.Rearrangement != nil && last.regains == s.regains
+	s.confirmed = last.Rearrangement != nil && last.regains == s.regains && last.slowHost == s.slowHost
 	return s
 }
 
-func (last search) verdict(r *policy.Review, t *scheduler.Topology) policy.Verdict {
+// relocate puts a slow host before the model, to which a tuple costs the same everywhere. Only the plugin can tell
+// such a host from one that lacks CPU, so without it the model comes first.
+func (s *search) relocate(r *policy.Review, t *scheduler.Topology) {
+	o, slow := r.Measured(t).Observation, r.SlowHost(t)
+	var move *action.Move
+	var reasons []string
+	if slow != nil {
+		var reason string
+		move, reason = r.Leave(t, slow)
+		reasons = []string{r.DescribeSlowness(t, slow), reason}
+	}
+	if move == nil || o.Source != scheduler.FromPlugin {
+		s.Result = improve.Relocate(r.Cluster(), t, o.Busy(), r.Config.MinGainPercent/100)
+	}
+	switch {
+	case s.Rearrangement != nil:
+	case move == nil:
+		s.Reasons = append(reasons, s.Reasons...)
+	default:
+		s.Result = improve.Result{Rearrangement: &move.Rearrangement, Gain: move.Gain, Reasons: reasons}
+		s.slowHost = move.SlowHost
+	}
+}
+
+func (last *search) verdict(r *policy.Review, t *scheduler.Topology) policy.Verdict {
 	v := policy.Verdict{Topology: t, Time: last.time, Reasons: last.Reasons}
 	if last.Rearrangement == nil {
 		return v
 	}
-	move := action.Move{Rearrangement: *last.Rearrangement, Gain: last.Gain}
+	move := action.Move{Rearrangement: *last.Rearrangement, Gain: last.Gain, SlowHost: last.slowHost}
 	advice := r.MoveAdvice(move, last.Reasons)
 	advice.Confirmed, advice.Benefit = last.confirmed, fmt.Sprintf("It could sustain %.0f%% more.", 100*last.Gain)
 	if last.regains {

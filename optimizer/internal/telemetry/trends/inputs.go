@@ -26,7 +26,7 @@ func (t *Trends) claim(s *scheduler.Snapshot, stepSecs int64) (followed []*sched
 	claimed := map[string]bool{}
 	for i := range s.Topologies {
 		topology := &s.Topologies[i]
-		if topology.IsTrial() || topology.Unmeasurable() != "" {
+		if topology.IsTrial() {
 			continue
 		}
 		candidates = append(candidates, topology)

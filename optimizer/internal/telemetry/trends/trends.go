@@ -98,7 +98,7 @@ func (t *Trends) Observe(
 	}
 	for _, n := range p.Nodes {
 		if unmodelled[n.Supervisor] && n.UsedCores != nil {
-			cores[n.Supervisor] = *n.UsedCores
+			cores[n.Supervisor] = *n.UsedCores - n.PollingCores
 		}
 	}
 	if t.inputs == nil {

@@ -41,7 +41,7 @@ function whyCard(t) {
   const part = (title, reasons) => reasons.length > 0 && h("div", { "data-key": title }, h("h3", {}, title), reasonList(reasons));
   return card("Why it runs this way",
     part("Placement", [t.status, ...(t.crash_loops ?? []).map((host) => `Its workers keep crashing on ${host}.`)]),
-    part("Measurements", t.load_unknown ? [t.load_unknown] : t.load?.notes ?? []),
+    part("Measurements", t.load?.notes ?? []),
     part("Relocation", t.advice?.reasons ?? []),
     part("Autoscaler", [...(t.scaling?.findings ?? []).map((finding) => finding.text), ...(t.scaling?.reasons ?? [])]));
 }
@@ -55,6 +55,8 @@ export async function topologyView({ query, proposals }) {
     h("h1", {}, t.name, " ", badge(healthOf(t).text, healthOf(t).tone)),
     tiles(
       tile("Rate", rate(load?.rate), `${count(t.worker_count, "worker")}, ${count(t.executors, "executor")}`),
+      tile("Latency", load?.latency ? `${figure(load.latency.median_millis)} ms` : unknown,
+        load?.latency && `the median; 99% within ${figure(load.latency.p99_millis)} ms`),
       tile(load?.saturated ? "Bottleneck" : "Busiest", load?.bottleneck ?? unknown, load?.bottleneck && `${percent(load.utilization)} busy`),
       tile("Could sustain", prediction?.measured ? predictedRate(prediction) : unknown, prediction && `limited by ${prediction.limit}`),
       remoteTile(graph)),
