@@ -14,6 +14,7 @@ GOLANGCI := build/tools/golangci-lint-$(GOLANGCI_VERSION)
 STATSMODELS_VERSION := 0.15.0
 STATSMODELS := build/statsmodels-$(STATSMODELS_VERSION)
 STATSMODELS_SCRIPTS := internal/analysis/arima/testdata/expected.py integration/internal/cmd/benchforecast/peer.py
+LAB_BOLT := integration/jvm/src/main/resources/resources/work.py
 WEB_TOOLS := typescript@5.9.3 openapi-typescript@7.10.1 oxlint@1.25.0
 E2E := go test -tags e2e -count=1 -v -timeout 50m ./integration
 # The slow tests mostly wait, so two labs run at a time. Those that count on Storm's own timing run alone.
@@ -28,7 +29,7 @@ GO_PACKAGES := ./... ./optimizer/internal/world/testdata/sim ./optimizer/testdat
 FUZZ_TIME ?= 30000x
 
 .PHONY: build dist demo lab test test-go test-java test-e2e test-full test-upgrade fuzz lint lint-python lint-web vet generate clean prerequisites
-.PHONY: bench bench-round bench-throughput bench-model bench-overhead bench-reports bench-idp bench-plugin bench-scaling bench-tables
+.PHONY: bench bench-round bench-throughput bench-model bench-overhead bench-reports bench-idp bench-plugin bench-scaling bench-diagnosis bench-tables
 .PHONY: bench-predict bench-search bench-hybrid bench-sizes bench-forecast bench-pages bench-runtime bench-engines
 .PHONY: bench-relocation
 .NOTPARALLEL:
@@ -116,9 +117,9 @@ lint-python:
 	@mkdir -p build/stubs
 	python3 -m grpc_tools.protoc -Iplugins --pyi_out=build/stubs plugin.proto
 	sed -i '1i # mypy: ignore-errors' build/stubs/plugin_pb2.pyi
-	ruff check --no-cache --line-length 150 --select E,F,B,UP plugins/examples/python/rack-spread $(STATSMODELS_SCRIPTS)
+	ruff check --no-cache --line-length 150 --select E,F,B,UP plugins/examples/python/rack-spread $(STATSMODELS_SCRIPTS) $(LAB_BOLT)
 	MYPYPATH=build/stubs mypy --strict --cache-dir build/mypy plugins/examples/python/rack-spread
-	mypy --strict --ignore-missing-imports --cache-dir build/mypy $(STATSMODELS_SCRIPTS)
+	mypy --strict --ignore-missing-imports --cache-dir build/mypy $(STATSMODELS_SCRIPTS) $(LAB_BOLT)
 
 # It needs Node.js, which the build does not.
 lint-web:
@@ -156,6 +157,10 @@ bench-idp: prerequisites
 bench-scaling: lab
 	go build -o build/benchscaling ./integration/internal/cmd/benchscaling
 	build/benchscaling $(BENCH_SCALING_FLAGS)
+
+bench-diagnosis: lab
+	go build -o build/benchdiagnosis ./integration/internal/cmd/benchdiagnosis
+	build/benchdiagnosis $(BENCH_DIAGNOSIS_FLAGS)
 
 bench-tables: prerequisites
 	go run ./integration/internal/cmd/benchtables $(BENCH_TABLES_FLAGS) $(TABLES)

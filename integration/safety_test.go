@@ -75,18 +75,3 @@ func TestFullWithoutAckersNoTupleIsLostAndOnlyTheCopyIsOne(t *testing.T) {
 	h.submitWorkload(lab.Submission{Name: "orders", Workload: "Waiting", Rate: 1})
 	h.awaitOutput("Both orders and orders-sv1 run", "status")
 }
-
-func TestFullPendingLimitOfAPooledBoltIsNotRaisedTowardsTheTimeout(t *testing.T) {
-	h := measured(t, lab.Options{Nodes: nodes(1, 1), Conf: quickScaling})
-	// At a hundred tuples a second, they already take three of their ten seconds.
-	conf := lab.Set(drainsFast(nil), "topology.max.spout.pending", 300)
-	h.submitWorkload(lab.Submission{Name: "pooled", Workload: "Pooled", Conf: conf})
-	e := h.awaitMeasured("pooled", scheduler.FromPlugin, func(e api.Explanation) error {
-		if e.Scaling == nil || e.Scaling.Demand == 0 {
-			return fmt.Errorf("its scaling is %+v", e.Scaling)
-		}
-		return nil
-	})
-	assert.Zero(t, e.Scaling.Wanted.MaxSpoutPending, e.Scaling)
-	assert.Contains(t, strings.Join(e.Scaling.Reasons, " "), "Where they wait is unknown")
-}

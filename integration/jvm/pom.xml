@@ -87,6 +87,25 @@
             </configuration>
           </execution>
           <execution>
+            <!-- Storm's own storm.py, which goes into the jar beside the lab's Python bolt. -->
+            <id>multilang</id>
+            <phase>process-resources</phase>
+            <goals>
+              <goal>unpack</goal>
+            </goals>
+            <configuration>
+              <artifactItems>
+                <artifactItem>
+                  <groupId>org.apache.storm</groupId>
+                  <artifactId>multilang-python</artifactId>
+                  <version>2.8.3</version>
+                </artifactItem>
+              </artifactItems>
+              <includes>resources/storm.py</includes>
+              <outputDirectory>${project.build.outputDirectory}</outputDirectory>
+            </configuration>
+          </execution>
+          <execution>
             <id>kafka-client</id>
             <phase>package</phase>
             <goals>

@@ -33,7 +33,7 @@ func Set[Value string | int | bool](conf Conf, key string, value Value) Conf {
 // Submission is a topology to run.
 type Submission struct {
 	Name string `json:"name"`
-	// Workload is one of those in Workloads.java, or of storm-perf's in perf.go.
+	// Workload is one of those in Workloads.java and its kin, or of storm-perf's in perf.go.
 	// Empty is WordCount, whose components are sentences, split and count.
 	Workload string `json:"workload,omitempty"`
 	// Executors is the parallelism of each component. The default is 1.

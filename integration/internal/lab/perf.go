@@ -16,6 +16,10 @@ const (
 	PerfIDNull = "ConstSpoutIdBoltNullBoltTopo"
 	// PerfWordCount has the components spout, splitter and counter.
 	PerfWordCount = "FileReadWordCountTopo"
+	// PerfBackPressure has ConstSpout, and ThrottledBolt, which sleeps for the milliseconds in the setting sleep.
+	PerfBackPressure = "BackPressureTopo"
+	// PerfLowThroughput has ThrottledSpout, which sleeps likewise, and LatencyPrintBolt.
+	PerfLowThroughput = "LowThroughputTopo"
 )
 
 const (
@@ -42,6 +46,7 @@ var (
 		"topology.executor.receive.buffer.size": []byte("50000"),
 	}
 	perfTopologies = map[string]perfTopology{
+		PerfBackPressure: {}, PerfLowThroughput: {},
 		PerfNull: {
 			countKeys: map[string]string{"constSpout": "spout.count", "nullBolt": "bolt.count"},
 			conf:      constSpoutConf,

@@ -32,9 +32,12 @@ const (
 	settling, measuring = 7 * interval, 9 * interval
 )
 
+var profilePath string
+
 func main() {
 	log.SetFlags(0)
 	workers := flag.Int("workers", 5000, "how many report")
+	flag.StringVar(&profilePath, "profile", "", "write the optimizer's CPU profile to this `file`")
 	isOptimizer := flag.Bool("optimizer", false, "be the process that is measured")
 	flag.Parse()
 	run := measure
@@ -74,7 +77,7 @@ func measure(ctx context.Context, s *scheduler.Snapshot) error {
 	for _, t := range s.Topologies {
 		workers += len(t.Workers)
 	}
-	child := exec.CommandContext(ctx, "/proc/self/exe", "-optimizer", "-workers", strconv.Itoa(workers))
+	child := exec.CommandContext(ctx, "/proc/self/exe", "-optimizer", "-workers", strconv.Itoa(workers), "-profile", profilePath)
 	child.Stderr = os.Stderr
 	lifeline, errIn := child.StdinPipe()
 	output, errOut := child.StdoutPipe()
@@ -113,7 +116,9 @@ func measure(ctx context.Context, s *scheduler.Snapshot) error {
 	targets.AtLeast("topologies measured whole and true", float64(complete), float64(len(s.Topologies)))
 	targets.AtMost("cores", cores, 0.25)
 	targets.AtMost("peak memory, MB", proc.PeakMemoryMB(child.Process.Pid), 500)
-	_ = lifeline.Close()
+	if err := errors.Join(lifeline.Close(), child.Wait()); err != nil {
+		return err
+	}
 	targets.Exit()
 	return nil
 }

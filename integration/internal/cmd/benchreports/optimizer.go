@@ -6,9 +6,11 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"log"
 	"log/slog"
 	"net/http"
 	"os"
+	"runtime/pprof"
 	"slices"
 	"time"
 
@@ -37,6 +39,10 @@ func serve(ctx context.Context, s *scheduler.Snapshot) error {
 	if err := errors.Join(errDir, errIdentity, errReports, errWeb); err != nil {
 		return err
 	}
+	if profilePath != "" {
+		time.AfterFunc(settling, startProfile)
+		defer pprof.StopCPUProfile()
+	}
 	round := scheduler.Round{Strategies: map[string]scheduler.Strategy{flow.Name: flow.Strategy{}}, Default: flow.Name}
 	o := optimizer.New(optimizer.Options{Round: round, Now: time.Now, Log: slog.Default(), DataDir: dir})
 	go o.Run(ctx)
@@ -62,5 +68,15 @@ func serve(ctx context.Context, s *scheduler.Snapshot) error {
 			return nil
 		case <-time.After(interval):
 		}
+	}
+}
+
+func startProfile() {
+	file, err := os.Create(profilePath)
+	if err == nil {
+		err = pprof.StartCPUProfile(file)
+	}
+	if err != nil {
+		log.Fatal(err)
 	}
 }

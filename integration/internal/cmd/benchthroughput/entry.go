@@ -2,12 +2,10 @@ package main
 
 import (
 	"context"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"maps"
 	"os"
-	"path/filepath"
 	"slices"
 	"syscall"
 	"time"
@@ -93,18 +91,11 @@ func (e *entry) signal(signal syscall.Signal) (err error) {
 	return err
 }
 
-func (e *entry) acked() uint64 { return sumCounts(e.counters)[0] }
-
-// sumCounts adds up the files of TaskFiles.java: each has a task's acks, or the buckets of Latencies.java.
-func sumCounts(dir string) (counts [512]uint64) {
-	files, _ := os.ReadDir(dir)
-	for _, file := range files {
-		content, _ := os.ReadFile(filepath.Join(dir, file.Name()))
-		for i := range min(len(counts), len(content)/8) {
-			counts[i] += binary.BigEndian.Uint64(content[8*i:])
-		}
+func (e *entry) acked() (sum uint64) {
+	for _, count := range lab.SumCounts(e.counters) {
+		sum += uint64(count)
 	}
-	return counts
+	return sum
 }
 
 // measure is the acked tuples a second over the duration.

@@ -18,7 +18,7 @@ import (
 const onlyUsage = "run only the cases whose names have all these `words`; commas separate alternatives." + ` The names:
   equal/N-nodes/N-workers/WORKLOAD, equal/noise/WORKLOAD, unequal/usual/WORKLOAD, unequal/other/WORKLOAD,
   undeclared/WORKLOAD
-Or one of these instead: relocation, model[/WORKLOAD], predict[/WORKLOAD], overhead, runtime[/PART]`
+Or one of these instead: relocation, model[/WORKLOAD], latency[/WORKLOAD], predict[/WORKLOAD], overhead, runtime[/PART]`
 
 type options struct {
 	only selection
@@ -73,7 +73,12 @@ func bench(ctx context.Context, targets *report.Targets, o options) error {
 	part, name, _ := strings.Cut(string(o.only), "/")
 	switch part {
 	case "model":
-		return benchModel(ctx, targets, name, o.laps)
+		if name != "" {
+			return benchModel(ctx, targets, name, o.laps)
+		}
+		return errors.Join(benchModel(ctx, targets, name, o.laps), benchLatency(ctx, targets, name))
+	case "latency":
+		return benchLatency(ctx, targets, name)
 	case "predict":
 		return benchPredict(ctx, targets, name, o.predicting)
 	case "runtime":

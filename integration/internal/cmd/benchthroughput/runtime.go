@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"os"
 	"syscall"
 	"time"
@@ -83,9 +82,9 @@ func (t *track) overload(ctx context.Context, targets *report.Targets, shape str
 			e := r[contender]
 			err := e.signal(syscall.SIGCONT)
 			time.Sleep(ignored)
-			before := sumCounts(t.latencyDir(e.name))
+			before := lab.SumCounts(t.latencyDir(e.name))
 			e.rates = append(e.rates, e.measure(measured))
-			tails[contender] = append(tails[contender], percentileMillis(before, sumCounts(t.latencyDir(e.name)), 0.99))
+			tails[contender] = append(tails[contender], lab.PercentileMillis(before, lab.SumCounts(t.latencyDir(e.name)), 0.99))
 			if err = errors.Join(err, e.signal(syscall.SIGSTOP)); err != nil {
 				return err
 			}
@@ -99,19 +98,6 @@ func (t *track) overload(ctx context.Context, targets *report.Targets, shape str
 	targets.AtLeast(shape+": throughput ÷ plain Storm's", r.ratio(stepwise, plainStorm), 1)
 	targets.AtMost(shape+": 99th percentile ÷ plain Storm's", report.Median(tails[stepwise])/report.Median(tails[plainStorm]), 0.5)
 	return t.clear(ctx, entries)
-}
-
-func percentileMillis(before, after [512]uint64, share float64) float64 {
-	var all, below uint64
-	for i := range after {
-		all += after[i] - before[i]
-	}
-	for i := range after {
-		if below += after[i] - before[i]; all > 0 && float64(below) >= share*float64(all) {
-			return math.Exp2((float64(i)+0.5)/16) / 1000
-		}
-	}
-	return math.Inf(1)
 }
 
 // idleCost is what the wrappers cost a topology that keeps up. As with the plugin, they are switched within the same workers.

@@ -27,7 +27,11 @@ final class Latencies {
     }
 
     void countSince(long began) {
-        int at = Long.BYTES * (int) Math.min(511, 16 * Math.log(Math.max(1, (now() - began) / 1e3)) / Math.log(2));
+        count(now() - began);
+    }
+
+    void count(long nanos) {
+        int at = Long.BYTES * (int) Math.min(511, 16 * Math.log(Math.max(1, nanos / 1e3)) / Math.log(2));
         counts.putLong(at, counts.getLong(at) + 1);
     }
 }

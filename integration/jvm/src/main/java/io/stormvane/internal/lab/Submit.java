@@ -2,6 +2,7 @@ package io.stormvane.internal.lab;
 
 import java.util.Map;
 import org.apache.storm.StormSubmitter;
+import org.apache.storm.generated.StormTopology;
 import org.apache.storm.thrift.TException;
 import org.apache.storm.utils.Utils;
 
@@ -22,7 +23,10 @@ public final class Submit {
         if (perf && conf.containsKey(TaskFiles.COUNTERS)) {
             StormPerf.countAcks(conf);
         }
-        StormSubmitter.submitTopology(request.text("name"), conf,
-            perf ? StormPerf.build(workload, conf) : Workloads.build(request));
+        StormTopology topology = perf ? StormPerf.build(workload, conf) : Workloads.build(request);
+        if (conf.containsKey(Witness.FOLDER)) {
+            Witness.addTo(topology);
+        }
+        StormSubmitter.submitTopology(request.text("name"), conf, topology);
     }
 }

@@ -11,8 +11,13 @@ import org.apache.storm.tuple.Tuple;
 final class SumBolt extends BaseStatefulBolt<KeyValueState<String, Long>> {
     private static final long serialVersionUID = 1L;
 
+    private final int blockedMillis;
     private transient OutputCollector collector;
     private transient KeyValueState<String, Long> state;
+
+    SumBolt(int blockedMillis) {
+        this.blockedMillis = blockedMillis;
+    }
 
     @Override
     public void prepare(Map<String, Object> conf, TopologyContext context, OutputCollector output) {
@@ -26,6 +31,7 @@ final class SumBolt extends BaseStatefulBolt<KeyValueState<String, Long>> {
 
     @Override
     public void execute(Tuple tuple) {
+        Work.block(blockedMillis);
         state.put("sum", state.get("sum", 0L) + tuple.getLong(0));
         collector.ack(tuple);
     }

@@ -26,7 +26,11 @@ class Workloads {
         if (request.text("workload").startsWith(RuntimeWorkloads.PREFIX)) {
             return RuntimeWorkloads.build(request);
         }
-        return new Workloads(request).create(request.text("workload"));
+        String workload = request.text("workload");
+        if (workload.startsWith(TridentWorkloads.PREFIX)) {
+            return TridentWorkloads.build(request);
+        }
+        return (workload.startsWith(KindWorkloads.PREFIX) ? new KindWorkloads(request) : new Workloads(request)).create(workload);
     }
 
     StormTopology create(String workload) {
@@ -112,10 +116,6 @@ class Workloads {
                 spout("numbers", new NumberSpout(rate));
                 bolt("wait", new CostlyBolt(0, 5)).shuffleGrouping("numbers");
                 break;
-            case "Pooled":
-                spout("numbers", new NumberSpout(rate));
-                bolt("pool", new PoolBolt()).shuffleGrouping("numbers");
-                break;
             case "Blocking":
             case "FailingCopy":
                 spout("numbers", new AdjustableSpout(rate, workload.equals("FailingCopy")));
@@ -129,7 +129,7 @@ class Workloads {
                 break;
             case "Stateful":
                 spout("numbers", new NumberSpout(rate));
-                withTasks("sum", graph.setBolt("sum", new SumBolt(), executors.getOrDefault("sum", 1))).shuffleGrouping("numbers");
+                withTasks("sum", graph.setBolt("sum", new SumBolt(0), executors.getOrDefault("sum", 1))).shuffleGrouping("numbers");
                 break;
             default:
                 throw new IllegalArgumentException("unknown workload " + workload);
