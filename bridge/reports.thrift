@@ -51,7 +51,10 @@ struct Latencies {
   2: binary inOrder
 }
 
-/** One thread. A bolt's counts leave out chores: ticks, checkpoints, and the coordination of Trident's batches. */
+/**
+ * One thread. A bolt's counts leave out chores: ticks, checkpoints, and the coordination of Trident's batches.
+ * An acker's tuples may not be counted at all.
+ */
 struct Executor {
   1: i32 firstTask
   2: i32 lastTask

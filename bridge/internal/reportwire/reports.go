@@ -1223,6 +1223,7 @@ func (p *Latencies) Validate() error {
 }
 
 // One thread. A bolt's counts leave out chores: ticks, checkpoints, and the coordination of Trident's batches.
+// An acker's tuples may not be counted at all.
 //
 // Attributes:
 //   - FirstTask

@@ -48,6 +48,9 @@ func (t *topology) observe(source scheduler.Source, windows []window, now time.T
 		compiles := orZero(w.rateIn(millis, w.from.CompilingMillis, w.to.CompilingMillis)) > compilingShare
 		o.Warming = o.Warming || compiles && w.to.Uptime < longestWarmUp
 	}
+	if source == scheduler.FromPlugin {
+		flows.countAckers(sums, windows)
+	}
 	for c := range sums {
 		sums[c].finish(flows.transferred[c])
 	}

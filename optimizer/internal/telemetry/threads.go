@@ -34,8 +34,8 @@ func workCores(kind scheduler.Kind, e *scheduler.ExecutorLoad, wakeUpSecs map[sc
 		return cores
 	case e.Timed > 0:
 		return min(cores, e.Chores+e.Rate*mostMicros(*e)/micros)
-	case e.Rate == 0:
-		return min(cores, e.Chores)
+	case e.Rate == 0 || kind == scheduler.System:
+		return min(cores, e.Chores+e.Rate*2*usualMicros/micros)
 	default:
 		return cores
 	}

@@ -243,3 +243,33 @@ func TestImpossibleWorkIsRejected(t *testing.T) {
 		assert.ErrorIs(t, telemetry.Collect(r, start), ErrAbsurd, name)
 	}
 }
+
+func TestAckersThatCountNothingAreKnownByTheirSenders(t *testing.T) {
+	s := ct.Cluster(2, 1)
+	topology := ct.Chain("t", 2, 1)
+	ct.AddComponent(&topology, scheduler.AckerID, scheduler.System, 2)
+	topology.Workers = []scheduler.Worker{ct.Worker("n0", 0, 1, 2), ct.Worker("n1", 0, 3)}
+	s.Topologies = []scheduler.Topology{topology}
+	telemetry := &Telemetry{}
+	telemetry.Track(s, settings.DefaultControl(), start)
+	for _, secs := range []uint64{10, 20} {
+		for _, w := range topology.Workers {
+			r := &exchange.Report{Topology: "t", Host: w.Supervisor, Port: w.Port, Uptime: time.Duration(secs) * time.Second}
+			for _, e := range w.Executors {
+				r.Executors = append(r.Executors, exchange.ExecutorCounts{Executor: e})
+			}
+			if w.Supervisor == "n0" {
+				r.Executors[0].Acked = int64(100 * secs)
+				r.Streams = []exchange.StreamCounts{
+					{Component: "c0", ID: "__ack_init", Delivered: exchange.Packed{}.Append(2, 48*secs).Append(1, 52*secs)},
+				}
+			}
+			require.NoError(t, telemetry.Collect(r, start))
+		}
+	}
+	o := telemetry.Observe(start).Of("t", start).Observation
+	ackers := o.Component(scheduler.AckerID)
+	assert.Equal(t, []float64{100, 48, 52}, []float64{ackers.ExecuteRate, ackers.Executors[0].Rate, ackers.Executors[1].Rate})
+	assert.Equal(t, []float64{52, 50}, []float64{o.Workers[0].SentRate, o.Workers[0].ReceivedRate})
+	assert.Equal(t, []float64{50, 52}, []float64{o.Workers[1].SentRate, o.Workers[1].ReceivedRate})
+}

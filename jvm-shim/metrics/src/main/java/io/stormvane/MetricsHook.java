@@ -2,8 +2,12 @@ package io.stormvane;
 
 import io.stormvane.internal.metrics.TaskProbe;
 import io.stormvane.internal.metrics.WorkerProbe;
+import java.util.List;
 import java.util.Map;
+import org.apache.storm.Config;
+import org.apache.storm.daemon.Acker;
 import org.apache.storm.hooks.BaseTaskHook;
+import org.apache.storm.hooks.ITaskHook;
 import org.apache.storm.hooks.info.BoltAckInfo;
 import org.apache.storm.hooks.info.BoltExecuteInfo;
 import org.apache.storm.hooks.info.BoltFailInfo;
@@ -20,11 +24,16 @@ import org.slf4j.LoggerFactory;
 public class MetricsHook extends BaseTaskHook {
     /** Null where nothing is measured. */
     private TaskProbe probe;
+    /** Null except in an acker that the hook may leave. */
+    private TopologyContext acker;
 
     @Override
     public void prepare(Map<String, Object> conf, TopologyContext context) {
         try {
             probe = WorkerProbe.attach(conf, context);
+            // In a LocalCluster no process ends with the worker, so the hook has to stay for its cleanup.
+            boolean local = "local".equals(conf.get(Config.STORM_CLUSTER_MODE));
+            acker = !local && Acker.ACKER_COMPONENT_ID.equals(context.getThisComponentId()) ? context : null;
         } catch (Throwable e) {
             LoggerFactory.getLogger(MetricsHook.class).warn("Stormvane: this worker will not be measured", e);
         }
@@ -41,6 +50,20 @@ public class MetricsHook extends BaseTaskHook {
     public void boltExecute(BoltExecuteInfo info) {
         if (probe != null) {
             probe.executed(info.tuple, info.executeLatencyMs);
+        }
+        if (acker != null) {
+            leaveAcker();
+        }
+    }
+
+    /**
+     * A third of all callbacks are the ackers', and calling a hook costs Storm more than counting costs us. Their thread
+     * is known by now, and their senders count their tuples. Beside another hook, leaving would save nothing.
+     */
+    private void leaveAcker() {
+        List<ITaskHook> hooks = acker.getHooks();
+        if (hooks.size() == 1) {
+            hooks.remove(this);
         }
     }
 

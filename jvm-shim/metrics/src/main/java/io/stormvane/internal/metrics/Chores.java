@@ -40,6 +40,10 @@ final class Chores {
             || stream.equals("$batch") || stream.equals("$commit") || stream.equals("$success");
     }
 
+    boolean needEveryTuple() {
+        return clocked;
+    }
+
     /** Notes the end of any other tuple. Only the executor's thread calls this and the next. */
     void passed() {
         if (clocked) {

@@ -34,10 +34,10 @@ final class ExecutorProbe {
         others = new Outputs(tasksInTopology, sizer);
     }
 
-    TaskProbe addTask(int id) {
+    TaskProbe addTask(int id, boolean takesChoreStreams) {
         firstTask = Math.min(firstTask, id);
         lastTask = Math.max(lastTask, id);
-        TaskProbe task = new TaskProbe(this, id);
+        TaskProbe task = new TaskProbe(this, id, takesChoreStreams);
         tasks.add(task);
         return task;
     }
@@ -88,6 +88,14 @@ final class ExecutorProbe {
         synchronized (others) {
             others.stream(stream).count(values, receivers);
         }
+    }
+
+    List<TaskProbe> tasks() {
+        return tasks;
+    }
+
+    Outputs ownOutputs() {
+        return own;
     }
 
     String component() {

@@ -6,7 +6,10 @@ import java.util.List;
 import java.util.concurrent.atomic.LongAdder;
 import org.apache.storm.tuple.Tuple;
 
-/** Takes one task's callbacks. Each latency is null or negative unless Storm sampled the tuple. */
+/**
+ * Takes one task's callbacks. Each latency is null or negative unless Storm sampled the tuple.
+ * They come several times for each tuple, so the usual case of each reads only this object and its counters.
+ */
 public final class TaskProbe {
     private static final int EXECUTED = Padded.FIRST;
     private static final int ACKED = EXECUTED + 1;
@@ -18,16 +21,26 @@ public final class TaskProbe {
     private final ExecutorProbe executor;
     private final HelperSet helpers;
     private final LongAdder failed = new LongAdder();
+    private final boolean takesChoreStreams;
+    /** The executor's, once that is known. */
+    private Thread thread;
+    /** Whether a tuple from another task needs only to be counted. */
+    private boolean plain;
+    /** The executor's own outputs, or null while an emit needs more than to be counted there. */
+    private Outputs outputs;
 
-    TaskProbe(ExecutorProbe executor, int id) {
+    TaskProbe(ExecutorProbe executor, int id, boolean takesChoreStreams) {
         this.executor = executor;
+        this.takesChoreStreams = takesChoreStreams;
         helpers = new HelperSet(executor, id, () -> counters[EXECUTED] - counters[ACKED] - failed.sum());
     }
 
     /** Any thread may call it. */
     public void emitted(String stream, List<Object> values, Collection<Integer> receivers) {
         try {
-            if (executor.isCurrent()) {
+            if (Thread.currentThread() == thread && outputs != null) {
+                outputs.stream(stream).count(values, receivers);
+            } else if (executor.isCurrent()) {
                 executor.emitted(stream, values, receivers);
             } else {
                 helpers.emitted();
@@ -40,22 +53,38 @@ public final class TaskProbe {
 
     /** Only a bolt's executor calls it. */
     public void executed(Tuple tuple, Long latencyMillis) {
-        executor.adopt();
-        if (Chores.include(tuple)) {
-            executor.chores.executed(tuple.getSourceStreamId(), orNegative(latencyMillis));
-        } else {
+        if (plain && tuple.getSourceTask() >= 0 || isUsers(tuple, latencyMillis)) {
             counters[EXECUTED]++;
-            executor.chores.passed();
             time(TIMED, orNegative(latencyMillis));
         }
     }
 
+    private boolean isUsers(Tuple tuple, Long latencyMillis) {
+        boolean chore = Chores.include(tuple);
+        if (chore) {
+            executor.chores.executed(tuple.getSourceStreamId(), orNegative(latencyMillis));
+        } else {
+            executor.chores.passed();
+        }
+        if (thread == null || chore) {
+            executor.adopt();
+            executor.tasks().forEach(TaskProbe::takeShortcuts);
+        }
+        return !chore;
+    }
+
+    private void takeShortcuts() {
+        thread = Thread.currentThread();
+        outputs = executor.ownOutputs();
+        plain = !takesChoreStreams && !executor.chores.needEveryTuple();
+    }
+
     /** Any of a bolt's threads may call it. */
     public void acked(Tuple tuple, Long latencyMillis) {
-        if (Chores.include(tuple)) {
+        if (tuple.getSourceTask() < 0 || takesChoreStreams && Chores.include(tuple)) {
             return;
         }
-        if (executor.isCurrent()) {
+        if (Thread.currentThread() == thread || executor.isCurrent()) {
             counters[ACKED]++;
             time(PROCESSED, orNegative(latencyMillis));
         } else {

@@ -69,11 +69,17 @@ public final class WorkerProbe {
             context.setExecutorData(KEY, executor);
             executors.add(executor);
         }
-        TaskProbe task = executor.addTask(context.getThisTaskId());
+        TaskProbe task = executor.addTask(context.getThisTaskId(), takesChoreStreams(context));
         if (unattached.isEmpty()) {
             whenComplete.accept(this);
         }
         return task;
+    }
+
+    /** The user's topology has no ackers, which take none. */
+    private static boolean takesChoreStreams(TopologyContext context) {
+        return context.getRawTopology().get_bolts().containsKey(context.getThisComponentId())
+            && context.getThisSources().keySet().stream().anyMatch(input -> Chores.include(input.get_streamId()));
     }
 
     HelperWatch helperWatch() {

@@ -20,6 +20,11 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
+import org.apache.storm.generated.Bolt;
+import org.apache.storm.generated.ComponentCommon;
+import org.apache.storm.generated.GlobalStreamId;
+import org.apache.storm.generated.Grouping;
+import org.apache.storm.generated.NullStruct;
 import org.apache.storm.generated.StormTopology;
 import org.apache.storm.hooks.info.EmitInfo;
 import org.apache.storm.metrics2.StormMetricRegistry;
@@ -40,7 +45,9 @@ class ProbeTest {
     private TaskProbe probe;
 
     private TopologyContext context(int task) {
-        return new TopologyContext(new StormTopology(Map.of(), Map.of(), Map.of()), conf,
+        ComponentCommon split = new ComponentCommon(
+            Map.of(new GlobalStreamId("count", "$checkpoint"), Grouping.all(new NullStruct())), Map.of());
+        return new TopologyContext(new StormTopology(Map.of(), Map.of("split", new Bolt(null, split)), Map.of()), conf,
             Map.of(-1, "__system", 1, "split", 2, "split", 3, "count", 4, "count"), Map.of(), Map.of(), Map.of(), "t-1", "", "", task, 6700,
             List.of(-1, 1, 2), Map.of(), Map.of(), executorData, Map.of(), new AtomicBoolean(), registry);
     }

@@ -8,6 +8,7 @@ package io.stormvane.internal.metrics.wire;
 
 /**
  * One thread. A bolt's counts leave out chores: ticks, checkpoints, and the coordination of Trident's batches.
+ * An acker's tuples may not be counted at all.
  */
 @SuppressWarnings({"cast", "rawtypes", "serial", "unchecked", "unused"})
 public class Executor implements org.apache.thrift.TBase<Executor, Executor._Fields>, java.io.Serializable, Cloneable, Comparable<Executor> {
