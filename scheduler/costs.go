@@ -20,6 +20,8 @@ type Costs struct {
 	WorkerHeapMB float64 `json:"worker_heap_mb,omitempty"`
 	// DelayMicros is the part of the measured latency that the model does not explain.
 	DelayMicros float64 `json:"delay_micros,omitempty"`
+	// Evenness, from 0 to 1, is how much less its tuples were measured to queue than if they came at random.
+	Evenness float64 `json:"evenness,omitempty"`
 	// Rough costs come from Storm's own statistics, which leave much to guess.
 	Rough bool `json:"rough,omitempty"`
 }
@@ -55,7 +57,7 @@ func (c *Costs) Validate() error {
 	}
 	amounts := []float64{
 		c.SendMicros, c.ReceiveMicros, c.MicrosPerKB, c.WorkerCPUPercent, c.ExecutorCPUPercent, c.WorkerHeapMB,
-		c.DelayMicros,
+		c.DelayMicros, c.Evenness,
 	}
 	for _, cost := range c.Components {
 		amounts = append(amounts, cost.CPUMicros, cost.BlockedMicros, cost.HeldMicros, cost.Concurrency, cost.InputWeight)

@@ -114,7 +114,7 @@ func (t *Topology) ackEdges(acker int) (edges []model.Edge) {
 func (t *Topology) priceByCosts(g *model.Graph) {
 	const micro = 1e-6
 	c := t.Costs
-	g.InFlight, g.DelaySecs = t.InFlight(), c.DelayMicros*micro
+	g.InFlight, g.DelaySecs, g.Evenness = t.InFlight(), c.DelayMicros*micro, min(1, c.Evenness)
 	g.WorkerCPU, g.ExecutorCPU = c.WorkerCPUPercent/100, c.ExecutorCPUPercent/100
 	for i := range g.Components {
 		cost := c.Components[g.Components[i].ID]

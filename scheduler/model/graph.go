@@ -14,6 +14,8 @@ type Graph struct {
 	InFlight float64
 	// DelaySecs is the part of the latency that was measured, and that nothing else here explains.
 	DelaySecs float64
+	// Evenness is 0 where tuples come at random, and 1 where they come at a steady beat and so never queue.
+	Evenness float64
 }
 
 // Component is a spout, a bolt or the ackers.

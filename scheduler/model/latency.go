@@ -3,9 +3,9 @@ package model
 import "math"
 
 const (
-	// A tuple waits about so long for an idle executor to wake, and so much longer on its way to another worker,
-	// whose sending thread sleeps for a millisecond at a time. Both are for Storm's default waits.
-	localHopSecs, remoteHopSecs = 0.1e-3, 1e-3
+	// By default an idle executor parks for about 0.06 ms at a time, and the thread that sends to other workers sleeps
+	// for 1 ms. A tuple waits for half of each, and a little for the network.
+	localHopSecs, remoteHopSecs = 0.03e-3, 0.6e-3
 	// mostBusy keeps a queue finite. Beyond it, how long one gets depends on how long the load lasts.
 	mostBusy = 0.98
 	// tupleBytes is about what Storm's own objects add to a tuple in the heap, with its place in a queue and its anchors.
@@ -98,7 +98,12 @@ func (m *Model) staySecs(source *source, s *Stream, rate float64) (secs float64)
 		node := p.nodeOf[w]
 		service := c.BlockedSecs + c.CPUSecs*stretch(rate*source.cpu[node], m.filling.room.cpu[node])
 		busy := rate * in * service / float64(p.workers[w].Counts[s.To]) / threads
-		tuples, secs, queued = tuples+in, secs+in*service*together, queued+in*service*waits(busy, threads)
+		receivers := c.Executors
+		if s.StaysNearby() {
+			receivers = p.workers[w].Counts[s.To]
+		}
+		tuples, secs = tuples+in, secs+in*service*together
+		queued += in * service * waits(busy, threads) * m.randomness(receivers)
 	}
 	if tuples == 0 {
 		return 0
@@ -106,7 +111,12 @@ func (m *Model) staySecs(source *source, s *Stream, rate float64) (secs float64)
 	// A hot executor's queue can outweigh all the others'.
 	hottest := source.hottest[s.To]
 	hot := m.flow.hottest[s.To] * (c.CPUSecs + c.BlockedSecs) * waits(rate*hottest/threads, threads)
-	return c.HeldSecs + (secs+max(queued, hot))/tuples
+	return c.HeldSecs + (secs+max(queued, hot*m.randomness(c.Executors)))/tuples
+}
+
+// randomness scales a queue, by Kingman's formula. Even a steady beat gets random by being dealt to several receivers.
+func (m *Model) randomness(receivers int) float64 {
+	return 1 - m.graph.Evenness/float64(max(1, receivers))
 }
 
 // stretch is how many times as long work takes where threads share so many cores, of which so many are in use.

@@ -113,7 +113,8 @@ func (c *costs) addOverheads() {
 // addStreams prefers a running topology's own, which also know how its keys fall.
 func (c *costs) addStreams() {
 	if live := c.topology.Costs; c.running && live != nil {
-		c.shared.Streams, c.shared.WorkerHeapMB, c.shared.DelayMicros = live.Streams, live.WorkerHeapMB, live.DelayMicros
+		c.shared.Streams, c.shared.WorkerHeapMB = live.Streams, live.WorkerHeapMB
+		c.shared.DelayMicros, c.shared.Evenness = live.DelayMicros, live.Evenness
 		return
 	}
 	for _, f := range c.fits {

@@ -58,8 +58,11 @@ type HelperCounts struct {
 	BusyNanos, FullNanos, CPUNanos int64
 }
 
-// BucketsPerDoubling is the resolution of latencies, whose first bucket starts at a microsecond. Buckets counts them.
-const BucketsPerDoubling, Buckets = 8, 256
+// A histogram of latencies has so many buckets. The first starts at a microsecond.
+const (
+	Buckets            = 256
+	BucketsPerDoubling = 8
+)
 
 // RuntimeCounts is the state of those. Unsent and Unstored are of the moment.
 type RuntimeCounts struct {

@@ -46,7 +46,8 @@ func (r round) judgeClimb(a *state.Action, t *scheduler.Topology, climb *state.C
 		r.end(a, state.Kept, rateChange(a, now)+", which is no clear gain.")
 		return
 	}
-	r.revertResize(a, t, r.trimmed(t, best.Size, climb.Trials, sinks), fmt.Sprintf("Its goal is out of reach: the change %s took the rate only from %.0f "+
+	back := r.trimmed(t, best.Size, climb.Trials, sinks)
+	r.revertResize(a, t, back, fmt.Sprintf("Its goal is out of reach: the change %s took the rate only from %.0f "+
 		"to %.0f tuples a second, so more executors are not what it lacks.",
 		size.Changes(best.Size), best.Rate, now.Goodput()))
 	r.rec.Scaling(t.Name).Limit.SlowSinks = sinks

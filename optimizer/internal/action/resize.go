@@ -189,11 +189,11 @@ func (r round) judgeResize(a *state.Action, t *scheduler.Topology, now *telemetr
 	}
 	tooSlow := a.Resize.LatencyKept && goal.LatencyMillis > 0 && now.LatencyMillis > goal.LatencyMillis
 	// A limit that came with more spouts can be corrected, which keeps what those have gained.
-	ownLimit := a.Resize.To.MaxSpoutPending < a.Resize.From.MaxSpoutPending
+	correctable := climbing && a.Resize.To.MaxSpoutPending < a.Resize.From.MaxSpoutPending
 	switch {
 	case short && now.Goodput() < (1-harm)*a.RateBefore:
 		r.revertResize(a, t, back, figures+", and not for lack of input.")
-	case tooSlow && (!short || a.BusyBefore && !(climbing && ownLimit)):
+	case tooSlow && (!short || a.BusyBefore && !correctable):
 		r.revertResize(a, t, a.Resize.From,
 			fmt.Sprintf("Its latency rose to %.0f ms, above the limit of %.0f.", now.LatencyMillis, goal.LatencyMillis))
 	case short && climbing:

@@ -75,7 +75,8 @@ func check(r *exchange.Report) (lastTask int, err error) {
 		lastTask = max(lastTask, c.packed(s.Delivered, secs))
 	}
 	n := &r.Node
-	c.ifKnown("a size", mostBytes, r.LiveHeapBytes, r.MaxHeapBytes, n.MemoryBytes, n.MemoryUsedBytes, n.ReceivedBytes, n.SentBytes, n.DiskBytes, n.DiskUsedBytes)
+	c.ifKnown("a size", mostBytes, r.LiveHeapBytes, r.MaxHeapBytes, n.MemoryBytes, n.MemoryUsedBytes,
+		n.ReceivedBytes, n.SentBytes, n.DiskBytes, n.DiskUsedBytes)
 	c.ifKnown("the node's CPU time", 1<<63, n.BusyNanos)
 	c.ifKnown("the node's link speed or energy", 1<<63, n.LinkBytesPerSec, n.EnergyMicrojoules)
 	if n.Cores != nil {

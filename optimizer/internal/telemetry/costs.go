@@ -2,6 +2,7 @@ package telemetry
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/stormvane/stormvane/scheduler"
@@ -24,17 +25,30 @@ func Estimate(t *scheduler.Topology, o *scheduler.Observation) *scheduler.Costs 
 	} else {
 		priceByCPU(costs, o)
 	}
-	costs.DelayMicros = unexplainedMicros(*t, costs, o)
+	fitLatency(*t, costs, o)
 	return costs
 }
 
-// unexplainedMicros is what the measured latency has beyond the model's. While tuples queue up, that cannot be told.
-func unexplainedMicros(t scheduler.Topology, costs *scheduler.Costs, o *scheduler.Observation) float64 {
+// fitLatency takes more latency than the model's for a fixed delay, and less for tuples that come evenly.
+// While tuples queue up, neither can be told.
+func fitLatency(t scheduler.Topology, costs *scheduler.Costs, o *scheduler.Observation) {
+	// Queues that would take less than this are lost in Storm's timing.
+	const leastMillis, leastShare = 0.2, 0.02
 	t.Costs = costs
 	if o.LatencyMillis() == nil || o.Busy() || !t.KnowsLatency() || costs.Validate() != nil {
-		return 0
+		return
 	}
-	return millis * max(0, *o.LatencyMillis()-t.LatencyMillisAt(o.Rate))
+	measured, atRandom := *o.LatencyMillis(), t.LatencyMillisAt(o.Rate)
+	if measured >= atRandom {
+		costs.DelayMicros = millis * (measured - atRandom)
+		return
+	}
+	costs.Evenness = 1
+	queues := atRandom - t.LatencyMillisAt(o.Rate)
+	costs.Evenness = 0
+	if queues >= max(leastMillis, leastShare*atRandom) && !math.IsInf(atRandom, 1) {
+		costs.Evenness = min(1, (atRandom-measured)/queues)
+	}
 }
 
 func tuplesIn(c *scheduler.ComponentLoad) float64 {

@@ -64,7 +64,7 @@ func (t *Telemetry) learn(tracked *topology, o *scheduler.Observation, now time.
 		if costs.Rough == old.Costs.Rough && old.Rate >= quiet*o.Rate {
 			next.Samples = min(old.Samples+1, mostSamples)
 			if o.Busy() {
-				costs.DelayMicros = old.Costs.DelayMicros
+				costs.DelayMicros, costs.Evenness = old.Costs.DelayMicros, old.Costs.Evenness
 			}
 			blend(costs, old.Costs, 1/float64(next.Samples))
 			next.Rate += (old.Rate - o.Rate) * (1 - 1/float64(next.Samples))
@@ -86,6 +86,7 @@ func blend(fresh, old *scheduler.Costs, weight float64) {
 	mix(&fresh.ExecutorCPUPercent, old.ExecutorCPUPercent)
 	mix(&fresh.WorkerHeapMB, old.WorkerHeapMB)
 	mix(&fresh.DelayMicros, old.DelayMicros)
+	mix(&fresh.Evenness, old.Evenness)
 	for id, cost := range fresh.Components {
 		if earlier, known := old.Components[id]; known {
 			mix(&cost.CPUMicros, earlier.CPUMicros)

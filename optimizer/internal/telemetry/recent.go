@@ -24,7 +24,8 @@ func (t *topology) remember(sums []componentSums, secs float64, now time.Time) {
 		s := &sums[c]
 		if s.Kind == scheduler.Spout {
 			latest.unexplained += s.FailRate
-		} else if s.Kind == scheduler.Bolt {
+		}
+		if s.Kind == scheduler.Bolt {
 			latest.unexplained -= s.FailRate
 		}
 		if s.Kind == scheduler.Spout && s.latencies != nil {

@@ -74,6 +74,7 @@ func pipeline() *oneWorker {
 func passes(r *exchange.Report, tuples int64) {
 	r.Executors[0].Emitted, r.Executors[0].Acked = tuples, tuples
 	r.Executors[1].Executed, r.Executors[1].Acked, r.Executors[1].Timed = tuples, tuples, tuples
+	r.Streams = []exchange.StreamCounts{{Component: "read", ID: "default", Delivered: exchange.Packed{}.Append(2, uint64(tuples))}}
 }
 
 func TestAPoolsThreadsAreItsBoltsCapacityAndCost(t *testing.T) {
@@ -272,4 +273,16 @@ func TestAckersThatCountNothingAreKnownByTheirSenders(t *testing.T) {
 	assert.Equal(t, []float64{100, 48, 52}, []float64{ackers.ExecuteRate, ackers.Executors[0].Rate, ackers.Executors[1].Rate})
 	assert.Equal(t, []float64{52, 50}, []float64{o.Workers[0].SentRate, o.Workers[0].ReceivedRate})
 	assert.Equal(t, []float64{50, 52}, []float64{o.Workers[1].SentRate, o.Workers[1].ReceivedRate})
+}
+
+func TestMeasuredLatencyTellsAFixedDelayFromEvenArrivals(t *testing.T) {
+	// At 50%, tuples that come at random wait 5 ms for a bolt that takes 10.
+	for latency, want := range map[int64][2]float64{10: {1, 0}, 15: {0, 0}, 40: {0, 25}} {
+		costs := pipeline().steady(t, func(secs int64, r *exchange.Report) {
+			passes(r, 50*secs)
+			r.Executors[0].Timed, r.Executors[0].TimedMillis, r.Executors[1].TimedMillis = 50*secs, 50*secs*latency, 500*secs
+		}).Costs["t"].Costs
+		assert.InDelta(t, want[0], costs.Evenness, 0.1, latency)
+		assert.InDelta(t, want[1], costs.DelayMicros/1000, 0.1, latency)
+	}
 }

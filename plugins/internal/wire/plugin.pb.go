@@ -1755,6 +1755,7 @@ type Costs struct {
 	WorkerHeapMb       float64                   `protobuf:"fixed64,8,opt,name=worker_heap_mb,json=workerHeapMb,proto3" json:"worker_heap_mb,omitempty"`
 	Rough              bool                      `protobuf:"varint,9,opt,name=rough,proto3" json:"rough,omitempty"`
 	DelayMicros        float64                   `protobuf:"fixed64,10,opt,name=delay_micros,json=delayMicros,proto3" json:"delay_micros,omitempty"`
+	Evenness           float64                   `protobuf:"fixed64,11,opt,name=evenness,proto3" json:"evenness,omitempty"`
 	unknownFields      protoimpl.UnknownFields
 	sizeCache          protoimpl.SizeCache
 }
@@ -1855,6 +1856,13 @@ func (x *Costs) GetRough() bool {
 func (x *Costs) GetDelayMicros() float64 {
 	if x != nil {
 		return x.DelayMicros
+	}
+	return 0
+}
+
+func (x *Costs) GetEvenness() float64 {
+	if x != nil {
+		return x.Evenness
 	}
 	return 0
 }
@@ -2642,7 +2650,7 @@ const file_plugins_plugin_proto_rawDesc = "" +
 	"supervisor\x18\x01 \x01(\tR\n" +
 	"supervisor\x12\x12\n" +
 	"\x04port\x18\x02 \x01(\x05R\x04port\x12\x1c\n" +
-	"\texecutors\x18\x03 \x03(\x05R\texecutors\"\x9c\x04\n" +
+	"\texecutors\x18\x03 \x03(\x05R\texecutors\"\xb8\x04\n" +
 	"\x05Costs\x12J\n" +
 	"\n" +
 	"components\x18\x01 \x03(\v2*.stormvane.plugin.v1.Costs.ComponentsEntryR\n" +
@@ -2657,7 +2665,8 @@ const file_plugins_plugin_proto_rawDesc = "" +
 	"\x0eworker_heap_mb\x18\b \x01(\x01R\fworkerHeapMb\x12\x14\n" +
 	"\x05rough\x18\t \x01(\bR\x05rough\x12!\n" +
 	"\fdelay_micros\x18\n" +
-	" \x01(\x01R\vdelayMicros\x1aa\n" +
+	" \x01(\x01R\vdelayMicros\x12\x1a\n" +
+	"\bevenness\x18\v \x01(\x01R\bevenness\x1aa\n" +
 	"\x0fComponentsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x128\n" +
 	"\x05value\x18\x02 \x01(\v2\".stormvane.plugin.v1.ComponentCostR\x05value:\x028\x01\"\xbb\x01\n" +

@@ -143,7 +143,7 @@ func toScale() [][]planted {
 		topology("scale-python", "KindPython", 0).working(10).sized(1, 8).with(pending, 100).reaching(300),
 	}, {
 		topology("scale-two-workers", "KindPlain", 0).working(20).sized(2, 12).with(workers, 2).with(pending, 100).
-			reaching(300),
+			reaching(250),
 		topology("scale-keyed-pool", "KindKeyedPool", 0).with(pending, 100).withConf(consent).with(timeout, 10).reaching(300),
 	}}
 }

@@ -24,6 +24,8 @@ type paced struct {
 	name        string
 	blockMillis map[string]int
 	points      []point
+	// atRandom has its tuples come as independent requests do, and not at a steady beat.
+	atRandom bool
 }
 
 var pacedWorkloads = []paced{
@@ -39,6 +41,10 @@ var pacedWorkloads = []paced{
 		{30, 1, nil}, {130, 1, map[string]int{"work": 2}}, {60, 2, nil},
 	}},
 	{name: "KindPool", points: []point{{30, 1, nil}, {75, 1, nil}, {140, 1, map[string]int{"work": 2}}}},
+	{name: "KindPlain", atRandom: true, blockMillis: map[string]int{"work": 8}, points: []point{
+		{50, 1, nil}, {85, 1, nil}, {220, 2, map[string]int{"work": 3}},
+	}},
+	{name: "KindKeyedPool", atRandom: true, points: []point{{50, 1, nil}, {70, 1, nil}, {180, 1, map[string]int{"work": 3}}}},
 }
 
 // benchLatency runs one point at a time, on Storm's default settings.
@@ -97,10 +103,14 @@ func (w paced) predict(ctx context.Context, l *lab.Lab) (misses []float64, err e
 func (w paced) run(
 	ctx context.Context, l *lab.Lab, name string, p point, forCosts bool,
 ) (t *scheduler.Topology, rate, latencyMillis float64, err error) {
-	const readings, interval = 10, 2 * time.Second
+	const readings, interval = 8, 2 * time.Second
+	conf := lab.Set(nil, "topology.workers", p.workers)
+	if w.atRandom {
+		lab.Set(conf, "lab.random.arrivals", true)
+	}
 	err = l.Submit(lab.Submission{
 		Name: name, Workload: w.name, Rate: p.rate, Executors: p.executors, BlockMillis: w.blockMillis,
-		Conf: lab.Set(nil, "topology.workers", p.workers),
+		Conf: conf,
 	})
 	if err == nil {
 		err = awaitSettled(ctx, l, name, forCosts)

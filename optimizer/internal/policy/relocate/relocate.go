@@ -85,14 +85,14 @@ func unready(r *policy.Review, t *scheduler.Topology) string {
 	}
 }
 
-func (last *search) next(r *policy.Review, t *scheduler.Topology, mayRegain, mayRelocate bool) search {
+func (last search) next(r *policy.Review, t *scheduler.Topology, mayRegain, mayRelocate bool) search {
 	s := search{time: r.Now}
 	if mayRegain {
 		s.Result = improve.Regain(r.Cluster(), t)
 		s.regains = s.Rearrangement != nil
 	}
 	if !s.regains && mayRelocate {
-		s.relocate(r, t)
+		s.Result, s.slowHost = relocate(r, t)
 	}
 	s.confirmed = last.Rearrangement != nil && last.regains == s.regains && last.slowHost == s.slowHost
 	return s
@@ -100,7 +100,7 @@ func (last *search) next(r *policy.Review, t *scheduler.Topology, mayRegain, may
 
 // relocate puts a slow host before the model, to which a tuple costs the same everywhere. Only the plugin can tell
 // such a host from one that lacks CPU, so without it the model comes first.
-func (s *search) relocate(r *policy.Review, t *scheduler.Topology) {
+func relocate(r *policy.Review, t *scheduler.Topology) (s improve.Result, slowHost string) {
 	o, slow := r.Measured(t).Observation, r.SlowHost(t)
 	var move *action.Move
 	var reasons []string
@@ -110,19 +110,19 @@ func (s *search) relocate(r *policy.Review, t *scheduler.Topology) {
 		reasons = []string{r.DescribeSlowness(t, slow), reason}
 	}
 	if move == nil || o.Source != scheduler.FromPlugin {
-		s.Result = improve.Relocate(r.Cluster(), t, o.Busy(), r.Config.MinGainPercent/100)
+		s = improve.Relocate(r.Cluster(), t, o.Busy(), r.Config.MinGainPercent/100)
 	}
 	switch {
 	case s.Rearrangement != nil:
 	case move == nil:
 		s.Reasons = append(reasons, s.Reasons...)
 	default:
-		s.Result = improve.Result{Rearrangement: &move.Rearrangement, Gain: move.Gain, Reasons: reasons}
-		s.slowHost = move.SlowHost
+		return improve.Result{Rearrangement: &move.Rearrangement, Gain: move.Gain, Reasons: reasons}, move.SlowHost
 	}
+	return s, ""
 }
 
-func (last *search) verdict(r *policy.Review, t *scheduler.Topology) policy.Verdict {
+func (last search) verdict(r *policy.Review, t *scheduler.Topology) policy.Verdict {
 	v := policy.Verdict{Topology: t, Time: last.time, Reasons: last.Reasons}
 	if last.Rearrangement == nil {
 		return v

@@ -24,6 +24,8 @@ abstract class TrackedSpout extends BaseRichSpout {
     private transient Latencies latencies;
     private transient long emitted;
     private transient long nextDueNanos;
+    /** Null unless lab.random.arrivals is set. */
+    private transient Random arrivals;
 
     /** A rate of 0 is as fast as the topology allows. */
     TrackedSpout(String field, int perSecond) {
@@ -44,6 +46,7 @@ abstract class TrackedSpout extends BaseRichSpout {
         acked = folder == null ? ByteBuffer.allocate(Long.BYTES) : TaskFiles.map(folder, context, Long.BYTES);
         folder = conf.get("lab.latencies");
         latencies = folder == null ? null : new Latencies(TaskFiles.map(folder, context, Latencies.BYTES));
+        arrivals = conf.containsKey("lab.random.arrivals") ? new Random(context.getThisTaskId()) : null;
         prepare(new Random(context.getThisTaskId()));
     }
 
@@ -53,7 +56,7 @@ abstract class TrackedSpout extends BaseRichSpout {
             if (System.nanoTime() - nextDueNanos < 0) {
                 return false;
             }
-            nextDueNanos += 1_000_000_000L / perSecond;
+            nextDueNanos += (long) (1e9 / perSecond * (arrivals == null ? 1 : -Math.log(1 - arrivals.nextDouble())));
         }
         return true;
     }
