@@ -9,7 +9,7 @@ import (
 
 // latencies is the two views that the plugin has of a spout's.
 type latencies struct {
-	// sampled is Storm's: true to each tuple, but few, in whole milliseconds, and without the way to the acker and back.
+	// sampled is Storm's: true to each tuple, but few, in whole milliseconds, and without the way to the acker.
 	// InOrder has every tuple from its emit to its ack, but is true only as far as none overtakes another.
 	sampled, inOrder histogram
 }
@@ -20,7 +20,10 @@ func (l *latencies) add(other *latencies) {
 }
 
 // way is what Storm's timing lacks: a tuple's way to its acker, and its ack's way back.
-type way struct{ usualMillis, mostMillis float64 }
+type way struct {
+	// An ack waits for up to one of the spout's sleeps: the median tuple's for half of it, and the slowest for all.
+	sleepMillis, mostMillis float64
+}
 
 // percentiles goes by inOrder where Storm's median bears that out. Overtaking raises its median, and flattens its tail.
 func (l *latencies) percentiles(secs float64, w way) *scheduler.Percentiles {
@@ -30,7 +33,8 @@ func (l *latencies) percentiles(secs float64, w way) *scheduler.Percentiles {
 	}
 	stormsMedian := l.sampled.quantileMillis(median)
 	storms := scheduler.Percentiles{
-		MedianMillis: stormsMedian + w.usualMillis, P99Millis: l.sampled.quantileMillis(tail) + w.usualMillis, Secs: secs,
+		MedianMillis: stormsMedian + w.sleepMillis/2,
+		P99Millis:    l.sampled.quantileMillis(tail) + w.sleepMillis, Secs: secs,
 	}
 	switch {
 	case own.P99Millis+stormsMedian == 0:
@@ -74,7 +78,7 @@ func (t *topology) percentiles(o *scheduler.Observation) *scheduler.Percentiles 
 		}
 		w := wayOf(o, &o.Components[c])
 		o.Components[c].Latency = own.percentiles(secs, w)
-		longest = way{max(longest.usualMillis, w.usualMillis), max(longest.mostMillis, w.mostMillis)}
+		longest = way{max(longest.sleepMillis, w.sleepMillis), max(longest.mostMillis, w.mostMillis)}
 		all.add(&own)
 	}
 	return all.percentiles(secs, longest)
@@ -94,7 +98,7 @@ func wayOf(o *scheduler.Observation, spout *scheduler.ComponentLoad) way {
 	ackers := o.Component(scheduler.AckerID)
 	queued := func(e scheduler.ExecutorLoad) bool { return e.Busy() >= unhurried || e.Queued() >= manyQueued }
 	if ackers != nil && slices.ContainsFunc(ackers.Executors, queued) {
-		return way{usualMillis: sleepMillis / 2, mostMillis: math.Inf(1)}
+		return way{sleepMillis: sleepMillis, mostMillis: math.Inf(1)}
 	}
-	return way{usualMillis: sleepMillis / 2, mostMillis: hopsMillis + sleepMillis}
+	return way{sleepMillis: sleepMillis, mostMillis: hopsMillis + sleepMillis}
 }

@@ -40,7 +40,8 @@ func running(components ...scheduler.Component) *oneWorker {
 		components[c].Executors = []scheduler.Executor{{FirstTask: c + 1, LastTask: c + 1}}
 		worker.Executors = append(worker.Executors, components[c].Executors...)
 	}
-	s.Topologies = []scheduler.Topology{{ID: "t", Name: "t", Components: components, Workers: []scheduler.Worker{worker}}}
+	s.Topologies = []scheduler.Topology{{ID: "t", Name: "t", Components: components,
+		Workers: []scheduler.Worker{worker}}}
 	s.Topologies[0].Recast()
 	w := &oneWorker{Telemetry: &Telemetry{}, topology: &s.Topologies[0], secs: 1000}
 	w.Track(s, settings.DefaultControl(), start)
@@ -57,7 +58,8 @@ func (w *oneWorker) steady(t *testing.T, fill func(secs int64, r *exchange.Repor
 			Node: exchange.NodeCounts{Cores: new(2.0)},
 		}
 		for _, e := range w.topology.Workers[0].Executors {
-			r.Executors = append(r.Executors, exchange.ExecutorCounts{Executor: e, CPUNanos: new(int64), QueueFill: new(0.0)})
+			r.Executors = append(r.Executors,
+				exchange.ExecutorCounts{Executor: e, CPUNanos: new(int64), QueueFill: new(0.0)})
 		}
 		fill(w.secs, r)
 		now = start.Add(r.Uptime)
@@ -74,7 +76,8 @@ func pipeline() *oneWorker {
 func passes(r *exchange.Report, tuples int64) {
 	r.Executors[0].Emitted, r.Executors[0].Acked = tuples, tuples
 	r.Executors[1].Executed, r.Executors[1].Acked, r.Executors[1].Timed = tuples, tuples, tuples
-	r.Streams = []exchange.StreamCounts{{Component: "read", ID: "default", Delivered: exchange.Packed{}.Append(2, uint64(tuples))}}
+	r.Streams = []exchange.StreamCounts{{Component: "read", ID: "default",
+		Delivered: exchange.Packed{}.Append(2, uint64(tuples))}}
 }
 
 func TestAPoolsThreadsAreItsBoltsCapacityAndCost(t *testing.T) {
@@ -83,7 +86,8 @@ func TestAPoolsThreadsAreItsBoltsCapacityAndCost(t *testing.T) {
 		passes(r, 200*secs)
 		work := &r.Executors[1]
 		work.Executed, work.Processed, work.ProcessedMillis = work.Acked+90, 10*secs, 4500*secs
-		work.Helpers = []exchange.HelperCounts{{Task: 2, Threads: 4, BusyNanos: 1e9 * secs, FullNanos: 1e9 * secs, CPUNanos: 4e8 * secs}}
+		work.Helpers = []exchange.HelperCounts{{Task: 2, Threads: 4, BusyNanos: 1e9 * secs, FullNanos: 1e9 * secs,
+			CPUNanos: 4e8 * secs}}
 		r.CPUNanos = new(4e8 * secs)
 	})
 	o := p.Topologies["t"].Observation
@@ -186,7 +190,8 @@ func TestTridentGoesByTheUsersTuplesAndNames(t *testing.T) {
 	}).Topologies["t"]
 	o := measured.Observation
 	assert.InDelta(t, 1000, o.Rate, 1e-9)
-	assert.Equal(t, []string{"words", "split"}, []string{o.Component("spout-words").Name, o.Component("b-0-split").Name})
+	assert.Equal(t, []string{"words", "split"},
+		[]string{o.Component("spout-words").Name, o.Component("b-0-split").Name})
 	assert.InDelta(t, 0.1, o.Component("spout-words").MaxCapacity, 1e-9)
 	assert.InEpsilon(t, 950, o.Latency.P99Millis, 0.1)
 	assert.True(t, o.Saturated(), "one batch follows another at once")
@@ -207,7 +212,8 @@ func TestPercentilesGoByTheOrderOfAcksOnlyWhereStormsSamplesBearThatOut(t *testi
 		t.Run(name, func(t *testing.T) {
 			o := pipeline().steady(t, func(secs int64, r *exchange.Report) {
 				passes(r, 1000*secs)
-				r.Executors[0].InOrderLatencies, r.Executors[0].SampledLatencies = spread(secs, c.inOrder...), spread(secs, c.sampled...)
+				r.Executors[0].InOrderLatencies, r.Executors[0].SampledLatencies = spread(secs, c.inOrder...),
+					spread(secs, c.sampled...)
 				r.Executors[2].QueueFill = &c.ackerQueue
 			}).Topologies["t"].Observation
 			assert.InEpsilon(t, c.median, o.Latency.MedianMillis, 0.1)
@@ -216,6 +222,17 @@ func TestPercentilesGoByTheOrderOfAcksOnlyWhereStormsSamplesBearThatOut(t *testi
 			assert.InDelta(t, 60, o.Latency.Secs, 1e-9)
 		})
 	}
+}
+
+func TestTheSlowestTuplesAlsoWaitForAWholeSleepOfTheSpout(t *testing.T) {
+	o := pipeline().steady(t, func(secs int64, r *exchange.Report) {
+		passes(r, 1000*secs)
+		r.Executors[0].InOrderLatencies, r.Executors[0].SampledLatencies = spread(secs, 9000, 1000),
+			spread(secs, 10, 50)
+		r.Executors[0].WakeUps, r.Executors[0].CPUNanos = new(10*secs), new(int64(0))
+	}).Topologies["t"].Observation
+	assert.InEpsilon(t, 60, o.Latency.MedianMillis, 0.1)
+	assert.InEpsilon(t, 110, o.Latency.P99Millis, 0.1)
 }
 
 func TestQuantilesAreWithinABucketOfTheTruth(t *testing.T) {
@@ -255,14 +272,16 @@ func TestAckersThatCountNothingAreKnownByTheirSenders(t *testing.T) {
 	telemetry.Track(s, settings.DefaultControl(), start)
 	for _, secs := range []uint64{10, 20} {
 		for _, w := range topology.Workers {
-			r := &exchange.Report{Topology: "t", Host: w.Supervisor, Port: w.Port, Uptime: time.Duration(secs) * time.Second}
+			r := &exchange.Report{Topology: "t", Host: w.Supervisor, Port: w.Port,
+				Uptime: time.Duration(secs) * time.Second}
 			for _, e := range w.Executors {
 				r.Executors = append(r.Executors, exchange.ExecutorCounts{Executor: e})
 			}
 			if w.Supervisor == "n0" {
 				r.Executors[0].Acked = int64(100 * secs)
 				r.Streams = []exchange.StreamCounts{
-					{Component: "c0", ID: "__ack_init", Delivered: exchange.Packed{}.Append(2, 48*secs).Append(1, 52*secs)},
+					{Component: "c0", ID: "__ack_init",
+						Delivered: exchange.Packed{}.Append(2, 48*secs).Append(1, 52*secs)},
 				}
 			}
 			require.NoError(t, telemetry.Collect(r, start))
@@ -270,7 +289,8 @@ func TestAckersThatCountNothingAreKnownByTheirSenders(t *testing.T) {
 	}
 	o := telemetry.Observe(start).Of("t", start).Observation
 	ackers := o.Component(scheduler.AckerID)
-	assert.Equal(t, []float64{100, 48, 52}, []float64{ackers.ExecuteRate, ackers.Executors[0].Rate, ackers.Executors[1].Rate})
+	assert.Equal(t, []float64{100, 48, 52},
+		[]float64{ackers.ExecuteRate, ackers.Executors[0].Rate, ackers.Executors[1].Rate})
 	assert.Equal(t, []float64{52, 50}, []float64{o.Workers[0].SentRate, o.Workers[0].ReceivedRate})
 	assert.Equal(t, []float64{50, 52}, []float64{o.Workers[1].SentRate, o.Workers[1].ReceivedRate})
 }
@@ -280,7 +300,8 @@ func TestMeasuredLatencyTellsAFixedDelayFromEvenArrivals(t *testing.T) {
 	for latency, want := range map[int64][2]float64{10: {1, 0}, 15: {0, 0}, 40: {0, 25}} {
 		costs := pipeline().steady(t, func(secs int64, r *exchange.Report) {
 			passes(r, 50*secs)
-			r.Executors[0].Timed, r.Executors[0].TimedMillis, r.Executors[1].TimedMillis = 50*secs, 50*secs*latency, 500*secs
+			r.Executors[0].Timed, r.Executors[0].TimedMillis, r.Executors[1].TimedMillis = 50*secs,
+				50*secs*latency, 500*secs
 		}).Costs["t"].Costs
 		assert.InDelta(t, want[0], costs.Evenness, 0.1, latency)
 		assert.InDelta(t, want[1], costs.DelayMicros/1000, 0.1, latency)
