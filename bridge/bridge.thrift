@@ -122,6 +122,8 @@ struct Topology {
   12: double maxHeapMb
   /** Settings that the shim had to ignore, as sentences. */
   13: list<string> problems
+  /** The settings that tuning goes by, each as JSON. One that may hold a secret is left out. */
+  14: optional map<string, string> tunables
 }
 
 /** Something that the shim did on its own since the last round that reached the optimizer. */
@@ -165,6 +167,10 @@ struct Round {
   11: optional string nimbusUser
   /** Another leader, or a write of this shim, may have changed the record since it was read. Plan.record is dropped. */
   12: optional bool recordStale
+  /** Nimbus's own values of the tunables. */
+  13: optional map<string, string> tunables
+  /** Submissions pass Stormvane's validator. */
+  14: optional bool validates
 }
 
 struct Stop {
@@ -185,6 +191,27 @@ struct Decision {
   7: list<string> reasons
 }
 
+/** What tuning found for a topology, for when its owner submits it again. Values are JSON. */
+struct Preset {
+  1: string owner
+  2: string name
+  /** The ids of its spouts and bolts, in order. */
+  3: list<string> components
+  /** What the owner's values were. If any differs now, the preset does not apply. */
+  4: map<string, string> owners
+  5: map<string, string> values
+}
+
+/** What the validator does to submissions until the next plan. */
+struct Presets {
+  /** Whether tuning acts on a topology whose owner names no mode, and on one whose owner names act. */
+  1: bool actsUnasked
+  2: bool actsIfAsked
+  /** Every supervisor is known to have the wait strategy and the gate. */
+  3: bool equipped
+  4: list<Preset> known
+}
+
 /** Applies as a whole or not at all. */
 struct Plan {
   1: list<Decision> decisions
@@ -192,6 +219,7 @@ struct Plan {
   2: list<string> warnings
   /** Replaces the round's record, unless that or the leader has changed. A later round shows whether it did. */
   3: optional string record
+  4: optional Presets presets
 }
 
 service Optimizer {

@@ -51,6 +51,19 @@ struct Latencies {
   2: binary inOrder
 }
 
+/** The gate before a spout executor's tasks. Its counts run from when it took the order with that id. */
+struct Gate {
+  1: i64 order
+  2: i32 window
+  /** The acks in the later half of each slice, and the length of those halves, at the window and at the probe. */
+  3: i64 windowAcks
+  4: i64 windowNanos
+  5: i64 probeAcks
+  6: i64 probeNanos
+  /** What it had to let through because no ack came, or zero. */
+  7: i32 needed
+}
+
 /**
  * One thread. A bolt's counts leave out chores: ticks, checkpoints, and the coordination of Trident's batches.
  * An acker's tuples may not be counted at all.
@@ -67,7 +80,7 @@ struct Executor {
   8: optional i64 cpuNanos
   /** How long the thread was ready to run, and got no CPU. */
   9: optional i64 runDelayNanos
-  /** How long a spout was held back, by its pending limit and by backpressure. */
+  /** How long a spout was held back, by its pending limit or its window, and by backpressure. */
   10: optional i64 pendingMillis
   11: optional i64 backpressureMillis
   /** At this moment: the receive queue, from 0 to 1, and the records in a spout's source that it has yet to emit. */
@@ -93,6 +106,7 @@ struct Executor {
   /** How long a spout was deactivated. */
   25: optional i64 inactiveMillis
   26: optional i64 allocatedBytes
+  27: optional Gate gate
 }
 
 /** What the worker's executors of one component emitted on one stream. */
@@ -146,6 +160,33 @@ struct Report {
   /** How long garbage collection has stopped the process. */
   14: optional i64 collectingMillis
   15: optional i64 maxHeapBytes
+  /** topology.stormvane.tune.stamp as the worker started with it, or empty. A jar that sends it has the wait strategy and the gate. */
+  16: optional string stamp
+  /** The JVM runs G1, and no option names a collector. */
+  17: optional bool g1ByDefault
+}
+
+struct Waits {
+  1: i32 spinMicros
+  2: i32 sleepMicros
+}
+
+/** The most tuples in flight for each spout executor. A probe, unless zero, takes turns with it, by the wall clock. */
+struct Window {
+  1: i64 order
+  2: i32 size
+  3: i32 probe
+  4: i32 sliceMillis
+  /** After so long without an ack, the gate lets more through. */
+  5: i32 stallMillis
+}
+
+/** Values that a running worker can take. Without waits it goes by its conf, and without a window its gates are open. */
+struct Orders {
+  /** Only the leader knows. Another's answer changes nothing. */
+  1: bool known
+  2: optional Waits waits
+  3: optional Window window
 }
 
 service Collector {
@@ -154,4 +195,7 @@ service Collector {
 
   /** Returns the milliseconds until the next report is due. */
   i32 report(1: Report report) throws (1: Refusal refusal)
+
+  /** For the topology of the last report. Only a worker that has the wait strategy or a gate asks. */
+  Orders orders() throws (1: Refusal refusal)
 }

@@ -27,6 +27,7 @@ final class OwnerRules {
     private final Map<String, Object> conf;
     private final StormTopology graph;
     private final double maxHeapMb;
+    private final Map<String, String> tunables;
     private final Map<String, Map<String, Object>> componentConfs = new HashMap<>();
     private final Map<String, Rules> rules = new HashMap<>();
     private final List<String> problems = new ArrayList<>();
@@ -34,6 +35,7 @@ final class OwnerRules {
     OwnerRules(TopologyDetails details) {
         conf = details.getConf();
         graph = details.getTopology();
+        tunables = Tunables.in(conf);
         maxHeapMb = Objects.requireNonNullElse(details.getTopologyWorkerMaxHeapSize(), 0.0);
         if (graph != null && graph.is_set_spouts() && graph.is_set_bolts()) {
             graph.get_spouts().forEach((id, spout) -> readConf(id, spout.get_common()));
@@ -102,6 +104,10 @@ final class OwnerRules {
     /** Zero is no cap. */
     double maxHeapMb() {
         return maxHeapMb;
+    }
+
+    Map<String, String> tunables() {
+        return tunables;
     }
 
     boolean isOn(String key) {

@@ -40,7 +40,8 @@ final class RoundEncoder {
     }
 
     Round encode() {
-        Round round = new Round().setSettings(settings.values()).setSupervisors(supervisors(state.cluster()));
+        Round round = new Round().setSettings(settings.values()).setSupervisors(supervisors(state.cluster()))
+            .setTunables(settings.tunables()).setValidates(settings.validates());
         state.topologies().forEach(topology -> round.addToTopologies(topology(topology)));
         return round;
     }
@@ -74,7 +75,7 @@ final class RoundEncoder {
             .setPriority(ObjectReader.getInt(details.getConf().get(Config.TOPOLOGY_PRIORITY), DEFAULT_PRIORITY))
             .setLaunchTimeSecs(details.getLaunchTime()).setRequestedWorkers(details.getNumWorkers())
             .setSettings(SettingText.select(details.getConf(), key -> key.startsWith(OwnerRules.PREFIX) || STORM_KEYS.contains(key)))
-            .setComponents(new GraphEncoder(settings, topology).components())
+            .setTunables(topology.rules().tunables()).setComponents(new GraphEncoder(settings, topology).components())
             .setMaxHeapMb(topology.rules().maxHeapMb()).setProblems(topology.rules().problems())
             .setWorkers(workers(topology.workers())).setPrevious(workers(topology.previous())).setRebalancing(topology.isRebalancing());
     }

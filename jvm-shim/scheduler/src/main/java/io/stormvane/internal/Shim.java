@@ -89,6 +89,7 @@ public final class Shim {
         record.unblacklistReleased(state.cluster());
         Plan plan = optimizer.ask(encode(state).setRecord(content).setRecordStale(record.isStale()), deadline);
         CheckedPlan.check(plan, state).apply();
+        Presetter.follow(plan.getPresets());
         if (plan.isSetRecord()) {
             record.replace(plan.getRecord());
         }

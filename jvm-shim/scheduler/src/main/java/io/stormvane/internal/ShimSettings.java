@@ -54,6 +54,14 @@ final class ShimSettings {
         return values;
     }
 
+    Map<String, String> tunables() {
+        return Tunables.in(conf);
+    }
+
+    boolean validates() {
+        return "io.stormvane.StormvaneValidator".equals(conf.get(DaemonConfig.NIMBUS_TOPOLOGY_VALIDATOR));
+    }
+
     List<String> problems() {
         return problems;
     }

@@ -1,18 +1,22 @@
 package io.stormvane.internal;
 
+import java.security.Principal;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Objects;
 import org.apache.storm.Config;
 import org.apache.storm.generated.InvalidTopologyException;
 import org.apache.storm.generated.StormTopology;
 import org.apache.storm.nimbus.DefaultTopologyValidator;
 import org.apache.storm.nimbus.ITopologyValidator;
+import org.apache.storm.security.auth.ClientAuthUtils;
+import org.apache.storm.security.auth.ReqContext;
 import org.apache.storm.utils.ObjectReader;
 import org.apache.storm.utils.ServerUtils;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Passes a submission to the validator that Nimbus had before, and then sizes Storm's own components. */
+/** Passes a submission to the validator that Nimbus had before, and then sizes Storm's own components and sets tuning up. */
 public final class Submissions {
     private static final Logger LOG = LoggerFactory.getLogger(Submissions.class);
 
@@ -50,6 +54,18 @@ public final class Submissions {
         } catch (InvalidTopologyException | RuntimeException e) {
             LOG.warn("Stormvane: cannot estimate the workers of {}, so it gets Storm's default number of ackers", name, e);
         }
+        try {
+            new Presetter(nimbusConf, conf).setUp(name, submitter(), topology);
+        } catch (RuntimeException | LinkageError e) {
+            LOG.warn("Stormvane: cannot set {} up for tuning, so it starts as it was submitted", name, e);
+        }
+    }
+
+    /** The user that Nimbus will name as the owner. */
+    private String submitter() {
+        Principal principal = ReqContext.context().principal();
+        String user = principal == null ? null : ClientAuthUtils.getPrincipalToLocalPlugin(nimbusConf).toLocal(principal);
+        return Objects.requireNonNullElse(user, System.getProperty("user.name"));
     }
 
     private void size(Map<String, Object> conf, StormTopology topology) throws InvalidTopologyException {

@@ -14,6 +14,8 @@ import java.util.Optional;
 
 /** Reads what the JVM knows of itself. None of it needs a safepoint. */
 final class ProcessProbe {
+    private static final boolean G1_BY_DEFAULT = runsG1ByDefault();
+
     private ProcessProbe() {
     }
 
@@ -33,7 +35,14 @@ final class ProcessProbe {
         if (Runtime.getRuntime().maxMemory() < Long.MAX_VALUE) {
             report.setMaxHeapBytes(Runtime.getRuntime().maxMemory());
         }
+        report.setG1ByDefault(G1_BY_DEFAULT);
         addTransport(report);
+    }
+
+    /** A JVM that is told of two collectors does not start. */
+    private static boolean runsG1ByDefault() {
+        return ManagementFactory.getGarbageCollectorMXBeans().stream().anyMatch(collector -> collector.getName().startsWith("G1"))
+            && ManagementFactory.getRuntimeMXBean().getInputArguments().stream().noneMatch(option -> option.contains("G1"));
     }
 
     /**

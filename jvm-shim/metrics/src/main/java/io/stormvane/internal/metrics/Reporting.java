@@ -9,6 +9,7 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import org.apache.storm.Config;
@@ -16,7 +17,7 @@ import org.apache.storm.utils.Utils;
 
 /**
  * The plugin's threads: one for each Nimbus host, so that one which hangs holds up no other, one that reads lag,
- * and one that watches the user's own threads once there are any.
+ * one that watches the user's own threads once there are any, and one that sets the spouts' gates likewise.
  */
 final class Reporting {
     /** Each reading is a request to the brokers for every partition. */
@@ -26,6 +27,7 @@ final class Reporting {
 
     private final WorkerProbe worker;
     private final CountDownLatch closed = new CountDownLatch(1);
+    private final AtomicBoolean setsGates = new AtomicBoolean();
     /** By Nimbus host, how long its sender last chose to wait. */
     private final Map<String, Long> pausesMillis = new ConcurrentHashMap<>();
 
@@ -52,6 +54,12 @@ final class Reporting {
 
     void watchHelpers() {
         thread("stormvane-helpers", () -> repeat(worker.helperWatch()::sample));
+    }
+
+    void setGates(Dials dials) {
+        if (!setsGates.getAndSet(true)) {
+            thread("stormvane-gates", () -> repeat(dials::tick));
+        }
     }
 
     /** Goes by the supervisor's storm.yaml, which is newer than the topology's copy of Nimbus's, and not its owner's to change. */

@@ -9,6 +9,7 @@ import java.net.Socket;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Supplier;
 import javax.net.ssl.KeyManager;
@@ -50,7 +51,12 @@ final class Sender implements AutoCloseable {
             if (collector == null) {
                 connect();
             }
-            long due = collector.report(reports.get());
+            Report report = reports.get();
+            long due = collector.report(report);
+            Optional<Dials> dials = Dials.inUse(report.getTopology());
+            if (dials.isPresent()) {
+                dials.get().take(collector.orders());
+            }
             if (lastFailure != null) {
                 LOG.info("Stormvane: reports reach {} again", host);
             }

@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -108,6 +109,11 @@ public final class WorkerProbe {
             .flatMap(probe -> probe.streams().stream()).collect(Collectors.groupingBy(StreamCounter::id))
             .values().forEach(counters -> report.addToStreams(StreamCounter.sum(component, counters))));
         gauges.ifPresent(g -> report.getExecutors().forEach(g::addTo));
+        report.setStamp(Objects.toString(topologyConf.get("topology.stormvane.tune.stamp"), ""));
+        Dials.inUse(topology).filter(Dials::hasWindows).ifPresent(dials -> {
+            report.getExecutors().forEach(dials::addTo);
+            reporting.setGates(dials);
+        });
         return report;
     }
 

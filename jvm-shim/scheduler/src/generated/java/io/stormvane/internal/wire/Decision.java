@@ -884,14 +884,14 @@ public class Decision implements org.apache.thrift.TBase<Decision, Decision._Fie
           case 2: // STOP
             if (schemeField.type == org.apache.thrift.protocol.TType.LIST) {
               {
-                org.apache.thrift.protocol.TList _list200 = iprot.readListBegin();
-                struct.stop = new java.util.ArrayList<Stop>(_list200.size);
-                @org.apache.thrift.annotation.Nullable Stop _elem201;
-                for (int _i202 = 0; _i202 < _list200.size; ++_i202)
+                org.apache.thrift.protocol.TList _list220 = iprot.readListBegin();
+                struct.stop = new java.util.ArrayList<Stop>(_list220.size);
+                @org.apache.thrift.annotation.Nullable Stop _elem221;
+                for (int _i222 = 0; _i222 < _list220.size; ++_i222)
                 {
-                  _elem201 = new Stop();
-                  _elem201.read(iprot);
-                  struct.stop.add(_elem201);
+                  _elem221 = new Stop();
+                  _elem221.read(iprot);
+                  struct.stop.add(_elem221);
                 }
                 iprot.readListEnd();
               }
@@ -903,14 +903,14 @@ public class Decision implements org.apache.thrift.TBase<Decision, Decision._Fie
           case 3: // START
             if (schemeField.type == org.apache.thrift.protocol.TType.LIST) {
               {
-                org.apache.thrift.protocol.TList _list203 = iprot.readListBegin();
-                struct.start = new java.util.ArrayList<Worker>(_list203.size);
-                @org.apache.thrift.annotation.Nullable Worker _elem204;
-                for (int _i205 = 0; _i205 < _list203.size; ++_i205)
+                org.apache.thrift.protocol.TList _list223 = iprot.readListBegin();
+                struct.start = new java.util.ArrayList<Worker>(_list223.size);
+                @org.apache.thrift.annotation.Nullable Worker _elem224;
+                for (int _i225 = 0; _i225 < _list223.size; ++_i225)
                 {
-                  _elem204 = new Worker();
-                  _elem204.read(iprot);
-                  struct.start.add(_elem204);
+                  _elem224 = new Worker();
+                  _elem224.read(iprot);
+                  struct.start.add(_elem224);
                 }
                 iprot.readListEnd();
               }
@@ -946,13 +946,13 @@ public class Decision implements org.apache.thrift.TBase<Decision, Decision._Fie
           case 7: // REASONS
             if (schemeField.type == org.apache.thrift.protocol.TType.LIST) {
               {
-                org.apache.thrift.protocol.TList _list206 = iprot.readListBegin();
-                struct.reasons = new java.util.ArrayList<java.lang.String>(_list206.size);
-                @org.apache.thrift.annotation.Nullable java.lang.String _elem207;
-                for (int _i208 = 0; _i208 < _list206.size; ++_i208)
+                org.apache.thrift.protocol.TList _list226 = iprot.readListBegin();
+                struct.reasons = new java.util.ArrayList<java.lang.String>(_list226.size);
+                @org.apache.thrift.annotation.Nullable java.lang.String _elem227;
+                for (int _i228 = 0; _i228 < _list226.size; ++_i228)
                 {
-                  _elem207 = iprot.readString();
-                  struct.reasons.add(_elem207);
+                  _elem227 = iprot.readString();
+                  struct.reasons.add(_elem227);
                 }
                 iprot.readListEnd();
               }
@@ -986,9 +986,9 @@ public class Decision implements org.apache.thrift.TBase<Decision, Decision._Fie
         oprot.writeFieldBegin(STOP_FIELD_DESC);
         {
           oprot.writeListBegin(new org.apache.thrift.protocol.TList(org.apache.thrift.protocol.TType.STRUCT, struct.stop.size()));
-          for (Stop _iter209 : struct.stop)
+          for (Stop _iter229 : struct.stop)
           {
-            _iter209.write(oprot);
+            _iter229.write(oprot);
           }
           oprot.writeListEnd();
         }
@@ -998,9 +998,9 @@ public class Decision implements org.apache.thrift.TBase<Decision, Decision._Fie
         oprot.writeFieldBegin(START_FIELD_DESC);
         {
           oprot.writeListBegin(new org.apache.thrift.protocol.TList(org.apache.thrift.protocol.TType.STRUCT, struct.start.size()));
-          for (Worker _iter210 : struct.start)
+          for (Worker _iter230 : struct.start)
           {
-            _iter210.write(oprot);
+            _iter230.write(oprot);
           }
           oprot.writeListEnd();
         }
@@ -1023,9 +1023,9 @@ public class Decision implements org.apache.thrift.TBase<Decision, Decision._Fie
         oprot.writeFieldBegin(REASONS_FIELD_DESC);
         {
           oprot.writeListBegin(new org.apache.thrift.protocol.TList(org.apache.thrift.protocol.TType.STRING, struct.reasons.size()));
-          for (java.lang.String _iter211 : struct.reasons)
+          for (java.lang.String _iter231 : struct.reasons)
           {
-            oprot.writeString(_iter211);
+            oprot.writeString(_iter231);
           }
           oprot.writeListEnd();
         }
@@ -1078,18 +1078,18 @@ public class Decision implements org.apache.thrift.TBase<Decision, Decision._Fie
       if (struct.isSetStop()) {
         {
           oprot.writeI32(struct.stop.size());
-          for (Stop _iter212 : struct.stop)
+          for (Stop _iter232 : struct.stop)
           {
-            _iter212.write(oprot);
+            _iter232.write(oprot);
           }
         }
       }
       if (struct.isSetStart()) {
         {
           oprot.writeI32(struct.start.size());
-          for (Worker _iter213 : struct.start)
+          for (Worker _iter233 : struct.start)
           {
-            _iter213.write(oprot);
+            _iter233.write(oprot);
           }
         }
       }
@@ -1105,9 +1105,9 @@ public class Decision implements org.apache.thrift.TBase<Decision, Decision._Fie
       if (struct.isSetReasons()) {
         {
           oprot.writeI32(struct.reasons.size());
-          for (java.lang.String _iter214 : struct.reasons)
+          for (java.lang.String _iter234 : struct.reasons)
           {
-            oprot.writeString(_iter214);
+            oprot.writeString(_iter234);
           }
         }
       }
@@ -1123,28 +1123,28 @@ public class Decision implements org.apache.thrift.TBase<Decision, Decision._Fie
       }
       if (incoming.get(1)) {
         {
-          org.apache.thrift.protocol.TList _list215 = iprot.readListBegin(org.apache.thrift.protocol.TType.STRUCT);
-          struct.stop = new java.util.ArrayList<Stop>(_list215.size);
-          @org.apache.thrift.annotation.Nullable Stop _elem216;
-          for (int _i217 = 0; _i217 < _list215.size; ++_i217)
+          org.apache.thrift.protocol.TList _list235 = iprot.readListBegin(org.apache.thrift.protocol.TType.STRUCT);
+          struct.stop = new java.util.ArrayList<Stop>(_list235.size);
+          @org.apache.thrift.annotation.Nullable Stop _elem236;
+          for (int _i237 = 0; _i237 < _list235.size; ++_i237)
           {
-            _elem216 = new Stop();
-            _elem216.read(iprot);
-            struct.stop.add(_elem216);
+            _elem236 = new Stop();
+            _elem236.read(iprot);
+            struct.stop.add(_elem236);
           }
         }
         struct.setStopIsSet(true);
       }
       if (incoming.get(2)) {
         {
-          org.apache.thrift.protocol.TList _list218 = iprot.readListBegin(org.apache.thrift.protocol.TType.STRUCT);
-          struct.start = new java.util.ArrayList<Worker>(_list218.size);
-          @org.apache.thrift.annotation.Nullable Worker _elem219;
-          for (int _i220 = 0; _i220 < _list218.size; ++_i220)
+          org.apache.thrift.protocol.TList _list238 = iprot.readListBegin(org.apache.thrift.protocol.TType.STRUCT);
+          struct.start = new java.util.ArrayList<Worker>(_list238.size);
+          @org.apache.thrift.annotation.Nullable Worker _elem239;
+          for (int _i240 = 0; _i240 < _list238.size; ++_i240)
           {
-            _elem219 = new Worker();
-            _elem219.read(iprot);
-            struct.start.add(_elem219);
+            _elem239 = new Worker();
+            _elem239.read(iprot);
+            struct.start.add(_elem239);
           }
         }
         struct.setStartIsSet(true);
@@ -1163,13 +1163,13 @@ public class Decision implements org.apache.thrift.TBase<Decision, Decision._Fie
       }
       if (incoming.get(6)) {
         {
-          org.apache.thrift.protocol.TList _list221 = iprot.readListBegin(org.apache.thrift.protocol.TType.STRING);
-          struct.reasons = new java.util.ArrayList<java.lang.String>(_list221.size);
-          @org.apache.thrift.annotation.Nullable java.lang.String _elem222;
-          for (int _i223 = 0; _i223 < _list221.size; ++_i223)
+          org.apache.thrift.protocol.TList _list241 = iprot.readListBegin(org.apache.thrift.protocol.TType.STRING);
+          struct.reasons = new java.util.ArrayList<java.lang.String>(_list241.size);
+          @org.apache.thrift.annotation.Nullable java.lang.String _elem242;
+          for (int _i243 = 0; _i243 < _list241.size; ++_i243)
           {
-            _elem222 = iprot.readString();
-            struct.reasons.add(_elem222);
+            _elem242 = iprot.readString();
+            struct.reasons.add(_elem242);
           }
         }
         struct.setReasonsIsSet(true);

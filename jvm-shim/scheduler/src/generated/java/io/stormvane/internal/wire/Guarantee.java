@@ -509,15 +509,15 @@ public class Guarantee implements org.apache.thrift.TBase<Guarantee, Guarantee._
           case 3: // GENERIC
             if (schemeField.type == org.apache.thrift.protocol.TType.MAP) {
               {
-                org.apache.thrift.protocol.TMap _map146 = iprot.readMapBegin();
-                struct.generic = new java.util.HashMap<java.lang.String,java.lang.Double>(2*_map146.size);
-                @org.apache.thrift.annotation.Nullable java.lang.String _key147;
-                double _val148;
-                for (int _i149 = 0; _i149 < _map146.size; ++_i149)
+                org.apache.thrift.protocol.TMap _map156 = iprot.readMapBegin();
+                struct.generic = new java.util.HashMap<java.lang.String,java.lang.Double>(2*_map156.size);
+                @org.apache.thrift.annotation.Nullable java.lang.String _key157;
+                double _val158;
+                for (int _i159 = 0; _i159 < _map156.size; ++_i159)
                 {
-                  _key147 = iprot.readString();
-                  _val148 = iprot.readDouble();
-                  struct.generic.put(_key147, _val148);
+                  _key157 = iprot.readString();
+                  _val158 = iprot.readDouble();
+                  struct.generic.put(_key157, _val158);
                 }
                 iprot.readMapEnd();
               }
@@ -553,10 +553,10 @@ public class Guarantee implements org.apache.thrift.TBase<Guarantee, Guarantee._
           oprot.writeFieldBegin(GENERIC_FIELD_DESC);
           {
             oprot.writeMapBegin(new org.apache.thrift.protocol.TMap(org.apache.thrift.protocol.TType.STRING, org.apache.thrift.protocol.TType.DOUBLE, struct.generic.size()));
-            for (java.util.Map.Entry<java.lang.String, java.lang.Double> _iter150 : struct.generic.entrySet())
+            for (java.util.Map.Entry<java.lang.String, java.lang.Double> _iter160 : struct.generic.entrySet())
             {
-              oprot.writeString(_iter150.getKey());
-              oprot.writeDouble(_iter150.getValue());
+              oprot.writeString(_iter160.getKey());
+              oprot.writeDouble(_iter160.getValue());
             }
             oprot.writeMapEnd();
           }
@@ -601,10 +601,10 @@ public class Guarantee implements org.apache.thrift.TBase<Guarantee, Guarantee._
       if (struct.isSetGeneric()) {
         {
           oprot.writeI32(struct.generic.size());
-          for (java.util.Map.Entry<java.lang.String, java.lang.Double> _iter151 : struct.generic.entrySet())
+          for (java.util.Map.Entry<java.lang.String, java.lang.Double> _iter161 : struct.generic.entrySet())
           {
-            oprot.writeString(_iter151.getKey());
-            oprot.writeDouble(_iter151.getValue());
+            oprot.writeString(_iter161.getKey());
+            oprot.writeDouble(_iter161.getValue());
           }
         }
       }
@@ -624,15 +624,15 @@ public class Guarantee implements org.apache.thrift.TBase<Guarantee, Guarantee._
       }
       if (incoming.get(2)) {
         {
-          org.apache.thrift.protocol.TMap _map152 = iprot.readMapBegin(org.apache.thrift.protocol.TType.STRING, org.apache.thrift.protocol.TType.DOUBLE); 
-          struct.generic = new java.util.HashMap<java.lang.String,java.lang.Double>(2*_map152.size);
-          @org.apache.thrift.annotation.Nullable java.lang.String _key153;
-          double _val154;
-          for (int _i155 = 0; _i155 < _map152.size; ++_i155)
+          org.apache.thrift.protocol.TMap _map162 = iprot.readMapBegin(org.apache.thrift.protocol.TType.STRING, org.apache.thrift.protocol.TType.DOUBLE); 
+          struct.generic = new java.util.HashMap<java.lang.String,java.lang.Double>(2*_map162.size);
+          @org.apache.thrift.annotation.Nullable java.lang.String _key163;
+          double _val164;
+          for (int _i165 = 0; _i165 < _map162.size; ++_i165)
           {
-            _key153 = iprot.readString();
-            _val154 = iprot.readDouble();
-            struct.generic.put(_key153, _val154);
+            _key163 = iprot.readString();
+            _val164 = iprot.readDouble();
+            struct.generic.put(_key163, _val164);
           }
         }
         struct.setGenericIsSet(true);

@@ -16,6 +16,7 @@ public class Plan implements org.apache.thrift.TBase<Plan, Plan._Fields>, java.i
   private static final org.apache.thrift.protocol.TField DECISIONS_FIELD_DESC = new org.apache.thrift.protocol.TField("decisions", org.apache.thrift.protocol.TType.LIST, (short)1);
   private static final org.apache.thrift.protocol.TField WARNINGS_FIELD_DESC = new org.apache.thrift.protocol.TField("warnings", org.apache.thrift.protocol.TType.LIST, (short)2);
   private static final org.apache.thrift.protocol.TField RECORD_FIELD_DESC = new org.apache.thrift.protocol.TField("record", org.apache.thrift.protocol.TType.STRING, (short)3);
+  private static final org.apache.thrift.protocol.TField PRESETS_FIELD_DESC = new org.apache.thrift.protocol.TField("presets", org.apache.thrift.protocol.TType.STRUCT, (short)4);
 
   private static final org.apache.thrift.scheme.SchemeFactory STANDARD_SCHEME_FACTORY = new PlanStandardSchemeFactory();
   private static final org.apache.thrift.scheme.SchemeFactory TUPLE_SCHEME_FACTORY = new PlanTupleSchemeFactory();
@@ -23,6 +24,7 @@ public class Plan implements org.apache.thrift.TBase<Plan, Plan._Fields>, java.i
   private @org.apache.thrift.annotation.Nullable java.util.List<Decision> decisions; // required
   private @org.apache.thrift.annotation.Nullable java.util.List<java.lang.String> warnings; // required
   private @org.apache.thrift.annotation.Nullable java.lang.String record; // optional
+  private @org.apache.thrift.annotation.Nullable Presets presets; // optional
 
   /** The set of fields this struct contains, along with convenience methods for finding and manipulating them. */
   public enum _Fields implements org.apache.thrift.TFieldIdEnum {
@@ -34,7 +36,8 @@ public class Plan implements org.apache.thrift.TBase<Plan, Plan._Fields>, java.i
     /**
      * Replaces the round's record, unless that or the leader has changed. A later round shows whether it did.
      */
-    RECORD((short)3, "record");
+    RECORD((short)3, "record"),
+    PRESETS((short)4, "presets");
 
     private static final java.util.Map<java.lang.String, _Fields> byName = new java.util.HashMap<java.lang.String, _Fields>();
 
@@ -56,6 +59,8 @@ public class Plan implements org.apache.thrift.TBase<Plan, Plan._Fields>, java.i
           return WARNINGS;
         case 3: // RECORD
           return RECORD;
+        case 4: // PRESETS
+          return PRESETS;
         default:
           return null;
       }
@@ -99,7 +104,7 @@ public class Plan implements org.apache.thrift.TBase<Plan, Plan._Fields>, java.i
   }
 
   // isset id assignments
-  private static final _Fields[] optionals = {_Fields.RECORD};
+  private static final _Fields[] optionals = {_Fields.RECORD,_Fields.PRESETS};
   public static final java.util.Map<_Fields, org.apache.thrift.meta_data.FieldMetaData> metaDataMap;
   static {
     java.util.Map<_Fields, org.apache.thrift.meta_data.FieldMetaData> tmpMap = new java.util.EnumMap<_Fields, org.apache.thrift.meta_data.FieldMetaData>(_Fields.class);
@@ -111,6 +116,8 @@ public class Plan implements org.apache.thrift.TBase<Plan, Plan._Fields>, java.i
             new org.apache.thrift.meta_data.FieldValueMetaData(org.apache.thrift.protocol.TType.STRING))));
     tmpMap.put(_Fields.RECORD, new org.apache.thrift.meta_data.FieldMetaData("record", org.apache.thrift.TFieldRequirementType.OPTIONAL, 
         new org.apache.thrift.meta_data.FieldValueMetaData(org.apache.thrift.protocol.TType.STRING)));
+    tmpMap.put(_Fields.PRESETS, new org.apache.thrift.meta_data.FieldMetaData("presets", org.apache.thrift.TFieldRequirementType.OPTIONAL, 
+        new org.apache.thrift.meta_data.StructMetaData(org.apache.thrift.protocol.TType.STRUCT, Presets.class)));
     metaDataMap = java.util.Collections.unmodifiableMap(tmpMap);
     org.apache.thrift.meta_data.FieldMetaData.addStructMetaDataMap(Plan.class, metaDataMap);
   }
@@ -145,6 +152,9 @@ public class Plan implements org.apache.thrift.TBase<Plan, Plan._Fields>, java.i
     if (other.isSetRecord()) {
       this.record = other.record;
     }
+    if (other.isSetPresets()) {
+      this.presets = new Presets(other.presets);
+    }
   }
 
   @Override
@@ -157,6 +167,7 @@ public class Plan implements org.apache.thrift.TBase<Plan, Plan._Fields>, java.i
     this.decisions = null;
     this.warnings = null;
     this.record = null;
+    this.presets = null;
   }
 
   public int getDecisionsSize() {
@@ -278,6 +289,31 @@ public class Plan implements org.apache.thrift.TBase<Plan, Plan._Fields>, java.i
     }
   }
 
+  @org.apache.thrift.annotation.Nullable
+  public Presets getPresets() {
+    return this.presets;
+  }
+
+  public Plan setPresets(@org.apache.thrift.annotation.Nullable Presets presets) {
+    this.presets = presets;
+    return this;
+  }
+
+  public void unsetPresets() {
+    this.presets = null;
+  }
+
+  /** Returns true if field presets is set (has been assigned a value) and false otherwise */
+  public boolean isSetPresets() {
+    return this.presets != null;
+  }
+
+  public void setPresetsIsSet(boolean value) {
+    if (!value) {
+      this.presets = null;
+    }
+  }
+
   @Override
   public void setFieldValue(_Fields field, @org.apache.thrift.annotation.Nullable java.lang.Object value) {
     switch (field) {
@@ -305,6 +341,14 @@ public class Plan implements org.apache.thrift.TBase<Plan, Plan._Fields>, java.i
       }
       break;
 
+    case PRESETS:
+      if (value == null) {
+        unsetPresets();
+      } else {
+        setPresets((Presets)value);
+      }
+      break;
+
     }
   }
 
@@ -320,6 +364,9 @@ public class Plan implements org.apache.thrift.TBase<Plan, Plan._Fields>, java.i
 
     case RECORD:
       return getRecord();
+
+    case PRESETS:
+      return getPresets();
 
     }
     throw new java.lang.IllegalStateException();
@@ -339,6 +386,8 @@ public class Plan implements org.apache.thrift.TBase<Plan, Plan._Fields>, java.i
       return isSetWarnings();
     case RECORD:
       return isSetRecord();
+    case PRESETS:
+      return isSetPresets();
     }
     throw new java.lang.IllegalStateException();
   }
@@ -383,6 +432,15 @@ public class Plan implements org.apache.thrift.TBase<Plan, Plan._Fields>, java.i
         return false;
     }
 
+    boolean this_present_presets = true && this.isSetPresets();
+    boolean that_present_presets = true && that.isSetPresets();
+    if (this_present_presets || that_present_presets) {
+      if (!(this_present_presets && that_present_presets))
+        return false;
+      if (!this.presets.equals(that.presets))
+        return false;
+    }
+
     return true;
   }
 
@@ -401,6 +459,10 @@ public class Plan implements org.apache.thrift.TBase<Plan, Plan._Fields>, java.i
     hashCode = hashCode * 8191 + ((isSetRecord()) ? 131071 : 524287);
     if (isSetRecord())
       hashCode = hashCode * 8191 + record.hashCode();
+
+    hashCode = hashCode * 8191 + ((isSetPresets()) ? 131071 : 524287);
+    if (isSetPresets())
+      hashCode = hashCode * 8191 + presets.hashCode();
 
     return hashCode;
   }
@@ -439,6 +501,16 @@ public class Plan implements org.apache.thrift.TBase<Plan, Plan._Fields>, java.i
     }
     if (isSetRecord()) {
       lastComparison = org.apache.thrift.TBaseHelper.compareTo(this.record, other.record);
+      if (lastComparison != 0) {
+        return lastComparison;
+      }
+    }
+    lastComparison = java.lang.Boolean.compare(isSetPresets(), other.isSetPresets());
+    if (lastComparison != 0) {
+      return lastComparison;
+    }
+    if (isSetPresets()) {
+      lastComparison = org.apache.thrift.TBaseHelper.compareTo(this.presets, other.presets);
       if (lastComparison != 0) {
         return lastComparison;
       }
@@ -492,6 +564,16 @@ public class Plan implements org.apache.thrift.TBase<Plan, Plan._Fields>, java.i
       }
       first = false;
     }
+    if (isSetPresets()) {
+      if (!first) sb.append(", ");
+      sb.append("presets:");
+      if (this.presets == null) {
+        sb.append("null");
+      } else {
+        sb.append(this.presets);
+      }
+      first = false;
+    }
     sb.append(")");
     return sb.toString();
   }
@@ -499,6 +581,9 @@ public class Plan implements org.apache.thrift.TBase<Plan, Plan._Fields>, java.i
   public void validate() throws org.apache.thrift.TException {
     // check for required fields
     // check for sub-struct validity
+    if (presets != null) {
+      presets.validate();
+    }
   }
 
   private void writeObject(java.io.ObjectOutputStream out) throws java.io.IOException {
@@ -540,14 +625,14 @@ public class Plan implements org.apache.thrift.TBase<Plan, Plan._Fields>, java.i
           case 1: // DECISIONS
             if (schemeField.type == org.apache.thrift.protocol.TType.LIST) {
               {
-                org.apache.thrift.protocol.TList _list224 = iprot.readListBegin();
-                struct.decisions = new java.util.ArrayList<Decision>(_list224.size);
-                @org.apache.thrift.annotation.Nullable Decision _elem225;
-                for (int _i226 = 0; _i226 < _list224.size; ++_i226)
+                org.apache.thrift.protocol.TList _list280 = iprot.readListBegin();
+                struct.decisions = new java.util.ArrayList<Decision>(_list280.size);
+                @org.apache.thrift.annotation.Nullable Decision _elem281;
+                for (int _i282 = 0; _i282 < _list280.size; ++_i282)
                 {
-                  _elem225 = new Decision();
-                  _elem225.read(iprot);
-                  struct.decisions.add(_elem225);
+                  _elem281 = new Decision();
+                  _elem281.read(iprot);
+                  struct.decisions.add(_elem281);
                 }
                 iprot.readListEnd();
               }
@@ -559,13 +644,13 @@ public class Plan implements org.apache.thrift.TBase<Plan, Plan._Fields>, java.i
           case 2: // WARNINGS
             if (schemeField.type == org.apache.thrift.protocol.TType.LIST) {
               {
-                org.apache.thrift.protocol.TList _list227 = iprot.readListBegin();
-                struct.warnings = new java.util.ArrayList<java.lang.String>(_list227.size);
-                @org.apache.thrift.annotation.Nullable java.lang.String _elem228;
-                for (int _i229 = 0; _i229 < _list227.size; ++_i229)
+                org.apache.thrift.protocol.TList _list283 = iprot.readListBegin();
+                struct.warnings = new java.util.ArrayList<java.lang.String>(_list283.size);
+                @org.apache.thrift.annotation.Nullable java.lang.String _elem284;
+                for (int _i285 = 0; _i285 < _list283.size; ++_i285)
                 {
-                  _elem228 = iprot.readString();
-                  struct.warnings.add(_elem228);
+                  _elem284 = iprot.readString();
+                  struct.warnings.add(_elem284);
                 }
                 iprot.readListEnd();
               }
@@ -578,6 +663,15 @@ public class Plan implements org.apache.thrift.TBase<Plan, Plan._Fields>, java.i
             if (schemeField.type == org.apache.thrift.protocol.TType.STRING) {
               struct.record = iprot.readString();
               struct.setRecordIsSet(true);
+            } else { 
+              org.apache.thrift.protocol.TProtocolUtil.skip(iprot, schemeField.type);
+            }
+            break;
+          case 4: // PRESETS
+            if (schemeField.type == org.apache.thrift.protocol.TType.STRUCT) {
+              struct.presets = new Presets();
+              struct.presets.read(iprot);
+              struct.setPresetsIsSet(true);
             } else { 
               org.apache.thrift.protocol.TProtocolUtil.skip(iprot, schemeField.type);
             }
@@ -602,9 +696,9 @@ public class Plan implements org.apache.thrift.TBase<Plan, Plan._Fields>, java.i
         oprot.writeFieldBegin(DECISIONS_FIELD_DESC);
         {
           oprot.writeListBegin(new org.apache.thrift.protocol.TList(org.apache.thrift.protocol.TType.STRUCT, struct.decisions.size()));
-          for (Decision _iter230 : struct.decisions)
+          for (Decision _iter286 : struct.decisions)
           {
-            _iter230.write(oprot);
+            _iter286.write(oprot);
           }
           oprot.writeListEnd();
         }
@@ -614,9 +708,9 @@ public class Plan implements org.apache.thrift.TBase<Plan, Plan._Fields>, java.i
         oprot.writeFieldBegin(WARNINGS_FIELD_DESC);
         {
           oprot.writeListBegin(new org.apache.thrift.protocol.TList(org.apache.thrift.protocol.TType.STRING, struct.warnings.size()));
-          for (java.lang.String _iter231 : struct.warnings)
+          for (java.lang.String _iter287 : struct.warnings)
           {
-            oprot.writeString(_iter231);
+            oprot.writeString(_iter287);
           }
           oprot.writeListEnd();
         }
@@ -626,6 +720,13 @@ public class Plan implements org.apache.thrift.TBase<Plan, Plan._Fields>, java.i
         if (struct.isSetRecord()) {
           oprot.writeFieldBegin(RECORD_FIELD_DESC);
           oprot.writeString(struct.record);
+          oprot.writeFieldEnd();
+        }
+      }
+      if (struct.presets != null) {
+        if (struct.isSetPresets()) {
+          oprot.writeFieldBegin(PRESETS_FIELD_DESC);
+          struct.presets.write(oprot);
           oprot.writeFieldEnd();
         }
       }
@@ -657,57 +758,63 @@ public class Plan implements org.apache.thrift.TBase<Plan, Plan._Fields>, java.i
       if (struct.isSetRecord()) {
         optionals.set(2);
       }
-      oprot.writeBitSet(optionals, 3);
+      if (struct.isSetPresets()) {
+        optionals.set(3);
+      }
+      oprot.writeBitSet(optionals, 4);
       if (struct.isSetDecisions()) {
         {
           oprot.writeI32(struct.decisions.size());
-          for (Decision _iter232 : struct.decisions)
+          for (Decision _iter288 : struct.decisions)
           {
-            _iter232.write(oprot);
+            _iter288.write(oprot);
           }
         }
       }
       if (struct.isSetWarnings()) {
         {
           oprot.writeI32(struct.warnings.size());
-          for (java.lang.String _iter233 : struct.warnings)
+          for (java.lang.String _iter289 : struct.warnings)
           {
-            oprot.writeString(_iter233);
+            oprot.writeString(_iter289);
           }
         }
       }
       if (struct.isSetRecord()) {
         oprot.writeString(struct.record);
       }
+      if (struct.isSetPresets()) {
+        struct.presets.write(oprot);
+      }
     }
 
     @Override
     public void read(org.apache.thrift.protocol.TProtocol prot, Plan struct) throws org.apache.thrift.TException {
       org.apache.thrift.protocol.TTupleProtocol iprot = (org.apache.thrift.protocol.TTupleProtocol) prot;
-      java.util.BitSet incoming = iprot.readBitSet(3);
+      java.util.BitSet incoming = iprot.readBitSet(4);
       if (incoming.get(0)) {
         {
-          org.apache.thrift.protocol.TList _list234 = iprot.readListBegin(org.apache.thrift.protocol.TType.STRUCT);
-          struct.decisions = new java.util.ArrayList<Decision>(_list234.size);
-          @org.apache.thrift.annotation.Nullable Decision _elem235;
-          for (int _i236 = 0; _i236 < _list234.size; ++_i236)
+          org.apache.thrift.protocol.TList _list290 = iprot.readListBegin(org.apache.thrift.protocol.TType.STRUCT);
+          struct.decisions = new java.util.ArrayList<Decision>(_list290.size);
+          @org.apache.thrift.annotation.Nullable Decision _elem291;
+          for (int _i292 = 0; _i292 < _list290.size; ++_i292)
           {
-            _elem235 = new Decision();
-            _elem235.read(iprot);
-            struct.decisions.add(_elem235);
+            _elem291 = new Decision();
+            _elem291.read(iprot);
+            struct.decisions.add(_elem291);
           }
         }
         struct.setDecisionsIsSet(true);
       }
       if (incoming.get(1)) {
         {
-          org.apache.thrift.protocol.TList _list237 = iprot.readListBegin(org.apache.thrift.protocol.TType.STRING);
-          struct.warnings = new java.util.ArrayList<java.lang.String>(_list237.size);
-          @org.apache.thrift.annotation.Nullable java.lang.String _elem238;
-          for (int _i239 = 0; _i239 < _list237.size; ++_i239)
+          org.apache.thrift.protocol.TList _list293 = iprot.readListBegin(org.apache.thrift.protocol.TType.STRING);
+          struct.warnings = new java.util.ArrayList<java.lang.String>(_list293.size);
+          @org.apache.thrift.annotation.Nullable java.lang.String _elem294;
+          for (int _i295 = 0; _i295 < _list293.size; ++_i295)
           {
-            _elem238 = iprot.readString();
-            struct.warnings.add(_elem238);
+            _elem294 = iprot.readString();
+            struct.warnings.add(_elem294);
           }
         }
         struct.setWarningsIsSet(true);
@@ -715,6 +822,11 @@ public class Plan implements org.apache.thrift.TBase<Plan, Plan._Fields>, java.i
       if (incoming.get(2)) {
         struct.record = iprot.readString();
         struct.setRecordIsSet(true);
+      }
+      if (incoming.get(3)) {
+        struct.presets = new Presets();
+        struct.presets.read(iprot);
+        struct.setPresetsIsSet(true);
       }
     }
   }

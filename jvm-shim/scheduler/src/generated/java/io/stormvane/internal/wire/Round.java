@@ -22,6 +22,8 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
   private static final org.apache.thrift.protocol.TField NIMBUS_FIELD_DESC = new org.apache.thrift.protocol.TField("nimbus", org.apache.thrift.protocol.TType.STRING, (short)10);
   private static final org.apache.thrift.protocol.TField NIMBUS_USER_FIELD_DESC = new org.apache.thrift.protocol.TField("nimbusUser", org.apache.thrift.protocol.TType.STRING, (short)11);
   private static final org.apache.thrift.protocol.TField RECORD_STALE_FIELD_DESC = new org.apache.thrift.protocol.TField("recordStale", org.apache.thrift.protocol.TType.BOOL, (short)12);
+  private static final org.apache.thrift.protocol.TField TUNABLES_FIELD_DESC = new org.apache.thrift.protocol.TField("tunables", org.apache.thrift.protocol.TType.MAP, (short)13);
+  private static final org.apache.thrift.protocol.TField VALIDATES_FIELD_DESC = new org.apache.thrift.protocol.TField("validates", org.apache.thrift.protocol.TType.BOOL, (short)14);
 
   private static final org.apache.thrift.scheme.SchemeFactory STANDARD_SCHEME_FACTORY = new RoundStandardSchemeFactory();
   private static final org.apache.thrift.scheme.SchemeFactory TUPLE_SCHEME_FACTORY = new RoundTupleSchemeFactory();
@@ -38,6 +40,8 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
   private @org.apache.thrift.annotation.Nullable java.lang.String nimbus; // optional
   private @org.apache.thrift.annotation.Nullable java.lang.String nimbusUser; // optional
   private boolean recordStale; // optional
+  private @org.apache.thrift.annotation.Nullable java.util.Map<java.lang.String,java.lang.String> tunables; // optional
+  private boolean validates; // optional
 
   /** The set of fields this struct contains, along with convenience methods for finding and manipulating them. */
   public enum _Fields implements org.apache.thrift.TFieldIdEnum {
@@ -76,7 +80,15 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
     /**
      * Another leader, or a write of this shim, may have changed the record since it was read. Plan.record is dropped.
      */
-    RECORD_STALE((short)12, "recordStale");
+    RECORD_STALE((short)12, "recordStale"),
+    /**
+     * Nimbus's own values of the tunables.
+     */
+    TUNABLES((short)13, "tunables"),
+    /**
+     * Submissions pass Stormvane's validator.
+     */
+    VALIDATES((short)14, "validates");
 
     private static final java.util.Map<java.lang.String, _Fields> byName = new java.util.HashMap<java.lang.String, _Fields>();
 
@@ -116,6 +128,10 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
           return NIMBUS_USER;
         case 12: // RECORD_STALE
           return RECORD_STALE;
+        case 13: // TUNABLES
+          return TUNABLES;
+        case 14: // VALIDATES
+          return VALIDATES;
         default:
           return null;
       }
@@ -162,8 +178,9 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
   private static final int __WAITMILLIS_ISSET_ID = 0;
   private static final int __FALLBACKS_ISSET_ID = 1;
   private static final int __RECORDSTALE_ISSET_ID = 2;
+  private static final int __VALIDATES_ISSET_ID = 3;
   private byte __isset_bitfield = 0;
-  private static final _Fields[] optionals = {_Fields.SHADOW,_Fields.RECORD,_Fields.NIMBUS,_Fields.NIMBUS_USER,_Fields.RECORD_STALE};
+  private static final _Fields[] optionals = {_Fields.SHADOW,_Fields.RECORD,_Fields.NIMBUS,_Fields.NIMBUS_USER,_Fields.RECORD_STALE,_Fields.TUNABLES,_Fields.VALIDATES};
   public static final java.util.Map<_Fields, org.apache.thrift.meta_data.FieldMetaData> metaDataMap;
   static {
     java.util.Map<_Fields, org.apache.thrift.meta_data.FieldMetaData> tmpMap = new java.util.EnumMap<_Fields, org.apache.thrift.meta_data.FieldMetaData>(_Fields.class);
@@ -197,6 +214,12 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
     tmpMap.put(_Fields.NIMBUS_USER, new org.apache.thrift.meta_data.FieldMetaData("nimbusUser", org.apache.thrift.TFieldRequirementType.OPTIONAL, 
         new org.apache.thrift.meta_data.FieldValueMetaData(org.apache.thrift.protocol.TType.STRING)));
     tmpMap.put(_Fields.RECORD_STALE, new org.apache.thrift.meta_data.FieldMetaData("recordStale", org.apache.thrift.TFieldRequirementType.OPTIONAL, 
+        new org.apache.thrift.meta_data.FieldValueMetaData(org.apache.thrift.protocol.TType.BOOL)));
+    tmpMap.put(_Fields.TUNABLES, new org.apache.thrift.meta_data.FieldMetaData("tunables", org.apache.thrift.TFieldRequirementType.OPTIONAL, 
+        new org.apache.thrift.meta_data.MapMetaData(org.apache.thrift.protocol.TType.MAP, 
+            new org.apache.thrift.meta_data.FieldValueMetaData(org.apache.thrift.protocol.TType.STRING), 
+            new org.apache.thrift.meta_data.FieldValueMetaData(org.apache.thrift.protocol.TType.STRING))));
+    tmpMap.put(_Fields.VALIDATES, new org.apache.thrift.meta_data.FieldMetaData("validates", org.apache.thrift.TFieldRequirementType.OPTIONAL, 
         new org.apache.thrift.meta_data.FieldValueMetaData(org.apache.thrift.protocol.TType.BOOL)));
     metaDataMap = java.util.Collections.unmodifiableMap(tmpMap);
     org.apache.thrift.meta_data.FieldMetaData.addStructMetaDataMap(Round.class, metaDataMap);
@@ -286,6 +309,11 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
       this.nimbusUser = other.nimbusUser;
     }
     this.recordStale = other.recordStale;
+    if (other.isSetTunables()) {
+      java.util.Map<java.lang.String,java.lang.String> __this__tunables = new java.util.HashMap<java.lang.String,java.lang.String>(other.tunables);
+      this.tunables = __this__tunables;
+    }
+    this.validates = other.validates;
   }
 
   @Override
@@ -310,6 +338,9 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
     this.nimbusUser = null;
     setRecordStaleIsSet(false);
     this.recordStale = false;
+    this.tunables = null;
+    setValidatesIsSet(false);
+    this.validates = false;
   }
 
   public int getSettingsSize() {
@@ -724,6 +755,77 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
     __isset_bitfield = org.apache.thrift.EncodingUtils.setBit(__isset_bitfield, __RECORDSTALE_ISSET_ID, value);
   }
 
+  public int getTunablesSize() {
+    return (this.tunables == null) ? 0 : this.tunables.size();
+  }
+
+  public void putToTunables(java.lang.String key, java.lang.String val) {
+    if (this.tunables == null) {
+      this.tunables = new java.util.HashMap<java.lang.String,java.lang.String>();
+    }
+    this.tunables.put(key, val);
+  }
+
+  /**
+   * Nimbus's own values of the tunables.
+   */
+  @org.apache.thrift.annotation.Nullable
+  public java.util.Map<java.lang.String,java.lang.String> getTunables() {
+    return this.tunables;
+  }
+
+  /**
+   * Nimbus's own values of the tunables.
+   */
+  public Round setTunables(@org.apache.thrift.annotation.Nullable java.util.Map<java.lang.String,java.lang.String> tunables) {
+    this.tunables = tunables;
+    return this;
+  }
+
+  public void unsetTunables() {
+    this.tunables = null;
+  }
+
+  /** Returns true if field tunables is set (has been assigned a value) and false otherwise */
+  public boolean isSetTunables() {
+    return this.tunables != null;
+  }
+
+  public void setTunablesIsSet(boolean value) {
+    if (!value) {
+      this.tunables = null;
+    }
+  }
+
+  /**
+   * Submissions pass Stormvane's validator.
+   */
+  public boolean isValidates() {
+    return this.validates;
+  }
+
+  /**
+   * Submissions pass Stormvane's validator.
+   */
+  public Round setValidates(boolean validates) {
+    this.validates = validates;
+    setValidatesIsSet(true);
+    return this;
+  }
+
+  public void unsetValidates() {
+    __isset_bitfield = org.apache.thrift.EncodingUtils.clearBit(__isset_bitfield, __VALIDATES_ISSET_ID);
+  }
+
+  /** Returns true if field validates is set (has been assigned a value) and false otherwise */
+  public boolean isSetValidates() {
+    return org.apache.thrift.EncodingUtils.testBit(__isset_bitfield, __VALIDATES_ISSET_ID);
+  }
+
+  public void setValidatesIsSet(boolean value) {
+    __isset_bitfield = org.apache.thrift.EncodingUtils.setBit(__isset_bitfield, __VALIDATES_ISSET_ID, value);
+  }
+
   @Override
   public void setFieldValue(_Fields field, @org.apache.thrift.annotation.Nullable java.lang.Object value) {
     switch (field) {
@@ -823,6 +925,22 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
       }
       break;
 
+    case TUNABLES:
+      if (value == null) {
+        unsetTunables();
+      } else {
+        setTunables((java.util.Map<java.lang.String,java.lang.String>)value);
+      }
+      break;
+
+    case VALIDATES:
+      if (value == null) {
+        unsetValidates();
+      } else {
+        setValidates((java.lang.Boolean)value);
+      }
+      break;
+
     }
   }
 
@@ -866,6 +984,12 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
     case RECORD_STALE:
       return isRecordStale();
 
+    case TUNABLES:
+      return getTunables();
+
+    case VALIDATES:
+      return isValidates();
+
     }
     throw new java.lang.IllegalStateException();
   }
@@ -902,6 +1026,10 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
       return isSetNimbusUser();
     case RECORD_STALE:
       return isSetRecordStale();
+    case TUNABLES:
+      return isSetTunables();
+    case VALIDATES:
+      return isSetValidates();
     }
     throw new java.lang.IllegalStateException();
   }
@@ -1027,6 +1155,24 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
         return false;
     }
 
+    boolean this_present_tunables = true && this.isSetTunables();
+    boolean that_present_tunables = true && that.isSetTunables();
+    if (this_present_tunables || that_present_tunables) {
+      if (!(this_present_tunables && that_present_tunables))
+        return false;
+      if (!this.tunables.equals(that.tunables))
+        return false;
+    }
+
+    boolean this_present_validates = true && this.isSetValidates();
+    boolean that_present_validates = true && that.isSetValidates();
+    if (this_present_validates || that_present_validates) {
+      if (!(this_present_validates && that_present_validates))
+        return false;
+      if (this.validates != that.validates)
+        return false;
+    }
+
     return true;
   }
 
@@ -1077,6 +1223,14 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
     hashCode = hashCode * 8191 + ((isSetRecordStale()) ? 131071 : 524287);
     if (isSetRecordStale())
       hashCode = hashCode * 8191 + ((recordStale) ? 131071 : 524287);
+
+    hashCode = hashCode * 8191 + ((isSetTunables()) ? 131071 : 524287);
+    if (isSetTunables())
+      hashCode = hashCode * 8191 + tunables.hashCode();
+
+    hashCode = hashCode * 8191 + ((isSetValidates()) ? 131071 : 524287);
+    if (isSetValidates())
+      hashCode = hashCode * 8191 + ((validates) ? 131071 : 524287);
 
     return hashCode;
   }
@@ -1209,6 +1363,26 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
         return lastComparison;
       }
     }
+    lastComparison = java.lang.Boolean.compare(isSetTunables(), other.isSetTunables());
+    if (lastComparison != 0) {
+      return lastComparison;
+    }
+    if (isSetTunables()) {
+      lastComparison = org.apache.thrift.TBaseHelper.compareTo(this.tunables, other.tunables);
+      if (lastComparison != 0) {
+        return lastComparison;
+      }
+    }
+    lastComparison = java.lang.Boolean.compare(isSetValidates(), other.isSetValidates());
+    if (lastComparison != 0) {
+      return lastComparison;
+    }
+    if (isSetValidates()) {
+      lastComparison = org.apache.thrift.TBaseHelper.compareTo(this.validates, other.validates);
+      if (lastComparison != 0) {
+        return lastComparison;
+      }
+    }
     return 0;
   }
 
@@ -1326,6 +1500,22 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
       sb.append(this.recordStale);
       first = false;
     }
+    if (isSetTunables()) {
+      if (!first) sb.append(", ");
+      sb.append("tunables:");
+      if (this.tunables == null) {
+        sb.append("null");
+      } else {
+        sb.append(this.tunables);
+      }
+      first = false;
+    }
+    if (isSetValidates()) {
+      if (!first) sb.append(", ");
+      sb.append("validates:");
+      sb.append(this.validates);
+      first = false;
+    }
     sb.append(")");
     return sb.toString();
   }
@@ -1379,15 +1569,15 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
           case 1: // SETTINGS
             if (schemeField.type == org.apache.thrift.protocol.TType.MAP) {
               {
-                org.apache.thrift.protocol.TMap _map156 = iprot.readMapBegin();
-                struct.settings = new java.util.HashMap<java.lang.String,java.lang.String>(2*_map156.size);
-                @org.apache.thrift.annotation.Nullable java.lang.String _key157;
-                @org.apache.thrift.annotation.Nullable java.lang.String _val158;
-                for (int _i159 = 0; _i159 < _map156.size; ++_i159)
+                org.apache.thrift.protocol.TMap _map166 = iprot.readMapBegin();
+                struct.settings = new java.util.HashMap<java.lang.String,java.lang.String>(2*_map166.size);
+                @org.apache.thrift.annotation.Nullable java.lang.String _key167;
+                @org.apache.thrift.annotation.Nullable java.lang.String _val168;
+                for (int _i169 = 0; _i169 < _map166.size; ++_i169)
                 {
-                  _key157 = iprot.readString();
-                  _val158 = iprot.readString();
-                  struct.settings.put(_key157, _val158);
+                  _key167 = iprot.readString();
+                  _val168 = iprot.readString();
+                  struct.settings.put(_key167, _val168);
                 }
                 iprot.readMapEnd();
               }
@@ -1399,14 +1589,14 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
           case 2: // SUPERVISORS
             if (schemeField.type == org.apache.thrift.protocol.TType.LIST) {
               {
-                org.apache.thrift.protocol.TList _list160 = iprot.readListBegin();
-                struct.supervisors = new java.util.ArrayList<Supervisor>(_list160.size);
-                @org.apache.thrift.annotation.Nullable Supervisor _elem161;
-                for (int _i162 = 0; _i162 < _list160.size; ++_i162)
+                org.apache.thrift.protocol.TList _list170 = iprot.readListBegin();
+                struct.supervisors = new java.util.ArrayList<Supervisor>(_list170.size);
+                @org.apache.thrift.annotation.Nullable Supervisor _elem171;
+                for (int _i172 = 0; _i172 < _list170.size; ++_i172)
                 {
-                  _elem161 = new Supervisor();
-                  _elem161.read(iprot);
-                  struct.supervisors.add(_elem161);
+                  _elem171 = new Supervisor();
+                  _elem171.read(iprot);
+                  struct.supervisors.add(_elem171);
                 }
                 iprot.readListEnd();
               }
@@ -1418,14 +1608,14 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
           case 3: // TOPOLOGIES
             if (schemeField.type == org.apache.thrift.protocol.TType.LIST) {
               {
-                org.apache.thrift.protocol.TList _list163 = iprot.readListBegin();
-                struct.topologies = new java.util.ArrayList<Topology>(_list163.size);
-                @org.apache.thrift.annotation.Nullable Topology _elem164;
-                for (int _i165 = 0; _i165 < _list163.size; ++_i165)
+                org.apache.thrift.protocol.TList _list173 = iprot.readListBegin();
+                struct.topologies = new java.util.ArrayList<Topology>(_list173.size);
+                @org.apache.thrift.annotation.Nullable Topology _elem174;
+                for (int _i175 = 0; _i175 < _list173.size; ++_i175)
                 {
-                  _elem164 = new Topology();
-                  _elem164.read(iprot);
-                  struct.topologies.add(_elem164);
+                  _elem174 = new Topology();
+                  _elem174.read(iprot);
+                  struct.topologies.add(_elem174);
                 }
                 iprot.readListEnd();
               }
@@ -1445,14 +1635,14 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
           case 5: // NOTES
             if (schemeField.type == org.apache.thrift.protocol.TType.LIST) {
               {
-                org.apache.thrift.protocol.TList _list166 = iprot.readListBegin();
-                struct.notes = new java.util.ArrayList<Note>(_list166.size);
-                @org.apache.thrift.annotation.Nullable Note _elem167;
-                for (int _i168 = 0; _i168 < _list166.size; ++_i168)
+                org.apache.thrift.protocol.TList _list176 = iprot.readListBegin();
+                struct.notes = new java.util.ArrayList<Note>(_list176.size);
+                @org.apache.thrift.annotation.Nullable Note _elem177;
+                for (int _i178 = 0; _i178 < _list176.size; ++_i178)
                 {
-                  _elem167 = new Note();
-                  _elem167.read(iprot);
-                  struct.notes.add(_elem167);
+                  _elem177 = new Note();
+                  _elem177.read(iprot);
+                  struct.notes.add(_elem177);
                 }
                 iprot.readListEnd();
               }
@@ -1481,16 +1671,16 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
           case 8: // GUARANTEES
             if (schemeField.type == org.apache.thrift.protocol.TType.MAP) {
               {
-                org.apache.thrift.protocol.TMap _map169 = iprot.readMapBegin();
-                struct.guarantees = new java.util.HashMap<java.lang.String,Guarantee>(2*_map169.size);
-                @org.apache.thrift.annotation.Nullable java.lang.String _key170;
-                @org.apache.thrift.annotation.Nullable Guarantee _val171;
-                for (int _i172 = 0; _i172 < _map169.size; ++_i172)
+                org.apache.thrift.protocol.TMap _map179 = iprot.readMapBegin();
+                struct.guarantees = new java.util.HashMap<java.lang.String,Guarantee>(2*_map179.size);
+                @org.apache.thrift.annotation.Nullable java.lang.String _key180;
+                @org.apache.thrift.annotation.Nullable Guarantee _val181;
+                for (int _i182 = 0; _i182 < _map179.size; ++_i182)
                 {
-                  _key170 = iprot.readString();
-                  _val171 = new Guarantee();
-                  _val171.read(iprot);
-                  struct.guarantees.put(_key170, _val171);
+                  _key180 = iprot.readString();
+                  _val181 = new Guarantee();
+                  _val181.read(iprot);
+                  struct.guarantees.put(_key180, _val181);
                 }
                 iprot.readMapEnd();
               }
@@ -1531,6 +1721,34 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
               org.apache.thrift.protocol.TProtocolUtil.skip(iprot, schemeField.type);
             }
             break;
+          case 13: // TUNABLES
+            if (schemeField.type == org.apache.thrift.protocol.TType.MAP) {
+              {
+                org.apache.thrift.protocol.TMap _map183 = iprot.readMapBegin();
+                struct.tunables = new java.util.HashMap<java.lang.String,java.lang.String>(2*_map183.size);
+                @org.apache.thrift.annotation.Nullable java.lang.String _key184;
+                @org.apache.thrift.annotation.Nullable java.lang.String _val185;
+                for (int _i186 = 0; _i186 < _map183.size; ++_i186)
+                {
+                  _key184 = iprot.readString();
+                  _val185 = iprot.readString();
+                  struct.tunables.put(_key184, _val185);
+                }
+                iprot.readMapEnd();
+              }
+              struct.setTunablesIsSet(true);
+            } else { 
+              org.apache.thrift.protocol.TProtocolUtil.skip(iprot, schemeField.type);
+            }
+            break;
+          case 14: // VALIDATES
+            if (schemeField.type == org.apache.thrift.protocol.TType.BOOL) {
+              struct.validates = iprot.readBool();
+              struct.setValidatesIsSet(true);
+            } else { 
+              org.apache.thrift.protocol.TProtocolUtil.skip(iprot, schemeField.type);
+            }
+            break;
           default:
             org.apache.thrift.protocol.TProtocolUtil.skip(iprot, schemeField.type);
         }
@@ -1551,10 +1769,10 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
         oprot.writeFieldBegin(SETTINGS_FIELD_DESC);
         {
           oprot.writeMapBegin(new org.apache.thrift.protocol.TMap(org.apache.thrift.protocol.TType.STRING, org.apache.thrift.protocol.TType.STRING, struct.settings.size()));
-          for (java.util.Map.Entry<java.lang.String, java.lang.String> _iter173 : struct.settings.entrySet())
+          for (java.util.Map.Entry<java.lang.String, java.lang.String> _iter187 : struct.settings.entrySet())
           {
-            oprot.writeString(_iter173.getKey());
-            oprot.writeString(_iter173.getValue());
+            oprot.writeString(_iter187.getKey());
+            oprot.writeString(_iter187.getValue());
           }
           oprot.writeMapEnd();
         }
@@ -1564,9 +1782,9 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
         oprot.writeFieldBegin(SUPERVISORS_FIELD_DESC);
         {
           oprot.writeListBegin(new org.apache.thrift.protocol.TList(org.apache.thrift.protocol.TType.STRUCT, struct.supervisors.size()));
-          for (Supervisor _iter174 : struct.supervisors)
+          for (Supervisor _iter188 : struct.supervisors)
           {
-            _iter174.write(oprot);
+            _iter188.write(oprot);
           }
           oprot.writeListEnd();
         }
@@ -1576,9 +1794,9 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
         oprot.writeFieldBegin(TOPOLOGIES_FIELD_DESC);
         {
           oprot.writeListBegin(new org.apache.thrift.protocol.TList(org.apache.thrift.protocol.TType.STRUCT, struct.topologies.size()));
-          for (Topology _iter175 : struct.topologies)
+          for (Topology _iter189 : struct.topologies)
           {
-            _iter175.write(oprot);
+            _iter189.write(oprot);
           }
           oprot.writeListEnd();
         }
@@ -1591,9 +1809,9 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
         oprot.writeFieldBegin(NOTES_FIELD_DESC);
         {
           oprot.writeListBegin(new org.apache.thrift.protocol.TList(org.apache.thrift.protocol.TType.STRUCT, struct.notes.size()));
-          for (Note _iter176 : struct.notes)
+          for (Note _iter190 : struct.notes)
           {
-            _iter176.write(oprot);
+            _iter190.write(oprot);
           }
           oprot.writeListEnd();
         }
@@ -1613,10 +1831,10 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
         oprot.writeFieldBegin(GUARANTEES_FIELD_DESC);
         {
           oprot.writeMapBegin(new org.apache.thrift.protocol.TMap(org.apache.thrift.protocol.TType.STRING, org.apache.thrift.protocol.TType.STRUCT, struct.guarantees.size()));
-          for (java.util.Map.Entry<java.lang.String, Guarantee> _iter177 : struct.guarantees.entrySet())
+          for (java.util.Map.Entry<java.lang.String, Guarantee> _iter191 : struct.guarantees.entrySet())
           {
-            oprot.writeString(_iter177.getKey());
-            _iter177.getValue().write(oprot);
+            oprot.writeString(_iter191.getKey());
+            _iter191.getValue().write(oprot);
           }
           oprot.writeMapEnd();
         }
@@ -1646,6 +1864,26 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
       if (struct.isSetRecordStale()) {
         oprot.writeFieldBegin(RECORD_STALE_FIELD_DESC);
         oprot.writeBool(struct.recordStale);
+        oprot.writeFieldEnd();
+      }
+      if (struct.tunables != null) {
+        if (struct.isSetTunables()) {
+          oprot.writeFieldBegin(TUNABLES_FIELD_DESC);
+          {
+            oprot.writeMapBegin(new org.apache.thrift.protocol.TMap(org.apache.thrift.protocol.TType.STRING, org.apache.thrift.protocol.TType.STRING, struct.tunables.size()));
+            for (java.util.Map.Entry<java.lang.String, java.lang.String> _iter192 : struct.tunables.entrySet())
+            {
+              oprot.writeString(_iter192.getKey());
+              oprot.writeString(_iter192.getValue());
+            }
+            oprot.writeMapEnd();
+          }
+          oprot.writeFieldEnd();
+        }
+      }
+      if (struct.isSetValidates()) {
+        oprot.writeFieldBegin(VALIDATES_FIELD_DESC);
+        oprot.writeBool(struct.validates);
         oprot.writeFieldEnd();
       }
       oprot.writeFieldStop();
@@ -1703,32 +1941,38 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
       if (struct.isSetRecordStale()) {
         optionals.set(11);
       }
-      oprot.writeBitSet(optionals, 12);
+      if (struct.isSetTunables()) {
+        optionals.set(12);
+      }
+      if (struct.isSetValidates()) {
+        optionals.set(13);
+      }
+      oprot.writeBitSet(optionals, 14);
       if (struct.isSetSettings()) {
         {
           oprot.writeI32(struct.settings.size());
-          for (java.util.Map.Entry<java.lang.String, java.lang.String> _iter178 : struct.settings.entrySet())
+          for (java.util.Map.Entry<java.lang.String, java.lang.String> _iter193 : struct.settings.entrySet())
           {
-            oprot.writeString(_iter178.getKey());
-            oprot.writeString(_iter178.getValue());
+            oprot.writeString(_iter193.getKey());
+            oprot.writeString(_iter193.getValue());
           }
         }
       }
       if (struct.isSetSupervisors()) {
         {
           oprot.writeI32(struct.supervisors.size());
-          for (Supervisor _iter179 : struct.supervisors)
+          for (Supervisor _iter194 : struct.supervisors)
           {
-            _iter179.write(oprot);
+            _iter194.write(oprot);
           }
         }
       }
       if (struct.isSetTopologies()) {
         {
           oprot.writeI32(struct.topologies.size());
-          for (Topology _iter180 : struct.topologies)
+          for (Topology _iter195 : struct.topologies)
           {
-            _iter180.write(oprot);
+            _iter195.write(oprot);
           }
         }
       }
@@ -1738,9 +1982,9 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
       if (struct.isSetNotes()) {
         {
           oprot.writeI32(struct.notes.size());
-          for (Note _iter181 : struct.notes)
+          for (Note _iter196 : struct.notes)
           {
-            _iter181.write(oprot);
+            _iter196.write(oprot);
           }
         }
       }
@@ -1753,10 +1997,10 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
       if (struct.isSetGuarantees()) {
         {
           oprot.writeI32(struct.guarantees.size());
-          for (java.util.Map.Entry<java.lang.String, Guarantee> _iter182 : struct.guarantees.entrySet())
+          for (java.util.Map.Entry<java.lang.String, Guarantee> _iter197 : struct.guarantees.entrySet())
           {
-            oprot.writeString(_iter182.getKey());
-            _iter182.getValue().write(oprot);
+            oprot.writeString(_iter197.getKey());
+            _iter197.getValue().write(oprot);
           }
         }
       }
@@ -1772,51 +2016,64 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
       if (struct.isSetRecordStale()) {
         oprot.writeBool(struct.recordStale);
       }
+      if (struct.isSetTunables()) {
+        {
+          oprot.writeI32(struct.tunables.size());
+          for (java.util.Map.Entry<java.lang.String, java.lang.String> _iter198 : struct.tunables.entrySet())
+          {
+            oprot.writeString(_iter198.getKey());
+            oprot.writeString(_iter198.getValue());
+          }
+        }
+      }
+      if (struct.isSetValidates()) {
+        oprot.writeBool(struct.validates);
+      }
     }
 
     @Override
     public void read(org.apache.thrift.protocol.TProtocol prot, Round struct) throws org.apache.thrift.TException {
       org.apache.thrift.protocol.TTupleProtocol iprot = (org.apache.thrift.protocol.TTupleProtocol) prot;
-      java.util.BitSet incoming = iprot.readBitSet(12);
+      java.util.BitSet incoming = iprot.readBitSet(14);
       if (incoming.get(0)) {
         {
-          org.apache.thrift.protocol.TMap _map183 = iprot.readMapBegin(org.apache.thrift.protocol.TType.STRING, org.apache.thrift.protocol.TType.STRING); 
-          struct.settings = new java.util.HashMap<java.lang.String,java.lang.String>(2*_map183.size);
-          @org.apache.thrift.annotation.Nullable java.lang.String _key184;
-          @org.apache.thrift.annotation.Nullable java.lang.String _val185;
-          for (int _i186 = 0; _i186 < _map183.size; ++_i186)
+          org.apache.thrift.protocol.TMap _map199 = iprot.readMapBegin(org.apache.thrift.protocol.TType.STRING, org.apache.thrift.protocol.TType.STRING); 
+          struct.settings = new java.util.HashMap<java.lang.String,java.lang.String>(2*_map199.size);
+          @org.apache.thrift.annotation.Nullable java.lang.String _key200;
+          @org.apache.thrift.annotation.Nullable java.lang.String _val201;
+          for (int _i202 = 0; _i202 < _map199.size; ++_i202)
           {
-            _key184 = iprot.readString();
-            _val185 = iprot.readString();
-            struct.settings.put(_key184, _val185);
+            _key200 = iprot.readString();
+            _val201 = iprot.readString();
+            struct.settings.put(_key200, _val201);
           }
         }
         struct.setSettingsIsSet(true);
       }
       if (incoming.get(1)) {
         {
-          org.apache.thrift.protocol.TList _list187 = iprot.readListBegin(org.apache.thrift.protocol.TType.STRUCT);
-          struct.supervisors = new java.util.ArrayList<Supervisor>(_list187.size);
-          @org.apache.thrift.annotation.Nullable Supervisor _elem188;
-          for (int _i189 = 0; _i189 < _list187.size; ++_i189)
+          org.apache.thrift.protocol.TList _list203 = iprot.readListBegin(org.apache.thrift.protocol.TType.STRUCT);
+          struct.supervisors = new java.util.ArrayList<Supervisor>(_list203.size);
+          @org.apache.thrift.annotation.Nullable Supervisor _elem204;
+          for (int _i205 = 0; _i205 < _list203.size; ++_i205)
           {
-            _elem188 = new Supervisor();
-            _elem188.read(iprot);
-            struct.supervisors.add(_elem188);
+            _elem204 = new Supervisor();
+            _elem204.read(iprot);
+            struct.supervisors.add(_elem204);
           }
         }
         struct.setSupervisorsIsSet(true);
       }
       if (incoming.get(2)) {
         {
-          org.apache.thrift.protocol.TList _list190 = iprot.readListBegin(org.apache.thrift.protocol.TType.STRUCT);
-          struct.topologies = new java.util.ArrayList<Topology>(_list190.size);
-          @org.apache.thrift.annotation.Nullable Topology _elem191;
-          for (int _i192 = 0; _i192 < _list190.size; ++_i192)
+          org.apache.thrift.protocol.TList _list206 = iprot.readListBegin(org.apache.thrift.protocol.TType.STRUCT);
+          struct.topologies = new java.util.ArrayList<Topology>(_list206.size);
+          @org.apache.thrift.annotation.Nullable Topology _elem207;
+          for (int _i208 = 0; _i208 < _list206.size; ++_i208)
           {
-            _elem191 = new Topology();
-            _elem191.read(iprot);
-            struct.topologies.add(_elem191);
+            _elem207 = new Topology();
+            _elem207.read(iprot);
+            struct.topologies.add(_elem207);
           }
         }
         struct.setTopologiesIsSet(true);
@@ -1827,14 +2084,14 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
       }
       if (incoming.get(4)) {
         {
-          org.apache.thrift.protocol.TList _list193 = iprot.readListBegin(org.apache.thrift.protocol.TType.STRUCT);
-          struct.notes = new java.util.ArrayList<Note>(_list193.size);
-          @org.apache.thrift.annotation.Nullable Note _elem194;
-          for (int _i195 = 0; _i195 < _list193.size; ++_i195)
+          org.apache.thrift.protocol.TList _list209 = iprot.readListBegin(org.apache.thrift.protocol.TType.STRUCT);
+          struct.notes = new java.util.ArrayList<Note>(_list209.size);
+          @org.apache.thrift.annotation.Nullable Note _elem210;
+          for (int _i211 = 0; _i211 < _list209.size; ++_i211)
           {
-            _elem194 = new Note();
-            _elem194.read(iprot);
-            struct.notes.add(_elem194);
+            _elem210 = new Note();
+            _elem210.read(iprot);
+            struct.notes.add(_elem210);
           }
         }
         struct.setNotesIsSet(true);
@@ -1850,16 +2107,16 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
       }
       if (incoming.get(7)) {
         {
-          org.apache.thrift.protocol.TMap _map196 = iprot.readMapBegin(org.apache.thrift.protocol.TType.STRING, org.apache.thrift.protocol.TType.STRUCT); 
-          struct.guarantees = new java.util.HashMap<java.lang.String,Guarantee>(2*_map196.size);
-          @org.apache.thrift.annotation.Nullable java.lang.String _key197;
-          @org.apache.thrift.annotation.Nullable Guarantee _val198;
-          for (int _i199 = 0; _i199 < _map196.size; ++_i199)
+          org.apache.thrift.protocol.TMap _map212 = iprot.readMapBegin(org.apache.thrift.protocol.TType.STRING, org.apache.thrift.protocol.TType.STRUCT); 
+          struct.guarantees = new java.util.HashMap<java.lang.String,Guarantee>(2*_map212.size);
+          @org.apache.thrift.annotation.Nullable java.lang.String _key213;
+          @org.apache.thrift.annotation.Nullable Guarantee _val214;
+          for (int _i215 = 0; _i215 < _map212.size; ++_i215)
           {
-            _key197 = iprot.readString();
-            _val198 = new Guarantee();
-            _val198.read(iprot);
-            struct.guarantees.put(_key197, _val198);
+            _key213 = iprot.readString();
+            _val214 = new Guarantee();
+            _val214.read(iprot);
+            struct.guarantees.put(_key213, _val214);
           }
         }
         struct.setGuaranteesIsSet(true);
@@ -1879,6 +2136,25 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
       if (incoming.get(11)) {
         struct.recordStale = iprot.readBool();
         struct.setRecordStaleIsSet(true);
+      }
+      if (incoming.get(12)) {
+        {
+          org.apache.thrift.protocol.TMap _map216 = iprot.readMapBegin(org.apache.thrift.protocol.TType.STRING, org.apache.thrift.protocol.TType.STRING); 
+          struct.tunables = new java.util.HashMap<java.lang.String,java.lang.String>(2*_map216.size);
+          @org.apache.thrift.annotation.Nullable java.lang.String _key217;
+          @org.apache.thrift.annotation.Nullable java.lang.String _val218;
+          for (int _i219 = 0; _i219 < _map216.size; ++_i219)
+          {
+            _key217 = iprot.readString();
+            _val218 = iprot.readString();
+            struct.tunables.put(_key217, _val218);
+          }
+        }
+        struct.setTunablesIsSet(true);
+      }
+      if (incoming.get(13)) {
+        struct.validates = iprot.readBool();
+        struct.setValidatesIsSet(true);
       }
     }
   }

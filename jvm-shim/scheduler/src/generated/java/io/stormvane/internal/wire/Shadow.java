@@ -437,26 +437,26 @@ public class Shadow implements org.apache.thrift.TBase<Shadow, Shadow._Fields>, 
           case 2: // WORKERS
             if (schemeField.type == org.apache.thrift.protocol.TType.MAP) {
               {
-                org.apache.thrift.protocol.TMap _map128 = iprot.readMapBegin();
-                struct.workers = new java.util.HashMap<java.lang.String,java.util.List<Worker>>(2*_map128.size);
-                @org.apache.thrift.annotation.Nullable java.lang.String _key129;
-                @org.apache.thrift.annotation.Nullable java.util.List<Worker> _val130;
-                for (int _i131 = 0; _i131 < _map128.size; ++_i131)
+                org.apache.thrift.protocol.TMap _map138 = iprot.readMapBegin();
+                struct.workers = new java.util.HashMap<java.lang.String,java.util.List<Worker>>(2*_map138.size);
+                @org.apache.thrift.annotation.Nullable java.lang.String _key139;
+                @org.apache.thrift.annotation.Nullable java.util.List<Worker> _val140;
+                for (int _i141 = 0; _i141 < _map138.size; ++_i141)
                 {
-                  _key129 = iprot.readString();
+                  _key139 = iprot.readString();
                   {
-                    org.apache.thrift.protocol.TList _list132 = iprot.readListBegin();
-                    _val130 = new java.util.ArrayList<Worker>(_list132.size);
-                    @org.apache.thrift.annotation.Nullable Worker _elem133;
-                    for (int _i134 = 0; _i134 < _list132.size; ++_i134)
+                    org.apache.thrift.protocol.TList _list142 = iprot.readListBegin();
+                    _val140 = new java.util.ArrayList<Worker>(_list142.size);
+                    @org.apache.thrift.annotation.Nullable Worker _elem143;
+                    for (int _i144 = 0; _i144 < _list142.size; ++_i144)
                     {
-                      _elem133 = new Worker();
-                      _elem133.read(iprot);
-                      _val130.add(_elem133);
+                      _elem143 = new Worker();
+                      _elem143.read(iprot);
+                      _val140.add(_elem143);
                     }
                     iprot.readListEnd();
                   }
-                  struct.workers.put(_key129, _val130);
+                  struct.workers.put(_key139, _val140);
                 }
                 iprot.readMapEnd();
               }
@@ -490,14 +490,14 @@ public class Shadow implements org.apache.thrift.TBase<Shadow, Shadow._Fields>, 
         oprot.writeFieldBegin(WORKERS_FIELD_DESC);
         {
           oprot.writeMapBegin(new org.apache.thrift.protocol.TMap(org.apache.thrift.protocol.TType.STRING, org.apache.thrift.protocol.TType.LIST, struct.workers.size()));
-          for (java.util.Map.Entry<java.lang.String, java.util.List<Worker>> _iter135 : struct.workers.entrySet())
+          for (java.util.Map.Entry<java.lang.String, java.util.List<Worker>> _iter145 : struct.workers.entrySet())
           {
-            oprot.writeString(_iter135.getKey());
+            oprot.writeString(_iter145.getKey());
             {
-              oprot.writeListBegin(new org.apache.thrift.protocol.TList(org.apache.thrift.protocol.TType.STRUCT, _iter135.getValue().size()));
-              for (Worker _iter136 : _iter135.getValue())
+              oprot.writeListBegin(new org.apache.thrift.protocol.TList(org.apache.thrift.protocol.TType.STRUCT, _iter145.getValue().size()));
+              for (Worker _iter146 : _iter145.getValue())
               {
-                _iter136.write(oprot);
+                _iter146.write(oprot);
               }
               oprot.writeListEnd();
             }
@@ -538,14 +538,14 @@ public class Shadow implements org.apache.thrift.TBase<Shadow, Shadow._Fields>, 
       if (struct.isSetWorkers()) {
         {
           oprot.writeI32(struct.workers.size());
-          for (java.util.Map.Entry<java.lang.String, java.util.List<Worker>> _iter137 : struct.workers.entrySet())
+          for (java.util.Map.Entry<java.lang.String, java.util.List<Worker>> _iter147 : struct.workers.entrySet())
           {
-            oprot.writeString(_iter137.getKey());
+            oprot.writeString(_iter147.getKey());
             {
-              oprot.writeI32(_iter137.getValue().size());
-              for (Worker _iter138 : _iter137.getValue())
+              oprot.writeI32(_iter147.getValue().size());
+              for (Worker _iter148 : _iter147.getValue())
               {
-                _iter138.write(oprot);
+                _iter148.write(oprot);
               }
             }
           }
@@ -563,25 +563,25 @@ public class Shadow implements org.apache.thrift.TBase<Shadow, Shadow._Fields>, 
       }
       if (incoming.get(1)) {
         {
-          org.apache.thrift.protocol.TMap _map139 = iprot.readMapBegin(org.apache.thrift.protocol.TType.STRING, org.apache.thrift.protocol.TType.LIST); 
-          struct.workers = new java.util.HashMap<java.lang.String,java.util.List<Worker>>(2*_map139.size);
-          @org.apache.thrift.annotation.Nullable java.lang.String _key140;
-          @org.apache.thrift.annotation.Nullable java.util.List<Worker> _val141;
-          for (int _i142 = 0; _i142 < _map139.size; ++_i142)
+          org.apache.thrift.protocol.TMap _map149 = iprot.readMapBegin(org.apache.thrift.protocol.TType.STRING, org.apache.thrift.protocol.TType.LIST); 
+          struct.workers = new java.util.HashMap<java.lang.String,java.util.List<Worker>>(2*_map149.size);
+          @org.apache.thrift.annotation.Nullable java.lang.String _key150;
+          @org.apache.thrift.annotation.Nullable java.util.List<Worker> _val151;
+          for (int _i152 = 0; _i152 < _map149.size; ++_i152)
           {
-            _key140 = iprot.readString();
+            _key150 = iprot.readString();
             {
-              org.apache.thrift.protocol.TList _list143 = iprot.readListBegin(org.apache.thrift.protocol.TType.STRUCT);
-              _val141 = new java.util.ArrayList<Worker>(_list143.size);
-              @org.apache.thrift.annotation.Nullable Worker _elem144;
-              for (int _i145 = 0; _i145 < _list143.size; ++_i145)
+              org.apache.thrift.protocol.TList _list153 = iprot.readListBegin(org.apache.thrift.protocol.TType.STRUCT);
+              _val151 = new java.util.ArrayList<Worker>(_list153.size);
+              @org.apache.thrift.annotation.Nullable Worker _elem154;
+              for (int _i155 = 0; _i155 < _list153.size; ++_i155)
               {
-                _elem144 = new Worker();
-                _elem144.read(iprot);
-                _val141.add(_elem144);
+                _elem154 = new Worker();
+                _elem154.read(iprot);
+                _val151.add(_elem154);
               }
             }
-            struct.workers.put(_key140, _val141);
+            struct.workers.put(_key150, _val151);
           }
         }
         struct.setWorkersIsSet(true);

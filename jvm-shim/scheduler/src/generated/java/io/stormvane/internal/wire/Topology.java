@@ -23,6 +23,7 @@ public class Topology implements org.apache.thrift.TBase<Topology, Topology._Fie
   private static final org.apache.thrift.protocol.TField REBALANCING_FIELD_DESC = new org.apache.thrift.protocol.TField("rebalancing", org.apache.thrift.protocol.TType.BOOL, (short)11);
   private static final org.apache.thrift.protocol.TField MAX_HEAP_MB_FIELD_DESC = new org.apache.thrift.protocol.TField("maxHeapMb", org.apache.thrift.protocol.TType.DOUBLE, (short)12);
   private static final org.apache.thrift.protocol.TField PROBLEMS_FIELD_DESC = new org.apache.thrift.protocol.TField("problems", org.apache.thrift.protocol.TType.LIST, (short)13);
+  private static final org.apache.thrift.protocol.TField TUNABLES_FIELD_DESC = new org.apache.thrift.protocol.TField("tunables", org.apache.thrift.protocol.TType.MAP, (short)14);
 
   private static final org.apache.thrift.scheme.SchemeFactory STANDARD_SCHEME_FACTORY = new TopologyStandardSchemeFactory();
   private static final org.apache.thrift.scheme.SchemeFactory TUPLE_SCHEME_FACTORY = new TopologyTupleSchemeFactory();
@@ -40,6 +41,7 @@ public class Topology implements org.apache.thrift.TBase<Topology, Topology._Fie
   private boolean rebalancing; // required
   private double maxHeapMb; // required
   private @org.apache.thrift.annotation.Nullable java.util.List<java.lang.String> problems; // required
+  private @org.apache.thrift.annotation.Nullable java.util.Map<java.lang.String,java.lang.String> tunables; // optional
 
   /** The set of fields this struct contains, along with convenience methods for finding and manipulating them. */
   public enum _Fields implements org.apache.thrift.TFieldIdEnum {
@@ -64,7 +66,11 @@ public class Topology implements org.apache.thrift.TBase<Topology, Topology._Fie
     /**
      * Settings that the shim had to ignore, as sentences.
      */
-    PROBLEMS((short)13, "problems");
+    PROBLEMS((short)13, "problems"),
+    /**
+     * The settings that tuning goes by, each as JSON. One that may hold a secret is left out.
+     */
+    TUNABLES((short)14, "tunables");
 
     private static final java.util.Map<java.lang.String, _Fields> byName = new java.util.HashMap<java.lang.String, _Fields>();
 
@@ -106,6 +112,8 @@ public class Topology implements org.apache.thrift.TBase<Topology, Topology._Fie
           return MAX_HEAP_MB;
         case 13: // PROBLEMS
           return PROBLEMS;
+        case 14: // TUNABLES
+          return TUNABLES;
         default:
           return null;
       }
@@ -155,6 +163,7 @@ public class Topology implements org.apache.thrift.TBase<Topology, Topology._Fie
   private static final int __REBALANCING_ISSET_ID = 3;
   private static final int __MAXHEAPMB_ISSET_ID = 4;
   private byte __isset_bitfield = 0;
+  private static final _Fields[] optionals = {_Fields.TUNABLES};
   public static final java.util.Map<_Fields, org.apache.thrift.meta_data.FieldMetaData> metaDataMap;
   static {
     java.util.Map<_Fields, org.apache.thrift.meta_data.FieldMetaData> tmpMap = new java.util.EnumMap<_Fields, org.apache.thrift.meta_data.FieldMetaData>(_Fields.class);
@@ -189,6 +198,10 @@ public class Topology implements org.apache.thrift.TBase<Topology, Topology._Fie
         new org.apache.thrift.meta_data.FieldValueMetaData(org.apache.thrift.protocol.TType.DOUBLE)));
     tmpMap.put(_Fields.PROBLEMS, new org.apache.thrift.meta_data.FieldMetaData("problems", org.apache.thrift.TFieldRequirementType.DEFAULT, 
         new org.apache.thrift.meta_data.ListMetaData(org.apache.thrift.protocol.TType.LIST, 
+            new org.apache.thrift.meta_data.FieldValueMetaData(org.apache.thrift.protocol.TType.STRING))));
+    tmpMap.put(_Fields.TUNABLES, new org.apache.thrift.meta_data.FieldMetaData("tunables", org.apache.thrift.TFieldRequirementType.OPTIONAL, 
+        new org.apache.thrift.meta_data.MapMetaData(org.apache.thrift.protocol.TType.MAP, 
+            new org.apache.thrift.meta_data.FieldValueMetaData(org.apache.thrift.protocol.TType.STRING), 
             new org.apache.thrift.meta_data.FieldValueMetaData(org.apache.thrift.protocol.TType.STRING))));
     metaDataMap = java.util.Collections.unmodifiableMap(tmpMap);
     org.apache.thrift.meta_data.FieldMetaData.addStructMetaDataMap(Topology.class, metaDataMap);
@@ -281,6 +294,10 @@ public class Topology implements org.apache.thrift.TBase<Topology, Topology._Fie
       java.util.List<java.lang.String> __this__problems = new java.util.ArrayList<java.lang.String>(other.problems);
       this.problems = __this__problems;
     }
+    if (other.isSetTunables()) {
+      java.util.Map<java.lang.String,java.lang.String> __this__tunables = new java.util.HashMap<java.lang.String,java.lang.String>(other.tunables);
+      this.tunables = __this__tunables;
+    }
   }
 
   @Override
@@ -308,6 +325,7 @@ public class Topology implements org.apache.thrift.TBase<Topology, Topology._Fie
     setMaxHeapMbIsSet(false);
     this.maxHeapMb = 0.0;
     this.problems = null;
+    this.tunables = null;
   }
 
   @org.apache.thrift.annotation.Nullable
@@ -718,6 +736,48 @@ public class Topology implements org.apache.thrift.TBase<Topology, Topology._Fie
     }
   }
 
+  public int getTunablesSize() {
+    return (this.tunables == null) ? 0 : this.tunables.size();
+  }
+
+  public void putToTunables(java.lang.String key, java.lang.String val) {
+    if (this.tunables == null) {
+      this.tunables = new java.util.HashMap<java.lang.String,java.lang.String>();
+    }
+    this.tunables.put(key, val);
+  }
+
+  /**
+   * The settings that tuning goes by, each as JSON. One that may hold a secret is left out.
+   */
+  @org.apache.thrift.annotation.Nullable
+  public java.util.Map<java.lang.String,java.lang.String> getTunables() {
+    return this.tunables;
+  }
+
+  /**
+   * The settings that tuning goes by, each as JSON. One that may hold a secret is left out.
+   */
+  public Topology setTunables(@org.apache.thrift.annotation.Nullable java.util.Map<java.lang.String,java.lang.String> tunables) {
+    this.tunables = tunables;
+    return this;
+  }
+
+  public void unsetTunables() {
+    this.tunables = null;
+  }
+
+  /** Returns true if field tunables is set (has been assigned a value) and false otherwise */
+  public boolean isSetTunables() {
+    return this.tunables != null;
+  }
+
+  public void setTunablesIsSet(boolean value) {
+    if (!value) {
+      this.tunables = null;
+    }
+  }
+
   @Override
   public void setFieldValue(_Fields field, @org.apache.thrift.annotation.Nullable java.lang.Object value) {
     switch (field) {
@@ -825,6 +885,14 @@ public class Topology implements org.apache.thrift.TBase<Topology, Topology._Fie
       }
       break;
 
+    case TUNABLES:
+      if (value == null) {
+        unsetTunables();
+      } else {
+        setTunables((java.util.Map<java.lang.String,java.lang.String>)value);
+      }
+      break;
+
     }
   }
 
@@ -871,6 +939,9 @@ public class Topology implements org.apache.thrift.TBase<Topology, Topology._Fie
     case PROBLEMS:
       return getProblems();
 
+    case TUNABLES:
+      return getTunables();
+
     }
     throw new java.lang.IllegalStateException();
   }
@@ -909,6 +980,8 @@ public class Topology implements org.apache.thrift.TBase<Topology, Topology._Fie
       return isSetMaxHeapMb();
     case PROBLEMS:
       return isSetProblems();
+    case TUNABLES:
+      return isSetTunables();
     }
     throw new java.lang.IllegalStateException();
   }
@@ -1043,6 +1116,15 @@ public class Topology implements org.apache.thrift.TBase<Topology, Topology._Fie
         return false;
     }
 
+    boolean this_present_tunables = true && this.isSetTunables();
+    boolean that_present_tunables = true && that.isSetTunables();
+    if (this_present_tunables || that_present_tunables) {
+      if (!(this_present_tunables && that_present_tunables))
+        return false;
+      if (!this.tunables.equals(that.tunables))
+        return false;
+    }
+
     return true;
   }
 
@@ -1091,6 +1173,10 @@ public class Topology implements org.apache.thrift.TBase<Topology, Topology._Fie
     hashCode = hashCode * 8191 + ((isSetProblems()) ? 131071 : 524287);
     if (isSetProblems())
       hashCode = hashCode * 8191 + problems.hashCode();
+
+    hashCode = hashCode * 8191 + ((isSetTunables()) ? 131071 : 524287);
+    if (isSetTunables())
+      hashCode = hashCode * 8191 + tunables.hashCode();
 
     return hashCode;
   }
@@ -1233,6 +1319,16 @@ public class Topology implements org.apache.thrift.TBase<Topology, Topology._Fie
         return lastComparison;
       }
     }
+    lastComparison = java.lang.Boolean.compare(isSetTunables(), other.isSetTunables());
+    if (lastComparison != 0) {
+      return lastComparison;
+    }
+    if (isSetTunables()) {
+      lastComparison = org.apache.thrift.TBaseHelper.compareTo(this.tunables, other.tunables);
+      if (lastComparison != 0) {
+        return lastComparison;
+      }
+    }
     return 0;
   }
 
@@ -1340,6 +1436,16 @@ public class Topology implements org.apache.thrift.TBase<Topology, Topology._Fie
       sb.append(this.problems);
     }
     first = false;
+    if (isSetTunables()) {
+      if (!first) sb.append(", ");
+      sb.append("tunables:");
+      if (this.tunables == null) {
+        sb.append("null");
+      } else {
+        sb.append(this.tunables);
+      }
+      first = false;
+    }
     sb.append(")");
     return sb.toString();
   }
@@ -1546,6 +1652,26 @@ public class Topology implements org.apache.thrift.TBase<Topology, Topology._Fie
               org.apache.thrift.protocol.TProtocolUtil.skip(iprot, schemeField.type);
             }
             break;
+          case 14: // TUNABLES
+            if (schemeField.type == org.apache.thrift.protocol.TType.MAP) {
+              {
+                org.apache.thrift.protocol.TMap _map102 = iprot.readMapBegin();
+                struct.tunables = new java.util.HashMap<java.lang.String,java.lang.String>(2*_map102.size);
+                @org.apache.thrift.annotation.Nullable java.lang.String _key103;
+                @org.apache.thrift.annotation.Nullable java.lang.String _val104;
+                for (int _i105 = 0; _i105 < _map102.size; ++_i105)
+                {
+                  _key103 = iprot.readString();
+                  _val104 = iprot.readString();
+                  struct.tunables.put(_key103, _val104);
+                }
+                iprot.readMapEnd();
+              }
+              struct.setTunablesIsSet(true);
+            } else { 
+              org.apache.thrift.protocol.TProtocolUtil.skip(iprot, schemeField.type);
+            }
+            break;
           default:
             org.apache.thrift.protocol.TProtocolUtil.skip(iprot, schemeField.type);
         }
@@ -1590,10 +1716,10 @@ public class Topology implements org.apache.thrift.TBase<Topology, Topology._Fie
         oprot.writeFieldBegin(SETTINGS_FIELD_DESC);
         {
           oprot.writeMapBegin(new org.apache.thrift.protocol.TMap(org.apache.thrift.protocol.TType.STRING, org.apache.thrift.protocol.TType.STRING, struct.settings.size()));
-          for (java.util.Map.Entry<java.lang.String, java.lang.String> _iter102 : struct.settings.entrySet())
+          for (java.util.Map.Entry<java.lang.String, java.lang.String> _iter106 : struct.settings.entrySet())
           {
-            oprot.writeString(_iter102.getKey());
-            oprot.writeString(_iter102.getValue());
+            oprot.writeString(_iter106.getKey());
+            oprot.writeString(_iter106.getValue());
           }
           oprot.writeMapEnd();
         }
@@ -1603,9 +1729,9 @@ public class Topology implements org.apache.thrift.TBase<Topology, Topology._Fie
         oprot.writeFieldBegin(COMPONENTS_FIELD_DESC);
         {
           oprot.writeListBegin(new org.apache.thrift.protocol.TList(org.apache.thrift.protocol.TType.STRUCT, struct.components.size()));
-          for (Component _iter103 : struct.components)
+          for (Component _iter107 : struct.components)
           {
-            _iter103.write(oprot);
+            _iter107.write(oprot);
           }
           oprot.writeListEnd();
         }
@@ -1615,9 +1741,9 @@ public class Topology implements org.apache.thrift.TBase<Topology, Topology._Fie
         oprot.writeFieldBegin(WORKERS_FIELD_DESC);
         {
           oprot.writeListBegin(new org.apache.thrift.protocol.TList(org.apache.thrift.protocol.TType.STRUCT, struct.workers.size()));
-          for (Worker _iter104 : struct.workers)
+          for (Worker _iter108 : struct.workers)
           {
-            _iter104.write(oprot);
+            _iter108.write(oprot);
           }
           oprot.writeListEnd();
         }
@@ -1627,9 +1753,9 @@ public class Topology implements org.apache.thrift.TBase<Topology, Topology._Fie
         oprot.writeFieldBegin(PREVIOUS_FIELD_DESC);
         {
           oprot.writeListBegin(new org.apache.thrift.protocol.TList(org.apache.thrift.protocol.TType.STRUCT, struct.previous.size()));
-          for (Worker _iter105 : struct.previous)
+          for (Worker _iter109 : struct.previous)
           {
-            _iter105.write(oprot);
+            _iter109.write(oprot);
           }
           oprot.writeListEnd();
         }
@@ -1645,13 +1771,28 @@ public class Topology implements org.apache.thrift.TBase<Topology, Topology._Fie
         oprot.writeFieldBegin(PROBLEMS_FIELD_DESC);
         {
           oprot.writeListBegin(new org.apache.thrift.protocol.TList(org.apache.thrift.protocol.TType.STRING, struct.problems.size()));
-          for (java.lang.String _iter106 : struct.problems)
+          for (java.lang.String _iter110 : struct.problems)
           {
-            oprot.writeString(_iter106);
+            oprot.writeString(_iter110);
           }
           oprot.writeListEnd();
         }
         oprot.writeFieldEnd();
+      }
+      if (struct.tunables != null) {
+        if (struct.isSetTunables()) {
+          oprot.writeFieldBegin(TUNABLES_FIELD_DESC);
+          {
+            oprot.writeMapBegin(new org.apache.thrift.protocol.TMap(org.apache.thrift.protocol.TType.STRING, org.apache.thrift.protocol.TType.STRING, struct.tunables.size()));
+            for (java.util.Map.Entry<java.lang.String, java.lang.String> _iter111 : struct.tunables.entrySet())
+            {
+              oprot.writeString(_iter111.getKey());
+              oprot.writeString(_iter111.getValue());
+            }
+            oprot.writeMapEnd();
+          }
+          oprot.writeFieldEnd();
+        }
       }
       oprot.writeFieldStop();
       oprot.writeStructEnd();
@@ -1711,7 +1852,10 @@ public class Topology implements org.apache.thrift.TBase<Topology, Topology._Fie
       if (struct.isSetProblems()) {
         optionals.set(12);
       }
-      oprot.writeBitSet(optionals, 13);
+      if (struct.isSetTunables()) {
+        optionals.set(13);
+      }
+      oprot.writeBitSet(optionals, 14);
       if (struct.isSetId()) {
         oprot.writeString(struct.id);
       }
@@ -1733,37 +1877,37 @@ public class Topology implements org.apache.thrift.TBase<Topology, Topology._Fie
       if (struct.isSetSettings()) {
         {
           oprot.writeI32(struct.settings.size());
-          for (java.util.Map.Entry<java.lang.String, java.lang.String> _iter107 : struct.settings.entrySet())
+          for (java.util.Map.Entry<java.lang.String, java.lang.String> _iter112 : struct.settings.entrySet())
           {
-            oprot.writeString(_iter107.getKey());
-            oprot.writeString(_iter107.getValue());
+            oprot.writeString(_iter112.getKey());
+            oprot.writeString(_iter112.getValue());
           }
         }
       }
       if (struct.isSetComponents()) {
         {
           oprot.writeI32(struct.components.size());
-          for (Component _iter108 : struct.components)
+          for (Component _iter113 : struct.components)
           {
-            _iter108.write(oprot);
+            _iter113.write(oprot);
           }
         }
       }
       if (struct.isSetWorkers()) {
         {
           oprot.writeI32(struct.workers.size());
-          for (Worker _iter109 : struct.workers)
+          for (Worker _iter114 : struct.workers)
           {
-            _iter109.write(oprot);
+            _iter114.write(oprot);
           }
         }
       }
       if (struct.isSetPrevious()) {
         {
           oprot.writeI32(struct.previous.size());
-          for (Worker _iter110 : struct.previous)
+          for (Worker _iter115 : struct.previous)
           {
-            _iter110.write(oprot);
+            _iter115.write(oprot);
           }
         }
       }
@@ -1776,9 +1920,19 @@ public class Topology implements org.apache.thrift.TBase<Topology, Topology._Fie
       if (struct.isSetProblems()) {
         {
           oprot.writeI32(struct.problems.size());
-          for (java.lang.String _iter111 : struct.problems)
+          for (java.lang.String _iter116 : struct.problems)
           {
-            oprot.writeString(_iter111);
+            oprot.writeString(_iter116);
+          }
+        }
+      }
+      if (struct.isSetTunables()) {
+        {
+          oprot.writeI32(struct.tunables.size());
+          for (java.util.Map.Entry<java.lang.String, java.lang.String> _iter117 : struct.tunables.entrySet())
+          {
+            oprot.writeString(_iter117.getKey());
+            oprot.writeString(_iter117.getValue());
           }
         }
       }
@@ -1787,7 +1941,7 @@ public class Topology implements org.apache.thrift.TBase<Topology, Topology._Fie
     @Override
     public void read(org.apache.thrift.protocol.TProtocol prot, Topology struct) throws org.apache.thrift.TException {
       org.apache.thrift.protocol.TTupleProtocol iprot = (org.apache.thrift.protocol.TTupleProtocol) prot;
-      java.util.BitSet incoming = iprot.readBitSet(13);
+      java.util.BitSet incoming = iprot.readBitSet(14);
       if (incoming.get(0)) {
         struct.id = iprot.readString();
         struct.setIdIsSet(true);
@@ -1814,57 +1968,57 @@ public class Topology implements org.apache.thrift.TBase<Topology, Topology._Fie
       }
       if (incoming.get(6)) {
         {
-          org.apache.thrift.protocol.TMap _map112 = iprot.readMapBegin(org.apache.thrift.protocol.TType.STRING, org.apache.thrift.protocol.TType.STRING); 
-          struct.settings = new java.util.HashMap<java.lang.String,java.lang.String>(2*_map112.size);
-          @org.apache.thrift.annotation.Nullable java.lang.String _key113;
-          @org.apache.thrift.annotation.Nullable java.lang.String _val114;
-          for (int _i115 = 0; _i115 < _map112.size; ++_i115)
+          org.apache.thrift.protocol.TMap _map118 = iprot.readMapBegin(org.apache.thrift.protocol.TType.STRING, org.apache.thrift.protocol.TType.STRING); 
+          struct.settings = new java.util.HashMap<java.lang.String,java.lang.String>(2*_map118.size);
+          @org.apache.thrift.annotation.Nullable java.lang.String _key119;
+          @org.apache.thrift.annotation.Nullable java.lang.String _val120;
+          for (int _i121 = 0; _i121 < _map118.size; ++_i121)
           {
-            _key113 = iprot.readString();
-            _val114 = iprot.readString();
-            struct.settings.put(_key113, _val114);
+            _key119 = iprot.readString();
+            _val120 = iprot.readString();
+            struct.settings.put(_key119, _val120);
           }
         }
         struct.setSettingsIsSet(true);
       }
       if (incoming.get(7)) {
         {
-          org.apache.thrift.protocol.TList _list116 = iprot.readListBegin(org.apache.thrift.protocol.TType.STRUCT);
-          struct.components = new java.util.ArrayList<Component>(_list116.size);
-          @org.apache.thrift.annotation.Nullable Component _elem117;
-          for (int _i118 = 0; _i118 < _list116.size; ++_i118)
+          org.apache.thrift.protocol.TList _list122 = iprot.readListBegin(org.apache.thrift.protocol.TType.STRUCT);
+          struct.components = new java.util.ArrayList<Component>(_list122.size);
+          @org.apache.thrift.annotation.Nullable Component _elem123;
+          for (int _i124 = 0; _i124 < _list122.size; ++_i124)
           {
-            _elem117 = new Component();
-            _elem117.read(iprot);
-            struct.components.add(_elem117);
+            _elem123 = new Component();
+            _elem123.read(iprot);
+            struct.components.add(_elem123);
           }
         }
         struct.setComponentsIsSet(true);
       }
       if (incoming.get(8)) {
         {
-          org.apache.thrift.protocol.TList _list119 = iprot.readListBegin(org.apache.thrift.protocol.TType.STRUCT);
-          struct.workers = new java.util.ArrayList<Worker>(_list119.size);
-          @org.apache.thrift.annotation.Nullable Worker _elem120;
-          for (int _i121 = 0; _i121 < _list119.size; ++_i121)
+          org.apache.thrift.protocol.TList _list125 = iprot.readListBegin(org.apache.thrift.protocol.TType.STRUCT);
+          struct.workers = new java.util.ArrayList<Worker>(_list125.size);
+          @org.apache.thrift.annotation.Nullable Worker _elem126;
+          for (int _i127 = 0; _i127 < _list125.size; ++_i127)
           {
-            _elem120 = new Worker();
-            _elem120.read(iprot);
-            struct.workers.add(_elem120);
+            _elem126 = new Worker();
+            _elem126.read(iprot);
+            struct.workers.add(_elem126);
           }
         }
         struct.setWorkersIsSet(true);
       }
       if (incoming.get(9)) {
         {
-          org.apache.thrift.protocol.TList _list122 = iprot.readListBegin(org.apache.thrift.protocol.TType.STRUCT);
-          struct.previous = new java.util.ArrayList<Worker>(_list122.size);
-          @org.apache.thrift.annotation.Nullable Worker _elem123;
-          for (int _i124 = 0; _i124 < _list122.size; ++_i124)
+          org.apache.thrift.protocol.TList _list128 = iprot.readListBegin(org.apache.thrift.protocol.TType.STRUCT);
+          struct.previous = new java.util.ArrayList<Worker>(_list128.size);
+          @org.apache.thrift.annotation.Nullable Worker _elem129;
+          for (int _i130 = 0; _i130 < _list128.size; ++_i130)
           {
-            _elem123 = new Worker();
-            _elem123.read(iprot);
-            struct.previous.add(_elem123);
+            _elem129 = new Worker();
+            _elem129.read(iprot);
+            struct.previous.add(_elem129);
           }
         }
         struct.setPreviousIsSet(true);
@@ -1879,16 +2033,31 @@ public class Topology implements org.apache.thrift.TBase<Topology, Topology._Fie
       }
       if (incoming.get(12)) {
         {
-          org.apache.thrift.protocol.TList _list125 = iprot.readListBegin(org.apache.thrift.protocol.TType.STRING);
-          struct.problems = new java.util.ArrayList<java.lang.String>(_list125.size);
-          @org.apache.thrift.annotation.Nullable java.lang.String _elem126;
-          for (int _i127 = 0; _i127 < _list125.size; ++_i127)
+          org.apache.thrift.protocol.TList _list131 = iprot.readListBegin(org.apache.thrift.protocol.TType.STRING);
+          struct.problems = new java.util.ArrayList<java.lang.String>(_list131.size);
+          @org.apache.thrift.annotation.Nullable java.lang.String _elem132;
+          for (int _i133 = 0; _i133 < _list131.size; ++_i133)
           {
-            _elem126 = iprot.readString();
-            struct.problems.add(_elem126);
+            _elem132 = iprot.readString();
+            struct.problems.add(_elem132);
           }
         }
         struct.setProblemsIsSet(true);
+      }
+      if (incoming.get(13)) {
+        {
+          org.apache.thrift.protocol.TMap _map134 = iprot.readMapBegin(org.apache.thrift.protocol.TType.STRING, org.apache.thrift.protocol.TType.STRING); 
+          struct.tunables = new java.util.HashMap<java.lang.String,java.lang.String>(2*_map134.size);
+          @org.apache.thrift.annotation.Nullable java.lang.String _key135;
+          @org.apache.thrift.annotation.Nullable java.lang.String _val136;
+          for (int _i137 = 0; _i137 < _map134.size; ++_i137)
+          {
+            _key135 = iprot.readString();
+            _val136 = iprot.readString();
+            struct.tunables.put(_key135, _val136);
+          }
+        }
+        struct.setTunablesIsSet(true);
       }
     }
   }

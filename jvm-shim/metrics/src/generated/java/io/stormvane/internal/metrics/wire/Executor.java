@@ -40,6 +40,7 @@ public class Executor implements org.apache.thrift.TBase<Executor, Executor._Fie
   private static final org.apache.thrift.protocol.TField LATENCIES_FIELD_DESC = new org.apache.thrift.protocol.TField("latencies", org.apache.thrift.protocol.TType.STRUCT, (short)24);
   private static final org.apache.thrift.protocol.TField INACTIVE_MILLIS_FIELD_DESC = new org.apache.thrift.protocol.TField("inactiveMillis", org.apache.thrift.protocol.TType.I64, (short)25);
   private static final org.apache.thrift.protocol.TField ALLOCATED_BYTES_FIELD_DESC = new org.apache.thrift.protocol.TField("allocatedBytes", org.apache.thrift.protocol.TType.I64, (short)26);
+  private static final org.apache.thrift.protocol.TField GATE_FIELD_DESC = new org.apache.thrift.protocol.TField("gate", org.apache.thrift.protocol.TType.STRUCT, (short)27);
 
   private static final org.apache.thrift.scheme.SchemeFactory STANDARD_SCHEME_FACTORY = new ExecutorStandardSchemeFactory();
   private static final org.apache.thrift.scheme.SchemeFactory TUPLE_SCHEME_FACTORY = new ExecutorTupleSchemeFactory();
@@ -70,6 +71,7 @@ public class Executor implements org.apache.thrift.TBase<Executor, Executor._Fie
   private @org.apache.thrift.annotation.Nullable Latencies latencies; // optional
   private long inactiveMillis; // optional
   private long allocatedBytes; // optional
+  private @org.apache.thrift.annotation.Nullable Gate gate; // optional
 
   /** The set of fields this struct contains, along with convenience methods for finding and manipulating them. */
   public enum _Fields implements org.apache.thrift.TFieldIdEnum {
@@ -89,7 +91,7 @@ public class Executor implements org.apache.thrift.TBase<Executor, Executor._Fie
      */
     RUN_DELAY_NANOS((short)9, "runDelayNanos"),
     /**
-     * How long a spout was held back, by its pending limit and by backpressure.
+     * How long a spout was held back, by its pending limit or its window, and by backpressure.
      */
     PENDING_MILLIS((short)10, "pendingMillis"),
     BACKPRESSURE_MILLIS((short)11, "backpressureMillis"),
@@ -131,7 +133,8 @@ public class Executor implements org.apache.thrift.TBase<Executor, Executor._Fie
      * How long a spout was deactivated.
      */
     INACTIVE_MILLIS((short)25, "inactiveMillis"),
-    ALLOCATED_BYTES((short)26, "allocatedBytes");
+    ALLOCATED_BYTES((short)26, "allocatedBytes"),
+    GATE((short)27, "gate");
 
     private static final java.util.Map<java.lang.String, _Fields> byName = new java.util.HashMap<java.lang.String, _Fields>();
 
@@ -199,6 +202,8 @@ public class Executor implements org.apache.thrift.TBase<Executor, Executor._Fie
           return INACTIVE_MILLIS;
         case 26: // ALLOCATED_BYTES
           return ALLOCATED_BYTES;
+        case 27: // GATE
+          return GATE;
         default:
           return null;
       }
@@ -266,7 +271,7 @@ public class Executor implements org.apache.thrift.TBase<Executor, Executor._Fie
   private static final int __INACTIVEMILLIS_ISSET_ID = 21;
   private static final int __ALLOCATEDBYTES_ISSET_ID = 22;
   private int __isset_bitfield = 0;
-  private static final _Fields[] optionals = {_Fields.CPU_NANOS,_Fields.RUN_DELAY_NANOS,_Fields.PENDING_MILLIS,_Fields.BACKPRESSURE_MILLIS,_Fields.QUEUE_FILL,_Fields.LAG,_Fields.WAKE_UPS,_Fields.PARTITIONS,_Fields.INPUT_RATE,_Fields.WRAPPERS,_Fields.PROCESSED,_Fields.PROCESSED_MILLIS,_Fields.CHORE_MILLIS,_Fields.HELPERS,_Fields.SUBPROCESS_NANOS,_Fields.LATENCIES,_Fields.INACTIVE_MILLIS,_Fields.ALLOCATED_BYTES};
+  private static final _Fields[] optionals = {_Fields.CPU_NANOS,_Fields.RUN_DELAY_NANOS,_Fields.PENDING_MILLIS,_Fields.BACKPRESSURE_MILLIS,_Fields.QUEUE_FILL,_Fields.LAG,_Fields.WAKE_UPS,_Fields.PARTITIONS,_Fields.INPUT_RATE,_Fields.WRAPPERS,_Fields.PROCESSED,_Fields.PROCESSED_MILLIS,_Fields.CHORE_MILLIS,_Fields.HELPERS,_Fields.SUBPROCESS_NANOS,_Fields.LATENCIES,_Fields.INACTIVE_MILLIS,_Fields.ALLOCATED_BYTES,_Fields.GATE};
   public static final java.util.Map<_Fields, org.apache.thrift.meta_data.FieldMetaData> metaDataMap;
   static {
     java.util.Map<_Fields, org.apache.thrift.meta_data.FieldMetaData> tmpMap = new java.util.EnumMap<_Fields, org.apache.thrift.meta_data.FieldMetaData>(_Fields.class);
@@ -323,6 +328,8 @@ public class Executor implements org.apache.thrift.TBase<Executor, Executor._Fie
         new org.apache.thrift.meta_data.FieldValueMetaData(org.apache.thrift.protocol.TType.I64)));
     tmpMap.put(_Fields.ALLOCATED_BYTES, new org.apache.thrift.meta_data.FieldMetaData("allocatedBytes", org.apache.thrift.TFieldRequirementType.OPTIONAL, 
         new org.apache.thrift.meta_data.FieldValueMetaData(org.apache.thrift.protocol.TType.I64)));
+    tmpMap.put(_Fields.GATE, new org.apache.thrift.meta_data.FieldMetaData("gate", org.apache.thrift.TFieldRequirementType.OPTIONAL, 
+        new org.apache.thrift.meta_data.StructMetaData(org.apache.thrift.protocol.TType.STRUCT, Gate.class)));
     metaDataMap = java.util.Collections.unmodifiableMap(tmpMap);
     org.apache.thrift.meta_data.FieldMetaData.addStructMetaDataMap(Executor.class, metaDataMap);
   }
@@ -400,6 +407,9 @@ public class Executor implements org.apache.thrift.TBase<Executor, Executor._Fie
     }
     this.inactiveMillis = other.inactiveMillis;
     this.allocatedBytes = other.allocatedBytes;
+    if (other.isSetGate()) {
+      this.gate = new Gate(other.gate);
+    }
   }
 
   @Override
@@ -458,6 +468,7 @@ public class Executor implements org.apache.thrift.TBase<Executor, Executor._Fie
     this.inactiveMillis = 0;
     setAllocatedBytesIsSet(false);
     this.allocatedBytes = 0;
+    this.gate = null;
   }
 
   public int getFirstTask() {
@@ -680,14 +691,14 @@ public class Executor implements org.apache.thrift.TBase<Executor, Executor._Fie
   }
 
   /**
-   * How long a spout was held back, by its pending limit and by backpressure.
+   * How long a spout was held back, by its pending limit or its window, and by backpressure.
    */
   public long getPendingMillis() {
     return this.pendingMillis;
   }
 
   /**
-   * How long a spout was held back, by its pending limit and by backpressure.
+   * How long a spout was held back, by its pending limit or its window, and by backpressure.
    */
   public Executor setPendingMillis(long pendingMillis) {
     this.pendingMillis = pendingMillis;
@@ -1146,6 +1157,31 @@ public class Executor implements org.apache.thrift.TBase<Executor, Executor._Fie
     __isset_bitfield = org.apache.thrift.EncodingUtils.setBit(__isset_bitfield, __ALLOCATEDBYTES_ISSET_ID, value);
   }
 
+  @org.apache.thrift.annotation.Nullable
+  public Gate getGate() {
+    return this.gate;
+  }
+
+  public Executor setGate(@org.apache.thrift.annotation.Nullable Gate gate) {
+    this.gate = gate;
+    return this;
+  }
+
+  public void unsetGate() {
+    this.gate = null;
+  }
+
+  /** Returns true if field gate is set (has been assigned a value) and false otherwise */
+  public boolean isSetGate() {
+    return this.gate != null;
+  }
+
+  public void setGateIsSet(boolean value) {
+    if (!value) {
+      this.gate = null;
+    }
+  }
+
   @Override
   public void setFieldValue(_Fields field, @org.apache.thrift.annotation.Nullable java.lang.Object value) {
     switch (field) {
@@ -1357,6 +1393,14 @@ public class Executor implements org.apache.thrift.TBase<Executor, Executor._Fie
       }
       break;
 
+    case GATE:
+      if (value == null) {
+        unsetGate();
+      } else {
+        setGate((Gate)value);
+      }
+      break;
+
     }
   }
 
@@ -1442,6 +1486,9 @@ public class Executor implements org.apache.thrift.TBase<Executor, Executor._Fie
     case ALLOCATED_BYTES:
       return getAllocatedBytes();
 
+    case GATE:
+      return getGate();
+
     }
     throw new java.lang.IllegalStateException();
   }
@@ -1506,6 +1553,8 @@ public class Executor implements org.apache.thrift.TBase<Executor, Executor._Fie
       return isSetInactiveMillis();
     case ALLOCATED_BYTES:
       return isSetAllocatedBytes();
+    case GATE:
+      return isSetGate();
     }
     throw new java.lang.IllegalStateException();
   }
@@ -1757,6 +1806,15 @@ public class Executor implements org.apache.thrift.TBase<Executor, Executor._Fie
         return false;
     }
 
+    boolean this_present_gate = true && this.isSetGate();
+    boolean that_present_gate = true && that.isSetGate();
+    if (this_present_gate || that_present_gate) {
+      if (!(this_present_gate && that_present_gate))
+        return false;
+      if (!this.gate.equals(that.gate))
+        return false;
+    }
+
     return true;
   }
 
@@ -1851,6 +1909,10 @@ public class Executor implements org.apache.thrift.TBase<Executor, Executor._Fie
     hashCode = hashCode * 8191 + ((isSetAllocatedBytes()) ? 131071 : 524287);
     if (isSetAllocatedBytes())
       hashCode = hashCode * 8191 + org.apache.thrift.TBaseHelper.hashCode(allocatedBytes);
+
+    hashCode = hashCode * 8191 + ((isSetGate()) ? 131071 : 524287);
+    if (isSetGate())
+      hashCode = hashCode * 8191 + gate.hashCode();
 
     return hashCode;
   }
@@ -2123,6 +2185,16 @@ public class Executor implements org.apache.thrift.TBase<Executor, Executor._Fie
         return lastComparison;
       }
     }
+    lastComparison = java.lang.Boolean.compare(isSetGate(), other.isSetGate());
+    if (lastComparison != 0) {
+      return lastComparison;
+    }
+    if (isSetGate()) {
+      lastComparison = org.apache.thrift.TBaseHelper.compareTo(this.gate, other.gate);
+      if (lastComparison != 0) {
+        return lastComparison;
+      }
+    }
     return 0;
   }
 
@@ -2298,6 +2370,16 @@ public class Executor implements org.apache.thrift.TBase<Executor, Executor._Fie
       sb.append(this.allocatedBytes);
       first = false;
     }
+    if (isSetGate()) {
+      if (!first) sb.append(", ");
+      sb.append("gate:");
+      if (this.gate == null) {
+        sb.append("null");
+      } else {
+        sb.append(this.gate);
+      }
+      first = false;
+    }
     sb.append(")");
     return sb.toString();
   }
@@ -2310,6 +2392,9 @@ public class Executor implements org.apache.thrift.TBase<Executor, Executor._Fie
     }
     if (latencies != null) {
       latencies.validate();
+    }
+    if (gate != null) {
+      gate.validate();
     }
   }
 
@@ -2572,6 +2657,15 @@ public class Executor implements org.apache.thrift.TBase<Executor, Executor._Fie
               org.apache.thrift.protocol.TProtocolUtil.skip(iprot, schemeField.type);
             }
             break;
+          case 27: // GATE
+            if (schemeField.type == org.apache.thrift.protocol.TType.STRUCT) {
+              struct.gate = new Gate();
+              struct.gate.read(iprot);
+              struct.setGateIsSet(true);
+            } else { 
+              org.apache.thrift.protocol.TProtocolUtil.skip(iprot, schemeField.type);
+            }
+            break;
           default:
             org.apache.thrift.protocol.TProtocolUtil.skip(iprot, schemeField.type);
         }
@@ -2715,6 +2809,13 @@ public class Executor implements org.apache.thrift.TBase<Executor, Executor._Fie
         oprot.writeI64(struct.allocatedBytes);
         oprot.writeFieldEnd();
       }
+      if (struct.gate != null) {
+        if (struct.isSetGate()) {
+          oprot.writeFieldBegin(GATE_FIELD_DESC);
+          struct.gate.write(oprot);
+          oprot.writeFieldEnd();
+        }
+      }
       oprot.writeFieldStop();
       oprot.writeStructEnd();
     }
@@ -2812,7 +2913,10 @@ public class Executor implements org.apache.thrift.TBase<Executor, Executor._Fie
       if (struct.isSetAllocatedBytes()) {
         optionals.set(25);
       }
-      oprot.writeBitSet(optionals, 26);
+      if (struct.isSetGate()) {
+        optionals.set(26);
+      }
+      oprot.writeBitSet(optionals, 27);
       if (struct.isSetFirstTask()) {
         oprot.writeI32(struct.firstTask);
       }
@@ -2897,12 +3001,15 @@ public class Executor implements org.apache.thrift.TBase<Executor, Executor._Fie
       if (struct.isSetAllocatedBytes()) {
         oprot.writeI64(struct.allocatedBytes);
       }
+      if (struct.isSetGate()) {
+        struct.gate.write(oprot);
+      }
     }
 
     @Override
     public void read(org.apache.thrift.protocol.TProtocol prot, Executor struct) throws org.apache.thrift.TException {
       org.apache.thrift.protocol.TTupleProtocol iprot = (org.apache.thrift.protocol.TTupleProtocol) prot;
-      java.util.BitSet incoming = iprot.readBitSet(26);
+      java.util.BitSet incoming = iprot.readBitSet(27);
       if (incoming.get(0)) {
         struct.firstTask = iprot.readI32();
         struct.setFirstTaskIsSet(true);
@@ -3018,6 +3125,11 @@ public class Executor implements org.apache.thrift.TBase<Executor, Executor._Fie
       if (incoming.get(25)) {
         struct.allocatedBytes = iprot.readI64();
         struct.setAllocatedBytesIsSet(true);
+      }
+      if (incoming.get(26)) {
+        struct.gate = new Gate();
+        struct.gate.read(iprot);
+        struct.setGateIsSet(true);
       }
     }
   }

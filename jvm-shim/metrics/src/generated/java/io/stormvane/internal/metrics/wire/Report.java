@@ -25,6 +25,8 @@ public class Report implements org.apache.thrift.TBase<Report, Report._Fields>, 
   private static final org.apache.thrift.protocol.TField RECEIVING_NANOS_FIELD_DESC = new org.apache.thrift.protocol.TField("receivingNanos", org.apache.thrift.protocol.TType.I64, (short)13);
   private static final org.apache.thrift.protocol.TField COLLECTING_MILLIS_FIELD_DESC = new org.apache.thrift.protocol.TField("collectingMillis", org.apache.thrift.protocol.TType.I64, (short)14);
   private static final org.apache.thrift.protocol.TField MAX_HEAP_BYTES_FIELD_DESC = new org.apache.thrift.protocol.TField("maxHeapBytes", org.apache.thrift.protocol.TType.I64, (short)15);
+  private static final org.apache.thrift.protocol.TField STAMP_FIELD_DESC = new org.apache.thrift.protocol.TField("stamp", org.apache.thrift.protocol.TType.STRING, (short)16);
+  private static final org.apache.thrift.protocol.TField G1_BY_DEFAULT_FIELD_DESC = new org.apache.thrift.protocol.TField("g1ByDefault", org.apache.thrift.protocol.TType.BOOL, (short)17);
 
   private static final org.apache.thrift.scheme.SchemeFactory STANDARD_SCHEME_FACTORY = new ReportStandardSchemeFactory();
   private static final org.apache.thrift.scheme.SchemeFactory TUPLE_SCHEME_FACTORY = new ReportTupleSchemeFactory();
@@ -44,6 +46,8 @@ public class Report implements org.apache.thrift.TBase<Report, Report._Fields>, 
   private long receivingNanos; // optional
   private long collectingMillis; // optional
   private long maxHeapBytes; // optional
+  private @org.apache.thrift.annotation.Nullable java.lang.String stamp; // optional
+  private boolean g1ByDefault; // optional
 
   /** The set of fields this struct contains, along with convenience methods for finding and manipulating them. */
   public enum _Fields implements org.apache.thrift.TFieldIdEnum {
@@ -76,7 +80,15 @@ public class Report implements org.apache.thrift.TBase<Report, Report._Fields>, 
      * How long garbage collection has stopped the process.
      */
     COLLECTING_MILLIS((short)14, "collectingMillis"),
-    MAX_HEAP_BYTES((short)15, "maxHeapBytes");
+    MAX_HEAP_BYTES((short)15, "maxHeapBytes"),
+    /**
+     * topology.stormvane.tune.stamp as the worker started with it, or empty. A jar that sends it has the wait strategy and the gate.
+     */
+    STAMP((short)16, "stamp"),
+    /**
+     * The JVM runs G1, and no option names a collector.
+     */
+    G1_BY_DEFAULT((short)17, "g1ByDefault");
 
     private static final java.util.Map<java.lang.String, _Fields> byName = new java.util.HashMap<java.lang.String, _Fields>();
 
@@ -122,6 +134,10 @@ public class Report implements org.apache.thrift.TBase<Report, Report._Fields>, 
           return COLLECTING_MILLIS;
         case 15: // MAX_HEAP_BYTES
           return MAX_HEAP_BYTES;
+        case 16: // STAMP
+          return STAMP;
+        case 17: // G1_BY_DEFAULT
+          return G1_BY_DEFAULT;
         default:
           return null;
       }
@@ -175,8 +191,9 @@ public class Report implements org.apache.thrift.TBase<Report, Report._Fields>, 
   private static final int __RECEIVINGNANOS_ISSET_ID = 7;
   private static final int __COLLECTINGMILLIS_ISSET_ID = 8;
   private static final int __MAXHEAPBYTES_ISSET_ID = 9;
+  private static final int __G1BYDEFAULT_ISSET_ID = 10;
   private short __isset_bitfield = 0;
-  private static final _Fields[] optionals = {_Fields.CPU_NANOS,_Fields.COMPILING_MILLIS,_Fields.LIVE_HEAP_BYTES,_Fields.NODE,_Fields.SENDING_NANOS,_Fields.RECEIVING_NANOS,_Fields.COLLECTING_MILLIS,_Fields.MAX_HEAP_BYTES};
+  private static final _Fields[] optionals = {_Fields.CPU_NANOS,_Fields.COMPILING_MILLIS,_Fields.LIVE_HEAP_BYTES,_Fields.NODE,_Fields.SENDING_NANOS,_Fields.RECEIVING_NANOS,_Fields.COLLECTING_MILLIS,_Fields.MAX_HEAP_BYTES,_Fields.STAMP,_Fields.G1_BY_DEFAULT};
   public static final java.util.Map<_Fields, org.apache.thrift.meta_data.FieldMetaData> metaDataMap;
   static {
     java.util.Map<_Fields, org.apache.thrift.meta_data.FieldMetaData> tmpMap = new java.util.EnumMap<_Fields, org.apache.thrift.meta_data.FieldMetaData>(_Fields.class);
@@ -212,6 +229,10 @@ public class Report implements org.apache.thrift.TBase<Report, Report._Fields>, 
         new org.apache.thrift.meta_data.FieldValueMetaData(org.apache.thrift.protocol.TType.I64)));
     tmpMap.put(_Fields.MAX_HEAP_BYTES, new org.apache.thrift.meta_data.FieldMetaData("maxHeapBytes", org.apache.thrift.TFieldRequirementType.OPTIONAL, 
         new org.apache.thrift.meta_data.FieldValueMetaData(org.apache.thrift.protocol.TType.I64)));
+    tmpMap.put(_Fields.STAMP, new org.apache.thrift.meta_data.FieldMetaData("stamp", org.apache.thrift.TFieldRequirementType.OPTIONAL, 
+        new org.apache.thrift.meta_data.FieldValueMetaData(org.apache.thrift.protocol.TType.STRING)));
+    tmpMap.put(_Fields.G1_BY_DEFAULT, new org.apache.thrift.meta_data.FieldMetaData("g1ByDefault", org.apache.thrift.TFieldRequirementType.OPTIONAL, 
+        new org.apache.thrift.meta_data.FieldValueMetaData(org.apache.thrift.protocol.TType.BOOL)));
     metaDataMap = java.util.Collections.unmodifiableMap(tmpMap);
     org.apache.thrift.meta_data.FieldMetaData.addStructMetaDataMap(Report.class, metaDataMap);
   }
@@ -279,6 +300,10 @@ public class Report implements org.apache.thrift.TBase<Report, Report._Fields>, 
     this.receivingNanos = other.receivingNanos;
     this.collectingMillis = other.collectingMillis;
     this.maxHeapBytes = other.maxHeapBytes;
+    if (other.isSetStamp()) {
+      this.stamp = other.stamp;
+    }
+    this.g1ByDefault = other.g1ByDefault;
   }
 
   @Override
@@ -313,6 +338,9 @@ public class Report implements org.apache.thrift.TBase<Report, Report._Fields>, 
     this.collectingMillis = 0;
     setMaxHeapBytesIsSet(false);
     this.maxHeapBytes = 0;
+    this.stamp = null;
+    setG1ByDefaultIsSet(false);
+    this.g1ByDefault = false;
   }
 
   @org.apache.thrift.annotation.Nullable
@@ -732,6 +760,66 @@ public class Report implements org.apache.thrift.TBase<Report, Report._Fields>, 
     __isset_bitfield = org.apache.thrift.EncodingUtils.setBit(__isset_bitfield, __MAXHEAPBYTES_ISSET_ID, value);
   }
 
+  /**
+   * topology.stormvane.tune.stamp as the worker started with it, or empty. A jar that sends it has the wait strategy and the gate.
+   */
+  @org.apache.thrift.annotation.Nullable
+  public java.lang.String getStamp() {
+    return this.stamp;
+  }
+
+  /**
+   * topology.stormvane.tune.stamp as the worker started with it, or empty. A jar that sends it has the wait strategy and the gate.
+   */
+  public Report setStamp(@org.apache.thrift.annotation.Nullable java.lang.String stamp) {
+    this.stamp = stamp;
+    return this;
+  }
+
+  public void unsetStamp() {
+    this.stamp = null;
+  }
+
+  /** Returns true if field stamp is set (has been assigned a value) and false otherwise */
+  public boolean isSetStamp() {
+    return this.stamp != null;
+  }
+
+  public void setStampIsSet(boolean value) {
+    if (!value) {
+      this.stamp = null;
+    }
+  }
+
+  /**
+   * The JVM runs G1, and no option names a collector.
+   */
+  public boolean isG1ByDefault() {
+    return this.g1ByDefault;
+  }
+
+  /**
+   * The JVM runs G1, and no option names a collector.
+   */
+  public Report setG1ByDefault(boolean g1ByDefault) {
+    this.g1ByDefault = g1ByDefault;
+    setG1ByDefaultIsSet(true);
+    return this;
+  }
+
+  public void unsetG1ByDefault() {
+    __isset_bitfield = org.apache.thrift.EncodingUtils.clearBit(__isset_bitfield, __G1BYDEFAULT_ISSET_ID);
+  }
+
+  /** Returns true if field g1ByDefault is set (has been assigned a value) and false otherwise */
+  public boolean isSetG1ByDefault() {
+    return org.apache.thrift.EncodingUtils.testBit(__isset_bitfield, __G1BYDEFAULT_ISSET_ID);
+  }
+
+  public void setG1ByDefaultIsSet(boolean value) {
+    __isset_bitfield = org.apache.thrift.EncodingUtils.setBit(__isset_bitfield, __G1BYDEFAULT_ISSET_ID, value);
+  }
+
   @Override
   public void setFieldValue(_Fields field, @org.apache.thrift.annotation.Nullable java.lang.Object value) {
     switch (field) {
@@ -855,6 +943,22 @@ public class Report implements org.apache.thrift.TBase<Report, Report._Fields>, 
       }
       break;
 
+    case STAMP:
+      if (value == null) {
+        unsetStamp();
+      } else {
+        setStamp((java.lang.String)value);
+      }
+      break;
+
+    case G1_BY_DEFAULT:
+      if (value == null) {
+        unsetG1ByDefault();
+      } else {
+        setG1ByDefault((java.lang.Boolean)value);
+      }
+      break;
+
     }
   }
 
@@ -907,6 +1011,12 @@ public class Report implements org.apache.thrift.TBase<Report, Report._Fields>, 
     case MAX_HEAP_BYTES:
       return getMaxHeapBytes();
 
+    case STAMP:
+      return getStamp();
+
+    case G1_BY_DEFAULT:
+      return isG1ByDefault();
+
     }
     throw new java.lang.IllegalStateException();
   }
@@ -949,6 +1059,10 @@ public class Report implements org.apache.thrift.TBase<Report, Report._Fields>, 
       return isSetCollectingMillis();
     case MAX_HEAP_BYTES:
       return isSetMaxHeapBytes();
+    case STAMP:
+      return isSetStamp();
+    case G1_BY_DEFAULT:
+      return isSetG1ByDefault();
     }
     throw new java.lang.IllegalStateException();
   }
@@ -1101,6 +1215,24 @@ public class Report implements org.apache.thrift.TBase<Report, Report._Fields>, 
         return false;
     }
 
+    boolean this_present_stamp = true && this.isSetStamp();
+    boolean that_present_stamp = true && that.isSetStamp();
+    if (this_present_stamp || that_present_stamp) {
+      if (!(this_present_stamp && that_present_stamp))
+        return false;
+      if (!this.stamp.equals(that.stamp))
+        return false;
+    }
+
+    boolean this_present_g1ByDefault = true && this.isSetG1ByDefault();
+    boolean that_present_g1ByDefault = true && that.isSetG1ByDefault();
+    if (this_present_g1ByDefault || that_present_g1ByDefault) {
+      if (!(this_present_g1ByDefault && that_present_g1ByDefault))
+        return false;
+      if (this.g1ByDefault != that.g1ByDefault)
+        return false;
+    }
+
     return true;
   }
 
@@ -1161,6 +1293,14 @@ public class Report implements org.apache.thrift.TBase<Report, Report._Fields>, 
     hashCode = hashCode * 8191 + ((isSetMaxHeapBytes()) ? 131071 : 524287);
     if (isSetMaxHeapBytes())
       hashCode = hashCode * 8191 + org.apache.thrift.TBaseHelper.hashCode(maxHeapBytes);
+
+    hashCode = hashCode * 8191 + ((isSetStamp()) ? 131071 : 524287);
+    if (isSetStamp())
+      hashCode = hashCode * 8191 + stamp.hashCode();
+
+    hashCode = hashCode * 8191 + ((isSetG1ByDefault()) ? 131071 : 524287);
+    if (isSetG1ByDefault())
+      hashCode = hashCode * 8191 + ((g1ByDefault) ? 131071 : 524287);
 
     return hashCode;
   }
@@ -1323,6 +1463,26 @@ public class Report implements org.apache.thrift.TBase<Report, Report._Fields>, 
         return lastComparison;
       }
     }
+    lastComparison = java.lang.Boolean.compare(isSetStamp(), other.isSetStamp());
+    if (lastComparison != 0) {
+      return lastComparison;
+    }
+    if (isSetStamp()) {
+      lastComparison = org.apache.thrift.TBaseHelper.compareTo(this.stamp, other.stamp);
+      if (lastComparison != 0) {
+        return lastComparison;
+      }
+    }
+    lastComparison = java.lang.Boolean.compare(isSetG1ByDefault(), other.isSetG1ByDefault());
+    if (lastComparison != 0) {
+      return lastComparison;
+    }
+    if (isSetG1ByDefault()) {
+      lastComparison = org.apache.thrift.TBaseHelper.compareTo(this.g1ByDefault, other.g1ByDefault);
+      if (lastComparison != 0) {
+        return lastComparison;
+      }
+    }
     return 0;
   }
 
@@ -1440,6 +1600,22 @@ public class Report implements org.apache.thrift.TBase<Report, Report._Fields>, 
       if (!first) sb.append(", ");
       sb.append("maxHeapBytes:");
       sb.append(this.maxHeapBytes);
+      first = false;
+    }
+    if (isSetStamp()) {
+      if (!first) sb.append(", ");
+      sb.append("stamp:");
+      if (this.stamp == null) {
+        sb.append("null");
+      } else {
+        sb.append(this.stamp);
+      }
+      first = false;
+    }
+    if (isSetG1ByDefault()) {
+      if (!first) sb.append(", ");
+      sb.append("g1ByDefault:");
+      sb.append(this.g1ByDefault);
       first = false;
     }
     sb.append(")");
@@ -1635,6 +1811,22 @@ public class Report implements org.apache.thrift.TBase<Report, Report._Fields>, 
               org.apache.thrift.protocol.TProtocolUtil.skip(iprot, schemeField.type);
             }
             break;
+          case 16: // STAMP
+            if (schemeField.type == org.apache.thrift.protocol.TType.STRING) {
+              struct.stamp = iprot.readString();
+              struct.setStampIsSet(true);
+            } else { 
+              org.apache.thrift.protocol.TProtocolUtil.skip(iprot, schemeField.type);
+            }
+            break;
+          case 17: // G1_BY_DEFAULT
+            if (schemeField.type == org.apache.thrift.protocol.TType.BOOL) {
+              struct.g1ByDefault = iprot.readBool();
+              struct.setG1ByDefaultIsSet(true);
+            } else { 
+              org.apache.thrift.protocol.TProtocolUtil.skip(iprot, schemeField.type);
+            }
+            break;
           default:
             org.apache.thrift.protocol.TProtocolUtil.skip(iprot, schemeField.type);
         }
@@ -1736,6 +1928,18 @@ public class Report implements org.apache.thrift.TBase<Report, Report._Fields>, 
         oprot.writeI64(struct.maxHeapBytes);
         oprot.writeFieldEnd();
       }
+      if (struct.stamp != null) {
+        if (struct.isSetStamp()) {
+          oprot.writeFieldBegin(STAMP_FIELD_DESC);
+          oprot.writeString(struct.stamp);
+          oprot.writeFieldEnd();
+        }
+      }
+      if (struct.isSetG1ByDefault()) {
+        oprot.writeFieldBegin(G1_BY_DEFAULT_FIELD_DESC);
+        oprot.writeBool(struct.g1ByDefault);
+        oprot.writeFieldEnd();
+      }
       oprot.writeFieldStop();
       oprot.writeStructEnd();
     }
@@ -1800,7 +2004,13 @@ public class Report implements org.apache.thrift.TBase<Report, Report._Fields>, 
       if (struct.isSetMaxHeapBytes()) {
         optionals.set(14);
       }
-      oprot.writeBitSet(optionals, 15);
+      if (struct.isSetStamp()) {
+        optionals.set(15);
+      }
+      if (struct.isSetG1ByDefault()) {
+        optionals.set(16);
+      }
+      oprot.writeBitSet(optionals, 17);
       if (struct.isSetTopology()) {
         oprot.writeString(struct.topology);
       }
@@ -1858,12 +2068,18 @@ public class Report implements org.apache.thrift.TBase<Report, Report._Fields>, 
       if (struct.isSetMaxHeapBytes()) {
         oprot.writeI64(struct.maxHeapBytes);
       }
+      if (struct.isSetStamp()) {
+        oprot.writeString(struct.stamp);
+      }
+      if (struct.isSetG1ByDefault()) {
+        oprot.writeBool(struct.g1ByDefault);
+      }
     }
 
     @Override
     public void read(org.apache.thrift.protocol.TProtocol prot, Report struct) throws org.apache.thrift.TException {
       org.apache.thrift.protocol.TTupleProtocol iprot = (org.apache.thrift.protocol.TTupleProtocol) prot;
-      java.util.BitSet incoming = iprot.readBitSet(15);
+      java.util.BitSet incoming = iprot.readBitSet(17);
       if (incoming.get(0)) {
         struct.topology = iprot.readString();
         struct.setTopologyIsSet(true);
@@ -1944,6 +2160,14 @@ public class Report implements org.apache.thrift.TBase<Report, Report._Fields>, 
       if (incoming.get(14)) {
         struct.maxHeapBytes = iprot.readI64();
         struct.setMaxHeapBytesIsSet(true);
+      }
+      if (incoming.get(15)) {
+        struct.stamp = iprot.readString();
+        struct.setStampIsSet(true);
+      }
+      if (incoming.get(16)) {
+        struct.g1ByDefault = iprot.readBool();
+        struct.setG1ByDefaultIsSet(true);
       }
     }
   }
