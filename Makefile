@@ -18,7 +18,7 @@ LAB_BOLT := integration/jvm/src/main/resources/resources/work.py
 WEB_TOOLS := typescript@5.9.3 openapi-typescript@7.10.1 oxlint@1.25.0
 E2E := go test -tags e2e -count=1 -v -timeout 50m ./integration
 # The slow tests mostly wait, so two labs run at a time. Those that count on Storm's own timing run alone.
-FULL_BESIDE := ^TestFull(Returning|Idle|Controller|Scaling|Signals|Neither|Drain|Lost|Rebalance)
+FULL_BESIDE := ^TestFull(Returning|Idle|Controller|Scaling|Signals|Neither|Drain|Lost|Rebalance|TuningLoses)
 FULL_ALONE := ^TestFull(Harm|KafkaLag)
 # The release that test-upgrade starts from.
 UPGRADE_FROM := 7bb5e0c
@@ -31,7 +31,7 @@ FUZZ_TIME ?= 30000x
 .PHONY: build dist demo lab test test-go test-java test-e2e test-full test-upgrade fuzz lint lint-python lint-web vet generate clean prerequisites
 .PHONY: bench bench-round bench-throughput bench-model bench-overhead bench-reports bench-idp bench-plugin bench-scaling bench-diagnosis bench-tables
 .PHONY: bench-predict bench-search bench-hybrid bench-sizes bench-forecast bench-pages bench-runtime bench-engines
-.PHONY: bench-relocation
+.PHONY: bench-relocation bench-tune
 .NOTPARALLEL:
 
 build: prerequisites $(DIST)/lib/stormvane-scheduler.jar $(DIST)/lib/stormvane-metrics.jar $(DIST)/lib/stormvane-runtime.jar
@@ -144,7 +144,7 @@ bench:
 bench-round: lab
 	go run ./integration/internal/cmd/benchround $(if $(CLUSTER),-cluster $(CLUSTER)) $(BENCH_ROUND_FLAGS)
 
-bench-throughput bench-relocation bench-model bench-overhead bench-runtime: lab
+bench-throughput bench-relocation bench-model bench-overhead bench-runtime bench-tune: lab
 	go build -o build/benchthroughput ./integration/internal/cmd/benchthroughput
 	build/benchthroughput $(if $(filter-out bench-throughput,$@),-only $(@:bench-%=%)) $(BENCH_THROUGHPUT_FLAGS)
 

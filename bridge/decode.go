@@ -48,9 +48,14 @@ func requestFrom(round *wire.Round, began time.Time) *exchange.Request {
 		Fallbacks:   round.Fallbacks,
 		Record:      round.GetRecord(),
 		RecordStale: round.GetRecordStale(),
+		Tunables:    make(map[string]map[string]string, len(round.Topologies)), NimbusTunables: round.Tunables,
+		Validates: round.GetValidates(),
 		Notes: each(round.Notes, func(n *wire.Note) exchange.Note {
 			return exchange.Note{Topology: n.Topology, Time: time.UnixMilli(n.UnixMillis), Text: n.Text}
 		}),
+	}
+	for _, t := range round.Topologies {
+		request.Tunables[t.ID] = t.Tunables
 	}
 	for owner, g := range round.Guarantees {
 		if request.Guarantees == nil {

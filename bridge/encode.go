@@ -8,10 +8,18 @@ import (
 
 func wirePlan(reply exchange.Reply) *wire.Plan {
 	plan := &wire.Plan{Decisions: each(reply.Plan.Decisions, wireDecision), Warnings: reply.Warnings}
+	plan.Presets = wirePresets(reply.Presets)
 	if reply.Record != "" {
 		plan.Record = &reply.Record
 	}
 	return plan
+}
+
+func wirePresets(p exchange.Presets) *wire.Presets {
+	return &wire.Presets{
+		ActsUnasked: p.ActsUnasked, ActsIfAsked: p.ActsIfAsked, Equipped: p.Equipped,
+		Known: each(p.Known, func(known exchange.Preset) *wire.Preset { return new(wire.Preset(known)) }),
+	}
 }
 
 func wireDecision(d scheduler.Decision) *wire.Decision {

@@ -24,6 +24,8 @@ var reportLimits = limits{requestBytes: MaxReportBytes, hello: 20 * time.Second,
 type Collector interface {
 	// Collect returns how long the worker should wait before its next report.
 	Collect(report *exchange.Report) time.Duration
+	// Orders returns those for the topology with the id, or nil if this Nimbus does not know them.
+	Orders(topology string) *exchange.Orders
 	// Refused learns of a connection or request that was turned away. Anyone can cause these, so they are not logged here.
 	Refused(cause string)
 }
@@ -65,6 +67,8 @@ func mostConnections() int64 {
 type reportCalls struct {
 	session
 	server *ReportServer
+	// topology is that of the last report.
+	topology string
 }
 
 // Hello admits a worker that knows the token and speaks a known version.
@@ -89,7 +93,22 @@ func (s *reportCalls) Report(_ context.Context, report *reportwire.Report) (dueM
 	if report == nil {
 		return 0, s.refuse("the request holds no report")
 	}
+	s.topology = report.Topology
 	return int32(s.server.Collector.Collect(reportFrom(report)).Milliseconds()), nil
+}
+
+// Orders follow a report.
+func (s *reportCalls) Orders(context.Context) (*reportwire.Orders, error) {
+	if !s.welcomed {
+		return nil, s.refuse("not authenticated: call hello first")
+	}
+	orders := s.server.Collector.Orders(s.topology)
+	if orders == nil {
+		return &reportwire.Orders{}, nil
+	}
+	return &reportwire.Orders{
+		Known: true, Waits: (*reportwire.Waits)(orders.Waits), Window: (*reportwire.Window)(orders.Window),
+	}, nil
 }
 
 func (s *reportCalls) refuse(message string) error {

@@ -34,6 +34,7 @@ func wireReport(r *exchange.Report) *reportwire.Report {
 		CpuNanos: r.CPUNanos, SendingNanos: r.SendingNanos, ReceivingNanos: r.ReceivingNanos,
 		CompilingMillis: r.CompilingMillis, LiveHeapBytes: r.LiveHeapBytes,
 		CollectingMillis: r.CollectingMillis, MaxHeapBytes: r.MaxHeapBytes,
+		Stamp: r.Stamp, G1ByDefault: &r.G1ByDefault,
 		Node: (*reportwire.Node)(&r.Node),
 	}
 	for _, e := range r.Executors {
@@ -45,7 +46,7 @@ func wireReport(r *exchange.Report) *reportwire.Report {
 			Wrappers:  (*reportwire.Wrappers)(e.Runtime),
 			Processed: &e.Processed, ProcessedMillis: &e.ProcessedMillis, ChoreMillis: &e.ChoreMillis,
 			InactiveMillis: &e.InactiveMillis, SubprocessNanos: e.SubprocessNanos, AllocatedBytes: e.AllocatedBytes,
-			Helpers: each(e.Helpers, wireHelpers), Latencies: wireLatencies(&e),
+			Helpers: each(e.Helpers, wireHelpers), Latencies: wireLatencies(&e), Gate: (*reportwire.Gate)(e.Gate),
 		})
 	}
 	for _, s := range r.Streams {

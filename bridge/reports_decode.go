@@ -14,6 +14,7 @@ func reportFrom(r *reportwire.Report) *exchange.Report {
 		CPUNanos: r.CpuNanos, SendingNanos: r.SendingNanos, ReceivingNanos: r.ReceivingNanos,
 		CompilingMillis: r.CompilingMillis, LiveHeapBytes: r.LiveHeapBytes,
 		CollectingMillis: r.CollectingMillis, MaxHeapBytes: r.MaxHeapBytes,
+		Stamp: r.Stamp, G1ByDefault: r.GetG1ByDefault(),
 		Executors: make([]exchange.ExecutorCounts, len(r.Executors)), Streams: make([]exchange.StreamCounts, len(r.Streams)),
 	}
 	for i, e := range r.Executors {
@@ -25,7 +26,7 @@ func reportFrom(r *reportwire.Report) *exchange.Report {
 			Runtime:   (*exchange.RuntimeCounts)(e.Wrappers),
 			Processed: e.GetProcessed(), ProcessedMillis: e.GetProcessedMillis(), ChoreMillis: e.GetChoreMillis(),
 			InactiveMillis: e.GetInactiveMillis(), SubprocessNanos: e.SubprocessNanos, AllocatedBytes: e.AllocatedBytes,
-			Helpers: each(e.Helpers, helpersFrom),
+			Helpers: each(e.Helpers, helpersFrom), Gate: (*exchange.GateCounts)(e.Gate),
 		}
 		if l := e.Latencies; l != nil {
 			report.Executors[i].SampledLatencies, report.Executors[i].InOrderLatencies = l.Sampled, l.InOrder

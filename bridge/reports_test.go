@@ -32,6 +32,13 @@ func (c *collector) Collect(r *exchange.Report) time.Duration {
 	return 7 * time.Second
 }
 
+func (c *collector) Orders(topology string) *exchange.Orders {
+	if topology != fullReport().Topology {
+		return nil
+	}
+	return &exchange.Orders{Waits: &exchange.Waits{SleepMicros: 2000}}
+}
+
 func (c *collector) Refused(cause string) {
 	c.Lock()
 	defer c.Unlock()
@@ -73,6 +80,20 @@ func TestReportsArriveWholeOnOneConnection(t *testing.T) {
 		assert.Equal(t, 7*time.Second, due)
 	}
 	assert.Equal(t, []*exchange.Report{fullReport(), fullReport()}, c.reports)
+}
+
+func TestOrdersAreForTheTopologyOfTheLastReport(t *testing.T) {
+	_, dial := serveReports(t)
+	client, err := NewReportClient(t.Context(), dial(), "report-only")
+	require.NoError(t, err)
+	orders, err := client.collector.Orders(t.Context())
+	require.NoError(t, err)
+	assert.False(t, orders.Known)
+	_, err = client.Send(t.Context(), fullReport())
+	require.NoError(t, err)
+	orders, err = client.collector.Orders(t.Context())
+	require.NoError(t, err)
+	assert.Equal(t, &reportwire.Orders{Known: true, Waits: &reportwire.Waits{SleepMicros: 2000}}, orders)
 }
 
 func TestWorkerWithoutTheTokenOrFromALaterReleaseIsRefusedAndCounted(t *testing.T) {

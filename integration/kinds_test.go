@@ -33,7 +33,8 @@ func TestFullWorkOutsideExecuteIsMeasuredAndNamed(t *testing.T) {
 	}
 	for _, c := range cases {
 		e := h.awaitMeasured(c.Workload, scheduler.FromPlugin, func(e api.Explanation) error {
-			if e.Scaling == nil || len(e.Scaling.Findings) == 0 || e.Scaling.Findings[0].Cause != c.cause || e.Load.Latency == nil {
+			if e.Scaling == nil || len(e.Scaling.Findings) == 0 || e.Scaling.Findings[0].Cause != c.cause ||
+				e.Load.Latency == nil {
 				return fmt.Errorf("its scaling is %+v", e.Scaling)
 			}
 			if e.Load.Bottleneck != c.name {
@@ -44,7 +45,8 @@ func TestFullWorkOutsideExecuteIsMeasuredAndNamed(t *testing.T) {
 		assert.Equal(t, c.name, e.Observation.Component(e.Scaling.Findings[0].Component).Name)
 		assert.NotContains(t, e.Scaling.Size.Executors, "$checkpointspout")
 		if e.Scaling.Wanted.Executors != nil {
-			assert.Equal(t, e.Scaling.Size.MaxSpoutPending, e.Scaling.Wanted.MaxSpoutPending, "more in flight would only queue")
+			assert.Equal(t, e.Scaling.Size.MaxSpoutPending, e.Scaling.Wanted.MaxSpoutPending,
+				"more in flight would only queue")
 		}
 	}
 }

@@ -17,6 +17,10 @@ type Resize struct {
 	Executors map[string]int
 	// MaxSpoutPending changes the topology's conf, which restarts every worker. A spout's own limit still wins.
 	MaxSpoutPending int
+	// Conf has further overrides, each as JSON. Nimbus checks none, and a bad one crashes every worker.
+	Conf map[string]string
+	// CPUPercent and OnHeapMB are each executor's requests, by component.
+	CPUPercent, OnHeapMB map[string]float64
 }
 
 // Blueprint is what bears on copying a topology.

@@ -71,9 +71,11 @@ func (n *Controller) Rebalance(ctx context.Context, name string, r Resize) error
 		}
 		options.NumExecutors[component] = int32(count)
 	}
-	if r.MaxSpoutPending > 0 {
-		options.TopologyConfOverrides = new(fmt.Sprintf("{%q:%d}", keyPending, r.MaxSpoutPending))
+	overrides, err := r.overrides()
+	if err != nil {
+		return fmt.Errorf("cannot rebalance %s: %w", name, err)
 	}
+	options.TopologyConfOverrides, options.TopologyResourcesOverrides = overrides, r.requests()
 	return n.change(ctx, "rebalance", name, func(c *connection) error { return c.Rebalance(ctx, name, &options) })
 }
 

@@ -164,9 +164,17 @@ func TestRebalanceSendsOnlyWhatChanges(t *testing.T) {
 	f, controller := newControl(t)
 	require.NoError(t, controller.Rebalance(t.Context(), "t", Resize{Executors: map[string]int{"bolt": 3, "spout": 0}}))
 	require.NoError(t, controller.Rebalance(t.Context(), "t", Resize{Workers: 2, MaxSpoutPending: 50}))
+	tuned := Resize{Conf: map[string]string{"a": "null", "b": "5.0E-4"}, OnHeapMB: map[string]float64{"bolt": 256}}
+	require.NoError(t, controller.Rebalance(t.Context(), "t", tuned))
+	require.ErrorContains(t, controller.Rebalance(t.Context(), "t",
+		Resize{Conf: map[string]string{"a": "{"}}), "not JSON")
 	assert.Equal(t, []*wire.RebalanceOptions{
 		{NumExecutors: map[string]int32{"bolt": 3}},
 		{NumWorkers: new(int32(2)), TopologyConfOverrides: new(`{"topology.max.spout.pending":50}`)},
+		{
+			TopologyConfOverrides:      new(`{"a":null,"b":5.0E-4}`),
+			TopologyResourcesOverrides: map[string]map[string]float64{"bolt": {"onheap.memory.mb": 256}},
+		},
 	}, f.rebalances)
 }
 

@@ -54,12 +54,12 @@ func (d *Draft) Classes() map[string]string {
 	classes := map[string]string{}
 	for id, c := range d.whole.components {
 		switch code := c.Code; {
-		case code.JavaObject != nil:
+		case code.JavaObject != nil && c.serialized() == nil:
 			classes[id] = code.JavaObject.FullClassName
 		case code.Shell != nil:
 			classes[id] = code.Shell.GetExecutionCommand() + " " + code.Shell.GetScript()
 		default:
-			classes[id] = cmp.Or(serializedClass(code.SerializedJava), id)
+			classes[id] = cmp.Or(serializedClass(c.serialized()), id)
 		}
 	}
 	return classes

@@ -132,5 +132,15 @@ func (o *original) graphObstacles() (obstacles []string) {
 
 // holds says whether the component is, extends or wraps the class. Java's serialization spells out the name of each.
 func (c ownComponent) holds(class string) bool {
-	return bytes.Contains(c.Code.SerializedJava, []byte(class)) || c.Code.JavaObject != nil && c.Code.JavaObject.FullClassName == class
+	return bytes.Contains(c.serialized(), []byte(class)) ||
+		c.Code.JavaObject != nil && c.Code.JavaObject.FullClassName == class
+}
+
+// serialized is the owner's Java object, also from behind our gate.
+func (c ownComponent) serialized() []byte {
+	object := c.Code.JavaObject
+	if object != nil && object.FullClassName == "io.stormvane.SpoutGate" && len(object.ArgsList) == 1 {
+		return object.ArgsList[0].BinaryArg
+	}
+	return c.Code.SerializedJava
 }

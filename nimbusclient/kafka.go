@@ -41,7 +41,7 @@ func (o *original) kafkaObstacles() (obstacles []string) {
 		if !spout.readsKafka() || scheduler.IsTridentCoordinator(id) {
 			continue
 		}
-		fault := resumeFault(spout.Code.SerializedJava)
+		fault := resumeFault(spout.serialized())
 		if fault != "" {
 			obstacles = append(obstacles, "the Kafka spout "+id+" "+fault)
 		}

@@ -34,6 +34,19 @@ func TestKafkaSpoutThatResumesIsCopied(t *testing.T) {
 	}
 }
 
+func TestKafkaSpoutIsSeenBehindOurGate(t *testing.T) {
+	for name, resumes := range map[string]bool{"uncommitted-earliest": true, "earliest": false} {
+		f, controller := newControl(t)
+		spout := kafkaSpout(t, name)
+		spout.Code = &wire.ComponentObject{JavaObject: &wire.JavaObject{
+			FullClassName: "io.stormvane.SpoutGate",
+			ArgsList:      []*wire.JavaObjectArg{{BinaryArg: spout.Code.SerializedJava}},
+		}}
+		f.graph.Spouts["spout"] = spout
+		assert.Equal(t, resumes, controller.Copy(t.Context(), "t-1", sized(1, 1)) == nil, name)
+	}
+}
+
 func TestKafkaSpoutThatMayNotResumeIsNotCopied(t *testing.T) {
 	const class, unknown = "org.apache.storm.kafka.spout.KafkaSpout", "does not show where it would resume"
 	byName := spec("", "{}")

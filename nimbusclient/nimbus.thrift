@@ -213,6 +213,7 @@ struct RebalanceOptions {
   1: i32 wait_secs
   2: optional i32 num_workers
   3: optional map<string, i32> num_executors
+  4: optional map<string, map<string, double>> topology_resources_overrides
   5: optional string topology_conf_overrides
 }
 

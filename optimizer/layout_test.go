@@ -11,7 +11,7 @@ import (
 )
 
 // layers are the folders of optimizer/internal. Each may import only those before it.
-var layers = []string{"state", "telemetry", "history", "action", "policy", "httpapi", "world"}
+var layers = []string{"knob", "state", "telemetry", "history", "action", "policy", "httpapi", "world"}
 
 func layerOf(path string) int {
 	_, below, _ := strings.Cut(path, "/optimizer/internal/")

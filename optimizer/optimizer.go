@@ -19,6 +19,7 @@ import (
 	"github.com/stormvane/stormvane/optimizer/internal/policy/autoscale"
 	"github.com/stormvane/stormvane/optimizer/internal/policy/consolidate"
 	"github.com/stormvane/stormvane/optimizer/internal/policy/relocate"
+	"github.com/stormvane/stormvane/optimizer/internal/policy/tune"
 	"github.com/stormvane/stormvane/optimizer/internal/telemetry"
 	"github.com/stormvane/stormvane/scheduler"
 	"github.com/stormvane/stormvane/scheduler/scaling/doubling"
@@ -62,6 +63,7 @@ type Optimizer struct {
 	history   *history.History
 	path      *action.Path
 	policies  []policy.Policy
+	tuner     *tune.Policy
 	board     *policy.Board
 	server    *httpapi.Server
 
@@ -78,7 +80,9 @@ type Optimizer struct {
 func New(options Options) *Optimizer {
 	o := &Optimizer{options: options, history: history.New(options.DataDir), roundEnded: make(chan struct{}, 1)}
 	autoscaler := &autoscale.Policy{Scalers: o.scalers}
-	o.policies = append([]policy.Policy{&relocate.Policy{}, autoscaler, &consolidate.Policy{}}, options.Policies...)
+	o.tuner = &tune.Policy{}
+	o.policies = []policy.Policy{&relocate.Policy{}, autoscaler, o.tuner, &consolidate.Policy{}}
+	o.policies = append(o.policies, options.Policies...)
 
 	acting := action.Options{
 		Now: options.Now, Log: options.Log, Connect: options.Connect, Command: options.Command,
@@ -92,7 +96,7 @@ func New(options Options) *Optimizer {
 	o.server = httpapi.NewServer(httpapi.Sources{
 		Path: o.path, Board: o.board, Autoscaler: autoscaler, Telemetry: &o.telemetry, History: o.history,
 		Plugins: options.Plugins, BuiltIn: options.Round, DataDir: options.DataDir, Now: options.Now,
-		Guarded: o.guarded,
+		Tuner: o.tuner, Guarded: o.guarded,
 	})
 	return o
 }
@@ -147,6 +151,15 @@ func (o *Optimizer) Collect(report *exchange.Report) time.Duration {
 	}
 	o.telemetry.Take(report, v.Now)
 	return v.Config.Interval
+}
+
+// Orders are those for a topology's workers, or nil unless this Nimbus leads.
+func (o *Optimizer) Orders(topology string) *exchange.Orders {
+	v, notLeading := o.path.View()
+	if notLeading != nil {
+		return nil
+	}
+	return o.tuner.Orders(topology, v.Now)
 }
 
 // Refused counts a worker's connection or request that was turned away.

@@ -40,7 +40,7 @@ func (o *Optimizer) Plan(request *exchange.Request) (reply exchange.Reply, err e
 		return exchange.Reply{}, err
 	}
 	o.ifLatest(number, func() { o.finish(v, request, warnings) })
-	reply.Plan, reply.Warnings = v.Plan, o.server.Warnings(warnings)
+	reply.Plan, reply.Warnings, reply.Presets = v.Plan, o.server.Warnings(warnings), o.path.Presets(v)
 	return reply, nil
 }
 
@@ -94,6 +94,7 @@ func (o *Optimizer) viewOf(request *exchange.Request, round scheduler.Round, beg
 	return action.View{
 		Snapshot: s, Config: &config, Measurements: o.telemetry.Latest(), Began: began, Now: began,
 		Nimbus: request.Nimbus, NimbusUser: request.NimbusUser,
+		Tunables: request.Tunables, NimbusTunables: request.NimbusTunables, Validates: request.Validates,
 		Strategies: func() scheduler.Round { return o.strategies(o.options.Now(), o.options.Now().Add(allowed)) },
 	}
 }

@@ -60,7 +60,8 @@ func (c *Costs) Validate() error {
 		c.DelayMicros, c.Evenness,
 	}
 	for _, cost := range c.Components {
-		amounts = append(amounts, cost.CPUMicros, cost.BlockedMicros, cost.HeldMicros, cost.Concurrency, cost.InputWeight)
+		amounts = append(amounts, cost.CPUMicros, cost.BlockedMicros, cost.HeldMicros, cost.Concurrency,
+			cost.InputWeight)
 	}
 	for _, s := range c.Streams {
 		amounts = append(append(amounts, s.OutPerIn, s.Bytes), s.TaskShares...)

@@ -41,7 +41,8 @@ func (t *Topology) Graph() *model.Graph {
 		g.Components[c].Input /= cmp.Or(input, 1)
 		for _, in := range t.Components[c].Inputs {
 			from, known := position[in.From]
-			if known && t.Components[c].Kind != System && t.Components[from].Kind != System && !IsStormsStream(in.Stream) {
+			if known && t.Components[c].Kind != System && t.Components[from].Kind != System &&
+				!IsStormsStream(in.Stream) {
 				g.Edges, groupings = append(g.Edges, t.edge(from, c, in)), append(groupings, in.Grouping)
 			}
 		}

@@ -29,7 +29,8 @@ func (t *Topology) LatencyMillisAt(rate float64) float64 {
 	return 1000 * model.New(t.Graph(), nil, roomy).LatencySecs(workers, rate)
 }
 
-// Dealt is what Storm's default scheduler gives so many workers: executors in the order of their tasks, to each in turn.
+// Dealt is what Storm's default scheduler gives so many workers: executors in the order of their tasks, to each in
+// turn.
 func (t *Topology) Dealt(workers int) [][]int {
 	dealt, counts := make([][]int, workers), make([]int, workers*len(t.Components))
 	for w := range dealt {

@@ -97,8 +97,8 @@ type ExecutorLoad struct {
 	PollingCores      float64  `json:"polling_cores,omitempty"`
 	AllocatedMBPerSec *float64 `json:"allocated_mb_per_sec,omitempty"`
 	WakeUpRate        *float64 `json:"wake_up_rate,omitempty"`
-	// RunDelay is the share of its time that it waits for a CPU, and Blocked that in which a bolt waits, inside execute,
-	// for anything else. That is an estimate, which the throttling of a container can raise.
+	// RunDelay is the share of its time that it waits for a CPU, and Blocked that in which a bolt waits, inside
+	// execute, for anything else. That is an estimate, which the throttling of a container can raise.
 	RunDelay  *float64 `json:"run_delay,omitempty"`
 	Blocked   *float64 `json:"blocked,omitempty"`
 	QueueFill *float64 `json:"queue_fill,omitempty"`
@@ -110,7 +110,8 @@ type ExecutorLoad struct {
 // HelperLoad is the work that an executor's tasks hand to threads of their own, or to subprocesses.
 type HelperLoad struct {
 	Subprocess bool `json:"subprocess,omitempty"`
-	// Threads, Busy and Full are of the busiest task. Full is the share of the time in which tuples wait for its threads.
+	// Threads, Busy and Full are of the busiest task.
+	// Full is the share of the time in which tuples wait for its threads.
 	Threads int     `json:"threads"`
 	Busy    float64 `json:"busy"`
 	Full    float64 `json:"full"`

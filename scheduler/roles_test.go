@@ -16,9 +16,11 @@ func TestWhatStormAddsForStateAndTridentIsNotTheUsers(t *testing.T) {
 	topology := scheduler.Topology{Components: []scheduler.Component{
 		{ID: "$checkpointspout", Kind: scheduler.Spout},
 		{ID: "$mastercoord-bg0", Kind: scheduler.Spout},
-		{ID: "$spoutcoord-spout-words", Kind: scheduler.Bolt, Inputs: []scheduler.Input{from("$mastercoord-bg0", "$batch")}},
+		{ID: "$spoutcoord-spout-words", Kind: scheduler.Bolt,
+			Inputs: []scheduler.Input{from("$mastercoord-bg0", "$batch")}},
 		{ID: "spout-words", Kind: scheduler.Bolt, Inputs: []scheduler.Input{from("$spoutcoord-spout-words", "$batch")}},
-		{ID: "b-0-split", Kind: scheduler.Bolt, Inputs: []scheduler.Input{from("spout-words", "s1"), from("spout-words", "$coord-bg0")}},
+		{ID: "b-0-split", Kind: scheduler.Bolt,
+			Inputs: []scheduler.Input{from("spout-words", "s1"), from("spout-words", "$coord-bg0")}},
 		{ID: "b-1-count", Kind: scheduler.Bolt, Inputs: []scheduler.Input{from("b-0-split", "$checkpoint")}},
 		{ID: "b-2-count", Kind: scheduler.Bolt},
 	}}
@@ -29,7 +31,8 @@ func TestWhatStormAddsForStateAndTridentIsNotTheUsers(t *testing.T) {
 	}
 	topology.Recast()
 	assert.Equal(t, []string{"words", "split", "b-1-count", "b-2-count"}, names[3:])
-	assert.Equal(t, map[string]int{"spout-words": 1, "b-0-split": 1, "b-1-count": 1, "b-2-count": 1}, topology.Size().Executors)
+	assert.Equal(t, map[string]int{"spout-words": 1, "b-0-split": 1, "b-1-count": 1, "b-2-count": 1},
+		topology.Size().Executors)
 	_, tuplesIn := topology.Graph().Streams()
 	assert.Equal(t, []float64{0, 0, 0, 1, 1, 0, 0}, tuplesIn)
 

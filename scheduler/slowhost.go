@@ -47,7 +47,8 @@ func (c *ComponentLoad) SlowHost() *Slowness {
 		return cmp.Compare(a.capacity/a.rate, b.capacity/b.rate)
 	})
 	usual := others[len(others)/2]
-	s := &Slowness{Component: c.ID, Supervisor: host, Secs: slow.capacity / slow.rate, UsualSecs: usual.capacity / usual.rate}
+	s := &Slowness{Component: c.ID, Supervisor: host, Secs: slow.capacity / slow.rate,
+		UsualSecs: usual.capacity / usual.rate}
 	if s.Secs < slower*s.UsualSecs {
 		return nil
 	}

@@ -51,6 +51,9 @@ type TopologySettings struct {
 	Relocate Mode `json:"relocate,omitempty"`
 	// Scaling has the mode that holds, likewise.
 	Scaling ScalingSettings `json:"scaling,omitzero"`
+	// Tune is likewise. TuneOverride lets it change what the owner has set.
+	Tune         Mode `json:"tune,omitempty"`
+	TuneOverride bool `json:"tune_override,omitempty"`
 	// SubmittedWorkers is topology.workers, whatever a rebalance has set since. MaxSpoutPending is zero for no limit.
 	SubmittedWorkers int `json:"submitted_workers,omitempty"`
 	MaxSpoutPending  int `json:"max_spout_pending,omitempty"`

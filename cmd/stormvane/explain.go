@@ -73,6 +73,10 @@ func printExplanation(p *page, e api.Explanation) {
 		p.line("")
 		printScaling(p, e.Scaling)
 	}
+	if e.Tuning != nil {
+		p.line("")
+		printTuned(p, *e.Tuning)
+	}
 	if e.Action != nil {
 		p.line("")
 		p.line("%s", describeAction(*e.Action))

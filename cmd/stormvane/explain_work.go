@@ -18,7 +18,8 @@ func workNotes(o *scheduler.Observation) (notes []string) {
 		}
 		// An executor holds one while it executes.
 		if c.Held != nil && c.ProcessMillis != nil && *c.Held > float64(len(c.Executors)) {
-			notes = append(notes, fmt.Sprintf("%s holds %.0f tuples unacked, and acks after %s ms.", c.Name, *c.Held, rate(*c.ProcessMillis)))
+			notes = append(notes, fmt.Sprintf("%s holds %.0f tuples unacked, and acks after %s ms.", c.Name, *c.Held,
+				rate(*c.ProcessMillis)))
 		}
 	}
 	return append(notes, workerNotes(o.Workers)...)
@@ -58,7 +59,8 @@ func workerNotes(workers []scheduler.WorkerLoad) (notes []string) {
 		}
 	}
 	if polling > 0 {
-		notes = append(notes, fmt.Sprintf("Its workers use %.2f cores, of which %.2f are Storm's polling, and no load.", cores, polling))
+		notes = append(notes, fmt.Sprintf("Its workers use %.2f cores, of which %.2f are Storm's polling, and no load.",
+			cores, polling))
 	}
 	if fullest != nil {
 		notes = append(notes, fmt.Sprintf(

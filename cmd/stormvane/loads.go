@@ -54,6 +54,9 @@ func loadNotes(topologies []api.Topology) (notes []string) {
 		if note := scalingNote(&t); note != "" {
 			notes = append(notes, note)
 		}
+		if tuningNote(&t) != "" {
+			notes = append(notes, tuningNote(&t))
+		}
 		if t.Advice != nil && len(t.Advice.From) > 0 {
 			notes = append(notes, fmt.Sprintf("%s: %s `stormvane explain %[1]s` has the moves.", t.Name, t.Advice.Reasons[0]))
 		}
@@ -99,7 +102,8 @@ func printMeasurements(p *page, e api.Explanation) {
 		columns := loadColumns(e.Load)
 		p.line("Measured %.0f s ago: %s tuples a second. Bottleneck: %s. Headroom: %s.", e.Load.AgeSecs, columns[0], columns[1], columns[2])
 		if l := e.Load.Latency; l != nil {
-			p.line("Latency over the last %.0f s: median %s ms, 99th percentile %s ms.", l.Secs, rate(l.MedianMillis), rate(l.P99Millis))
+			p.line("Latency over the last %.0f s: median %s ms, 99th percentile %s ms.", l.Secs, rate(l.MedianMillis),
+				rate(l.P99Millis))
 		}
 		p.table("  ", componentRows(e.Observation, e.Costs))
 		p.bullets("  ", workNotes(e.Observation))
@@ -129,7 +133,8 @@ func componentRows(o *scheduler.Observation, costs *scheduler.Costs) [][]string 
 		if costs != nil && !costs.Rough {
 			cpu, blocked = fmt.Sprintf("%.1f", costs.Components[c.ID].CPUMicros), fmt.Sprintf("%.1f", costs.Components[c.ID].BlockedMicros)
 		}
-		row := []string{cmp.Or(c.Name, c.ID), executed, fmt.Sprintf("%.1f", c.EmitRate), fmt.Sprintf("%.1f", c.FailRate), latency, capacity, cpu, blocked}
+		row := []string{cmp.Or(c.Name, c.ID), executed, fmt.Sprintf("%.1f", c.EmitRate),
+			fmt.Sprintf("%.1f", c.FailRate), latency, capacity, cpu, blocked}
 		for i := range row {
 			row[i] = cmp.Or(row[i], "-")
 		}

@@ -91,7 +91,8 @@ func (r *predictRun) addFlags(command *cobra.Command) {
 	flags.DurationVar(&r.timeLimit, "time-limit", 0, "take the cheapest size that is done in this time")
 	flags.Float64Var(&q.MostMoney, "money-limit", 0, "take the fastest size that costs at most this `money`")
 	flags.Float64Var(&q.Target, "target", 0, "for a stream: take the smallest size that keeps up so many `tuples` a second")
-	flags.Float64Var(&q.LatencyMillis, "latency-ms", 0, "with --target: the most `milliseconds` of mean latency (default: the owner's limit)")
+	flags.Float64Var(&q.LatencyMillis, "latency-ms", 0,
+		"with --target: the most `milliseconds` of mean latency (default: the owner's limit)")
 	flags.StringVar(&r.placement, "placement", string(prediction.Flow), "`kind`: flow, round-robin, least-loaded or ignore")
 	flags.IntVarP(&q.Fixed.Workers, "workers", "n", 0, "fix the `number` of workers")
 	flags.StringToIntVarP(&q.Fixed.Executors, "executors", "e", nil, "fix a component's executors, as `COMPONENT=N`; may be repeated")

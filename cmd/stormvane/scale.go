@@ -98,7 +98,8 @@ func scalingNote(t *api.Topology) string {
 	}
 	if s != nil && s.Wanted.Executors != nil {
 		sentences = append(sentences,
-			fmt.Sprintf("The autoscaler proposes %s. `stormvane explain %s` says why.", s.Wanted.Changes(s.Size), t.Name))
+			fmt.Sprintf("The autoscaler proposes %s. `stormvane explain %s` says why.",
+				s.Wanted.Changes(s.Size), t.Name))
 	}
 	if sentences == nil {
 		return ""

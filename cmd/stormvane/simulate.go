@@ -82,7 +82,8 @@ func printScalingResults(p *page, report *simulation.Report) {
 			rows = append(rows, []string{
 				r.Policy, fmt.Sprintf("%.2f%%", roundedDown(r.DemandMetPercent)), fmt.Sprintf("%.1f", r.ExecutorHours), fmt.Sprintf("%.1f%%", r.SavingPercent),
 				fmt.Sprintf("%.1f", r.WorkerHours), fmt.Sprint(r.Actions), fmt.Sprintf("%.0f", r.LargestBacklog),
-				fmt.Sprintf("%s; workers %d; latency %.0f ms", strings.Join(sizes, ", "), r.FinalWorkers, r.FinalLatencyMillis),
+				fmt.Sprintf("%s; workers %d; latency %.0f ms", strings.Join(sizes, ", "), r.FinalWorkers,
+					r.FinalLatencyMillis),
 			})
 		}
 	}
@@ -128,7 +129,8 @@ func printSimulation(p *page, report *simulation.Report) {
 			}
 			checks = append(checks, []string{verdict, r.Policy, c.Wanted, fmt.Sprint("got ", roundedDown(c.Got))})
 		}
-		notes = slices.Concat(notes, reasonNotes(r.Policy, "%s", r.Findings), reasonNotes(r.Policy, "%s was refused", r.Refusals))
+		notes = slices.Concat(notes, reasonNotes(r.Policy, "%s", r.Findings),
+			reasonNotes(r.Policy, "%s was refused", r.Refusals))
 		if r.Dropped >= 1 {
 			notes = append(notes, fmt.Sprintf("%s: The source dropped %.0f tuples.", r.Policy, r.Dropped))
 		}
@@ -147,7 +149,8 @@ func printSimulation(p *page, report *simulation.Report) {
 func reasonNotes(policy, about string, reasons []simulation.Reason) (notes []string) {
 	const most = 3
 	for _, r := range reasons[:min(most, len(reasons))] {
-		notes = append(notes, fmt.Sprintf("%s, "+about+" for %.1f%% of the time: %s", policy, r.About, r.TimePercent, r.Text))
+		notes = append(notes, fmt.Sprintf("%s, "+about+" for %.1f%% of the time: %s", policy, r.About,
+			r.TimePercent, r.Text))
 	}
 	return notes
 }

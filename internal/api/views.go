@@ -70,6 +70,7 @@ type Topology struct {
 	CrashLoops []string       `json:"crash_loops,omitempty"`
 	Advice     *Advice        `json:"advice,omitempty"`
 	Scaling    *Scaling       `json:"scaling,omitempty"`
+	Tuning     *Tuning        `json:"tuning,omitempty"`
 }
 
 // Explanation says where a topology runs and why.

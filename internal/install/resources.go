@@ -13,6 +13,7 @@ const defaultValidator = "org.apache.storm.nimbus.DefaultTopologyValidator"
 
 // choosePacking takes the packing from the replaced scheduler, unless the admin has chosen one.
 // Resources packing comes with the validator, which gives new topologies the ackers that they had under RAS.
+// So does tuning where it may act, for which that sets them up.
 func choosePacking(f *stormyaml.File, old predecessor) (_ *stormyaml.File, notes []string, err error) {
 	if f.Values[settings.KeyPacking] == "" && old.byResources {
 		if f, err = f.Set(settings.KeyPacking, string(scheduler.PackResources)); err != nil {
@@ -21,7 +22,8 @@ func choosePacking(f *stormyaml.File, old predecessor) (_ *stormyaml.File, notes
 	}
 	notes = []string{"Packing: " + cmp.Or(f.Values[settings.KeyPacking], string(scheduler.PackWorkers)) + "."}
 	validator := cmp.Or(f.Values[stormhome.KeyValidator], defaultValidator)
-	if f.Values[settings.KeyPacking] != string(scheduler.PackResources) || validator == stormhome.ValidatorClass {
+	config := settings.Parse(settings.Source{Values: f.Values})
+	if !config.NeedsValidator() || validator == stormhome.ValidatorClass {
 		return f, notes, nil
 	}
 	if validator != defaultValidator {

@@ -17,6 +17,8 @@ type Control struct {
 	// Relocate is for topologies that name no mode. RelocateCeiling, unless empty, is the most that one may name.
 	Relocate, RelocateCeiling scheduler.Mode
 	MinGainPercent            float64
+	// Tune and TuneCeiling are likewise.
+	Tune, TuneCeiling scheduler.Mode
 	// Settle is how long workers must have run before they are judged, and Cooldown how long an action leaves its topology alone.
 	Settle, Cooldown time.Duration
 	HistoryDays      int
@@ -33,7 +35,7 @@ type Control struct {
 // DefaultControl is what holds where no key is set.
 func DefaultControl() Control {
 	return Control{
-		Interval: 10 * time.Second, Relocate: scheduler.Advise, MinGainPercent: 10,
+		Interval: 10 * time.Second, Relocate: scheduler.Advise, MinGainPercent: 10, Tune: scheduler.Advise,
 		Settle: 2 * time.Minute, Cooldown: 15 * time.Minute, HistoryDays: 30, MaxOpen: 1, Scaling: defaultScaling(),
 		Forecasting: Forecasting{Enabled: true, Step: 5 * time.Minute, Horizon: 10 * time.Minute}, Consolidation: defaultConsolidation(),
 		Power: Power{usual: PowerCurve{IdleWatts: 100, PeakWatts: 200}},
@@ -47,6 +49,8 @@ func (c *Control) readers() map[string]reader {
 		"stormvane.relocate":                  mode(&c.Relocate),
 		"stormvane.relocate.ceiling":          mode(&c.RelocateCeiling),
 		"stormvane.relocate.min.gain.percent": amount(&c.MinGainPercent, 1),
+		"stormvane.tune":                      mode(&c.Tune),
+		"stormvane.tune.ceiling":              mode(&c.TuneCeiling),
 		"stormvane.action.settle.secs":        seconds(&c.Settle, 1, day),
 		"stormvane.action.cooldown.secs":      seconds(&c.Cooldown, 1, 7*day),
 		"stormvane.history.days":              whole(&c.HistoryDays, 1, 3650),
@@ -72,6 +76,12 @@ func limitMode(s *scheduler.TopologySettings, holds *scheduler.Mode, key string,
 				fmt.Sprintf("Lowered topology.stormvane.%s to %s: the admin allows no more in stormvane.%[1]s.ceiling.", key, ceiling))
 		}
 	}
+}
+
+// TunesWhereAsked is the mode of tuning for a topology whose owner names that one, or none.
+func (c *Control) TunesWhereAsked(wish scheduler.Mode) scheduler.Mode {
+	limitMode(&scheduler.TopologySettings{}, &wish, "tune", c.Tune, c.TuneCeiling)
+	return wish
 }
 
 func mode(into *scheduler.Mode) reader {

@@ -7,12 +7,13 @@ var (
 	adminsRestraints = []string{
 		"stormvane.freeze", "stormvane.relocate.ceiling", "stormvane.autoscale.ceiling", "stormvane.consolidate.keep",
 		"stormvane.consolidate.spare.nodes", "stormvane.consolidate.max.nodes.percent",
-		"stormvane.consolidate.max.restarts.per.hour",
+		"stormvane.consolidate.max.restarts.per.hour", "stormvane.tune.ceiling",
 	}
 	ownersRestraints = []string{
 		topologyPrefix + "freeze", topologyPrefix + "pinned", topologyPrefix + "relocate", topologyPrefix + "autoscale",
 		topologyPrefix + "scale.min.workers", topologyPrefix + "scale.max.workers", topologyPrefix + "scale.fixed",
 		topologyPrefix + "scale.min.executors", topologyPrefix + "scale.max.executors", topologyPrefix + "scale.latency.ms",
+		topologyPrefix + "tune",
 	}
 )
 

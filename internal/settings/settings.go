@@ -160,7 +160,13 @@ func (c *Config) Limit(s *scheduler.TopologySettings) {
 		s.Pinned, s.Problems = false, append(slices.Clip(s.Problems), "Ignored topology.stormvane.pinned: stormvane.pinning.enabled is false.")
 	}
 	limitMode(s, &s.Relocate, "relocate", c.Relocate, c.RelocateCeiling)
+	limitMode(s, &s.Tune, "tune", c.Tune, c.TuneCeiling)
 	limitMode(s, &s.Scaling.Mode, "autoscale", c.Scaling.Mode, c.Scaling.Ceiling)
+}
+
+// NeedsValidator says whether submissions must pass Stormvane's.
+func (c *Config) NeedsValidator() bool {
+	return c.Round.Packing == scheduler.PackResources || c.TunesWhereAsked(scheduler.Act) == scheduler.Act
 }
 
 func nimbusSeeds(values map[string]string) (seeds []string) {

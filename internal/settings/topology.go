@@ -16,6 +16,19 @@ const topologyPrefix = "topology.stormvane."
 // stormsAckersPerWorker is what Storm takes where a conf lacks the key.
 const stormsAckersPerWorker = 1
 
+// longestWaitMicros is where the wait strategy caps both its values.
+const longestWaitMicros = 100_000
+
+// The marks that tuning leaves in a topology's conf. They are no settings of the owner's.
+const (
+	// MarkStamp names the change that the conf is from.
+	MarkStamp = topologyPrefix + "tune.stamp"
+	// MarkOwners has the owner's value of all that tuning has changed, as a JSON object of JSON texts.
+	MarkOwners = topologyPrefix + "tune.owners"
+	// MarkExplicit lists, with commas, the tunable keys that the owner submitted.
+	MarkExplicit = topologyPrefix + "tune.explicit"
+)
+
 // ParseTopology reads an owner's settings. What it ignores is named in the result's Problems.
 // Partitioned says whether the topology has a spout that is known to read partitions.
 func ParseTopology(values map[string]string, partitioned bool) scheduler.TopologySettings {
@@ -33,7 +46,9 @@ func ParseTopology(values map[string]string, partitioned bool) scheduler.Topolog
 	_ = whole(&s.MessageTimeoutSecs, 1, math.MaxInt32)(values["topology.message.timeout.secs"])
 	_ = whole(&s.MaxSpoutPending, 1, math.MaxInt32)(values["topology.max.spout.pending"])
 	var held bool
-	s.Problems = apply(values, topologyPrefix, restrain(topologyReaders(&s), ownersRestraints, &held))
+	readers := restrain(topologyReaders(&s), ownersRestraints, &held)
+	readers[MarkStamp], readers[MarkOwners], readers[MarkExplicit] = anything, anything, anything
+	s.Problems = apply(values, topologyPrefix, readers)
 	if held {
 		s.Scaling.Freeze = unreadableFreeze
 	}
@@ -62,9 +77,10 @@ func CheckComponent(id string, values map[string]string) (problems []string) {
 	return problems
 }
 
+func anything(string) error { return nil }
+
 // tagReaders take anything, because the shim has read the tags. What makes no sense as one matches no supervisor.
 func tagReaders() map[string]reader {
-	anything := func(string) error { return nil }
 	return map[string]reader{topologyPrefix + "tags.required": anything, topologyPrefix + "tags.forbidden": anything}
 }
 
@@ -74,9 +90,14 @@ func topologyReaders(s *scheduler.TopologySettings) map[string]reader {
 		topologyPrefix + "distribution":         oneOf(&s.Distribution, scheduler.Spread, scheduler.Pack),
 		topologyPrefix + "max.workers.per.host": whole(&s.MaxWorkersPerHost, 1, 999_999),
 		topologyPrefix + "relocate":             mode(&s.Relocate),
-		topologyPrefix + "trial":                boolean(&s.Trial),
-		topologyPrefix + "pinned":               boolean(&s.Pinned),
-		topologyPrefix + "input.partitioned":    boolean(&s.PartitionedInput),
+		topologyPrefix + "tune":                 mode(&s.Tune),
+		topologyPrefix + "tune.override":        boolean(&s.TuneOverride),
+		// The workers read these two, which are only checked here.
+		topologyPrefix + "wait.spin.micros":  whole(new(0), 0, longestWaitMicros),
+		topologyPrefix + "wait.sleep.micros": whole(new(0), 1, longestWaitMicros),
+		topologyPrefix + "trial":             boolean(&s.Trial),
+		topologyPrefix + "pinned":            boolean(&s.Pinned),
+		topologyPrefix + "input.partitioned": boolean(&s.PartitionedInput),
 	}
 	maps.Copy(readers, tagReaders())
 	maps.Copy(readers, ownerScalingReaders(&s.Scaling))

@@ -1,5 +1,6 @@
 // Package model is the performance model: from a graph, what its tuples cost and where its
-// executors run, it predicts the input rate that can be sustained, names what limits it, and gives the latency below it.
+// executors run, it predicts the input rate that can be sustained, names what limits it, and gives the latency
+// below it.
 //
 // It works on counts of executors per component per worker, never on pairs of executors.
 package model

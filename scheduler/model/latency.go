@@ -8,7 +8,8 @@ const (
 	localHopSecs, remoteHopSecs = 0.03e-3, 0.6e-3
 	// mostBusy keeps a queue finite. Beyond it, how long one gets depends on how long the load lasts.
 	mostBusy = 0.98
-	// tupleBytes is about what Storm's own objects add to a tuple in the heap, with its place in a queue and its anchors.
+	// tupleBytes is about what Storm's own objects add to a tuple in the heap, with its place in a queue and its
+	// anchors.
 	tupleBytes = 300
 )
 

@@ -47,7 +47,8 @@ func TestPendingLimitCapsTheRateAndTheLatency(t *testing.T) {
 
 func TestLatencyRisesWithTheRateAndFallsWithExecutors(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		bolt := Component{Executors: rapid.IntRange(1, 20).Draw(t, "executors"), Cores: rapid.Float64Range(1, 8).Draw(t, "pool")}
+		bolt := Component{Executors: rapid.IntRange(1, 20).Draw(t, "executors"),
+			Cores: rapid.Float64Range(1, 8).Draw(t, "pool")}
 		rate := rapid.Float64Range(1, 3000).Draw(t, "rate")
 		m, workers := waiting(bolt, 0)
 		latency := m.LatencySecs(workers, rate)

@@ -1222,6 +1222,401 @@ func (p *Latencies) Validate() error {
 	return nil
 }
 
+// The gate before a spout executor's tasks. Its counts run from when it took the order with that id.
+//
+// Attributes:
+//   - Order
+//   - Window
+//   - WindowAcks: The acks in the later half of each slice, and the length of those halves, at the window and at the probe.
+//   - WindowNanos
+//   - ProbeAcks
+//   - ProbeNanos
+//   - Needed: What it had to let through because no ack came, or zero.
+type Gate struct {
+	Order       int64 `thrift:"order,1" db:"order" json:"order"`
+	Window      int32 `thrift:"window,2" db:"window" json:"window"`
+	WindowAcks  int64 `thrift:"windowAcks,3" db:"windowAcks" json:"windowAcks"`
+	WindowNanos int64 `thrift:"windowNanos,4" db:"windowNanos" json:"windowNanos"`
+	ProbeAcks   int64 `thrift:"probeAcks,5" db:"probeAcks" json:"probeAcks"`
+	ProbeNanos  int64 `thrift:"probeNanos,6" db:"probeNanos" json:"probeNanos"`
+	Needed      int32 `thrift:"needed,7" db:"needed" json:"needed"`
+}
+
+func NewGate() *Gate {
+	return &Gate{}
+}
+
+func (p *Gate) GetOrder() int64 {
+	return p.Order
+}
+
+func (p *Gate) GetWindow() int32 {
+	return p.Window
+}
+
+func (p *Gate) GetWindowAcks() int64 {
+	return p.WindowAcks
+}
+
+func (p *Gate) GetWindowNanos() int64 {
+	return p.WindowNanos
+}
+
+func (p *Gate) GetProbeAcks() int64 {
+	return p.ProbeAcks
+}
+
+func (p *Gate) GetProbeNanos() int64 {
+	return p.ProbeNanos
+}
+
+func (p *Gate) GetNeeded() int32 {
+	return p.Needed
+}
+
+func (p *Gate) Read(ctx context.Context, iprot thrift.TProtocol) error {
+	if _, err := iprot.ReadStructBegin(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
+	}
+
+	for {
+		_, fieldTypeId, fieldId, err := iprot.ReadFieldBegin(ctx)
+		if err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T field %d read error: ", p, fieldId), err)
+		}
+		if fieldTypeId == thrift.STOP {
+			break
+		}
+		switch fieldId {
+		case 1:
+			if fieldTypeId == thrift.I64 {
+				if err := p.ReadField1(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 2:
+			if fieldTypeId == thrift.I32 {
+				if err := p.ReadField2(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 3:
+			if fieldTypeId == thrift.I64 {
+				if err := p.ReadField3(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 4:
+			if fieldTypeId == thrift.I64 {
+				if err := p.ReadField4(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 5:
+			if fieldTypeId == thrift.I64 {
+				if err := p.ReadField5(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 6:
+			if fieldTypeId == thrift.I64 {
+				if err := p.ReadField6(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 7:
+			if fieldTypeId == thrift.I32 {
+				if err := p.ReadField7(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		default:
+			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+				return err
+			}
+		}
+		if err := iprot.ReadFieldEnd(ctx); err != nil {
+			return err
+		}
+	}
+	if err := iprot.ReadStructEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read struct end error: ", p), err)
+	}
+	return nil
+}
+
+func (p *Gate) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadI64(ctx); err != nil {
+		return thrift.PrependError("error reading field 1: ", err)
+	} else {
+		p.Order = v
+	}
+	return nil
+}
+
+func (p *Gate) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadI32(ctx); err != nil {
+		return thrift.PrependError("error reading field 2: ", err)
+	} else {
+		p.Window = v
+	}
+	return nil
+}
+
+func (p *Gate) ReadField3(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadI64(ctx); err != nil {
+		return thrift.PrependError("error reading field 3: ", err)
+	} else {
+		p.WindowAcks = v
+	}
+	return nil
+}
+
+func (p *Gate) ReadField4(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadI64(ctx); err != nil {
+		return thrift.PrependError("error reading field 4: ", err)
+	} else {
+		p.WindowNanos = v
+	}
+	return nil
+}
+
+func (p *Gate) ReadField5(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadI64(ctx); err != nil {
+		return thrift.PrependError("error reading field 5: ", err)
+	} else {
+		p.ProbeAcks = v
+	}
+	return nil
+}
+
+func (p *Gate) ReadField6(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadI64(ctx); err != nil {
+		return thrift.PrependError("error reading field 6: ", err)
+	} else {
+		p.ProbeNanos = v
+	}
+	return nil
+}
+
+func (p *Gate) ReadField7(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadI32(ctx); err != nil {
+		return thrift.PrependError("error reading field 7: ", err)
+	} else {
+		p.Needed = v
+	}
+	return nil
+}
+
+func (p *Gate) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "Gate"); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
+	}
+	if p != nil {
+		if err := p.writeField1(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField2(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField3(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField4(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField5(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField6(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField7(ctx, oprot); err != nil {
+			return err
+		}
+	}
+	if err := oprot.WriteFieldStop(ctx); err != nil {
+		return thrift.PrependError("write field stop error: ", err)
+	}
+	if err := oprot.WriteStructEnd(ctx); err != nil {
+		return thrift.PrependError("write struct stop error: ", err)
+	}
+	return nil
+}
+
+func (p *Gate) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "order", thrift.I64, 1); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:order: ", p), err)
+	}
+	if err := oprot.WriteI64(ctx, int64(p.Order)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.order (1) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 1:order: ", p), err)
+	}
+	return err
+}
+
+func (p *Gate) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "window", thrift.I32, 2); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 2:window: ", p), err)
+	}
+	if err := oprot.WriteI32(ctx, int32(p.Window)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.window (2) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 2:window: ", p), err)
+	}
+	return err
+}
+
+func (p *Gate) writeField3(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "windowAcks", thrift.I64, 3); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 3:windowAcks: ", p), err)
+	}
+	if err := oprot.WriteI64(ctx, int64(p.WindowAcks)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.windowAcks (3) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 3:windowAcks: ", p), err)
+	}
+	return err
+}
+
+func (p *Gate) writeField4(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "windowNanos", thrift.I64, 4); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 4:windowNanos: ", p), err)
+	}
+	if err := oprot.WriteI64(ctx, int64(p.WindowNanos)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.windowNanos (4) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 4:windowNanos: ", p), err)
+	}
+	return err
+}
+
+func (p *Gate) writeField5(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "probeAcks", thrift.I64, 5); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 5:probeAcks: ", p), err)
+	}
+	if err := oprot.WriteI64(ctx, int64(p.ProbeAcks)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.probeAcks (5) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 5:probeAcks: ", p), err)
+	}
+	return err
+}
+
+func (p *Gate) writeField6(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "probeNanos", thrift.I64, 6); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 6:probeNanos: ", p), err)
+	}
+	if err := oprot.WriteI64(ctx, int64(p.ProbeNanos)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.probeNanos (6) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 6:probeNanos: ", p), err)
+	}
+	return err
+}
+
+func (p *Gate) writeField7(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "needed", thrift.I32, 7); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 7:needed: ", p), err)
+	}
+	if err := oprot.WriteI32(ctx, int32(p.Needed)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.needed (7) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 7:needed: ", p), err)
+	}
+	return err
+}
+
+func (p *Gate) Equals(other *Gate) bool {
+	if p == other {
+		return true
+	} else if p == nil || other == nil {
+		return false
+	}
+	if p.Order != other.Order {
+		return false
+	}
+	if p.Window != other.Window {
+		return false
+	}
+	if p.WindowAcks != other.WindowAcks {
+		return false
+	}
+	if p.WindowNanos != other.WindowNanos {
+		return false
+	}
+	if p.ProbeAcks != other.ProbeAcks {
+		return false
+	}
+	if p.ProbeNanos != other.ProbeNanos {
+		return false
+	}
+	if p.Needed != other.Needed {
+		return false
+	}
+	return true
+}
+
+func (p *Gate) String() string {
+	if p == nil {
+		return "<nil>"
+	}
+	return fmt.Sprintf("Gate(%+v)", *p)
+}
+
+func (p *Gate) LogValue() slog.Value {
+	if p == nil {
+		return slog.AnyValue(nil)
+	}
+	v := thrift.SlogTStructWrapper{
+		Type:  "*reportwire.Gate",
+		Value: p,
+	}
+	return slog.AnyValue(v)
+}
+
+var _ slog.LogValuer = (*Gate)(nil)
+
+func (p *Gate) Validate() error {
+	return nil
+}
+
 // One thread. A bolt's counts leave out chores: ticks, checkpoints, and the coordination of Trident's batches.
 // An acker's tuples may not be counted at all.
 //
@@ -1235,7 +1630,7 @@ func (p *Latencies) Validate() error {
 //   - TimedMillis
 //   - CpuNanos
 //   - RunDelayNanos: How long the thread was ready to run, and got no CPU.
-//   - PendingMillis: How long a spout was held back, by its pending limit and by backpressure.
+//   - PendingMillis: How long a spout was held back, by its pending limit or its window, and by backpressure.
 //   - BackpressureMillis
 //   - QueueFill: At this moment: the receive queue, from 0 to 1, and the records in a spout's source that it has yet to emit.
 //   - Lag
@@ -1252,6 +1647,7 @@ func (p *Latencies) Validate() error {
 //   - Latencies
 //   - InactiveMillis: How long a spout was deactivated.
 //   - AllocatedBytes
+//   - Gate
 type Executor struct {
 	FirstTask          int32      `thrift:"firstTask,1" db:"firstTask" json:"firstTask"`
 	LastTask           int32      `thrift:"lastTask,2" db:"lastTask" json:"lastTask"`
@@ -1279,6 +1675,7 @@ type Executor struct {
 	Latencies          *Latencies `thrift:"latencies,24" db:"latencies" json:"latencies,omitempty"`
 	InactiveMillis     *int64     `thrift:"inactiveMillis,25" db:"inactiveMillis" json:"inactiveMillis,omitempty"`
 	AllocatedBytes     *int64     `thrift:"allocatedBytes,26" db:"allocatedBytes" json:"allocatedBytes,omitempty"`
+	Gate               *Gate      `thrift:"gate,27" db:"gate" json:"gate,omitempty"`
 }
 
 func NewExecutor() *Executor {
@@ -1476,6 +1873,15 @@ func (p *Executor) GetAllocatedBytes() int64 {
 	return *p.AllocatedBytes
 }
 
+var Executor_Gate_DEFAULT *Gate
+
+func (p *Executor) GetGate() *Gate {
+	if !p.IsSetGate() {
+		return Executor_Gate_DEFAULT
+	}
+	return p.Gate
+}
+
 func (p *Executor) IsSetCpuNanos() bool {
 	return p.CpuNanos != nil
 }
@@ -1546,6 +1952,10 @@ func (p *Executor) IsSetInactiveMillis() bool {
 
 func (p *Executor) IsSetAllocatedBytes() bool {
 	return p.AllocatedBytes != nil
+}
+
+func (p *Executor) IsSetGate() bool {
+	return p.Gate != nil
 }
 
 func (p *Executor) Read(ctx context.Context, iprot thrift.TProtocol) error {
@@ -1822,6 +2232,16 @@ func (p *Executor) Read(ctx context.Context, iprot thrift.TProtocol) error {
 					return err
 				}
 			}
+		case 27:
+			if fieldTypeId == thrift.STRUCT {
+				if err := p.ReadField27(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
 		default:
 			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
 				return err
@@ -2080,6 +2500,14 @@ func (p *Executor) ReadField26(ctx context.Context, iprot thrift.TProtocol) erro
 	return nil
 }
 
+func (p *Executor) ReadField27(ctx context.Context, iprot thrift.TProtocol) error {
+	p.Gate = &Gate{}
+	if err := p.Gate.Read(ctx, iprot); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", p.Gate), err)
+	}
+	return nil
+}
+
 func (p *Executor) Write(ctx context.Context, oprot thrift.TProtocol) error {
 	if err := oprot.WriteStructBegin(ctx, "Executor"); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
@@ -2161,6 +2589,9 @@ func (p *Executor) Write(ctx context.Context, oprot thrift.TProtocol) error {
 			return err
 		}
 		if err := p.writeField26(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField27(ctx, oprot); err != nil {
 			return err
 		}
 	}
@@ -2555,6 +2986,21 @@ func (p *Executor) writeField26(ctx context.Context, oprot thrift.TProtocol) (er
 	return err
 }
 
+func (p *Executor) writeField27(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetGate() {
+		if err := oprot.WriteFieldBegin(ctx, "gate", thrift.STRUCT, 27); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 27:gate: ", p), err)
+		}
+		if err := p.Gate.Write(ctx, oprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error writing struct: ", p.Gate), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 27:gate: ", p), err)
+		}
+	}
+	return err
+}
+
 func (p *Executor) Equals(other *Executor) bool {
 	if p == other {
 		return true
@@ -2719,6 +3165,9 @@ func (p *Executor) Equals(other *Executor) bool {
 		if (*p.AllocatedBytes) != (*other.AllocatedBytes) {
 			return false
 		}
+	}
+	if !p.Gate.Equals(other.Gate) {
+		return false
 	}
 	return true
 }
@@ -3801,6 +4250,8 @@ func (p *Node) Validate() error {
 //   - ReceivingNanos
 //   - CollectingMillis: How long garbage collection has stopped the process.
 //   - MaxHeapBytes
+//   - Stamp: topology.stormvane.tune.stamp as the worker started with it, or empty. A jar that sends it has the wait strategy and the gate.
+//   - G1ByDefault: The JVM runs G1, and no option names a collector.
 type Report struct {
 	Topology         string      `thrift:"topology,1" db:"topology" json:"topology"`
 	Host             string      `thrift:"host,2" db:"host" json:"host"`
@@ -3817,6 +4268,8 @@ type Report struct {
 	ReceivingNanos   *int64      `thrift:"receivingNanos,13" db:"receivingNanos" json:"receivingNanos,omitempty"`
 	CollectingMillis *int64      `thrift:"collectingMillis,14" db:"collectingMillis" json:"collectingMillis,omitempty"`
 	MaxHeapBytes     *int64      `thrift:"maxHeapBytes,15" db:"maxHeapBytes" json:"maxHeapBytes,omitempty"`
+	Stamp            *string     `thrift:"stamp,16" db:"stamp" json:"stamp,omitempty"`
+	G1ByDefault      *bool       `thrift:"g1ByDefault,17" db:"g1ByDefault" json:"g1ByDefault,omitempty"`
 }
 
 func NewReport() *Report {
@@ -3923,6 +4376,24 @@ func (p *Report) GetMaxHeapBytes() int64 {
 	return *p.MaxHeapBytes
 }
 
+var Report_Stamp_DEFAULT string
+
+func (p *Report) GetStamp() string {
+	if !p.IsSetStamp() {
+		return Report_Stamp_DEFAULT
+	}
+	return *p.Stamp
+}
+
+var Report_G1ByDefault_DEFAULT bool
+
+func (p *Report) GetG1ByDefault() bool {
+	if !p.IsSetG1ByDefault() {
+		return Report_G1ByDefault_DEFAULT
+	}
+	return *p.G1ByDefault
+}
+
 func (p *Report) IsSetCpuNanos() bool {
 	return p.CpuNanos != nil
 }
@@ -3953,6 +4424,14 @@ func (p *Report) IsSetCollectingMillis() bool {
 
 func (p *Report) IsSetMaxHeapBytes() bool {
 	return p.MaxHeapBytes != nil
+}
+
+func (p *Report) IsSetStamp() bool {
+	return p.Stamp != nil
+}
+
+func (p *Report) IsSetG1ByDefault() bool {
+	return p.G1ByDefault != nil
 }
 
 func (p *Report) Read(ctx context.Context, iprot thrift.TProtocol) error {
@@ -4112,6 +4591,26 @@ func (p *Report) Read(ctx context.Context, iprot thrift.TProtocol) error {
 		case 15:
 			if fieldTypeId == thrift.I64 {
 				if err := p.ReadField15(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 16:
+			if fieldTypeId == thrift.STRING {
+				if err := p.ReadField16(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 17:
+			if fieldTypeId == thrift.BOOL {
+				if err := p.ReadField17(ctx, iprot); err != nil {
 					return err
 				}
 			} else {
@@ -4290,6 +4789,24 @@ func (p *Report) ReadField15(ctx context.Context, iprot thrift.TProtocol) error 
 	return nil
 }
 
+func (p *Report) ReadField16(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadString(ctx); err != nil {
+		return thrift.PrependError("error reading field 16: ", err)
+	} else {
+		p.Stamp = &v
+	}
+	return nil
+}
+
+func (p *Report) ReadField17(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadBool(ctx); err != nil {
+		return thrift.PrependError("error reading field 17: ", err)
+	} else {
+		p.G1ByDefault = &v
+	}
+	return nil
+}
+
 func (p *Report) Write(ctx context.Context, oprot thrift.TProtocol) error {
 	if err := oprot.WriteStructBegin(ctx, "Report"); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
@@ -4338,6 +4855,12 @@ func (p *Report) Write(ctx context.Context, oprot thrift.TProtocol) error {
 			return err
 		}
 		if err := p.writeField15(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField16(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField17(ctx, oprot); err != nil {
 			return err
 		}
 	}
@@ -4577,6 +5100,36 @@ func (p *Report) writeField15(ctx context.Context, oprot thrift.TProtocol) (err 
 	return err
 }
 
+func (p *Report) writeField16(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetStamp() {
+		if err := oprot.WriteFieldBegin(ctx, "stamp", thrift.STRING, 16); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 16:stamp: ", p), err)
+		}
+		if err := oprot.WriteString(ctx, string(*p.Stamp)); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T.stamp (16) field write error: ", p), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 16:stamp: ", p), err)
+		}
+	}
+	return err
+}
+
+func (p *Report) writeField17(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetG1ByDefault() {
+		if err := oprot.WriteFieldBegin(ctx, "g1ByDefault", thrift.BOOL, 17); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 17:g1ByDefault: ", p), err)
+		}
+		if err := oprot.WriteBool(ctx, bool(*p.G1ByDefault)); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T.g1ByDefault (17) field write error: ", p), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 17:g1ByDefault: ", p), err)
+		}
+	}
+	return err
+}
+
 func (p *Report) Equals(other *Report) bool {
 	if p == other {
 		return true
@@ -4675,6 +5228,22 @@ func (p *Report) Equals(other *Report) bool {
 			return false
 		}
 	}
+	if p.Stamp != other.Stamp {
+		if p.Stamp == nil || other.Stamp == nil {
+			return false
+		}
+		if (*p.Stamp) != (*other.Stamp) {
+			return false
+		}
+	}
+	if p.G1ByDefault != other.G1ByDefault {
+		if p.G1ByDefault == nil || other.G1ByDefault == nil {
+			return false
+		}
+		if (*p.G1ByDefault) != (*other.G1ByDefault) {
+			return false
+		}
+	}
 	return true
 }
 
@@ -4702,6 +5271,725 @@ func (p *Report) Validate() error {
 	return nil
 }
 
+// Attributes:
+//   - SpinMicros
+//   - SleepMicros
+type Waits struct {
+	SpinMicros  int32 `thrift:"spinMicros,1" db:"spinMicros" json:"spinMicros"`
+	SleepMicros int32 `thrift:"sleepMicros,2" db:"sleepMicros" json:"sleepMicros"`
+}
+
+func NewWaits() *Waits {
+	return &Waits{}
+}
+
+func (p *Waits) GetSpinMicros() int32 {
+	return p.SpinMicros
+}
+
+func (p *Waits) GetSleepMicros() int32 {
+	return p.SleepMicros
+}
+
+func (p *Waits) Read(ctx context.Context, iprot thrift.TProtocol) error {
+	if _, err := iprot.ReadStructBegin(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
+	}
+
+	for {
+		_, fieldTypeId, fieldId, err := iprot.ReadFieldBegin(ctx)
+		if err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T field %d read error: ", p, fieldId), err)
+		}
+		if fieldTypeId == thrift.STOP {
+			break
+		}
+		switch fieldId {
+		case 1:
+			if fieldTypeId == thrift.I32 {
+				if err := p.ReadField1(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 2:
+			if fieldTypeId == thrift.I32 {
+				if err := p.ReadField2(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		default:
+			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+				return err
+			}
+		}
+		if err := iprot.ReadFieldEnd(ctx); err != nil {
+			return err
+		}
+	}
+	if err := iprot.ReadStructEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read struct end error: ", p), err)
+	}
+	return nil
+}
+
+func (p *Waits) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadI32(ctx); err != nil {
+		return thrift.PrependError("error reading field 1: ", err)
+	} else {
+		p.SpinMicros = v
+	}
+	return nil
+}
+
+func (p *Waits) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadI32(ctx); err != nil {
+		return thrift.PrependError("error reading field 2: ", err)
+	} else {
+		p.SleepMicros = v
+	}
+	return nil
+}
+
+func (p *Waits) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "Waits"); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
+	}
+	if p != nil {
+		if err := p.writeField1(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField2(ctx, oprot); err != nil {
+			return err
+		}
+	}
+	if err := oprot.WriteFieldStop(ctx); err != nil {
+		return thrift.PrependError("write field stop error: ", err)
+	}
+	if err := oprot.WriteStructEnd(ctx); err != nil {
+		return thrift.PrependError("write struct stop error: ", err)
+	}
+	return nil
+}
+
+func (p *Waits) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "spinMicros", thrift.I32, 1); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:spinMicros: ", p), err)
+	}
+	if err := oprot.WriteI32(ctx, int32(p.SpinMicros)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.spinMicros (1) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 1:spinMicros: ", p), err)
+	}
+	return err
+}
+
+func (p *Waits) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "sleepMicros", thrift.I32, 2); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 2:sleepMicros: ", p), err)
+	}
+	if err := oprot.WriteI32(ctx, int32(p.SleepMicros)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.sleepMicros (2) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 2:sleepMicros: ", p), err)
+	}
+	return err
+}
+
+func (p *Waits) Equals(other *Waits) bool {
+	if p == other {
+		return true
+	} else if p == nil || other == nil {
+		return false
+	}
+	if p.SpinMicros != other.SpinMicros {
+		return false
+	}
+	if p.SleepMicros != other.SleepMicros {
+		return false
+	}
+	return true
+}
+
+func (p *Waits) String() string {
+	if p == nil {
+		return "<nil>"
+	}
+	return fmt.Sprintf("Waits(%+v)", *p)
+}
+
+func (p *Waits) LogValue() slog.Value {
+	if p == nil {
+		return slog.AnyValue(nil)
+	}
+	v := thrift.SlogTStructWrapper{
+		Type:  "*reportwire.Waits",
+		Value: p,
+	}
+	return slog.AnyValue(v)
+}
+
+var _ slog.LogValuer = (*Waits)(nil)
+
+func (p *Waits) Validate() error {
+	return nil
+}
+
+// The most tuples in flight for each spout executor. A probe, unless zero, takes turns with it, by the wall clock.
+//
+// Attributes:
+//   - Order
+//   - Size
+//   - Probe
+//   - SliceMillis
+//   - StallMillis: After so long without an ack, the gate lets more through.
+type Window struct {
+	Order       int64 `thrift:"order,1" db:"order" json:"order"`
+	Size        int32 `thrift:"size,2" db:"size" json:"size"`
+	Probe       int32 `thrift:"probe,3" db:"probe" json:"probe"`
+	SliceMillis int32 `thrift:"sliceMillis,4" db:"sliceMillis" json:"sliceMillis"`
+	StallMillis int32 `thrift:"stallMillis,5" db:"stallMillis" json:"stallMillis"`
+}
+
+func NewWindow() *Window {
+	return &Window{}
+}
+
+func (p *Window) GetOrder() int64 {
+	return p.Order
+}
+
+func (p *Window) GetSize() int32 {
+	return p.Size
+}
+
+func (p *Window) GetProbe() int32 {
+	return p.Probe
+}
+
+func (p *Window) GetSliceMillis() int32 {
+	return p.SliceMillis
+}
+
+func (p *Window) GetStallMillis() int32 {
+	return p.StallMillis
+}
+
+func (p *Window) Read(ctx context.Context, iprot thrift.TProtocol) error {
+	if _, err := iprot.ReadStructBegin(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
+	}
+
+	for {
+		_, fieldTypeId, fieldId, err := iprot.ReadFieldBegin(ctx)
+		if err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T field %d read error: ", p, fieldId), err)
+		}
+		if fieldTypeId == thrift.STOP {
+			break
+		}
+		switch fieldId {
+		case 1:
+			if fieldTypeId == thrift.I64 {
+				if err := p.ReadField1(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 2:
+			if fieldTypeId == thrift.I32 {
+				if err := p.ReadField2(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 3:
+			if fieldTypeId == thrift.I32 {
+				if err := p.ReadField3(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 4:
+			if fieldTypeId == thrift.I32 {
+				if err := p.ReadField4(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 5:
+			if fieldTypeId == thrift.I32 {
+				if err := p.ReadField5(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		default:
+			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+				return err
+			}
+		}
+		if err := iprot.ReadFieldEnd(ctx); err != nil {
+			return err
+		}
+	}
+	if err := iprot.ReadStructEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read struct end error: ", p), err)
+	}
+	return nil
+}
+
+func (p *Window) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadI64(ctx); err != nil {
+		return thrift.PrependError("error reading field 1: ", err)
+	} else {
+		p.Order = v
+	}
+	return nil
+}
+
+func (p *Window) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadI32(ctx); err != nil {
+		return thrift.PrependError("error reading field 2: ", err)
+	} else {
+		p.Size = v
+	}
+	return nil
+}
+
+func (p *Window) ReadField3(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadI32(ctx); err != nil {
+		return thrift.PrependError("error reading field 3: ", err)
+	} else {
+		p.Probe = v
+	}
+	return nil
+}
+
+func (p *Window) ReadField4(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadI32(ctx); err != nil {
+		return thrift.PrependError("error reading field 4: ", err)
+	} else {
+		p.SliceMillis = v
+	}
+	return nil
+}
+
+func (p *Window) ReadField5(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadI32(ctx); err != nil {
+		return thrift.PrependError("error reading field 5: ", err)
+	} else {
+		p.StallMillis = v
+	}
+	return nil
+}
+
+func (p *Window) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "Window"); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
+	}
+	if p != nil {
+		if err := p.writeField1(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField2(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField3(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField4(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField5(ctx, oprot); err != nil {
+			return err
+		}
+	}
+	if err := oprot.WriteFieldStop(ctx); err != nil {
+		return thrift.PrependError("write field stop error: ", err)
+	}
+	if err := oprot.WriteStructEnd(ctx); err != nil {
+		return thrift.PrependError("write struct stop error: ", err)
+	}
+	return nil
+}
+
+func (p *Window) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "order", thrift.I64, 1); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:order: ", p), err)
+	}
+	if err := oprot.WriteI64(ctx, int64(p.Order)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.order (1) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 1:order: ", p), err)
+	}
+	return err
+}
+
+func (p *Window) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "size", thrift.I32, 2); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 2:size: ", p), err)
+	}
+	if err := oprot.WriteI32(ctx, int32(p.Size)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.size (2) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 2:size: ", p), err)
+	}
+	return err
+}
+
+func (p *Window) writeField3(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "probe", thrift.I32, 3); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 3:probe: ", p), err)
+	}
+	if err := oprot.WriteI32(ctx, int32(p.Probe)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.probe (3) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 3:probe: ", p), err)
+	}
+	return err
+}
+
+func (p *Window) writeField4(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "sliceMillis", thrift.I32, 4); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 4:sliceMillis: ", p), err)
+	}
+	if err := oprot.WriteI32(ctx, int32(p.SliceMillis)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.sliceMillis (4) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 4:sliceMillis: ", p), err)
+	}
+	return err
+}
+
+func (p *Window) writeField5(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "stallMillis", thrift.I32, 5); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 5:stallMillis: ", p), err)
+	}
+	if err := oprot.WriteI32(ctx, int32(p.StallMillis)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.stallMillis (5) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 5:stallMillis: ", p), err)
+	}
+	return err
+}
+
+func (p *Window) Equals(other *Window) bool {
+	if p == other {
+		return true
+	} else if p == nil || other == nil {
+		return false
+	}
+	if p.Order != other.Order {
+		return false
+	}
+	if p.Size != other.Size {
+		return false
+	}
+	if p.Probe != other.Probe {
+		return false
+	}
+	if p.SliceMillis != other.SliceMillis {
+		return false
+	}
+	if p.StallMillis != other.StallMillis {
+		return false
+	}
+	return true
+}
+
+func (p *Window) String() string {
+	if p == nil {
+		return "<nil>"
+	}
+	return fmt.Sprintf("Window(%+v)", *p)
+}
+
+func (p *Window) LogValue() slog.Value {
+	if p == nil {
+		return slog.AnyValue(nil)
+	}
+	v := thrift.SlogTStructWrapper{
+		Type:  "*reportwire.Window",
+		Value: p,
+	}
+	return slog.AnyValue(v)
+}
+
+var _ slog.LogValuer = (*Window)(nil)
+
+func (p *Window) Validate() error {
+	return nil
+}
+
+// Values that a running worker can take. Without waits it goes by its conf, and without a window its gates are open.
+//
+// Attributes:
+//   - Known: Only the leader knows. Another's answer changes nothing.
+//   - Waits
+//   - Window
+type Orders struct {
+	Known  bool    `thrift:"known,1" db:"known" json:"known"`
+	Waits  *Waits  `thrift:"waits,2" db:"waits" json:"waits,omitempty"`
+	Window *Window `thrift:"window,3" db:"window" json:"window,omitempty"`
+}
+
+func NewOrders() *Orders {
+	return &Orders{}
+}
+
+func (p *Orders) GetKnown() bool {
+	return p.Known
+}
+
+var Orders_Waits_DEFAULT *Waits
+
+func (p *Orders) GetWaits() *Waits {
+	if !p.IsSetWaits() {
+		return Orders_Waits_DEFAULT
+	}
+	return p.Waits
+}
+
+var Orders_Window_DEFAULT *Window
+
+func (p *Orders) GetWindow() *Window {
+	if !p.IsSetWindow() {
+		return Orders_Window_DEFAULT
+	}
+	return p.Window
+}
+
+func (p *Orders) IsSetWaits() bool {
+	return p.Waits != nil
+}
+
+func (p *Orders) IsSetWindow() bool {
+	return p.Window != nil
+}
+
+func (p *Orders) Read(ctx context.Context, iprot thrift.TProtocol) error {
+	if _, err := iprot.ReadStructBegin(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
+	}
+
+	for {
+		_, fieldTypeId, fieldId, err := iprot.ReadFieldBegin(ctx)
+		if err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T field %d read error: ", p, fieldId), err)
+		}
+		if fieldTypeId == thrift.STOP {
+			break
+		}
+		switch fieldId {
+		case 1:
+			if fieldTypeId == thrift.BOOL {
+				if err := p.ReadField1(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 2:
+			if fieldTypeId == thrift.STRUCT {
+				if err := p.ReadField2(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 3:
+			if fieldTypeId == thrift.STRUCT {
+				if err := p.ReadField3(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		default:
+			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+				return err
+			}
+		}
+		if err := iprot.ReadFieldEnd(ctx); err != nil {
+			return err
+		}
+	}
+	if err := iprot.ReadStructEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read struct end error: ", p), err)
+	}
+	return nil
+}
+
+func (p *Orders) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadBool(ctx); err != nil {
+		return thrift.PrependError("error reading field 1: ", err)
+	} else {
+		p.Known = v
+	}
+	return nil
+}
+
+func (p *Orders) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
+	p.Waits = &Waits{}
+	if err := p.Waits.Read(ctx, iprot); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", p.Waits), err)
+	}
+	return nil
+}
+
+func (p *Orders) ReadField3(ctx context.Context, iprot thrift.TProtocol) error {
+	p.Window = &Window{}
+	if err := p.Window.Read(ctx, iprot); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", p.Window), err)
+	}
+	return nil
+}
+
+func (p *Orders) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "Orders"); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
+	}
+	if p != nil {
+		if err := p.writeField1(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField2(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField3(ctx, oprot); err != nil {
+			return err
+		}
+	}
+	if err := oprot.WriteFieldStop(ctx); err != nil {
+		return thrift.PrependError("write field stop error: ", err)
+	}
+	if err := oprot.WriteStructEnd(ctx); err != nil {
+		return thrift.PrependError("write struct stop error: ", err)
+	}
+	return nil
+}
+
+func (p *Orders) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "known", thrift.BOOL, 1); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:known: ", p), err)
+	}
+	if err := oprot.WriteBool(ctx, bool(p.Known)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.known (1) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 1:known: ", p), err)
+	}
+	return err
+}
+
+func (p *Orders) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetWaits() {
+		if err := oprot.WriteFieldBegin(ctx, "waits", thrift.STRUCT, 2); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 2:waits: ", p), err)
+		}
+		if err := p.Waits.Write(ctx, oprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error writing struct: ", p.Waits), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 2:waits: ", p), err)
+		}
+	}
+	return err
+}
+
+func (p *Orders) writeField3(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetWindow() {
+		if err := oprot.WriteFieldBegin(ctx, "window", thrift.STRUCT, 3); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 3:window: ", p), err)
+		}
+		if err := p.Window.Write(ctx, oprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error writing struct: ", p.Window), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 3:window: ", p), err)
+		}
+	}
+	return err
+}
+
+func (p *Orders) Equals(other *Orders) bool {
+	if p == other {
+		return true
+	} else if p == nil || other == nil {
+		return false
+	}
+	if p.Known != other.Known {
+		return false
+	}
+	if !p.Waits.Equals(other.Waits) {
+		return false
+	}
+	if !p.Window.Equals(other.Window) {
+		return false
+	}
+	return true
+}
+
+func (p *Orders) String() string {
+	if p == nil {
+		return "<nil>"
+	}
+	return fmt.Sprintf("Orders(%+v)", *p)
+}
+
+func (p *Orders) LogValue() slog.Value {
+	if p == nil {
+		return slog.AnyValue(nil)
+	}
+	v := thrift.SlogTStructWrapper{
+		Type:  "*reportwire.Orders",
+		Value: p,
+	}
+	return slog.AnyValue(v)
+}
+
+var _ slog.LogValuer = (*Orders)(nil)
+
+func (p *Orders) Validate() error {
+	return nil
+}
+
 type Collector interface {
 	// Its arguments never change, so that any two versions can tell each other no.
 	//
@@ -4716,6 +6004,8 @@ type Collector interface {
 	//  - Report
 	//
 	Report(ctx context.Context, report *Report) (_r int32, _err error)
+	// For the topology of the last report. Only a worker that has the wait strategy or a gate asks.
+	Orders(ctx context.Context) (_r *Orders, _err error)
 }
 
 type CollectorClient struct {
@@ -4799,6 +6089,27 @@ func (p *CollectorClient) Report(ctx context.Context, report *Report) (_r int32,
 	return _result11.GetSuccess(), nil
 }
 
+// For the topology of the last report. Only a worker that has the wait strategy or a gate asks.
+func (p *CollectorClient) Orders(ctx context.Context) (_r *Orders, _err error) {
+	var _args12 CollectorOrdersArgs
+	var _result14 CollectorOrdersResult
+	var _meta13 thrift.ResponseMeta
+	_meta13, _err = p.Client_().Call(ctx, "orders", &_args12, &_result14)
+	p.SetLastResponseMeta_(_meta13)
+	if _err != nil {
+		return
+	}
+	switch {
+	case _result14.Refusal != nil:
+		return _r, _result14.Refusal
+	}
+
+	if _ret15 := _result14.GetSuccess(); _ret15 != nil {
+		return _ret15, nil
+	}
+	return nil, thrift.NewTApplicationException(thrift.MISSING_RESULT, "orders failed: unknown result")
+}
+
 type CollectorProcessor struct {
 	processorMap map[string]thrift.TProcessorFunction
 	handler      Collector
@@ -4819,10 +6130,11 @@ func (p *CollectorProcessor) ProcessorMap() map[string]thrift.TProcessorFunction
 
 func NewCollectorProcessor(handler Collector) *CollectorProcessor {
 
-	self12 := &CollectorProcessor{handler: handler, processorMap: make(map[string]thrift.TProcessorFunction)}
-	self12.processorMap["hello"] = &collectorProcessorHello{handler: handler}
-	self12.processorMap["report"] = &collectorProcessorReport{handler: handler}
-	return self12
+	self16 := &CollectorProcessor{handler: handler, processorMap: make(map[string]thrift.TProcessorFunction)}
+	self16.processorMap["hello"] = &collectorProcessorHello{handler: handler}
+	self16.processorMap["report"] = &collectorProcessorReport{handler: handler}
+	self16.processorMap["orders"] = &collectorProcessorOrders{handler: handler}
+	return self16
 }
 
 func (p *CollectorProcessor) Process(ctx context.Context, iprot, oprot thrift.TProtocol) (success bool, err thrift.TException) {
@@ -4835,12 +6147,12 @@ func (p *CollectorProcessor) Process(ctx context.Context, iprot, oprot thrift.TP
 	}
 	iprot.Skip(ctx, thrift.STRUCT)
 	iprot.ReadMessageEnd(ctx)
-	x13 := thrift.NewTApplicationException(thrift.UNKNOWN_METHOD, "Unknown function "+name)
+	x17 := thrift.NewTApplicationException(thrift.UNKNOWN_METHOD, "Unknown function "+name)
 	oprot.WriteMessageBegin(ctx, name, thrift.EXCEPTION, seqId)
-	x13.Write(ctx, oprot)
+	x17.Write(ctx, oprot)
 	oprot.WriteMessageEnd(ctx)
 	oprot.Flush(ctx)
-	return false, x13
+	return false, x17
 }
 
 type collectorProcessorHello struct {
@@ -4848,7 +6160,7 @@ type collectorProcessorHello struct {
 }
 
 func (p *collectorProcessorHello) Process(ctx context.Context, seqId int32, iprot, oprot thrift.TProtocol) (success bool, err thrift.TException) {
-	var _write_err14 thrift.TException
+	var _write_err18 thrift.TException
 	args := CollectorHelloArgs{}
 	if err2 := args.Read(ctx, iprot); err2 != nil {
 		iprot.ReadMessageEnd(ctx)
@@ -4909,22 +6221,22 @@ func (p *collectorProcessorHello) Process(ctx context.Context, seqId int32, ipro
 					}
 				}
 			}
-			_exc15 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing hello: "+err2.Error())
+			_exc19 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing hello: "+err2.Error())
 			if err2 := oprot.WriteMessageBegin(ctx, "hello", thrift.EXCEPTION, seqId); err2 != nil {
-				_write_err14 = thrift.WrapTException(err2)
+				_write_err18 = thrift.WrapTException(err2)
 			}
-			if err2 := _exc15.Write(ctx, oprot); _write_err14 == nil && err2 != nil {
-				_write_err14 = thrift.WrapTException(err2)
+			if err2 := _exc19.Write(ctx, oprot); _write_err18 == nil && err2 != nil {
+				_write_err18 = thrift.WrapTException(err2)
 			}
-			if err2 := oprot.WriteMessageEnd(ctx); _write_err14 == nil && err2 != nil {
-				_write_err14 = thrift.WrapTException(err2)
+			if err2 := oprot.WriteMessageEnd(ctx); _write_err18 == nil && err2 != nil {
+				_write_err18 = thrift.WrapTException(err2)
 			}
-			if err2 := oprot.Flush(ctx); _write_err14 == nil && err2 != nil {
-				_write_err14 = thrift.WrapTException(err2)
+			if err2 := oprot.Flush(ctx); _write_err18 == nil && err2 != nil {
+				_write_err18 = thrift.WrapTException(err2)
 			}
-			if _write_err14 != nil {
+			if _write_err18 != nil {
 				return false, &thrift.ProcessorError{
-					WriteError:    _write_err14,
+					WriteError:    _write_err18,
 					EndpointError: err,
 				}
 			}
@@ -4933,20 +6245,20 @@ func (p *collectorProcessorHello) Process(ctx context.Context, seqId int32, ipro
 	}
 	tickerCancel()
 	if err2 := oprot.WriteMessageBegin(ctx, "hello", thrift.REPLY, seqId); err2 != nil {
-		_write_err14 = thrift.WrapTException(err2)
+		_write_err18 = thrift.WrapTException(err2)
 	}
-	if err2 := result.Write(ctx, oprot); _write_err14 == nil && err2 != nil {
-		_write_err14 = thrift.WrapTException(err2)
+	if err2 := result.Write(ctx, oprot); _write_err18 == nil && err2 != nil {
+		_write_err18 = thrift.WrapTException(err2)
 	}
-	if err2 := oprot.WriteMessageEnd(ctx); _write_err14 == nil && err2 != nil {
-		_write_err14 = thrift.WrapTException(err2)
+	if err2 := oprot.WriteMessageEnd(ctx); _write_err18 == nil && err2 != nil {
+		_write_err18 = thrift.WrapTException(err2)
 	}
-	if err2 := oprot.Flush(ctx); _write_err14 == nil && err2 != nil {
-		_write_err14 = thrift.WrapTException(err2)
+	if err2 := oprot.Flush(ctx); _write_err18 == nil && err2 != nil {
+		_write_err18 = thrift.WrapTException(err2)
 	}
-	if _write_err14 != nil {
+	if _write_err18 != nil {
 		return false, &thrift.ProcessorError{
-			WriteError:    _write_err14,
+			WriteError:    _write_err18,
 			EndpointError: err,
 		}
 	}
@@ -4958,7 +6270,7 @@ type collectorProcessorReport struct {
 }
 
 func (p *collectorProcessorReport) Process(ctx context.Context, seqId int32, iprot, oprot thrift.TProtocol) (success bool, err thrift.TException) {
-	var _write_err16 thrift.TException
+	var _write_err20 thrift.TException
 	args := CollectorReportArgs{}
 	if err2 := args.Read(ctx, iprot); err2 != nil {
 		iprot.ReadMessageEnd(ctx)
@@ -5019,22 +6331,22 @@ func (p *collectorProcessorReport) Process(ctx context.Context, seqId int32, ipr
 					}
 				}
 			}
-			_exc17 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing report: "+err2.Error())
+			_exc21 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing report: "+err2.Error())
 			if err2 := oprot.WriteMessageBegin(ctx, "report", thrift.EXCEPTION, seqId); err2 != nil {
-				_write_err16 = thrift.WrapTException(err2)
+				_write_err20 = thrift.WrapTException(err2)
 			}
-			if err2 := _exc17.Write(ctx, oprot); _write_err16 == nil && err2 != nil {
-				_write_err16 = thrift.WrapTException(err2)
+			if err2 := _exc21.Write(ctx, oprot); _write_err20 == nil && err2 != nil {
+				_write_err20 = thrift.WrapTException(err2)
 			}
-			if err2 := oprot.WriteMessageEnd(ctx); _write_err16 == nil && err2 != nil {
-				_write_err16 = thrift.WrapTException(err2)
+			if err2 := oprot.WriteMessageEnd(ctx); _write_err20 == nil && err2 != nil {
+				_write_err20 = thrift.WrapTException(err2)
 			}
-			if err2 := oprot.Flush(ctx); _write_err16 == nil && err2 != nil {
-				_write_err16 = thrift.WrapTException(err2)
+			if err2 := oprot.Flush(ctx); _write_err20 == nil && err2 != nil {
+				_write_err20 = thrift.WrapTException(err2)
 			}
-			if _write_err16 != nil {
+			if _write_err20 != nil {
 				return false, &thrift.ProcessorError{
-					WriteError:    _write_err16,
+					WriteError:    _write_err20,
 					EndpointError: err,
 				}
 			}
@@ -5045,20 +6357,132 @@ func (p *collectorProcessorReport) Process(ctx context.Context, seqId int32, ipr
 	}
 	tickerCancel()
 	if err2 := oprot.WriteMessageBegin(ctx, "report", thrift.REPLY, seqId); err2 != nil {
-		_write_err16 = thrift.WrapTException(err2)
+		_write_err20 = thrift.WrapTException(err2)
 	}
-	if err2 := result.Write(ctx, oprot); _write_err16 == nil && err2 != nil {
-		_write_err16 = thrift.WrapTException(err2)
+	if err2 := result.Write(ctx, oprot); _write_err20 == nil && err2 != nil {
+		_write_err20 = thrift.WrapTException(err2)
 	}
-	if err2 := oprot.WriteMessageEnd(ctx); _write_err16 == nil && err2 != nil {
-		_write_err16 = thrift.WrapTException(err2)
+	if err2 := oprot.WriteMessageEnd(ctx); _write_err20 == nil && err2 != nil {
+		_write_err20 = thrift.WrapTException(err2)
 	}
-	if err2 := oprot.Flush(ctx); _write_err16 == nil && err2 != nil {
-		_write_err16 = thrift.WrapTException(err2)
+	if err2 := oprot.Flush(ctx); _write_err20 == nil && err2 != nil {
+		_write_err20 = thrift.WrapTException(err2)
 	}
-	if _write_err16 != nil {
+	if _write_err20 != nil {
 		return false, &thrift.ProcessorError{
-			WriteError:    _write_err16,
+			WriteError:    _write_err20,
+			EndpointError: err,
+		}
+	}
+	return true, err
+}
+
+type collectorProcessorOrders struct {
+	handler Collector
+}
+
+func (p *collectorProcessorOrders) Process(ctx context.Context, seqId int32, iprot, oprot thrift.TProtocol) (success bool, err thrift.TException) {
+	var _write_err22 thrift.TException
+	args := CollectorOrdersArgs{}
+	if err2 := args.Read(ctx, iprot); err2 != nil {
+		iprot.ReadMessageEnd(ctx)
+		x := thrift.NewTApplicationException(thrift.PROTOCOL_ERROR, err2.Error())
+		oprot.WriteMessageBegin(ctx, "orders", thrift.EXCEPTION, seqId)
+		x.Write(ctx, oprot)
+		oprot.WriteMessageEnd(ctx)
+		oprot.Flush(ctx)
+		return false, thrift.WrapTException(err2)
+	}
+	iprot.ReadMessageEnd(ctx)
+
+	tickerCancel := func() {}
+	// Start a goroutine to do server side connectivity check.
+	if thrift.ServerConnectivityCheckInterval > 0 {
+		var cancel context.CancelCauseFunc
+		ctx, cancel = context.WithCancelCause(ctx)
+		defer cancel(nil)
+		var tickerCtx context.Context
+		tickerCtx, tickerCancel = context.WithCancel(context.Background())
+		defer tickerCancel()
+		go func(ctx context.Context, cancel context.CancelCauseFunc) {
+			ticker := time.NewTicker(thrift.ServerConnectivityCheckInterval)
+			defer ticker.Stop()
+			for {
+				select {
+				case <-ctx.Done():
+					return
+				case <-ticker.C:
+					if !iprot.Transport().IsOpen() {
+						cancel(thrift.ErrAbandonRequest)
+						return
+					}
+				}
+			}
+		}(tickerCtx, cancel)
+	}
+
+	result := CollectorOrdersResult{}
+	if retval, err2 := p.handler.Orders(ctx); err2 != nil {
+		tickerCancel()
+		err = thrift.WrapTException(err2)
+		switch v := err2.(type) {
+		case *Refusal:
+			result.Refusal = v
+		default:
+			if errors.Is(err2, thrift.ErrAbandonRequest) {
+				return false, &thrift.ProcessorError{
+					WriteError:    thrift.WrapTException(err2),
+					EndpointError: err,
+				}
+			}
+			if errors.Is(err2, context.Canceled) {
+				if err3 := context.Cause(ctx); errors.Is(err3, thrift.ErrAbandonRequest) {
+					return false, &thrift.ProcessorError{
+						WriteError:    thrift.WrapTException(err3),
+						EndpointError: err,
+					}
+				}
+			}
+			_exc23 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing orders: "+err2.Error())
+			if err2 := oprot.WriteMessageBegin(ctx, "orders", thrift.EXCEPTION, seqId); err2 != nil {
+				_write_err22 = thrift.WrapTException(err2)
+			}
+			if err2 := _exc23.Write(ctx, oprot); _write_err22 == nil && err2 != nil {
+				_write_err22 = thrift.WrapTException(err2)
+			}
+			if err2 := oprot.WriteMessageEnd(ctx); _write_err22 == nil && err2 != nil {
+				_write_err22 = thrift.WrapTException(err2)
+			}
+			if err2 := oprot.Flush(ctx); _write_err22 == nil && err2 != nil {
+				_write_err22 = thrift.WrapTException(err2)
+			}
+			if _write_err22 != nil {
+				return false, &thrift.ProcessorError{
+					WriteError:    _write_err22,
+					EndpointError: err,
+				}
+			}
+			return true, err
+		}
+	} else {
+		result.Success = retval
+	}
+	tickerCancel()
+	if err2 := oprot.WriteMessageBegin(ctx, "orders", thrift.REPLY, seqId); err2 != nil {
+		_write_err22 = thrift.WrapTException(err2)
+	}
+	if err2 := result.Write(ctx, oprot); _write_err22 == nil && err2 != nil {
+		_write_err22 = thrift.WrapTException(err2)
+	}
+	if err2 := oprot.WriteMessageEnd(ctx); _write_err22 == nil && err2 != nil {
+		_write_err22 = thrift.WrapTException(err2)
+	}
+	if err2 := oprot.Flush(ctx); _write_err22 == nil && err2 != nil {
+		_write_err22 = thrift.WrapTException(err2)
+	}
+	if _write_err22 != nil {
+		return false, &thrift.ProcessorError{
+			WriteError:    _write_err22,
 			EndpointError: err,
 		}
 	}
@@ -5639,3 +7063,245 @@ func (p *CollectorReportResult) LogValue() slog.Value {
 }
 
 var _ slog.LogValuer = (*CollectorReportResult)(nil)
+
+type CollectorOrdersArgs struct {
+}
+
+func NewCollectorOrdersArgs() *CollectorOrdersArgs {
+	return &CollectorOrdersArgs{}
+}
+
+func (p *CollectorOrdersArgs) Read(ctx context.Context, iprot thrift.TProtocol) error {
+	if _, err := iprot.ReadStructBegin(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
+	}
+
+	for {
+		_, fieldTypeId, fieldId, err := iprot.ReadFieldBegin(ctx)
+		if err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T field %d read error: ", p, fieldId), err)
+		}
+		if fieldTypeId == thrift.STOP {
+			break
+		}
+		if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+			return err
+		}
+		if err := iprot.ReadFieldEnd(ctx); err != nil {
+			return err
+		}
+	}
+	if err := iprot.ReadStructEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read struct end error: ", p), err)
+	}
+	return nil
+}
+
+func (p *CollectorOrdersArgs) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "orders_args"); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
+	}
+	if p != nil {
+	}
+	if err := oprot.WriteFieldStop(ctx); err != nil {
+		return thrift.PrependError("write field stop error: ", err)
+	}
+	if err := oprot.WriteStructEnd(ctx); err != nil {
+		return thrift.PrependError("write struct stop error: ", err)
+	}
+	return nil
+}
+
+func (p *CollectorOrdersArgs) String() string {
+	if p == nil {
+		return "<nil>"
+	}
+	return fmt.Sprintf("CollectorOrdersArgs(%+v)", *p)
+}
+
+func (p *CollectorOrdersArgs) LogValue() slog.Value {
+	if p == nil {
+		return slog.AnyValue(nil)
+	}
+	v := thrift.SlogTStructWrapper{
+		Type:  "*reportwire.CollectorOrdersArgs",
+		Value: p,
+	}
+	return slog.AnyValue(v)
+}
+
+var _ slog.LogValuer = (*CollectorOrdersArgs)(nil)
+
+// Attributes:
+//   - Success
+//   - Refusal
+type CollectorOrdersResult struct {
+	Success *Orders  `thrift:"success,0" db:"success" json:"success,omitempty"`
+	Refusal *Refusal `thrift:"refusal,1" db:"refusal" json:"refusal,omitempty"`
+}
+
+func NewCollectorOrdersResult() *CollectorOrdersResult {
+	return &CollectorOrdersResult{}
+}
+
+var CollectorOrdersResult_Success_DEFAULT *Orders
+
+func (p *CollectorOrdersResult) GetSuccess() *Orders {
+	if !p.IsSetSuccess() {
+		return CollectorOrdersResult_Success_DEFAULT
+	}
+	return p.Success
+}
+
+var CollectorOrdersResult_Refusal_DEFAULT *Refusal
+
+func (p *CollectorOrdersResult) GetRefusal() *Refusal {
+	if !p.IsSetRefusal() {
+		return CollectorOrdersResult_Refusal_DEFAULT
+	}
+	return p.Refusal
+}
+
+func (p *CollectorOrdersResult) IsSetSuccess() bool {
+	return p.Success != nil
+}
+
+func (p *CollectorOrdersResult) IsSetRefusal() bool {
+	return p.Refusal != nil
+}
+
+func (p *CollectorOrdersResult) Read(ctx context.Context, iprot thrift.TProtocol) error {
+	if _, err := iprot.ReadStructBegin(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
+	}
+
+	for {
+		_, fieldTypeId, fieldId, err := iprot.ReadFieldBegin(ctx)
+		if err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T field %d read error: ", p, fieldId), err)
+		}
+		if fieldTypeId == thrift.STOP {
+			break
+		}
+		switch fieldId {
+		case 0:
+			if fieldTypeId == thrift.STRUCT {
+				if err := p.ReadField0(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 1:
+			if fieldTypeId == thrift.STRUCT {
+				if err := p.ReadField1(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		default:
+			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+				return err
+			}
+		}
+		if err := iprot.ReadFieldEnd(ctx); err != nil {
+			return err
+		}
+	}
+	if err := iprot.ReadStructEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read struct end error: ", p), err)
+	}
+	return nil
+}
+
+func (p *CollectorOrdersResult) ReadField0(ctx context.Context, iprot thrift.TProtocol) error {
+	p.Success = &Orders{}
+	if err := p.Success.Read(ctx, iprot); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", p.Success), err)
+	}
+	return nil
+}
+
+func (p *CollectorOrdersResult) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+	p.Refusal = &Refusal{}
+	if err := p.Refusal.Read(ctx, iprot); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", p.Refusal), err)
+	}
+	return nil
+}
+
+func (p *CollectorOrdersResult) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "orders_result"); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
+	}
+	if p != nil {
+		if err := p.writeField0(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField1(ctx, oprot); err != nil {
+			return err
+		}
+	}
+	if err := oprot.WriteFieldStop(ctx); err != nil {
+		return thrift.PrependError("write field stop error: ", err)
+	}
+	if err := oprot.WriteStructEnd(ctx); err != nil {
+		return thrift.PrependError("write struct stop error: ", err)
+	}
+	return nil
+}
+
+func (p *CollectorOrdersResult) writeField0(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetSuccess() {
+		if err := oprot.WriteFieldBegin(ctx, "success", thrift.STRUCT, 0); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 0:success: ", p), err)
+		}
+		if err := p.Success.Write(ctx, oprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error writing struct: ", p.Success), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 0:success: ", p), err)
+		}
+	}
+	return err
+}
+
+func (p *CollectorOrdersResult) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetRefusal() {
+		if err := oprot.WriteFieldBegin(ctx, "refusal", thrift.STRUCT, 1); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:refusal: ", p), err)
+		}
+		if err := p.Refusal.Write(ctx, oprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error writing struct: ", p.Refusal), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 1:refusal: ", p), err)
+		}
+	}
+	return err
+}
+
+func (p *CollectorOrdersResult) String() string {
+	if p == nil {
+		return "<nil>"
+	}
+	return fmt.Sprintf("CollectorOrdersResult(%+v)", *p)
+}
+
+func (p *CollectorOrdersResult) LogValue() slog.Value {
+	if p == nil {
+		return slog.AnyValue(nil)
+	}
+	v := thrift.SlogTStructWrapper{
+		Type:  "*reportwire.CollectorOrdersResult",
+		Value: p,
+	}
+	return slog.AnyValue(v)
+}
+
+var _ slog.LogValuer = (*CollectorOrdersResult)(nil)

@@ -3179,6 +3179,7 @@ func (p *Component) Validate() error {
 //   - Rebalancing
 //   - MaxHeapMb
 //   - Problems: Settings that the shim had to ignore, as sentences.
+//   - Tunables: The settings that tuning goes by, each as JSON. One that may hold a secret is left out.
 type Topology struct {
 	ID               string            `thrift:"id,1" db:"id" json:"id"`
 	Name             string            `thrift:"name,2" db:"name" json:"name"`
@@ -3193,6 +3194,7 @@ type Topology struct {
 	Rebalancing      bool              `thrift:"rebalancing,11" db:"rebalancing" json:"rebalancing"`
 	MaxHeapMb        float64           `thrift:"maxHeapMb,12" db:"maxHeapMb" json:"maxHeapMb"`
 	Problems         []string          `thrift:"problems,13" db:"problems" json:"problems"`
+	Tunables         map[string]string `thrift:"tunables,14" db:"tunables" json:"tunables,omitempty"`
 }
 
 func NewTopology() *Topology {
@@ -3249,6 +3251,16 @@ func (p *Topology) GetMaxHeapMb() float64 {
 
 func (p *Topology) GetProblems() []string {
 	return p.Problems
+}
+
+var Topology_Tunables_DEFAULT map[string]string
+
+func (p *Topology) GetTunables() map[string]string {
+	return p.Tunables
+}
+
+func (p *Topology) IsSetTunables() bool {
+	return p.Tunables != nil
 }
 
 func (p *Topology) Read(ctx context.Context, iprot thrift.TProtocol) error {
@@ -3388,6 +3400,16 @@ func (p *Topology) Read(ctx context.Context, iprot thrift.TProtocol) error {
 		case 13:
 			if fieldTypeId == thrift.LIST {
 				if err := p.ReadField13(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 14:
+			if fieldTypeId == thrift.MAP {
+				if err := p.ReadField14(ctx, iprot); err != nil {
 					return err
 				}
 			} else {
@@ -3592,6 +3614,34 @@ func (p *Topology) ReadField13(ctx context.Context, iprot thrift.TProtocol) erro
 	return nil
 }
 
+func (p *Topology) ReadField14(ctx context.Context, iprot thrift.TProtocol) error {
+	_, _, size, err := iprot.ReadMapBegin(ctx)
+	if err != nil {
+		return thrift.PrependError("error reading map begin: ", err)
+	}
+	tMap := make(map[string]string, size)
+	p.Tunables = tMap
+	for i := 0; i < size; i++ {
+		var _key29 string
+		if v, err := iprot.ReadString(ctx); err != nil {
+			return thrift.PrependError("error reading field 0: ", err)
+		} else {
+			_key29 = v
+		}
+		var _val30 string
+		if v, err := iprot.ReadString(ctx); err != nil {
+			return thrift.PrependError("error reading field 0: ", err)
+		} else {
+			_val30 = v
+		}
+		p.Tunables[_key29] = _val30
+	}
+	if err := iprot.ReadMapEnd(ctx); err != nil {
+		return thrift.PrependError("error reading map end: ", err)
+	}
+	return nil
+}
+
 func (p *Topology) Write(ctx context.Context, oprot thrift.TProtocol) error {
 	if err := oprot.WriteStructBegin(ctx, "Topology"); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
@@ -3634,6 +3684,9 @@ func (p *Topology) Write(ctx context.Context, oprot thrift.TProtocol) error {
 			return err
 		}
 		if err := p.writeField13(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField14(ctx, oprot); err != nil {
 			return err
 		}
 	}
@@ -3858,6 +3911,32 @@ func (p *Topology) writeField13(ctx context.Context, oprot thrift.TProtocol) (er
 	return err
 }
 
+func (p *Topology) writeField14(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetTunables() {
+		if err := oprot.WriteFieldBegin(ctx, "tunables", thrift.MAP, 14); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 14:tunables: ", p), err)
+		}
+		if err := oprot.WriteMapBegin(ctx, thrift.STRING, thrift.STRING, len(p.Tunables)); err != nil {
+			return thrift.PrependError("error writing map begin: ", err)
+		}
+		for k, v := range p.Tunables {
+			if err := oprot.WriteString(ctx, string(k)); err != nil {
+				return thrift.PrependError(fmt.Sprintf("%T. (0) field write error: ", p), err)
+			}
+			if err := oprot.WriteString(ctx, string(v)); err != nil {
+				return thrift.PrependError(fmt.Sprintf("%T. (0) field write error: ", p), err)
+			}
+		}
+		if err := oprot.WriteMapEnd(ctx); err != nil {
+			return thrift.PrependError("error writing map end: ", err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 14:tunables: ", p), err)
+		}
+	}
+	return err
+}
+
 func (p *Topology) Equals(other *Topology) bool {
 	if p == other {
 		return true
@@ -3886,8 +3965,8 @@ func (p *Topology) Equals(other *Topology) bool {
 		return false
 	}
 	for k, _tgt := range p.Settings {
-		_src29 := other.Settings[k]
-		if _tgt != _src29 {
+		_src31 := other.Settings[k]
+		if _tgt != _src31 {
 			return false
 		}
 	}
@@ -3895,8 +3974,8 @@ func (p *Topology) Equals(other *Topology) bool {
 		return false
 	}
 	for i, _tgt := range p.Components {
-		_src30 := other.Components[i]
-		if !_tgt.Equals(_src30) {
+		_src32 := other.Components[i]
+		if !_tgt.Equals(_src32) {
 			return false
 		}
 	}
@@ -3904,8 +3983,8 @@ func (p *Topology) Equals(other *Topology) bool {
 		return false
 	}
 	for i, _tgt := range p.Workers {
-		_src31 := other.Workers[i]
-		if !_tgt.Equals(_src31) {
+		_src33 := other.Workers[i]
+		if !_tgt.Equals(_src33) {
 			return false
 		}
 	}
@@ -3913,8 +3992,8 @@ func (p *Topology) Equals(other *Topology) bool {
 		return false
 	}
 	for i, _tgt := range p.Previous {
-		_src32 := other.Previous[i]
-		if !_tgt.Equals(_src32) {
+		_src34 := other.Previous[i]
+		if !_tgt.Equals(_src34) {
 			return false
 		}
 	}
@@ -3928,8 +4007,17 @@ func (p *Topology) Equals(other *Topology) bool {
 		return false
 	}
 	for i, _tgt := range p.Problems {
-		_src33 := other.Problems[i]
-		if _tgt != _src33 {
+		_src35 := other.Problems[i]
+		if _tgt != _src35 {
+			return false
+		}
+	}
+	if len(p.Tunables) != len(other.Tunables) {
+		return false
+	}
+	for k, _tgt := range p.Tunables {
+		_src36 := other.Tunables[k]
+		if _tgt != _src36 {
 			return false
 		}
 	}
@@ -4267,29 +4355,29 @@ func (p *Shadow) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
 	tMap := make(map[string][]*Worker, size)
 	p.Workers = tMap
 	for i := 0; i < size; i++ {
-		var _key34 string
+		var _key37 string
 		if v, err := iprot.ReadString(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_key34 = v
+			_key37 = v
 		}
 		_, size, err := iprot.ReadListBegin(ctx)
 		if err != nil {
 			return thrift.PrependError("error reading list begin: ", err)
 		}
 		tSlice := make([]*Worker, 0, size)
-		_val35 := tSlice
+		_val38 := tSlice
 		for i := 0; i < size; i++ {
-			_elem36 := &Worker{}
-			if err := _elem36.Read(ctx, iprot); err != nil {
-				return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem36), err)
+			_elem39 := &Worker{}
+			if err := _elem39.Read(ctx, iprot); err != nil {
+				return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem39), err)
 			}
-			_val35 = append(_val35, _elem36)
+			_val38 = append(_val38, _elem39)
 		}
 		if err := iprot.ReadListEnd(ctx); err != nil {
 			return thrift.PrependError("error reading list end: ", err)
 		}
-		p.Workers[_key34] = _val35
+		p.Workers[_key37] = _val38
 	}
 	if err := iprot.ReadMapEnd(ctx); err != nil {
 		return thrift.PrependError("error reading map end: ", err)
@@ -4376,13 +4464,13 @@ func (p *Shadow) Equals(other *Shadow) bool {
 		return false
 	}
 	for k, _tgt := range p.Workers {
-		_src37 := other.Workers[k]
-		if len(_tgt) != len(_src37) {
+		_src40 := other.Workers[k]
+		if len(_tgt) != len(_src40) {
 			return false
 		}
 		for i, _tgt := range _tgt {
-			_src38 := _src37[i]
-			if !_tgt.Equals(_src38) {
+			_src41 := _src40[i]
+			if !_tgt.Equals(_src41) {
 				return false
 			}
 		}
@@ -4531,19 +4619,19 @@ func (p *Guarantee) ReadField3(ctx context.Context, iprot thrift.TProtocol) erro
 	tMap := make(map[string]float64, size)
 	p.Generic = tMap
 	for i := 0; i < size; i++ {
-		var _key39 string
+		var _key42 string
 		if v, err := iprot.ReadString(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_key39 = v
+			_key42 = v
 		}
-		var _val40 float64
+		var _val43 float64
 		if v, err := iprot.ReadDouble(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_val40 = v
+			_val43 = v
 		}
-		p.Generic[_key39] = _val40
+		p.Generic[_key42] = _val43
 	}
 	if err := iprot.ReadMapEnd(ctx); err != nil {
 		return thrift.PrependError("error reading map end: ", err)
@@ -4643,8 +4731,8 @@ func (p *Guarantee) Equals(other *Guarantee) bool {
 		return false
 	}
 	for k, _tgt := range p.Generic {
-		_src41 := other.Generic[k]
-		if _tgt != _src41 {
+		_src44 := other.Generic[k]
+		if _tgt != _src44 {
 			return false
 		}
 	}
@@ -4688,6 +4776,8 @@ func (p *Guarantee) Validate() error {
 //   - Nimbus: HOST:PORT of this Nimbus's plain Thrift port. Absent if it has none, keeps no record, or does not know its own name yet.
 //   - NimbusUser: Who owns a topology that is submitted without credentials.
 //   - RecordStale: Another leader, or a write of this shim, may have changed the record since it was read. Plan.record is dropped.
+//   - Tunables: Nimbus's own values of the tunables.
+//   - Validates: Submissions pass Stormvane's validator.
 type Round struct {
 	Settings    map[string]string     `thrift:"settings,1" db:"settings" json:"settings"`
 	Supervisors []*Supervisor         `thrift:"supervisors,2" db:"supervisors" json:"supervisors"`
@@ -4701,6 +4791,8 @@ type Round struct {
 	Nimbus      *string               `thrift:"nimbus,10" db:"nimbus" json:"nimbus,omitempty"`
 	NimbusUser  *string               `thrift:"nimbusUser,11" db:"nimbusUser" json:"nimbusUser,omitempty"`
 	RecordStale *bool                 `thrift:"recordStale,12" db:"recordStale" json:"recordStale,omitempty"`
+	Tunables    map[string]string     `thrift:"tunables,13" db:"tunables" json:"tunables,omitempty"`
+	Validates   *bool                 `thrift:"validates,14" db:"validates" json:"validates,omitempty"`
 }
 
 func NewRound() *Round {
@@ -4780,6 +4872,21 @@ func (p *Round) GetRecordStale() bool {
 	return *p.RecordStale
 }
 
+var Round_Tunables_DEFAULT map[string]string
+
+func (p *Round) GetTunables() map[string]string {
+	return p.Tunables
+}
+
+var Round_Validates_DEFAULT bool
+
+func (p *Round) GetValidates() bool {
+	if !p.IsSetValidates() {
+		return Round_Validates_DEFAULT
+	}
+	return *p.Validates
+}
+
 func (p *Round) IsSetShadow() bool {
 	return p.Shadow != nil
 }
@@ -4798,6 +4905,14 @@ func (p *Round) IsSetNimbusUser() bool {
 
 func (p *Round) IsSetRecordStale() bool {
 	return p.RecordStale != nil
+}
+
+func (p *Round) IsSetTunables() bool {
+	return p.Tunables != nil
+}
+
+func (p *Round) IsSetValidates() bool {
+	return p.Validates != nil
 }
 
 func (p *Round) Read(ctx context.Context, iprot thrift.TProtocol) error {
@@ -4934,6 +5049,26 @@ func (p *Round) Read(ctx context.Context, iprot thrift.TProtocol) error {
 					return err
 				}
 			}
+		case 13:
+			if fieldTypeId == thrift.MAP {
+				if err := p.ReadField13(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 14:
+			if fieldTypeId == thrift.BOOL {
+				if err := p.ReadField14(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
 		default:
 			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
 				return err
@@ -4957,19 +5092,19 @@ func (p *Round) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
 	tMap := make(map[string]string, size)
 	p.Settings = tMap
 	for i := 0; i < size; i++ {
-		var _key42 string
+		var _key45 string
 		if v, err := iprot.ReadString(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_key42 = v
+			_key45 = v
 		}
-		var _val43 string
+		var _val46 string
 		if v, err := iprot.ReadString(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_val43 = v
+			_val46 = v
 		}
-		p.Settings[_key42] = _val43
+		p.Settings[_key45] = _val46
 	}
 	if err := iprot.ReadMapEnd(ctx); err != nil {
 		return thrift.PrependError("error reading map end: ", err)
@@ -4985,11 +5120,11 @@ func (p *Round) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
 	tSlice := make([]*Supervisor, 0, size)
 	p.Supervisors = tSlice
 	for i := 0; i < size; i++ {
-		_elem44 := &Supervisor{}
-		if err := _elem44.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem44), err)
+		_elem47 := &Supervisor{}
+		if err := _elem47.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem47), err)
 		}
-		p.Supervisors = append(p.Supervisors, _elem44)
+		p.Supervisors = append(p.Supervisors, _elem47)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -5005,11 +5140,11 @@ func (p *Round) ReadField3(ctx context.Context, iprot thrift.TProtocol) error {
 	tSlice := make([]*Topology, 0, size)
 	p.Topologies = tSlice
 	for i := 0; i < size; i++ {
-		_elem45 := &Topology{}
-		if err := _elem45.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem45), err)
+		_elem48 := &Topology{}
+		if err := _elem48.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem48), err)
 		}
-		p.Topologies = append(p.Topologies, _elem45)
+		p.Topologies = append(p.Topologies, _elem48)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -5034,11 +5169,11 @@ func (p *Round) ReadField5(ctx context.Context, iprot thrift.TProtocol) error {
 	tSlice := make([]*Note, 0, size)
 	p.Notes = tSlice
 	for i := 0; i < size; i++ {
-		_elem46 := &Note{}
-		if err := _elem46.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem46), err)
+		_elem49 := &Note{}
+		if err := _elem49.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem49), err)
 		}
-		p.Notes = append(p.Notes, _elem46)
+		p.Notes = append(p.Notes, _elem49)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -5071,17 +5206,17 @@ func (p *Round) ReadField8(ctx context.Context, iprot thrift.TProtocol) error {
 	tMap := make(map[string]*Guarantee, size)
 	p.Guarantees = tMap
 	for i := 0; i < size; i++ {
-		var _key47 string
+		var _key50 string
 		if v, err := iprot.ReadString(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_key47 = v
+			_key50 = v
 		}
-		_val48 := &Guarantee{}
-		if err := _val48.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _val48), err)
+		_val51 := &Guarantee{}
+		if err := _val51.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _val51), err)
 		}
-		p.Guarantees[_key47] = _val48
+		p.Guarantees[_key50] = _val51
 	}
 	if err := iprot.ReadMapEnd(ctx); err != nil {
 		return thrift.PrependError("error reading map end: ", err)
@@ -5125,6 +5260,43 @@ func (p *Round) ReadField12(ctx context.Context, iprot thrift.TProtocol) error {
 	return nil
 }
 
+func (p *Round) ReadField13(ctx context.Context, iprot thrift.TProtocol) error {
+	_, _, size, err := iprot.ReadMapBegin(ctx)
+	if err != nil {
+		return thrift.PrependError("error reading map begin: ", err)
+	}
+	tMap := make(map[string]string, size)
+	p.Tunables = tMap
+	for i := 0; i < size; i++ {
+		var _key52 string
+		if v, err := iprot.ReadString(ctx); err != nil {
+			return thrift.PrependError("error reading field 0: ", err)
+		} else {
+			_key52 = v
+		}
+		var _val53 string
+		if v, err := iprot.ReadString(ctx); err != nil {
+			return thrift.PrependError("error reading field 0: ", err)
+		} else {
+			_val53 = v
+		}
+		p.Tunables[_key52] = _val53
+	}
+	if err := iprot.ReadMapEnd(ctx); err != nil {
+		return thrift.PrependError("error reading map end: ", err)
+	}
+	return nil
+}
+
+func (p *Round) ReadField14(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadBool(ctx); err != nil {
+		return thrift.PrependError("error reading field 14: ", err)
+	} else {
+		p.Validates = &v
+	}
+	return nil
+}
+
 func (p *Round) Write(ctx context.Context, oprot thrift.TProtocol) error {
 	if err := oprot.WriteStructBegin(ctx, "Round"); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
@@ -5164,6 +5336,12 @@ func (p *Round) Write(ctx context.Context, oprot thrift.TProtocol) error {
 			return err
 		}
 		if err := p.writeField12(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField13(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField14(ctx, oprot); err != nil {
 			return err
 		}
 	}
@@ -5388,6 +5566,47 @@ func (p *Round) writeField12(ctx context.Context, oprot thrift.TProtocol) (err e
 	return err
 }
 
+func (p *Round) writeField13(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetTunables() {
+		if err := oprot.WriteFieldBegin(ctx, "tunables", thrift.MAP, 13); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 13:tunables: ", p), err)
+		}
+		if err := oprot.WriteMapBegin(ctx, thrift.STRING, thrift.STRING, len(p.Tunables)); err != nil {
+			return thrift.PrependError("error writing map begin: ", err)
+		}
+		for k, v := range p.Tunables {
+			if err := oprot.WriteString(ctx, string(k)); err != nil {
+				return thrift.PrependError(fmt.Sprintf("%T. (0) field write error: ", p), err)
+			}
+			if err := oprot.WriteString(ctx, string(v)); err != nil {
+				return thrift.PrependError(fmt.Sprintf("%T. (0) field write error: ", p), err)
+			}
+		}
+		if err := oprot.WriteMapEnd(ctx); err != nil {
+			return thrift.PrependError("error writing map end: ", err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 13:tunables: ", p), err)
+		}
+	}
+	return err
+}
+
+func (p *Round) writeField14(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetValidates() {
+		if err := oprot.WriteFieldBegin(ctx, "validates", thrift.BOOL, 14); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 14:validates: ", p), err)
+		}
+		if err := oprot.WriteBool(ctx, bool(*p.Validates)); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T.validates (14) field write error: ", p), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 14:validates: ", p), err)
+		}
+	}
+	return err
+}
+
 func (p *Round) Equals(other *Round) bool {
 	if p == other {
 		return true
@@ -5398,8 +5617,8 @@ func (p *Round) Equals(other *Round) bool {
 		return false
 	}
 	for k, _tgt := range p.Settings {
-		_src49 := other.Settings[k]
-		if _tgt != _src49 {
+		_src54 := other.Settings[k]
+		if _tgt != _src54 {
 			return false
 		}
 	}
@@ -5407,8 +5626,8 @@ func (p *Round) Equals(other *Round) bool {
 		return false
 	}
 	for i, _tgt := range p.Supervisors {
-		_src50 := other.Supervisors[i]
-		if !_tgt.Equals(_src50) {
+		_src55 := other.Supervisors[i]
+		if !_tgt.Equals(_src55) {
 			return false
 		}
 	}
@@ -5416,8 +5635,8 @@ func (p *Round) Equals(other *Round) bool {
 		return false
 	}
 	for i, _tgt := range p.Topologies {
-		_src51 := other.Topologies[i]
-		if !_tgt.Equals(_src51) {
+		_src56 := other.Topologies[i]
+		if !_tgt.Equals(_src56) {
 			return false
 		}
 	}
@@ -5428,8 +5647,8 @@ func (p *Round) Equals(other *Round) bool {
 		return false
 	}
 	for i, _tgt := range p.Notes {
-		_src52 := other.Notes[i]
-		if !_tgt.Equals(_src52) {
+		_src57 := other.Notes[i]
+		if !_tgt.Equals(_src57) {
 			return false
 		}
 	}
@@ -5443,8 +5662,8 @@ func (p *Round) Equals(other *Round) bool {
 		return false
 	}
 	for k, _tgt := range p.Guarantees {
-		_src53 := other.Guarantees[k]
-		if !_tgt.Equals(_src53) {
+		_src58 := other.Guarantees[k]
+		if !_tgt.Equals(_src58) {
 			return false
 		}
 	}
@@ -5477,6 +5696,23 @@ func (p *Round) Equals(other *Round) bool {
 			return false
 		}
 		if (*p.RecordStale) != (*other.RecordStale) {
+			return false
+		}
+	}
+	if len(p.Tunables) != len(other.Tunables) {
+		return false
+	}
+	for k, _tgt := range p.Tunables {
+		_src59 := other.Tunables[k]
+		if _tgt != _src59 {
+			return false
+		}
+	}
+	if p.Validates != other.Validates {
+		if p.Validates == nil || other.Validates == nil {
+			return false
+		}
+		if (*p.Validates) != (*other.Validates) {
 			return false
 		}
 	}
@@ -5892,11 +6128,11 @@ func (p *Decision) ReadField2(ctx context.Context, iprot thrift.TProtocol) error
 	tSlice := make([]*Stop, 0, size)
 	p.Stop = tSlice
 	for i := 0; i < size; i++ {
-		_elem54 := &Stop{}
-		if err := _elem54.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem54), err)
+		_elem60 := &Stop{}
+		if err := _elem60.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem60), err)
 		}
-		p.Stop = append(p.Stop, _elem54)
+		p.Stop = append(p.Stop, _elem60)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -5912,11 +6148,11 @@ func (p *Decision) ReadField3(ctx context.Context, iprot thrift.TProtocol) error
 	tSlice := make([]*Worker, 0, size)
 	p.Start = tSlice
 	for i := 0; i < size; i++ {
-		_elem55 := &Worker{}
-		if err := _elem55.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem55), err)
+		_elem61 := &Worker{}
+		if err := _elem61.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem61), err)
 		}
-		p.Start = append(p.Start, _elem55)
+		p.Start = append(p.Start, _elem61)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -5959,13 +6195,13 @@ func (p *Decision) ReadField7(ctx context.Context, iprot thrift.TProtocol) error
 	tSlice := make([]string, 0, size)
 	p.Reasons = tSlice
 	for i := 0; i < size; i++ {
-		var _elem56 string
+		var _elem62 string
 		if v, err := iprot.ReadString(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem56 = v
+			_elem62 = v
 		}
-		p.Reasons = append(p.Reasons, _elem56)
+		p.Reasons = append(p.Reasons, _elem62)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -6137,8 +6373,8 @@ func (p *Decision) Equals(other *Decision) bool {
 		return false
 	}
 	for i, _tgt := range p.Stop {
-		_src57 := other.Stop[i]
-		if !_tgt.Equals(_src57) {
+		_src63 := other.Stop[i]
+		if !_tgt.Equals(_src63) {
 			return false
 		}
 	}
@@ -6146,8 +6382,8 @@ func (p *Decision) Equals(other *Decision) bool {
 		return false
 	}
 	for i, _tgt := range p.Start {
-		_src58 := other.Start[i]
-		if !_tgt.Equals(_src58) {
+		_src64 := other.Start[i]
+		if !_tgt.Equals(_src64) {
 			return false
 		}
 	}
@@ -6164,8 +6400,8 @@ func (p *Decision) Equals(other *Decision) bool {
 		return false
 	}
 	for i, _tgt := range p.Reasons {
-		_src59 := other.Reasons[i]
-		if _tgt != _src59 {
+		_src65 := other.Reasons[i]
+		if _tgt != _src65 {
 			return false
 		}
 	}
@@ -6196,16 +6432,712 @@ func (p *Decision) Validate() error {
 	return nil
 }
 
+// What tuning found for a topology, for when its owner submits it again. Values are JSON.
+//
+// Attributes:
+//   - Owner
+//   - Name
+//   - Components: The ids of its spouts and bolts, in order.
+//   - Owners: What the owner's values were. If any differs now, the preset does not apply.
+//   - Values
+type Preset struct {
+	Owner      string            `thrift:"owner,1" db:"owner" json:"owner"`
+	Name       string            `thrift:"name,2" db:"name" json:"name"`
+	Components []string          `thrift:"components,3" db:"components" json:"components"`
+	Owners     map[string]string `thrift:"owners,4" db:"owners" json:"owners"`
+	Values     map[string]string `thrift:"values,5" db:"values" json:"values"`
+}
+
+func NewPreset() *Preset {
+	return &Preset{}
+}
+
+func (p *Preset) GetOwner() string {
+	return p.Owner
+}
+
+func (p *Preset) GetName() string {
+	return p.Name
+}
+
+func (p *Preset) GetComponents() []string {
+	return p.Components
+}
+
+func (p *Preset) GetOwners() map[string]string {
+	return p.Owners
+}
+
+func (p *Preset) GetValues() map[string]string {
+	return p.Values
+}
+
+func (p *Preset) Read(ctx context.Context, iprot thrift.TProtocol) error {
+	if _, err := iprot.ReadStructBegin(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
+	}
+
+	for {
+		_, fieldTypeId, fieldId, err := iprot.ReadFieldBegin(ctx)
+		if err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T field %d read error: ", p, fieldId), err)
+		}
+		if fieldTypeId == thrift.STOP {
+			break
+		}
+		switch fieldId {
+		case 1:
+			if fieldTypeId == thrift.STRING {
+				if err := p.ReadField1(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 2:
+			if fieldTypeId == thrift.STRING {
+				if err := p.ReadField2(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 3:
+			if fieldTypeId == thrift.LIST {
+				if err := p.ReadField3(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 4:
+			if fieldTypeId == thrift.MAP {
+				if err := p.ReadField4(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 5:
+			if fieldTypeId == thrift.MAP {
+				if err := p.ReadField5(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		default:
+			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+				return err
+			}
+		}
+		if err := iprot.ReadFieldEnd(ctx); err != nil {
+			return err
+		}
+	}
+	if err := iprot.ReadStructEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read struct end error: ", p), err)
+	}
+	return nil
+}
+
+func (p *Preset) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadString(ctx); err != nil {
+		return thrift.PrependError("error reading field 1: ", err)
+	} else {
+		p.Owner = v
+	}
+	return nil
+}
+
+func (p *Preset) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadString(ctx); err != nil {
+		return thrift.PrependError("error reading field 2: ", err)
+	} else {
+		p.Name = v
+	}
+	return nil
+}
+
+func (p *Preset) ReadField3(ctx context.Context, iprot thrift.TProtocol) error {
+	_, size, err := iprot.ReadListBegin(ctx)
+	if err != nil {
+		return thrift.PrependError("error reading list begin: ", err)
+	}
+	tSlice := make([]string, 0, size)
+	p.Components = tSlice
+	for i := 0; i < size; i++ {
+		var _elem66 string
+		if v, err := iprot.ReadString(ctx); err != nil {
+			return thrift.PrependError("error reading field 0: ", err)
+		} else {
+			_elem66 = v
+		}
+		p.Components = append(p.Components, _elem66)
+	}
+	if err := iprot.ReadListEnd(ctx); err != nil {
+		return thrift.PrependError("error reading list end: ", err)
+	}
+	return nil
+}
+
+func (p *Preset) ReadField4(ctx context.Context, iprot thrift.TProtocol) error {
+	_, _, size, err := iprot.ReadMapBegin(ctx)
+	if err != nil {
+		return thrift.PrependError("error reading map begin: ", err)
+	}
+	tMap := make(map[string]string, size)
+	p.Owners = tMap
+	for i := 0; i < size; i++ {
+		var _key67 string
+		if v, err := iprot.ReadString(ctx); err != nil {
+			return thrift.PrependError("error reading field 0: ", err)
+		} else {
+			_key67 = v
+		}
+		var _val68 string
+		if v, err := iprot.ReadString(ctx); err != nil {
+			return thrift.PrependError("error reading field 0: ", err)
+		} else {
+			_val68 = v
+		}
+		p.Owners[_key67] = _val68
+	}
+	if err := iprot.ReadMapEnd(ctx); err != nil {
+		return thrift.PrependError("error reading map end: ", err)
+	}
+	return nil
+}
+
+func (p *Preset) ReadField5(ctx context.Context, iprot thrift.TProtocol) error {
+	_, _, size, err := iprot.ReadMapBegin(ctx)
+	if err != nil {
+		return thrift.PrependError("error reading map begin: ", err)
+	}
+	tMap := make(map[string]string, size)
+	p.Values = tMap
+	for i := 0; i < size; i++ {
+		var _key69 string
+		if v, err := iprot.ReadString(ctx); err != nil {
+			return thrift.PrependError("error reading field 0: ", err)
+		} else {
+			_key69 = v
+		}
+		var _val70 string
+		if v, err := iprot.ReadString(ctx); err != nil {
+			return thrift.PrependError("error reading field 0: ", err)
+		} else {
+			_val70 = v
+		}
+		p.Values[_key69] = _val70
+	}
+	if err := iprot.ReadMapEnd(ctx); err != nil {
+		return thrift.PrependError("error reading map end: ", err)
+	}
+	return nil
+}
+
+func (p *Preset) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "Preset"); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
+	}
+	if p != nil {
+		if err := p.writeField1(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField2(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField3(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField4(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField5(ctx, oprot); err != nil {
+			return err
+		}
+	}
+	if err := oprot.WriteFieldStop(ctx); err != nil {
+		return thrift.PrependError("write field stop error: ", err)
+	}
+	if err := oprot.WriteStructEnd(ctx); err != nil {
+		return thrift.PrependError("write struct stop error: ", err)
+	}
+	return nil
+}
+
+func (p *Preset) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "owner", thrift.STRING, 1); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:owner: ", p), err)
+	}
+	if err := oprot.WriteString(ctx, string(p.Owner)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.owner (1) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 1:owner: ", p), err)
+	}
+	return err
+}
+
+func (p *Preset) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "name", thrift.STRING, 2); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 2:name: ", p), err)
+	}
+	if err := oprot.WriteString(ctx, string(p.Name)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.name (2) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 2:name: ", p), err)
+	}
+	return err
+}
+
+func (p *Preset) writeField3(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "components", thrift.LIST, 3); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 3:components: ", p), err)
+	}
+	if err := oprot.WriteListBegin(ctx, thrift.STRING, len(p.Components)); err != nil {
+		return thrift.PrependError("error writing list begin: ", err)
+	}
+	for _, v := range p.Components {
+		if err := oprot.WriteString(ctx, string(v)); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T. (0) field write error: ", p), err)
+		}
+	}
+	if err := oprot.WriteListEnd(ctx); err != nil {
+		return thrift.PrependError("error writing list end: ", err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 3:components: ", p), err)
+	}
+	return err
+}
+
+func (p *Preset) writeField4(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "owners", thrift.MAP, 4); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 4:owners: ", p), err)
+	}
+	if err := oprot.WriteMapBegin(ctx, thrift.STRING, thrift.STRING, len(p.Owners)); err != nil {
+		return thrift.PrependError("error writing map begin: ", err)
+	}
+	for k, v := range p.Owners {
+		if err := oprot.WriteString(ctx, string(k)); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T. (0) field write error: ", p), err)
+		}
+		if err := oprot.WriteString(ctx, string(v)); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T. (0) field write error: ", p), err)
+		}
+	}
+	if err := oprot.WriteMapEnd(ctx); err != nil {
+		return thrift.PrependError("error writing map end: ", err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 4:owners: ", p), err)
+	}
+	return err
+}
+
+func (p *Preset) writeField5(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "values", thrift.MAP, 5); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 5:values: ", p), err)
+	}
+	if err := oprot.WriteMapBegin(ctx, thrift.STRING, thrift.STRING, len(p.Values)); err != nil {
+		return thrift.PrependError("error writing map begin: ", err)
+	}
+	for k, v := range p.Values {
+		if err := oprot.WriteString(ctx, string(k)); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T. (0) field write error: ", p), err)
+		}
+		if err := oprot.WriteString(ctx, string(v)); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T. (0) field write error: ", p), err)
+		}
+	}
+	if err := oprot.WriteMapEnd(ctx); err != nil {
+		return thrift.PrependError("error writing map end: ", err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 5:values: ", p), err)
+	}
+	return err
+}
+
+func (p *Preset) Equals(other *Preset) bool {
+	if p == other {
+		return true
+	} else if p == nil || other == nil {
+		return false
+	}
+	if p.Owner != other.Owner {
+		return false
+	}
+	if p.Name != other.Name {
+		return false
+	}
+	if len(p.Components) != len(other.Components) {
+		return false
+	}
+	for i, _tgt := range p.Components {
+		_src71 := other.Components[i]
+		if _tgt != _src71 {
+			return false
+		}
+	}
+	if len(p.Owners) != len(other.Owners) {
+		return false
+	}
+	for k, _tgt := range p.Owners {
+		_src72 := other.Owners[k]
+		if _tgt != _src72 {
+			return false
+		}
+	}
+	if len(p.Values) != len(other.Values) {
+		return false
+	}
+	for k, _tgt := range p.Values {
+		_src73 := other.Values[k]
+		if _tgt != _src73 {
+			return false
+		}
+	}
+	return true
+}
+
+func (p *Preset) String() string {
+	if p == nil {
+		return "<nil>"
+	}
+	return fmt.Sprintf("Preset(%+v)", *p)
+}
+
+func (p *Preset) LogValue() slog.Value {
+	if p == nil {
+		return slog.AnyValue(nil)
+	}
+	v := thrift.SlogTStructWrapper{
+		Type:  "*wire.Preset",
+		Value: p,
+	}
+	return slog.AnyValue(v)
+}
+
+var _ slog.LogValuer = (*Preset)(nil)
+
+func (p *Preset) Validate() error {
+	return nil
+}
+
+// What the validator does to submissions until the next plan.
+//
+// Attributes:
+//   - ActsUnasked: Whether tuning acts on a topology whose owner names no mode, and on one whose owner names act.
+//   - ActsIfAsked
+//   - Equipped: Every supervisor is known to have the wait strategy and the gate.
+//   - Known
+type Presets struct {
+	ActsUnasked bool      `thrift:"actsUnasked,1" db:"actsUnasked" json:"actsUnasked"`
+	ActsIfAsked bool      `thrift:"actsIfAsked,2" db:"actsIfAsked" json:"actsIfAsked"`
+	Equipped    bool      `thrift:"equipped,3" db:"equipped" json:"equipped"`
+	Known       []*Preset `thrift:"known,4" db:"known" json:"known"`
+}
+
+func NewPresets() *Presets {
+	return &Presets{}
+}
+
+func (p *Presets) GetActsUnasked() bool {
+	return p.ActsUnasked
+}
+
+func (p *Presets) GetActsIfAsked() bool {
+	return p.ActsIfAsked
+}
+
+func (p *Presets) GetEquipped() bool {
+	return p.Equipped
+}
+
+func (p *Presets) GetKnown() []*Preset {
+	return p.Known
+}
+
+func (p *Presets) Read(ctx context.Context, iprot thrift.TProtocol) error {
+	if _, err := iprot.ReadStructBegin(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
+	}
+
+	for {
+		_, fieldTypeId, fieldId, err := iprot.ReadFieldBegin(ctx)
+		if err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T field %d read error: ", p, fieldId), err)
+		}
+		if fieldTypeId == thrift.STOP {
+			break
+		}
+		switch fieldId {
+		case 1:
+			if fieldTypeId == thrift.BOOL {
+				if err := p.ReadField1(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 2:
+			if fieldTypeId == thrift.BOOL {
+				if err := p.ReadField2(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 3:
+			if fieldTypeId == thrift.BOOL {
+				if err := p.ReadField3(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 4:
+			if fieldTypeId == thrift.LIST {
+				if err := p.ReadField4(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		default:
+			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+				return err
+			}
+		}
+		if err := iprot.ReadFieldEnd(ctx); err != nil {
+			return err
+		}
+	}
+	if err := iprot.ReadStructEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read struct end error: ", p), err)
+	}
+	return nil
+}
+
+func (p *Presets) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadBool(ctx); err != nil {
+		return thrift.PrependError("error reading field 1: ", err)
+	} else {
+		p.ActsUnasked = v
+	}
+	return nil
+}
+
+func (p *Presets) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadBool(ctx); err != nil {
+		return thrift.PrependError("error reading field 2: ", err)
+	} else {
+		p.ActsIfAsked = v
+	}
+	return nil
+}
+
+func (p *Presets) ReadField3(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadBool(ctx); err != nil {
+		return thrift.PrependError("error reading field 3: ", err)
+	} else {
+		p.Equipped = v
+	}
+	return nil
+}
+
+func (p *Presets) ReadField4(ctx context.Context, iprot thrift.TProtocol) error {
+	_, size, err := iprot.ReadListBegin(ctx)
+	if err != nil {
+		return thrift.PrependError("error reading list begin: ", err)
+	}
+	tSlice := make([]*Preset, 0, size)
+	p.Known = tSlice
+	for i := 0; i < size; i++ {
+		_elem74 := &Preset{}
+		if err := _elem74.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem74), err)
+		}
+		p.Known = append(p.Known, _elem74)
+	}
+	if err := iprot.ReadListEnd(ctx); err != nil {
+		return thrift.PrependError("error reading list end: ", err)
+	}
+	return nil
+}
+
+func (p *Presets) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "Presets"); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
+	}
+	if p != nil {
+		if err := p.writeField1(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField2(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField3(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField4(ctx, oprot); err != nil {
+			return err
+		}
+	}
+	if err := oprot.WriteFieldStop(ctx); err != nil {
+		return thrift.PrependError("write field stop error: ", err)
+	}
+	if err := oprot.WriteStructEnd(ctx); err != nil {
+		return thrift.PrependError("write struct stop error: ", err)
+	}
+	return nil
+}
+
+func (p *Presets) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "actsUnasked", thrift.BOOL, 1); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:actsUnasked: ", p), err)
+	}
+	if err := oprot.WriteBool(ctx, bool(p.ActsUnasked)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.actsUnasked (1) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 1:actsUnasked: ", p), err)
+	}
+	return err
+}
+
+func (p *Presets) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "actsIfAsked", thrift.BOOL, 2); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 2:actsIfAsked: ", p), err)
+	}
+	if err := oprot.WriteBool(ctx, bool(p.ActsIfAsked)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.actsIfAsked (2) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 2:actsIfAsked: ", p), err)
+	}
+	return err
+}
+
+func (p *Presets) writeField3(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "equipped", thrift.BOOL, 3); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 3:equipped: ", p), err)
+	}
+	if err := oprot.WriteBool(ctx, bool(p.Equipped)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.equipped (3) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 3:equipped: ", p), err)
+	}
+	return err
+}
+
+func (p *Presets) writeField4(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "known", thrift.LIST, 4); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 4:known: ", p), err)
+	}
+	if err := oprot.WriteListBegin(ctx, thrift.STRUCT, len(p.Known)); err != nil {
+		return thrift.PrependError("error writing list begin: ", err)
+	}
+	for _, v := range p.Known {
+		if err := v.Write(ctx, oprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error writing struct: ", v), err)
+		}
+	}
+	if err := oprot.WriteListEnd(ctx); err != nil {
+		return thrift.PrependError("error writing list end: ", err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 4:known: ", p), err)
+	}
+	return err
+}
+
+func (p *Presets) Equals(other *Presets) bool {
+	if p == other {
+		return true
+	} else if p == nil || other == nil {
+		return false
+	}
+	if p.ActsUnasked != other.ActsUnasked {
+		return false
+	}
+	if p.ActsIfAsked != other.ActsIfAsked {
+		return false
+	}
+	if p.Equipped != other.Equipped {
+		return false
+	}
+	if len(p.Known) != len(other.Known) {
+		return false
+	}
+	for i, _tgt := range p.Known {
+		_src75 := other.Known[i]
+		if !_tgt.Equals(_src75) {
+			return false
+		}
+	}
+	return true
+}
+
+func (p *Presets) String() string {
+	if p == nil {
+		return "<nil>"
+	}
+	return fmt.Sprintf("Presets(%+v)", *p)
+}
+
+func (p *Presets) LogValue() slog.Value {
+	if p == nil {
+		return slog.AnyValue(nil)
+	}
+	v := thrift.SlogTStructWrapper{
+		Type:  "*wire.Presets",
+		Value: p,
+	}
+	return slog.AnyValue(v)
+}
+
+var _ slog.LogValuer = (*Presets)(nil)
+
+func (p *Presets) Validate() error {
+	return nil
+}
+
 // Applies as a whole or not at all.
 //
 // Attributes:
 //   - Decisions
 //   - Warnings: For Nimbus's log.
 //   - Record: Replaces the round's record, unless that or the leader has changed. A later round shows whether it did.
+//   - Presets
 type Plan struct {
 	Decisions []*Decision `thrift:"decisions,1" db:"decisions" json:"decisions"`
 	Warnings  []string    `thrift:"warnings,2" db:"warnings" json:"warnings"`
 	Record    *string     `thrift:"record,3" db:"record" json:"record,omitempty"`
+	Presets   *Presets    `thrift:"presets,4" db:"presets" json:"presets,omitempty"`
 }
 
 func NewPlan() *Plan {
@@ -6229,8 +7161,21 @@ func (p *Plan) GetRecord() string {
 	return *p.Record
 }
 
+var Plan_Presets_DEFAULT *Presets
+
+func (p *Plan) GetPresets() *Presets {
+	if !p.IsSetPresets() {
+		return Plan_Presets_DEFAULT
+	}
+	return p.Presets
+}
+
 func (p *Plan) IsSetRecord() bool {
 	return p.Record != nil
+}
+
+func (p *Plan) IsSetPresets() bool {
+	return p.Presets != nil
 }
 
 func (p *Plan) Read(ctx context.Context, iprot thrift.TProtocol) error {
@@ -6277,6 +7222,16 @@ func (p *Plan) Read(ctx context.Context, iprot thrift.TProtocol) error {
 					return err
 				}
 			}
+		case 4:
+			if fieldTypeId == thrift.STRUCT {
+				if err := p.ReadField4(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
 		default:
 			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
 				return err
@@ -6300,11 +7255,11 @@ func (p *Plan) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
 	tSlice := make([]*Decision, 0, size)
 	p.Decisions = tSlice
 	for i := 0; i < size; i++ {
-		_elem60 := &Decision{}
-		if err := _elem60.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem60), err)
+		_elem76 := &Decision{}
+		if err := _elem76.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem76), err)
 		}
-		p.Decisions = append(p.Decisions, _elem60)
+		p.Decisions = append(p.Decisions, _elem76)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -6320,13 +7275,13 @@ func (p *Plan) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
 	tSlice := make([]string, 0, size)
 	p.Warnings = tSlice
 	for i := 0; i < size; i++ {
-		var _elem61 string
+		var _elem77 string
 		if v, err := iprot.ReadString(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem61 = v
+			_elem77 = v
 		}
-		p.Warnings = append(p.Warnings, _elem61)
+		p.Warnings = append(p.Warnings, _elem77)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -6343,6 +7298,14 @@ func (p *Plan) ReadField3(ctx context.Context, iprot thrift.TProtocol) error {
 	return nil
 }
 
+func (p *Plan) ReadField4(ctx context.Context, iprot thrift.TProtocol) error {
+	p.Presets = &Presets{}
+	if err := p.Presets.Read(ctx, iprot); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", p.Presets), err)
+	}
+	return nil
+}
+
 func (p *Plan) Write(ctx context.Context, oprot thrift.TProtocol) error {
 	if err := oprot.WriteStructBegin(ctx, "Plan"); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
@@ -6355,6 +7318,9 @@ func (p *Plan) Write(ctx context.Context, oprot thrift.TProtocol) error {
 			return err
 		}
 		if err := p.writeField3(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField4(ctx, oprot); err != nil {
 			return err
 		}
 	}
@@ -6424,6 +7390,21 @@ func (p *Plan) writeField3(ctx context.Context, oprot thrift.TProtocol) (err err
 	return err
 }
 
+func (p *Plan) writeField4(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetPresets() {
+		if err := oprot.WriteFieldBegin(ctx, "presets", thrift.STRUCT, 4); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 4:presets: ", p), err)
+		}
+		if err := p.Presets.Write(ctx, oprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error writing struct: ", p.Presets), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 4:presets: ", p), err)
+		}
+	}
+	return err
+}
+
 func (p *Plan) Equals(other *Plan) bool {
 	if p == other {
 		return true
@@ -6434,8 +7415,8 @@ func (p *Plan) Equals(other *Plan) bool {
 		return false
 	}
 	for i, _tgt := range p.Decisions {
-		_src62 := other.Decisions[i]
-		if !_tgt.Equals(_src62) {
+		_src78 := other.Decisions[i]
+		if !_tgt.Equals(_src78) {
 			return false
 		}
 	}
@@ -6443,8 +7424,8 @@ func (p *Plan) Equals(other *Plan) bool {
 		return false
 	}
 	for i, _tgt := range p.Warnings {
-		_src63 := other.Warnings[i]
-		if _tgt != _src63 {
+		_src79 := other.Warnings[i]
+		if _tgt != _src79 {
 			return false
 		}
 	}
@@ -6455,6 +7436,9 @@ func (p *Plan) Equals(other *Plan) bool {
 		if (*p.Record) != (*other.Record) {
 			return false
 		}
+	}
+	if !p.Presets.Equals(other.Presets) {
+		return false
 	}
 	return true
 }
@@ -6547,24 +7531,24 @@ func (p *OptimizerClient) SetLastResponseMeta_(meta thrift.ResponseMeta) {
 //   - Token
 //   - ShimVersion
 func (p *OptimizerClient) Hello(ctx context.Context, version int32, token string, shimVersion string) (_r *Welcome, _err error) {
-	var _args64 OptimizerHelloArgs
-	_args64.Version = version
-	_args64.Token = token
-	_args64.ShimVersion = shimVersion
-	var _result66 OptimizerHelloResult
-	var _meta65 thrift.ResponseMeta
-	_meta65, _err = p.Client_().Call(ctx, "hello", &_args64, &_result66)
-	p.SetLastResponseMeta_(_meta65)
+	var _args80 OptimizerHelloArgs
+	_args80.Version = version
+	_args80.Token = token
+	_args80.ShimVersion = shimVersion
+	var _result82 OptimizerHelloResult
+	var _meta81 thrift.ResponseMeta
+	_meta81, _err = p.Client_().Call(ctx, "hello", &_args80, &_result82)
+	p.SetLastResponseMeta_(_meta81)
 	if _err != nil {
 		return
 	}
 	switch {
-	case _result66.Refusal != nil:
-		return _r, _result66.Refusal
+	case _result82.Refusal != nil:
+		return _r, _result82.Refusal
 	}
 
-	if _ret67 := _result66.GetSuccess(); _ret67 != nil {
-		return _ret67, nil
+	if _ret83 := _result82.GetSuccess(); _ret83 != nil {
+		return _ret83, nil
 	}
 	return nil, thrift.NewTApplicationException(thrift.MISSING_RESULT, "hello failed: unknown result")
 }
@@ -6572,22 +7556,22 @@ func (p *OptimizerClient) Hello(ctx context.Context, version int32, token string
 // Parameters:
 //   - Round
 func (p *OptimizerClient) Schedule(ctx context.Context, round *Round) (_r *Plan, _err error) {
-	var _args68 OptimizerScheduleArgs
-	_args68.Round = round
-	var _result70 OptimizerScheduleResult
-	var _meta69 thrift.ResponseMeta
-	_meta69, _err = p.Client_().Call(ctx, "schedule", &_args68, &_result70)
-	p.SetLastResponseMeta_(_meta69)
+	var _args84 OptimizerScheduleArgs
+	_args84.Round = round
+	var _result86 OptimizerScheduleResult
+	var _meta85 thrift.ResponseMeta
+	_meta85, _err = p.Client_().Call(ctx, "schedule", &_args84, &_result86)
+	p.SetLastResponseMeta_(_meta85)
 	if _err != nil {
 		return
 	}
 	switch {
-	case _result70.Refusal != nil:
-		return _r, _result70.Refusal
+	case _result86.Refusal != nil:
+		return _r, _result86.Refusal
 	}
 
-	if _ret71 := _result70.GetSuccess(); _ret71 != nil {
-		return _ret71, nil
+	if _ret87 := _result86.GetSuccess(); _ret87 != nil {
+		return _ret87, nil
 	}
 	return nil, thrift.NewTApplicationException(thrift.MISSING_RESULT, "schedule failed: unknown result")
 }
@@ -6598,18 +7582,18 @@ func (p *OptimizerClient) Schedule(ctx context.Context, round *Round) (_r *Plan,
 // Parameters:
 //   - Leader
 func (p *OptimizerClient) StandBy(ctx context.Context, leader string) (_err error) {
-	var _args72 OptimizerStandByArgs
-	_args72.Leader = leader
-	var _result74 OptimizerStandByResult
-	var _meta73 thrift.ResponseMeta
-	_meta73, _err = p.Client_().Call(ctx, "standBy", &_args72, &_result74)
-	p.SetLastResponseMeta_(_meta73)
+	var _args88 OptimizerStandByArgs
+	_args88.Leader = leader
+	var _result90 OptimizerStandByResult
+	var _meta89 thrift.ResponseMeta
+	_meta89, _err = p.Client_().Call(ctx, "standBy", &_args88, &_result90)
+	p.SetLastResponseMeta_(_meta89)
 	if _err != nil {
 		return
 	}
 	switch {
-	case _result74.Refusal != nil:
-		return _result74.Refusal
+	case _result90.Refusal != nil:
+		return _result90.Refusal
 	}
 
 	return nil
@@ -6635,11 +7619,11 @@ func (p *OptimizerProcessor) ProcessorMap() map[string]thrift.TProcessorFunction
 
 func NewOptimizerProcessor(handler Optimizer) *OptimizerProcessor {
 
-	self75 := &OptimizerProcessor{handler: handler, processorMap: make(map[string]thrift.TProcessorFunction)}
-	self75.processorMap["hello"] = &optimizerProcessorHello{handler: handler}
-	self75.processorMap["schedule"] = &optimizerProcessorSchedule{handler: handler}
-	self75.processorMap["standBy"] = &optimizerProcessorStandBy{handler: handler}
-	return self75
+	self91 := &OptimizerProcessor{handler: handler, processorMap: make(map[string]thrift.TProcessorFunction)}
+	self91.processorMap["hello"] = &optimizerProcessorHello{handler: handler}
+	self91.processorMap["schedule"] = &optimizerProcessorSchedule{handler: handler}
+	self91.processorMap["standBy"] = &optimizerProcessorStandBy{handler: handler}
+	return self91
 }
 
 func (p *OptimizerProcessor) Process(ctx context.Context, iprot, oprot thrift.TProtocol) (success bool, err thrift.TException) {
@@ -6652,12 +7636,12 @@ func (p *OptimizerProcessor) Process(ctx context.Context, iprot, oprot thrift.TP
 	}
 	iprot.Skip(ctx, thrift.STRUCT)
 	iprot.ReadMessageEnd(ctx)
-	x76 := thrift.NewTApplicationException(thrift.UNKNOWN_METHOD, "Unknown function "+name)
+	x92 := thrift.NewTApplicationException(thrift.UNKNOWN_METHOD, "Unknown function "+name)
 	oprot.WriteMessageBegin(ctx, name, thrift.EXCEPTION, seqId)
-	x76.Write(ctx, oprot)
+	x92.Write(ctx, oprot)
 	oprot.WriteMessageEnd(ctx)
 	oprot.Flush(ctx)
-	return false, x76
+	return false, x92
 }
 
 type optimizerProcessorHello struct {
@@ -6665,7 +7649,7 @@ type optimizerProcessorHello struct {
 }
 
 func (p *optimizerProcessorHello) Process(ctx context.Context, seqId int32, iprot, oprot thrift.TProtocol) (success bool, err thrift.TException) {
-	var _write_err77 thrift.TException
+	var _write_err93 thrift.TException
 	args := OptimizerHelloArgs{}
 	if err2 := args.Read(ctx, iprot); err2 != nil {
 		iprot.ReadMessageEnd(ctx)
@@ -6726,22 +7710,22 @@ func (p *optimizerProcessorHello) Process(ctx context.Context, seqId int32, ipro
 					}
 				}
 			}
-			_exc78 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing hello: "+err2.Error())
+			_exc94 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing hello: "+err2.Error())
 			if err2 := oprot.WriteMessageBegin(ctx, "hello", thrift.EXCEPTION, seqId); err2 != nil {
-				_write_err77 = thrift.WrapTException(err2)
+				_write_err93 = thrift.WrapTException(err2)
 			}
-			if err2 := _exc78.Write(ctx, oprot); _write_err77 == nil && err2 != nil {
-				_write_err77 = thrift.WrapTException(err2)
+			if err2 := _exc94.Write(ctx, oprot); _write_err93 == nil && err2 != nil {
+				_write_err93 = thrift.WrapTException(err2)
 			}
-			if err2 := oprot.WriteMessageEnd(ctx); _write_err77 == nil && err2 != nil {
-				_write_err77 = thrift.WrapTException(err2)
+			if err2 := oprot.WriteMessageEnd(ctx); _write_err93 == nil && err2 != nil {
+				_write_err93 = thrift.WrapTException(err2)
 			}
-			if err2 := oprot.Flush(ctx); _write_err77 == nil && err2 != nil {
-				_write_err77 = thrift.WrapTException(err2)
+			if err2 := oprot.Flush(ctx); _write_err93 == nil && err2 != nil {
+				_write_err93 = thrift.WrapTException(err2)
 			}
-			if _write_err77 != nil {
+			if _write_err93 != nil {
 				return false, &thrift.ProcessorError{
-					WriteError:    _write_err77,
+					WriteError:    _write_err93,
 					EndpointError: err,
 				}
 			}
@@ -6752,20 +7736,20 @@ func (p *optimizerProcessorHello) Process(ctx context.Context, seqId int32, ipro
 	}
 	tickerCancel()
 	if err2 := oprot.WriteMessageBegin(ctx, "hello", thrift.REPLY, seqId); err2 != nil {
-		_write_err77 = thrift.WrapTException(err2)
+		_write_err93 = thrift.WrapTException(err2)
 	}
-	if err2 := result.Write(ctx, oprot); _write_err77 == nil && err2 != nil {
-		_write_err77 = thrift.WrapTException(err2)
+	if err2 := result.Write(ctx, oprot); _write_err93 == nil && err2 != nil {
+		_write_err93 = thrift.WrapTException(err2)
 	}
-	if err2 := oprot.WriteMessageEnd(ctx); _write_err77 == nil && err2 != nil {
-		_write_err77 = thrift.WrapTException(err2)
+	if err2 := oprot.WriteMessageEnd(ctx); _write_err93 == nil && err2 != nil {
+		_write_err93 = thrift.WrapTException(err2)
 	}
-	if err2 := oprot.Flush(ctx); _write_err77 == nil && err2 != nil {
-		_write_err77 = thrift.WrapTException(err2)
+	if err2 := oprot.Flush(ctx); _write_err93 == nil && err2 != nil {
+		_write_err93 = thrift.WrapTException(err2)
 	}
-	if _write_err77 != nil {
+	if _write_err93 != nil {
 		return false, &thrift.ProcessorError{
-			WriteError:    _write_err77,
+			WriteError:    _write_err93,
 			EndpointError: err,
 		}
 	}
@@ -6777,7 +7761,7 @@ type optimizerProcessorSchedule struct {
 }
 
 func (p *optimizerProcessorSchedule) Process(ctx context.Context, seqId int32, iprot, oprot thrift.TProtocol) (success bool, err thrift.TException) {
-	var _write_err79 thrift.TException
+	var _write_err95 thrift.TException
 	args := OptimizerScheduleArgs{}
 	if err2 := args.Read(ctx, iprot); err2 != nil {
 		iprot.ReadMessageEnd(ctx)
@@ -6838,22 +7822,22 @@ func (p *optimizerProcessorSchedule) Process(ctx context.Context, seqId int32, i
 					}
 				}
 			}
-			_exc80 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing schedule: "+err2.Error())
+			_exc96 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing schedule: "+err2.Error())
 			if err2 := oprot.WriteMessageBegin(ctx, "schedule", thrift.EXCEPTION, seqId); err2 != nil {
-				_write_err79 = thrift.WrapTException(err2)
+				_write_err95 = thrift.WrapTException(err2)
 			}
-			if err2 := _exc80.Write(ctx, oprot); _write_err79 == nil && err2 != nil {
-				_write_err79 = thrift.WrapTException(err2)
+			if err2 := _exc96.Write(ctx, oprot); _write_err95 == nil && err2 != nil {
+				_write_err95 = thrift.WrapTException(err2)
 			}
-			if err2 := oprot.WriteMessageEnd(ctx); _write_err79 == nil && err2 != nil {
-				_write_err79 = thrift.WrapTException(err2)
+			if err2 := oprot.WriteMessageEnd(ctx); _write_err95 == nil && err2 != nil {
+				_write_err95 = thrift.WrapTException(err2)
 			}
-			if err2 := oprot.Flush(ctx); _write_err79 == nil && err2 != nil {
-				_write_err79 = thrift.WrapTException(err2)
+			if err2 := oprot.Flush(ctx); _write_err95 == nil && err2 != nil {
+				_write_err95 = thrift.WrapTException(err2)
 			}
-			if _write_err79 != nil {
+			if _write_err95 != nil {
 				return false, &thrift.ProcessorError{
-					WriteError:    _write_err79,
+					WriteError:    _write_err95,
 					EndpointError: err,
 				}
 			}
@@ -6864,20 +7848,20 @@ func (p *optimizerProcessorSchedule) Process(ctx context.Context, seqId int32, i
 	}
 	tickerCancel()
 	if err2 := oprot.WriteMessageBegin(ctx, "schedule", thrift.REPLY, seqId); err2 != nil {
-		_write_err79 = thrift.WrapTException(err2)
+		_write_err95 = thrift.WrapTException(err2)
 	}
-	if err2 := result.Write(ctx, oprot); _write_err79 == nil && err2 != nil {
-		_write_err79 = thrift.WrapTException(err2)
+	if err2 := result.Write(ctx, oprot); _write_err95 == nil && err2 != nil {
+		_write_err95 = thrift.WrapTException(err2)
 	}
-	if err2 := oprot.WriteMessageEnd(ctx); _write_err79 == nil && err2 != nil {
-		_write_err79 = thrift.WrapTException(err2)
+	if err2 := oprot.WriteMessageEnd(ctx); _write_err95 == nil && err2 != nil {
+		_write_err95 = thrift.WrapTException(err2)
 	}
-	if err2 := oprot.Flush(ctx); _write_err79 == nil && err2 != nil {
-		_write_err79 = thrift.WrapTException(err2)
+	if err2 := oprot.Flush(ctx); _write_err95 == nil && err2 != nil {
+		_write_err95 = thrift.WrapTException(err2)
 	}
-	if _write_err79 != nil {
+	if _write_err95 != nil {
 		return false, &thrift.ProcessorError{
-			WriteError:    _write_err79,
+			WriteError:    _write_err95,
 			EndpointError: err,
 		}
 	}
@@ -6889,7 +7873,7 @@ type optimizerProcessorStandBy struct {
 }
 
 func (p *optimizerProcessorStandBy) Process(ctx context.Context, seqId int32, iprot, oprot thrift.TProtocol) (success bool, err thrift.TException) {
-	var _write_err81 thrift.TException
+	var _write_err97 thrift.TException
 	args := OptimizerStandByArgs{}
 	if err2 := args.Read(ctx, iprot); err2 != nil {
 		iprot.ReadMessageEnd(ctx)
@@ -6950,22 +7934,22 @@ func (p *optimizerProcessorStandBy) Process(ctx context.Context, seqId int32, ip
 					}
 				}
 			}
-			_exc82 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing standBy: "+err2.Error())
+			_exc98 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing standBy: "+err2.Error())
 			if err2 := oprot.WriteMessageBegin(ctx, "standBy", thrift.EXCEPTION, seqId); err2 != nil {
-				_write_err81 = thrift.WrapTException(err2)
+				_write_err97 = thrift.WrapTException(err2)
 			}
-			if err2 := _exc82.Write(ctx, oprot); _write_err81 == nil && err2 != nil {
-				_write_err81 = thrift.WrapTException(err2)
+			if err2 := _exc98.Write(ctx, oprot); _write_err97 == nil && err2 != nil {
+				_write_err97 = thrift.WrapTException(err2)
 			}
-			if err2 := oprot.WriteMessageEnd(ctx); _write_err81 == nil && err2 != nil {
-				_write_err81 = thrift.WrapTException(err2)
+			if err2 := oprot.WriteMessageEnd(ctx); _write_err97 == nil && err2 != nil {
+				_write_err97 = thrift.WrapTException(err2)
 			}
-			if err2 := oprot.Flush(ctx); _write_err81 == nil && err2 != nil {
-				_write_err81 = thrift.WrapTException(err2)
+			if err2 := oprot.Flush(ctx); _write_err97 == nil && err2 != nil {
+				_write_err97 = thrift.WrapTException(err2)
 			}
-			if _write_err81 != nil {
+			if _write_err97 != nil {
 				return false, &thrift.ProcessorError{
-					WriteError:    _write_err81,
+					WriteError:    _write_err97,
 					EndpointError: err,
 				}
 			}
@@ -6974,20 +7958,20 @@ func (p *optimizerProcessorStandBy) Process(ctx context.Context, seqId int32, ip
 	}
 	tickerCancel()
 	if err2 := oprot.WriteMessageBegin(ctx, "standBy", thrift.REPLY, seqId); err2 != nil {
-		_write_err81 = thrift.WrapTException(err2)
+		_write_err97 = thrift.WrapTException(err2)
 	}
-	if err2 := result.Write(ctx, oprot); _write_err81 == nil && err2 != nil {
-		_write_err81 = thrift.WrapTException(err2)
+	if err2 := result.Write(ctx, oprot); _write_err97 == nil && err2 != nil {
+		_write_err97 = thrift.WrapTException(err2)
 	}
-	if err2 := oprot.WriteMessageEnd(ctx); _write_err81 == nil && err2 != nil {
-		_write_err81 = thrift.WrapTException(err2)
+	if err2 := oprot.WriteMessageEnd(ctx); _write_err97 == nil && err2 != nil {
+		_write_err97 = thrift.WrapTException(err2)
 	}
-	if err2 := oprot.Flush(ctx); _write_err81 == nil && err2 != nil {
-		_write_err81 = thrift.WrapTException(err2)
+	if err2 := oprot.Flush(ctx); _write_err97 == nil && err2 != nil {
+		_write_err97 = thrift.WrapTException(err2)
 	}
-	if _write_err81 != nil {
+	if _write_err97 != nil {
 		return false, &thrift.ProcessorError{
-			WriteError:    _write_err81,
+			WriteError:    _write_err97,
 			EndpointError: err,
 		}
 	}

@@ -47,6 +47,8 @@ type Submission struct {
 	// Rate is each spout's tuples per second. Zero is unlimited.
 	Rate int  `json:"rate,omitempty"`
 	Conf Conf `json:"conf,omitempty"`
+	// StormsDefaults leaves out the settings that storm-perf's authors gave their topologies.
+	StormsDefaults bool `json:"-"`
 }
 
 // Cluster is Nimbus's summary.

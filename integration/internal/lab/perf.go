@@ -84,8 +84,10 @@ func (l *Lab) withPerf(s Submission) (Submission, error) {
 	}
 	// Workers read the jar where it lies, as it is too large to upload with each topology.
 	conf := Set(Set(nil, "topology.classpath", l.artifacts.Perf), "input.file", l.textFile())
-	maps.Copy(conf, perfConf)
-	maps.Copy(conf, topology.conf)
+	if !s.StormsDefaults {
+		maps.Copy(conf, perfConf)
+		maps.Copy(conf, topology.conf)
+	}
 	for _, key := range topology.countKeys {
 		Set(conf, key, 1)
 	}

@@ -6,6 +6,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"slices"
 )
 
 // The positions in a file of Witness.java.
@@ -16,7 +17,8 @@ const (
 	witnessBuckets
 )
 
-// SumCounts adds up the files of TaskFiles.java in a folder: each has a task's counts, or the buckets of Latencies.java.
+// SumCounts adds up the files of TaskFiles.java in a folder: each has a task's counts, or the buckets of
+// Latencies.java.
 func SumCounts(folder string) (sums []float64) {
 	files, _ := filepath.Glob(filepath.Join(folder, "*"))
 	for _, file := range files {
@@ -31,22 +33,43 @@ func SumCounts(folder string) (sums []float64) {
 	return sums
 }
 
-// PercentileMillis is of the latencies that came between two readings of their buckets. It is NaN if none did.
-func PercentileMillis(before, after []float64, q float64) float64 {
-	const bucketsPerDoubling = 16
-	grown, left := make([]float64, len(after)), 0.0
-	for i := range after {
-		if grown[i] = after[i]; i < len(before) {
+// growth is the latencies that came between two readings of their buckets, and their count.
+func growth(before, after []float64) (grown []float64, count float64) {
+	grown = slices.Clone(after)
+	for i := range grown {
+		if i < len(before) {
 			grown[i] -= before[i]
 		}
-		left += q * grown[i]
+		count += grown[i]
 	}
+	return grown, count
+}
+
+func bucketMillis(bucket int) float64 {
+	const bucketsPerDoubling = 16
+	return math.Exp2((float64(bucket)+0.5)/bucketsPerDoubling) / 1000
+}
+
+// PercentileMillis is of the latencies that came between two readings of their buckets. It is NaN if none did.
+func PercentileMillis(before, after []float64, q float64) float64 {
+	grown, left := growth(before, after)
+	left *= q
 	for i, n := range grown {
-		if left -= n; n > 0 && left <= 0 {
-			return math.Exp2((float64(i)+0.5)/bucketsPerDoubling) / 1000
+		left -= n
+		if n > 0 && left <= 0 {
+			return bucketMillis(i)
 		}
 	}
 	return math.NaN()
+}
+
+// MeanMillis is likewise.
+func MeanMillis(before, after []float64) (mean float64) {
+	grown, count := growth(before, after)
+	for i, n := range grown {
+		mean += n * bucketMillis(i)
+	}
+	return mean / count
 }
 
 // Testimony is what a topology's own code has counted so far, apart from Storm and Stormvane.

@@ -97,7 +97,8 @@ func (s *search) reach(l Limits) (*Option, *Infeasible) {
 			"The target of %g tuples a second is out of reach: the fastest size does %.0f.", l.Target, fastest.rate)}
 	case !quickEnough(fastest):
 		return nil, &Infeasible{Binds: []string{"latency"}, Nearest: []Option{nearest}, Reason: fmt.Sprintf(
-			"The latency limit of %g ms binds: at the target, the fastest size takes %.3g.", l.LatencyMillis, nearest.LatencyMillis)}
+			"The latency limit of %g ms binds: at the target, the fastest size takes %.3g.", l.LatencyMillis,
+			nearest.LatencyMillis)}
 	default:
 		return &nearest, nil
 	}

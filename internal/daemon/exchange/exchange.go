@@ -17,6 +17,12 @@ type Request struct {
 	Supervisors []scheduler.Supervisor
 	Topologies  []scheduler.Topology
 	Guarantees  map[string]scheduler.Guarantee
+	// Tunables has, by topology id, the settings that tuning goes by, as JSON, and NimbusTunables has Nimbus's own.
+	// An earlier shim sends neither.
+	Tunables       map[string]map[string]string
+	NimbusTunables map[string]string
+	// Validates means that submissions pass Stormvane's validator.
+	Validates bool
 	// Record is the record as the shim last read it, or empty.
 	Record string
 	// RecordStale means that ZooKeeper may hold a later one. An earlier shim does not say.
@@ -50,5 +56,22 @@ type Reply struct {
 	// Warnings go into Nimbus's log.
 	Warnings []string
 	// Record, unless empty, is to replace the request's.
-	Record string
+	Record  string
+	Presets Presets
+}
+
+// Presets is what the validator does to submissions until the next reply.
+type Presets struct {
+	// ActsUnasked means that tuning acts where the owner names no mode, and ActsIfAsked where that is act.
+	ActsUnasked, ActsIfAsked bool
+	// Equipped means that every supervisor is known to have the wait strategy and the gate.
+	Equipped bool
+	Known    []Preset
+}
+
+// Preset is what tuning found for a topology. It applies if its owner submits the same components and values again.
+type Preset struct {
+	Owner, Name    string
+	Components     []string
+	Owners, Values map[string]string
 }

@@ -22,6 +22,10 @@ type Report struct {
 	Executors                              []ExecutorCounts
 	Streams                                []StreamCounts
 	Node                                   NodeCounts
+	// Stamp names the change of tuning that the worker started with, or is empty. A jar that cannot be tuned has none.
+	Stamp *string
+	// G1ByDefault means that the JVM runs that collector, and that no option names one.
+	G1ByDefault bool
 }
 
 // ExecutorCounts is one thread.
@@ -48,6 +52,8 @@ type ExecutorCounts struct {
 	InputRate  *float64
 	// Runtime is nil without a wrapper of the runtime library.
 	Runtime *RuntimeCounts
+	// Gate is nil unless a spout has one.
+	Gate *GateCounts
 }
 
 // HelperCounts is the threads, other than its executor's, that work for a task. Threads is of the moment.
@@ -93,7 +99,8 @@ type NodeCounts struct {
 	EnergyMicrojoules            *int64
 }
 
-// Packed holds counts by task, or by bucket, in rising order. Each is two varints: how far its id is above the last, and its tuples.
+// Packed holds counts by task, or by bucket, in rising order.
+// Each is two varints: how far its id is above the last, and its tuples.
 // They stay packed, because all the workers of a large cluster have tens of millions.
 type Packed []byte
 

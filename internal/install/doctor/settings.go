@@ -11,6 +11,11 @@ func (r *Report) checkStormSettings(config settings.Config, values map[string]st
 	for _, key := range settings.Unhonoured(values) {
 		r.add(Warn, "storm.yaml sets %s, which Stormvane does not honour.", key)
 	}
+	if config.TunesWhereAsked(scheduler.Act) == scheduler.Act &&
+		values[stormhome.KeyValidator] != stormhome.ValidatorClass {
+		r.add(Warn, "%s is not %s, so no topology gets a pending window, or starts tuned: run `stormvane install`.",
+			stormhome.KeyValidator, stormhome.ValidatorClass)
+	}
 	if config.Round.Packing != scheduler.PackResources {
 		if values["resource.aware.scheduler.user.pools"] != "" {
 			r.add(Warn, "storm.yaml sets resource.aware.scheduler.user.pools, which only resources packing honours.")

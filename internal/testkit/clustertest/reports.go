@@ -54,7 +54,8 @@ func (s Steady) Advance(t *scheduler.Topology, w scheduler.Worker, last *exchang
 				counts.PendingMillis = more(counts.PendingMillis, 800)
 			}
 			if c == 0 {
-				counts.SampledLatencies, counts.InOrderLatencies = evenLatencies(counts.Acked/20), evenLatencies(counts.Acked)
+				counts.SampledLatencies, counts.InOrderLatencies = evenLatencies(counts.Acked/20),
+					evenLatencies(counts.Acked)
 			}
 			r.Executors, here, nanos = append(r.Executors, counts), here+each, nanos+1000*each*s.CPUMicros[c]
 		}

@@ -8409,13 +8409,14 @@ func (p *KillOptions) Validate() error {
 //   - WaitSecs
 //   - NumWorkers
 //   - NumExecutors
+//   - TopologyResourcesOverrides
 //   - TopologyConfOverrides
 type RebalanceOptions struct {
-	WaitSecs     int32            `thrift:"wait_secs,1" db:"wait_secs" json:"wait_secs"`
-	NumWorkers   *int32           `thrift:"num_workers,2" db:"num_workers" json:"num_workers,omitempty"`
-	NumExecutors map[string]int32 `thrift:"num_executors,3" db:"num_executors" json:"num_executors,omitempty"`
-	// unused field # 4
-	TopologyConfOverrides *string `thrift:"topology_conf_overrides,5" db:"topology_conf_overrides" json:"topology_conf_overrides,omitempty"`
+	WaitSecs                   int32                         `thrift:"wait_secs,1" db:"wait_secs" json:"wait_secs"`
+	NumWorkers                 *int32                        `thrift:"num_workers,2" db:"num_workers" json:"num_workers,omitempty"`
+	NumExecutors               map[string]int32              `thrift:"num_executors,3" db:"num_executors" json:"num_executors,omitempty"`
+	TopologyResourcesOverrides map[string]map[string]float64 `thrift:"topology_resources_overrides,4" db:"topology_resources_overrides" json:"topology_resources_overrides,omitempty"`
+	TopologyConfOverrides      *string                       `thrift:"topology_conf_overrides,5" db:"topology_conf_overrides" json:"topology_conf_overrides,omitempty"`
 }
 
 func NewRebalanceOptions() *RebalanceOptions {
@@ -8441,6 +8442,12 @@ func (p *RebalanceOptions) GetNumExecutors() map[string]int32 {
 	return p.NumExecutors
 }
 
+var RebalanceOptions_TopologyResourcesOverrides_DEFAULT map[string]map[string]float64
+
+func (p *RebalanceOptions) GetTopologyResourcesOverrides() map[string]map[string]float64 {
+	return p.TopologyResourcesOverrides
+}
+
 var RebalanceOptions_TopologyConfOverrides_DEFAULT string
 
 func (p *RebalanceOptions) GetTopologyConfOverrides() string {
@@ -8456,6 +8463,10 @@ func (p *RebalanceOptions) IsSetNumWorkers() bool {
 
 func (p *RebalanceOptions) IsSetNumExecutors() bool {
 	return p.NumExecutors != nil
+}
+
+func (p *RebalanceOptions) IsSetTopologyResourcesOverrides() bool {
+	return p.TopologyResourcesOverrides != nil
 }
 
 func (p *RebalanceOptions) IsSetTopologyConfOverrides() bool {
@@ -8499,6 +8510,16 @@ func (p *RebalanceOptions) Read(ctx context.Context, iprot thrift.TProtocol) err
 		case 3:
 			if fieldTypeId == thrift.MAP {
 				if err := p.ReadField3(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 4:
+			if fieldTypeId == thrift.MAP {
+				if err := p.ReadField4(ctx, iprot); err != nil {
 					return err
 				}
 			} else {
@@ -8577,6 +8598,52 @@ func (p *RebalanceOptions) ReadField3(ctx context.Context, iprot thrift.TProtoco
 	return nil
 }
 
+func (p *RebalanceOptions) ReadField4(ctx context.Context, iprot thrift.TProtocol) error {
+	_, _, size, err := iprot.ReadMapBegin(ctx)
+	if err != nil {
+		return thrift.PrependError("error reading map begin: ", err)
+	}
+	tMap := make(map[string]map[string]float64, size)
+	p.TopologyResourcesOverrides = tMap
+	for i := 0; i < size; i++ {
+		var _key99 string
+		if v, err := iprot.ReadString(ctx); err != nil {
+			return thrift.PrependError("error reading field 0: ", err)
+		} else {
+			_key99 = v
+		}
+		_, _, size, err := iprot.ReadMapBegin(ctx)
+		if err != nil {
+			return thrift.PrependError("error reading map begin: ", err)
+		}
+		tMap := make(map[string]float64, size)
+		_val100 := tMap
+		for i := 0; i < size; i++ {
+			var _key101 string
+			if v, err := iprot.ReadString(ctx); err != nil {
+				return thrift.PrependError("error reading field 0: ", err)
+			} else {
+				_key101 = v
+			}
+			var _val102 float64
+			if v, err := iprot.ReadDouble(ctx); err != nil {
+				return thrift.PrependError("error reading field 0: ", err)
+			} else {
+				_val102 = v
+			}
+			_val100[_key101] = _val102
+		}
+		if err := iprot.ReadMapEnd(ctx); err != nil {
+			return thrift.PrependError("error reading map end: ", err)
+		}
+		p.TopologyResourcesOverrides[_key99] = _val100
+	}
+	if err := iprot.ReadMapEnd(ctx); err != nil {
+		return thrift.PrependError("error reading map end: ", err)
+	}
+	return nil
+}
+
 func (p *RebalanceOptions) ReadField5(ctx context.Context, iprot thrift.TProtocol) error {
 	if v, err := iprot.ReadString(ctx); err != nil {
 		return thrift.PrependError("error reading field 5: ", err)
@@ -8598,6 +8665,9 @@ func (p *RebalanceOptions) Write(ctx context.Context, oprot thrift.TProtocol) er
 			return err
 		}
 		if err := p.writeField3(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField4(ctx, oprot); err != nil {
 			return err
 		}
 		if err := p.writeField5(ctx, oprot); err != nil {
@@ -8667,6 +8737,43 @@ func (p *RebalanceOptions) writeField3(ctx context.Context, oprot thrift.TProtoc
 	return err
 }
 
+func (p *RebalanceOptions) writeField4(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetTopologyResourcesOverrides() {
+		if err := oprot.WriteFieldBegin(ctx, "topology_resources_overrides", thrift.MAP, 4); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 4:topology_resources_overrides: ", p), err)
+		}
+		if err := oprot.WriteMapBegin(ctx, thrift.STRING, thrift.MAP, len(p.TopologyResourcesOverrides)); err != nil {
+			return thrift.PrependError("error writing map begin: ", err)
+		}
+		for k, v := range p.TopologyResourcesOverrides {
+			if err := oprot.WriteString(ctx, string(k)); err != nil {
+				return thrift.PrependError(fmt.Sprintf("%T. (0) field write error: ", p), err)
+			}
+			if err := oprot.WriteMapBegin(ctx, thrift.STRING, thrift.DOUBLE, len(v)); err != nil {
+				return thrift.PrependError("error writing map begin: ", err)
+			}
+			for k, v := range v {
+				if err := oprot.WriteString(ctx, string(k)); err != nil {
+					return thrift.PrependError(fmt.Sprintf("%T. (0) field write error: ", p), err)
+				}
+				if err := oprot.WriteDouble(ctx, float64(v)); err != nil {
+					return thrift.PrependError(fmt.Sprintf("%T. (0) field write error: ", p), err)
+				}
+			}
+			if err := oprot.WriteMapEnd(ctx); err != nil {
+				return thrift.PrependError("error writing map end: ", err)
+			}
+		}
+		if err := oprot.WriteMapEnd(ctx); err != nil {
+			return thrift.PrependError("error writing map end: ", err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 4:topology_resources_overrides: ", p), err)
+		}
+	}
+	return err
+}
+
 func (p *RebalanceOptions) writeField5(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if p.IsSetTopologyConfOverrides() {
 		if err := oprot.WriteFieldBegin(ctx, "topology_conf_overrides", thrift.STRING, 5); err != nil {
@@ -8703,9 +8810,24 @@ func (p *RebalanceOptions) Equals(other *RebalanceOptions) bool {
 		return false
 	}
 	for k, _tgt := range p.NumExecutors {
-		_src99 := other.NumExecutors[k]
-		if _tgt != _src99 {
+		_src103 := other.NumExecutors[k]
+		if _tgt != _src103 {
 			return false
+		}
+	}
+	if len(p.TopologyResourcesOverrides) != len(other.TopologyResourcesOverrides) {
+		return false
+	}
+	for k, _tgt := range p.TopologyResourcesOverrides {
+		_src104 := other.TopologyResourcesOverrides[k]
+		if len(_tgt) != len(_src104) {
+			return false
+		}
+		for k, _tgt := range _tgt {
+			_src105 := _src104[k]
+			if _tgt != _src105 {
+				return false
+			}
 		}
 	}
 	if p.TopologyConfOverrides != other.TopologyConfOverrides {
@@ -9192,11 +9314,11 @@ func (p *SettableBlobMeta) ReadField1(ctx context.Context, iprot thrift.TProtoco
 	tSlice := make([]*AccessControl, 0, size)
 	p.Acl = tSlice
 	for i := 0; i < size; i++ {
-		_elem100 := &AccessControl{}
-		if err := _elem100.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem100), err)
+		_elem106 := &AccessControl{}
+		if err := _elem106.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem106), err)
 		}
-		p.Acl = append(p.Acl, _elem100)
+		p.Acl = append(p.Acl, _elem106)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -9280,8 +9402,8 @@ func (p *SettableBlobMeta) Equals(other *SettableBlobMeta) bool {
 		return false
 	}
 	for i, _tgt := range p.Acl {
-		_src101 := other.Acl[i]
-		if !_tgt.Equals(_src101) {
+		_src107 := other.Acl[i]
+		if !_tgt.Equals(_src107) {
 			return false
 		}
 	}
@@ -9698,107 +9820,107 @@ func (p *NimbusClient) SetLastResponseMeta_(meta thrift.ResponseMeta) {
 }
 
 func (p *NimbusClient) GetLeader(ctx context.Context) (_r *NimbusSummary, _err error) {
-	var _args102 NimbusGetLeaderArgs
-	var _result104 NimbusGetLeaderResult
-	var _meta103 thrift.ResponseMeta
-	_meta103, _err = p.Client_().Call(ctx, "getLeader", &_args102, &_result104)
-	p.SetLastResponseMeta_(_meta103)
+	var _args108 NimbusGetLeaderArgs
+	var _result110 NimbusGetLeaderResult
+	var _meta109 thrift.ResponseMeta
+	_meta109, _err = p.Client_().Call(ctx, "getLeader", &_args108, &_result110)
+	p.SetLastResponseMeta_(_meta109)
 	if _err != nil {
 		return
 	}
 	switch {
-	case _result104.Aze != nil:
-		return _r, _result104.Aze
+	case _result110.Aze != nil:
+		return _r, _result110.Aze
 	}
 
-	if _ret105 := _result104.GetSuccess(); _ret105 != nil {
-		return _ret105, nil
+	if _ret111 := _result110.GetSuccess(); _ret111 != nil {
+		return _ret111, nil
 	}
 	return nil, thrift.NewTApplicationException(thrift.MISSING_RESULT, "getLeader failed: unknown result")
 }
 
 func (p *NimbusClient) GetClusterInfo(ctx context.Context) (_r *ClusterSummary, _err error) {
-	var _args106 NimbusGetClusterInfoArgs
-	var _result108 NimbusGetClusterInfoResult
-	var _meta107 thrift.ResponseMeta
-	_meta107, _err = p.Client_().Call(ctx, "getClusterInfo", &_args106, &_result108)
-	p.SetLastResponseMeta_(_meta107)
+	var _args112 NimbusGetClusterInfoArgs
+	var _result114 NimbusGetClusterInfoResult
+	var _meta113 thrift.ResponseMeta
+	_meta113, _err = p.Client_().Call(ctx, "getClusterInfo", &_args112, &_result114)
+	p.SetLastResponseMeta_(_meta113)
 	if _err != nil {
 		return
 	}
 	switch {
-	case _result108.Aze != nil:
-		return _r, _result108.Aze
+	case _result114.Aze != nil:
+		return _r, _result114.Aze
 	}
 
-	if _ret109 := _result108.GetSuccess(); _ret109 != nil {
-		return _ret109, nil
+	if _ret115 := _result114.GetSuccess(); _ret115 != nil {
+		return _ret115, nil
 	}
 	return nil, thrift.NewTApplicationException(thrift.MISSING_RESULT, "getClusterInfo failed: unknown result")
 }
 
 func (p *NimbusClient) GetNimbusConf(ctx context.Context) (_r string, _err error) {
-	var _args110 NimbusGetNimbusConfArgs
-	var _result112 NimbusGetNimbusConfResult
-	var _meta111 thrift.ResponseMeta
-	_meta111, _err = p.Client_().Call(ctx, "getNimbusConf", &_args110, &_result112)
-	p.SetLastResponseMeta_(_meta111)
+	var _args116 NimbusGetNimbusConfArgs
+	var _result118 NimbusGetNimbusConfResult
+	var _meta117 thrift.ResponseMeta
+	_meta117, _err = p.Client_().Call(ctx, "getNimbusConf", &_args116, &_result118)
+	p.SetLastResponseMeta_(_meta117)
 	if _err != nil {
 		return
 	}
 	switch {
-	case _result112.Aze != nil:
-		return _r, _result112.Aze
+	case _result118.Aze != nil:
+		return _r, _result118.Aze
 	}
 
-	return _result112.GetSuccess(), nil
+	return _result118.GetSuccess(), nil
 }
 
 // Parameters:
 //   - ID
 func (p *NimbusClient) GetTopologyConf(ctx context.Context, id string) (_r string, _err error) {
-	var _args113 NimbusGetTopologyConfArgs
-	_args113.ID = id
-	var _result115 NimbusGetTopologyConfResult
-	var _meta114 thrift.ResponseMeta
-	_meta114, _err = p.Client_().Call(ctx, "getTopologyConf", &_args113, &_result115)
-	p.SetLastResponseMeta_(_meta114)
+	var _args119 NimbusGetTopologyConfArgs
+	_args119.ID = id
+	var _result121 NimbusGetTopologyConfResult
+	var _meta120 thrift.ResponseMeta
+	_meta120, _err = p.Client_().Call(ctx, "getTopologyConf", &_args119, &_result121)
+	p.SetLastResponseMeta_(_meta120)
 	if _err != nil {
 		return
 	}
 	switch {
-	case _result115.E != nil:
-		return _r, _result115.E
-	case _result115.Aze != nil:
-		return _r, _result115.Aze
+	case _result121.E != nil:
+		return _r, _result121.E
+	case _result121.Aze != nil:
+		return _r, _result121.Aze
 	}
 
-	return _result115.GetSuccess(), nil
+	return _result121.GetSuccess(), nil
 }
 
 // Parameters:
 //   - ID
 //   - Options
 func (p *NimbusClient) GetTopologyInfoWithOpts(ctx context.Context, id string, options *GetInfoOptions) (_r *TopologyInfo, _err error) {
-	var _args116 NimbusGetTopologyInfoWithOptsArgs
-	_args116.ID = id
-	_args116.Options = options
-	var _result118 NimbusGetTopologyInfoWithOptsResult
-	var _meta117 thrift.ResponseMeta
-	_meta117, _err = p.Client_().Call(ctx, "getTopologyInfoWithOpts", &_args116, &_result118)
-	p.SetLastResponseMeta_(_meta117)
+	var _args122 NimbusGetTopologyInfoWithOptsArgs
+	_args122.ID = id
+	_args122.Options = options
+	var _result124 NimbusGetTopologyInfoWithOptsResult
+	var _meta123 thrift.ResponseMeta
+	_meta123, _err = p.Client_().Call(ctx, "getTopologyInfoWithOpts", &_args122, &_result124)
+	p.SetLastResponseMeta_(_meta123)
 	if _err != nil {
 		return
 	}
 	switch {
-	case _result118.E != nil:
-		return _r, _result118.E
-	case _result118.Aze != nil:
-		return _r, _result118.Aze
+	case _result124.E != nil:
+		return _r, _result124.E
+	case _result124.Aze != nil:
+		return _r, _result124.Aze
 	}
 
-	if _ret119 := _result118.GetSuccess(); _ret119 != nil {
-		return _ret119, nil
+	if _ret125 := _result124.GetSuccess(); _ret125 != nil {
+		return _ret125, nil
 	}
 	return nil, thrift.NewTApplicationException(thrift.MISSING_RESULT, "getTopologyInfoWithOpts failed: unknown result")
 }
@@ -9823,13 +9945,13 @@ func (p *NimbusProcessor) ProcessorMap() map[string]thrift.TProcessorFunction {
 
 func NewNimbusProcessor(handler Nimbus) *NimbusProcessor {
 
-	self120 := &NimbusProcessor{handler: handler, processorMap: make(map[string]thrift.TProcessorFunction)}
-	self120.processorMap["getLeader"] = &nimbusProcessorGetLeader{handler: handler}
-	self120.processorMap["getClusterInfo"] = &nimbusProcessorGetClusterInfo{handler: handler}
-	self120.processorMap["getNimbusConf"] = &nimbusProcessorGetNimbusConf{handler: handler}
-	self120.processorMap["getTopologyConf"] = &nimbusProcessorGetTopologyConf{handler: handler}
-	self120.processorMap["getTopologyInfoWithOpts"] = &nimbusProcessorGetTopologyInfoWithOpts{handler: handler}
-	return self120
+	self126 := &NimbusProcessor{handler: handler, processorMap: make(map[string]thrift.TProcessorFunction)}
+	self126.processorMap["getLeader"] = &nimbusProcessorGetLeader{handler: handler}
+	self126.processorMap["getClusterInfo"] = &nimbusProcessorGetClusterInfo{handler: handler}
+	self126.processorMap["getNimbusConf"] = &nimbusProcessorGetNimbusConf{handler: handler}
+	self126.processorMap["getTopologyConf"] = &nimbusProcessorGetTopologyConf{handler: handler}
+	self126.processorMap["getTopologyInfoWithOpts"] = &nimbusProcessorGetTopologyInfoWithOpts{handler: handler}
+	return self126
 }
 
 func (p *NimbusProcessor) Process(ctx context.Context, iprot, oprot thrift.TProtocol) (success bool, err thrift.TException) {
@@ -9842,12 +9964,12 @@ func (p *NimbusProcessor) Process(ctx context.Context, iprot, oprot thrift.TProt
 	}
 	iprot.Skip(ctx, thrift.STRUCT)
 	iprot.ReadMessageEnd(ctx)
-	x121 := thrift.NewTApplicationException(thrift.UNKNOWN_METHOD, "Unknown function "+name)
+	x127 := thrift.NewTApplicationException(thrift.UNKNOWN_METHOD, "Unknown function "+name)
 	oprot.WriteMessageBegin(ctx, name, thrift.EXCEPTION, seqId)
-	x121.Write(ctx, oprot)
+	x127.Write(ctx, oprot)
 	oprot.WriteMessageEnd(ctx)
 	oprot.Flush(ctx)
-	return false, x121
+	return false, x127
 }
 
 type nimbusProcessorGetLeader struct {
@@ -9855,7 +9977,7 @@ type nimbusProcessorGetLeader struct {
 }
 
 func (p *nimbusProcessorGetLeader) Process(ctx context.Context, seqId int32, iprot, oprot thrift.TProtocol) (success bool, err thrift.TException) {
-	var _write_err122 thrift.TException
+	var _write_err128 thrift.TException
 	args := NimbusGetLeaderArgs{}
 	if err2 := args.Read(ctx, iprot); err2 != nil {
 		iprot.ReadMessageEnd(ctx)
@@ -9916,22 +10038,22 @@ func (p *nimbusProcessorGetLeader) Process(ctx context.Context, seqId int32, ipr
 					}
 				}
 			}
-			_exc123 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing getLeader: "+err2.Error())
+			_exc129 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing getLeader: "+err2.Error())
 			if err2 := oprot.WriteMessageBegin(ctx, "getLeader", thrift.EXCEPTION, seqId); err2 != nil {
-				_write_err122 = thrift.WrapTException(err2)
+				_write_err128 = thrift.WrapTException(err2)
 			}
-			if err2 := _exc123.Write(ctx, oprot); _write_err122 == nil && err2 != nil {
-				_write_err122 = thrift.WrapTException(err2)
+			if err2 := _exc129.Write(ctx, oprot); _write_err128 == nil && err2 != nil {
+				_write_err128 = thrift.WrapTException(err2)
 			}
-			if err2 := oprot.WriteMessageEnd(ctx); _write_err122 == nil && err2 != nil {
-				_write_err122 = thrift.WrapTException(err2)
+			if err2 := oprot.WriteMessageEnd(ctx); _write_err128 == nil && err2 != nil {
+				_write_err128 = thrift.WrapTException(err2)
 			}
-			if err2 := oprot.Flush(ctx); _write_err122 == nil && err2 != nil {
-				_write_err122 = thrift.WrapTException(err2)
+			if err2 := oprot.Flush(ctx); _write_err128 == nil && err2 != nil {
+				_write_err128 = thrift.WrapTException(err2)
 			}
-			if _write_err122 != nil {
+			if _write_err128 != nil {
 				return false, &thrift.ProcessorError{
-					WriteError:    _write_err122,
+					WriteError:    _write_err128,
 					EndpointError: err,
 				}
 			}
@@ -9942,20 +10064,20 @@ func (p *nimbusProcessorGetLeader) Process(ctx context.Context, seqId int32, ipr
 	}
 	tickerCancel()
 	if err2 := oprot.WriteMessageBegin(ctx, "getLeader", thrift.REPLY, seqId); err2 != nil {
-		_write_err122 = thrift.WrapTException(err2)
+		_write_err128 = thrift.WrapTException(err2)
 	}
-	if err2 := result.Write(ctx, oprot); _write_err122 == nil && err2 != nil {
-		_write_err122 = thrift.WrapTException(err2)
+	if err2 := result.Write(ctx, oprot); _write_err128 == nil && err2 != nil {
+		_write_err128 = thrift.WrapTException(err2)
 	}
-	if err2 := oprot.WriteMessageEnd(ctx); _write_err122 == nil && err2 != nil {
-		_write_err122 = thrift.WrapTException(err2)
+	if err2 := oprot.WriteMessageEnd(ctx); _write_err128 == nil && err2 != nil {
+		_write_err128 = thrift.WrapTException(err2)
 	}
-	if err2 := oprot.Flush(ctx); _write_err122 == nil && err2 != nil {
-		_write_err122 = thrift.WrapTException(err2)
+	if err2 := oprot.Flush(ctx); _write_err128 == nil && err2 != nil {
+		_write_err128 = thrift.WrapTException(err2)
 	}
-	if _write_err122 != nil {
+	if _write_err128 != nil {
 		return false, &thrift.ProcessorError{
-			WriteError:    _write_err122,
+			WriteError:    _write_err128,
 			EndpointError: err,
 		}
 	}
@@ -9967,7 +10089,7 @@ type nimbusProcessorGetClusterInfo struct {
 }
 
 func (p *nimbusProcessorGetClusterInfo) Process(ctx context.Context, seqId int32, iprot, oprot thrift.TProtocol) (success bool, err thrift.TException) {
-	var _write_err124 thrift.TException
+	var _write_err130 thrift.TException
 	args := NimbusGetClusterInfoArgs{}
 	if err2 := args.Read(ctx, iprot); err2 != nil {
 		iprot.ReadMessageEnd(ctx)
@@ -10028,22 +10150,22 @@ func (p *nimbusProcessorGetClusterInfo) Process(ctx context.Context, seqId int32
 					}
 				}
 			}
-			_exc125 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing getClusterInfo: "+err2.Error())
+			_exc131 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing getClusterInfo: "+err2.Error())
 			if err2 := oprot.WriteMessageBegin(ctx, "getClusterInfo", thrift.EXCEPTION, seqId); err2 != nil {
-				_write_err124 = thrift.WrapTException(err2)
+				_write_err130 = thrift.WrapTException(err2)
 			}
-			if err2 := _exc125.Write(ctx, oprot); _write_err124 == nil && err2 != nil {
-				_write_err124 = thrift.WrapTException(err2)
+			if err2 := _exc131.Write(ctx, oprot); _write_err130 == nil && err2 != nil {
+				_write_err130 = thrift.WrapTException(err2)
 			}
-			if err2 := oprot.WriteMessageEnd(ctx); _write_err124 == nil && err2 != nil {
-				_write_err124 = thrift.WrapTException(err2)
+			if err2 := oprot.WriteMessageEnd(ctx); _write_err130 == nil && err2 != nil {
+				_write_err130 = thrift.WrapTException(err2)
 			}
-			if err2 := oprot.Flush(ctx); _write_err124 == nil && err2 != nil {
-				_write_err124 = thrift.WrapTException(err2)
+			if err2 := oprot.Flush(ctx); _write_err130 == nil && err2 != nil {
+				_write_err130 = thrift.WrapTException(err2)
 			}
-			if _write_err124 != nil {
+			if _write_err130 != nil {
 				return false, &thrift.ProcessorError{
-					WriteError:    _write_err124,
+					WriteError:    _write_err130,
 					EndpointError: err,
 				}
 			}
@@ -10054,20 +10176,20 @@ func (p *nimbusProcessorGetClusterInfo) Process(ctx context.Context, seqId int32
 	}
 	tickerCancel()
 	if err2 := oprot.WriteMessageBegin(ctx, "getClusterInfo", thrift.REPLY, seqId); err2 != nil {
-		_write_err124 = thrift.WrapTException(err2)
+		_write_err130 = thrift.WrapTException(err2)
 	}
-	if err2 := result.Write(ctx, oprot); _write_err124 == nil && err2 != nil {
-		_write_err124 = thrift.WrapTException(err2)
+	if err2 := result.Write(ctx, oprot); _write_err130 == nil && err2 != nil {
+		_write_err130 = thrift.WrapTException(err2)
 	}
-	if err2 := oprot.WriteMessageEnd(ctx); _write_err124 == nil && err2 != nil {
-		_write_err124 = thrift.WrapTException(err2)
+	if err2 := oprot.WriteMessageEnd(ctx); _write_err130 == nil && err2 != nil {
+		_write_err130 = thrift.WrapTException(err2)
 	}
-	if err2 := oprot.Flush(ctx); _write_err124 == nil && err2 != nil {
-		_write_err124 = thrift.WrapTException(err2)
+	if err2 := oprot.Flush(ctx); _write_err130 == nil && err2 != nil {
+		_write_err130 = thrift.WrapTException(err2)
 	}
-	if _write_err124 != nil {
+	if _write_err130 != nil {
 		return false, &thrift.ProcessorError{
-			WriteError:    _write_err124,
+			WriteError:    _write_err130,
 			EndpointError: err,
 		}
 	}
@@ -10079,7 +10201,7 @@ type nimbusProcessorGetNimbusConf struct {
 }
 
 func (p *nimbusProcessorGetNimbusConf) Process(ctx context.Context, seqId int32, iprot, oprot thrift.TProtocol) (success bool, err thrift.TException) {
-	var _write_err126 thrift.TException
+	var _write_err132 thrift.TException
 	args := NimbusGetNimbusConfArgs{}
 	if err2 := args.Read(ctx, iprot); err2 != nil {
 		iprot.ReadMessageEnd(ctx)
@@ -10140,22 +10262,22 @@ func (p *nimbusProcessorGetNimbusConf) Process(ctx context.Context, seqId int32,
 					}
 				}
 			}
-			_exc127 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing getNimbusConf: "+err2.Error())
+			_exc133 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing getNimbusConf: "+err2.Error())
 			if err2 := oprot.WriteMessageBegin(ctx, "getNimbusConf", thrift.EXCEPTION, seqId); err2 != nil {
-				_write_err126 = thrift.WrapTException(err2)
+				_write_err132 = thrift.WrapTException(err2)
 			}
-			if err2 := _exc127.Write(ctx, oprot); _write_err126 == nil && err2 != nil {
-				_write_err126 = thrift.WrapTException(err2)
+			if err2 := _exc133.Write(ctx, oprot); _write_err132 == nil && err2 != nil {
+				_write_err132 = thrift.WrapTException(err2)
 			}
-			if err2 := oprot.WriteMessageEnd(ctx); _write_err126 == nil && err2 != nil {
-				_write_err126 = thrift.WrapTException(err2)
+			if err2 := oprot.WriteMessageEnd(ctx); _write_err132 == nil && err2 != nil {
+				_write_err132 = thrift.WrapTException(err2)
 			}
-			if err2 := oprot.Flush(ctx); _write_err126 == nil && err2 != nil {
-				_write_err126 = thrift.WrapTException(err2)
+			if err2 := oprot.Flush(ctx); _write_err132 == nil && err2 != nil {
+				_write_err132 = thrift.WrapTException(err2)
 			}
-			if _write_err126 != nil {
+			if _write_err132 != nil {
 				return false, &thrift.ProcessorError{
-					WriteError:    _write_err126,
+					WriteError:    _write_err132,
 					EndpointError: err,
 				}
 			}
@@ -10166,20 +10288,20 @@ func (p *nimbusProcessorGetNimbusConf) Process(ctx context.Context, seqId int32,
 	}
 	tickerCancel()
 	if err2 := oprot.WriteMessageBegin(ctx, "getNimbusConf", thrift.REPLY, seqId); err2 != nil {
-		_write_err126 = thrift.WrapTException(err2)
+		_write_err132 = thrift.WrapTException(err2)
 	}
-	if err2 := result.Write(ctx, oprot); _write_err126 == nil && err2 != nil {
-		_write_err126 = thrift.WrapTException(err2)
+	if err2 := result.Write(ctx, oprot); _write_err132 == nil && err2 != nil {
+		_write_err132 = thrift.WrapTException(err2)
 	}
-	if err2 := oprot.WriteMessageEnd(ctx); _write_err126 == nil && err2 != nil {
-		_write_err126 = thrift.WrapTException(err2)
+	if err2 := oprot.WriteMessageEnd(ctx); _write_err132 == nil && err2 != nil {
+		_write_err132 = thrift.WrapTException(err2)
 	}
-	if err2 := oprot.Flush(ctx); _write_err126 == nil && err2 != nil {
-		_write_err126 = thrift.WrapTException(err2)
+	if err2 := oprot.Flush(ctx); _write_err132 == nil && err2 != nil {
+		_write_err132 = thrift.WrapTException(err2)
 	}
-	if _write_err126 != nil {
+	if _write_err132 != nil {
 		return false, &thrift.ProcessorError{
-			WriteError:    _write_err126,
+			WriteError:    _write_err132,
 			EndpointError: err,
 		}
 	}
@@ -10191,7 +10313,7 @@ type nimbusProcessorGetTopologyConf struct {
 }
 
 func (p *nimbusProcessorGetTopologyConf) Process(ctx context.Context, seqId int32, iprot, oprot thrift.TProtocol) (success bool, err thrift.TException) {
-	var _write_err128 thrift.TException
+	var _write_err134 thrift.TException
 	args := NimbusGetTopologyConfArgs{}
 	if err2 := args.Read(ctx, iprot); err2 != nil {
 		iprot.ReadMessageEnd(ctx)
@@ -10254,22 +10376,22 @@ func (p *nimbusProcessorGetTopologyConf) Process(ctx context.Context, seqId int3
 					}
 				}
 			}
-			_exc129 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing getTopologyConf: "+err2.Error())
+			_exc135 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing getTopologyConf: "+err2.Error())
 			if err2 := oprot.WriteMessageBegin(ctx, "getTopologyConf", thrift.EXCEPTION, seqId); err2 != nil {
-				_write_err128 = thrift.WrapTException(err2)
+				_write_err134 = thrift.WrapTException(err2)
 			}
-			if err2 := _exc129.Write(ctx, oprot); _write_err128 == nil && err2 != nil {
-				_write_err128 = thrift.WrapTException(err2)
+			if err2 := _exc135.Write(ctx, oprot); _write_err134 == nil && err2 != nil {
+				_write_err134 = thrift.WrapTException(err2)
 			}
-			if err2 := oprot.WriteMessageEnd(ctx); _write_err128 == nil && err2 != nil {
-				_write_err128 = thrift.WrapTException(err2)
+			if err2 := oprot.WriteMessageEnd(ctx); _write_err134 == nil && err2 != nil {
+				_write_err134 = thrift.WrapTException(err2)
 			}
-			if err2 := oprot.Flush(ctx); _write_err128 == nil && err2 != nil {
-				_write_err128 = thrift.WrapTException(err2)
+			if err2 := oprot.Flush(ctx); _write_err134 == nil && err2 != nil {
+				_write_err134 = thrift.WrapTException(err2)
 			}
-			if _write_err128 != nil {
+			if _write_err134 != nil {
 				return false, &thrift.ProcessorError{
-					WriteError:    _write_err128,
+					WriteError:    _write_err134,
 					EndpointError: err,
 				}
 			}
@@ -10280,20 +10402,20 @@ func (p *nimbusProcessorGetTopologyConf) Process(ctx context.Context, seqId int3
 	}
 	tickerCancel()
 	if err2 := oprot.WriteMessageBegin(ctx, "getTopologyConf", thrift.REPLY, seqId); err2 != nil {
-		_write_err128 = thrift.WrapTException(err2)
+		_write_err134 = thrift.WrapTException(err2)
 	}
-	if err2 := result.Write(ctx, oprot); _write_err128 == nil && err2 != nil {
-		_write_err128 = thrift.WrapTException(err2)
+	if err2 := result.Write(ctx, oprot); _write_err134 == nil && err2 != nil {
+		_write_err134 = thrift.WrapTException(err2)
 	}
-	if err2 := oprot.WriteMessageEnd(ctx); _write_err128 == nil && err2 != nil {
-		_write_err128 = thrift.WrapTException(err2)
+	if err2 := oprot.WriteMessageEnd(ctx); _write_err134 == nil && err2 != nil {
+		_write_err134 = thrift.WrapTException(err2)
 	}
-	if err2 := oprot.Flush(ctx); _write_err128 == nil && err2 != nil {
-		_write_err128 = thrift.WrapTException(err2)
+	if err2 := oprot.Flush(ctx); _write_err134 == nil && err2 != nil {
+		_write_err134 = thrift.WrapTException(err2)
 	}
-	if _write_err128 != nil {
+	if _write_err134 != nil {
 		return false, &thrift.ProcessorError{
-			WriteError:    _write_err128,
+			WriteError:    _write_err134,
 			EndpointError: err,
 		}
 	}
@@ -10305,7 +10427,7 @@ type nimbusProcessorGetTopologyInfoWithOpts struct {
 }
 
 func (p *nimbusProcessorGetTopologyInfoWithOpts) Process(ctx context.Context, seqId int32, iprot, oprot thrift.TProtocol) (success bool, err thrift.TException) {
-	var _write_err130 thrift.TException
+	var _write_err136 thrift.TException
 	args := NimbusGetTopologyInfoWithOptsArgs{}
 	if err2 := args.Read(ctx, iprot); err2 != nil {
 		iprot.ReadMessageEnd(ctx)
@@ -10368,22 +10490,22 @@ func (p *nimbusProcessorGetTopologyInfoWithOpts) Process(ctx context.Context, se
 					}
 				}
 			}
-			_exc131 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing getTopologyInfoWithOpts: "+err2.Error())
+			_exc137 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing getTopologyInfoWithOpts: "+err2.Error())
 			if err2 := oprot.WriteMessageBegin(ctx, "getTopologyInfoWithOpts", thrift.EXCEPTION, seqId); err2 != nil {
-				_write_err130 = thrift.WrapTException(err2)
+				_write_err136 = thrift.WrapTException(err2)
 			}
-			if err2 := _exc131.Write(ctx, oprot); _write_err130 == nil && err2 != nil {
-				_write_err130 = thrift.WrapTException(err2)
+			if err2 := _exc137.Write(ctx, oprot); _write_err136 == nil && err2 != nil {
+				_write_err136 = thrift.WrapTException(err2)
 			}
-			if err2 := oprot.WriteMessageEnd(ctx); _write_err130 == nil && err2 != nil {
-				_write_err130 = thrift.WrapTException(err2)
+			if err2 := oprot.WriteMessageEnd(ctx); _write_err136 == nil && err2 != nil {
+				_write_err136 = thrift.WrapTException(err2)
 			}
-			if err2 := oprot.Flush(ctx); _write_err130 == nil && err2 != nil {
-				_write_err130 = thrift.WrapTException(err2)
+			if err2 := oprot.Flush(ctx); _write_err136 == nil && err2 != nil {
+				_write_err136 = thrift.WrapTException(err2)
 			}
-			if _write_err130 != nil {
+			if _write_err136 != nil {
 				return false, &thrift.ProcessorError{
-					WriteError:    _write_err130,
+					WriteError:    _write_err136,
 					EndpointError: err,
 				}
 			}
@@ -10394,20 +10516,20 @@ func (p *nimbusProcessorGetTopologyInfoWithOpts) Process(ctx context.Context, se
 	}
 	tickerCancel()
 	if err2 := oprot.WriteMessageBegin(ctx, "getTopologyInfoWithOpts", thrift.REPLY, seqId); err2 != nil {
-		_write_err130 = thrift.WrapTException(err2)
+		_write_err136 = thrift.WrapTException(err2)
 	}
-	if err2 := result.Write(ctx, oprot); _write_err130 == nil && err2 != nil {
-		_write_err130 = thrift.WrapTException(err2)
+	if err2 := result.Write(ctx, oprot); _write_err136 == nil && err2 != nil {
+		_write_err136 = thrift.WrapTException(err2)
 	}
-	if err2 := oprot.WriteMessageEnd(ctx); _write_err130 == nil && err2 != nil {
-		_write_err130 = thrift.WrapTException(err2)
+	if err2 := oprot.WriteMessageEnd(ctx); _write_err136 == nil && err2 != nil {
+		_write_err136 = thrift.WrapTException(err2)
 	}
-	if err2 := oprot.Flush(ctx); _write_err130 == nil && err2 != nil {
-		_write_err130 = thrift.WrapTException(err2)
+	if err2 := oprot.Flush(ctx); _write_err136 == nil && err2 != nil {
+		_write_err136 = thrift.WrapTException(err2)
 	}
-	if _write_err130 != nil {
+	if _write_err136 != nil {
 		return false, &thrift.ProcessorError{
-			WriteError:    _write_err130,
+			WriteError:    _write_err136,
 			EndpointError: err,
 		}
 	}
@@ -11979,24 +12101,24 @@ func NewControlClient(c thrift.TClient) *ControlClient {
 // Parameters:
 //   - ID
 func (p *ControlClient) GetTopologySummary(ctx context.Context, id string) (_r *TopologySummary, _err error) {
-	var _args132 ControlGetTopologySummaryArgs
-	_args132.ID = id
-	var _result134 ControlGetTopologySummaryResult
-	var _meta133 thrift.ResponseMeta
-	_meta133, _err = p.Client_().Call(ctx, "getTopologySummary", &_args132, &_result134)
-	p.SetLastResponseMeta_(_meta133)
+	var _args138 ControlGetTopologySummaryArgs
+	_args138.ID = id
+	var _result140 ControlGetTopologySummaryResult
+	var _meta139 thrift.ResponseMeta
+	_meta139, _err = p.Client_().Call(ctx, "getTopologySummary", &_args138, &_result140)
+	p.SetLastResponseMeta_(_meta139)
 	if _err != nil {
 		return
 	}
 	switch {
-	case _result134.E != nil:
-		return _r, _result134.E
-	case _result134.Aze != nil:
-		return _r, _result134.Aze
+	case _result140.E != nil:
+		return _r, _result140.E
+	case _result140.Aze != nil:
+		return _r, _result140.Aze
 	}
 
-	if _ret135 := _result134.GetSuccess(); _ret135 != nil {
-		return _ret135, nil
+	if _ret141 := _result140.GetSuccess(); _ret141 != nil {
+		return _ret141, nil
 	}
 	return nil, thrift.NewTApplicationException(thrift.MISSING_RESULT, "getTopologySummary failed: unknown result")
 }
@@ -12004,24 +12126,24 @@ func (p *ControlClient) GetTopologySummary(ctx context.Context, id string) (_r *
 // Parameters:
 //   - Name
 func (p *ControlClient) GetTopologySummaryByName(ctx context.Context, name string) (_r *TopologySummary, _err error) {
-	var _args136 ControlGetTopologySummaryByNameArgs
-	_args136.Name = name
-	var _result138 ControlGetTopologySummaryByNameResult
-	var _meta137 thrift.ResponseMeta
-	_meta137, _err = p.Client_().Call(ctx, "getTopologySummaryByName", &_args136, &_result138)
-	p.SetLastResponseMeta_(_meta137)
+	var _args142 ControlGetTopologySummaryByNameArgs
+	_args142.Name = name
+	var _result144 ControlGetTopologySummaryByNameResult
+	var _meta143 thrift.ResponseMeta
+	_meta143, _err = p.Client_().Call(ctx, "getTopologySummaryByName", &_args142, &_result144)
+	p.SetLastResponseMeta_(_meta143)
 	if _err != nil {
 		return
 	}
 	switch {
-	case _result138.E != nil:
-		return _r, _result138.E
-	case _result138.Aze != nil:
-		return _r, _result138.Aze
+	case _result144.E != nil:
+		return _r, _result144.E
+	case _result144.Aze != nil:
+		return _r, _result144.Aze
 	}
 
-	if _ret139 := _result138.GetSuccess(); _ret139 != nil {
-		return _ret139, nil
+	if _ret145 := _result144.GetSuccess(); _ret145 != nil {
+		return _ret145, nil
 	}
 	return nil, thrift.NewTApplicationException(thrift.MISSING_RESULT, "getTopologySummaryByName failed: unknown result")
 }
@@ -12029,24 +12151,24 @@ func (p *ControlClient) GetTopologySummaryByName(ctx context.Context, name strin
 // Parameters:
 //   - ID
 func (p *ControlClient) GetUserTopology(ctx context.Context, id string) (_r *StormTopology, _err error) {
-	var _args140 ControlGetUserTopologyArgs
-	_args140.ID = id
-	var _result142 ControlGetUserTopologyResult
-	var _meta141 thrift.ResponseMeta
-	_meta141, _err = p.Client_().Call(ctx, "getUserTopology", &_args140, &_result142)
-	p.SetLastResponseMeta_(_meta141)
+	var _args146 ControlGetUserTopologyArgs
+	_args146.ID = id
+	var _result148 ControlGetUserTopologyResult
+	var _meta147 thrift.ResponseMeta
+	_meta147, _err = p.Client_().Call(ctx, "getUserTopology", &_args146, &_result148)
+	p.SetLastResponseMeta_(_meta147)
 	if _err != nil {
 		return
 	}
 	switch {
-	case _result142.E != nil:
-		return _r, _result142.E
-	case _result142.Aze != nil:
-		return _r, _result142.Aze
+	case _result148.E != nil:
+		return _r, _result148.E
+	case _result148.Aze != nil:
+		return _r, _result148.Aze
 	}
 
-	if _ret143 := _result142.GetSuccess(); _ret143 != nil {
-		return _ret143, nil
+	if _ret149 := _result148.GetSuccess(); _ret149 != nil {
+		return _ret149, nil
 	}
 	return nil, thrift.NewTApplicationException(thrift.MISSING_RESULT, "getUserTopology failed: unknown result")
 }
@@ -12054,57 +12176,11 @@ func (p *ControlClient) GetUserTopology(ctx context.Context, id string) (_r *Sto
 // Parameters:
 //   - Name
 func (p *ControlClient) Activate(ctx context.Context, name string) (_err error) {
-	var _args144 ControlActivateArgs
-	_args144.Name = name
-	var _result146 ControlActivateResult
-	var _meta145 thrift.ResponseMeta
-	_meta145, _err = p.Client_().Call(ctx, "activate", &_args144, &_result146)
-	p.SetLastResponseMeta_(_meta145)
-	if _err != nil {
-		return
-	}
-	switch {
-	case _result146.E != nil:
-		return _result146.E
-	case _result146.Aze != nil:
-		return _result146.Aze
-	}
-
-	return nil
-}
-
-// Parameters:
-//   - Name
-func (p *ControlClient) Deactivate(ctx context.Context, name string) (_err error) {
-	var _args147 ControlDeactivateArgs
-	_args147.Name = name
-	var _result149 ControlDeactivateResult
-	var _meta148 thrift.ResponseMeta
-	_meta148, _err = p.Client_().Call(ctx, "deactivate", &_args147, &_result149)
-	p.SetLastResponseMeta_(_meta148)
-	if _err != nil {
-		return
-	}
-	switch {
-	case _result149.E != nil:
-		return _result149.E
-	case _result149.Aze != nil:
-		return _result149.Aze
-	}
-
-	return nil
-}
-
-// Parameters:
-//   - Name
-//   - Options
-func (p *ControlClient) KillTopologyWithOpts(ctx context.Context, name string, options *KillOptions) (_err error) {
-	var _args150 ControlKillTopologyWithOptsArgs
+	var _args150 ControlActivateArgs
 	_args150.Name = name
-	_args150.Options = options
-	var _result152 ControlKillTopologyWithOptsResult
+	var _result152 ControlActivateResult
 	var _meta151 thrift.ResponseMeta
-	_meta151, _err = p.Client_().Call(ctx, "killTopologyWithOpts", &_args150, &_result152)
+	_meta151, _err = p.Client_().Call(ctx, "activate", &_args150, &_result152)
 	p.SetLastResponseMeta_(_meta151)
 	if _err != nil {
 		return
@@ -12121,14 +12197,12 @@ func (p *ControlClient) KillTopologyWithOpts(ctx context.Context, name string, o
 
 // Parameters:
 //   - Name
-//   - Options
-func (p *ControlClient) Rebalance(ctx context.Context, name string, options *RebalanceOptions) (_err error) {
-	var _args153 ControlRebalanceArgs
+func (p *ControlClient) Deactivate(ctx context.Context, name string) (_err error) {
+	var _args153 ControlDeactivateArgs
 	_args153.Name = name
-	_args153.Options = options
-	var _result155 ControlRebalanceResult
+	var _result155 ControlDeactivateResult
 	var _meta154 thrift.ResponseMeta
-	_meta154, _err = p.Client_().Call(ctx, "rebalance", &_args153, &_result155)
+	_meta154, _err = p.Client_().Call(ctx, "deactivate", &_args153, &_result155)
 	p.SetLastResponseMeta_(_meta154)
 	if _err != nil {
 		return
@@ -12136,10 +12210,58 @@ func (p *ControlClient) Rebalance(ctx context.Context, name string, options *Reb
 	switch {
 	case _result155.E != nil:
 		return _result155.E
-	case _result155.Ite != nil:
-		return _result155.Ite
 	case _result155.Aze != nil:
 		return _result155.Aze
+	}
+
+	return nil
+}
+
+// Parameters:
+//   - Name
+//   - Options
+func (p *ControlClient) KillTopologyWithOpts(ctx context.Context, name string, options *KillOptions) (_err error) {
+	var _args156 ControlKillTopologyWithOptsArgs
+	_args156.Name = name
+	_args156.Options = options
+	var _result158 ControlKillTopologyWithOptsResult
+	var _meta157 thrift.ResponseMeta
+	_meta157, _err = p.Client_().Call(ctx, "killTopologyWithOpts", &_args156, &_result158)
+	p.SetLastResponseMeta_(_meta157)
+	if _err != nil {
+		return
+	}
+	switch {
+	case _result158.E != nil:
+		return _result158.E
+	case _result158.Aze != nil:
+		return _result158.Aze
+	}
+
+	return nil
+}
+
+// Parameters:
+//   - Name
+//   - Options
+func (p *ControlClient) Rebalance(ctx context.Context, name string, options *RebalanceOptions) (_err error) {
+	var _args159 ControlRebalanceArgs
+	_args159.Name = name
+	_args159.Options = options
+	var _result161 ControlRebalanceResult
+	var _meta160 thrift.ResponseMeta
+	_meta160, _err = p.Client_().Call(ctx, "rebalance", &_args159, &_result161)
+	p.SetLastResponseMeta_(_meta160)
+	if _err != nil {
+		return
+	}
+	switch {
+	case _result161.E != nil:
+		return _result161.E
+	case _result161.Ite != nil:
+		return _result161.Ite
+	case _result161.Aze != nil:
+		return _result161.Aze
 	}
 
 	return nil
@@ -12152,65 +12274,65 @@ func (p *ControlClient) Rebalance(ctx context.Context, name string, options *Reb
 //   - Topology
 //   - Options
 func (p *ControlClient) SubmitTopologyWithOpts(ctx context.Context, name string, jar string, conf string, topology *StormTopology, options *SubmitOptions) (_err error) {
-	var _args156 ControlSubmitTopologyWithOptsArgs
-	_args156.Name = name
-	_args156.Jar = jar
-	_args156.Conf = conf
-	_args156.Topology = topology
-	_args156.Options = options
-	var _result158 ControlSubmitTopologyWithOptsResult
-	var _meta157 thrift.ResponseMeta
-	_meta157, _err = p.Client_().Call(ctx, "submitTopologyWithOpts", &_args156, &_result158)
-	p.SetLastResponseMeta_(_meta157)
+	var _args162 ControlSubmitTopologyWithOptsArgs
+	_args162.Name = name
+	_args162.Jar = jar
+	_args162.Conf = conf
+	_args162.Topology = topology
+	_args162.Options = options
+	var _result164 ControlSubmitTopologyWithOptsResult
+	var _meta163 thrift.ResponseMeta
+	_meta163, _err = p.Client_().Call(ctx, "submitTopologyWithOpts", &_args162, &_result164)
+	p.SetLastResponseMeta_(_meta163)
 	if _err != nil {
 		return
 	}
 	switch {
-	case _result158.E != nil:
-		return _result158.E
-	case _result158.Ite != nil:
-		return _result158.Ite
-	case _result158.Aze != nil:
-		return _result158.Aze
+	case _result164.E != nil:
+		return _result164.E
+	case _result164.Ite != nil:
+		return _result164.Ite
+	case _result164.Aze != nil:
+		return _result164.Aze
 	}
 
 	return nil
 }
 
 func (p *ControlClient) BeginFileUpload(ctx context.Context) (_r string, _err error) {
-	var _args159 ControlBeginFileUploadArgs
-	var _result161 ControlBeginFileUploadResult
-	var _meta160 thrift.ResponseMeta
-	_meta160, _err = p.Client_().Call(ctx, "beginFileUpload", &_args159, &_result161)
-	p.SetLastResponseMeta_(_meta160)
+	var _args165 ControlBeginFileUploadArgs
+	var _result167 ControlBeginFileUploadResult
+	var _meta166 thrift.ResponseMeta
+	_meta166, _err = p.Client_().Call(ctx, "beginFileUpload", &_args165, &_result167)
+	p.SetLastResponseMeta_(_meta166)
 	if _err != nil {
 		return
 	}
 	switch {
-	case _result161.Aze != nil:
-		return _r, _result161.Aze
+	case _result167.Aze != nil:
+		return _r, _result167.Aze
 	}
 
-	return _result161.GetSuccess(), nil
+	return _result167.GetSuccess(), nil
 }
 
 // Parameters:
 //   - Location
 //   - Chunk
 func (p *ControlClient) UploadChunk(ctx context.Context, location string, chunk []byte) (_err error) {
-	var _args162 ControlUploadChunkArgs
-	_args162.Location = location
-	_args162.Chunk = chunk
-	var _result164 ControlUploadChunkResult
-	var _meta163 thrift.ResponseMeta
-	_meta163, _err = p.Client_().Call(ctx, "uploadChunk", &_args162, &_result164)
-	p.SetLastResponseMeta_(_meta163)
+	var _args168 ControlUploadChunkArgs
+	_args168.Location = location
+	_args168.Chunk = chunk
+	var _result170 ControlUploadChunkResult
+	var _meta169 thrift.ResponseMeta
+	_meta169, _err = p.Client_().Call(ctx, "uploadChunk", &_args168, &_result170)
+	p.SetLastResponseMeta_(_meta169)
 	if _err != nil {
 		return
 	}
 	switch {
-	case _result164.Aze != nil:
-		return _result164.Aze
+	case _result170.Aze != nil:
+		return _result170.Aze
 	}
 
 	return nil
@@ -12219,18 +12341,18 @@ func (p *ControlClient) UploadChunk(ctx context.Context, location string, chunk 
 // Parameters:
 //   - Location
 func (p *ControlClient) FinishFileUpload(ctx context.Context, location string) (_err error) {
-	var _args165 ControlFinishFileUploadArgs
-	_args165.Location = location
-	var _result167 ControlFinishFileUploadResult
-	var _meta166 thrift.ResponseMeta
-	_meta166, _err = p.Client_().Call(ctx, "finishFileUpload", &_args165, &_result167)
-	p.SetLastResponseMeta_(_meta166)
+	var _args171 ControlFinishFileUploadArgs
+	_args171.Location = location
+	var _result173 ControlFinishFileUploadResult
+	var _meta172 thrift.ResponseMeta
+	_meta172, _err = p.Client_().Call(ctx, "finishFileUpload", &_args171, &_result173)
+	p.SetLastResponseMeta_(_meta172)
 	if _err != nil {
 		return
 	}
 	switch {
-	case _result167.Aze != nil:
-		return _result167.Aze
+	case _result173.Aze != nil:
+		return _result173.Aze
 	}
 
 	return nil
@@ -12239,24 +12361,24 @@ func (p *ControlClient) FinishFileUpload(ctx context.Context, location string) (
 // Parameters:
 //   - Key
 func (p *ControlClient) GetBlobMeta(ctx context.Context, key string) (_r *ReadableBlobMeta, _err error) {
-	var _args168 ControlGetBlobMetaArgs
-	_args168.Key = key
-	var _result170 ControlGetBlobMetaResult
-	var _meta169 thrift.ResponseMeta
-	_meta169, _err = p.Client_().Call(ctx, "getBlobMeta", &_args168, &_result170)
-	p.SetLastResponseMeta_(_meta169)
+	var _args174 ControlGetBlobMetaArgs
+	_args174.Key = key
+	var _result176 ControlGetBlobMetaResult
+	var _meta175 thrift.ResponseMeta
+	_meta175, _err = p.Client_().Call(ctx, "getBlobMeta", &_args174, &_result176)
+	p.SetLastResponseMeta_(_meta175)
 	if _err != nil {
 		return
 	}
 	switch {
-	case _result170.Aze != nil:
-		return _r, _result170.Aze
-	case _result170.Knf != nil:
-		return _r, _result170.Knf
+	case _result176.Aze != nil:
+		return _r, _result176.Aze
+	case _result176.Knf != nil:
+		return _r, _result176.Knf
 	}
 
-	if _ret171 := _result170.GetSuccess(); _ret171 != nil {
-		return _ret171, nil
+	if _ret177 := _result176.GetSuccess(); _ret177 != nil {
+		return _ret177, nil
 	}
 	return nil, thrift.NewTApplicationException(thrift.MISSING_RESULT, "getBlobMeta failed: unknown result")
 }
@@ -12264,24 +12386,24 @@ func (p *ControlClient) GetBlobMeta(ctx context.Context, key string) (_r *Readab
 // Parameters:
 //   - Key
 func (p *ControlClient) BeginBlobDownload(ctx context.Context, key string) (_r *BeginDownloadResult_, _err error) {
-	var _args172 ControlBeginBlobDownloadArgs
-	_args172.Key = key
-	var _result174 ControlBeginBlobDownloadResult
-	var _meta173 thrift.ResponseMeta
-	_meta173, _err = p.Client_().Call(ctx, "beginBlobDownload", &_args172, &_result174)
-	p.SetLastResponseMeta_(_meta173)
+	var _args178 ControlBeginBlobDownloadArgs
+	_args178.Key = key
+	var _result180 ControlBeginBlobDownloadResult
+	var _meta179 thrift.ResponseMeta
+	_meta179, _err = p.Client_().Call(ctx, "beginBlobDownload", &_args178, &_result180)
+	p.SetLastResponseMeta_(_meta179)
 	if _err != nil {
 		return
 	}
 	switch {
-	case _result174.Aze != nil:
-		return _r, _result174.Aze
-	case _result174.Knf != nil:
-		return _r, _result174.Knf
+	case _result180.Aze != nil:
+		return _r, _result180.Aze
+	case _result180.Knf != nil:
+		return _r, _result180.Knf
 	}
 
-	if _ret175 := _result174.GetSuccess(); _ret175 != nil {
-		return _ret175, nil
+	if _ret181 := _result180.GetSuccess(); _ret181 != nil {
+		return _ret181, nil
 	}
 	return nil, thrift.NewTApplicationException(thrift.MISSING_RESULT, "beginBlobDownload failed: unknown result")
 }
@@ -12289,62 +12411,62 @@ func (p *ControlClient) BeginBlobDownload(ctx context.Context, key string) (_r *
 // Parameters:
 //   - Session
 func (p *ControlClient) DownloadBlobChunk(ctx context.Context, session string) (_r []byte, _err error) {
-	var _args176 ControlDownloadBlobChunkArgs
-	_args176.Session = session
-	var _result178 ControlDownloadBlobChunkResult
-	var _meta177 thrift.ResponseMeta
-	_meta177, _err = p.Client_().Call(ctx, "downloadBlobChunk", &_args176, &_result178)
-	p.SetLastResponseMeta_(_meta177)
-	if _err != nil {
-		return
-	}
-	switch {
-	case _result178.Aze != nil:
-		return _r, _result178.Aze
-	}
-
-	return _result178.GetSuccess(), nil
-}
-
-// Parameters:
-//   - Key
-//   - Meta
-func (p *ControlClient) BeginCreateBlob(ctx context.Context, key string, meta *SettableBlobMeta) (_r string, _err error) {
-	var _args179 ControlBeginCreateBlobArgs
-	_args179.Key = key
-	_args179.Meta = meta
-	var _result181 ControlBeginCreateBlobResult
-	var _meta180 thrift.ResponseMeta
-	_meta180, _err = p.Client_().Call(ctx, "beginCreateBlob", &_args179, &_result181)
-	p.SetLastResponseMeta_(_meta180)
-	if _err != nil {
-		return
-	}
-	switch {
-	case _result181.Aze != nil:
-		return _r, _result181.Aze
-	}
-
-	return _result181.GetSuccess(), nil
-}
-
-// Parameters:
-//   - Session
-//   - Chunk
-func (p *ControlClient) UploadBlobChunk(ctx context.Context, session string, chunk []byte) (_err error) {
-	var _args182 ControlUploadBlobChunkArgs
+	var _args182 ControlDownloadBlobChunkArgs
 	_args182.Session = session
-	_args182.Chunk = chunk
-	var _result184 ControlUploadBlobChunkResult
+	var _result184 ControlDownloadBlobChunkResult
 	var _meta183 thrift.ResponseMeta
-	_meta183, _err = p.Client_().Call(ctx, "uploadBlobChunk", &_args182, &_result184)
+	_meta183, _err = p.Client_().Call(ctx, "downloadBlobChunk", &_args182, &_result184)
 	p.SetLastResponseMeta_(_meta183)
 	if _err != nil {
 		return
 	}
 	switch {
 	case _result184.Aze != nil:
-		return _result184.Aze
+		return _r, _result184.Aze
+	}
+
+	return _result184.GetSuccess(), nil
+}
+
+// Parameters:
+//   - Key
+//   - Meta
+func (p *ControlClient) BeginCreateBlob(ctx context.Context, key string, meta *SettableBlobMeta) (_r string, _err error) {
+	var _args185 ControlBeginCreateBlobArgs
+	_args185.Key = key
+	_args185.Meta = meta
+	var _result187 ControlBeginCreateBlobResult
+	var _meta186 thrift.ResponseMeta
+	_meta186, _err = p.Client_().Call(ctx, "beginCreateBlob", &_args185, &_result187)
+	p.SetLastResponseMeta_(_meta186)
+	if _err != nil {
+		return
+	}
+	switch {
+	case _result187.Aze != nil:
+		return _r, _result187.Aze
+	}
+
+	return _result187.GetSuccess(), nil
+}
+
+// Parameters:
+//   - Session
+//   - Chunk
+func (p *ControlClient) UploadBlobChunk(ctx context.Context, session string, chunk []byte) (_err error) {
+	var _args188 ControlUploadBlobChunkArgs
+	_args188.Session = session
+	_args188.Chunk = chunk
+	var _result190 ControlUploadBlobChunkResult
+	var _meta189 thrift.ResponseMeta
+	_meta189, _err = p.Client_().Call(ctx, "uploadBlobChunk", &_args188, &_result190)
+	p.SetLastResponseMeta_(_meta189)
+	if _err != nil {
+		return
+	}
+	switch {
+	case _result190.Aze != nil:
+		return _result190.Aze
 	}
 
 	return nil
@@ -12353,18 +12475,18 @@ func (p *ControlClient) UploadBlobChunk(ctx context.Context, session string, chu
 // Parameters:
 //   - Session
 func (p *ControlClient) FinishBlobUpload(ctx context.Context, session string) (_err error) {
-	var _args185 ControlFinishBlobUploadArgs
-	_args185.Session = session
-	var _result187 ControlFinishBlobUploadResult
-	var _meta186 thrift.ResponseMeta
-	_meta186, _err = p.Client_().Call(ctx, "finishBlobUpload", &_args185, &_result187)
-	p.SetLastResponseMeta_(_meta186)
+	var _args191 ControlFinishBlobUploadArgs
+	_args191.Session = session
+	var _result193 ControlFinishBlobUploadResult
+	var _meta192 thrift.ResponseMeta
+	_meta192, _err = p.Client_().Call(ctx, "finishBlobUpload", &_args191, &_result193)
+	p.SetLastResponseMeta_(_meta192)
 	if _err != nil {
 		return
 	}
 	switch {
-	case _result187.Aze != nil:
-		return _result187.Aze
+	case _result193.Aze != nil:
+		return _result193.Aze
 	}
 
 	return nil
@@ -12373,12 +12495,12 @@ func (p *ControlClient) FinishBlobUpload(ctx context.Context, session string) (_
 // Parameters:
 //   - Key
 func (p *ControlClient) CreateStateInZookeeper(ctx context.Context, key string) (_err error) {
-	var _args188 ControlCreateStateInZookeeperArgs
-	_args188.Key = key
-	var _result190 ControlCreateStateInZookeeperResult
-	var _meta189 thrift.ResponseMeta
-	_meta189, _err = p.Client_().Call(ctx, "createStateInZookeeper", &_args188, &_result190)
-	p.SetLastResponseMeta_(_meta189)
+	var _args194 ControlCreateStateInZookeeperArgs
+	_args194.Key = key
+	var _result196 ControlCreateStateInZookeeperResult
+	var _meta195 thrift.ResponseMeta
+	_meta195, _err = p.Client_().Call(ctx, "createStateInZookeeper", &_args194, &_result196)
+	p.SetLastResponseMeta_(_meta195)
 	if _err != nil {
 		return
 	}
@@ -12388,20 +12510,20 @@ func (p *ControlClient) CreateStateInZookeeper(ctx context.Context, key string) 
 // Parameters:
 //   - Key
 func (p *ControlClient) DeleteBlob(ctx context.Context, key string) (_err error) {
-	var _args191 ControlDeleteBlobArgs
-	_args191.Key = key
-	var _result193 ControlDeleteBlobResult
-	var _meta192 thrift.ResponseMeta
-	_meta192, _err = p.Client_().Call(ctx, "deleteBlob", &_args191, &_result193)
-	p.SetLastResponseMeta_(_meta192)
+	var _args197 ControlDeleteBlobArgs
+	_args197.Key = key
+	var _result199 ControlDeleteBlobResult
+	var _meta198 thrift.ResponseMeta
+	_meta198, _err = p.Client_().Call(ctx, "deleteBlob", &_args197, &_result199)
+	p.SetLastResponseMeta_(_meta198)
 	if _err != nil {
 		return
 	}
 	switch {
-	case _result193.Aze != nil:
-		return _result193.Aze
-	case _result193.Knf != nil:
-		return _result193.Knf
+	case _result199.Aze != nil:
+		return _result199.Aze
+	case _result199.Knf != nil:
+		return _result199.Knf
 	}
 
 	return nil
@@ -12412,27 +12534,27 @@ type ControlProcessor struct {
 }
 
 func NewControlProcessor(handler Control) *ControlProcessor {
-	self194 := &ControlProcessor{NewNimbusProcessor(handler)}
-	self194.AddToProcessorMap("getTopologySummary", &controlProcessorGetTopologySummary{handler: handler})
-	self194.AddToProcessorMap("getTopologySummaryByName", &controlProcessorGetTopologySummaryByName{handler: handler})
-	self194.AddToProcessorMap("getUserTopology", &controlProcessorGetUserTopology{handler: handler})
-	self194.AddToProcessorMap("activate", &controlProcessorActivate{handler: handler})
-	self194.AddToProcessorMap("deactivate", &controlProcessorDeactivate{handler: handler})
-	self194.AddToProcessorMap("killTopologyWithOpts", &controlProcessorKillTopologyWithOpts{handler: handler})
-	self194.AddToProcessorMap("rebalance", &controlProcessorRebalance{handler: handler})
-	self194.AddToProcessorMap("submitTopologyWithOpts", &controlProcessorSubmitTopologyWithOpts{handler: handler})
-	self194.AddToProcessorMap("beginFileUpload", &controlProcessorBeginFileUpload{handler: handler})
-	self194.AddToProcessorMap("uploadChunk", &controlProcessorUploadChunk{handler: handler})
-	self194.AddToProcessorMap("finishFileUpload", &controlProcessorFinishFileUpload{handler: handler})
-	self194.AddToProcessorMap("getBlobMeta", &controlProcessorGetBlobMeta{handler: handler})
-	self194.AddToProcessorMap("beginBlobDownload", &controlProcessorBeginBlobDownload{handler: handler})
-	self194.AddToProcessorMap("downloadBlobChunk", &controlProcessorDownloadBlobChunk{handler: handler})
-	self194.AddToProcessorMap("beginCreateBlob", &controlProcessorBeginCreateBlob{handler: handler})
-	self194.AddToProcessorMap("uploadBlobChunk", &controlProcessorUploadBlobChunk{handler: handler})
-	self194.AddToProcessorMap("finishBlobUpload", &controlProcessorFinishBlobUpload{handler: handler})
-	self194.AddToProcessorMap("createStateInZookeeper", &controlProcessorCreateStateInZookeeper{handler: handler})
-	self194.AddToProcessorMap("deleteBlob", &controlProcessorDeleteBlob{handler: handler})
-	return self194
+	self200 := &ControlProcessor{NewNimbusProcessor(handler)}
+	self200.AddToProcessorMap("getTopologySummary", &controlProcessorGetTopologySummary{handler: handler})
+	self200.AddToProcessorMap("getTopologySummaryByName", &controlProcessorGetTopologySummaryByName{handler: handler})
+	self200.AddToProcessorMap("getUserTopology", &controlProcessorGetUserTopology{handler: handler})
+	self200.AddToProcessorMap("activate", &controlProcessorActivate{handler: handler})
+	self200.AddToProcessorMap("deactivate", &controlProcessorDeactivate{handler: handler})
+	self200.AddToProcessorMap("killTopologyWithOpts", &controlProcessorKillTopologyWithOpts{handler: handler})
+	self200.AddToProcessorMap("rebalance", &controlProcessorRebalance{handler: handler})
+	self200.AddToProcessorMap("submitTopologyWithOpts", &controlProcessorSubmitTopologyWithOpts{handler: handler})
+	self200.AddToProcessorMap("beginFileUpload", &controlProcessorBeginFileUpload{handler: handler})
+	self200.AddToProcessorMap("uploadChunk", &controlProcessorUploadChunk{handler: handler})
+	self200.AddToProcessorMap("finishFileUpload", &controlProcessorFinishFileUpload{handler: handler})
+	self200.AddToProcessorMap("getBlobMeta", &controlProcessorGetBlobMeta{handler: handler})
+	self200.AddToProcessorMap("beginBlobDownload", &controlProcessorBeginBlobDownload{handler: handler})
+	self200.AddToProcessorMap("downloadBlobChunk", &controlProcessorDownloadBlobChunk{handler: handler})
+	self200.AddToProcessorMap("beginCreateBlob", &controlProcessorBeginCreateBlob{handler: handler})
+	self200.AddToProcessorMap("uploadBlobChunk", &controlProcessorUploadBlobChunk{handler: handler})
+	self200.AddToProcessorMap("finishBlobUpload", &controlProcessorFinishBlobUpload{handler: handler})
+	self200.AddToProcessorMap("createStateInZookeeper", &controlProcessorCreateStateInZookeeper{handler: handler})
+	self200.AddToProcessorMap("deleteBlob", &controlProcessorDeleteBlob{handler: handler})
+	return self200
 }
 
 type controlProcessorGetTopologySummary struct {
@@ -12440,7 +12562,7 @@ type controlProcessorGetTopologySummary struct {
 }
 
 func (p *controlProcessorGetTopologySummary) Process(ctx context.Context, seqId int32, iprot, oprot thrift.TProtocol) (success bool, err thrift.TException) {
-	var _write_err195 thrift.TException
+	var _write_err201 thrift.TException
 	args := ControlGetTopologySummaryArgs{}
 	if err2 := args.Read(ctx, iprot); err2 != nil {
 		iprot.ReadMessageEnd(ctx)
@@ -12503,22 +12625,22 @@ func (p *controlProcessorGetTopologySummary) Process(ctx context.Context, seqId 
 					}
 				}
 			}
-			_exc196 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing getTopologySummary: "+err2.Error())
+			_exc202 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing getTopologySummary: "+err2.Error())
 			if err2 := oprot.WriteMessageBegin(ctx, "getTopologySummary", thrift.EXCEPTION, seqId); err2 != nil {
-				_write_err195 = thrift.WrapTException(err2)
+				_write_err201 = thrift.WrapTException(err2)
 			}
-			if err2 := _exc196.Write(ctx, oprot); _write_err195 == nil && err2 != nil {
-				_write_err195 = thrift.WrapTException(err2)
+			if err2 := _exc202.Write(ctx, oprot); _write_err201 == nil && err2 != nil {
+				_write_err201 = thrift.WrapTException(err2)
 			}
-			if err2 := oprot.WriteMessageEnd(ctx); _write_err195 == nil && err2 != nil {
-				_write_err195 = thrift.WrapTException(err2)
+			if err2 := oprot.WriteMessageEnd(ctx); _write_err201 == nil && err2 != nil {
+				_write_err201 = thrift.WrapTException(err2)
 			}
-			if err2 := oprot.Flush(ctx); _write_err195 == nil && err2 != nil {
-				_write_err195 = thrift.WrapTException(err2)
+			if err2 := oprot.Flush(ctx); _write_err201 == nil && err2 != nil {
+				_write_err201 = thrift.WrapTException(err2)
 			}
-			if _write_err195 != nil {
+			if _write_err201 != nil {
 				return false, &thrift.ProcessorError{
-					WriteError:    _write_err195,
+					WriteError:    _write_err201,
 					EndpointError: err,
 				}
 			}
@@ -12529,20 +12651,20 @@ func (p *controlProcessorGetTopologySummary) Process(ctx context.Context, seqId 
 	}
 	tickerCancel()
 	if err2 := oprot.WriteMessageBegin(ctx, "getTopologySummary", thrift.REPLY, seqId); err2 != nil {
-		_write_err195 = thrift.WrapTException(err2)
+		_write_err201 = thrift.WrapTException(err2)
 	}
-	if err2 := result.Write(ctx, oprot); _write_err195 == nil && err2 != nil {
-		_write_err195 = thrift.WrapTException(err2)
+	if err2 := result.Write(ctx, oprot); _write_err201 == nil && err2 != nil {
+		_write_err201 = thrift.WrapTException(err2)
 	}
-	if err2 := oprot.WriteMessageEnd(ctx); _write_err195 == nil && err2 != nil {
-		_write_err195 = thrift.WrapTException(err2)
+	if err2 := oprot.WriteMessageEnd(ctx); _write_err201 == nil && err2 != nil {
+		_write_err201 = thrift.WrapTException(err2)
 	}
-	if err2 := oprot.Flush(ctx); _write_err195 == nil && err2 != nil {
-		_write_err195 = thrift.WrapTException(err2)
+	if err2 := oprot.Flush(ctx); _write_err201 == nil && err2 != nil {
+		_write_err201 = thrift.WrapTException(err2)
 	}
-	if _write_err195 != nil {
+	if _write_err201 != nil {
 		return false, &thrift.ProcessorError{
-			WriteError:    _write_err195,
+			WriteError:    _write_err201,
 			EndpointError: err,
 		}
 	}
@@ -12554,7 +12676,7 @@ type controlProcessorGetTopologySummaryByName struct {
 }
 
 func (p *controlProcessorGetTopologySummaryByName) Process(ctx context.Context, seqId int32, iprot, oprot thrift.TProtocol) (success bool, err thrift.TException) {
-	var _write_err197 thrift.TException
+	var _write_err203 thrift.TException
 	args := ControlGetTopologySummaryByNameArgs{}
 	if err2 := args.Read(ctx, iprot); err2 != nil {
 		iprot.ReadMessageEnd(ctx)
@@ -12617,22 +12739,22 @@ func (p *controlProcessorGetTopologySummaryByName) Process(ctx context.Context, 
 					}
 				}
 			}
-			_exc198 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing getTopologySummaryByName: "+err2.Error())
+			_exc204 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing getTopologySummaryByName: "+err2.Error())
 			if err2 := oprot.WriteMessageBegin(ctx, "getTopologySummaryByName", thrift.EXCEPTION, seqId); err2 != nil {
-				_write_err197 = thrift.WrapTException(err2)
+				_write_err203 = thrift.WrapTException(err2)
 			}
-			if err2 := _exc198.Write(ctx, oprot); _write_err197 == nil && err2 != nil {
-				_write_err197 = thrift.WrapTException(err2)
+			if err2 := _exc204.Write(ctx, oprot); _write_err203 == nil && err2 != nil {
+				_write_err203 = thrift.WrapTException(err2)
 			}
-			if err2 := oprot.WriteMessageEnd(ctx); _write_err197 == nil && err2 != nil {
-				_write_err197 = thrift.WrapTException(err2)
+			if err2 := oprot.WriteMessageEnd(ctx); _write_err203 == nil && err2 != nil {
+				_write_err203 = thrift.WrapTException(err2)
 			}
-			if err2 := oprot.Flush(ctx); _write_err197 == nil && err2 != nil {
-				_write_err197 = thrift.WrapTException(err2)
+			if err2 := oprot.Flush(ctx); _write_err203 == nil && err2 != nil {
+				_write_err203 = thrift.WrapTException(err2)
 			}
-			if _write_err197 != nil {
+			if _write_err203 != nil {
 				return false, &thrift.ProcessorError{
-					WriteError:    _write_err197,
+					WriteError:    _write_err203,
 					EndpointError: err,
 				}
 			}
@@ -12643,20 +12765,20 @@ func (p *controlProcessorGetTopologySummaryByName) Process(ctx context.Context, 
 	}
 	tickerCancel()
 	if err2 := oprot.WriteMessageBegin(ctx, "getTopologySummaryByName", thrift.REPLY, seqId); err2 != nil {
-		_write_err197 = thrift.WrapTException(err2)
+		_write_err203 = thrift.WrapTException(err2)
 	}
-	if err2 := result.Write(ctx, oprot); _write_err197 == nil && err2 != nil {
-		_write_err197 = thrift.WrapTException(err2)
+	if err2 := result.Write(ctx, oprot); _write_err203 == nil && err2 != nil {
+		_write_err203 = thrift.WrapTException(err2)
 	}
-	if err2 := oprot.WriteMessageEnd(ctx); _write_err197 == nil && err2 != nil {
-		_write_err197 = thrift.WrapTException(err2)
+	if err2 := oprot.WriteMessageEnd(ctx); _write_err203 == nil && err2 != nil {
+		_write_err203 = thrift.WrapTException(err2)
 	}
-	if err2 := oprot.Flush(ctx); _write_err197 == nil && err2 != nil {
-		_write_err197 = thrift.WrapTException(err2)
+	if err2 := oprot.Flush(ctx); _write_err203 == nil && err2 != nil {
+		_write_err203 = thrift.WrapTException(err2)
 	}
-	if _write_err197 != nil {
+	if _write_err203 != nil {
 		return false, &thrift.ProcessorError{
-			WriteError:    _write_err197,
+			WriteError:    _write_err203,
 			EndpointError: err,
 		}
 	}
@@ -12668,7 +12790,7 @@ type controlProcessorGetUserTopology struct {
 }
 
 func (p *controlProcessorGetUserTopology) Process(ctx context.Context, seqId int32, iprot, oprot thrift.TProtocol) (success bool, err thrift.TException) {
-	var _write_err199 thrift.TException
+	var _write_err205 thrift.TException
 	args := ControlGetUserTopologyArgs{}
 	if err2 := args.Read(ctx, iprot); err2 != nil {
 		iprot.ReadMessageEnd(ctx)
@@ -12731,22 +12853,22 @@ func (p *controlProcessorGetUserTopology) Process(ctx context.Context, seqId int
 					}
 				}
 			}
-			_exc200 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing getUserTopology: "+err2.Error())
+			_exc206 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing getUserTopology: "+err2.Error())
 			if err2 := oprot.WriteMessageBegin(ctx, "getUserTopology", thrift.EXCEPTION, seqId); err2 != nil {
-				_write_err199 = thrift.WrapTException(err2)
+				_write_err205 = thrift.WrapTException(err2)
 			}
-			if err2 := _exc200.Write(ctx, oprot); _write_err199 == nil && err2 != nil {
-				_write_err199 = thrift.WrapTException(err2)
+			if err2 := _exc206.Write(ctx, oprot); _write_err205 == nil && err2 != nil {
+				_write_err205 = thrift.WrapTException(err2)
 			}
-			if err2 := oprot.WriteMessageEnd(ctx); _write_err199 == nil && err2 != nil {
-				_write_err199 = thrift.WrapTException(err2)
+			if err2 := oprot.WriteMessageEnd(ctx); _write_err205 == nil && err2 != nil {
+				_write_err205 = thrift.WrapTException(err2)
 			}
-			if err2 := oprot.Flush(ctx); _write_err199 == nil && err2 != nil {
-				_write_err199 = thrift.WrapTException(err2)
+			if err2 := oprot.Flush(ctx); _write_err205 == nil && err2 != nil {
+				_write_err205 = thrift.WrapTException(err2)
 			}
-			if _write_err199 != nil {
+			if _write_err205 != nil {
 				return false, &thrift.ProcessorError{
-					WriteError:    _write_err199,
+					WriteError:    _write_err205,
 					EndpointError: err,
 				}
 			}
@@ -12757,20 +12879,20 @@ func (p *controlProcessorGetUserTopology) Process(ctx context.Context, seqId int
 	}
 	tickerCancel()
 	if err2 := oprot.WriteMessageBegin(ctx, "getUserTopology", thrift.REPLY, seqId); err2 != nil {
-		_write_err199 = thrift.WrapTException(err2)
+		_write_err205 = thrift.WrapTException(err2)
 	}
-	if err2 := result.Write(ctx, oprot); _write_err199 == nil && err2 != nil {
-		_write_err199 = thrift.WrapTException(err2)
+	if err2 := result.Write(ctx, oprot); _write_err205 == nil && err2 != nil {
+		_write_err205 = thrift.WrapTException(err2)
 	}
-	if err2 := oprot.WriteMessageEnd(ctx); _write_err199 == nil && err2 != nil {
-		_write_err199 = thrift.WrapTException(err2)
+	if err2 := oprot.WriteMessageEnd(ctx); _write_err205 == nil && err2 != nil {
+		_write_err205 = thrift.WrapTException(err2)
 	}
-	if err2 := oprot.Flush(ctx); _write_err199 == nil && err2 != nil {
-		_write_err199 = thrift.WrapTException(err2)
+	if err2 := oprot.Flush(ctx); _write_err205 == nil && err2 != nil {
+		_write_err205 = thrift.WrapTException(err2)
 	}
-	if _write_err199 != nil {
+	if _write_err205 != nil {
 		return false, &thrift.ProcessorError{
-			WriteError:    _write_err199,
+			WriteError:    _write_err205,
 			EndpointError: err,
 		}
 	}
@@ -12782,7 +12904,7 @@ type controlProcessorActivate struct {
 }
 
 func (p *controlProcessorActivate) Process(ctx context.Context, seqId int32, iprot, oprot thrift.TProtocol) (success bool, err thrift.TException) {
-	var _write_err201 thrift.TException
+	var _write_err207 thrift.TException
 	args := ControlActivateArgs{}
 	if err2 := args.Read(ctx, iprot); err2 != nil {
 		iprot.ReadMessageEnd(ctx)
@@ -12845,22 +12967,22 @@ func (p *controlProcessorActivate) Process(ctx context.Context, seqId int32, ipr
 					}
 				}
 			}
-			_exc202 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing activate: "+err2.Error())
+			_exc208 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing activate: "+err2.Error())
 			if err2 := oprot.WriteMessageBegin(ctx, "activate", thrift.EXCEPTION, seqId); err2 != nil {
-				_write_err201 = thrift.WrapTException(err2)
+				_write_err207 = thrift.WrapTException(err2)
 			}
-			if err2 := _exc202.Write(ctx, oprot); _write_err201 == nil && err2 != nil {
-				_write_err201 = thrift.WrapTException(err2)
+			if err2 := _exc208.Write(ctx, oprot); _write_err207 == nil && err2 != nil {
+				_write_err207 = thrift.WrapTException(err2)
 			}
-			if err2 := oprot.WriteMessageEnd(ctx); _write_err201 == nil && err2 != nil {
-				_write_err201 = thrift.WrapTException(err2)
+			if err2 := oprot.WriteMessageEnd(ctx); _write_err207 == nil && err2 != nil {
+				_write_err207 = thrift.WrapTException(err2)
 			}
-			if err2 := oprot.Flush(ctx); _write_err201 == nil && err2 != nil {
-				_write_err201 = thrift.WrapTException(err2)
+			if err2 := oprot.Flush(ctx); _write_err207 == nil && err2 != nil {
+				_write_err207 = thrift.WrapTException(err2)
 			}
-			if _write_err201 != nil {
+			if _write_err207 != nil {
 				return false, &thrift.ProcessorError{
-					WriteError:    _write_err201,
+					WriteError:    _write_err207,
 					EndpointError: err,
 				}
 			}
@@ -12869,20 +12991,20 @@ func (p *controlProcessorActivate) Process(ctx context.Context, seqId int32, ipr
 	}
 	tickerCancel()
 	if err2 := oprot.WriteMessageBegin(ctx, "activate", thrift.REPLY, seqId); err2 != nil {
-		_write_err201 = thrift.WrapTException(err2)
+		_write_err207 = thrift.WrapTException(err2)
 	}
-	if err2 := result.Write(ctx, oprot); _write_err201 == nil && err2 != nil {
-		_write_err201 = thrift.WrapTException(err2)
+	if err2 := result.Write(ctx, oprot); _write_err207 == nil && err2 != nil {
+		_write_err207 = thrift.WrapTException(err2)
 	}
-	if err2 := oprot.WriteMessageEnd(ctx); _write_err201 == nil && err2 != nil {
-		_write_err201 = thrift.WrapTException(err2)
+	if err2 := oprot.WriteMessageEnd(ctx); _write_err207 == nil && err2 != nil {
+		_write_err207 = thrift.WrapTException(err2)
 	}
-	if err2 := oprot.Flush(ctx); _write_err201 == nil && err2 != nil {
-		_write_err201 = thrift.WrapTException(err2)
+	if err2 := oprot.Flush(ctx); _write_err207 == nil && err2 != nil {
+		_write_err207 = thrift.WrapTException(err2)
 	}
-	if _write_err201 != nil {
+	if _write_err207 != nil {
 		return false, &thrift.ProcessorError{
-			WriteError:    _write_err201,
+			WriteError:    _write_err207,
 			EndpointError: err,
 		}
 	}
@@ -12894,7 +13016,7 @@ type controlProcessorDeactivate struct {
 }
 
 func (p *controlProcessorDeactivate) Process(ctx context.Context, seqId int32, iprot, oprot thrift.TProtocol) (success bool, err thrift.TException) {
-	var _write_err203 thrift.TException
+	var _write_err209 thrift.TException
 	args := ControlDeactivateArgs{}
 	if err2 := args.Read(ctx, iprot); err2 != nil {
 		iprot.ReadMessageEnd(ctx)
@@ -12957,22 +13079,22 @@ func (p *controlProcessorDeactivate) Process(ctx context.Context, seqId int32, i
 					}
 				}
 			}
-			_exc204 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing deactivate: "+err2.Error())
+			_exc210 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing deactivate: "+err2.Error())
 			if err2 := oprot.WriteMessageBegin(ctx, "deactivate", thrift.EXCEPTION, seqId); err2 != nil {
-				_write_err203 = thrift.WrapTException(err2)
+				_write_err209 = thrift.WrapTException(err2)
 			}
-			if err2 := _exc204.Write(ctx, oprot); _write_err203 == nil && err2 != nil {
-				_write_err203 = thrift.WrapTException(err2)
+			if err2 := _exc210.Write(ctx, oprot); _write_err209 == nil && err2 != nil {
+				_write_err209 = thrift.WrapTException(err2)
 			}
-			if err2 := oprot.WriteMessageEnd(ctx); _write_err203 == nil && err2 != nil {
-				_write_err203 = thrift.WrapTException(err2)
+			if err2 := oprot.WriteMessageEnd(ctx); _write_err209 == nil && err2 != nil {
+				_write_err209 = thrift.WrapTException(err2)
 			}
-			if err2 := oprot.Flush(ctx); _write_err203 == nil && err2 != nil {
-				_write_err203 = thrift.WrapTException(err2)
+			if err2 := oprot.Flush(ctx); _write_err209 == nil && err2 != nil {
+				_write_err209 = thrift.WrapTException(err2)
 			}
-			if _write_err203 != nil {
+			if _write_err209 != nil {
 				return false, &thrift.ProcessorError{
-					WriteError:    _write_err203,
+					WriteError:    _write_err209,
 					EndpointError: err,
 				}
 			}
@@ -12981,20 +13103,20 @@ func (p *controlProcessorDeactivate) Process(ctx context.Context, seqId int32, i
 	}
 	tickerCancel()
 	if err2 := oprot.WriteMessageBegin(ctx, "deactivate", thrift.REPLY, seqId); err2 != nil {
-		_write_err203 = thrift.WrapTException(err2)
+		_write_err209 = thrift.WrapTException(err2)
 	}
-	if err2 := result.Write(ctx, oprot); _write_err203 == nil && err2 != nil {
-		_write_err203 = thrift.WrapTException(err2)
+	if err2 := result.Write(ctx, oprot); _write_err209 == nil && err2 != nil {
+		_write_err209 = thrift.WrapTException(err2)
 	}
-	if err2 := oprot.WriteMessageEnd(ctx); _write_err203 == nil && err2 != nil {
-		_write_err203 = thrift.WrapTException(err2)
+	if err2 := oprot.WriteMessageEnd(ctx); _write_err209 == nil && err2 != nil {
+		_write_err209 = thrift.WrapTException(err2)
 	}
-	if err2 := oprot.Flush(ctx); _write_err203 == nil && err2 != nil {
-		_write_err203 = thrift.WrapTException(err2)
+	if err2 := oprot.Flush(ctx); _write_err209 == nil && err2 != nil {
+		_write_err209 = thrift.WrapTException(err2)
 	}
-	if _write_err203 != nil {
+	if _write_err209 != nil {
 		return false, &thrift.ProcessorError{
-			WriteError:    _write_err203,
+			WriteError:    _write_err209,
 			EndpointError: err,
 		}
 	}
@@ -13006,7 +13128,7 @@ type controlProcessorKillTopologyWithOpts struct {
 }
 
 func (p *controlProcessorKillTopologyWithOpts) Process(ctx context.Context, seqId int32, iprot, oprot thrift.TProtocol) (success bool, err thrift.TException) {
-	var _write_err205 thrift.TException
+	var _write_err211 thrift.TException
 	args := ControlKillTopologyWithOptsArgs{}
 	if err2 := args.Read(ctx, iprot); err2 != nil {
 		iprot.ReadMessageEnd(ctx)
@@ -13069,22 +13191,22 @@ func (p *controlProcessorKillTopologyWithOpts) Process(ctx context.Context, seqI
 					}
 				}
 			}
-			_exc206 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing killTopologyWithOpts: "+err2.Error())
+			_exc212 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing killTopologyWithOpts: "+err2.Error())
 			if err2 := oprot.WriteMessageBegin(ctx, "killTopologyWithOpts", thrift.EXCEPTION, seqId); err2 != nil {
-				_write_err205 = thrift.WrapTException(err2)
+				_write_err211 = thrift.WrapTException(err2)
 			}
-			if err2 := _exc206.Write(ctx, oprot); _write_err205 == nil && err2 != nil {
-				_write_err205 = thrift.WrapTException(err2)
+			if err2 := _exc212.Write(ctx, oprot); _write_err211 == nil && err2 != nil {
+				_write_err211 = thrift.WrapTException(err2)
 			}
-			if err2 := oprot.WriteMessageEnd(ctx); _write_err205 == nil && err2 != nil {
-				_write_err205 = thrift.WrapTException(err2)
+			if err2 := oprot.WriteMessageEnd(ctx); _write_err211 == nil && err2 != nil {
+				_write_err211 = thrift.WrapTException(err2)
 			}
-			if err2 := oprot.Flush(ctx); _write_err205 == nil && err2 != nil {
-				_write_err205 = thrift.WrapTException(err2)
+			if err2 := oprot.Flush(ctx); _write_err211 == nil && err2 != nil {
+				_write_err211 = thrift.WrapTException(err2)
 			}
-			if _write_err205 != nil {
+			if _write_err211 != nil {
 				return false, &thrift.ProcessorError{
-					WriteError:    _write_err205,
+					WriteError:    _write_err211,
 					EndpointError: err,
 				}
 			}
@@ -13093,20 +13215,20 @@ func (p *controlProcessorKillTopologyWithOpts) Process(ctx context.Context, seqI
 	}
 	tickerCancel()
 	if err2 := oprot.WriteMessageBegin(ctx, "killTopologyWithOpts", thrift.REPLY, seqId); err2 != nil {
-		_write_err205 = thrift.WrapTException(err2)
+		_write_err211 = thrift.WrapTException(err2)
 	}
-	if err2 := result.Write(ctx, oprot); _write_err205 == nil && err2 != nil {
-		_write_err205 = thrift.WrapTException(err2)
+	if err2 := result.Write(ctx, oprot); _write_err211 == nil && err2 != nil {
+		_write_err211 = thrift.WrapTException(err2)
 	}
-	if err2 := oprot.WriteMessageEnd(ctx); _write_err205 == nil && err2 != nil {
-		_write_err205 = thrift.WrapTException(err2)
+	if err2 := oprot.WriteMessageEnd(ctx); _write_err211 == nil && err2 != nil {
+		_write_err211 = thrift.WrapTException(err2)
 	}
-	if err2 := oprot.Flush(ctx); _write_err205 == nil && err2 != nil {
-		_write_err205 = thrift.WrapTException(err2)
+	if err2 := oprot.Flush(ctx); _write_err211 == nil && err2 != nil {
+		_write_err211 = thrift.WrapTException(err2)
 	}
-	if _write_err205 != nil {
+	if _write_err211 != nil {
 		return false, &thrift.ProcessorError{
-			WriteError:    _write_err205,
+			WriteError:    _write_err211,
 			EndpointError: err,
 		}
 	}
@@ -13118,7 +13240,7 @@ type controlProcessorRebalance struct {
 }
 
 func (p *controlProcessorRebalance) Process(ctx context.Context, seqId int32, iprot, oprot thrift.TProtocol) (success bool, err thrift.TException) {
-	var _write_err207 thrift.TException
+	var _write_err213 thrift.TException
 	args := ControlRebalanceArgs{}
 	if err2 := args.Read(ctx, iprot); err2 != nil {
 		iprot.ReadMessageEnd(ctx)
@@ -13183,22 +13305,22 @@ func (p *controlProcessorRebalance) Process(ctx context.Context, seqId int32, ip
 					}
 				}
 			}
-			_exc208 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing rebalance: "+err2.Error())
+			_exc214 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing rebalance: "+err2.Error())
 			if err2 := oprot.WriteMessageBegin(ctx, "rebalance", thrift.EXCEPTION, seqId); err2 != nil {
-				_write_err207 = thrift.WrapTException(err2)
+				_write_err213 = thrift.WrapTException(err2)
 			}
-			if err2 := _exc208.Write(ctx, oprot); _write_err207 == nil && err2 != nil {
-				_write_err207 = thrift.WrapTException(err2)
+			if err2 := _exc214.Write(ctx, oprot); _write_err213 == nil && err2 != nil {
+				_write_err213 = thrift.WrapTException(err2)
 			}
-			if err2 := oprot.WriteMessageEnd(ctx); _write_err207 == nil && err2 != nil {
-				_write_err207 = thrift.WrapTException(err2)
+			if err2 := oprot.WriteMessageEnd(ctx); _write_err213 == nil && err2 != nil {
+				_write_err213 = thrift.WrapTException(err2)
 			}
-			if err2 := oprot.Flush(ctx); _write_err207 == nil && err2 != nil {
-				_write_err207 = thrift.WrapTException(err2)
+			if err2 := oprot.Flush(ctx); _write_err213 == nil && err2 != nil {
+				_write_err213 = thrift.WrapTException(err2)
 			}
-			if _write_err207 != nil {
+			if _write_err213 != nil {
 				return false, &thrift.ProcessorError{
-					WriteError:    _write_err207,
+					WriteError:    _write_err213,
 					EndpointError: err,
 				}
 			}
@@ -13207,20 +13329,20 @@ func (p *controlProcessorRebalance) Process(ctx context.Context, seqId int32, ip
 	}
 	tickerCancel()
 	if err2 := oprot.WriteMessageBegin(ctx, "rebalance", thrift.REPLY, seqId); err2 != nil {
-		_write_err207 = thrift.WrapTException(err2)
+		_write_err213 = thrift.WrapTException(err2)
 	}
-	if err2 := result.Write(ctx, oprot); _write_err207 == nil && err2 != nil {
-		_write_err207 = thrift.WrapTException(err2)
+	if err2 := result.Write(ctx, oprot); _write_err213 == nil && err2 != nil {
+		_write_err213 = thrift.WrapTException(err2)
 	}
-	if err2 := oprot.WriteMessageEnd(ctx); _write_err207 == nil && err2 != nil {
-		_write_err207 = thrift.WrapTException(err2)
+	if err2 := oprot.WriteMessageEnd(ctx); _write_err213 == nil && err2 != nil {
+		_write_err213 = thrift.WrapTException(err2)
 	}
-	if err2 := oprot.Flush(ctx); _write_err207 == nil && err2 != nil {
-		_write_err207 = thrift.WrapTException(err2)
+	if err2 := oprot.Flush(ctx); _write_err213 == nil && err2 != nil {
+		_write_err213 = thrift.WrapTException(err2)
 	}
-	if _write_err207 != nil {
+	if _write_err213 != nil {
 		return false, &thrift.ProcessorError{
-			WriteError:    _write_err207,
+			WriteError:    _write_err213,
 			EndpointError: err,
 		}
 	}
@@ -13232,7 +13354,7 @@ type controlProcessorSubmitTopologyWithOpts struct {
 }
 
 func (p *controlProcessorSubmitTopologyWithOpts) Process(ctx context.Context, seqId int32, iprot, oprot thrift.TProtocol) (success bool, err thrift.TException) {
-	var _write_err209 thrift.TException
+	var _write_err215 thrift.TException
 	args := ControlSubmitTopologyWithOptsArgs{}
 	if err2 := args.Read(ctx, iprot); err2 != nil {
 		iprot.ReadMessageEnd(ctx)
@@ -13297,22 +13419,22 @@ func (p *controlProcessorSubmitTopologyWithOpts) Process(ctx context.Context, se
 					}
 				}
 			}
-			_exc210 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing submitTopologyWithOpts: "+err2.Error())
+			_exc216 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing submitTopologyWithOpts: "+err2.Error())
 			if err2 := oprot.WriteMessageBegin(ctx, "submitTopologyWithOpts", thrift.EXCEPTION, seqId); err2 != nil {
-				_write_err209 = thrift.WrapTException(err2)
+				_write_err215 = thrift.WrapTException(err2)
 			}
-			if err2 := _exc210.Write(ctx, oprot); _write_err209 == nil && err2 != nil {
-				_write_err209 = thrift.WrapTException(err2)
+			if err2 := _exc216.Write(ctx, oprot); _write_err215 == nil && err2 != nil {
+				_write_err215 = thrift.WrapTException(err2)
 			}
-			if err2 := oprot.WriteMessageEnd(ctx); _write_err209 == nil && err2 != nil {
-				_write_err209 = thrift.WrapTException(err2)
+			if err2 := oprot.WriteMessageEnd(ctx); _write_err215 == nil && err2 != nil {
+				_write_err215 = thrift.WrapTException(err2)
 			}
-			if err2 := oprot.Flush(ctx); _write_err209 == nil && err2 != nil {
-				_write_err209 = thrift.WrapTException(err2)
+			if err2 := oprot.Flush(ctx); _write_err215 == nil && err2 != nil {
+				_write_err215 = thrift.WrapTException(err2)
 			}
-			if _write_err209 != nil {
+			if _write_err215 != nil {
 				return false, &thrift.ProcessorError{
-					WriteError:    _write_err209,
+					WriteError:    _write_err215,
 					EndpointError: err,
 				}
 			}
@@ -13321,20 +13443,20 @@ func (p *controlProcessorSubmitTopologyWithOpts) Process(ctx context.Context, se
 	}
 	tickerCancel()
 	if err2 := oprot.WriteMessageBegin(ctx, "submitTopologyWithOpts", thrift.REPLY, seqId); err2 != nil {
-		_write_err209 = thrift.WrapTException(err2)
+		_write_err215 = thrift.WrapTException(err2)
 	}
-	if err2 := result.Write(ctx, oprot); _write_err209 == nil && err2 != nil {
-		_write_err209 = thrift.WrapTException(err2)
+	if err2 := result.Write(ctx, oprot); _write_err215 == nil && err2 != nil {
+		_write_err215 = thrift.WrapTException(err2)
 	}
-	if err2 := oprot.WriteMessageEnd(ctx); _write_err209 == nil && err2 != nil {
-		_write_err209 = thrift.WrapTException(err2)
+	if err2 := oprot.WriteMessageEnd(ctx); _write_err215 == nil && err2 != nil {
+		_write_err215 = thrift.WrapTException(err2)
 	}
-	if err2 := oprot.Flush(ctx); _write_err209 == nil && err2 != nil {
-		_write_err209 = thrift.WrapTException(err2)
+	if err2 := oprot.Flush(ctx); _write_err215 == nil && err2 != nil {
+		_write_err215 = thrift.WrapTException(err2)
 	}
-	if _write_err209 != nil {
+	if _write_err215 != nil {
 		return false, &thrift.ProcessorError{
-			WriteError:    _write_err209,
+			WriteError:    _write_err215,
 			EndpointError: err,
 		}
 	}
@@ -13346,7 +13468,7 @@ type controlProcessorBeginFileUpload struct {
 }
 
 func (p *controlProcessorBeginFileUpload) Process(ctx context.Context, seqId int32, iprot, oprot thrift.TProtocol) (success bool, err thrift.TException) {
-	var _write_err211 thrift.TException
+	var _write_err217 thrift.TException
 	args := ControlBeginFileUploadArgs{}
 	if err2 := args.Read(ctx, iprot); err2 != nil {
 		iprot.ReadMessageEnd(ctx)
@@ -13407,22 +13529,22 @@ func (p *controlProcessorBeginFileUpload) Process(ctx context.Context, seqId int
 					}
 				}
 			}
-			_exc212 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing beginFileUpload: "+err2.Error())
+			_exc218 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing beginFileUpload: "+err2.Error())
 			if err2 := oprot.WriteMessageBegin(ctx, "beginFileUpload", thrift.EXCEPTION, seqId); err2 != nil {
-				_write_err211 = thrift.WrapTException(err2)
+				_write_err217 = thrift.WrapTException(err2)
 			}
-			if err2 := _exc212.Write(ctx, oprot); _write_err211 == nil && err2 != nil {
-				_write_err211 = thrift.WrapTException(err2)
+			if err2 := _exc218.Write(ctx, oprot); _write_err217 == nil && err2 != nil {
+				_write_err217 = thrift.WrapTException(err2)
 			}
-			if err2 := oprot.WriteMessageEnd(ctx); _write_err211 == nil && err2 != nil {
-				_write_err211 = thrift.WrapTException(err2)
+			if err2 := oprot.WriteMessageEnd(ctx); _write_err217 == nil && err2 != nil {
+				_write_err217 = thrift.WrapTException(err2)
 			}
-			if err2 := oprot.Flush(ctx); _write_err211 == nil && err2 != nil {
-				_write_err211 = thrift.WrapTException(err2)
+			if err2 := oprot.Flush(ctx); _write_err217 == nil && err2 != nil {
+				_write_err217 = thrift.WrapTException(err2)
 			}
-			if _write_err211 != nil {
+			if _write_err217 != nil {
 				return false, &thrift.ProcessorError{
-					WriteError:    _write_err211,
+					WriteError:    _write_err217,
 					EndpointError: err,
 				}
 			}
@@ -13433,20 +13555,20 @@ func (p *controlProcessorBeginFileUpload) Process(ctx context.Context, seqId int
 	}
 	tickerCancel()
 	if err2 := oprot.WriteMessageBegin(ctx, "beginFileUpload", thrift.REPLY, seqId); err2 != nil {
-		_write_err211 = thrift.WrapTException(err2)
+		_write_err217 = thrift.WrapTException(err2)
 	}
-	if err2 := result.Write(ctx, oprot); _write_err211 == nil && err2 != nil {
-		_write_err211 = thrift.WrapTException(err2)
+	if err2 := result.Write(ctx, oprot); _write_err217 == nil && err2 != nil {
+		_write_err217 = thrift.WrapTException(err2)
 	}
-	if err2 := oprot.WriteMessageEnd(ctx); _write_err211 == nil && err2 != nil {
-		_write_err211 = thrift.WrapTException(err2)
+	if err2 := oprot.WriteMessageEnd(ctx); _write_err217 == nil && err2 != nil {
+		_write_err217 = thrift.WrapTException(err2)
 	}
-	if err2 := oprot.Flush(ctx); _write_err211 == nil && err2 != nil {
-		_write_err211 = thrift.WrapTException(err2)
+	if err2 := oprot.Flush(ctx); _write_err217 == nil && err2 != nil {
+		_write_err217 = thrift.WrapTException(err2)
 	}
-	if _write_err211 != nil {
+	if _write_err217 != nil {
 		return false, &thrift.ProcessorError{
-			WriteError:    _write_err211,
+			WriteError:    _write_err217,
 			EndpointError: err,
 		}
 	}
@@ -13458,7 +13580,7 @@ type controlProcessorUploadChunk struct {
 }
 
 func (p *controlProcessorUploadChunk) Process(ctx context.Context, seqId int32, iprot, oprot thrift.TProtocol) (success bool, err thrift.TException) {
-	var _write_err213 thrift.TException
+	var _write_err219 thrift.TException
 	args := ControlUploadChunkArgs{}
 	if err2 := args.Read(ctx, iprot); err2 != nil {
 		iprot.ReadMessageEnd(ctx)
@@ -13519,22 +13641,22 @@ func (p *controlProcessorUploadChunk) Process(ctx context.Context, seqId int32, 
 					}
 				}
 			}
-			_exc214 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing uploadChunk: "+err2.Error())
+			_exc220 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing uploadChunk: "+err2.Error())
 			if err2 := oprot.WriteMessageBegin(ctx, "uploadChunk", thrift.EXCEPTION, seqId); err2 != nil {
-				_write_err213 = thrift.WrapTException(err2)
+				_write_err219 = thrift.WrapTException(err2)
 			}
-			if err2 := _exc214.Write(ctx, oprot); _write_err213 == nil && err2 != nil {
-				_write_err213 = thrift.WrapTException(err2)
+			if err2 := _exc220.Write(ctx, oprot); _write_err219 == nil && err2 != nil {
+				_write_err219 = thrift.WrapTException(err2)
 			}
-			if err2 := oprot.WriteMessageEnd(ctx); _write_err213 == nil && err2 != nil {
-				_write_err213 = thrift.WrapTException(err2)
+			if err2 := oprot.WriteMessageEnd(ctx); _write_err219 == nil && err2 != nil {
+				_write_err219 = thrift.WrapTException(err2)
 			}
-			if err2 := oprot.Flush(ctx); _write_err213 == nil && err2 != nil {
-				_write_err213 = thrift.WrapTException(err2)
+			if err2 := oprot.Flush(ctx); _write_err219 == nil && err2 != nil {
+				_write_err219 = thrift.WrapTException(err2)
 			}
-			if _write_err213 != nil {
+			if _write_err219 != nil {
 				return false, &thrift.ProcessorError{
-					WriteError:    _write_err213,
+					WriteError:    _write_err219,
 					EndpointError: err,
 				}
 			}
@@ -13543,20 +13665,20 @@ func (p *controlProcessorUploadChunk) Process(ctx context.Context, seqId int32, 
 	}
 	tickerCancel()
 	if err2 := oprot.WriteMessageBegin(ctx, "uploadChunk", thrift.REPLY, seqId); err2 != nil {
-		_write_err213 = thrift.WrapTException(err2)
+		_write_err219 = thrift.WrapTException(err2)
 	}
-	if err2 := result.Write(ctx, oprot); _write_err213 == nil && err2 != nil {
-		_write_err213 = thrift.WrapTException(err2)
+	if err2 := result.Write(ctx, oprot); _write_err219 == nil && err2 != nil {
+		_write_err219 = thrift.WrapTException(err2)
 	}
-	if err2 := oprot.WriteMessageEnd(ctx); _write_err213 == nil && err2 != nil {
-		_write_err213 = thrift.WrapTException(err2)
+	if err2 := oprot.WriteMessageEnd(ctx); _write_err219 == nil && err2 != nil {
+		_write_err219 = thrift.WrapTException(err2)
 	}
-	if err2 := oprot.Flush(ctx); _write_err213 == nil && err2 != nil {
-		_write_err213 = thrift.WrapTException(err2)
+	if err2 := oprot.Flush(ctx); _write_err219 == nil && err2 != nil {
+		_write_err219 = thrift.WrapTException(err2)
 	}
-	if _write_err213 != nil {
+	if _write_err219 != nil {
 		return false, &thrift.ProcessorError{
-			WriteError:    _write_err213,
+			WriteError:    _write_err219,
 			EndpointError: err,
 		}
 	}
@@ -13568,7 +13690,7 @@ type controlProcessorFinishFileUpload struct {
 }
 
 func (p *controlProcessorFinishFileUpload) Process(ctx context.Context, seqId int32, iprot, oprot thrift.TProtocol) (success bool, err thrift.TException) {
-	var _write_err215 thrift.TException
+	var _write_err221 thrift.TException
 	args := ControlFinishFileUploadArgs{}
 	if err2 := args.Read(ctx, iprot); err2 != nil {
 		iprot.ReadMessageEnd(ctx)
@@ -13629,22 +13751,22 @@ func (p *controlProcessorFinishFileUpload) Process(ctx context.Context, seqId in
 					}
 				}
 			}
-			_exc216 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing finishFileUpload: "+err2.Error())
+			_exc222 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing finishFileUpload: "+err2.Error())
 			if err2 := oprot.WriteMessageBegin(ctx, "finishFileUpload", thrift.EXCEPTION, seqId); err2 != nil {
-				_write_err215 = thrift.WrapTException(err2)
+				_write_err221 = thrift.WrapTException(err2)
 			}
-			if err2 := _exc216.Write(ctx, oprot); _write_err215 == nil && err2 != nil {
-				_write_err215 = thrift.WrapTException(err2)
+			if err2 := _exc222.Write(ctx, oprot); _write_err221 == nil && err2 != nil {
+				_write_err221 = thrift.WrapTException(err2)
 			}
-			if err2 := oprot.WriteMessageEnd(ctx); _write_err215 == nil && err2 != nil {
-				_write_err215 = thrift.WrapTException(err2)
+			if err2 := oprot.WriteMessageEnd(ctx); _write_err221 == nil && err2 != nil {
+				_write_err221 = thrift.WrapTException(err2)
 			}
-			if err2 := oprot.Flush(ctx); _write_err215 == nil && err2 != nil {
-				_write_err215 = thrift.WrapTException(err2)
+			if err2 := oprot.Flush(ctx); _write_err221 == nil && err2 != nil {
+				_write_err221 = thrift.WrapTException(err2)
 			}
-			if _write_err215 != nil {
+			if _write_err221 != nil {
 				return false, &thrift.ProcessorError{
-					WriteError:    _write_err215,
+					WriteError:    _write_err221,
 					EndpointError: err,
 				}
 			}
@@ -13653,20 +13775,20 @@ func (p *controlProcessorFinishFileUpload) Process(ctx context.Context, seqId in
 	}
 	tickerCancel()
 	if err2 := oprot.WriteMessageBegin(ctx, "finishFileUpload", thrift.REPLY, seqId); err2 != nil {
-		_write_err215 = thrift.WrapTException(err2)
+		_write_err221 = thrift.WrapTException(err2)
 	}
-	if err2 := result.Write(ctx, oprot); _write_err215 == nil && err2 != nil {
-		_write_err215 = thrift.WrapTException(err2)
+	if err2 := result.Write(ctx, oprot); _write_err221 == nil && err2 != nil {
+		_write_err221 = thrift.WrapTException(err2)
 	}
-	if err2 := oprot.WriteMessageEnd(ctx); _write_err215 == nil && err2 != nil {
-		_write_err215 = thrift.WrapTException(err2)
+	if err2 := oprot.WriteMessageEnd(ctx); _write_err221 == nil && err2 != nil {
+		_write_err221 = thrift.WrapTException(err2)
 	}
-	if err2 := oprot.Flush(ctx); _write_err215 == nil && err2 != nil {
-		_write_err215 = thrift.WrapTException(err2)
+	if err2 := oprot.Flush(ctx); _write_err221 == nil && err2 != nil {
+		_write_err221 = thrift.WrapTException(err2)
 	}
-	if _write_err215 != nil {
+	if _write_err221 != nil {
 		return false, &thrift.ProcessorError{
-			WriteError:    _write_err215,
+			WriteError:    _write_err221,
 			EndpointError: err,
 		}
 	}
@@ -13678,7 +13800,7 @@ type controlProcessorGetBlobMeta struct {
 }
 
 func (p *controlProcessorGetBlobMeta) Process(ctx context.Context, seqId int32, iprot, oprot thrift.TProtocol) (success bool, err thrift.TException) {
-	var _write_err217 thrift.TException
+	var _write_err223 thrift.TException
 	args := ControlGetBlobMetaArgs{}
 	if err2 := args.Read(ctx, iprot); err2 != nil {
 		iprot.ReadMessageEnd(ctx)
@@ -13741,22 +13863,22 @@ func (p *controlProcessorGetBlobMeta) Process(ctx context.Context, seqId int32, 
 					}
 				}
 			}
-			_exc218 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing getBlobMeta: "+err2.Error())
+			_exc224 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing getBlobMeta: "+err2.Error())
 			if err2 := oprot.WriteMessageBegin(ctx, "getBlobMeta", thrift.EXCEPTION, seqId); err2 != nil {
-				_write_err217 = thrift.WrapTException(err2)
+				_write_err223 = thrift.WrapTException(err2)
 			}
-			if err2 := _exc218.Write(ctx, oprot); _write_err217 == nil && err2 != nil {
-				_write_err217 = thrift.WrapTException(err2)
+			if err2 := _exc224.Write(ctx, oprot); _write_err223 == nil && err2 != nil {
+				_write_err223 = thrift.WrapTException(err2)
 			}
-			if err2 := oprot.WriteMessageEnd(ctx); _write_err217 == nil && err2 != nil {
-				_write_err217 = thrift.WrapTException(err2)
+			if err2 := oprot.WriteMessageEnd(ctx); _write_err223 == nil && err2 != nil {
+				_write_err223 = thrift.WrapTException(err2)
 			}
-			if err2 := oprot.Flush(ctx); _write_err217 == nil && err2 != nil {
-				_write_err217 = thrift.WrapTException(err2)
+			if err2 := oprot.Flush(ctx); _write_err223 == nil && err2 != nil {
+				_write_err223 = thrift.WrapTException(err2)
 			}
-			if _write_err217 != nil {
+			if _write_err223 != nil {
 				return false, &thrift.ProcessorError{
-					WriteError:    _write_err217,
+					WriteError:    _write_err223,
 					EndpointError: err,
 				}
 			}
@@ -13767,20 +13889,20 @@ func (p *controlProcessorGetBlobMeta) Process(ctx context.Context, seqId int32, 
 	}
 	tickerCancel()
 	if err2 := oprot.WriteMessageBegin(ctx, "getBlobMeta", thrift.REPLY, seqId); err2 != nil {
-		_write_err217 = thrift.WrapTException(err2)
+		_write_err223 = thrift.WrapTException(err2)
 	}
-	if err2 := result.Write(ctx, oprot); _write_err217 == nil && err2 != nil {
-		_write_err217 = thrift.WrapTException(err2)
+	if err2 := result.Write(ctx, oprot); _write_err223 == nil && err2 != nil {
+		_write_err223 = thrift.WrapTException(err2)
 	}
-	if err2 := oprot.WriteMessageEnd(ctx); _write_err217 == nil && err2 != nil {
-		_write_err217 = thrift.WrapTException(err2)
+	if err2 := oprot.WriteMessageEnd(ctx); _write_err223 == nil && err2 != nil {
+		_write_err223 = thrift.WrapTException(err2)
 	}
-	if err2 := oprot.Flush(ctx); _write_err217 == nil && err2 != nil {
-		_write_err217 = thrift.WrapTException(err2)
+	if err2 := oprot.Flush(ctx); _write_err223 == nil && err2 != nil {
+		_write_err223 = thrift.WrapTException(err2)
 	}
-	if _write_err217 != nil {
+	if _write_err223 != nil {
 		return false, &thrift.ProcessorError{
-			WriteError:    _write_err217,
+			WriteError:    _write_err223,
 			EndpointError: err,
 		}
 	}
@@ -13792,7 +13914,7 @@ type controlProcessorBeginBlobDownload struct {
 }
 
 func (p *controlProcessorBeginBlobDownload) Process(ctx context.Context, seqId int32, iprot, oprot thrift.TProtocol) (success bool, err thrift.TException) {
-	var _write_err219 thrift.TException
+	var _write_err225 thrift.TException
 	args := ControlBeginBlobDownloadArgs{}
 	if err2 := args.Read(ctx, iprot); err2 != nil {
 		iprot.ReadMessageEnd(ctx)
@@ -13855,22 +13977,22 @@ func (p *controlProcessorBeginBlobDownload) Process(ctx context.Context, seqId i
 					}
 				}
 			}
-			_exc220 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing beginBlobDownload: "+err2.Error())
+			_exc226 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing beginBlobDownload: "+err2.Error())
 			if err2 := oprot.WriteMessageBegin(ctx, "beginBlobDownload", thrift.EXCEPTION, seqId); err2 != nil {
-				_write_err219 = thrift.WrapTException(err2)
+				_write_err225 = thrift.WrapTException(err2)
 			}
-			if err2 := _exc220.Write(ctx, oprot); _write_err219 == nil && err2 != nil {
-				_write_err219 = thrift.WrapTException(err2)
+			if err2 := _exc226.Write(ctx, oprot); _write_err225 == nil && err2 != nil {
+				_write_err225 = thrift.WrapTException(err2)
 			}
-			if err2 := oprot.WriteMessageEnd(ctx); _write_err219 == nil && err2 != nil {
-				_write_err219 = thrift.WrapTException(err2)
+			if err2 := oprot.WriteMessageEnd(ctx); _write_err225 == nil && err2 != nil {
+				_write_err225 = thrift.WrapTException(err2)
 			}
-			if err2 := oprot.Flush(ctx); _write_err219 == nil && err2 != nil {
-				_write_err219 = thrift.WrapTException(err2)
+			if err2 := oprot.Flush(ctx); _write_err225 == nil && err2 != nil {
+				_write_err225 = thrift.WrapTException(err2)
 			}
-			if _write_err219 != nil {
+			if _write_err225 != nil {
 				return false, &thrift.ProcessorError{
-					WriteError:    _write_err219,
+					WriteError:    _write_err225,
 					EndpointError: err,
 				}
 			}
@@ -13881,20 +14003,20 @@ func (p *controlProcessorBeginBlobDownload) Process(ctx context.Context, seqId i
 	}
 	tickerCancel()
 	if err2 := oprot.WriteMessageBegin(ctx, "beginBlobDownload", thrift.REPLY, seqId); err2 != nil {
-		_write_err219 = thrift.WrapTException(err2)
+		_write_err225 = thrift.WrapTException(err2)
 	}
-	if err2 := result.Write(ctx, oprot); _write_err219 == nil && err2 != nil {
-		_write_err219 = thrift.WrapTException(err2)
+	if err2 := result.Write(ctx, oprot); _write_err225 == nil && err2 != nil {
+		_write_err225 = thrift.WrapTException(err2)
 	}
-	if err2 := oprot.WriteMessageEnd(ctx); _write_err219 == nil && err2 != nil {
-		_write_err219 = thrift.WrapTException(err2)
+	if err2 := oprot.WriteMessageEnd(ctx); _write_err225 == nil && err2 != nil {
+		_write_err225 = thrift.WrapTException(err2)
 	}
-	if err2 := oprot.Flush(ctx); _write_err219 == nil && err2 != nil {
-		_write_err219 = thrift.WrapTException(err2)
+	if err2 := oprot.Flush(ctx); _write_err225 == nil && err2 != nil {
+		_write_err225 = thrift.WrapTException(err2)
 	}
-	if _write_err219 != nil {
+	if _write_err225 != nil {
 		return false, &thrift.ProcessorError{
-			WriteError:    _write_err219,
+			WriteError:    _write_err225,
 			EndpointError: err,
 		}
 	}
@@ -13906,7 +14028,7 @@ type controlProcessorDownloadBlobChunk struct {
 }
 
 func (p *controlProcessorDownloadBlobChunk) Process(ctx context.Context, seqId int32, iprot, oprot thrift.TProtocol) (success bool, err thrift.TException) {
-	var _write_err221 thrift.TException
+	var _write_err227 thrift.TException
 	args := ControlDownloadBlobChunkArgs{}
 	if err2 := args.Read(ctx, iprot); err2 != nil {
 		iprot.ReadMessageEnd(ctx)
@@ -13967,22 +14089,22 @@ func (p *controlProcessorDownloadBlobChunk) Process(ctx context.Context, seqId i
 					}
 				}
 			}
-			_exc222 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing downloadBlobChunk: "+err2.Error())
+			_exc228 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing downloadBlobChunk: "+err2.Error())
 			if err2 := oprot.WriteMessageBegin(ctx, "downloadBlobChunk", thrift.EXCEPTION, seqId); err2 != nil {
-				_write_err221 = thrift.WrapTException(err2)
+				_write_err227 = thrift.WrapTException(err2)
 			}
-			if err2 := _exc222.Write(ctx, oprot); _write_err221 == nil && err2 != nil {
-				_write_err221 = thrift.WrapTException(err2)
+			if err2 := _exc228.Write(ctx, oprot); _write_err227 == nil && err2 != nil {
+				_write_err227 = thrift.WrapTException(err2)
 			}
-			if err2 := oprot.WriteMessageEnd(ctx); _write_err221 == nil && err2 != nil {
-				_write_err221 = thrift.WrapTException(err2)
+			if err2 := oprot.WriteMessageEnd(ctx); _write_err227 == nil && err2 != nil {
+				_write_err227 = thrift.WrapTException(err2)
 			}
-			if err2 := oprot.Flush(ctx); _write_err221 == nil && err2 != nil {
-				_write_err221 = thrift.WrapTException(err2)
+			if err2 := oprot.Flush(ctx); _write_err227 == nil && err2 != nil {
+				_write_err227 = thrift.WrapTException(err2)
 			}
-			if _write_err221 != nil {
+			if _write_err227 != nil {
 				return false, &thrift.ProcessorError{
-					WriteError:    _write_err221,
+					WriteError:    _write_err227,
 					EndpointError: err,
 				}
 			}
@@ -13993,20 +14115,20 @@ func (p *controlProcessorDownloadBlobChunk) Process(ctx context.Context, seqId i
 	}
 	tickerCancel()
 	if err2 := oprot.WriteMessageBegin(ctx, "downloadBlobChunk", thrift.REPLY, seqId); err2 != nil {
-		_write_err221 = thrift.WrapTException(err2)
+		_write_err227 = thrift.WrapTException(err2)
 	}
-	if err2 := result.Write(ctx, oprot); _write_err221 == nil && err2 != nil {
-		_write_err221 = thrift.WrapTException(err2)
+	if err2 := result.Write(ctx, oprot); _write_err227 == nil && err2 != nil {
+		_write_err227 = thrift.WrapTException(err2)
 	}
-	if err2 := oprot.WriteMessageEnd(ctx); _write_err221 == nil && err2 != nil {
-		_write_err221 = thrift.WrapTException(err2)
+	if err2 := oprot.WriteMessageEnd(ctx); _write_err227 == nil && err2 != nil {
+		_write_err227 = thrift.WrapTException(err2)
 	}
-	if err2 := oprot.Flush(ctx); _write_err221 == nil && err2 != nil {
-		_write_err221 = thrift.WrapTException(err2)
+	if err2 := oprot.Flush(ctx); _write_err227 == nil && err2 != nil {
+		_write_err227 = thrift.WrapTException(err2)
 	}
-	if _write_err221 != nil {
+	if _write_err227 != nil {
 		return false, &thrift.ProcessorError{
-			WriteError:    _write_err221,
+			WriteError:    _write_err227,
 			EndpointError: err,
 		}
 	}
@@ -14018,7 +14140,7 @@ type controlProcessorBeginCreateBlob struct {
 }
 
 func (p *controlProcessorBeginCreateBlob) Process(ctx context.Context, seqId int32, iprot, oprot thrift.TProtocol) (success bool, err thrift.TException) {
-	var _write_err223 thrift.TException
+	var _write_err229 thrift.TException
 	args := ControlBeginCreateBlobArgs{}
 	if err2 := args.Read(ctx, iprot); err2 != nil {
 		iprot.ReadMessageEnd(ctx)
@@ -14079,22 +14201,22 @@ func (p *controlProcessorBeginCreateBlob) Process(ctx context.Context, seqId int
 					}
 				}
 			}
-			_exc224 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing beginCreateBlob: "+err2.Error())
+			_exc230 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing beginCreateBlob: "+err2.Error())
 			if err2 := oprot.WriteMessageBegin(ctx, "beginCreateBlob", thrift.EXCEPTION, seqId); err2 != nil {
-				_write_err223 = thrift.WrapTException(err2)
+				_write_err229 = thrift.WrapTException(err2)
 			}
-			if err2 := _exc224.Write(ctx, oprot); _write_err223 == nil && err2 != nil {
-				_write_err223 = thrift.WrapTException(err2)
+			if err2 := _exc230.Write(ctx, oprot); _write_err229 == nil && err2 != nil {
+				_write_err229 = thrift.WrapTException(err2)
 			}
-			if err2 := oprot.WriteMessageEnd(ctx); _write_err223 == nil && err2 != nil {
-				_write_err223 = thrift.WrapTException(err2)
+			if err2 := oprot.WriteMessageEnd(ctx); _write_err229 == nil && err2 != nil {
+				_write_err229 = thrift.WrapTException(err2)
 			}
-			if err2 := oprot.Flush(ctx); _write_err223 == nil && err2 != nil {
-				_write_err223 = thrift.WrapTException(err2)
+			if err2 := oprot.Flush(ctx); _write_err229 == nil && err2 != nil {
+				_write_err229 = thrift.WrapTException(err2)
 			}
-			if _write_err223 != nil {
+			if _write_err229 != nil {
 				return false, &thrift.ProcessorError{
-					WriteError:    _write_err223,
+					WriteError:    _write_err229,
 					EndpointError: err,
 				}
 			}
@@ -14105,20 +14227,20 @@ func (p *controlProcessorBeginCreateBlob) Process(ctx context.Context, seqId int
 	}
 	tickerCancel()
 	if err2 := oprot.WriteMessageBegin(ctx, "beginCreateBlob", thrift.REPLY, seqId); err2 != nil {
-		_write_err223 = thrift.WrapTException(err2)
+		_write_err229 = thrift.WrapTException(err2)
 	}
-	if err2 := result.Write(ctx, oprot); _write_err223 == nil && err2 != nil {
-		_write_err223 = thrift.WrapTException(err2)
+	if err2 := result.Write(ctx, oprot); _write_err229 == nil && err2 != nil {
+		_write_err229 = thrift.WrapTException(err2)
 	}
-	if err2 := oprot.WriteMessageEnd(ctx); _write_err223 == nil && err2 != nil {
-		_write_err223 = thrift.WrapTException(err2)
+	if err2 := oprot.WriteMessageEnd(ctx); _write_err229 == nil && err2 != nil {
+		_write_err229 = thrift.WrapTException(err2)
 	}
-	if err2 := oprot.Flush(ctx); _write_err223 == nil && err2 != nil {
-		_write_err223 = thrift.WrapTException(err2)
+	if err2 := oprot.Flush(ctx); _write_err229 == nil && err2 != nil {
+		_write_err229 = thrift.WrapTException(err2)
 	}
-	if _write_err223 != nil {
+	if _write_err229 != nil {
 		return false, &thrift.ProcessorError{
-			WriteError:    _write_err223,
+			WriteError:    _write_err229,
 			EndpointError: err,
 		}
 	}
@@ -14130,7 +14252,7 @@ type controlProcessorUploadBlobChunk struct {
 }
 
 func (p *controlProcessorUploadBlobChunk) Process(ctx context.Context, seqId int32, iprot, oprot thrift.TProtocol) (success bool, err thrift.TException) {
-	var _write_err225 thrift.TException
+	var _write_err231 thrift.TException
 	args := ControlUploadBlobChunkArgs{}
 	if err2 := args.Read(ctx, iprot); err2 != nil {
 		iprot.ReadMessageEnd(ctx)
@@ -14191,22 +14313,22 @@ func (p *controlProcessorUploadBlobChunk) Process(ctx context.Context, seqId int
 					}
 				}
 			}
-			_exc226 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing uploadBlobChunk: "+err2.Error())
+			_exc232 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing uploadBlobChunk: "+err2.Error())
 			if err2 := oprot.WriteMessageBegin(ctx, "uploadBlobChunk", thrift.EXCEPTION, seqId); err2 != nil {
-				_write_err225 = thrift.WrapTException(err2)
+				_write_err231 = thrift.WrapTException(err2)
 			}
-			if err2 := _exc226.Write(ctx, oprot); _write_err225 == nil && err2 != nil {
-				_write_err225 = thrift.WrapTException(err2)
+			if err2 := _exc232.Write(ctx, oprot); _write_err231 == nil && err2 != nil {
+				_write_err231 = thrift.WrapTException(err2)
 			}
-			if err2 := oprot.WriteMessageEnd(ctx); _write_err225 == nil && err2 != nil {
-				_write_err225 = thrift.WrapTException(err2)
+			if err2 := oprot.WriteMessageEnd(ctx); _write_err231 == nil && err2 != nil {
+				_write_err231 = thrift.WrapTException(err2)
 			}
-			if err2 := oprot.Flush(ctx); _write_err225 == nil && err2 != nil {
-				_write_err225 = thrift.WrapTException(err2)
+			if err2 := oprot.Flush(ctx); _write_err231 == nil && err2 != nil {
+				_write_err231 = thrift.WrapTException(err2)
 			}
-			if _write_err225 != nil {
+			if _write_err231 != nil {
 				return false, &thrift.ProcessorError{
-					WriteError:    _write_err225,
+					WriteError:    _write_err231,
 					EndpointError: err,
 				}
 			}
@@ -14215,20 +14337,20 @@ func (p *controlProcessorUploadBlobChunk) Process(ctx context.Context, seqId int
 	}
 	tickerCancel()
 	if err2 := oprot.WriteMessageBegin(ctx, "uploadBlobChunk", thrift.REPLY, seqId); err2 != nil {
-		_write_err225 = thrift.WrapTException(err2)
+		_write_err231 = thrift.WrapTException(err2)
 	}
-	if err2 := result.Write(ctx, oprot); _write_err225 == nil && err2 != nil {
-		_write_err225 = thrift.WrapTException(err2)
+	if err2 := result.Write(ctx, oprot); _write_err231 == nil && err2 != nil {
+		_write_err231 = thrift.WrapTException(err2)
 	}
-	if err2 := oprot.WriteMessageEnd(ctx); _write_err225 == nil && err2 != nil {
-		_write_err225 = thrift.WrapTException(err2)
+	if err2 := oprot.WriteMessageEnd(ctx); _write_err231 == nil && err2 != nil {
+		_write_err231 = thrift.WrapTException(err2)
 	}
-	if err2 := oprot.Flush(ctx); _write_err225 == nil && err2 != nil {
-		_write_err225 = thrift.WrapTException(err2)
+	if err2 := oprot.Flush(ctx); _write_err231 == nil && err2 != nil {
+		_write_err231 = thrift.WrapTException(err2)
 	}
-	if _write_err225 != nil {
+	if _write_err231 != nil {
 		return false, &thrift.ProcessorError{
-			WriteError:    _write_err225,
+			WriteError:    _write_err231,
 			EndpointError: err,
 		}
 	}
@@ -14240,7 +14362,7 @@ type controlProcessorFinishBlobUpload struct {
 }
 
 func (p *controlProcessorFinishBlobUpload) Process(ctx context.Context, seqId int32, iprot, oprot thrift.TProtocol) (success bool, err thrift.TException) {
-	var _write_err227 thrift.TException
+	var _write_err233 thrift.TException
 	args := ControlFinishBlobUploadArgs{}
 	if err2 := args.Read(ctx, iprot); err2 != nil {
 		iprot.ReadMessageEnd(ctx)
@@ -14301,22 +14423,22 @@ func (p *controlProcessorFinishBlobUpload) Process(ctx context.Context, seqId in
 					}
 				}
 			}
-			_exc228 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing finishBlobUpload: "+err2.Error())
+			_exc234 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing finishBlobUpload: "+err2.Error())
 			if err2 := oprot.WriteMessageBegin(ctx, "finishBlobUpload", thrift.EXCEPTION, seqId); err2 != nil {
-				_write_err227 = thrift.WrapTException(err2)
+				_write_err233 = thrift.WrapTException(err2)
 			}
-			if err2 := _exc228.Write(ctx, oprot); _write_err227 == nil && err2 != nil {
-				_write_err227 = thrift.WrapTException(err2)
+			if err2 := _exc234.Write(ctx, oprot); _write_err233 == nil && err2 != nil {
+				_write_err233 = thrift.WrapTException(err2)
 			}
-			if err2 := oprot.WriteMessageEnd(ctx); _write_err227 == nil && err2 != nil {
-				_write_err227 = thrift.WrapTException(err2)
+			if err2 := oprot.WriteMessageEnd(ctx); _write_err233 == nil && err2 != nil {
+				_write_err233 = thrift.WrapTException(err2)
 			}
-			if err2 := oprot.Flush(ctx); _write_err227 == nil && err2 != nil {
-				_write_err227 = thrift.WrapTException(err2)
+			if err2 := oprot.Flush(ctx); _write_err233 == nil && err2 != nil {
+				_write_err233 = thrift.WrapTException(err2)
 			}
-			if _write_err227 != nil {
+			if _write_err233 != nil {
 				return false, &thrift.ProcessorError{
-					WriteError:    _write_err227,
+					WriteError:    _write_err233,
 					EndpointError: err,
 				}
 			}
@@ -14325,20 +14447,20 @@ func (p *controlProcessorFinishBlobUpload) Process(ctx context.Context, seqId in
 	}
 	tickerCancel()
 	if err2 := oprot.WriteMessageBegin(ctx, "finishBlobUpload", thrift.REPLY, seqId); err2 != nil {
-		_write_err227 = thrift.WrapTException(err2)
+		_write_err233 = thrift.WrapTException(err2)
 	}
-	if err2 := result.Write(ctx, oprot); _write_err227 == nil && err2 != nil {
-		_write_err227 = thrift.WrapTException(err2)
+	if err2 := result.Write(ctx, oprot); _write_err233 == nil && err2 != nil {
+		_write_err233 = thrift.WrapTException(err2)
 	}
-	if err2 := oprot.WriteMessageEnd(ctx); _write_err227 == nil && err2 != nil {
-		_write_err227 = thrift.WrapTException(err2)
+	if err2 := oprot.WriteMessageEnd(ctx); _write_err233 == nil && err2 != nil {
+		_write_err233 = thrift.WrapTException(err2)
 	}
-	if err2 := oprot.Flush(ctx); _write_err227 == nil && err2 != nil {
-		_write_err227 = thrift.WrapTException(err2)
+	if err2 := oprot.Flush(ctx); _write_err233 == nil && err2 != nil {
+		_write_err233 = thrift.WrapTException(err2)
 	}
-	if _write_err227 != nil {
+	if _write_err233 != nil {
 		return false, &thrift.ProcessorError{
-			WriteError:    _write_err227,
+			WriteError:    _write_err233,
 			EndpointError: err,
 		}
 	}
@@ -14350,7 +14472,7 @@ type controlProcessorCreateStateInZookeeper struct {
 }
 
 func (p *controlProcessorCreateStateInZookeeper) Process(ctx context.Context, seqId int32, iprot, oprot thrift.TProtocol) (success bool, err thrift.TException) {
-	var _write_err229 thrift.TException
+	var _write_err235 thrift.TException
 	args := ControlCreateStateInZookeeperArgs{}
 	if err2 := args.Read(ctx, iprot); err2 != nil {
 		iprot.ReadMessageEnd(ctx)
@@ -14407,22 +14529,22 @@ func (p *controlProcessorCreateStateInZookeeper) Process(ctx context.Context, se
 				}
 			}
 		}
-		_exc230 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing createStateInZookeeper: "+err2.Error())
+		_exc236 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing createStateInZookeeper: "+err2.Error())
 		if err2 := oprot.WriteMessageBegin(ctx, "createStateInZookeeper", thrift.EXCEPTION, seqId); err2 != nil {
-			_write_err229 = thrift.WrapTException(err2)
+			_write_err235 = thrift.WrapTException(err2)
 		}
-		if err2 := _exc230.Write(ctx, oprot); _write_err229 == nil && err2 != nil {
-			_write_err229 = thrift.WrapTException(err2)
+		if err2 := _exc236.Write(ctx, oprot); _write_err235 == nil && err2 != nil {
+			_write_err235 = thrift.WrapTException(err2)
 		}
-		if err2 := oprot.WriteMessageEnd(ctx); _write_err229 == nil && err2 != nil {
-			_write_err229 = thrift.WrapTException(err2)
+		if err2 := oprot.WriteMessageEnd(ctx); _write_err235 == nil && err2 != nil {
+			_write_err235 = thrift.WrapTException(err2)
 		}
-		if err2 := oprot.Flush(ctx); _write_err229 == nil && err2 != nil {
-			_write_err229 = thrift.WrapTException(err2)
+		if err2 := oprot.Flush(ctx); _write_err235 == nil && err2 != nil {
+			_write_err235 = thrift.WrapTException(err2)
 		}
-		if _write_err229 != nil {
+		if _write_err235 != nil {
 			return false, &thrift.ProcessorError{
-				WriteError:    _write_err229,
+				WriteError:    _write_err235,
 				EndpointError: err,
 			}
 		}
@@ -14430,20 +14552,20 @@ func (p *controlProcessorCreateStateInZookeeper) Process(ctx context.Context, se
 	}
 	tickerCancel()
 	if err2 := oprot.WriteMessageBegin(ctx, "createStateInZookeeper", thrift.REPLY, seqId); err2 != nil {
-		_write_err229 = thrift.WrapTException(err2)
+		_write_err235 = thrift.WrapTException(err2)
 	}
-	if err2 := result.Write(ctx, oprot); _write_err229 == nil && err2 != nil {
-		_write_err229 = thrift.WrapTException(err2)
+	if err2 := result.Write(ctx, oprot); _write_err235 == nil && err2 != nil {
+		_write_err235 = thrift.WrapTException(err2)
 	}
-	if err2 := oprot.WriteMessageEnd(ctx); _write_err229 == nil && err2 != nil {
-		_write_err229 = thrift.WrapTException(err2)
+	if err2 := oprot.WriteMessageEnd(ctx); _write_err235 == nil && err2 != nil {
+		_write_err235 = thrift.WrapTException(err2)
 	}
-	if err2 := oprot.Flush(ctx); _write_err229 == nil && err2 != nil {
-		_write_err229 = thrift.WrapTException(err2)
+	if err2 := oprot.Flush(ctx); _write_err235 == nil && err2 != nil {
+		_write_err235 = thrift.WrapTException(err2)
 	}
-	if _write_err229 != nil {
+	if _write_err235 != nil {
 		return false, &thrift.ProcessorError{
-			WriteError:    _write_err229,
+			WriteError:    _write_err235,
 			EndpointError: err,
 		}
 	}
@@ -14455,7 +14577,7 @@ type controlProcessorDeleteBlob struct {
 }
 
 func (p *controlProcessorDeleteBlob) Process(ctx context.Context, seqId int32, iprot, oprot thrift.TProtocol) (success bool, err thrift.TException) {
-	var _write_err231 thrift.TException
+	var _write_err237 thrift.TException
 	args := ControlDeleteBlobArgs{}
 	if err2 := args.Read(ctx, iprot); err2 != nil {
 		iprot.ReadMessageEnd(ctx)
@@ -14518,22 +14640,22 @@ func (p *controlProcessorDeleteBlob) Process(ctx context.Context, seqId int32, i
 					}
 				}
 			}
-			_exc232 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing deleteBlob: "+err2.Error())
+			_exc238 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing deleteBlob: "+err2.Error())
 			if err2 := oprot.WriteMessageBegin(ctx, "deleteBlob", thrift.EXCEPTION, seqId); err2 != nil {
-				_write_err231 = thrift.WrapTException(err2)
+				_write_err237 = thrift.WrapTException(err2)
 			}
-			if err2 := _exc232.Write(ctx, oprot); _write_err231 == nil && err2 != nil {
-				_write_err231 = thrift.WrapTException(err2)
+			if err2 := _exc238.Write(ctx, oprot); _write_err237 == nil && err2 != nil {
+				_write_err237 = thrift.WrapTException(err2)
 			}
-			if err2 := oprot.WriteMessageEnd(ctx); _write_err231 == nil && err2 != nil {
-				_write_err231 = thrift.WrapTException(err2)
+			if err2 := oprot.WriteMessageEnd(ctx); _write_err237 == nil && err2 != nil {
+				_write_err237 = thrift.WrapTException(err2)
 			}
-			if err2 := oprot.Flush(ctx); _write_err231 == nil && err2 != nil {
-				_write_err231 = thrift.WrapTException(err2)
+			if err2 := oprot.Flush(ctx); _write_err237 == nil && err2 != nil {
+				_write_err237 = thrift.WrapTException(err2)
 			}
-			if _write_err231 != nil {
+			if _write_err237 != nil {
 				return false, &thrift.ProcessorError{
-					WriteError:    _write_err231,
+					WriteError:    _write_err237,
 					EndpointError: err,
 				}
 			}
@@ -14542,20 +14664,20 @@ func (p *controlProcessorDeleteBlob) Process(ctx context.Context, seqId int32, i
 	}
 	tickerCancel()
 	if err2 := oprot.WriteMessageBegin(ctx, "deleteBlob", thrift.REPLY, seqId); err2 != nil {
-		_write_err231 = thrift.WrapTException(err2)
+		_write_err237 = thrift.WrapTException(err2)
 	}
-	if err2 := result.Write(ctx, oprot); _write_err231 == nil && err2 != nil {
-		_write_err231 = thrift.WrapTException(err2)
+	if err2 := result.Write(ctx, oprot); _write_err237 == nil && err2 != nil {
+		_write_err237 = thrift.WrapTException(err2)
 	}
-	if err2 := oprot.WriteMessageEnd(ctx); _write_err231 == nil && err2 != nil {
-		_write_err231 = thrift.WrapTException(err2)
+	if err2 := oprot.WriteMessageEnd(ctx); _write_err237 == nil && err2 != nil {
+		_write_err237 = thrift.WrapTException(err2)
 	}
-	if err2 := oprot.Flush(ctx); _write_err231 == nil && err2 != nil {
-		_write_err231 = thrift.WrapTException(err2)
+	if err2 := oprot.Flush(ctx); _write_err237 == nil && err2 != nil {
+		_write_err237 = thrift.WrapTException(err2)
 	}
-	if _write_err231 != nil {
+	if _write_err237 != nil {
 		return false, &thrift.ProcessorError{
-			WriteError:    _write_err231,
+			WriteError:    _write_err237,
 			EndpointError: err,
 		}
 	}

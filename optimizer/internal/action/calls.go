@@ -33,6 +33,8 @@ type attempt struct {
 	busy atomic.Bool
 	// called is when it made the stage's call, next when it looks again, and failing since when each try has failed.
 	began, called, next, failing time.Time
+	// expected is what Nimbus should show after a rebalance.
+	expected string
 	// uptimes holds the longest that each executor of a copy was seen to have run.
 	uptimes map[int]time.Duration
 	// proven means that a copy has processed tuples, and killed that it was told to end.
@@ -110,11 +112,14 @@ func (p *Path) resizeTasks(current *state.Record) (tasks []task) {
 		stage := a.Last().Stage
 		// A pause holds back a rebalance. Past its start, a replacement has to end one way or the other.
 		unbegun := stage == state.Ordered || stage == state.Reverting
-		if a.Resize == nil || !a.Open() || stage == state.Checking || unbegun && current.Paused(a.Name) {
+		restarts := a.Resize != nil || a.Retune != nil && a.Retune.Restarts
+		if !restarts || !a.Open() || stage == state.Checking || unbegun && current.Paused(a.Name) {
 			continue
 		}
 		call := (*job).rebalance
-		if a.Resize.Copy.Name != "" {
+		if a.Retune != nil {
+			call = (*job).retune
+		} else if a.Resize.Copy.Name != "" {
 			call = (*job).replace
 		}
 		tasks = append(tasks, task{

@@ -75,7 +75,8 @@ func (r round) trimmed(t *scheduler.Topology, size scheduler.Size, trials []sche
 	size, utilization := size.Clone(), r.Config.Scaling.Tuning(t.Settings.Scaling.Utilization).Utilization
 	for i := 0; i < len(sinks) && r.Measurements.BusyNode(t) == nil; i++ {
 		id := sinks[i]
-		best := slices.MinFunc(trials, func(a, b scheduler.Trial) int { return cmp.Compare(a.BusyMillis[id], b.BusyMillis[id]) })
+		best := slices.MinFunc(trials,
+			func(a, b scheduler.Trial) int { return cmp.Compare(a.BusyMillis[id], b.BusyMillis[id]) })
 		busy := r.Measured(t).Observation.Component(id).ExecuteRate * best.BusyMillis[id] / 1000
 		enough := max(best.Size.Executors[id], int(math.Ceil(busy/utilization)))
 		if float64(enough) <= worthIt*float64(size.Executors[id]) {

@@ -67,7 +67,7 @@ func (r round) trackSizes() {
 		}
 		s, a := r.rec.EnsureScaling(t.Name), r.rec.LastAction(t.Name)
 		switch {
-		case a != nil && a.Open() && a.Resize != nil:
+		case a != nil && a.Open() && (a.Resize != nil || a.Retune != nil):
 			if a.Topology == t.ID {
 				s.Topology, s.Size = t.ID, t.Size()
 			}

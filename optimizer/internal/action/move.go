@@ -68,7 +68,8 @@ func (m Move) apply(r request) {
 		r.rec.Restarts = append(r.rec.Restarts, state.Restarts{Time: r.Now.UTC(), Workers: len(m.From)})
 	}
 	if m.SlowHost != "" {
-		r.rec.SlowHosts = append(r.rec.SlowHosts, state.SlowHost{Topology: r.t.ID, Host: m.SlowHost, Until: r.after(avoided)})
+		r.rec.SlowHosts = append(r.rec.SlowHosts,
+			state.SlowHost{Topology: r.t.ID, Host: m.SlowHost, Until: r.after(avoided)})
 	}
 	a.ActionID = r.rec.NewActionID(kind)
 	r.open(a)

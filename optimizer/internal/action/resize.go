@@ -128,26 +128,35 @@ func (r round) advanceResize(a *state.Action, t *scheduler.Topology) {
 // rebalance leaves it to the rounds to read the result back.
 func (j *job) rebalance(ctx context.Context, a *state.Action) error {
 	from, to, t := a.Resize.From, a.Resize.To, j.topology(a.Topology)
-	mayStop, stopped := j.path.spoutsOf(a.Topology)
-	if t == nil || !t.Size().Equal(from) || !mayStop {
+	if t == nil || !t.Size().Equal(from) {
 		return nil
+	}
+	resize := nimbusclient.Resize{Workers: to.Workers, Executors: to.Executors, MaxSpoutPending: newPending(a.Resize)}
+	return j.rebalanceTo(ctx, a, resize, to.Changes(from))
+}
+
+// rebalanceTo calls Nimbus once for each thing that is expected, when no tuple would be lost.
+func (j *job) rebalanceTo(ctx context.Context, a *state.Action, resize nimbusclient.Resize, expected string) error {
+	mayStop, stopped := j.path.spoutsOf(a.Topology)
+	if !mayStop {
+		return nil
+	}
+	if j.expected != expected {
+		j.expected, j.called = expected, time.Time{}
 	}
 	if !j.called.IsZero() {
 		if j.Began.Sub(j.called) > callTimeout {
-			j.giveUp("Nimbus took the rebalance, but does not show %s.", to.Changes(from))
+			j.giveUp("Nimbus took the rebalance, but does not show %s.", expected)
 		}
 		return nil
 	}
-	status, err := j.nimbus.Status(ctx, t.ID)
+	status, err := j.nimbus.Status(ctx, a.Topology)
 	switch {
 	case err != nil || !j.stillDue():
 	case status == nimbusclient.Rebalancing:
 		// It is ours from before a crash, or the admin's. The round that it ends in will tell.
 		j.next = j.Now.Add(callTimeout)
 	case status == nimbusclient.Active || status == nimbusclient.Inactive && stopped:
-		resize := nimbusclient.Resize{
-			Workers: to.Workers, Executors: to.Executors, MaxSpoutPending: newPending(a.Resize),
-		}
 		err = j.once(j.nimbus.Rebalance(ctx, a.Name, resize))
 	default:
 		j.giveUpFor(status)

@@ -33,6 +33,7 @@ func (p *Path) Enter(v View, request *exchange.Request) (record string, warnings
 	r.describe()
 	r.advanceDrains()
 	r.trackSizes()
+	r.trackTunings()
 	r.advanceActions()
 	r.advanceSpoutStops()
 	r.advanceHosts()

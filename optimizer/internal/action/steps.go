@@ -64,6 +64,8 @@ func (r round) advanceActions() {
 			r.end(a, state.Abandoned, "The topology was killed.")
 		case a.Resize != nil:
 			r.advanceResize(a, t)
+		case a.Retune != nil:
+			r.advanceRetune(a, t)
 		default:
 			r.advanceMove(a, t)
 		}

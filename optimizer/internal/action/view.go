@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/stormvane/stormvane/internal/settings"
+	"github.com/stormvane/stormvane/optimizer/internal/knob"
 	"github.com/stormvane/stormvane/optimizer/internal/telemetry"
 	"github.com/stormvane/stormvane/scheduler"
 )
@@ -17,6 +18,10 @@ type View struct {
 	// Began is the round's start. Nimbus is the address of the one that ran it, and NimbusUser would own a copy.
 	Began              time.Time
 	Nimbus, NimbusUser string
+	// Tunables, NimbusTunables and Validates are as the shim sent them.
+	Tunables       map[string]map[string]string
+	NimbusTunables map[string]string
+	Validates      bool
 	// Strategies returns those for a what-if.
 	Strategies   func() scheduler.Round
 	Measurements *telemetry.Measurements
@@ -26,6 +31,11 @@ type View struct {
 // Measured is never nil.
 func (v View) Measured(t *scheduler.Topology) *telemetry.Measured {
 	return v.Measurements.Of(t.ID, v.Now)
+}
+
+// Conf is what tuning goes by, or nil if the shim does not show that.
+func (v View) Conf(t *scheduler.Topology) *knob.Conf {
+	return knob.Read(t, v.Tunables[t.ID], v.NimbusTunables)
 }
 
 // Bounds are the sizes that the topology may be given.

@@ -21,6 +21,7 @@ func NewIn(stored, before *state.Record, now time.Time) []Entry {
 	n.ofActions()
 	n.ofHosts()
 	n.ofOrders()
+	n.ofTunings()
 	return n.entries
 }
 
@@ -118,5 +119,20 @@ func (n *news) ofOrders() {
 		n.add("strategy", "", "", n.now, "The admin went back to the strategy in storm.yaml.")
 	default:
 		n.add("strategy", chosen.Name, "", chosen.Since, "The admin made "+chosen.Name+" the default strategy.")
+	}
+}
+
+func (n *news) ofTunings() {
+	for i := range n.stored.Tunings {
+		t := &n.stored.Tunings[i]
+		old := cmp.Or(n.before.Tuning(t.Topology), &state.Tuning{})
+		add := func(event string, at, known time.Time, reason string) {
+			if !at.IsZero() && !at.Equal(known) {
+				n.add(event, t.Name, t.Name, at, reason)
+			}
+		}
+		add("tuning", t.Allowed, old.Allowed, "The admin let tuning act on it.")
+		add("restored", t.Restored, old.Restored, "The admin had its owner's values put back.")
+		add("tuned", t.Search.Ended, old.Search.Ended, t.Search.Result())
 	}
 }

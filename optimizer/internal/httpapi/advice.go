@@ -8,6 +8,7 @@ import (
 	"github.com/stormvane/stormvane/internal/api"
 	"github.com/stormvane/stormvane/optimizer/internal/action"
 	"github.com/stormvane/stormvane/optimizer/internal/policy"
+	"github.com/stormvane/stormvane/optimizer/internal/policy/tune"
 	"github.com/stormvane/stormvane/optimizer/internal/state"
 )
 
@@ -72,6 +73,10 @@ func (s *Server) approve(id string) (api.Action, *action.Refusal) {
 	}
 	if refusal != nil {
 		return api.Action{}, refusal
+	}
+	if advice.Policy == tune.Name {
+		// Each trial of the search will be an action of its own.
+		return api.Action{Topology: view.Topology, Reasons: advice.Reasons}, nil
 	}
 	stored, rec := s.Path.Records()
 	return describeAction(stored, cmp.Or(rec.LastAction(view.Topology), &state.Action{})), nil

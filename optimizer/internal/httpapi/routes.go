@@ -67,6 +67,8 @@ func (s *Server) routes() map[string]http.HandlerFunc {
 		"GET " + topology + "/front":       about("topology", s.front),
 		"GET " + topology + "/measurement": about("topology", s.measurement),
 		"POST " + topology + "/scale":      withBody(api.ScaleRequest{}, s.scale),
+		"GET " + topology + "/tuning":      about("topology", s.tuning),
+		"POST " + topology + "/tune":       withBody(api.TuneRequest{}, s.tune),
 		"POST " + topology + "/replace":    withBody(api.ReplaceRequest{}, s.replace),
 
 		"GET /api/v1/advice":               show(s.advice),

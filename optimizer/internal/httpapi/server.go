@@ -16,6 +16,7 @@ import (
 	"github.com/stormvane/stormvane/optimizer/internal/httpapi/metrics"
 	"github.com/stormvane/stormvane/optimizer/internal/policy"
 	"github.com/stormvane/stormvane/optimizer/internal/policy/autoscale"
+	"github.com/stormvane/stormvane/optimizer/internal/policy/tune"
 	"github.com/stormvane/stormvane/optimizer/internal/telemetry"
 	"github.com/stormvane/stormvane/scheduler"
 )
@@ -25,6 +26,7 @@ type Sources struct {
 	Path       *action.Path
 	Board      *policy.Board
 	Autoscaler *autoscale.Policy
+	Tuner      *tune.Policy
 	Telemetry  *telemetry.Telemetry
 	History    *history.History
 	Plugins    PluginHost

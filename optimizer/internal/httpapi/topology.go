@@ -9,6 +9,7 @@ import (
 	"github.com/stormvane/stormvane/optimizer/internal/action"
 	"github.com/stormvane/stormvane/optimizer/internal/history"
 	"github.com/stormvane/stormvane/optimizer/internal/policy"
+	"github.com/stormvane/stormvane/optimizer/internal/state"
 	"github.com/stormvane/stormvane/optimizer/internal/telemetry"
 	"github.com/stormvane/stormvane/optimizer/internal/telemetry/trends"
 	"github.com/stormvane/stormvane/scheduler"
@@ -30,18 +31,24 @@ func (s *Server) find(nameOrID string) (*history.Round, int, *action.Refusal) {
 	return r, slices.IndexFunc(r.Snapshot.Topologies, func(t scheduler.Topology) bool { return t.ID == found.ID }), nil
 }
 
-// verdicts is by topology id.
-func (s *Server) verdicts() map[string][]policy.Verdict {
-	all := map[string][]policy.Verdict{}
+// verdicts is what the policies have made of each topology, by id, with the records that they go on from.
+type verdicts struct {
+	of          map[string][]policy.Verdict
+	stored, rec *state.Record
+}
+
+func (s *Server) verdicts() verdicts {
+	all := verdicts{of: map[string][]policy.Verdict{}}
+	all.stored, all.rec = s.Path.Records()
 	for _, v := range s.Board.Verdicts() {
 		if v.Topology != nil {
-			all[v.Topology.ID] = append(all[v.Topology.ID], v)
+			all.of[v.Topology.ID] = append(all.of[v.Topology.ID], v)
 		}
 	}
 	return all
 }
 
-func summarize(v action.View, r *history.Round, topology int, verdicts map[string][]policy.Verdict) api.Topology {
+func summarize(v action.View, r *history.Round, topology int, verdicts verdicts) api.Topology {
 	t, d := &r.Snapshot.Topologies[topology], &r.Plan.Decisions[topology]
 	measured := v.Measured(t)
 	summary := api.Topology{
@@ -57,10 +64,13 @@ func summarize(v action.View, r *history.Round, topology int, verdicts map[strin
 	default:
 		summary.Status = "Proposed, not yet read back: " + d.Status
 	}
-	for _, verdict := range verdicts[t.ID] {
-		if verdict.Size != nil {
+	for _, verdict := range verdicts.of[t.ID] {
+		switch {
+		case verdict.Size != nil:
 			summary.Scaling = describeScaling(verdict)
-		} else if summary.Advice == nil || verdict.Advice != nil {
+		case verdict.Tuning != nil:
+			summary.Tuning = describeTuning(v, t, verdict, verdicts)
+		case summary.Advice == nil || verdict.Advice != nil:
 			summary.Advice = describeVerdict(r.Snapshot, verdict)
 		}
 	}

@@ -24,6 +24,9 @@ type Board struct {
 	journaled map[[2]string]time.Time
 }
 
+// Ordered is the last reason of a verdict whose change was.
+const Ordered = "It is carried out once the record in ZooKeeper holds it."
+
 // Submit proposes each change of a policy's verdicts, whose reasons then end with the outcome.
 func (b *Board) Submit(r *Review, p Policy, verdicts []Verdict) (submitted []Verdict) {
 	for _, v := range verdicts {
@@ -56,7 +59,7 @@ func (b *Board) propose(r *Review, v *Verdict, a *Advice) (outcome string) {
 	refusal := b.Path.Propose(r.View, a.Proposal)
 	switch {
 	case refusal == nil:
-		return "It is carried out once the record in ZooKeeper holds it."
+		return Ordered
 	case refusal.Code == action.Outdated:
 		return ""
 	default:

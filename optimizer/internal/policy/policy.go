@@ -75,6 +75,8 @@ type Verdict struct {
 	// Size is set by a policy that sizes, and Nodes by one that classifies those.
 	Size  *Size
 	Nodes []Node
+	// Tuning is set by the policy that tunes.
+	Tuning *Tuning
 	// The board sets these. Refusals say why its advice is not carried out.
 	Policy   string
 	Mode     scheduler.Mode

@@ -51,6 +51,8 @@ type Action struct {
 	scheduler.Rearrangement
 	// Resize is set where the action changes the topology's size, and not just its workers' places.
 	Resize *Resize `json:"resize,omitempty"`
+	// Retune is set where it changes the topology's settings.
+	Retune *Retune `json:"retune,omitempty"`
 	// Policy names the one whose mode lets it go on.
 	Policy string `json:"policy,omitempty"`
 	// Consolidation stood for that name before version 4.

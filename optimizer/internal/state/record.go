@@ -40,6 +40,7 @@ type Record struct {
 	Dismissals []Dismissal `json:"dismissals,omitempty"`
 	SpoutStops []SpoutStop `json:"spout_stops,omitempty"`
 	SlowHosts  []SlowHost  `json:"slow_hosts,omitempty"`
+	Tunings    []Tuning    `json:"tunings,omitempty"`
 }
 
 // Choice is a strategy that the admin switched to.
@@ -106,7 +107,7 @@ func (r *Record) Encode() string {
 	return string(content)
 }
 
-// Clone returns a copy whose lists can be changed. Lists of workers, sizes and trials are only ever replaced.
+// Clone returns a copy whose lists can be changed. Workers, sizes, settings and trials are only ever replaced.
 func (r *Record) Clone() Record {
 	clone := *r
 	clone.Drains = slices.Clone(r.Drains)
@@ -121,11 +122,14 @@ func (r *Record) Clone() Record {
 		if a.Resize != nil {
 			a.Resize = new(*a.Resize)
 		}
+		if a.Retune != nil {
+			a.Retune = new(*a.Retune)
+		}
 	}
 	clone.Scalings, clone.Hosts, clone.Restarts = slices.Clone(r.Scalings), slices.Clone(r.Hosts),
 		slices.Clone(r.Restarts)
 	clone.Origins, clone.SpoutStops = slices.Clone(r.Origins), slices.Clone(r.SpoutStops)
-	clone.SlowHosts = slices.Clone(r.SlowHosts)
+	clone.SlowHosts, clone.Tunings = slices.Clone(r.SlowHosts), slices.Clone(r.Tunings)
 	return clone
 }
 

@@ -68,7 +68,8 @@ func (t *traffic) addReplies(ackers int, uncounted []float64, sums []componentSu
 			if c < 0 || !sums[c].tracks {
 				continue
 			}
-			rate, replies := w.rate(w.from.Executors[e].Acked, w.to.Executors[e].Acked), t.edge(edge{output: stream, to: c})
+			rate := w.rate(w.from.Executors[e].Acked, w.to.Executors[e].Acked)
+			replies := t.edge(edge{output: stream, to: c})
 			remote := rate * (share - uncounted[w.position])
 			replies.rate, replies.remote = replies.rate+rate*share, replies.remote+remote
 			replies.byTask[task-replies.firstTask] += rate * share

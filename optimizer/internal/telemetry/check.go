@@ -43,12 +43,13 @@ func (c *checker) ifKnown(what string, most float64, figures ...*int64) {
 // check finds what no worker could have measured. It returns the highest task that the report delivers to.
 func check(r *exchange.Report) (lastTask int, err error) {
 	var c checker
-	c.within("the length of a name", mostNameBytes, int64(len(r.Topology)), int64(len(r.Host)))
+	c.within("the length of a name", mostNameBytes, int64(len(r.Topology)), int64(len(r.Host)), int64(len(stampOf(r))))
 	c.within("the number of streams", mostStreams, int64(len(r.Streams)))
 	c.within("the uptime", float64(longestUptime), int64(r.Uptime))
 	// Threads and the process are older than the plugin, which starts the clock.
 	secs := (r.Uptime + time.Hour).Seconds()
-	c.ifKnown("a time", 1e9*secs*mostCores, r.CPUNanos, r.SendingNanos, r.ReceivingNanos, r.CompilingMillis, r.CollectingMillis)
+	c.ifKnown("a time", 1e9*secs*mostCores, r.CPUNanos, r.SendingNanos, r.ReceivingNanos, r.CompilingMillis,
+		r.CollectingMillis)
 	for i := range r.Executors {
 		e := &r.Executors[i]
 		c.within("a count", secs*mostPerSecond, e.Emitted, e.Executed, e.Acked, e.Failed, e.Timed)
@@ -62,6 +63,10 @@ func check(r *exchange.Report) (lastTask int, err error) {
 		if w := e.Runtime; w != nil {
 			c.within("a wrapper's figure", secs*mostPerSecond, w.ThrottledMillis, w.LoadedMillis, w.Replayed, w.DeadLetters, w.Unsent,
 				w.Unstored, w.StoreWaitMillis, w.StoreFailures, w.Lost, w.LossAlarms)
+		}
+		if g := e.Gate; g != nil {
+			c.within("a gate's figure", secs*mostPerSecond,
+				int64(g.Window), g.WindowAcks, g.WindowNanos, g.ProbeAcks, g.ProbeNanos, int64(g.Needed))
 		}
 		if e.QueueFill != nil {
 			c.amount("a queue's fill", 1, *e.QueueFill)

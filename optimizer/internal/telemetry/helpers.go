@@ -30,7 +30,8 @@ func helperLoad(w *window, from, to *exchange.ExecutorCounts) *scheduler.HelperL
 		}
 		busy := min(1, w.rate(before.BusyNanos, now.BusyNanos)/nanos)
 		full := min(1, w.rate(before.FullNanos, now.FullNanos)/nanos)
-		load.AtWork, load.Cores = load.AtWork+busy*float64(now.Threads), load.Cores+w.rate(before.CPUNanos, now.CPUNanos)/nanos
+		load.AtWork += busy * float64(now.Threads)
+		load.Cores += w.rate(before.CPUNanos, now.CPUNanos) / nanos
 		if full < seldomFull && !now.Subprocess {
 			busy = min(busy, unhurried)
 		}

@@ -18,6 +18,8 @@ type Measurements struct {
 	Costs      map[string]Remembered
 	Nodes      []scheduler.NodeLoad
 	CPU        map[string]*scheduler.MeasuredCPU
+
+	jars map[string]jar
 }
 
 // Measured is one topology.
@@ -35,6 +37,10 @@ type Measured struct {
 	Untracked bool
 	// TimeoutRate is the spouts' tuples a second that failed of late, beyond those that bolts failed.
 	TimeoutRate float64
+	// Dials is nil unless every worker has fresh figures from a jar that can be tuned.
+	Dials *Dials
+	// Samples are of the latest settled observations in a row, oldest first.
+	Samples []Sample
 }
 
 // Steady is the gist of one settled observation, or the mean of several.
@@ -75,18 +81,21 @@ func (t *Telemetry) Observe(now time.Time) *Measurements {
 				t.learn(tracked, o, now)
 			}
 			tracked.trend = append(tracked.trend[max(0, len(tracked.trend)+1-mostSamples):], gist(o))
+			tracked.samples = tracked.withSample(o, windows, now)
 		} else {
-			tracked.trend = nil
+			tracked.trend, tracked.samples = nil, nil
 		}
 		p.Topologies[id] = &Measured{
 			Observation: o, Settled: settled, Steady: steady(tracked.trend),
 			Restarts: maps.Clone(tracked.restarts.total), CrashLoops: tracked.crashLoops(now),
 			Untracked: len(tracked.untracked) > 0, TimeoutRate: tracked.timeoutRate(),
+			Dials: tracked.dials(windows), Samples: tracked.samples,
 		}
 	}
 	t.forgetOldCosts(now)
 	p.Costs = maps.Clone(t.costs)
 	p.Nodes, p.CPU = t.describeNodes(nodes, now)
+	p.jars = t.knownJars()
 	t.latest.Store(p)
 	return p
 }

@@ -91,8 +91,8 @@ func (t *topology) hasAckers() bool {
 	return acker != nil && len(acker.Executors) > 0
 }
 
-// noteWarming says whether the JIT keeps the topology from being judged. It always spoils the costs, but cannot speed up
-// threads that mostly wait. And one that was quiet has a burst now and then.
+// noteWarming says whether the JIT keeps the topology from being judged. It always spoils the costs,
+// but cannot speed up threads that mostly wait. And one that was quiet has a burst now and then.
 func (t *topology) noteWarming(o *scheduler.Observation) bool {
 	const computes = 0.2
 	before := t.warming

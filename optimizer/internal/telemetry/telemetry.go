@@ -41,6 +41,8 @@ type Telemetry struct {
 	// nodes remembers each supervisor's machine, for when it has no worker to report on that.
 	nodes map[string]node
 	costs map[string]Remembered
+	// jars is by host.
+	jars map[string]jar
 }
 
 // topology is one of the tracked snapshot's, with what is known of its workers.
@@ -51,6 +53,7 @@ type topology struct {
 	tasks    []task
 	restarts restarts
 	trend    []Steady
+	samples  []Sample
 	recent   []interval
 	// warming is that of the last observation.
 	warming bool
@@ -123,7 +126,7 @@ func (t *Telemetry) follow(tracked *topology, now *scheduler.Topology, taken tim
 		}
 	}
 	if tracked.Topology, tracked.workers = now, workers; changed {
-		tracked.tasks, tracked.trend, tracked.recent = nil, nil, nil
+		tracked.tasks, tracked.trend, tracked.samples, tracked.recent = nil, nil, nil, nil
 	}
 }
 
@@ -172,7 +175,9 @@ func (t *Telemetry) Collect(r *exchange.Report, now time.Time) error {
 	if lastTask >= len(tracked.index()) || slices.ContainsFunc(r.Streams, foreign) {
 		return fmt.Errorf("%w: it names a task or component that %s does not have", ErrAbsurd, r.Topology)
 	}
-	if w.plugin.add(r, now, t.control.Interval/2, t.staleAfter(scheduler.FromPlugin)) {
+	t.noteJar(w.host, r, now)
+	retuned := w.plugin.last != nil && stampOf(w.plugin.last) != stampOf(r)
+	if w.plugin.add(r, now, t.control.Interval/2, t.staleAfter(scheduler.FromPlugin)) && !retuned {
 		tracked.restarts.add(w.host, now)
 	}
 	if r.Uptime >= young {

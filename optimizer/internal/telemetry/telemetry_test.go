@@ -45,7 +45,8 @@ func firstWorker(secs int, delivered exchange.Packed) *exchange.Report {
 func TestDeliveriesAreJoinedWithTheAssignment(t *testing.T) {
 	telemetry, _ := tracked()
 	require.NoError(t, telemetry.Collect(firstWorker(10, exchange.Packed{}.Append(2, 50).Append(2, 1000)), start))
-	require.NoError(t, telemetry.Collect(firstWorker(20, exchange.Packed{}.Append(2, 150).Append(1, 200).Append(1, 1700)), start))
+	require.NoError(t, telemetry.Collect(firstWorker(20,
+		exchange.Packed{}.Append(2, 150).Append(1, 200).Append(1, 1700)), start))
 	o := telemetry.Observe(start.Add(3*time.Second)).Of("t", start).Observation
 	assert.Equal(t, []scheduler.StreamLoad{{
 		From: "c0", To: "c1", Stream: "default", Rate: 100, RemoteRate: new(90.0), Bytes: new(30.0), TaskShares: []float64{0.1, 0.2, 0.7},

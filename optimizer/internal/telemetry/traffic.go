@@ -60,7 +60,8 @@ func (t *traffic) add(w *window) {
 		} else if to.Sized > 0 {
 			sums.sized, sums.sizedBytes = sums.sized+1, sums.sizedBytes+float64(to.SizedBytes)/float64(to.Sized)
 		}
-		if transferred := w.rate(from.Transferred, to.Transferred) + t.deliver(w, key, from.Delivered, to.Delivered); !scheduler.IsStormsStream(to.ID) {
+		transferred := w.rate(from.Transferred, to.Transferred) + t.deliver(w, key, from.Delivered, to.Delivered)
+		if !scheduler.IsStormsStream(to.ID) {
 			t.transferred[key.from] += transferred
 		}
 	}
@@ -140,7 +141,8 @@ func (t *traffic) inferred(o *scheduler.Observation) (streams []scheduler.Stream
 				continue
 			}
 			s := scheduler.StreamLoad{From: in.From, To: to.ID, Stream: cmp.Or(in.Stream, defaultStream), Rate: out.emitted * copies(to, in.Grouping)}
-			if load := o.Component(to.ID); keyed(in.Grouping) && !scheduler.IsStormsStream(in.Stream) && load != nil && load.Completeness == 1 {
+			load := o.Component(to.ID)
+			if keyed(in.Grouping) && !scheduler.IsStormsStream(in.Stream) && load != nil && load.Completeness == 1 {
 				s.TaskShares = sharesByExecutor(load.Executors)
 			}
 			streams = append(streams, s)

@@ -74,7 +74,8 @@ func (w *World) reportOf(t *topology, p *process) *exchange.Report {
 func (o *outflow) counts(t *topology) exchange.StreamCounts {
 	const sampling, usualBytesPerTask = 1000, 6
 	s := exchange.StreamCounts{Component: t.Components[o.component].ID, ID: stream, Emitted: int64(o.emitted), Sized: int64(o.emitted / sampling)}
-	s.SizedBytes, s.Delivered = s.Sized*tupleBytes, make(exchange.Packed, 0, usualBytesPerTask*len(t.profile.routes[o.component]))
+	s.SizedBytes = s.Sized * tupleBytes
+	s.Delivered = make(exchange.Packed, 0, usualBytesPerTask*len(t.profile.routes[o.component]))
 	last := 0
 	for task, tuples := range o.delivered {
 		if tuples >= 1 {

@@ -11,7 +11,8 @@ func encodeCosts(c *scheduler.Costs) *wire.Costs {
 	}
 	m := &wire.Costs{
 		Components: make(map[string]*wire.ComponentCost, len(c.Components)),
-		SendMicros: c.SendMicros, ReceiveMicros: c.ReceiveMicros, MicrosPerKb: c.MicrosPerKB, DelayMicros: c.DelayMicros, Evenness: c.Evenness,
+		SendMicros: c.SendMicros, ReceiveMicros: c.ReceiveMicros, MicrosPerKb: c.MicrosPerKB,
+		DelayMicros: c.DelayMicros, Evenness: c.Evenness,
 		WorkerCpuPercent: c.WorkerCPUPercent, ExecutorCpuPercent: c.ExecutorCPUPercent, WorkerHeapMb: c.WorkerHeapMB, Rough: c.Rough,
 		Streams: each(c.Streams, func(s scheduler.StreamCost) *wire.StreamCost {
 			return &wire.StreamCost{From: s.From, To: s.To, Stream: s.Stream, OutPerIn: s.OutPerIn, Bytes: s.Bytes, TaskShares: s.TaskShares}
@@ -32,7 +33,8 @@ func decodeCosts(m *wire.Costs) *scheduler.Costs {
 	}
 	c := &scheduler.Costs{
 		Components: make(map[string]scheduler.ComponentCost, len(m.Components)),
-		SendMicros: m.SendMicros, ReceiveMicros: m.ReceiveMicros, MicrosPerKB: m.MicrosPerKb, DelayMicros: m.DelayMicros, Evenness: m.Evenness,
+		SendMicros: m.SendMicros, ReceiveMicros: m.ReceiveMicros, MicrosPerKB: m.MicrosPerKb,
+		DelayMicros: m.DelayMicros, Evenness: m.Evenness,
 		WorkerCPUPercent: m.WorkerCpuPercent, ExecutorCPUPercent: m.ExecutorCpuPercent, WorkerHeapMB: m.WorkerHeapMb, Rough: m.Rough,
 		Streams: each(m.Streams, func(s *wire.StreamCost) scheduler.StreamCost {
 			return scheduler.StreamCost{From: s.From, To: s.To, Stream: s.Stream, OutPerIn: s.OutPerIn, Bytes: s.Bytes, TaskShares: s.TaskShares}

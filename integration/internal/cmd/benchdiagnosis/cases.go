@@ -94,7 +94,8 @@ func groups() [][]planted {
 	}, {
 		topology("async-healthy", "KindAsync", 100),
 		topology("stateful-healthy", "KindStateful", 40).working(10),
-		topology("stateful-slow", "KindStateful", 0).working(10).with(pending, 400).has(scheduler.TooFewExecutors, "work"),
+		topology("stateful-slow", "KindStateful", 0).working(10).with(pending, 400).
+			has(scheduler.TooFewExecutors, "work"),
 	}, {
 		topology("trident-healthy", "Trident", 50).blocking(map[string]int{"score": 2}).countedByWork(),
 		topology("trident-slow", "Trident", 100).blocking(map[string]int{"parse": 1, "score": 8}).countedByWork().
@@ -118,7 +119,8 @@ func groups() [][]planted {
 			withConf(lab.Conf{"topology.stats.sample.rate": json.RawMessage("0.05")}).
 			has(scheduler.TooFewExecutors, "ThrottledBolt"),
 		// A stateful bolt acks only at each checkpoint.
-		topology("stateful-starved", "KindStateful", 0).working(10).with(pending, 30).has(scheduler.PendingLimit, "work"),
+		topology("stateful-starved", "KindStateful", 0).working(10).with(pending, 30).
+			has(scheduler.PendingLimit, "work"),
 	}, {
 		topology("perf-starved", lab.PerfIDNull, 0).withConf(lab.SharedCPUConf()).with(pending, 2).
 			has(scheduler.PendingLimit, ""),
@@ -144,6 +146,7 @@ func toScale() [][]planted {
 	}, {
 		topology("scale-two-workers", "KindPlain", 0).working(20).sized(2, 12).with(workers, 2).with(pending, 100).
 			reaching(250),
-		topology("scale-keyed-pool", "KindKeyedPool", 0).with(pending, 100).withConf(consent).with(timeout, 10).reaching(300),
+		topology("scale-keyed-pool", "KindKeyedPool", 0).with(pending, 100).withConf(consent).with(timeout, 10).
+			reaching(300),
 	}}
 }

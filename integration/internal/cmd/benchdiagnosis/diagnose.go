@@ -67,12 +67,14 @@ func (b *bench) diagnoseAll(ctx context.Context) error {
 				verdict, grown = "GROWS", grown+1
 			}
 			cases, rateMiss, tailMiss = cases+1, max(rateMiss, o.rate.miss()), max(tailMiss, o.p99.miss())
-			fmt.Printf(row, o.Name, verdict, strings.TrimSuffix(cmp.Or(string(o.said.Cause), "none")+", "+o.saidName, ", "),
+			fmt.Printf(row, o.Name, verdict,
+				strings.TrimSuffix(cmp.Or(string(o.said.Cause), "none")+", "+o.saidName, ", "),
 				fmt.Sprintf("%.1f %9.1f", o.rate.said, o.rate.own), fmt.Sprintf("%.1f %9.1f", o.p99.said, o.p99.own))
 		}
 	}
 	if cases > 0 {
-		b.targets.AtLeast(fmt.Sprintf("share of %.0f cases with the right cause and component", cases), right/cases, 0.95)
+		b.targets.AtLeast(fmt.Sprintf("share of %.0f cases with the right cause and component", cases),
+			right/cases, 0.95)
 		b.targets.AtMost("healthy cases that were advised to grow", grown, 0)
 		b.targets.AtMost("largest error of the rate", rateMiss, 0.05)
 		b.targets.AtMost("largest error of the 99th percentile", tailMiss, 0.2)

@@ -1,4 +1,5 @@
-// Command benchdiagnosis plants causes in topologies of many kinds on real Storm, and checks what Stormvane says of them.
+// Command benchdiagnosis plants causes in topologies of many kinds on real Storm, and checks what Stormvane says
+// of them.
 package main
 
 import (
@@ -35,7 +36,8 @@ func main() {
 		log.Fatal(err)
 	}
 	var targets report.Targets
-	ctx, options := context.Background(), lab.Options{Nodes: []lab.Node{{Slots: 4}, {Slots: 4}}, Conf: conf, StockWorkers: true}
+	ctx := context.Background()
+	options := lab.Options{Nodes: []lab.Node{{Slots: 4}, {Slots: 4}}, Conf: conf, StockWorkers: true}
 	err = lab.Use("bench", options, func(l *lab.Lab) error {
 		err := l.InstallPlugin(ctx)
 		if err == nil {

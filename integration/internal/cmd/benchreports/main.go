@@ -77,7 +77,8 @@ func measure(ctx context.Context, s *scheduler.Snapshot) error {
 	for _, t := range s.Topologies {
 		workers += len(t.Workers)
 	}
-	child := exec.CommandContext(ctx, "/proc/self/exe", "-optimizer", "-workers", strconv.Itoa(workers), "-profile", profilePath)
+	child := exec.CommandContext(ctx, "/proc/self/exe", "-optimizer", "-workers", strconv.Itoa(workers), "-profile",
+		profilePath)
 	child.Stderr = os.Stderr
 	lifeline, errIn := child.StdinPipe()
 	output, errOut := child.StdoutPipe()

@@ -18,8 +18,10 @@ type entry struct {
 	contender, name, id string
 	placement           string
 	counters            string
-	pids                []int
-	rates               []float64
+	// count, if set, takes the place of the counters.
+	count func() uint64
+	pids  []int
+	rates []float64
 }
 
 // enter submits the workload and waits for its workers. Killing it any sooner can crash a supervisor that is still fetching it.
@@ -92,6 +94,9 @@ func (e *entry) signal(signal syscall.Signal) (err error) {
 }
 
 func (e *entry) acked() (sum uint64) {
+	if e.count != nil {
+		return e.count()
+	}
 	for _, count := range lab.SumCounts(e.counters) {
 		sum += uint64(count)
 	}

@@ -44,7 +44,8 @@ var pacedWorkloads = []paced{
 	{name: "KindPlain", atRandom: true, blockMillis: map[string]int{"work": 8}, points: []point{
 		{50, 1, nil}, {85, 1, nil}, {220, 2, map[string]int{"work": 3}},
 	}},
-	{name: "KindKeyedPool", atRandom: true, points: []point{{50, 1, nil}, {70, 1, nil}, {180, 1, map[string]int{"work": 3}}}},
+	{name: "KindKeyedPool", atRandom: true,
+		points: []point{{50, 1, nil}, {70, 1, nil}, {180, 1, map[string]int{"work": 3}}}},
 }
 
 // benchLatency runs one point at a time, on Storm's default settings.

@@ -17,6 +17,8 @@ type layout struct {
 	undeclared bool
 	// watched means that workers have the metrics plugin, and that Stormvane sees every topology.
 	watched bool
+	// live means that Stormvane itself places them, with no contenders.
+	live bool
 	// conf is for storm.yaml.
 	conf string
 }

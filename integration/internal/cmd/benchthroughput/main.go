@@ -1,6 +1,6 @@
 // Command benchthroughput measures, on the lab, the throughput of workloads as each scheduler places them.
 // With the same means it measures how well the model and `stormvane predict` foresee that,
-// what the metrics plugin costs, and what the runtime brings.
+// what the metrics plugin costs, and what the runtime and tuning bring.
 package main
 
 import (
@@ -18,7 +18,8 @@ import (
 const onlyUsage = "run only the cases whose names have all these `words`; commas separate alternatives." + ` The names:
   equal/N-nodes/N-workers/WORKLOAD, equal/noise/WORKLOAD, unequal/usual/WORKLOAD, unequal/other/WORKLOAD,
   undeclared/WORKLOAD
-Or one of these instead: relocation, model[/WORKLOAD], latency[/WORKLOAD], predict[/WORKLOAD], overhead, runtime[/PART]`
+Or one of these instead: relocation, model[/WORKLOAD], latency[/WORKLOAD], predict[/WORKLOAD], overhead, runtime[/PART],
+  tune[/saturated[/WORKLOAD]], tune/light[/WORKLOAD], tune/window`
 
 type options struct {
 	only selection
@@ -83,6 +84,8 @@ func bench(ctx context.Context, targets *report.Targets, o options) error {
 		return benchPredict(ctx, targets, name, o.predicting)
 	case "runtime":
 		return benchRuntime(ctx, targets, name, o.laps)
+	case "tune":
+		return benchTune(ctx, targets, o)
 	case "relocation":
 		return benchRelocation(ctx, targets, o.laps)
 	case "overhead":

@@ -84,7 +84,8 @@ func (t *track) overload(ctx context.Context, targets *report.Targets, shape str
 			time.Sleep(ignored)
 			before := lab.SumCounts(t.latencyDir(e.name))
 			e.rates = append(e.rates, e.measure(measured))
-			tails[contender] = append(tails[contender], lab.PercentileMillis(before, lab.SumCounts(t.latencyDir(e.name)), 0.99))
+			tails[contender] = append(tails[contender],
+				lab.PercentileMillis(before, lab.SumCounts(t.latencyDir(e.name)), 0.99))
 			if err = errors.Join(err, e.signal(syscall.SIGSTOP)); err != nil {
 				return err
 			}

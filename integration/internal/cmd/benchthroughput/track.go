@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/stormvane/stormvane/integration/internal/lab"
@@ -68,6 +69,9 @@ func (t *track) install(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if t.layout.live {
+		return t.InstallPlugin(ctx)
+	}
 	contest := "\nstorm.scheduler: io.stormvane.internal.lab.Contest\n"
 	if t.layout.watched {
 		contest, err = contest+"lab.watcher: "+lab.SchedulerClass("flow")+"\n", t.InstallPlugin(ctx)
@@ -114,7 +118,7 @@ func (t *track) run(entries []*entry, laps int) error {
 
 func (t *track) clear(ctx context.Context, entries []*entry) error {
 	err := t.capNodes(false)
-	for _, e := range entries {
+	for _, e := range slices.Clone(entries) {
 		err = errors.Join(err, t.retire(ctx, e))
 	}
 	return err

@@ -63,6 +63,9 @@ var routes = []route{
 	replying[api.Front]("GET "+topology+"/front", "front", "Its Pareto front. Ask again while that is pending."),
 	replying[api.Measurement]("GET "+topology+"/measurement", "measurement", "Its costs in the latest interval, for `profile`."),
 	taking[api.ScaleRequest](replying[api.Scale]("POST "+topology+"/scale", "scale", "Sets its goal or, without apply, shows what would follow.")),
+	replying[api.Tuning]("GET "+topology+"/tuning", "tuning", "How far its tuning is, and what that has changed."),
+	taking[api.TuneRequest](replying[api.Tuning]("POST "+topology+"/tune", "tune",
+		"Lets tuning act on it, or puts its owner's values back. Without apply, shows what would follow.")),
 	taking[api.ReplaceRequest](replying[api.Replacement]("POST "+topology+"/replace", "replace",
 		"Has a copy take over or, without apply, checks that.")),
 

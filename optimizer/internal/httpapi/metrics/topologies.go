@@ -36,6 +36,9 @@ func (s *scrape) topology(t *api.Topology, o *scheduler.Observation) {
 	if t.Advice != nil && len(t.Advice.From) > 0 {
 		s.gauge("topology_advised_gain", "What the advised change should bring, as a fraction.", t.Advice.Gain, l)
 	}
+	if t.Tuning != nil {
+		s.tuning(t.Tuning, l)
+	}
 	if t.Load == nil || o == nil {
 		return
 	}
@@ -64,6 +67,21 @@ func (s *scrape) topology(t *api.Topology, o *scheduler.Observation) {
 	}
 }
 
+func (s *scrape) tuning(t *api.Tuning, l labels) {
+	s.flag("topology_tuning_searching", "Whether a search for better settings is under way.",
+		t.State == api.Searching, l)
+	s.gauge("topology_tuned_settings", "The settings that differ from its owner's.", float64(len(t.Changed)), l)
+	if t.Window > 0 {
+		s.gauge("topology_pending_window", "The most tuples in flight for each spout executor.", float64(t.Window), l)
+	}
+	if t.Search != nil {
+		s.gauge("topology_tuning_restarts", "How often the latest search has restarted each worker.",
+			float64(t.Search.Restarts), l)
+		s.gauge("topology_tuning_gain", "How many times the rate, or the rate for each core, that search has reached.",
+			t.Search.Gain(), l)
+	}
+}
+
 // component has no series for each executor, of which a cluster has tens of thousands. The API has those.
 func (s *scrape) component(c *scheduler.ComponentLoad, l labels) {
 	s.gauge("component_emitted_per_second", "Tuples emitted.", c.EmitRate, l)
@@ -79,7 +97,8 @@ func (s *scrape) component(c *scheduler.ComponentLoad, l labels) {
 	s.ifKnown("component_lag", "The records that a spout is behind its source.", c.Lag, 1, l)
 	if c.Kind != scheduler.Spout {
 		s.gauge("component_executed_per_second", "Tuples executed.", c.ExecuteRate, l)
-		s.gauge("component_capacity_mean", "The share of their time that executors, or their helpers, are busy.", c.MeanCapacity, l)
+		s.gauge("component_capacity_mean", "The share of their time that executors, or their helpers, are busy.",
+			c.MeanCapacity, l)
 		s.gauge("component_capacity_max", "That of the busiest executor. Sampling can take it above 1.",
 			c.MaxCapacity, l)
 	}

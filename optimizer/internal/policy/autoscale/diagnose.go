@@ -133,10 +133,12 @@ func (r *review) skewed(l *scheduler.Load, observed *scheduler.ComponentLoad, ho
 // slowHost is only the cause if the component would do at the pace of the other hosts.
 func (r *review) slowHost(l *scheduler.Load, observed *scheduler.ComponentLoad) bool {
 	slow := observed.SlowHost()
-	if slow == nil || l.BusySecs == 0 || l.Utilization(len(l.Executors))*slow.UsualSecs/l.BusySecs > r.sizing.Tuning.High {
+	if slow == nil || l.BusySecs == 0 ||
+		l.Utilization(len(l.Executors))*slow.UsualSecs/l.BusySecs > r.sizing.Tuning.High {
 		return false
 	}
-	r.find(scheduler.SlowHost, l.ID, "%s It needs another host, not more executors.", r.DescribeSlowness(r.Topology, slow))
+	r.find(scheduler.SlowHost, l.ID, "%s It needs another host, not more executors.",
+		r.DescribeSlowness(r.Topology, slow))
 	return true
 }
 
@@ -144,7 +146,8 @@ func (r *review) slowHost(l *scheduler.Load, observed *scheduler.ComponentLoad) 
 func (r *review) leaveSlowHost(confirmed bool) {
 	own := &r.Topology.Settings
 	isCause := func(f scheduler.Finding) bool { return f.Cause == scheduler.SlowHost }
-	if own.Scaling.Mode != scheduler.Act || own.Relocate != scheduler.Advise || !slices.ContainsFunc(r.Size.Findings, isCause) {
+	if own.Scaling.Mode != scheduler.Act || own.Relocate != scheduler.Advise ||
+		!slices.ContainsFunc(r.Size.Findings, isCause) {
 		return
 	}
 	slow := r.SlowHost(r.Topology)

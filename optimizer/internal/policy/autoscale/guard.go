@@ -59,7 +59,8 @@ func (r *review) remember(wish scheduler.Size) (envelope scheduler.Size, since t
 	// Readings pause while a change settles. After a longer gap, nobody knows what the load was meanwhile.
 	const readingsLost = 10
 	usual := r.Config.Scaling.DownDelay
-	return r.watch.envelope(wish, r.Now, r.DownDelay(r.State.Churn), usual/2+r.Config.Settle+readingsLost*r.Config.Interval)
+	return r.watch.envelope(wish, r.Now, r.DownDelay(r.State.Churn),
+		usual/2+r.Config.Settle+readingsLost*r.Config.Interval)
 }
 
 // shrink goes down only to what would have done throughout the delay, and only if that leaves the dead band.

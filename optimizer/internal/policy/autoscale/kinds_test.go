@@ -75,7 +75,8 @@ func TestGarbageCollectionIsNamedAndGetsNoExecutors(t *testing.T) {
 	s.Run(20 * time.Minute)
 	assert.Empty(t, s.Writes(), s.Trail())
 	assert.Equal(t, scheduler.Collecting, first(t, s).Cause)
-	assert.Regexp(t, "for 60% of the time. Up to 64 of its 70 MB of heap are live. work allocates the most", first(t, s).Text)
+	assert.Regexp(t, "for 60% of the time. Up to 64 of its 70 MB of heap are live. work allocates the most",
+		first(t, s).Text)
 	assert.Contains(t, s.Metrics(), `stormvane_worker_collecting_max{topology="t"} 0.6`)
 }
 

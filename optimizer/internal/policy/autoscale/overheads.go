@@ -75,8 +75,9 @@ func (r *review) diagnoseAckers() {
 	}
 	r.explained, r.sizing.Demand = true, min(r.sizing.Demand, r.now.Rate)
 	r.loads = r.sizing.Loads()
-	r.find(scheduler.BusyAckers, scheduler.AckerID, "An acker is %.0f%% busy with %.0f messages a second, %.1f for each "+
-		"tuple, and about %.0f wait for it. Submit it with a topology.acker.executors above %d, or anchor fewer tuples.",
+	r.find(scheduler.BusyAckers, scheduler.AckerID,
+		"An acker is %.0f%% busy with %.0f messages a second, %.1f for each tuple, and about %.0f wait for it. "+
+			"Submit it with a topology.acker.executors above %d, or anchor fewer tuples.",
 		100*min(1, ackers.Executors[i].Busy()), ackers.Executors[i].Rate, ackers.ExecuteRate/max(1, r.now.Rate),
 		ackers.Executors[i].Queued(), len(ackers.Executors))
 }
@@ -95,7 +96,8 @@ func (r *review) diagnoseTimeouts() {
 		return
 	}
 	most := func(figure func(*scheduler.ComponentLoad) float64) *scheduler.ComponentLoad {
-		return new(slices.MaxFunc(bolts, func(a, b scheduler.ComponentLoad) int { return cmp.Compare(figure(&a), figure(&b)) }))
+		return new(slices.MaxFunc(bolts,
+			func(a, b scheduler.ComponentLoad) int { return cmp.Compare(figure(&a), figure(&b)) }))
 	}
 	slow, forgetful := most(staySecs), most(forgotten)
 	switch {
@@ -119,7 +121,8 @@ func staySecs(c *scheduler.ComponentLoad) (secs float64) {
 	return secs + orZero(c.ProcessMillis)/1000
 }
 
-// forgotten is what a bolt holds beyond what the time of its acked tuples explains. A window holds up to twice its mean.
+// forgotten is what a bolt holds beyond what the time of its acked tuples explains.
+// A window holds up to twice its mean.
 func forgotten(c *scheduler.ComponentLoad) float64 {
 	return orZero(c.Held) - 2*c.AckRate*orZero(c.ProcessMillis)/1000
 }

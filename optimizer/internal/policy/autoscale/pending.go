@@ -15,6 +15,11 @@ const latencyMargin = 0.9
 // It goes by Little's law: the tuples in flight are the rate times the latency.
 func (r *review) pendingLimit() (wanted int, isCause bool) {
 	pending, limit := r.size.MaxSpoutPending, r.sizing.LatencyMillis
+	// Spouts that wait at their window do so because more in flight would bring nothing.
+	window := r.Measured(r.Topology).Dials.Window()
+	if window > 0 && (pending == 0 || window < pending) {
+		return 0, false
+	}
 	if pending == 0 && !r.Topology.IsTrident() || r.now.LatencyMillis == nil || r.explained || !r.heldAtLimit() {
 		return 0, false
 	}
@@ -85,7 +90,8 @@ func (r *review) raiseBatches(busiest float64) int {
 // holder is the bolt in which tuples rest for most of their time, with a sentence that says so.
 func (r *review) holder() (id, sentence string) {
 	for _, c := range r.Observation.Components {
-		if 2*orZero(c.ProcessMillis) >= *r.now.LatencyMillis && orZero(c.ProcessMillis) > uneven*(1+orZero(c.LatencyMillis)) {
+		if 2*orZero(c.ProcessMillis) >= *r.now.LatencyMillis &&
+			orZero(c.ProcessMillis) > uneven*(1+orZero(c.LatencyMillis)) {
 			return c.ID, fmt.Sprintf(" %s keeps each tuple for %.0f ms before it acks, as windows, batches and state do.",
 				c.Name, *c.ProcessMillis)
 		}

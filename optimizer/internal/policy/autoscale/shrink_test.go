@@ -87,7 +87,8 @@ func TestModelHoldsTheLatencyLimitBeforeAShrink(t *testing.T) {
 func TestMoreSpoutsBringNoMoreTuplesInFlightAndAFullSinkKeepsFewExecutors(t *testing.T) {
 	topology := sim.Pipeline(8, 8)
 	topology.Components[0].Blocked, topology.Components[1].MaxRate = 2*ms, 1200
-	topology.Conf["topology.stormvane.replace.consent"], topology.Conf["topology.stormvane.scale.latency.ms"] = "true", "200"
+	topology.Conf["topology.stormvane.replace.consent"],
+		topology.Conf["topology.stormvane.scale.latency.ms"] = "true", "200"
 	s := sim.New(t, topology, 2500)
 	s.Run(3 * time.Hour)
 	now := s.Current()

@@ -111,7 +111,8 @@ func (r *review) workerLoads(t *scheduler.Topology) (loads []workerLoad, modelle
 	o := measured.Observation
 	input, known := trends.Input(o)
 	// A JIT at work is no load to move a worker for, and only the model can tell what remains without it.
-	if !known || o.Source != scheduler.FromPlugin || !t.Complete() || (!measured.Settled || o.Warming) && t.Costs == nil {
+	if !known || o.Source != scheduler.FromPlugin || !t.Complete() ||
+		(!measured.Settled || o.Warming) && t.Costs == nil {
 		return nil, false
 	}
 	cores := make(map[scheduler.Slot]*float64, len(o.Workers))

@@ -9,6 +9,7 @@ export const waiting = (proposals) => proposals.filter((p) => !p.dismissed_until
 
 /** @param {Api["Proposal"]} p */
 const cost = (p) => (p.restarts === 0 ? "No worker restarts."
+  : p.policy === "tune" ? "Each worker would restart up to 8 times, over the whole search."
   : `${p.policy === "autoscale" ? "Up to " : ""}${p.workers ? `${p.restarts} of ${count(p.workers, "worker")}` : count(p.restarts, "worker")} would restart.`);
 
 /** @param {Api["Proposal"]} p */
@@ -53,6 +54,7 @@ export async function decide(what, id) {
     if (!p) return "That advice has just changed or lapsed, and nothing was done.";
     if (!(await confirmed(p))) return "";
     const action = await api.approve(id);
+    if (!action.id) return `Tuning acts on ${action.topology} from now on. Its page shows how the search gets on.`;
     return `Action ${action.id} on ${action.topology} is ordered. The history will show when Nimbus has it, and what came of it.`;
   } catch (error) {
     return error instanceof api.Refusal ? `Refused: ${error.message}` : `No answer came (${error}). The history shows whether it took effect.`;

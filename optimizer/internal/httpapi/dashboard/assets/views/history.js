@@ -8,7 +8,7 @@ import { address } from "../place.js";
 
 /** @param {string} outcome */
 export function outcomeBadge(outcome) {
-  if (["kept", "applied", "released", "in use"].includes(outcome)) return badge(outcome, "good");
+  if (["kept", "tuned", "applied", "released", "in use"].includes(outcome)) return badge(outcome, "good");
   if (["reverted", "not applied", "crash loop"].includes(outcome)) return badge(outcome, "bad");
   return badge(outcome, ["abandoned", "reverting", "withdrawing", "shim"].includes(outcome) ? "warn" : "plain");
 }

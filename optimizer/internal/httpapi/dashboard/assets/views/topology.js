@@ -9,6 +9,7 @@ import { frontCard } from "./front.js";
 import { recentDecisions } from "./history.js";
 import { loadCard } from "./load.js";
 import { healthOf } from "./topologies.js";
+import { tuningCard } from "./tuning.js";
 
 /** @param {Api["Graph"]} graph */
 function remoteTile({ edges = [], topology: { prediction } }) {
@@ -63,6 +64,7 @@ export async function topologyView({ query, proposals }) {
     open.length > 0 && card("Advice", proposalCards(open)),
     graphCard(graph),
     h("div", { class: "halves", "data-key": "charts" }, loadCard(graph), frontCard(front)),
+    t.tuning && tuningCard(t.tuning),
     whyCard(t),
     card("Latest decisions", decisions, note(h("a", { href: address("history", { topology: t.name }) }, "Its whole history"))),
   ];

@@ -59,6 +59,8 @@ final class KindWorkloads extends Workloads {
                 return new AsyncBolt();
             case "Forgetful":
                 return new ForgetfulBolt();
+            case "Shifting":
+                return new ShiftingBolt();
             case "Hoard":
                 return new HoardBolt();
             default:

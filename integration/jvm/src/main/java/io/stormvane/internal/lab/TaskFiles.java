@@ -17,8 +17,11 @@ final class TaskFiles {
     }
 
     static ByteBuffer map(Object folder, TopologyContext context, int bytes) {
-        Path file = Path.of(folder.toString(), "task-" + context.getThisTaskId());
-        try (FileChannel channel = FileChannel.open(file,
+        return map(folder + "/task-" + context.getThisTaskId(), bytes);
+    }
+
+    static ByteBuffer map(String file, int bytes) {
+        try (FileChannel channel = FileChannel.open(Path.of(file),
             StandardOpenOption.CREATE, StandardOpenOption.READ, StandardOpenOption.WRITE)) {
             return channel.map(FileChannel.MapMode.READ_WRITE, 0, bytes);
         } catch (IOException e) {

@@ -8,6 +8,7 @@ import org.apache.storm.generated.StormTopology;
 import org.apache.storm.spout.ISpout;
 import org.apache.storm.spout.SpoutOutputCollector;
 import org.apache.storm.task.TopologyContext;
+import org.apache.storm.utils.ObjectReader;
 import org.apache.storm.utils.Utils;
 
 /**
@@ -28,6 +29,9 @@ final class Witness implements ISpout {
     private transient ISpout spout;
     private transient ByteBuffer counts;
     private transient Latencies latencies;
+    /** It times one tuple in so many, by a clock that stands still while the process does. Zero times all, by the wall's. */
+    private transient int oneIn;
+    private transient int untimed;
 
     private Witness(byte[] serialized) {
         this.serialized = serialized;
@@ -56,12 +60,13 @@ final class Witness implements ISpout {
     public void open(Map<String, Object> conf, TopologyContext context, SpoutOutputCollector output) {
         counts = counts(conf, context);
         latencies = new Latencies(counts.duplicate().position(COUNTS_BYTES).slice());
+        oneIn = ObjectReader.getInt(conf.get("lab.witness.one.in"), 0);
         spout = Utils.javaDeserialize(serialized, ISpout.class);
         spout.open(conf, context, new SpoutOutputCollector(output) {
             @Override
             public List<Integer> emit(String stream, List<Object> tuple, Object id) {
                 count(counts, EMITTED);
-                return output.emit(stream, tuple, id == null ? null : new Sent(id));
+                return output.emit(stream, tuple, id == null || ++untimed < oneIn ? id : timed(id));
             }
 
             @Override
@@ -71,16 +76,31 @@ final class Witness implements ISpout {
         });
     }
 
+    private Sent timed(Object id) {
+        untimed = 0;
+        return new Sent(id, now());
+    }
+
+    private long now() {
+        return oneIn == 0 ? System.nanoTime() : latencies.now();
+    }
+
+    private static Object own(Object id) {
+        return id instanceof Sent ? ((Sent) id).id : id;
+    }
+
     @Override
     public void ack(Object id) {
-        latencies.count(System.nanoTime() - ((Sent) id).nanos);
-        spout.ack(((Sent) id).id);
+        if (id instanceof Sent) {
+            latencies.count(now() - ((Sent) id).nanos);
+        }
+        spout.ack(own(id));
     }
 
     @Override
     public void fail(Object id) {
         count(counts, FAILED);
-        spout.fail(((Sent) id).id);
+        spout.fail(own(id));
     }
 
     @Override
@@ -105,10 +125,11 @@ final class Witness implements ISpout {
 
     private static final class Sent {
         private final Object id;
-        private final long nanos = System.nanoTime();
+        private final long nanos;
 
-        Sent(Object id) {
+        Sent(Object id, long nanos) {
             this.id = id;
+            this.nanos = nanos;
         }
     }
 }

@@ -1,0 +1,98 @@
+package telemetry
+
+import (
+	"math"
+	"slices"
+	"time"
+
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/stormvane/stormvane/optimizer/internal/state"
+	"github.com/stormvane/stormvane/scheduler"
+)
+
+// Sample is one settled observation, as a trial is judged by it.
+type Sample struct {
+	Steady
+	// From is when the earliest of its readings was taken.
+	From             time.Time
+	Cores, P99Millis float64
+	// Compiling means that a JIT was at work.
+	// It does not slow a topology that keeps up, but adds to its CPU and its tail.
+	Compiling bool
+	// WholeMillis is the mean time from emit to ack, or zero.
+	WholeMillis float64
+}
+
+// keptSamples is twice what the percentiles go back.
+const keptSamples = 2 * mostSamples
+
+// withSample leaves the earlier ones as they are, since measurements share them.
+func (t *topology) withSample(o *scheduler.Observation, windows []window, now time.Time) []Sample {
+	s := Sample{Steady: gist(o), From: now, Compiling: o.Warming, WholeMillis: t.wholeLatencyMillis()}
+	for _, w := range windows {
+		from := now.Add(-w.age - time.Duration(w.secs*float64(time.Second)))
+		if from.Before(s.From) {
+			s.From = from
+		}
+	}
+	for _, w := range o.Workers {
+		s.Cores += orZero(w.Cores)
+	}
+	if o.Latency != nil {
+		s.P99Millis = o.Latency.P99Millis
+	}
+	return append(slices.Clip(t.samples[max(0, len(t.samples)+1-keptSamples):]), s)
+}
+
+// wholeLatencyMillis is of the last interval. Storm's mean leaves out the way to the acker and back, which waits and
+// batches change most. That acks overtake each other does not matter to a mean.
+func (t *topology) wholeLatencyMillis() float64 {
+	var all histogram
+	for _, l := range t.recent[len(t.recent)-1].bySpout {
+		all.add(&l.inOrder)
+	}
+	return all.meanMillis()
+}
+
+// FiguresSince is nil until enough samples are from that time or later, and while the rate is still rising.
+func (m *Measured) FiguresSince(since time.Time) *state.Figures {
+	samples := m.Samples
+	for i, s := range m.Samples {
+		if s.From.Before(since) || s.Compiling && !s.Saturated {
+			samples = m.Samples[i+1:]
+		}
+	}
+	if len(samples) < mostSamples {
+		return nil
+	}
+	rates, gists := make([]float64, len(samples)), make([]Steady, len(samples))
+	f := &state.Figures{P99Millis: samples[len(samples)-1].P99Millis, Load: state.KeepsUp}
+	for i, s := range samples {
+		rates[i], gists[i] = s.Goodput(), s.Steady
+		f.Cores += s.Cores / float64(len(samples))
+		f.LatencyMillis += s.WholeMillis / float64(len(samples))
+	}
+	mean, deviation := stat.MeanStdDev(rates, nil)
+	all := steady(gists)
+	f.Rate, f.StormsMillis = mean, all.LatencyMillis
+	// Tuples that are never acked keep their places in line.
+	if all.Failed > 0 || f.LatencyMillis == 0 {
+		f.LatencyMillis = all.LatencyMillis
+	}
+	if all.Saturated {
+		f.Load = state.Saturated
+	}
+	if mean > 0 {
+		f.Noise = stat.StdErr(deviation, float64(len(rates))) / mean
+	}
+	if all.Rate > 0 {
+		f.FailShare = math.Min(1, all.Failed/all.Rate)
+	}
+	const stillRising = 1.15
+	early, late := stat.Mean(rates[:len(rates)/2], nil), stat.Mean(rates[len(rates)/2:], nil)
+	if all.Saturated && late > stillRising*early {
+		return nil
+	}
+	return f
+}
