@@ -40,6 +40,10 @@ func TestFullWorkOutsideExecuteIsMeasuredAndNamed(t *testing.T) {
 			if e.Load.Bottleneck != c.name {
 				return fmt.Errorf("its bottleneck is %s", e.Load.Bottleneck)
 			}
+			if c.Workload == "KindStateful" {
+				// Its spout emits only after each checkpoint, and those lie further apart than the readings.
+				return within("the bolt's rate", e.Observation.Component("work").ExecuteRate, 95, 0.2)
+			}
 			return within("the rate", e.Load.Rate, 95, 0.2)
 		})
 		assert.Equal(t, c.name, e.Observation.Component(e.Scaling.Findings[0].Component).Name)

@@ -87,7 +87,7 @@ func TestFullTuningLosesNoTupleOutlastsTheOptimizerAndIsRestored(t *testing.T) {
 	require.NoError(t, syscall.Kill(h.OptimizerPID(), syscall.SIGKILL))
 	tuned := h.awaitTuning("to be tuned", isTuned)
 	assert.Contains(t, tuned.Conf, `topology.bolt.wait.strategy: "io.stormvane.AdaptiveWait"`)
-	assert.Contains(t, h.cli("history", "t"), "Trials: 1. Restarts: 1.")
+	h.awaitOutput("Trials: 1. Restarts: 1.", "history", "t")
 
 	assert.Contains(t, h.cli("tune", "t", "--restore", "--apply", "--wait"), "t has its owner's values")
 	restored := h.confOf("t")

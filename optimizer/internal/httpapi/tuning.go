@@ -66,6 +66,9 @@ func describeTuning(v action.View, t *scheduler.Topology, verdict policy.Verdict
 		view.Action = new(describeAction(all.stored, last))
 	}
 	view.State = tuningState(own.Tune, tuning, view.Action != nil && last.Open())
+	if view.State == api.Tuned && stored.Search.Open() {
+		view.State = api.Searching
+	}
 	if own.Tune == scheduler.Act && !v.Validates {
 		view.Reasons = append(view.Reasons, "It has no pending window, and its next submission will not "+
 			"start tuned: that takes stormvane.tune: act, and `stormvane install` after setting it.")

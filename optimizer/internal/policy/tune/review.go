@@ -110,6 +110,7 @@ func (r *review) begin(acts bool) {
 	case next == nil:
 		r.say("No setting promises a clear gain.")
 	default:
+		r.say("A search for better settings is advised.")
 		advice := r.propose(action.AllowTuning{}, r.Tuning.Wastes...)
 		advice.Summary = "Tune it, beginning with " + r.describe(next.setting) + "."
 		advice.Benefit, advice.Restarts = r.Tuning.Benefit(), len(r.t.Workers)
