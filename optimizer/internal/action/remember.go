@@ -19,7 +19,10 @@ const rememberedFor, mostRemembered = 90 * 24 * time.Hour, 100
 func (r round) trackTunings() {
 	for i := range r.rec.Tunings {
 		tuning := &r.rec.Tunings[i]
-		t := cmp.Or(r.topology(tuning.Topology), r.successor(tuning))
+		t := r.topology(tuning.Topology)
+		if t == nil {
+			t = r.successor(tuning)
+		}
 		if t == nil {
 			tuning.Gone = cmp.Or(tuning.Gone, r.after(0))
 			continue

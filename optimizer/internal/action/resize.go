@@ -94,7 +94,7 @@ func (c Resize) apply(r request) {
 // advanceResize serves a rebalance both ways, and a copy once that has taken over.
 func (r round) advanceResize(a *state.Action, t *scheduler.Topology) {
 	stage, size := a.Last().Stage, t.Size()
-	arrived, reported, objection := size.Equal(a.Resize.To), r.reported(a.ActionID, stage), r.objection(a, t)
+	arrived := size.Equal(a.Resize.To)
 	switch {
 	case !arrived && (stage == state.Checking || !size.Equal(a.Resize.From)):
 		r.hold(t)
@@ -114,6 +114,15 @@ func (r round) advanceResize(a *state.Action, t *scheduler.Topology) {
 	case arrived:
 		r.setBack(a, state.Reverted,
 			fmt.Sprintf("Nimbus shows the size that it went back to: %s.", size.Changes(a.Resize.From)))
+	default:
+		r.awaitRebalance(a, t)
+	}
+}
+
+// awaitRebalance is for a resize or a retuning that Nimbus has yet to show.
+func (r round) awaitRebalance(a *state.Action, t *scheduler.Topology) {
+	reported, objection := r.reported(a.ActionID, a.Last().Stage), r.objection(a, t)
+	switch {
 	case reported != nil:
 		r.setBack(a, state.Abandoned, reported.reason)
 	case objection != "":

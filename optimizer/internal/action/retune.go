@@ -48,10 +48,11 @@ func (c Retune) apply(r request) {
 
 // aim counts the restarts that it takes. The owner's own conf gets no stamp.
 func (v View) aim(c *state.Retune, t *scheduler.Topology, tuning *state.Tuning, to knob.Setting, stamp string) {
-	restarts := v.Conf(t).Restarts(to)
+	conf := v.Conf(t)
+	restarts := conf.Restarts(to)
 	c.To, c.Restarts, c.Stamp, c.Shown = to, restarts > 0, stamp, time.Time{}
 	// The mark must hold the owner's executors until they are back.
-	if len(to)+len(v.Conf(t).ComponentChanges(to)) == 0 {
+	if len(to)+len(conf.ComponentChanges(to)) == 0 {
 		c.Stamp = ""
 	}
 	if tuning.Search.Open() {
@@ -77,20 +78,6 @@ func (r round) advanceRetune(a *state.Action, t *scheduler.Topology) {
 		r.awaitRestarts(a, t, tuning)
 	default:
 		r.awaitRebalance(a, t)
-	}
-}
-
-func (r round) awaitRebalance(a *state.Action, t *scheduler.Topology) {
-	reported, objection := r.reported(a.ActionID, a.Last().Stage), r.objection(a, t)
-	switch {
-	case reported != nil:
-		r.setBack(a, state.Abandoned, reported.reason)
-	case objection != "":
-		r.abandon(a, objection)
-	case r.queuesUnseen(a) != "":
-		r.setBack(a, state.Abandoned, r.queuesUnseen(a))
-	case !r.rec.Paused(a.Name):
-		r.mayStopWorkers(t)
 	}
 }
 
@@ -156,11 +143,14 @@ func (r round) endRetune(a *state.Action, stage state.Stage, reason string) {
 // that process, which goes on with the old conf and holds the port.
 func (j *job) retune(ctx context.Context, a *state.Action) error {
 	t := j.topology(a.Topology)
-	if t == nil || j.Conf(t) == nil {
+	if t == nil {
+		return nil
+	}
+	conf := j.Conf(t)
+	if conf == nil {
 		return nil
 	}
 	// The conf may have changed since the guards saw it.
-	conf := j.Conf(t)
 	err := conf.Check(a.Retune.To)
 	components := conf.ComponentChanges(a.Retune.To)
 	switch {

@@ -15,8 +15,8 @@ const (
 	harmful = 0.5
 	// leastNoise is what two sets of workers differ by, however steady each is.
 	leastNoise = 0.05
-	// TailAllowedMillis is how much later the slowest tuples may be, for the CPU that longer sleeps save.
-	TailAllowedMillis = 8
+	// tailAllowedMillis is how much later the slowest tuples may be, for the CPU that longer sleeps save.
+	tailAllowedMillis = 8
 )
 
 // checkTrial takes what is unknown for no gain.
@@ -101,7 +101,7 @@ func compare(search *state.Search, now *state.Figures, noise float64) (gain floa
 func harmIn(search *state.Search, now *state.Figures, limitMillis float64) string {
 	const fewFailures, byChance, roundingMillis = 0.001, 1.05, 1
 	before := &search.Before
-	tailLimit := max(before.P99Millis+TailAllowedMillis, byChance*before.P99Millis)
+	tailLimit := max(before.P99Millis+tailAllowedMillis, byChance*before.P99Millis)
 	switch {
 	case now.FailShare > fewFailures+byChance*before.FailShare:
 		return fmt.Sprintf("%.1f%% of its tuples fail", 100*now.FailShare)

@@ -79,11 +79,11 @@ type EndSearch struct{ After state.Figures }
 func (EndSearch) refusal(r request) *Refusal { return cmp.Or(r.outdated(true), r.onlyAdvice("")) }
 
 func (c EndSearch) apply(r request) {
-	tuning := r.ensureTuning()
+	tuning, conf := r.ensureTuning(), r.Conf(r.t)
 	// The history has the trials, and the record has little room.
 	search := &tuning.Search
 	search.Ended, search.After, search.Start, search.Trials = r.Now.UTC(), c.After, nil, nil
-	tuning.KeepAsBest(r.Conf(r.t).Changed(tuning.Live), r.Conf(r.t))
+	tuning.KeepAsBest(conf.Changed(tuning.Live), conf)
 	tuning.Searched, tuning.Earlier = append(slices.Clip(tuning.Searched), tuning.Search.Load), nil
 }
 
