@@ -84,10 +84,14 @@ func (r round) advanceRetune(a *state.Action, t *scheduler.Topology) {
 // awaitRestarts is for the time in which each supervisor finds the new conf, when its own timer next runs out.
 func (r round) awaitRestarts(a *state.Action, t *scheduler.Topology, tuning *state.Tuning) {
 	a.Retune.Shown = cmp.Or(a.Retune.Shown, r.after(0))
-	trouble := r.crashes(t)
-	if r.Now.Sub(a.Retune.Shown) > r.Config.Scaling.Timeout {
-		trouble = cmp.Or(trouble, "Not all its workers were seen to start with the new settings.")
+	var failure string
+	reported := r.reported(a.ActionID, a.Last().Stage)
+	if reported != nil {
+		failure = reported.reason
+	} else if r.Now.Sub(a.Retune.Shown) > r.Config.Scaling.Timeout {
+		failure = "Not all its workers were seen to start with the new settings."
 	}
+	trouble := cmp.Or(r.crashes(t), failure)
 	switch {
 	case r.Measured(t).Dials.AllFrom(a.Retune.Stamp) && len(r.Conf(t).ComponentChanges(a.Retune.To)) == 0:
 		if r.rec.SpoutStop(t.ID) == nil {
@@ -96,7 +100,7 @@ func (r round) awaitRestarts(a *state.Action, t *scheduler.Topology, tuning *sta
 	case trouble != "" && a.Retune.Trial:
 		r.keepSpoutsStopped(t)
 		r.reject(a, t, tuning, harmful, trouble)
-	case r.Now.Sub(a.Retune.Shown) > r.Config.Scaling.Timeout:
+	case failure != "":
 		r.setBack(a, state.Abandoned, trouble)
 	default:
 		r.keepSpoutsStopped(t)

@@ -19,7 +19,8 @@ const (
 	worthARestart, worthALook = 0.09, 0.05
 	// Doubt draws the search to what is unknown, but no further than this.
 	doubtCounts, mostDoubt = 0.5, 0.1
-	// After the first trial, which pulls every lever that promises something, each changes at most so many.
+	// Levers that each bring less than the noise show only together, so the first restart may pull them all.
+	// Each later trial changes at most so many.
 	mostLeversAtOnce = 3
 )
 
@@ -107,7 +108,7 @@ func (r *review) orEarlier(next *trial) *trial {
 func (r *review) ranked(levers levers) []trial {
 	best, trials := levers.choiceIn(r.tuning.Best), r.tuning.Search.Trials
 	reach := len(levers)
-	if len(trials) > 0 {
+	if len(trials) > 0 && r.tuning.Search.Restarts > 0 {
 		reach = mostLeversAtOnce
 	}
 	var ranked []trial

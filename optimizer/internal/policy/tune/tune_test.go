@@ -286,3 +286,17 @@ func TestANewOptimizerOpensNoGateBeforeItKnowsTheWindow(t *testing.T) {
 		require.NotNil(t, r.orders.Window)
 	}
 }
+
+func TestARefusedSecondRebalanceEndsATrialAtOnceWithItsCause(t *testing.T) {
+	topology := cheap()
+	topology.Components[1].Executors, topology.LiveHeapMB = 8, 10
+	topology.Conf = sim.Conf{"topology.stormvane.tune.override": "true"}
+	r := newRig(t, topology, acting, sleepAndBatchesPay)
+	for len(r.Writes()) == 0 {
+		r.step()
+	}
+	require.Contains(t, r.Trail(), "executors of work")
+	r.Faults.IgnoreRebalances = true
+	r.untilStage("reverting")
+	assert.Contains(t, r.Trail(), "does not show the new executors")
+}
