@@ -23,7 +23,7 @@ func (t *topology) followBatches(sums []componentSums) {
 		spout.AckRate = spout.EmitRate - spout.FailRate
 		// The coordinator keeps the limit itself, which by default is one batch, so Storm never sees it wait.
 		const nearlyAlways = 0.8
-		inFlight := master.AckRate * orZero(spout.LatencyMillis) / millis
+		inFlight := master.AckRate * OrZero(spout.LatencyMillis) / millis
 		share := min(1, inFlight/float64(max(1, t.Settings.MaxSpoutPending)))
 		for e := 0; e < len(spout.Executors) && share >= nearlyAlways; e++ {
 			spout.Executors[e].AtPendingLimit = &share

@@ -59,7 +59,7 @@ func check(r *exchange.Report) (lastTask int, err error) {
 		c.work(e, secs)
 		c.ifKnown("a lag", mostBytes, e.Lag)
 		c.ifKnown("a count of partitions", mostTasks, e.Partitions)
-		c.amount("a rate of input", mostPerSecond, orZero(e.InputRate))
+		c.amount("a rate of input", mostPerSecond, OrZero(e.InputRate))
 		if w := e.Runtime; w != nil {
 			c.within("a wrapper's figure", secs*mostPerSecond, w.ThrottledMillis, w.LoadedMillis, w.Replayed, w.DeadLetters, w.Unsent,
 				w.Unstored, w.StoreWaitMillis, w.StoreFailures, w.Lost, w.LossAlarms)

@@ -86,7 +86,7 @@ func (s *componentSums) addWork(w *window, e *scheduler.ExecutorLoad, from, to *
 		s.timed, s.timedMillis, e.Capacity = s.timed+executed, s.timedMillis+busyMillis, e.Capacity+busyMillis/millis
 	}
 	if e.Cores != nil {
-		e.Blocked = new(max(0, e.Capacity-*e.Cores-orZero(e.RunDelay)))
+		e.Blocked = new(max(0, e.Capacity-*e.Cores-OrZero(e.RunDelay)))
 	}
 	if e.Helpers != nil {
 		e.Capacity = max(e.Capacity, e.Helpers.Busy)
@@ -103,12 +103,12 @@ func (s *componentSums) addWork(w *window, e *scheduler.ExecutorLoad, from, to *
 
 func (s *componentSums) addSource(to *exchange.ExecutorCounts) {
 	if to.Lag != nil {
-		s.Lag = new(orZero(s.Lag) + float64(*to.Lag))
+		s.Lag = new(OrZero(s.Lag) + float64(*to.Lag))
 	}
 	if to.Partitions != nil {
 		s.Partitions += int(*to.Partitions)
 	}
-	s.input += orZero(to.InputRate)
+	s.input += OrZero(to.InputRate)
 	// An executor that has partitions and no rate yet would make the sum too low.
 	if to.InputRate == nil && (to.Lag != nil || to.Partitions != nil && *to.Partitions > 0) {
 		s.inputUnknown = true

@@ -75,7 +75,7 @@ func streamCosts(t *scheduler.Topology, o *scheduler.Observation) (streams []sch
 			load := loads[key{in.From, to.ID, cmp.Or(in.Stream, defaultStream)}]
 			streams = append(streams, scheduler.StreamCost{
 				From: in.From, To: to.ID, Stream: in.Stream, OutPerIn: load.Rate / copies(to, in.Grouping) / tuplesIn(from),
-				Bytes: orZero(load.Bytes), TaskShares: slices.Clone(load.TaskShares),
+				Bytes: OrZero(load.Bytes), TaskShares: slices.Clone(load.TaskShares),
 			})
 		}
 	}

@@ -28,7 +28,7 @@ func priceByLatency(costs *scheduler.Costs, o *scheduler.Observation) {
 		c := &o.Components[i]
 		cost := scheduler.ComponentCost{CPUMicros: usualMicros, InputWeight: inputWeight(c, o)}
 		if c.Kind != scheduler.Spout {
-			cost.CPUMicros += orZero(c.LatencyMillis) * micros / millis
+			cost.CPUMicros += OrZero(c.LatencyMillis) * micros / millis
 		}
 		costs.Components[c.ID] = cost
 	}
@@ -49,8 +49,8 @@ func priceByCPU(costs *scheduler.Costs, o *scheduler.Observation) {
 	// Collecting garbage, and threads of which nothing is known, go with the work that is done.
 	var process, threads, heapMB float64
 	for _, w := range o.Workers {
-		process, threads = process+orZero(w.Cores), threads+orZero(w.SendingCores)+orZero(w.ReceivingCores)
-		heapMB = max(heapMB, orZero(w.LiveHeapMB))
+		process, threads = process+OrZero(w.Cores), threads+OrZero(w.SendingCores)+OrZero(w.ReceivingCores)
+		heapMB = max(heapMB, OrZero(w.LiveHeapMB))
 	}
 	polling := pollingCores
 	for i := range o.Components {
@@ -58,7 +58,7 @@ func priceByCPU(costs *scheduler.Costs, o *scheduler.Observation) {
 			if h := e.Helpers; h != nil {
 				process, threads = process-h.SubprocessCores, threads+h.Cores
 			}
-			if threads += orZero(e.Cores); e.Cores != nil {
+			if threads += OrZero(e.Cores); e.Cores != nil {
 				// No thread can poll for more than it uses.
 				polling = min(polling, *e.Cores)
 			}
@@ -84,7 +84,7 @@ func priceByCPU(costs *scheduler.Costs, o *scheduler.Observation) {
 		if tuples := tuplesIn(c); tuples > 0 {
 			inThread := threadMicros(c, polling, wakeUp)
 			cost.CPUMicros = scale * max(leastOwn*inThread, inThread-hidden[c.ID]/tuples)
-			cost.BlockedMicros = lowPerTuple(c, func(e scheduler.ExecutorLoad) float64 { return orZero(e.Blocked) })
+			cost.BlockedMicros = lowPerTuple(c, func(e scheduler.ExecutorLoad) float64 { return OrZero(e.Blocked) })
 			priceHelpers(&cost, c, scale)
 		}
 		costs.Components[c.ID] = cost
@@ -98,10 +98,10 @@ func priceHops(costs *scheduler.Costs, o *scheduler.Observation) {
 	costs.SendMicros, costs.ReceiveMicros, costs.MicrosPerKB = usualSendMicros, usualReceiveMicros, usualMicrosPerKB
 	var hops, sending, receiving, kilobytes float64
 	for _, w := range o.Workers {
-		hops, sending, receiving = hops+w.SentRate, sending+orZero(w.SendingCores), receiving+orZero(w.ReceivingCores)
+		hops, sending, receiving = hops+w.SentRate, sending+OrZero(w.SendingCores), receiving+OrZero(w.ReceivingCores)
 	}
 	for _, s := range o.Streams {
-		kilobytes += orZero(s.RemoteRate) * orZero(s.Bytes) / bytesPerKB
+		kilobytes += OrZero(s.RemoteRate) * OrZero(s.Bytes) / bytesPerKB
 	}
 	if hops < leastHopsPerWorker*float64(len(o.Workers)) || sending == 0 || receiving == 0 {
 		return
@@ -117,9 +117,9 @@ func priceHops(costs *scheduler.Costs, o *scheduler.Observation) {
 func hiddenInThreads(transport *scheduler.Costs, o *scheduler.Observation) map[string]float64 {
 	hidden := map[string]float64{}
 	for _, s := range o.Streams {
-		bySize := transport.MicrosPerKB * orZero(s.Bytes) / 1024
-		hidden[s.From] += hiddenHop * orZero(s.RemoteRate) * (transport.SendMicros + bySize)
-		hidden[s.To] += hiddenHop * orZero(s.RemoteRate) * (transport.ReceiveMicros + bySize)
+		bySize := transport.MicrosPerKB * OrZero(s.Bytes) / 1024
+		hidden[s.From] += hiddenHop * OrZero(s.RemoteRate) * (transport.SendMicros + bySize)
+		hidden[s.To] += hiddenHop * OrZero(s.RemoteRate) * (transport.ReceiveMicros + bySize)
 	}
 	return hidden
 }

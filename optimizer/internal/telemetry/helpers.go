@@ -20,7 +20,7 @@ func helperLoad(w *window, from, to *exchange.ExecutorCounts) *scheduler.HelperL
 	if to.Helpers == nil && to.SubprocessNanos == nil {
 		return nil
 	}
-	load := &scheduler.HelperLoad{SubprocessCores: orZero(w.rateIn(nanos, from.SubprocessNanos, to.SubprocessNanos))}
+	load := &scheduler.HelperLoad{SubprocessCores: OrZero(w.rateIn(nanos, from.SubprocessNanos, to.SubprocessNanos))}
 	fed := 0.0
 	for _, now := range to.Helpers {
 		var before exchange.HelperCounts
@@ -76,8 +76,8 @@ func priceHelpers(cost *scheduler.ComponentCost, c *scheduler.ComponentLoad, sca
 	}
 	// Storm times in whole milliseconds. In front of threads that are full, a tuple waits for its turn.
 	const leastMillis = 2
-	worked := max(orZero(c.LatencyMillis), perTuple*sum.AtWork/millis)
-	if held := orZero(c.ProcessMillis) - worked; held >= leastMillis && !(full && cost.Concurrency > 0) {
+	worked := max(OrZero(c.LatencyMillis), perTuple*sum.AtWork/millis)
+	if held := OrZero(c.ProcessMillis) - worked; held >= leastMillis && !(full && cost.Concurrency > 0) {
 		cost.HeldMicros = millis * held
 	}
 }

@@ -90,8 +90,8 @@ func wayOf(o *scheduler.Observation, spout *scheduler.ComponentLoad) way {
 	const hopsMillis, longestSleepMillis = 4, 250
 	var sleepMillis float64
 	for i := range spout.Executors {
-		if e := &spout.Executors[i]; orZero(e.WakeUpRate) > 0 {
-			asleep := max(0, 1-orZero(e.Cores)-orZero(e.RunDelay))
+		if e := &spout.Executors[i]; OrZero(e.WakeUpRate) > 0 {
+			asleep := max(0, 1-OrZero(e.Cores)-OrZero(e.RunDelay))
 			sleepMillis = max(sleepMillis, min(longestSleepMillis, asleep*millis / *e.WakeUpRate))
 		}
 	}

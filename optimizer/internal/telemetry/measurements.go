@@ -106,10 +106,10 @@ func (t *Telemetry) Latest() *Measurements { return t.latest.Load() }
 func gist(o *scheduler.Observation) Steady {
 	source := scheduler.Reading{Rate: o.Rate, Lag: new(0.0)}
 	for i := range o.Components {
-		*source.Lag += orZero(o.Components[i].Lag)
+		*source.Lag += OrZero(o.Components[i].Lag)
 	}
 	return Steady{
-		Rate: o.Rate, Failed: o.FailRate, LatencyMillis: orZero(o.LatencyMillis()), Busy: o.Busy(),
+		Rate: o.Rate, Failed: o.FailRate, LatencyMillis: OrZero(o.LatencyMillis()), Busy: o.Busy(),
 		Saturated: o.Saturated() || source.Behind(),
 	}
 }

@@ -56,7 +56,7 @@ func (t *Telemetry) describeNodes(sums nodeSums, now time.Time) (loads []schedul
 		n := known[id]
 		if sum := sums[id]; sum != nil {
 			load := sum.load(id, t.supervisors[id].Host)
-			if loads = append(loads, load); orZero(load.Cores) > 0 {
+			if loads = append(loads, load); OrZero(load.Cores) > 0 {
 				n = n.updated(*load.Cores, *load.UsedCores-sum.cores()-sum.pollingCores, now)
 				foreign, measured = foreign+n.foreign, measured+1
 			}
@@ -111,7 +111,7 @@ func (s *nodeSum) load(supervisor, host string) scheduler.NodeLoad {
 	return scheduler.NodeLoad{
 		Supervisor: supervisor, Host: host, AgeSecs: w.age.Seconds(),
 		Cores: to.Cores, PollingCores: s.pollingCores,
-		UsedCores: new(max(s.cores()+s.pollingCores, orZero(w.rateIn(nanos, from.BusyNanos, to.BusyNanos)))),
+		UsedCores: new(max(s.cores()+s.pollingCores, OrZero(w.rateIn(nanos, from.BusyNanos, to.BusyNanos)))),
 		MemoryMB:  inMB(to.MemoryBytes), UsedMemoryMB: inMB(to.MemoryUsedBytes),
 		ReceivedMBPerSec: w.rateIn(bytesPerMB, from.ReceivedBytes, to.ReceivedBytes), SentMBPerSec: w.rateIn(bytesPerMB, from.SentBytes, to.SentBytes),
 		DiskMB: inMB(to.DiskBytes), UsedDiskMB: inMB(to.DiskUsedBytes),

@@ -45,7 +45,7 @@ func (t *topology) observe(source scheduler.Source, windows []window, now time.T
 			}
 		}
 		flows.add(w)
-		compiles := orZero(w.rateIn(millis, w.from.CompilingMillis, w.to.CompilingMillis)) > compilingShare
+		compiles := OrZero(w.rateIn(millis, w.from.CompilingMillis, w.to.CompilingMillis)) > compilingShare
 		o.Warming = o.Warming || compiles && w.to.Uptime < longestWarmUp
 	}
 	if source == scheduler.FromPlugin {
@@ -98,12 +98,12 @@ func (t *topology) noteWarming(o *scheduler.Observation) bool {
 	before := t.warming
 	t.warming = o != nil && o.Warming && slices.ContainsFunc(o.Components, func(c scheduler.ComponentLoad) bool {
 		return slices.ContainsFunc(c.Executors, func(e scheduler.ExecutorLoad) bool {
-			work := orZero(e.Cores) - e.PollingCores
+			work := OrZero(e.Cores) - e.PollingCores
 			if e.Helpers != nil {
 				work += e.Helpers.Cores
 			}
 			// On a full node, each thread's share is small.
-			return work*(1+orZero(e.RunDelay)/max(orZero(e.Cores), leastWeight)) >= computes
+			return work*(1+OrZero(e.RunDelay)/max(OrZero(e.Cores), leastWeight)) >= computes
 		})
 	})
 	return t.warming && (before || len(t.trend) < fewestSamples)

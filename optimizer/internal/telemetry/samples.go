@@ -37,7 +37,7 @@ func (t *topology) withSample(o *scheduler.Observation, windows []window, now ti
 		}
 	}
 	for _, w := range o.Workers {
-		s.Cores += orZero(w.Cores)
+		s.Cores += OrZero(w.Cores)
 	}
 	if o.Latency != nil {
 		s.P99Millis = o.Latency.P99Millis

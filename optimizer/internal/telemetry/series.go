@@ -63,7 +63,7 @@ func (w *window) rateIn(unit float64, from, to *int64) *float64 {
 func (w *window) cores() *float64 {
 	cores := w.rateIn(nanos, w.from.CPUNanos, w.to.CPUNanos)
 	for e := 0; e < len(w.to.Executors) && cores != nil; e++ {
-		*cores += orZero(w.rateIn(nanos, w.from.Executors[e].SubprocessNanos, w.to.Executors[e].SubprocessNanos))
+		*cores += OrZero(w.rateIn(nanos, w.from.Executors[e].SubprocessNanos, w.to.Executors[e].SubprocessNanos))
 	}
 	return cores
 }
@@ -75,7 +75,8 @@ func inMB(figure *int64) *float64 {
 	return new(float64(*figure) / bytesPerMB)
 }
 
-func orZero(figure *float64) float64 {
+// OrZero is for sums, and for tests that an unknown figure must not pass.
+func OrZero(figure *float64) float64 {
 	if figure == nil {
 		return 0
 	}

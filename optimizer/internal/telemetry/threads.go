@@ -17,7 +17,7 @@ func wakeUpSecs(o *scheduler.Observation) map[scheduler.Slot]float64 {
 	}
 	for i := range o.Components {
 		for _, e := range o.Components[i].Executors {
-			if orZero(e.WakeUpRate) > 0 && orZero(e.Cores) > 0 {
+			if OrZero(e.WakeUpRate) > 0 && OrZero(e.Cores) > 0 {
 				secs[e.Slot] = min(cmp.Or(secs[e.Slot], mostSecs), *e.Cores / *e.WakeUpRate)
 			}
 		}
@@ -27,8 +27,8 @@ func wakeUpSecs(o *scheduler.Observation) map[scheduler.Slot]float64 {
 
 // workCores is the most of a thread's CPU that can be work, by its wake-ups and by Storm's timing of execute.
 func workCores(kind scheduler.Kind, e *scheduler.ExecutorLoad, wakeUpSecs map[scheduler.Slot]float64) float64 {
-	all := orZero(e.Cores)
-	cores := min(all, max(e.Rate*usualMicros/micros, all-orZero(e.WakeUpRate)*wakeUpSecs[e.Slot]))
+	all := OrZero(e.Cores)
+	cores := min(all, max(e.Rate*usualMicros/micros, all-OrZero(e.WakeUpRate)*wakeUpSecs[e.Slot]))
 	switch {
 	case kind == scheduler.Spout:
 		return cores
@@ -60,7 +60,7 @@ func findPolling(o *scheduler.Observation) {
 	}
 	for i := range o.Workers {
 		w := &o.Workers[i]
-		if polling := min(byWorker[w.Slot], orZero(w.Cores)); !busy || 2*polling >= orZero(w.Cores) {
+		if polling := min(byWorker[w.Slot], OrZero(w.Cores)); !busy || 2*polling >= OrZero(w.Cores) {
 			w.PollingCores = polling
 		}
 	}
@@ -71,14 +71,14 @@ func unblock(e *scheduler.ExecutorLoad) {
 	if e.Blocked == nil || e.PollingCores == 0 || e.HandsOff() {
 		return
 	}
-	running := (*e.Cores + orZero(e.RunDelay)) * (1 - e.PollingCores / *e.Cores)
+	running := (*e.Cores + OrZero(e.RunDelay)) * (1 - e.PollingCores / *e.Cores)
 	e.Blocked = new(max(0, e.Capacity-running))
 }
 
 // threadMicros is a tuple's CPU time without the polling between tuples.
 func threadMicros(c *scheduler.ComponentLoad, polling float64, wakeUpSecs map[scheduler.Slot]float64) float64 {
 	return lowPerTuple(c, func(e scheduler.ExecutorLoad) float64 {
-		all := orZero(e.Cores)
+		all := OrZero(e.Cores)
 		return min(max(all/4, all-polling), workCores(c.Kind, &e, wakeUpSecs))
 	})
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/stormvane/stormvane/optimizer/internal/telemetry"
 	"github.com/stormvane/stormvane/scheduler"
 )
 
@@ -26,7 +27,7 @@ func (r *review) diagnoseCollection() {
 	var worst *scheduler.WorkerLoad
 	for i := range r.Observation.Workers {
 		w := &r.Observation.Workers[i]
-		if orZero(w.Collecting) >= muchCollecting && (worst == nil || *w.Collecting > *worst.Collecting) {
+		if telemetry.OrZero(w.Collecting) >= muchCollecting && (worst == nil || *w.Collecting > *worst.Collecting) {
 			worst = w
 		}
 	}
@@ -43,7 +44,7 @@ func (r *review) diagnoseCollection() {
 		var allocated float64
 		for i := range c.Executors {
 			if c.Executors[i].Slot == worst.Slot {
-				allocated += orZero(c.Executors[i].AllocatedMBPerSec)
+				allocated += telemetry.OrZero(c.Executors[i].AllocatedMBPerSec)
 			}
 		}
 		if allocated > most {
@@ -66,7 +67,7 @@ func (r *review) diagnoseAckers() {
 		return
 	}
 	full := func(e scheduler.ExecutorLoad) bool {
-		return orZero(e.Cores)-e.PollingCores >= wholeCore ||
+		return telemetry.OrZero(e.Cores)-e.PollingCores >= wholeCore ||
 			e.Capacity >= scheduler.SaturatedFrom && !r.now.CPUBound && r.collecting(e.Slot) == 0
 	}
 	i := slices.IndexFunc(ackers.Executors, full)
@@ -118,18 +119,11 @@ func staySecs(c *scheduler.ComponentLoad) (secs float64) {
 			secs = max(secs, e.Queued()/e.Rate)
 		}
 	}
-	return secs + orZero(c.ProcessMillis)/1000
+	return secs + telemetry.OrZero(c.ProcessMillis)/1000
 }
 
 // forgotten is what a bolt holds beyond what the time of its acked tuples explains.
 // A window holds up to twice its mean.
 func forgotten(c *scheduler.ComponentLoad) float64 {
-	return orZero(c.Held) - 2*c.AckRate*orZero(c.ProcessMillis)/1000
-}
-
-func orZero(figure *float64) float64 {
-	if figure == nil {
-		return 0
-	}
-	return *figure
+	return telemetry.OrZero(c.Held) - 2*c.AckRate*telemetry.OrZero(c.ProcessMillis)/1000
 }

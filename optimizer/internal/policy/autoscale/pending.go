@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/stormvane/stormvane/optimizer/internal/telemetry"
 	"github.com/stormvane/stormvane/scheduler"
 )
 
@@ -90,8 +91,8 @@ func (r *review) raiseBatches(busiest float64) int {
 // holder is the bolt in which tuples rest for most of their time, with a sentence that says so.
 func (r *review) holder() (id, sentence string) {
 	for _, c := range r.Observation.Components {
-		if 2*orZero(c.ProcessMillis) >= *r.now.LatencyMillis &&
-			orZero(c.ProcessMillis) > uneven*(1+orZero(c.LatencyMillis)) {
+		if 2*telemetry.OrZero(c.ProcessMillis) >= *r.now.LatencyMillis &&
+			telemetry.OrZero(c.ProcessMillis) > uneven*(1+telemetry.OrZero(c.LatencyMillis)) {
 			return c.ID, fmt.Sprintf(" %s keeps each tuple for %.0f ms before it acks, as windows, batches and state do.",
 				c.Name, *c.ProcessMillis)
 		}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/stormvane/stormvane/optimizer/internal/knob"
 	"github.com/stormvane/stormvane/optimizer/internal/state"
+	"github.com/stormvane/stormvane/optimizer/internal/telemetry"
 	"github.com/stormvane/stormvane/scheduler"
 )
 
@@ -18,7 +19,7 @@ func (r *review) wastes() (wastes []string) {
 	var polling, wakeUps, queued float64
 	for i := range r.o.Components {
 		for _, e := range r.o.Components[i].Executors {
-			polling, wakeUps, queued = polling+e.PollingCores, wakeUps+orZero(e.WakeUpRate), queued+e.Queued()
+			polling, wakeUps, queued = polling+e.PollingCores, wakeUps+telemetry.OrZero(e.WakeUpRate), queued+e.Queued()
 		}
 	}
 	spinning := r.spins() && r.changed[knob.SleepMicros]+r.changed[knob.BoltPolls] == ""
@@ -46,7 +47,7 @@ func (r *review) wastes() (wastes []string) {
 func (r *review) shortOfCPU() bool {
 	const nearlyFull = 0.8
 	return slices.ContainsFunc(r.Measurements.Nodes, func(n scheduler.NodeLoad) bool {
-		return orZero(n.UsedCores) > nearlyFull*orZero(n.Cores) && r.runsOn(n.Supervisor)
+		return telemetry.OrZero(n.UsedCores) > nearlyFull*telemetry.OrZero(n.Cores) && r.runsOn(n.Supervisor)
 	})
 }
 
@@ -58,7 +59,7 @@ func (r *review) runsOn(supervisor string) bool {
 func (r *review) nodesCanDoubleHeaps() bool {
 	more := map[string]float64{}
 	for _, w := range r.o.Workers {
-		more[w.Supervisor] += orZero(w.MaxHeapMB)
+		more[w.Supervisor] += telemetry.OrZero(w.MaxHeapMB)
 	}
 	for _, n := range r.Measurements.Nodes {
 		if n.MemoryMB != nil && n.UsedMemoryMB != nil && *n.MemoryMB-*n.UsedMemoryMB > 2*more[n.Supervisor] {
@@ -91,14 +92,14 @@ func busiestRate(o *scheduler.Observation) (most float64) {
 
 func mostCollecting(o *scheduler.Observation) (most float64) {
 	for _, w := range o.Workers {
-		most = max(most, orZero(w.Collecting))
+		most = max(most, telemetry.OrZero(w.Collecting))
 	}
 	return most
 }
 
 func largestHeapMB(o *scheduler.Observation) (most float64) {
 	for _, w := range o.Workers {
-		most = max(most, orZero(w.MaxHeapMB))
+		most = max(most, telemetry.OrZero(w.MaxHeapMB))
 	}
 	return most
 }
@@ -116,11 +117,4 @@ func hasCircle(t *scheduler.Topology) bool {
 		}
 	}
 	return len(gone) < len(t.Components)
-}
-
-func orZero(figure *float64) float64 {
-	if figure == nil {
-		return 0
-	}
-	return *figure
 }

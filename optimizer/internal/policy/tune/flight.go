@@ -61,9 +61,9 @@ func tuplesAt(c *scheduler.ComponentLoad) (held, queued float64) {
 		}
 	}
 	if full {
-		return held, queued + orZero(c.Held)
+		return held, queued + telemetry.OrZero(c.Held)
 	}
-	return held + orZero(c.Held), queued
+	return held + telemetry.OrZero(c.Held), queued
 }
 
 // needed is the most that a gate had to let through under that order.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/stormvane/stormvane/optimizer/internal/knob"
 	"github.com/stormvane/stormvane/optimizer/internal/state"
+	"github.com/stormvane/stormvane/optimizer/internal/telemetry"
 	"github.com/stormvane/stormvane/scheduler"
 )
 
@@ -78,7 +79,7 @@ func (r *review) batchLever() lever {
 func (r *review) bufferLever() lever {
 	const short, halfFull = 4096, 0.5
 	unlimited := r.conf.Owners[knob.Pending] == knob.Null || r.t.Component(scheduler.AckerID) == nil
-	queued := anyExecutor(r.o, func(e *scheduler.ExecutorLoad) bool { return orZero(e.QueueFill) > halfFull })
+	queued := anyExecutor(r.o, func(e *scheduler.ExecutorLoad) bool { return telemetry.OrZero(e.QueueFill) > halfFull })
 	ours := r.tuning.Best[knob.ReceiveBuffer] != ""
 	if !ours && (!unlimited || !queued || !r.shortOfCPU()) || hasCircle(r.t) ||
 		r.conf.Owners.Number(knob.ReceiveBuffer) <= short {
@@ -111,7 +112,9 @@ func (r *review) pendingLever() lever {
 func (r *review) roomLever() lever {
 	const clearGain, mostOfTheTime = 1.25, 0.5
 	limit, search := r.conf.Owners.Number(knob.Pending), &r.tuning.Search
-	held := anyExecutor(r.o, func(e *scheduler.ExecutorLoad) bool { return orZero(e.AtPendingLimit) > mostOfTheTime })
+	held := anyExecutor(r.o, func(e *scheduler.ExecutorLoad) bool {
+		return telemetry.OrZero(e.AtPendingLimit) > mostOfTheTime
+	})
 	if limit == 0 || !held || search.Gain < clearGain || r.tuning.Best[knob.Pending] != "" || r.t.IsTrident() ||
 		r.t.Settings.Scaling.Mode == scheduler.Act {
 		return nil
@@ -146,8 +149,8 @@ func (r *review) executorLever() lever {
 		var cores float64
 		computes := true
 		for _, e := range c.Executors {
-			cores += orZero(e.Cores) - e.PollingCores
-			computes = computes && e.Helpers == nil && orZero(e.Blocked) < waits
+			cores += telemetry.OrZero(e.Cores) - e.PollingCores
+			computes = computes && e.Helpers == nil && telemetry.OrZero(e.Blocked) < waits
 		}
 		had := int(r.conf.Owners.Number(knob.Executors + c.ID))
 		enough := max(workers*int(math.Ceil(cores/coresEach/float64(workers))), workers,

@@ -41,8 +41,8 @@ func (p peaks) with(t *scheduler.Topology, measured *telemetry.Measured, now tim
 	}
 	var workers, executors float64
 	for _, w := range o.Workers {
-		workers += orZero(w.Cores) - w.PollingCores
-		if orZero(w.MaxHeapMB) > 0 && orZero(w.LiveHeapMB) > 0 {
+		workers += telemetry.OrZero(w.Cores) - w.PollingCores
+		if telemetry.OrZero(w.MaxHeapMB) > 0 && telemetry.OrZero(w.LiveHeapMB) > 0 {
 			p.fullest, p.smallestMB = max(p.fullest, *w.LiveHeapMB / *w.MaxHeapMB), min(p.smallestMB, *w.MaxHeapMB)
 		}
 	}
@@ -50,7 +50,7 @@ func (p peaks) with(t *scheduler.Topology, measured *telemetry.Measured, now tim
 	for i := range o.Components {
 		for _, e := range o.Components[i].Executors {
 			helpers := cmp.Or(e.Helpers, &scheduler.HelperLoad{})
-			work := orZero(e.Cores) - e.PollingCores + helpers.Cores + helpers.SubprocessCores
+			work := telemetry.OrZero(e.Cores) - e.PollingCores + helpers.Cores + helpers.SubprocessCores
 			executors, busiest[o.Components[i].ID] = executors+work, max(busiest[o.Components[i].ID], work)
 		}
 	}
