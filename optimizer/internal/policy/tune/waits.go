@@ -78,6 +78,14 @@ func (r *review) waitOptions(wanted ...waitOption) (options lever) {
 	if r.tuning.Search.Load == state.Saturated {
 		return options
 	}
+	// One step may save less than the noise where two do not.
+	const noWorse = 0.9
+	search := &r.tuning.Search
 	reached := levers{options}.choiceIn(r.tuning.Best)[0]
+	for _, t := range search.Trials {
+		if t.Gain >= noWorse*search.Gain {
+			reached = max(reached, levers{options}.choiceIn(t.Setting)[0])
+		}
+	}
 	return options[:min(len(options), reached+1)]
 }
