@@ -6,6 +6,8 @@ import (
 	"math"
 	"regexp"
 	"strings"
+
+	"github.com/stormvane/stormvane/scheduler"
 )
 
 // span is the numbers that a key takes.
@@ -101,5 +103,25 @@ func (c *Conf) checkBatches(to Setting) error {
 			return fmt.Errorf("%s would be too large for %s", batch, Pending)
 		}
 	}
+	ours, limit := to[ProducerBatch]+to[ReceiveBuffer]+to[Pending] != "", all.Number(Pending)
+	if ours && all.Number(ProducerBatch) > 1 && c.IsAcked() && (limit == 0 || limit > c.MostPending(all)) {
+		return fmt.Errorf("with batches, a spout and an acker could wait for each other for good, unless %s is at most %.0f",
+			Pending, c.MostPending(all))
+	}
 	return nil
+}
+
+// IsAcked says whether the topology has ackers.
+func (c *Conf) IsAcked() bool { return c.topology.Component(scheduler.AckerID) != nil }
+
+// MostPending is the limit under which acks fill no more than half of a spout's queue. A spout reads no ack while it
+// flushes a batch to a full acker, and an acker takes nothing while that spout's queue is full.
+func (c *Conf) MostPending(all Setting) float64 {
+	tasks := 1
+	for _, component := range c.topology.Components {
+		if component.Kind == scheduler.Spout && len(component.Executors) > 0 {
+			tasks = max(tasks, component.Executors[0].Tasks())
+		}
+	}
+	return math.Floor(all.Number(ReceiveBuffer) / 2 / float64(tasks))
 }

@@ -57,10 +57,16 @@ func (r *review) batchLever() lever {
 	if hasHelpers(r.o) || r.t.IsTrident() || rate < many || r.conf.Owners.Number(knob.ProducerBatch) > 1 {
 		return nil
 	}
+	// The check passes no batches without a limit. Where the autoscaler acts, that is its business.
+	needsLimit := r.conf.IsAcked() && r.conf.Owners[knob.Pending] == knob.Null && r.pendingLever() == nil &&
+		r.t.Settings.Scaling.Mode != scheduler.Act
 	batches := func(size int) knob.Setting {
 		setting := knob.Setting{knob.ProducerBatch: knob.Of(size)}
 		if len(r.t.Workers) > 1 {
 			setting[knob.TransferBatch] = knob.Of(min(size, int(r.conf.Owners.Number(knob.TransferBuffer))/10))
+		}
+		if needsLimit {
+			setting[knob.Pending] = knob.Of(int(r.conf.MostPending(r.conf.Owners)) / 2)
 		}
 		// Each flush wakes every executor, and a large batch takes longer than a millisecond to fill anyway.
 		if size > 100 {

@@ -60,7 +60,7 @@ func (r *review) judge() policy.Verdict {
 	switch {
 	case acts && search.Open():
 		r.goOn()
-	case acts && r.unsafeBatches():
+	case acts && r.dangerOfBatches() != "":
 		r.endBatches()
 	case slices.Contains(r.tuning.Searched, r.now.Load):
 		r.say("Its search for this kind of load has ended, so it stays as it is.")
@@ -173,13 +173,22 @@ func (r *review) describe(to knob.Setting) string {
 	return r.conf.Owners.With(to).Changes(r.conf.Owners.With(r.changed))
 }
 
-// unsafeBatches is so if a thread of the user's has begun to emit since they were chosen.
-func (r *review) unsafeBatches() bool {
-	return r.changed[knob.ProducerBatch]+r.changed[knob.TransferBatch] != "" && hasHelpers(r.o)
+// dangerOfBatches names what has changed since they were chosen, or is empty.
+func (r *review) dangerOfBatches() string {
+	if r.changed[knob.ProducerBatch]+r.changed[knob.TransferBatch] == "" {
+		return ""
+	}
+	if hasHelpers(r.o) {
+		return "A bolt's own thread has begun to emit, and Storm never flushes the batches of such a thread."
+	}
+	err := r.conf.Check(r.changed)
+	if err != nil {
+		return fmt.Sprintf("Its batches are no longer safe: %v.", err)
+	}
+	return ""
 }
 
 func (r *review) endBatches() {
 	without := r.changed.Only(func(key string) bool { return key != knob.ProducerBatch && key != knob.TransferBatch })
-	r.propose(action.Retune{To: without},
-		"A bolt's own thread has begun to emit, and Storm never flushes the batches of such a thread.")
+	r.propose(action.Retune{To: without}, r.dangerOfBatches())
 }

@@ -300,3 +300,24 @@ func TestARefusedSecondRebalanceEndsATrialAtOnceWithItsCause(t *testing.T) {
 	r.untilStage("reverting")
 	assert.Contains(t, r.Trail(), "does not show the new executors")
 }
+
+func TestBatchesComeOnlyWithALimitThatKeepsTheSpoutsQueueFromFilling(t *testing.T) {
+	topology := cheap()
+	topology.Pending = 0
+	r := newRig(t, topology, acting, sleepAndBatchesPay)
+	r.stored = stormsDefaults
+	r.running = r.stored
+	for r.step(); r.tuning().State != api.Tuned; r.step() {
+		if r.stored.Number(knob.ProducerBatch) > 1 {
+			require.Positive(t, r.stored.Number(knob.Pending))
+			require.LessOrEqual(t, r.stored.Number(knob.Pending), r.stored.Number(knob.ReceiveBuffer)/2)
+		}
+	}
+	require.NotEqual(t, "1", r.running[knob.ProducerBatch])
+
+	r = newRig(t, cheap(), acting, sleepAndBatchesPay)
+	r.until(api.Tuned)
+	r.stored = r.stored.With(knob.Setting{knob.Pending: "50000"})
+	r.run(time.Hour)
+	assert.Equal(t, "1", r.running[knob.ProducerBatch], "a limit that somebody raises ends them")
+}
