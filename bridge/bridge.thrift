@@ -210,6 +210,9 @@ struct Presets {
   /** Every supervisor is known to have the wait strategy and the gate. */
   3: bool equipped
   4: list<Preset> known
+  /** The same as the first two, for the autoscaler. */
+  5: optional bool scalesUnasked
+  6: optional bool scalesIfAsked
 }
 
 /** Applies as a whole or not at all. */
@@ -233,4 +236,7 @@ service Optimizer {
    * An earlier shim says it after 15 s without a round, and may then name its own.
    */
   void standBy(1: string leader) throws (1: Refusal refusal)
+
+  /** Says that a plan's record was written and read back, so that no later round shows an earlier one. */
+  void stored(1: string record) throws (1: Refusal refusal)
 }

@@ -59,6 +59,15 @@ func (s *roundCalls) StandBy(_ context.Context, leader string) error {
 	return nil
 }
 
+// Stored passes on what ZooKeeper holds now.
+func (s *roundCalls) Stored(_ context.Context, record string) error {
+	if !s.welcomed {
+		return s.refuse("not authenticated: call hello first")
+	}
+	s.server.Planner.Stored(record)
+	return nil
+}
+
 func (s *roundCalls) refuse(message string) error {
 	s.refused(message)
 	return &wire.Refusal{Message: message}

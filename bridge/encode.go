@@ -18,6 +18,7 @@ func wirePlan(reply exchange.Reply) *wire.Plan {
 func wirePresets(p exchange.Presets) *wire.Presets {
 	return &wire.Presets{
 		ActsUnasked: p.ActsUnasked, ActsIfAsked: p.ActsIfAsked, Equipped: p.Equipped,
+		ScalesUnasked: &p.ScalesUnasked, ScalesIfAsked: &p.ScalesIfAsked,
 		Known: each(p.Known, func(known exchange.Preset) *wire.Preset { return new(wire.Preset(known)) }),
 	}
 }

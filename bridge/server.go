@@ -21,6 +21,8 @@ type Planner interface {
 	Plan(request *exchange.Request) (exchange.Reply, error)
 	// StandBy learns that another Nimbus leads. An earlier shim may also name its own, if that runs no rounds.
 	StandBy(leader string)
+	// Stored learns that a reply's record is in ZooKeeper. An earlier shim leaves that to the next round.
+	Stored(record string)
 }
 
 // Server answers the shims that know its token.

@@ -31,6 +31,8 @@ func (f plannerFunc) Plan(r *exchange.Request) (exchange.Reply, error) { return 
 
 func (plannerFunc) StandBy(string) {}
 
+func (plannerFunc) Stored(string) {}
+
 var quiet = slog.New(slog.DiscardHandler)
 
 func realPlanner() Planner {

@@ -141,6 +141,9 @@ func (o *Optimizer) Warn(warning string) {
 // StandBy learns that another Nimbus leads.
 func (o *Optimizer) StandBy(leader string) { o.path.StandBy(leader) }
 
+// Stored learns that ZooKeeper holds a reply's record.
+func (o *Optimizer) Stored(record string) { o.path.Stored(record) }
+
 // Collect takes a worker's report, and returns how long the worker should wait before its next.
 func (o *Optimizer) Collect(report *exchange.Report) time.Duration {
 	v, notLeading := o.path.View()

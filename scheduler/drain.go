@@ -14,6 +14,14 @@ type Evacuation struct {
 	Pinned []PlannedMove `json:"pinned,omitempty"`
 }
 
+// Of is one host's part.
+func (e Evacuation) Of(host string) Evacuation {
+	here := func(moves []PlannedMove) []PlannedMove {
+		return slices.DeleteFunc(slices.Clone(moves), func(m PlannedMove) bool { return m.Host != host })
+	}
+	return Evacuation{Moves: here(e.Moves), Stuck: here(e.Stuck), Pinned: here(e.Pinned)}
+}
+
 // PlannedMove is one worker of an evacuation, with where it would go or why it cannot.
 type PlannedMove struct {
 	Topology string `json:"topology"`

@@ -104,4 +104,8 @@ type ScalingSettings struct {
 	// Consent is the owner's word that a copy may take over. With Overlap, both run until the copy has caught up.
 	Consent bool `json:"consent,omitempty"`
 	Overlap bool `json:"overlap,omitempty"`
+	// Replaces is the id that a copy was submitted with. Anyone may write one there: Topology.Replaces is the proof.
+	Replaces string `json:"replaces,omitempty"`
+	// Spare has a word for each bolt: "added" if it got spare tasks at submission, or else the cause.
+	Spare map[string]string `json:"spare,omitempty"`
 }

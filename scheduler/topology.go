@@ -8,6 +8,7 @@ type Topology struct {
 	Name  string `json:"name"`
 	Owner string `json:"owner,omitempty"`
 	// CopyOf is the first name, and Replaces the id, of the topology that Stormvane made this copy of.
+	// A copy that has the first name has no CopyOf.
 	CopyOf   string `json:"copy_of,omitempty"`
 	Replaces string `json:"replaces,omitempty"`
 	// Priority is topology.priority: lower goes first.

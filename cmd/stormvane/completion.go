@@ -32,8 +32,10 @@ func addCompletions(command *cobra.Command) {
 	case strings.Contains(command.Use, "HOST"):
 		command.ValidArgsFunction = completeWith(func(ctx context.Context, client *api.Client) (hosts []string) {
 			cluster, _ := client.Cluster(ctx)
+			status, _ := client.Status(ctx)
 			for _, n := range cluster.Nodes {
-				if (n.Condition == api.NodeDrained) == (command.Name() == "undrain") {
+				drained := slices.ContainsFunc(status.Drains, func(d api.Drain) bool { return d.Host == n.Host })
+				if drained == (command.Name() == "undrain") {
 					hosts = append(hosts, n.Host)
 				}
 			}

@@ -32,7 +32,7 @@ func drainCommand() *cobra.Command {
 				return fmt.Errorf("%s cannot be emptied, so nothing was ordered. With --force, what can move does", drain.Host)
 			}
 			if wait && drain.State == api.DrainBlocked {
-				return fmt.Errorf("%s stays closed, but is not empty", drain.Host)
+				return fmt.Errorf("%s stays closed, but is not empty: %s", drain.Host, drain.Cause)
 			}
 			return nil
 		},
@@ -74,9 +74,6 @@ func printDrain(p *page, d api.Drain) {
 
 func describeDrain(d api.Drain) string {
 	staying := len(d.Stuck) + len(d.Pinned)
-	if d.Paused {
-		return fmt.Sprintf("%s is drained by action %s. Its %d workers wait for `stormvane resume`.", d.Host, d.ActionID, len(d.Moves)+staying)
-	}
 	switch d.State {
 	case api.DrainPlanned:
 		return fmt.Sprintf("Draining %s would restart %d of its %d workers elsewhere, %d at a time and %d s apart.",
@@ -85,7 +82,10 @@ func describeDrain(d api.Drain) string {
 		return fmt.Sprintf("A change to the drain of %s is on its way into the record.", d.Host)
 	case api.DrainEmpty:
 		return fmt.Sprintf("%s is drained by action %s, and Nimbus shows it empty.", d.Host, d.ActionID)
+	case api.DrainBlocked:
+		return fmt.Sprintf("The drain of %s by action %s is blocked: %s. Workers still there: %d.", d.Host, d.ActionID, d.Cause, len(d.Moves)+staying)
 	default:
-		return fmt.Sprintf("%s is drained by action %s. Workers still to move: %d. Workers that cannot: %d.", d.Host, d.ActionID, len(d.Moves), staying)
+		return fmt.Sprintf("%s is being emptied by action %s. Workers still to move: %d. Workers that cannot: %d.",
+			d.Host, d.ActionID, len(d.Moves), staying)
 	}
 }

@@ -73,6 +73,11 @@ func printExplanation(p *page, e api.Explanation) {
 		p.line("")
 		printScaling(p, e.Scaling)
 	}
+	if len(e.SpareTasks) > 0 {
+		p.line("")
+		p.line("Tasks:")
+		p.bullets("  ", e.SpareTasks)
+	}
 	if e.Tuning != nil {
 		p.line("")
 		printTuned(p, *e.Tuning)

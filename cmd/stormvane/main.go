@@ -40,7 +40,7 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	}
 	root.AddCommand(serveCommand(), installCommand(), uninstallCommand(), doctorCommand(),
 		statusCommand(), explainCommand(), snapshotCommand(), planCommand(), drainCommand(), undrainCommand(),
-		historyCommand(), pauseCommand(), resumeCommand(), scaleCommand(), tuneCommand(), replaceCommand(),
+		adviceCommand(), historyCommand(), pauseCommand(), resumeCommand(), scaleCommand(), tuneCommand(), replaceCommand(),
 		profileCommand(), predictCommand(), pluginCommand(), simulateCommand(), forecastCommand(), energyCommand(),
 		adviseCommand(), dashboardCommand(), versionCommand())
 	addCompletions(root)

@@ -19,7 +19,8 @@ func replaceCommand() *cobra.Command {
 		Use:   "replace TOPOLOGY",
 		Short: "Have a copy with more tasks take over from a running topology",
 		Long: "Submit a copy of a running topology with another parallelism, which a rebalance cannot raise beyond the tasks, and have it\n" +
-			"take over. The original is killed only after the copy has processed tuples, and goes on otherwise. The copy gets a new name.",
+			"take over. The original is killed only after the copy has processed tuples, and goes on otherwise.\n" +
+			"The copy has a temporary name, until a second one takes over from it under the first name.",
 		Example: "  stormvane replace word-count -e split=16 -e count=8 --workers 4 --storm-home /opt/storm --owner-agrees --apply --wait",
 		Args:    cobra.ExactArgs(1),
 		PreRunE: func(command *cobra.Command, _ []string) error {
@@ -33,7 +34,7 @@ func replaceCommand() *cobra.Command {
 		},
 		PostRunE: func(*cobra.Command, []string) error {
 			if result.Action != nil && result.Action.Stage == "abandoned" {
-				return fmt.Errorf("%s was not replaced", result.Topology)
+				return fmt.Errorf("the replacement was abandoned, and %s goes on", result.Action.Topology)
 			}
 			return nil
 		},
@@ -42,7 +43,8 @@ func replaceCommand() *cobra.Command {
 		var err error
 		result, err = client.Replace(ctx, args[0], request)
 		if err == nil && request.Apply {
-			err = client.AwaitReplacement(ctx, &result, wait)
+			result.Action = &api.Action{}
+			*result.Action, err = client.AwaitAction(ctx, result.Ordered, wait)
 		}
 		return result, err
 	})
@@ -58,12 +60,17 @@ func replaceCommand() *cobra.Command {
 
 func printReplacement(p *page, r api.Replacement) {
 	p.line("A copy of %s, with %s, takes over by %s.", r.Topology, r.To.Changes(r.From), r.Mode)
-	switch a := r.Action; {
-	case a == nil:
+	if r.Action == nil {
 		p.line("Nothing was changed. Add --apply to order this.")
-	case a.CooldownUntil.IsZero():
-		p.line("Action %s is at the stage %s. `stormvane history %s` follows it.", a.ID, a.Stage, r.Topology)
-	default:
+	} else {
+		printOrdered(p, *r.Action)
+	}
+}
+
+func printOrdered(p *page, a api.Action) {
+	if a.CooldownUntil.IsZero() {
+		p.line("Action %s is at the stage %s. `stormvane history %s` follows it.", a.ID, a.Stage, a.Topology)
+	} else {
 		p.line("Action %s ended after %s: %s. %s", a.ID, a.Since.Sub(a.Began).Round(time.Second), a.Stage, strings.Join(a.Reasons, " "))
 	}
 }

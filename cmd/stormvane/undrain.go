@@ -18,9 +18,10 @@ type undrainResult struct {
 func undrainCommand() *cobra.Command {
 	var apply bool
 	command := &cobra.Command{
-		Use:     "undrain HOST",
-		Short:   "Open a drained host to new workers again",
-		Long:    "Open a drained host to new workers again. Workers that have moved stay where they are, and no more move.",
+		Use:   "undrain HOST",
+		Short: "Open a drained host to new workers again",
+		Long: "Open a drained host to new workers again. It takes them at once, even if Storm blacklisted it for having been away.\n" +
+			"Workers that have moved stay where they are, until relocation evens the hosts out: see `stormvane advice`.",
 		Example: "  stormvane undrain node-7 --storm-home /opt/storm --apply",
 		Args:    cobra.ExactArgs(1),
 	}

@@ -94,13 +94,13 @@ func (c *Client) AwaitChoice(ctx context.Context, name string) error {
 	})
 }
 
-// AwaitReplacement fills in the action once the record has it or, if asked to, once it has ended.
-func (c *Client) AwaitReplacement(ctx context.Context, r *Replacement, untilEnd bool) error {
-	return c.awaitRecord(ctx, func(status Status) (pending, recorded bool) {
-		action, found := first(status.Actions, func(a Action) bool { return a.Began.Equal(r.Ordered) })
-		r.Action = &action
-		return action.Pending || found && untilEnd && action.CooldownUntil.IsZero(), found
+// AwaitAction returns the one that began at that time, once the record has it or, if asked to, once it has ended.
+func (c *Client) AwaitAction(ctx context.Context, began time.Time, untilEnd bool) (action Action, err error) {
+	err = c.awaitRecord(ctx, func(status Status) (pending, recorded bool) {
+		action, recorded = first(status.Actions, func(a Action) bool { return a.Began.Equal(began) })
+		return action.Pending || recorded && untilEnd && action.CooldownUntil.IsZero(), recorded
 	})
+	return action, err
 }
 
 func (c *Client) awaitRecord(ctx context.Context, look func(Status) (pending, recorded bool)) error {

@@ -33,7 +33,8 @@ func TestOrderThatLeavesTheRecordIsAFailure(t *testing.T) {
 	require.NoError(t, showing(t, Status{Goals: []Goal{*goal}}).AwaitGoal(t.Context(), goal))
 	require.ErrorIs(t, showing(t, Status{}).AwaitGoal(t.Context(), goal), errNotRecorded)
 	require.ErrorIs(t, showing(t, Status{}).AwaitChoice(t.Context(), "bat"), errNotRecorded)
-	require.ErrorIs(t, showing(t, Status{}).AwaitReplacement(t.Context(), &Replacement{}, true), errNotRecorded)
+	_, err := showing(t, Status{}).AwaitAction(t.Context(), time.Now(), true)
+	require.ErrorIs(t, err, errNotRecorded)
 }
 
 func TestDrainIsAwaitedUntilRecordedOrStill(t *testing.T) {
@@ -53,6 +54,7 @@ func TestReplacementIsAwaitedToItsEnd(t *testing.T) {
 	r := Replacement{Ordered: time.Now()}
 	client := showing(t, Status{Actions: []Action{{Began: r.Ordered}}},
 		Status{Actions: []Action{{Began: r.Ordered, Stage: "abandoned", CooldownUntil: r.Ordered}}})
-	require.NoError(t, client.AwaitReplacement(t.Context(), &r, true))
-	assert.Equal(t, "abandoned", r.Action.Stage)
+	action, err := client.AwaitAction(t.Context(), r.Ordered, true)
+	require.NoError(t, err)
+	assert.Equal(t, "abandoned", action.Stage)
 }

@@ -9,12 +9,14 @@ type Cluster struct {
 type Condition string
 
 // A node is hot above stormvane.consolidate.overload.percent, and idle without workers or when it is surplus.
+// One that the admin has drained is emptying or blocked for as long as it has a worker.
 const (
 	NodeHot         Condition = "hot"
 	NodeWorking     Condition = "working"
 	NodeUnmeasured  Condition = "unmeasured"
 	NodeIdle        Condition = "idle"
 	NodeBlacklisted Condition = "blacklisted"
+	NodeBlocked     Condition = "blocked"
 	NodeDrained     Condition = "drained"
 	NodeEmptying    Condition = "emptying"
 	NodeReleased    Condition = "released"

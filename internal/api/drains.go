@@ -64,6 +64,8 @@ type Drain struct {
 	PauseSecs int        `json:"pause_secs,omitempty"`
 	// Refusal says why the drain is not ordered without Force.
 	Refusal string `json:"refusal,omitempty"`
+	// Cause says why it is blocked.
+	Cause string `json:"cause,omitempty"`
 	// Paused means that a pause holds back all of its Moves.
 	Paused bool `json:"paused,omitempty"`
 	scheduler.Evacuation

@@ -87,6 +87,8 @@ type Explanation struct {
 	Costs       *scheduler.Costs       `json:"costs,omitempty"`
 	Action      *Action                `json:"action,omitempty"`
 	Forecast    *Forecast              `json:"forecast,omitempty"`
+	// SpareTasks says which bolts got some at submission, and why not the others.
+	SpareTasks []string `json:"spare_tasks,omitempty"`
 }
 
 // Worker is a worker with the names that an admin knows.

@@ -84,6 +84,12 @@ func (c *Control) TunesWhereAsked(wish scheduler.Mode) scheduler.Mode {
 	return wish
 }
 
+// ScalesWhereAsked is the same for the autoscaler.
+func (c *Control) ScalesWhereAsked(wish scheduler.Mode) scheduler.Mode {
+	limitMode(&scheduler.TopologySettings{}, &wish, "autoscale", c.Scaling.Mode, c.Scaling.Ceiling)
+	return wish
+}
+
 func mode(into *scheduler.Mode) reader {
 	return func(value string) error {
 		// YAML 1.1 reads off as false.

@@ -24,6 +24,9 @@ type Scaling struct {
 	// CatchUp is the time in which a backlog is to be cleared, and Timeout what a copy gets to start, and again to prove itself.
 	CatchUp, Timeout time.Duration
 
+	// Refresh is how often a worker looks for the others' addresses, if its supervisor has Nimbus's setting.
+	Refresh time.Duration
+
 	utilization, bandUp, bandDown         float64
 	executorsPerWorker                    int
 	failPercent, risePercent, fallPercent float64
@@ -32,11 +35,17 @@ type Scaling struct {
 
 func defaultScaling() Scaling {
 	return Scaling{
-		Mode: scheduler.Advise, Policy: "rate", MaxWorkers: 64, MaxExecutors: 256,
+		Mode: scheduler.Advise, Policy: "rate", MaxWorkers: 64, MaxExecutors: 256, Refresh: 10 * time.Second,
 		Quiet: 5 * time.Minute, DownDelay: 30 * time.Minute, DownStepPercent: 60, CatchUp: 10 * time.Minute, Timeout: 3 * time.Minute,
 		utilization: 0.7, bandUp: 0.2, bandDown: 0.15, executorsPerWorker: 32, failPercent: 1, risePercent: 5, fallPercent: 2,
 		rules: scheduler.RuleTuning{Severity: 2, Capacity: 0.8, IdleCapacity: 0.6},
 	}
+}
+
+// Rerouting is how long after a rebalance new workers are up, and the others know where.
+func (s *Scaling) Rerouting() time.Duration {
+	const workerStart, connecting = 8 * time.Second, 2 * time.Second
+	return max(workerStart, s.Refresh+connecting)
 }
 
 const mostCount = 100_000

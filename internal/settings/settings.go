@@ -24,6 +24,7 @@ const (
 	KeyShadowOf    = "stormvane.shadow.of"
 	KeyValidatorOf = "stormvane.validator.of"
 	KeyReports     = "stormvane.reports.address"
+	KeyRefresh     = "task.refresh.poll.secs"
 )
 
 const keyBinary, keyPluginDir = "stormvane.optimizer.binary", "stormvane.plugin.dir"
@@ -87,8 +88,9 @@ func Parse(source Source) Config {
 		NimbusSeeds:  nimbusSeeds(source.Values),
 		Control:      DefaultControl(),
 	}
-	// Nimbus has checked this one, and an absent one is zero.
+	// Nimbus has checked these two, and an absent one leaves the default.
 	_ = amount(&c.Round.MinWorkerCPUPercent, 0)(source.Values["storm.worker.min.cpu.pcore.percent"])
+	_ = seconds(&c.Scaling.Refresh, 1, 300)(source.Values[KeyRefresh])
 	c.Round.PriorityStrategy = priorityStrategy(source.Values[KeyPriorityStrategy])
 	c.findPlugins(&source, resolve)
 	var held bool
@@ -166,7 +168,8 @@ func (c *Config) Limit(s *scheduler.TopologySettings) {
 
 // NeedsValidator says whether submissions must pass Stormvane's.
 func (c *Config) NeedsValidator() bool {
-	return c.Round.Packing == scheduler.PackResources || c.TunesWhereAsked(scheduler.Act) == scheduler.Act
+	return c.Round.Packing == scheduler.PackResources || c.TunesWhereAsked(scheduler.Act) == scheduler.Act ||
+		c.ScalesWhereAsked(scheduler.Act) == scheduler.Act
 }
 
 func nimbusSeeds(values map[string]string) (seeds []string) {

@@ -29,6 +29,14 @@ const (
 	MarkExplicit = topologyPrefix + "tune.explicit"
 )
 
+// The marks that the autoscaler leaves there.
+const (
+	// MarkReplaces has the id of the topology that a copy was made from.
+	MarkReplaces = topologyPrefix + "replaces"
+	// MarkSpare says for each bolt that it got spare tasks at submission, or why not.
+	MarkSpare = topologyPrefix + "spare.tasks"
+)
+
 // ParseTopology reads an owner's settings. What it ignores is named in the result's Problems.
 // Partitioned says whether the topology has a spout that is known to read partitions.
 func ParseTopology(values map[string]string, partitioned bool) scheduler.TopologySettings {
@@ -48,6 +56,10 @@ func ParseTopology(values map[string]string, partitioned bool) scheduler.Topolog
 	var held bool
 	readers := restrain(topologyReaders(&s), ownersRestraints, &held)
 	readers[MarkStamp], readers[MarkOwners], readers[MarkExplicit] = anything, anything, anything
+	readers[MarkReplaces], readers[MarkSpare], s.Scaling.Replaces = anything, anything, values[MarkReplaces]
+	if json.Unmarshal([]byte(values[MarkSpare]), &s.Scaling.Spare) != nil {
+		s.Scaling.Spare = nil
+	}
 	s.Problems = apply(values, topologyPrefix, readers)
 	if held {
 		s.Scaling.Freeze = unreadableFreeze

@@ -6845,11 +6845,15 @@ func (p *Preset) Validate() error {
 //   - ActsIfAsked
 //   - Equipped: Every supervisor is known to have the wait strategy and the gate.
 //   - Known
+//   - ScalesUnasked: The same as the first two, for the autoscaler.
+//   - ScalesIfAsked
 type Presets struct {
-	ActsUnasked bool      `thrift:"actsUnasked,1" db:"actsUnasked" json:"actsUnasked"`
-	ActsIfAsked bool      `thrift:"actsIfAsked,2" db:"actsIfAsked" json:"actsIfAsked"`
-	Equipped    bool      `thrift:"equipped,3" db:"equipped" json:"equipped"`
-	Known       []*Preset `thrift:"known,4" db:"known" json:"known"`
+	ActsUnasked   bool      `thrift:"actsUnasked,1" db:"actsUnasked" json:"actsUnasked"`
+	ActsIfAsked   bool      `thrift:"actsIfAsked,2" db:"actsIfAsked" json:"actsIfAsked"`
+	Equipped      bool      `thrift:"equipped,3" db:"equipped" json:"equipped"`
+	Known         []*Preset `thrift:"known,4" db:"known" json:"known"`
+	ScalesUnasked *bool     `thrift:"scalesUnasked,5" db:"scalesUnasked" json:"scalesUnasked,omitempty"`
+	ScalesIfAsked *bool     `thrift:"scalesIfAsked,6" db:"scalesIfAsked" json:"scalesIfAsked,omitempty"`
 }
 
 func NewPresets() *Presets {
@@ -6870,6 +6874,32 @@ func (p *Presets) GetEquipped() bool {
 
 func (p *Presets) GetKnown() []*Preset {
 	return p.Known
+}
+
+var Presets_ScalesUnasked_DEFAULT bool
+
+func (p *Presets) GetScalesUnasked() bool {
+	if !p.IsSetScalesUnasked() {
+		return Presets_ScalesUnasked_DEFAULT
+	}
+	return *p.ScalesUnasked
+}
+
+var Presets_ScalesIfAsked_DEFAULT bool
+
+func (p *Presets) GetScalesIfAsked() bool {
+	if !p.IsSetScalesIfAsked() {
+		return Presets_ScalesIfAsked_DEFAULT
+	}
+	return *p.ScalesIfAsked
+}
+
+func (p *Presets) IsSetScalesUnasked() bool {
+	return p.ScalesUnasked != nil
+}
+
+func (p *Presets) IsSetScalesIfAsked() bool {
+	return p.ScalesIfAsked != nil
 }
 
 func (p *Presets) Read(ctx context.Context, iprot thrift.TProtocol) error {
@@ -6919,6 +6949,26 @@ func (p *Presets) Read(ctx context.Context, iprot thrift.TProtocol) error {
 		case 4:
 			if fieldTypeId == thrift.LIST {
 				if err := p.ReadField4(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 5:
+			if fieldTypeId == thrift.BOOL {
+				if err := p.ReadField5(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 6:
+			if fieldTypeId == thrift.BOOL {
+				if err := p.ReadField6(ctx, iprot); err != nil {
 					return err
 				}
 			} else {
@@ -6988,6 +7038,24 @@ func (p *Presets) ReadField4(ctx context.Context, iprot thrift.TProtocol) error 
 	return nil
 }
 
+func (p *Presets) ReadField5(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadBool(ctx); err != nil {
+		return thrift.PrependError("error reading field 5: ", err)
+	} else {
+		p.ScalesUnasked = &v
+	}
+	return nil
+}
+
+func (p *Presets) ReadField6(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadBool(ctx); err != nil {
+		return thrift.PrependError("error reading field 6: ", err)
+	} else {
+		p.ScalesIfAsked = &v
+	}
+	return nil
+}
+
 func (p *Presets) Write(ctx context.Context, oprot thrift.TProtocol) error {
 	if err := oprot.WriteStructBegin(ctx, "Presets"); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
@@ -7003,6 +7071,12 @@ func (p *Presets) Write(ctx context.Context, oprot thrift.TProtocol) error {
 			return err
 		}
 		if err := p.writeField4(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField5(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField6(ctx, oprot); err != nil {
 			return err
 		}
 	}
@@ -7075,6 +7149,36 @@ func (p *Presets) writeField4(ctx context.Context, oprot thrift.TProtocol) (err 
 	return err
 }
 
+func (p *Presets) writeField5(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetScalesUnasked() {
+		if err := oprot.WriteFieldBegin(ctx, "scalesUnasked", thrift.BOOL, 5); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 5:scalesUnasked: ", p), err)
+		}
+		if err := oprot.WriteBool(ctx, bool(*p.ScalesUnasked)); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T.scalesUnasked (5) field write error: ", p), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 5:scalesUnasked: ", p), err)
+		}
+	}
+	return err
+}
+
+func (p *Presets) writeField6(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetScalesIfAsked() {
+		if err := oprot.WriteFieldBegin(ctx, "scalesIfAsked", thrift.BOOL, 6); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 6:scalesIfAsked: ", p), err)
+		}
+		if err := oprot.WriteBool(ctx, bool(*p.ScalesIfAsked)); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T.scalesIfAsked (6) field write error: ", p), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 6:scalesIfAsked: ", p), err)
+		}
+	}
+	return err
+}
+
 func (p *Presets) Equals(other *Presets) bool {
 	if p == other {
 		return true
@@ -7096,6 +7200,22 @@ func (p *Presets) Equals(other *Presets) bool {
 	for i, _tgt := range p.Known {
 		_src75 := other.Known[i]
 		if !_tgt.Equals(_src75) {
+			return false
+		}
+	}
+	if p.ScalesUnasked != other.ScalesUnasked {
+		if p.ScalesUnasked == nil || other.ScalesUnasked == nil {
+			return false
+		}
+		if (*p.ScalesUnasked) != (*other.ScalesUnasked) {
+			return false
+		}
+	}
+	if p.ScalesIfAsked != other.ScalesIfAsked {
+		if p.ScalesIfAsked == nil || other.ScalesIfAsked == nil {
+			return false
+		}
+		if (*p.ScalesIfAsked) != (*other.ScalesIfAsked) {
 			return false
 		}
 	}
@@ -7487,6 +7607,12 @@ type Optimizer interface {
 	//  - Leader
 	//
 	StandBy(ctx context.Context, leader string) (_err error)
+	// Says that a plan's record was written and read back, so that no later round shows an earlier one.
+	//
+	// Parameters:
+	//  - Record
+	//
+	Stored(ctx context.Context, record string) (_err error)
 }
 
 type OptimizerClient struct {
@@ -7599,6 +7725,28 @@ func (p *OptimizerClient) StandBy(ctx context.Context, leader string) (_err erro
 	return nil
 }
 
+// Says that a plan's record was written and read back, so that no later round shows an earlier one.
+//
+// Parameters:
+//   - Record
+func (p *OptimizerClient) Stored(ctx context.Context, record string) (_err error) {
+	var _args91 OptimizerStoredArgs
+	_args91.Record = record
+	var _result93 OptimizerStoredResult
+	var _meta92 thrift.ResponseMeta
+	_meta92, _err = p.Client_().Call(ctx, "stored", &_args91, &_result93)
+	p.SetLastResponseMeta_(_meta92)
+	if _err != nil {
+		return
+	}
+	switch {
+	case _result93.Refusal != nil:
+		return _result93.Refusal
+	}
+
+	return nil
+}
+
 type OptimizerProcessor struct {
 	processorMap map[string]thrift.TProcessorFunction
 	handler      Optimizer
@@ -7619,11 +7767,12 @@ func (p *OptimizerProcessor) ProcessorMap() map[string]thrift.TProcessorFunction
 
 func NewOptimizerProcessor(handler Optimizer) *OptimizerProcessor {
 
-	self91 := &OptimizerProcessor{handler: handler, processorMap: make(map[string]thrift.TProcessorFunction)}
-	self91.processorMap["hello"] = &optimizerProcessorHello{handler: handler}
-	self91.processorMap["schedule"] = &optimizerProcessorSchedule{handler: handler}
-	self91.processorMap["standBy"] = &optimizerProcessorStandBy{handler: handler}
-	return self91
+	self94 := &OptimizerProcessor{handler: handler, processorMap: make(map[string]thrift.TProcessorFunction)}
+	self94.processorMap["hello"] = &optimizerProcessorHello{handler: handler}
+	self94.processorMap["schedule"] = &optimizerProcessorSchedule{handler: handler}
+	self94.processorMap["standBy"] = &optimizerProcessorStandBy{handler: handler}
+	self94.processorMap["stored"] = &optimizerProcessorStored{handler: handler}
+	return self94
 }
 
 func (p *OptimizerProcessor) Process(ctx context.Context, iprot, oprot thrift.TProtocol) (success bool, err thrift.TException) {
@@ -7636,12 +7785,12 @@ func (p *OptimizerProcessor) Process(ctx context.Context, iprot, oprot thrift.TP
 	}
 	iprot.Skip(ctx, thrift.STRUCT)
 	iprot.ReadMessageEnd(ctx)
-	x92 := thrift.NewTApplicationException(thrift.UNKNOWN_METHOD, "Unknown function "+name)
+	x95 := thrift.NewTApplicationException(thrift.UNKNOWN_METHOD, "Unknown function "+name)
 	oprot.WriteMessageBegin(ctx, name, thrift.EXCEPTION, seqId)
-	x92.Write(ctx, oprot)
+	x95.Write(ctx, oprot)
 	oprot.WriteMessageEnd(ctx)
 	oprot.Flush(ctx)
-	return false, x92
+	return false, x95
 }
 
 type optimizerProcessorHello struct {
@@ -7649,7 +7798,7 @@ type optimizerProcessorHello struct {
 }
 
 func (p *optimizerProcessorHello) Process(ctx context.Context, seqId int32, iprot, oprot thrift.TProtocol) (success bool, err thrift.TException) {
-	var _write_err93 thrift.TException
+	var _write_err96 thrift.TException
 	args := OptimizerHelloArgs{}
 	if err2 := args.Read(ctx, iprot); err2 != nil {
 		iprot.ReadMessageEnd(ctx)
@@ -7710,22 +7859,22 @@ func (p *optimizerProcessorHello) Process(ctx context.Context, seqId int32, ipro
 					}
 				}
 			}
-			_exc94 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing hello: "+err2.Error())
+			_exc97 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing hello: "+err2.Error())
 			if err2 := oprot.WriteMessageBegin(ctx, "hello", thrift.EXCEPTION, seqId); err2 != nil {
-				_write_err93 = thrift.WrapTException(err2)
+				_write_err96 = thrift.WrapTException(err2)
 			}
-			if err2 := _exc94.Write(ctx, oprot); _write_err93 == nil && err2 != nil {
-				_write_err93 = thrift.WrapTException(err2)
+			if err2 := _exc97.Write(ctx, oprot); _write_err96 == nil && err2 != nil {
+				_write_err96 = thrift.WrapTException(err2)
 			}
-			if err2 := oprot.WriteMessageEnd(ctx); _write_err93 == nil && err2 != nil {
-				_write_err93 = thrift.WrapTException(err2)
+			if err2 := oprot.WriteMessageEnd(ctx); _write_err96 == nil && err2 != nil {
+				_write_err96 = thrift.WrapTException(err2)
 			}
-			if err2 := oprot.Flush(ctx); _write_err93 == nil && err2 != nil {
-				_write_err93 = thrift.WrapTException(err2)
+			if err2 := oprot.Flush(ctx); _write_err96 == nil && err2 != nil {
+				_write_err96 = thrift.WrapTException(err2)
 			}
-			if _write_err93 != nil {
+			if _write_err96 != nil {
 				return false, &thrift.ProcessorError{
-					WriteError:    _write_err93,
+					WriteError:    _write_err96,
 					EndpointError: err,
 				}
 			}
@@ -7736,20 +7885,20 @@ func (p *optimizerProcessorHello) Process(ctx context.Context, seqId int32, ipro
 	}
 	tickerCancel()
 	if err2 := oprot.WriteMessageBegin(ctx, "hello", thrift.REPLY, seqId); err2 != nil {
-		_write_err93 = thrift.WrapTException(err2)
+		_write_err96 = thrift.WrapTException(err2)
 	}
-	if err2 := result.Write(ctx, oprot); _write_err93 == nil && err2 != nil {
-		_write_err93 = thrift.WrapTException(err2)
+	if err2 := result.Write(ctx, oprot); _write_err96 == nil && err2 != nil {
+		_write_err96 = thrift.WrapTException(err2)
 	}
-	if err2 := oprot.WriteMessageEnd(ctx); _write_err93 == nil && err2 != nil {
-		_write_err93 = thrift.WrapTException(err2)
+	if err2 := oprot.WriteMessageEnd(ctx); _write_err96 == nil && err2 != nil {
+		_write_err96 = thrift.WrapTException(err2)
 	}
-	if err2 := oprot.Flush(ctx); _write_err93 == nil && err2 != nil {
-		_write_err93 = thrift.WrapTException(err2)
+	if err2 := oprot.Flush(ctx); _write_err96 == nil && err2 != nil {
+		_write_err96 = thrift.WrapTException(err2)
 	}
-	if _write_err93 != nil {
+	if _write_err96 != nil {
 		return false, &thrift.ProcessorError{
-			WriteError:    _write_err93,
+			WriteError:    _write_err96,
 			EndpointError: err,
 		}
 	}
@@ -7761,7 +7910,7 @@ type optimizerProcessorSchedule struct {
 }
 
 func (p *optimizerProcessorSchedule) Process(ctx context.Context, seqId int32, iprot, oprot thrift.TProtocol) (success bool, err thrift.TException) {
-	var _write_err95 thrift.TException
+	var _write_err98 thrift.TException
 	args := OptimizerScheduleArgs{}
 	if err2 := args.Read(ctx, iprot); err2 != nil {
 		iprot.ReadMessageEnd(ctx)
@@ -7822,22 +7971,22 @@ func (p *optimizerProcessorSchedule) Process(ctx context.Context, seqId int32, i
 					}
 				}
 			}
-			_exc96 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing schedule: "+err2.Error())
+			_exc99 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing schedule: "+err2.Error())
 			if err2 := oprot.WriteMessageBegin(ctx, "schedule", thrift.EXCEPTION, seqId); err2 != nil {
-				_write_err95 = thrift.WrapTException(err2)
+				_write_err98 = thrift.WrapTException(err2)
 			}
-			if err2 := _exc96.Write(ctx, oprot); _write_err95 == nil && err2 != nil {
-				_write_err95 = thrift.WrapTException(err2)
+			if err2 := _exc99.Write(ctx, oprot); _write_err98 == nil && err2 != nil {
+				_write_err98 = thrift.WrapTException(err2)
 			}
-			if err2 := oprot.WriteMessageEnd(ctx); _write_err95 == nil && err2 != nil {
-				_write_err95 = thrift.WrapTException(err2)
+			if err2 := oprot.WriteMessageEnd(ctx); _write_err98 == nil && err2 != nil {
+				_write_err98 = thrift.WrapTException(err2)
 			}
-			if err2 := oprot.Flush(ctx); _write_err95 == nil && err2 != nil {
-				_write_err95 = thrift.WrapTException(err2)
+			if err2 := oprot.Flush(ctx); _write_err98 == nil && err2 != nil {
+				_write_err98 = thrift.WrapTException(err2)
 			}
-			if _write_err95 != nil {
+			if _write_err98 != nil {
 				return false, &thrift.ProcessorError{
-					WriteError:    _write_err95,
+					WriteError:    _write_err98,
 					EndpointError: err,
 				}
 			}
@@ -7848,20 +7997,20 @@ func (p *optimizerProcessorSchedule) Process(ctx context.Context, seqId int32, i
 	}
 	tickerCancel()
 	if err2 := oprot.WriteMessageBegin(ctx, "schedule", thrift.REPLY, seqId); err2 != nil {
-		_write_err95 = thrift.WrapTException(err2)
+		_write_err98 = thrift.WrapTException(err2)
 	}
-	if err2 := result.Write(ctx, oprot); _write_err95 == nil && err2 != nil {
-		_write_err95 = thrift.WrapTException(err2)
+	if err2 := result.Write(ctx, oprot); _write_err98 == nil && err2 != nil {
+		_write_err98 = thrift.WrapTException(err2)
 	}
-	if err2 := oprot.WriteMessageEnd(ctx); _write_err95 == nil && err2 != nil {
-		_write_err95 = thrift.WrapTException(err2)
+	if err2 := oprot.WriteMessageEnd(ctx); _write_err98 == nil && err2 != nil {
+		_write_err98 = thrift.WrapTException(err2)
 	}
-	if err2 := oprot.Flush(ctx); _write_err95 == nil && err2 != nil {
-		_write_err95 = thrift.WrapTException(err2)
+	if err2 := oprot.Flush(ctx); _write_err98 == nil && err2 != nil {
+		_write_err98 = thrift.WrapTException(err2)
 	}
-	if _write_err95 != nil {
+	if _write_err98 != nil {
 		return false, &thrift.ProcessorError{
-			WriteError:    _write_err95,
+			WriteError:    _write_err98,
 			EndpointError: err,
 		}
 	}
@@ -7873,7 +8022,7 @@ type optimizerProcessorStandBy struct {
 }
 
 func (p *optimizerProcessorStandBy) Process(ctx context.Context, seqId int32, iprot, oprot thrift.TProtocol) (success bool, err thrift.TException) {
-	var _write_err97 thrift.TException
+	var _write_err100 thrift.TException
 	args := OptimizerStandByArgs{}
 	if err2 := args.Read(ctx, iprot); err2 != nil {
 		iprot.ReadMessageEnd(ctx)
@@ -7934,22 +8083,22 @@ func (p *optimizerProcessorStandBy) Process(ctx context.Context, seqId int32, ip
 					}
 				}
 			}
-			_exc98 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing standBy: "+err2.Error())
+			_exc101 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing standBy: "+err2.Error())
 			if err2 := oprot.WriteMessageBegin(ctx, "standBy", thrift.EXCEPTION, seqId); err2 != nil {
-				_write_err97 = thrift.WrapTException(err2)
+				_write_err100 = thrift.WrapTException(err2)
 			}
-			if err2 := _exc98.Write(ctx, oprot); _write_err97 == nil && err2 != nil {
-				_write_err97 = thrift.WrapTException(err2)
+			if err2 := _exc101.Write(ctx, oprot); _write_err100 == nil && err2 != nil {
+				_write_err100 = thrift.WrapTException(err2)
 			}
-			if err2 := oprot.WriteMessageEnd(ctx); _write_err97 == nil && err2 != nil {
-				_write_err97 = thrift.WrapTException(err2)
+			if err2 := oprot.WriteMessageEnd(ctx); _write_err100 == nil && err2 != nil {
+				_write_err100 = thrift.WrapTException(err2)
 			}
-			if err2 := oprot.Flush(ctx); _write_err97 == nil && err2 != nil {
-				_write_err97 = thrift.WrapTException(err2)
+			if err2 := oprot.Flush(ctx); _write_err100 == nil && err2 != nil {
+				_write_err100 = thrift.WrapTException(err2)
 			}
-			if _write_err97 != nil {
+			if _write_err100 != nil {
 				return false, &thrift.ProcessorError{
-					WriteError:    _write_err97,
+					WriteError:    _write_err100,
 					EndpointError: err,
 				}
 			}
@@ -7958,20 +8107,130 @@ func (p *optimizerProcessorStandBy) Process(ctx context.Context, seqId int32, ip
 	}
 	tickerCancel()
 	if err2 := oprot.WriteMessageBegin(ctx, "standBy", thrift.REPLY, seqId); err2 != nil {
-		_write_err97 = thrift.WrapTException(err2)
+		_write_err100 = thrift.WrapTException(err2)
 	}
-	if err2 := result.Write(ctx, oprot); _write_err97 == nil && err2 != nil {
-		_write_err97 = thrift.WrapTException(err2)
+	if err2 := result.Write(ctx, oprot); _write_err100 == nil && err2 != nil {
+		_write_err100 = thrift.WrapTException(err2)
 	}
-	if err2 := oprot.WriteMessageEnd(ctx); _write_err97 == nil && err2 != nil {
-		_write_err97 = thrift.WrapTException(err2)
+	if err2 := oprot.WriteMessageEnd(ctx); _write_err100 == nil && err2 != nil {
+		_write_err100 = thrift.WrapTException(err2)
 	}
-	if err2 := oprot.Flush(ctx); _write_err97 == nil && err2 != nil {
-		_write_err97 = thrift.WrapTException(err2)
+	if err2 := oprot.Flush(ctx); _write_err100 == nil && err2 != nil {
+		_write_err100 = thrift.WrapTException(err2)
 	}
-	if _write_err97 != nil {
+	if _write_err100 != nil {
 		return false, &thrift.ProcessorError{
-			WriteError:    _write_err97,
+			WriteError:    _write_err100,
+			EndpointError: err,
+		}
+	}
+	return true, err
+}
+
+type optimizerProcessorStored struct {
+	handler Optimizer
+}
+
+func (p *optimizerProcessorStored) Process(ctx context.Context, seqId int32, iprot, oprot thrift.TProtocol) (success bool, err thrift.TException) {
+	var _write_err102 thrift.TException
+	args := OptimizerStoredArgs{}
+	if err2 := args.Read(ctx, iprot); err2 != nil {
+		iprot.ReadMessageEnd(ctx)
+		x := thrift.NewTApplicationException(thrift.PROTOCOL_ERROR, err2.Error())
+		oprot.WriteMessageBegin(ctx, "stored", thrift.EXCEPTION, seqId)
+		x.Write(ctx, oprot)
+		oprot.WriteMessageEnd(ctx)
+		oprot.Flush(ctx)
+		return false, thrift.WrapTException(err2)
+	}
+	iprot.ReadMessageEnd(ctx)
+
+	tickerCancel := func() {}
+	// Start a goroutine to do server side connectivity check.
+	if thrift.ServerConnectivityCheckInterval > 0 {
+		var cancel context.CancelCauseFunc
+		ctx, cancel = context.WithCancelCause(ctx)
+		defer cancel(nil)
+		var tickerCtx context.Context
+		tickerCtx, tickerCancel = context.WithCancel(context.Background())
+		defer tickerCancel()
+		go func(ctx context.Context, cancel context.CancelCauseFunc) {
+			ticker := time.NewTicker(thrift.ServerConnectivityCheckInterval)
+			defer ticker.Stop()
+			for {
+				select {
+				case <-ctx.Done():
+					return
+				case <-ticker.C:
+					if !iprot.Transport().IsOpen() {
+						cancel(thrift.ErrAbandonRequest)
+						return
+					}
+				}
+			}
+		}(tickerCtx, cancel)
+	}
+
+	result := OptimizerStoredResult{}
+	if err2 := p.handler.Stored(ctx, args.Record); err2 != nil {
+		tickerCancel()
+		err = thrift.WrapTException(err2)
+		switch v := err2.(type) {
+		case *Refusal:
+			result.Refusal = v
+		default:
+			if errors.Is(err2, thrift.ErrAbandonRequest) {
+				return false, &thrift.ProcessorError{
+					WriteError:    thrift.WrapTException(err2),
+					EndpointError: err,
+				}
+			}
+			if errors.Is(err2, context.Canceled) {
+				if err3 := context.Cause(ctx); errors.Is(err3, thrift.ErrAbandonRequest) {
+					return false, &thrift.ProcessorError{
+						WriteError:    thrift.WrapTException(err3),
+						EndpointError: err,
+					}
+				}
+			}
+			_exc103 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing stored: "+err2.Error())
+			if err2 := oprot.WriteMessageBegin(ctx, "stored", thrift.EXCEPTION, seqId); err2 != nil {
+				_write_err102 = thrift.WrapTException(err2)
+			}
+			if err2 := _exc103.Write(ctx, oprot); _write_err102 == nil && err2 != nil {
+				_write_err102 = thrift.WrapTException(err2)
+			}
+			if err2 := oprot.WriteMessageEnd(ctx); _write_err102 == nil && err2 != nil {
+				_write_err102 = thrift.WrapTException(err2)
+			}
+			if err2 := oprot.Flush(ctx); _write_err102 == nil && err2 != nil {
+				_write_err102 = thrift.WrapTException(err2)
+			}
+			if _write_err102 != nil {
+				return false, &thrift.ProcessorError{
+					WriteError:    _write_err102,
+					EndpointError: err,
+				}
+			}
+			return true, err
+		}
+	}
+	tickerCancel()
+	if err2 := oprot.WriteMessageBegin(ctx, "stored", thrift.REPLY, seqId); err2 != nil {
+		_write_err102 = thrift.WrapTException(err2)
+	}
+	if err2 := result.Write(ctx, oprot); _write_err102 == nil && err2 != nil {
+		_write_err102 = thrift.WrapTException(err2)
+	}
+	if err2 := oprot.WriteMessageEnd(ctx); _write_err102 == nil && err2 != nil {
+		_write_err102 = thrift.WrapTException(err2)
+	}
+	if err2 := oprot.Flush(ctx); _write_err102 == nil && err2 != nil {
+		_write_err102 = thrift.WrapTException(err2)
+	}
+	if _write_err102 != nil {
+		return false, &thrift.ProcessorError{
+			WriteError:    _write_err102,
 			EndpointError: err,
 		}
 	}
@@ -8879,3 +9138,239 @@ func (p *OptimizerStandByResult) LogValue() slog.Value {
 }
 
 var _ slog.LogValuer = (*OptimizerStandByResult)(nil)
+
+// Attributes:
+//   - Record
+type OptimizerStoredArgs struct {
+	Record string `thrift:"record,1" db:"record" json:"record"`
+}
+
+func NewOptimizerStoredArgs() *OptimizerStoredArgs {
+	return &OptimizerStoredArgs{}
+}
+
+func (p *OptimizerStoredArgs) GetRecord() string {
+	return p.Record
+}
+
+func (p *OptimizerStoredArgs) Read(ctx context.Context, iprot thrift.TProtocol) error {
+	if _, err := iprot.ReadStructBegin(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
+	}
+
+	for {
+		_, fieldTypeId, fieldId, err := iprot.ReadFieldBegin(ctx)
+		if err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T field %d read error: ", p, fieldId), err)
+		}
+		if fieldTypeId == thrift.STOP {
+			break
+		}
+		switch fieldId {
+		case 1:
+			if fieldTypeId == thrift.STRING {
+				if err := p.ReadField1(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		default:
+			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+				return err
+			}
+		}
+		if err := iprot.ReadFieldEnd(ctx); err != nil {
+			return err
+		}
+	}
+	if err := iprot.ReadStructEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read struct end error: ", p), err)
+	}
+	return nil
+}
+
+func (p *OptimizerStoredArgs) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadString(ctx); err != nil {
+		return thrift.PrependError("error reading field 1: ", err)
+	} else {
+		p.Record = v
+	}
+	return nil
+}
+
+func (p *OptimizerStoredArgs) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "stored_args"); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
+	}
+	if p != nil {
+		if err := p.writeField1(ctx, oprot); err != nil {
+			return err
+		}
+	}
+	if err := oprot.WriteFieldStop(ctx); err != nil {
+		return thrift.PrependError("write field stop error: ", err)
+	}
+	if err := oprot.WriteStructEnd(ctx); err != nil {
+		return thrift.PrependError("write struct stop error: ", err)
+	}
+	return nil
+}
+
+func (p *OptimizerStoredArgs) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "record", thrift.STRING, 1); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:record: ", p), err)
+	}
+	if err := oprot.WriteString(ctx, string(p.Record)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.record (1) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 1:record: ", p), err)
+	}
+	return err
+}
+
+func (p *OptimizerStoredArgs) String() string {
+	if p == nil {
+		return "<nil>"
+	}
+	return fmt.Sprintf("OptimizerStoredArgs(%+v)", *p)
+}
+
+func (p *OptimizerStoredArgs) LogValue() slog.Value {
+	if p == nil {
+		return slog.AnyValue(nil)
+	}
+	v := thrift.SlogTStructWrapper{
+		Type:  "*wire.OptimizerStoredArgs",
+		Value: p,
+	}
+	return slog.AnyValue(v)
+}
+
+var _ slog.LogValuer = (*OptimizerStoredArgs)(nil)
+
+// Attributes:
+//   - Refusal
+type OptimizerStoredResult struct {
+	Refusal *Refusal `thrift:"refusal,1" db:"refusal" json:"refusal,omitempty"`
+}
+
+func NewOptimizerStoredResult() *OptimizerStoredResult {
+	return &OptimizerStoredResult{}
+}
+
+var OptimizerStoredResult_Refusal_DEFAULT *Refusal
+
+func (p *OptimizerStoredResult) GetRefusal() *Refusal {
+	if !p.IsSetRefusal() {
+		return OptimizerStoredResult_Refusal_DEFAULT
+	}
+	return p.Refusal
+}
+
+func (p *OptimizerStoredResult) IsSetRefusal() bool {
+	return p.Refusal != nil
+}
+
+func (p *OptimizerStoredResult) Read(ctx context.Context, iprot thrift.TProtocol) error {
+	if _, err := iprot.ReadStructBegin(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
+	}
+
+	for {
+		_, fieldTypeId, fieldId, err := iprot.ReadFieldBegin(ctx)
+		if err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T field %d read error: ", p, fieldId), err)
+		}
+		if fieldTypeId == thrift.STOP {
+			break
+		}
+		switch fieldId {
+		case 1:
+			if fieldTypeId == thrift.STRUCT {
+				if err := p.ReadField1(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		default:
+			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+				return err
+			}
+		}
+		if err := iprot.ReadFieldEnd(ctx); err != nil {
+			return err
+		}
+	}
+	if err := iprot.ReadStructEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read struct end error: ", p), err)
+	}
+	return nil
+}
+
+func (p *OptimizerStoredResult) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+	p.Refusal = &Refusal{}
+	if err := p.Refusal.Read(ctx, iprot); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", p.Refusal), err)
+	}
+	return nil
+}
+
+func (p *OptimizerStoredResult) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "stored_result"); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
+	}
+	if p != nil {
+		if err := p.writeField1(ctx, oprot); err != nil {
+			return err
+		}
+	}
+	if err := oprot.WriteFieldStop(ctx); err != nil {
+		return thrift.PrependError("write field stop error: ", err)
+	}
+	if err := oprot.WriteStructEnd(ctx); err != nil {
+		return thrift.PrependError("write struct stop error: ", err)
+	}
+	return nil
+}
+
+func (p *OptimizerStoredResult) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetRefusal() {
+		if err := oprot.WriteFieldBegin(ctx, "refusal", thrift.STRUCT, 1); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:refusal: ", p), err)
+		}
+		if err := p.Refusal.Write(ctx, oprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error writing struct: ", p.Refusal), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 1:refusal: ", p), err)
+		}
+	}
+	return err
+}
+
+func (p *OptimizerStoredResult) String() string {
+	if p == nil {
+		return "<nil>"
+	}
+	return fmt.Sprintf("OptimizerStoredResult(%+v)", *p)
+}
+
+func (p *OptimizerStoredResult) LogValue() slog.Value {
+	if p == nil {
+		return slog.AnyValue(nil)
+	}
+	v := thrift.SlogTStructWrapper{
+		Type:  "*wire.OptimizerStoredResult",
+		Value: p,
+	}
+	return slog.AnyValue(v)
+}
+
+var _ slog.LogValuer = (*OptimizerStoredResult)(nil)

@@ -64,6 +64,8 @@ type Reply struct {
 type Presets struct {
 	// ActsUnasked means that tuning acts where the owner names no mode, and ActsIfAsked where that is act.
 	ActsUnasked, ActsIfAsked bool
+	// ScalesUnasked and ScalesIfAsked are the same for the autoscaler.
+	ScalesUnasked, ScalesIfAsked bool
 	// Equipped means that every supervisor is known to have the wait strategy and the gate.
 	Equipped bool
 	Known    []Preset

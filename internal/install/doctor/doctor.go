@@ -19,6 +19,7 @@ type Level string
 // The levels. Only Fail makes the check as a whole fail.
 const (
 	OK   Level = "ok"
+	Note Level = "note"
 	Warn Level = "warn"
 	Fail Level = "fail"
 )

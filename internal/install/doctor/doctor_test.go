@@ -26,3 +26,18 @@ func TestDoctorFailsWhatWouldKeepStormvaneFromScheduling(t *testing.T) {
 		assert.Contains(t, fmt.Sprint(report.Findings), cause)
 	}
 }
+
+func TestDoctorNamesWhatSlowsGrowthOnlyWhereTheAutoscalerMayAct(t *testing.T) {
+	findings := func(values map[string]string) string {
+		var r Report
+		r.checkStormSettings(settings.Parse(settings.Source{Values: values}), values)
+		return fmt.Sprint(r.Findings)
+	}
+	assert.Equal(t, "[]", findings(nil))
+	values := map[string]string{"stormvane.autoscale.ceiling": "act"}
+	assert.Contains(t, findings(values), "no topology gets spare tasks")
+	assert.Contains(t, findings(values), "task.refresh.poll.secs is 10")
+	values[stormhome.KeyValidator], values[settings.KeyRefresh] = stormhome.ValidatorClass, "2"
+	values["supervisor.monitor.frequency.secs"] = "1"
+	assert.Equal(t, "[]", findings(values))
+}

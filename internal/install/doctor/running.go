@@ -38,11 +38,6 @@ func (r *Report) checkRunning(ctx context.Context, config settings.Config, value
 		r.add(Warn, "%d of %d supervisors (such as %s) declare 400%% CPU, Storm's default whatever the hardware. "+
 			"Placement goes by that figure: set supervisor.cpu.capacity to 100 for each core.", len(hosts), status.Supervisors, hosts[0])
 	}
-	for _, d := range status.Drains {
-		if d.State == api.DrainBlocked {
-			r.add(Warn, "%s is drained, but workers there cannot move: `stormvane drain %[1]s` says why.", d.Host)
-		}
-	}
 	for _, t := range status.Topologies {
 		if t.Waiting > 0 {
 			r.add(Warn, "Topology %s: %s", t.Name, t.Status)

@@ -16,6 +16,9 @@ func (r *Report) checkStormSettings(config settings.Config, values map[string]st
 		r.add(Warn, "%s is not %s, so no topology gets a pending window, or starts tuned: run `stormvane install`.",
 			stormhome.KeyValidator, stormhome.ValidatorClass)
 	}
+	if config.ScalesWhereAsked(scheduler.Act) == scheduler.Act {
+		r.checkGrowth(values)
+	}
 	if config.Round.Packing != scheduler.PackResources {
 		if values["resource.aware.scheduler.user.pools"] != "" {
 			r.add(Warn, "storm.yaml sets resource.aware.scheduler.user.pools, which only resources packing honours.")

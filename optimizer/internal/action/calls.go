@@ -33,6 +33,8 @@ type attempt struct {
 	busy atomic.Bool
 	// called is when it made the stage's call, next when it looks again, and failing since when each try has failed.
 	began, called, next, failing time.Time
+	// rested is when it deactivated the spouts for a rebalance, and shown when a round showed that rebalance.
+	rested, shown time.Time
 	// expected is what Nimbus should show after a rebalance.
 	expected string
 	// uptimes holds the longest that each executor of a copy was seen to have run.
@@ -55,6 +57,8 @@ type progress struct {
 	reason   string
 	// reactivate is for a withdrawal, and obstacle means that no later copy would do better.
 	reactivate, obstacle bool
+	// restOver means that no spout rests for the action's sake.
+	restOver bool
 }
 
 // Act hands each task that is due to start, which may run it in a goroutine of its own. It is for one goroutine.
@@ -92,12 +96,16 @@ func (p *Path) due() (v View, due []task, known map[string]state.Stage) {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
 	v, notLeading := p.view()
-	known, next, rec := stagesIn(&p.stored), stagesIn(&p.next), p.current()
+	held := &p.stored
+	if p.written {
+		held = &p.next
+	}
+	known, next, rec := stagesIn(held), stagesIn(&p.next), p.current()
 	if notLeading != nil {
 		return v, nil, known
 	}
 	if p.readOnly == nil && !p.stale {
-		due = slices.DeleteFunc(slices.Concat(p.resizeTasks(rec), p.spoutTasks(), p.hostTasks()), func(t task) bool {
+		due = slices.DeleteFunc(slices.Concat(resizeTasks(held, rec), p.spoutTasks(), p.hostTasks()), func(t task) bool {
 			return next[t.id] != t.stage || p.progress[t.id].from == t.stage
 		})
 	}
@@ -107,13 +115,15 @@ func (p *Path) due() (v View, due []task, known map[string]state.Stage) {
 	return v, due, known
 }
 
-func (p *Path) resizeTasks(current *state.Record) (tasks []task) {
-	for _, a := range p.stored.Actions {
+func resizeTasks(held, current *state.Record) (tasks []task) {
+	for _, a := range held.Actions {
 		stage := a.Last().Stage
 		// A pause holds back a rebalance. Past its start, a replacement has to end one way or the other.
 		unbegun := stage == state.Ordered || stage == state.Reverting
 		restarts := a.Resize != nil || a.Retune != nil && a.Retune.Restarts
-		if !restarts || !a.Open() || stage == state.Checking || unbegun && current.Paused(a.Name) {
+		// Spouts that rest must not wait for a pause to end.
+		paused := unbegun && current.Paused(a.Name) && (a.Resize == nil || !a.Resize.Rest.Due)
+		if !restarts || !a.Open() || stage == state.Checking || paused {
 			continue
 		}
 		call := (*job).rebalance
@@ -178,6 +188,8 @@ func (j *job) giveUp(format string, args ...any) {
 	j.report(progress{to: state.Withdrawing, reason: fmt.Sprintf(format, args...)})
 }
 
-func (j *job) giveUpFor(status string) {
-	j.giveUp("The topology is %s, and that is never undone.", strings.ToLower(status))
+func (j *job) giveUpFor(status string) { j.giveUp("%s", neverUndone(status)) }
+
+func neverUndone(status string) string {
+	return fmt.Sprintf("The topology is %s, and that is never undone.", strings.ToLower(status))
 }

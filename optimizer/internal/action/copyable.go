@@ -70,14 +70,3 @@ func (r request) idleSpouts(size scheduler.Size) *Refusal {
 	}
 	return nil
 }
-
-// unusedName matters because a withdrawal kills whatever has the copy's name,
-// and the count of actions starts anew if the record is deleted.
-func (r request) unusedName() string {
-	for number := r.rec.ActionCount; ; number++ {
-		name := r.t.CopyName(number)
-		if !slices.ContainsFunc(r.Snapshot.Topologies, func(t scheduler.Topology) bool { return t.Name == name }) {
-			return name
-		}
-	}
-}

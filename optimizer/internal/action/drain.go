@@ -48,6 +48,7 @@ func (c Drain) apply(r request) {
 	if r.rec.Drain(c.Host) == nil {
 		added := state.Drain{Host: c.Host, Since: r.Now.UTC(), ActionID: r.rec.NewActionID("drain")}
 		r.rec.Drains = append(r.rec.Drains, added)
+		r.rec.Returns = slices.DeleteFunc(r.rec.Returns, func(back state.Return) bool { return back.Host == c.Host })
 	}
 	d := r.rec.Drain(c.Host)
 	d.Batch, d.PauseSecs, d.Force = c.Batch, c.PauseSecs, c.Force
@@ -62,6 +63,7 @@ func (c Undrain) refusal(r request) *Refusal {
 
 func (c Undrain) apply(r request) {
 	r.rec.Drains = slices.DeleteFunc(r.rec.Drains, func(d state.Drain) bool { return d.Host == c.Host })
+	r.rec.Returns = append(r.rec.Returns, state.Return{Host: c.Host, Since: r.Now.UTC(), OffBlacklist: true})
 }
 
 // Survey says where the workers on the drained hosts would go. The earliest drain chooses first.
@@ -104,8 +106,10 @@ func (r round) advanceDrains() {
 	if s.Validate() != nil {
 		return
 	}
-	movable, busy := r.Unpaused(r.rec, r.Survey(r.rec).Moves), false
+	survey := r.Survey(r.rec)
+	movable, busy := r.Unpaused(r.rec, survey.Moves), false
 	for i := range r.rec.Drains {
+		r.noteProgress(&r.rec.Drains[i], survey)
 		busy = r.carryOutDrain(&r.rec.Drains[i], movable) || busy
 	}
 	// One batch at a time in the whole cluster, however many hosts are drained.

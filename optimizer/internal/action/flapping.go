@@ -1,6 +1,7 @@
 package action
 
 import (
+	"maps"
 	"slices"
 	"time"
 
@@ -21,13 +22,16 @@ type flapping struct {
 }
 
 type presenceLog struct {
+	host           string
 	lost           []time.Time
 	seen, doubtful time.Time
 	away           bool
 }
 
-// excuse forgets a supervisor that is away on purpose.
-func (w *flapping) excuse(id string) { delete(w.known, id) }
+// excuse forgets the supervisors of a host that may be away on purpose.
+func (w *flapping) excuse(host string) {
+	maps.DeleteFunc(w.known, func(_ string, h *presenceLog) bool { return h.host == host })
+}
 
 // mark takes the supervisors of a round, and sets Unsteady on those that have not yet proved themselves.
 func (w *flapping) mark(supervisors []scheduler.Supervisor, now time.Time) {
@@ -38,7 +42,7 @@ func (w *flapping) mark(supervisors []scheduler.Supervisor, now time.Time) {
 	for i := range supervisors {
 		h := w.known[supervisors[i].ID]
 		if h == nil {
-			h = &presenceLog{}
+			h = &presenceLog{host: supervisors[i].Host}
 			w.known[supervisors[i].ID] = h
 		}
 		if h.away && len(h.lost) >= losses {

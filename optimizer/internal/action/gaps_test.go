@@ -18,6 +18,7 @@ import (
 
 func TestRoundsThatFailGiveNoLease(t *testing.T) {
 	s := sim.New(t, sim.Pipeline(2, 8), 260)
+	s.Faults.Unconfirmed = true
 	s.Until("ordered")
 	s.OnRequest = func(r *exchange.Request) { r.Supervisors = append(r.Supervisors, r.Supervisors[0]) }
 	for range 50 {
@@ -40,8 +41,8 @@ func TestFailuresOnBothSidesOfAStaleRecordAreNotInARow(t *testing.T) {
 	s.Faults = world.Faults{Unanswered: true}
 	s.Step()
 	s.Faults = world.Faults{}
-	s.Run(5 * time.Minute)
-	s.RequireOnly("t-sv1", nimbusclient.Active)
+	s.Until("kept")
+	s.RequireOnly("t", nimbusclient.Active)
 }
 
 func TestCallsThatKeepFailingEndTheAction(t *testing.T) {

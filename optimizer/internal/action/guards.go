@@ -91,9 +91,20 @@ func (r request) onlyAdvice(otherWay string) *Refusal {
 		"It is only advice: with stormvane.%s: act%s, it would be carried out.", r.Policy, otherWay)
 }
 
+// patience is how long a change waits after the topology's last action.
+type patience int
+
+const (
+	wholeCooldown patience = iota
+	// quietTime is the autoscaler's.
+	quietTime
+	noWait
+)
+
+func briefly(*state.Action) patience { return quietTime }
+
 // delay says what any action of a policy on the topology would have to wait for.
-// Brief cuts the cooldown after the last one down to the autoscaler's quiet time.
-func (r request) delay(brief func(last *state.Action) bool) *Refusal {
+func (r request) delay(after func(last *state.Action) patience) *Refusal {
 	// One that cannot be read covers all times.
 	own, _ := settings.ParseFreeze(r.t.Settings.Scaling.Freeze)
 	frozen := slices.Concat(r.Config.Freeze, own).Refusal(r.Now)
@@ -102,7 +113,7 @@ func (r request) delay(brief func(last *state.Action) bool) *Refusal {
 		r.queuesHidden(r.t),
 		r.paused(),
 		refuseIf(frozen != "", Waiting, "%s", frozen),
-		r.cooldown(brief),
+		r.cooldown(after),
 		r.tooManyOpen(),
 		refuseIf(moves || r.Now.Sub(r.rec.LastMoved) < r.Config.Settle, Busy,
 			"It waits for a drain's workers to settle."),
@@ -116,13 +127,13 @@ func (r request) paused() *Refusal {
 	return nil
 }
 
-func (r request) cooldown(brief func(last *state.Action) bool) *Refusal {
+func (r request) cooldown(after func(last *state.Action) patience) *Refusal {
 	last := r.rec.LastAction(r.t.Name)
-	if last == nil || r.Origin == ByApproval && last.Setbacks == 0 {
+	if last == nil || r.Origin == ByApproval && last.Setbacks == 0 || after(last) == noWait {
 		return nil
 	}
 	until, quietUntil := last.Until, last.Last().Time.Add(r.Config.Scaling.Quiet)
-	if brief(last) && quietUntil.Before(until) {
+	if after(last) == quietTime && quietUntil.Before(until) {
 		until = quietUntil
 	}
 	return refuseIf(r.Now.Before(until), Waiting, "It waits until %s, when the cooldown after action %s ends.",

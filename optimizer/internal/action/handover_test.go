@@ -20,8 +20,8 @@ func TestOneLateTimeoutWithdrawsNoCopy(t *testing.T) {
 	s.Faults.Unanswered = true
 	s.Step()
 	s.Faults.Unanswered = false
-	s.Run(5 * time.Minute)
-	s.RequireOnly("t-sv1", nimbusclient.Active)
+	s.Until("kept")
+	s.RequireOnly("t", nimbusclient.Active)
 }
 
 func TestLeaderThatComesBackInAHandoverLeavesOneTopologyActive(t *testing.T) {

@@ -105,9 +105,7 @@ func (r round) advanceHosts() {
 			h.Stage == state.Released && r.rec.Drain(h.Host) != nil
 	})
 	for _, h := range r.rec.HostsAt(state.Releasing, state.Released, state.Waking) {
-		for _, s := range h.Supervisors {
-			r.path.flapping.excuse(s.ID)
-		}
+		r.path.flapping.excuse(h.Host)
 	}
 	for i := range r.Snapshot.Supervisors {
 		s := &r.Snapshot.Supervisors[i]

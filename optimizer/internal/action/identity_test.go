@@ -14,7 +14,6 @@ import (
 
 	"github.com/stormvane/stormvane/internal/api"
 	"github.com/stormvane/stormvane/internal/daemon/datadir"
-	"github.com/stormvane/stormvane/nimbusclient"
 	"github.com/stormvane/stormvane/optimizer/internal/world"
 	"github.com/stormvane/stormvane/optimizer/internal/world/testdata/sim"
 )
@@ -62,24 +61,6 @@ func TestTheRecordKeepsNothingOfThreeThousandTopologiesWithGoals(t *testing.T) {
 		s.Run(20 * time.Second)
 	}
 	assert.Regexp(t, `^{"version":4,"actions":0,"taken":"\w{10}"}$`, s.Record())
-}
-
-func TestSubmittingTheFirstNameBesideACopyHoldsAllActions(t *testing.T) {
-	s := sim.AtItsCeiling(t, "handover")
-	s.Until("kept")
-	s.RequireOnly("t-sv1", nimbusclient.Active)
-	writes := len(s.Writes())
-	s.Add("t", sim.Conf{}).SetRate(600)
-	s.SetRate(900)
-	s.Run(time.Hour)
-	assert.Len(t, s.Writes(), writes)
-	assert.Contains(t, strings.Join(s.Warnings(), " "), "Both t and t-sv1 run")
-	code, text := s.Call(http.MethodPost, "topologies/t/scale", api.ScaleRequest{Apply: true})
-	assert.NotEqual(t, http.StatusOK, code, text)
-
-	require.NoError(t, s.Admin().Kill(t.Context(), "t", false))
-	s.Run(time.Hour)
-	s.RequireOnly("t-sv2", nimbusclient.Active)
 }
 
 func TestGoalsDoNotComeBackAtAReinstall(t *testing.T) {

@@ -20,6 +20,8 @@ type Move struct {
 	// ForNodes means that it is for their sake: it needs no input, and counts against the disruption budget.
 	// An Urgent one waits only briefly after another action.
 	ForNodes, Urgent bool
+	// Evens means that it gives a host its share back. That is urgent, and needs no input either.
+	Evens bool
 	// SlowHost, if set, is the one that the workers leave, and that the topology then avoids.
 	SlowHost string
 }
@@ -41,7 +43,7 @@ func (m Move) refusal(r request) *Refusal {
 	own := r.unmeasured(r.t)
 	if m.Added() > 0 {
 		own = RegainGivenUp(r.rec, r.t)
-	} else if m.ForNodes && own != nil && own.Code == Idle {
+	} else if (m.ForNodes || m.Evens) && own != nil && own.Code == Idle {
 		own = nil
 	}
 	return cmp.Or(
@@ -49,9 +51,16 @@ func (m Move) refusal(r request) *Refusal {
 		r.onlyAdvice(""),
 		refuseIf(m.ForNodes && used+len(m.From) > most, Waiting,
 			"It waits for the disruption budget, of which %d of %d restarts an hour are used.", used, most),
-		r.delay(func(last *state.Action) bool { return m.Urgent && last.Setbacks == 0 }),
+		r.delay(m.patience),
 		r.Untouchable(r.rec, r.t), r.Crashing(r.t), own,
 	)
+}
+
+func (m Move) patience(last *state.Action) patience {
+	if (m.Urgent || m.Evens) && last.Setbacks == 0 {
+		return quietTime
+	}
+	return wholeCooldown
 }
 
 func (m Move) apply(r request) {
@@ -165,10 +174,12 @@ func (r round) checkMove(a *state.Action, t *scheduler.Topology) {
 
 func (r round) judgeMove(a *state.Action, t *scheduler.Topology, now *telemetry.Steady) {
 	figures := rateChange(a, now)
+	harmed := now.Goodput() < (1-harm)*a.RateBefore && (now.Busy || now.Failed > failing*now.Rate)
 	switch {
 	case a.Regain && a.RateBefore == 0:
 		r.end(a, state.Kept, fmt.Sprintf("It now has %d workers.", len(t.Workers)))
-	case now.Goodput() < (1-harm)*a.RateBefore && (now.Busy || now.Failed > failing*now.Rate):
+	case harmed && now.Failed > 0 && r.lossesMayShow(a, t):
+	case harmed:
 		r.revertMove(a, t, figures+", and not for lack of input.")
 	case !now.Busy:
 		r.end(a, state.Kept, figures+", and it keeps up with its input.")
@@ -178,6 +189,14 @@ func (r round) judgeMove(a *state.Action, t *scheduler.Topology, now *telemetry.
 	default:
 		r.end(a, state.Kept, figures+".")
 	}
+}
+
+// lossesMayShow says whether the figures can still hold what was in flight to the old workers, which fails up to
+// two message timeouts later. That is no fault of the new placement.
+func (r round) lossesMayShow(a *state.Action, t *scheduler.Topology) bool {
+	last := 2 * time.Duration(t.Settings.MessageTimeoutOrDefault()) * time.Second
+	over := r.Measured(t).Observation != nil && r.Measured(t).Observation.FailRate == 0
+	return last > r.Config.Settle && (over || r.Now.Sub(a.Last().Time) < last+r.Config.Settle)
 }
 
 func (r round) revertMove(a *state.Action, t *scheduler.Topology, reason string) {

@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/stormvane/stormvane/internal/daemon/exchange"
 	"github.com/stormvane/stormvane/optimizer/internal/world/testdata/sim"
 )
 
@@ -71,5 +72,27 @@ func TestCrashAfterAnyRoundNeitherLosesNorRepeatsAnAction(t *testing.T) {
 			require.Equal(t, want, s.Stages(), "crash after %d", crashAfter)
 			require.Len(t, stopped, 2*(len(want)-2), "crash after %d", crashAfter)
 		}
+	}
+}
+
+func TestTuplesLostInAMoveDoNotSendItBackWhenTheyTimeOut(t *testing.T) {
+	for failsFor, want := range map[time.Duration]string{4 * time.Minute: "kept", time.Hour: "reverted"} {
+		s := sim.Lopsided(t, "act", sim.BriefSearches)
+		s.OnRequest = func(r *exchange.Request) { r.Topologies[0].Settings.MessageTimeoutSecs = 120 }
+		s.Until("checking")
+		end, failed := s.Elapsed()+failsFor, map[int]int64{}
+		s.OnReport = func(r *exchange.Report) {
+			for i, e := range r.Executors {
+				if e.PendingMillis == nil {
+					continue
+				}
+				if s.Elapsed() < end {
+					failed[e.FirstTask] = e.Acked
+				}
+				r.Executors[i].Acked, r.Executors[i].Failed = e.Acked-failed[e.FirstTask], failed[e.FirstTask]
+			}
+		}
+		s.Run(7 * time.Minute)
+		assert.Contains(t, s.Trail(), "relocate-1 "+want)
 	}
 }

@@ -48,6 +48,8 @@ type Path struct {
 	last *View
 	// stored is the record that the last round showed, and next what that round made of it.
 	stored, next state.Record
+	// written means that ZooKeeper is known to hold next already.
+	written bool
 	// readOnly says why the record must not change. Stale means that ZooKeeper may hold a later one.
 	readOnly *Refusal
 	stale    bool
@@ -92,6 +94,13 @@ func (p *Path) StandBy(leader string) {
 	}
 	p.lease.leader = cmp.Or(leader, "another one")
 	p.dropAllOrders("Another Nimbus took the lead before the record was seen to hold it.")
+}
+
+// Stored lets the calls that a round has ordered begin now, and not after the next round.
+func (p *Path) Stored(record string) {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	p.written = p.written || record == p.next.Encode()
 }
 
 // Records returns the one that the last round showed, and the same with the orders that are on their way into it.

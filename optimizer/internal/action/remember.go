@@ -95,9 +95,11 @@ func submittedComponents(t *scheduler.Topology) (ids []string) {
 // Presets is what the validator is to do to submissions, by the record that the last round showed.
 func (p *Path) Presets(v View) exchange.Presets {
 	presets := exchange.Presets{
-		ActsUnasked: v.Config.TunesWhereAsked("") == scheduler.Act,
-		ActsIfAsked: v.Config.TunesWhereAsked(scheduler.Act) == scheduler.Act,
-		Equipped:    v.Measurements.Equips(v.Snapshot),
+		ActsUnasked:   v.Config.TunesWhereAsked("") == scheduler.Act,
+		ActsIfAsked:   v.Config.TunesWhereAsked(scheduler.Act) == scheduler.Act,
+		ScalesUnasked: v.Config.ScalesWhereAsked("") == scheduler.Act,
+		ScalesIfAsked: v.Config.ScalesWhereAsked(scheduler.Act) == scheduler.Act,
+		Equipped:      v.Measurements.Equips(v.Snapshot),
 	}
 	p.mutex.Lock()
 	defer p.mutex.Unlock()

@@ -3,6 +3,7 @@ package action_test
 import (
 	"errors"
 	"net/http"
+	"slices"
 	"testing"
 	"time"
 
@@ -22,20 +23,20 @@ func TestCopyTakesOverBeyondTheTaskCeiling(t *testing.T) {
 	} {
 		s := sim.AtItsCeiling(t, mode)
 		s.Until("kept")
-		assert.Equal(t, calls, s.Calls(), s.Trail())
+		assert.Equal(t, slices.Repeat(calls, 2), s.Calls(), s.Trail())
 		assert.True(t, s.Writes()[len(calls)-1].Drain)
-		s.RequireOnly("t-sv1", nimbusclient.Active)
+		s.RequireOnly("t", nimbusclient.Active)
 		assert.Zero(t, s.Last().Restarts)
 
 		s.SetRate(900)
 		s.Run(time.Hour)
-		s.RequireOnly("t-sv2", nimbusclient.Active)
-		assert.Contains(t, s.Advice(), "It keeps up", "under its first name")
+		s.RequireOnly("t", nimbusclient.Active)
+		assert.Contains(t, s.Advice(), "It keeps up")
 	}
 }
 
 func TestCrashAfterAnyRoundOfAReplacementEndsWithOneCopy(t *testing.T) {
-	for crashAfter := range 20 {
+	for crashAfter := range 30 {
 		s := sim.AtItsCeiling(t, "handover")
 		s.Until("ordered")
 		for range crashAfter {
@@ -43,7 +44,8 @@ func TestCrashAfterAnyRoundOfAReplacementEndsWithOneCopy(t *testing.T) {
 		}
 		s.Crash()
 		s.Run(10 * time.Minute)
-		s.RequireOnly("t-sv1", nimbusclient.Active)
+		s.RequireOnly("t", nimbusclient.Active)
+		require.Greater(t, s.Work(), 2)
 	}
 }
 
@@ -61,6 +63,7 @@ func TestOriginalGoesOnIfTheCopyFails(t *testing.T) {
 
 func TestCopyThatLosesItsRoomIsWithdrawn(t *testing.T) {
 	s := sim.AtItsCeiling(t, "handover", func(c *world.Config) { c.Nodes = world.Nodes(1, 4, 2) })
+	s.Faults.Unconfirmed = true
 	s.Until("ordered")
 	other := sim.Pipeline(1, 1)
 	other.Name = "other"
@@ -77,6 +80,7 @@ func TestCopyThatLosesItsRoomIsWithdrawn(t *testing.T) {
 func TestAdminsWordHoldsInTheMiddleOfAReplacement(t *testing.T) {
 	for _, stage := range []string{"ordered", "starting", "switching"} {
 		s := sim.AtItsCeiling(t, "handover")
+		s.Faults.Unconfirmed = true
 		s.Until(stage)
 		require.NoError(t, s.Admin().Deactivate(t.Context(), "t"))
 		s.Run(10 * time.Minute)
@@ -103,7 +107,8 @@ func TestCopyNeverTakesTheNameOfATopologyThatRuns(t *testing.T) {
 	s := sim.New(t, topology, 260)
 	s.Add("t-sv1", sim.Conf{})
 	s.Until("kept")
-	s.RequireOnly("t-sv2", nimbusclient.Active)
+	assert.Equal(t, "t-sv2", s.Writes()[0].Copy.Name)
+	s.RequireOnly("t", nimbusclient.Active)
 }
 
 func TestOriginalComesBackIfTheCopyCannotBeActivated(t *testing.T) {
@@ -145,6 +150,6 @@ func TestAdminsReplacementNeedsTheOwnersWord(t *testing.T) {
 	request.Consent = true
 	s.Post("topologies/t/replace", request)
 	s.Run(30 * time.Minute)
-	s.RequireOnly("t-sv1", nimbusclient.Active)
+	s.RequireOnly("t", nimbusclient.Active)
 	assert.Equal(t, []int{5, 2}, []int{s.Work(), len(s.Current().Workers)})
 }

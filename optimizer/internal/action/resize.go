@@ -20,6 +20,8 @@ type Resize struct {
 	// Before is what the topology does at its present size, and Saturated that it can do no more.
 	Before    scheduler.Trial
 	Saturated bool
+	// Urgent means that an overload leaves no doubt. It then waits for no cooldown but that after a setback.
+	Urgent bool
 	// OwnerAgrees is the admin's --owner-agrees.
 	OwnerAgrees bool
 }
@@ -36,9 +38,20 @@ func (c Resize) refusal(r request) *Refusal {
 		refuseIf(!held.IsZero(), Forbidden,
 			"Somebody else set its size at %s, and that is never undone. %s hands it back.",
 			held.Format(time.RFC3339), command),
-		r.delay(func(last *state.Action) bool { return last.Resize == nil }),
+		r.delay(c.patience),
 		r.Unsizable(r.rec, r.t),
 	)
+}
+
+func (c Resize) patience(last *state.Action) patience {
+	switch {
+	case c.Urgent && last.Setbacks == 0:
+		return noWait
+	case last.Resize == nil:
+		return quietTime
+	default:
+		return wholeCooldown
+	}
 }
 
 // commandRefusal has the checks that the autoscaler makes in finding a size. The admin's own copy may leave the bounds.
@@ -85,8 +98,7 @@ func (c Resize) apply(r request) {
 	}
 	a.ActionID = r.rec.NewActionID(kind)
 	if c.ByCopy {
-		c.Copy.Name = r.unusedName()
-		r.rec.Origins = append(r.rec.Origins, state.Origin{Name: c.Copy.Name, Of: r.t.FirstName(), Replaces: r.t.ID})
+		r.nameCopy(&c.Resize)
 	}
 	r.open(a)
 }
@@ -95,6 +107,7 @@ func (c Resize) apply(r request) {
 func (r round) advanceResize(a *state.Action, t *scheduler.Topology) {
 	stage, size := a.Last().Stage, t.Size()
 	arrived := size.Equal(a.Resize.To)
+	r.noteRest(a)
 	switch {
 	case !arrived && (stage == state.Checking || !size.Equal(a.Resize.From)):
 		r.hold(t)
@@ -106,6 +119,10 @@ func (r round) advanceResize(a *state.Action, t *scheduler.Topology) {
 		r.checkResize(a, t)
 	case t.Rebalancing:
 		t.OwnResize = arrived
+	case arrived && a.Resize.Rest.Due:
+		if r.reported(a.ActionID, stage) != nil || r.Now.Sub(a.Last().Time) > stageTimeout {
+			r.endRest(a)
+		}
 	case arrived && r.rec.SpoutStop(t.ID) != nil:
 		// The time to settle counts from when the spouts go on.
 	case arrived && stage == state.Ordered:
@@ -137,19 +154,29 @@ func (r round) awaitRebalance(a *state.Action, t *scheduler.Topology) {
 // rebalance leaves it to the rounds to read the result back.
 func (j *job) rebalance(ctx context.Context, a *state.Action) error {
 	from, to, t := a.Resize.From, a.Resize.To, j.topology(a.Topology)
-	if t == nil || !t.Size().Equal(from) {
+	if t == nil {
 		return nil
 	}
-	resize := nimbusclient.Resize{Workers: to.Workers, Executors: to.Executors, MaxSpoutPending: newPending(a.Resize)}
+	if a.Resize.Rest.Due {
+		due, err := j.rest(ctx, a, t)
+		if !due || err != nil {
+			return err
+		}
+	}
+	if !t.Size().Equal(from) {
+		return nil
+	}
+	resize := nimbusclient.Resize{Workers: to.Workers, Executors: to.Executors, MaxSpoutPending: newPending(from, to)}
 	return j.rebalanceTo(ctx, a, resize, to.Changes(from))
 }
 
 // rebalanceTo calls Nimbus once for each thing that is expected, when no tuple would be lost.
 func (j *job) rebalanceTo(ctx context.Context, a *state.Action, resize nimbusclient.Resize, expected string) error {
-	mayStop, stopped := j.path.spoutsOf(a.Topology)
+	mayStop, stopped := j.spoutsOf(a.Topology)
 	if !mayStop {
 		return nil
 	}
+	stopped = stopped || a.Resize != nil && a.Resize.Rest.Due
 	if j.expected != expected {
 		j.expected, j.called = expected, time.Time{}
 	}
@@ -174,11 +201,11 @@ func (j *job) rebalanceTo(ctx context.Context, a *state.Action, resize nimbuscli
 }
 
 // newPending is zero if the limit stays.
-func newPending(r *state.Resize) int {
-	if r.To.MaxSpoutPending == r.From.MaxSpoutPending {
+func newPending(from, to scheduler.Size) int {
+	if to.MaxSpoutPending == from.MaxSpoutPending {
 		return 0
 	}
-	return r.To.MaxSpoutPending
+	return to.MaxSpoutPending
 }
 
 // checkResize never sends a size back for unknown figures.
@@ -241,5 +268,6 @@ func (r round) revertResize(a *state.Action, t *scheduler.Topology, back schedul
 	scaling.Limit = state.Limit{Size: back, Floor: a.Resize.To.Growth(back) == 0, Until: until, Reason: reason}
 	scaling.Climb.Best, scaling.Climb.Fruitless = scheduler.Trial{}, 0
 	a.Resize.From, a.Resize.To = a.Resize.To, t.WithinTasks(back)
+	r.planRest(a, t)
 	r.step(a, state.Reverting, reason)
 }

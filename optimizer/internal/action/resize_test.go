@@ -30,6 +30,7 @@ func TestAdminsRebalanceIsNeverUndoneEvenIfNoOptimizerSawIt(t *testing.T) {
 
 func TestInactiveTopologyIsNeitherShrunkNorRebalanced(t *testing.T) {
 	s := sim.New(t, sim.Pipeline(2, 8), 300)
+	s.Faults.Unconfirmed = true
 	s.Until("ordered")
 	require.NoError(t, s.Admin().Deactivate(t.Context(), "t"))
 	s.Run(3 * time.Hour)

@@ -29,7 +29,7 @@ func (c Retune) refusal(r request) *Refusal {
 		r.onlyAdvice(""),
 		refuseIf(err != nil, Unsafe, "That setting is not safe: %v.", err),
 		r.Untouchable(r.rec, r.t),
-		r.delay(func(*state.Action) bool { return true }),
+		r.delay(briefly),
 	)
 }
 

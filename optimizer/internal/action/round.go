@@ -32,9 +32,11 @@ func (p *Path) Enter(v View, request *exchange.Request) (record string, warnings
 	r := round{View: v, path: p, stored: &p.stored, rec: p.current()}
 	r.describe()
 	r.advanceDrains()
+	r.advanceReturns()
 	r.trackSizes()
 	r.trackTunings()
 	r.advanceActions()
+	warnings = r.retryFirstNames()
 	r.advanceSpoutStops()
 	r.advanceHosts()
 	r.noteTrials()
@@ -49,7 +51,7 @@ func (p *Path) Enter(v View, request *exchange.Request) (record string, warnings
 	if p.readOnly != nil && request.Shadow == nil {
 		warnings = append(warnings, p.readOnly.Text)
 	}
-	return record, append(warnings, r.hostWarnings()...)
+	return record, slices.Concat(warnings, r.drainWarnings(), r.hostWarnings())
 }
 
 // Finish keeps the view of a round that has a plan, and is therefore valid.
@@ -62,7 +64,7 @@ func (p *Path) Finish(v View) {
 func (p *Path) read(v View, request *exchange.Request) (migrated bool) {
 	before := p.stored
 	stored, err := state.Decode(request.Record)
-	p.stored, p.stale, p.readOnly = stored, request.RecordStale, nil
+	p.stored, p.stale, p.readOnly, p.written = stored, request.RecordStale, nil, false
 	migrated = request.Record != "" && err == nil && p.stored.Migrate(v.Snapshot)
 	if err == nil && request.Shadow != nil {
 		err = fmt.Errorf("in shadow mode %s decides, and it knows nothing of drains or actions", request.Shadow.Class)
@@ -88,6 +90,9 @@ func (r round) describe() {
 	r.rec.Identify(s)
 	r.Measurements.Inform(s, r.Now)
 	r.avoidSlowHosts()
+	for _, d := range r.stored.Drains {
+		r.path.flapping.excuse(d.Host)
+	}
 	r.path.flapping.mark(s.Supervisors, r.Now)
 	s.Settings.Strategy = cmp.Or(r.rec.Strategy.Name, s.Settings.Strategy)
 	for i := range s.Topologies {

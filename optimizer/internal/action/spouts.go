@@ -23,15 +23,15 @@ const (
 	longestSilence = 150 * time.Second
 )
 
-// losesTuples says whether what waits in a worker's queues would be gone for good if that stopped.
-func (v View) losesTuples(t *scheduler.Topology) bool {
+// LosesTuples says whether what waits in a worker's queues would be gone for good if that stopped.
+func (v View) LosesTuples(t *scheduler.Topology) bool {
 	return t.Component(scheduler.AckerID) == nil || v.Measured(t).Untracked
 }
 
 // queuesHidden says that no policy may stop the topology's workers.
 func (v View) queuesHidden(t *scheduler.Topology) *Refusal {
 	o := v.Measured(t).Observation
-	return refuseIf(v.losesTuples(t) && (o == nil || !o.ShowsQueues()), Unsafe, "No worker of it is stopped, because "+
+	return refuseIf(v.LosesTuples(t) && (o == nil || !o.ShowsQueues()), Unsafe, "No worker of it is stopped, because "+
 		"nothing replays its tuples, and only the metrics plugin can show that its queues are empty.")
 }
 
@@ -43,7 +43,7 @@ func (r round) mayStopWorkers(t *scheduler.Topology) bool {
 		stop.Needed = true
 		return stop.Stage == state.Emptied
 	}
-	if !r.losesTuples(t) {
+	if !r.LosesTuples(t) {
 		return true
 	}
 	r.rec.SpoutStops = append(r.rec.SpoutStops, state.SpoutStop{
@@ -137,12 +137,13 @@ func (r round) reconnected(stop *state.SpoutStop, t *scheduler.Topology) bool {
 }
 
 // spoutsOf says whether the topology's workers may be stopped, and whether it is inactive only for that.
-func (p *Path) spoutsOf(topology string) (mayStop, stopped bool) {
-	p.mutex.Lock()
-	defer p.mutex.Unlock()
-	stored, next := p.stored.SpoutStop(topology), p.next.SpoutStop(topology)
+// A call can be due before any round has asked for the stop that it needs.
+func (j *job) spoutsOf(topology string) (mayStop, stopped bool) {
+	j.path.mutex.Lock()
+	defer j.path.mutex.Unlock()
+	stored, next, t := j.path.stored.SpoutStop(topology), j.path.next.SpoutStop(topology), j.topology(topology)
 	if stored == nil || next == nil {
-		return stored == next, false
+		return stored == next && (t == nil || !j.LosesTuples(t)), false
 	}
 	return stored.Stage == state.Emptied && next.Stage == state.Emptied, stored.Reactivate
 }

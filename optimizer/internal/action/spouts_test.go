@@ -114,7 +114,7 @@ func TestOriginalWithoutAckersIsKilledOnlyOnceItsQueuesAreEmpty(t *testing.T) {
 		assert.Equal(t, nimbusclient.Inactive, s.Topologies()[0].Status)
 		s.OnReport = nil
 		s.Until("kept")
-		s.RequireOnly("t-sv1", nimbusclient.Active)
+		s.RequireOnly("t", nimbusclient.Active)
 	}
 }
 

@@ -57,7 +57,11 @@ func (r round) advanceActions() {
 		r.forgetUndoneRegains(a)
 		known, t := r.stored.LastAction(a.Name), r.topology(a.Topology)
 		switch {
-		case known == nil || known.ActionID != a.ActionID || !a.Open():
+		case !a.Open():
+		case known == nil || known.ActionID != a.ActionID:
+			if t != nil && a.Resize != nil && a.Resize.Copy.Name == "" {
+				r.planRest(a, t)
+			}
 		case a.Resize != nil && a.Resize.Copy.Name != "":
 			r.advanceReplacement(a, t)
 		case t == nil:
@@ -168,6 +172,7 @@ func (r round) quietTime(a *state.Action) time.Duration {
 }
 
 func (r round) close(a *state.Action, stage state.Stage, reason string, quiet time.Duration) {
+	r.endRest(a)
 	a.Until = r.after(quiet)
 	r.step(a, stage, reason, fmt.Sprintf("The topology is left alone until %s.", a.Until.Format(time.RFC3339)))
 	a.From, a.To = nil, nil

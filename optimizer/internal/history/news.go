@@ -65,8 +65,13 @@ func (n *news) ofHosts() {
 		}
 	}
 	for _, d := range n.stored.Drains {
-		if n.before.Drain(d.Host) == nil {
-			add("drained", d.Host, d.ActionID, false, d.Since, "The admin drained the host.")
+		old := n.before.Drain(d.Host)
+		if old == nil {
+			add("drained", d.Host, d.ActionID, false, d.Since, "The admin closed the host, and ordered its workers away.")
+		}
+		// Its first stage needs no entry beside that.
+		if d.Stage != cmp.Or(old, &state.Drain{Stage: state.Emptying}).Stage && d.Stage != "" {
+			add(string(d.Stage), d.Host, d.ActionID, false, d.Changed, describeStage(d))
 		}
 	}
 	for _, d := range n.before.Drains {
@@ -79,6 +84,17 @@ func (n *news) ofHosts() {
 		if old == nil || !old.Since.Equal(h.Since) {
 			add(string(h.Stage), h.Host, h.ActionID, h.Stage == state.Waking || h.Stage == state.InUse, h.Since, h.Reason)
 		}
+	}
+}
+
+func describeStage(d state.Drain) string {
+	switch d.Stage {
+	case state.Blocked:
+		return "Workers still run there: " + d.Cause + "."
+	case state.Empty:
+		return "Nimbus shows no worker there."
+	default:
+		return "Its workers are moving."
 	}
 }
 

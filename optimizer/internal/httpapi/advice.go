@@ -2,12 +2,14 @@ package httpapi
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"time"
 
 	"github.com/stormvane/stormvane/internal/api"
 	"github.com/stormvane/stormvane/optimizer/internal/action"
 	"github.com/stormvane/stormvane/optimizer/internal/policy"
+	"github.com/stormvane/stormvane/optimizer/internal/policy/autoscale"
 	"github.com/stormvane/stormvane/optimizer/internal/policy/tune"
 	"github.com/stormvane/stormvane/optimizer/internal/state"
 )
@@ -19,7 +21,7 @@ func (s *Server) waiting(v action.View) (views []api.Proposal, byID map[string]p
 	for _, a := range s.Board.Waiting() {
 		view := api.Proposal{
 			ID: a.ID(), Policy: a.Policy, Time: a.Time, Change: a.Summary, Benefit: a.Benefit, Gain: a.Gain,
-			Restarts: a.Restarts, Reasons: a.Reasons, Obstacle: a.Obstacle,
+			Restarts: a.Restarts, Reasons: a.Reasons, Obstacle: a.Obstacle, Command: a.Command,
 		}
 		if a.Topology != "" {
 			t := v.Snapshot.Find(a.Topology)
@@ -31,6 +33,7 @@ func (s *Server) waiting(v action.View) (views []api.Proposal, byID map[string]p
 		if a.Change != nil {
 			view.Obstacle = cmp.Or(s.Path.Check(v, a.Proposal), &action.Refusal{}).Text
 		}
+		view.Cost = costOf(&view)
 		view.DismissedUntil = cmp.Or(rec.Dismissal(view.Policy, view.Topology), &state.Dismissal{}).Until
 		views, byID[view.ID] = append(views, view), a
 	}
@@ -38,6 +41,28 @@ func (s *Server) waiting(v action.View) (views []api.Proposal, byID map[string]p
 		return cmp.Or(cmp.Compare(a.Topology, b.Topology), cmp.Compare(a.Policy, b.Policy))
 	})
 	return views, byID
+}
+
+func costOf(p *api.Proposal) string {
+	switch {
+	case p.Restarts == 0:
+		return "No worker restarts."
+	case p.Policy == tune.Name:
+		return fmt.Sprintf("Each worker would restart up to %d times, over the whole search.", tune.MostRestarts)
+	case p.Policy == autoscale.Name:
+		return fmt.Sprintf("Up to %d of %s would restart.", p.Restarts, countWorkers(p.Workers))
+	case p.Workers > 0:
+		return fmt.Sprintf("%d of %s would restart.", p.Restarts, countWorkers(p.Workers))
+	default:
+		return countWorkers(p.Restarts) + " would restart."
+	}
+}
+
+func countWorkers(count int) string {
+	if count == 1 {
+		return "1 worker"
+	}
+	return fmt.Sprint(count, " workers")
 }
 
 func (s *Server) advice() api.Proposals {

@@ -2,7 +2,6 @@ package httpapi
 
 import (
 	"net/http"
-	"slices"
 
 	"github.com/stormvane/stormvane/internal/api"
 	"github.com/stormvane/stormvane/optimizer/internal/action"
@@ -21,8 +20,8 @@ func (s *Server) drain(r *http.Request, request api.DrainRequest) (api.Drain, *a
 		Change: action.Drain{Host: host, Batch: request.Batch, PauseSecs: request.PauseSecs, Force: request.Force},
 	}
 	planned := s.Path.Preview(v, p)
-	view := describeDrain(planned.Drain(host), v.Survey(planned))
-	view.State, view.ActionID = api.DrainPlanned, ""
+	view := describeDrain(v, planned, planned.Drain(host), v.Survey(planned))
+	view.State, view.ActionID, view.Paused = api.DrainPlanned, "", false
 	refusal = s.command(v, request.Apply, p, "The admin drained %s.", host)
 	switch {
 	case refusal != nil && (refusal.Code == action.NoRoom || refusal.Code == action.Forbidden):
@@ -55,12 +54,10 @@ func describeDrains(v action.View, stored, rec *state.Record) (views []api.Drain
 	}
 	survey := v.Survey(&all)
 	for _, d := range all.Drains {
-		view, known := describeDrain(&d, survey), stored.Drain(d.Host)
+		view, known := describeDrain(v, rec, &d, survey), stored.Drain(d.Host)
 		if rec.Drain(d.Host) == nil || known == nil ||
 			known.Batch != d.Batch || known.PauseSecs != d.PauseSecs || known.Force != d.Force {
 			view.State = api.DrainPending
-		} else if view.State == api.DrainMoving && len(v.Unpaused(rec, view.Moves)) == 0 {
-			view.State, view.Paused = api.DrainBlocked, true
 		}
 		views = append(views, view)
 	}
@@ -68,20 +65,15 @@ func describeDrains(v action.View, stored, rec *state.Record) (views []api.Drain
 }
 
 // describeDrain goes by a survey that includes its host.
-func describeDrain(d *state.Drain, survey scheduler.Evacuation) api.Drain {
-	here := func(moves []scheduler.PlannedMove) []scheduler.PlannedMove {
-		return slices.DeleteFunc(slices.Clone(moves), func(m scheduler.PlannedMove) bool { return m.Host != d.Host })
+func describeDrain(v action.View, rec *state.Record, d *state.Drain, survey scheduler.Evacuation) api.Drain {
+	states := map[state.Stage]api.DrainState{
+		state.Emptying: api.DrainMoving, state.Blocked: api.DrainBlocked, state.Empty: api.DrainEmpty,
 	}
+	stage, cause := v.Progress(rec, d.Host, survey)
 	view := api.Drain{
 		Host: d.Host, ActionID: d.ActionID, Since: d.Since, Batch: d.Batch, PauseSecs: d.PauseSecs,
-		State: api.DrainEmpty,
-		Evacuation: scheduler.Evacuation{Moves: here(survey.Moves), Stuck: here(survey.Stuck),
-			Pinned: here(survey.Pinned)},
+		State: states[stage], Cause: cause, Evacuation: survey.Of(d.Host),
 	}
-	if len(view.Moves) > 0 {
-		view.State = api.DrainMoving
-	} else if len(view.Stuck)+len(view.Pinned) > 0 {
-		view.State = api.DrainBlocked
-	}
+	view.Paused = stage == state.Blocked && len(view.Moves) > 0
 	return view
 }

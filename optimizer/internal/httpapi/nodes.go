@@ -133,7 +133,16 @@ func withClosed(nodes []api.Node, rec *state.Record) []api.Node {
 		}
 	}
 	for _, d := range rec.Drains {
-		closed[d.Host] = api.Node{Host: d.Host, Condition: api.NodeDrained, Reason: "The admin drained it."}
+		n := api.Node{Host: d.Host}
+		switch d.Stage {
+		case state.Blocked:
+			n.Condition, n.Reason = api.NodeBlocked, "The admin drained it, but workers still run there: "+d.Cause+"."
+		case state.Empty:
+			n.Condition, n.Reason = api.NodeDrained, "The admin drained it, and it is empty."
+		default:
+			n.Condition, n.Reason = api.NodeEmptying, "The admin drained it, and its workers are moving."
+		}
+		closed[d.Host] = n
 	}
 	for i := range nodes {
 		c, ok := closed[nodes[i].Host]

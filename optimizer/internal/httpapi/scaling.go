@@ -73,7 +73,7 @@ func (s *Server) goalFor(
 	}
 	change.Jump = &jump
 	if !t.WithinTasks(jump.To).Equal(jump.To) {
-		jump.ByCopy, jump.Copy.Overlap = true, t.Settings.Scaling.Overlap
+		jump.ByCopy, jump.Copy.Overlap, jump.Interim = true, t.Settings.Scaling.Overlap, v.Interim(t, jump.To)
 		refusal = s.Path.Inspect(ctx, v, t, jump.To)
 	}
 	return change, refusal
@@ -94,6 +94,7 @@ func (s *Server) replace(r *http.Request, request api.ReplaceRequest) (api.Repla
 	}
 	mode := cmp.Or(request.Mode, map[bool]string{false: "handover", true: "overlap"}[t.Settings.Scaling.Overlap])
 	change.ByCopy, change.ByAdmin, change.Copy.Overlap = true, true, mode == "overlap"
+	change.Interim = v.Interim(t, change.To)
 	result := api.Replacement{Topology: t.Name, From: change.From, To: change.To, Mode: mode}
 	if request.Apply {
 		result.Ordered = v.Now.UTC()

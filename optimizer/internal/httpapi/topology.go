@@ -9,6 +9,7 @@ import (
 	"github.com/stormvane/stormvane/optimizer/internal/action"
 	"github.com/stormvane/stormvane/optimizer/internal/history"
 	"github.com/stormvane/stormvane/optimizer/internal/policy"
+	"github.com/stormvane/stormvane/optimizer/internal/policy/autoscale"
 	"github.com/stormvane/stormvane/optimizer/internal/state"
 	"github.com/stormvane/stormvane/optimizer/internal/telemetry"
 	"github.com/stormvane/stormvane/optimizer/internal/telemetry/trends"
@@ -105,7 +106,7 @@ func (s *Server) explain(nameOrID string) (api.Explanation, *action.Refusal) {
 	workers := func(workers []scheduler.Worker) []api.Worker { return api.DescribeWorkers(r.Snapshot, t, workers) }
 	e := api.Explanation{
 		Topology: summarize(v, r, i, s.verdicts()), Workers: workers(t.Running()), History: []api.Event{},
-		Costs:       t.Costs,
+		Costs: t.Costs, SpareTasks: autoscale.SpareTasks(t),
 		Observation: v.Measurements.ObservationAt(t.ID, v.Now),
 		Forecast:    describeForecast(s.History.Outlooks().Inputs[t.ID]),
 	}

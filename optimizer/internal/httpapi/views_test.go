@@ -30,6 +30,7 @@ func TestOverviewHasNodesGraphInputAndFront(t *testing.T) {
 	s.Run(time.Hour)
 	code, text := s.Call(http.MethodPost, "drains/gone", `{"apply": true, "force": true}`)
 	require.Equal(t, http.StatusOK, code, text)
+	s.Rounds(2)
 	conditions := map[string]api.Condition{}
 	for _, n := range sim.Get[api.Cluster](s, "cluster").Nodes {
 		conditions[n.Host] = n.Condition

@@ -89,6 +89,8 @@ type Advice struct {
 	action.Proposal
 	// Summary and Benefit are sentences for the admin, who is not shown advice without them.
 	Summary, Benefit, Obstacle string
+	// Command, if set, is the one of Storm's own that makes the change.
+	Command string
 	// Gain is the rise in the sustainable rate, as a fraction. Restarts counts workers, at the most.
 	Gain     float64
 	Restarts int

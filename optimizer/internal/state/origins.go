@@ -1,7 +1,9 @@
 package state
 
 import (
+	"cmp"
 	"slices"
+	"time"
 
 	"github.com/stormvane/stormvane/scheduler"
 )
@@ -14,15 +16,29 @@ type Origin struct {
 	// Of is the first name, and Replaces the id of the topology that it was made from.
 	Of       string `json:"of"`
 	Replaces string `json:"replaces,omitempty"`
+	// Temporary means that the copy is to give way to one of the first name. Retry is when that is tried again.
+	Temporary bool      `json:"temporary,omitempty"`
+	Retry     time.Time `json:"retry,omitzero"`
+}
+
+// Origin returns that of the copy with the name, or nil.
+func (r *Record) Origin(name string) *Origin {
+	i := slices.IndexFunc(r.Origins, func(o Origin) bool { return o.Name == name })
+	if i < 0 {
+		return nil
+	}
+	return &r.Origins[i]
+}
+
+// ExpectCopy notes one of the topology that is about to be submitted.
+func (r *Record) ExpectCopy(c Copy, of *scheduler.Topology) {
+	r.Origins = append(slices.DeleteFunc(r.Origins, func(o Origin) bool { return o.Name == c.Name }),
+		Origin{Name: c.Name, Of: of.FirstName(), Replaces: of.ID, Temporary: c.Temporary})
 }
 
 // FirstName is the first name of a copy, and any other name as it is.
 func (r *Record) FirstName(name string) string {
-	i := slices.IndexFunc(r.Origins, func(o Origin) bool { return o.Name == name })
-	if i >= 0 {
-		return r.Origins[i].Of
-	}
-	return name
+	return cmp.Or(r.Origin(name), &Origin{Of: name}).Of
 }
 
 // Identify marks the copies in the snapshot, and forgets those that are gone.
@@ -31,12 +47,16 @@ func (r *Record) Identify(s *scheduler.Snapshot) {
 	for _, o := range r.Origins {
 		i := slices.IndexFunc(s.Topologies, func(t scheduler.Topology) bool { return t.Name == o.Name })
 		inAction := r.inOpenAction(o.Name)
-		if i >= 0 && o.ID == "" && inAction {
+		// The owner may have submitted the first name meanwhile.
+		if i >= 0 && o.ID == "" && inAction && (o.Name != o.Of || s.Topologies[i].Settings.Scaling.Replaces == o.Replaces) {
 			o.ID = s.Topologies[i].ID
 		}
 		runs := i >= 0 && s.Topologies[i].ID == o.ID
 		if runs {
-			s.Topologies[i].CopyOf, s.Topologies[i].Replaces = o.Of, o.Replaces
+			s.Topologies[i].Replaces = o.Replaces
+		}
+		if runs && o.Name != o.Of {
+			s.Topologies[i].CopyOf = o.Of
 		}
 		if runs || inAction {
 			kept = append(kept, o)

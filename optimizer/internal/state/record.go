@@ -1,6 +1,7 @@
 // Package state is what lasts in Storm's ZooKeeper: the record, its rules of identity, and its migrations.
 //
-// What the shim reads stays in every version: the host of each drain, and host, closed and pardoned of each host.
+// What the shim reads stays in every version: the host of each drain, host and pardoned of each return,
+// and host, closed and pardoned of each host.
 package state
 
 import (
@@ -8,8 +9,6 @@ import (
 	"fmt"
 	"slices"
 	"time"
-
-	"github.com/stormvane/stormvane/scheduler"
 )
 
 // Version is the format that this release writes. It reads every earlier one, and each only adds fields.
@@ -21,8 +20,9 @@ type Record struct {
 	// ActionCount gives each its id.
 	ActionCount int `json:"actions"`
 	// Taken is the id of the last order that it holds.
-	Taken  string  `json:"taken,omitempty"`
-	Drains []Drain `json:"drains,omitempty"`
+	Taken   string   `json:"taken,omitempty"`
+	Drains  []Drain  `json:"drains,omitempty"`
+	Returns []Return `json:"returns,omitempty"`
 	// LastMoved is when moves were last seen to have happened.
 	LastMoved time.Time `json:"last_moved,omitzero"`
 	Pauses    []Pause   `json:"pauses,omitempty"`
@@ -47,21 +47,6 @@ type Record struct {
 type Choice struct {
 	Name  string    `json:"name"`
 	Since time.Time `json:"since"`
-}
-
-// Drain closes a host to new workers, and moves those that it has.
-type Drain struct {
-	Host     string    `json:"host"`
-	ActionID string    `json:"action_id"`
-	Since    time.Time `json:"since"`
-	// Batch workers move at a time, with PauseSecs in between.
-	Batch     int `json:"batch"`
-	PauseSecs int `json:"pause_secs"`
-	// Force moves pinned workers too.
-	Force bool `json:"force,omitempty"`
-	// Ordered counts the moves so far, of which Moves have not been seen to happen.
-	Ordered int              `json:"ordered,omitempty"`
-	Moves   []scheduler.Move `json:"moves,omitempty"`
 }
 
 // Decode reads a record. With an error it still returns the drained hosts that it
@@ -110,7 +95,7 @@ func (r *Record) Encode() string {
 // Clone returns a copy whose lists can be changed. Workers, sizes, settings and trials are only ever replaced.
 func (r *Record) Clone() Record {
 	clone := *r
-	clone.Drains = slices.Clone(r.Drains)
+	clone.Drains, clone.Returns = slices.Clone(r.Drains), slices.Clone(r.Returns)
 	for i := range clone.Drains {
 		clone.Drains[i].Moves = slices.Clone(clone.Drains[i].Moves)
 	}
@@ -131,15 +116,6 @@ func (r *Record) Clone() Record {
 	clone.Origins, clone.SpoutStops = slices.Clone(r.Origins), slices.Clone(r.SpoutStops)
 	clone.SlowHosts, clone.Tunings = slices.Clone(r.SlowHosts), slices.Clone(r.Tunings)
 	return clone
-}
-
-// Drain returns the host's drain, or nil.
-func (r *Record) Drain(host string) *Drain {
-	i := slices.IndexFunc(r.Drains, func(d Drain) bool { return d.Host == host })
-	if i >= 0 {
-		return &r.Drains[i]
-	}
-	return nil
 }
 
 // NewActionID takes the next id, such as "drain-7".

@@ -17,12 +17,37 @@ type Resize struct {
 	// LatencyKept means that the latency was within the owner's limit before.
 	LatencyKept bool `json:"latency_kept,omitempty"`
 	Copy        Copy `json:"copy,omitzero"`
+	// Interim is the size of the copy that has a temporary name. Until that runs, it is set only if it is not To.
+	Interim scheduler.Size `json:"interim,omitzero"`
+	Rest    Rest           `json:"rest,omitzero"`
+}
+
+// Step is the sizes of the topology that the present copy replaces, and of that copy.
+func (r *Resize) Step() (from, to scheduler.Size) {
+	switch {
+	case r.Interim.Executors == nil:
+		return r.From, r.To
+	case r.Copy.Temporary:
+		return r.From, r.Interim
+	default:
+		return r.Interim, r.To
+	}
+}
+
+// Rest keeps the spouts inactive while a rebalance restarts some workers beside others that run on.
+type Rest struct {
+	// Due holds until the spouts are known to need no activating.
+	Due bool `json:"due,omitempty"`
+	// By is the one process that may have deactivated them, or is empty once another has led.
+	By string `json:"by,omitempty"`
 }
 
 // Copy is the topology that takes over. It has no name where a rebalance does.
 type Copy struct {
 	Name    string `json:"name"`
 	Overlap bool   `json:"overlap,omitempty"`
+	// Temporary means that it holds the topology's place until a second copy can have the first name.
+	Temporary bool `json:"temporary,omitempty"`
 	// Tasks is for the components that get fewer than the original has.
 	Tasks map[string]int `json:"tasks,omitempty"`
 	// Switcher is the one process that may have deactivated the original, or is empty once another has led.

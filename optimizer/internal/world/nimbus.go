@@ -52,6 +52,8 @@ type Faults struct {
 	Unanswered bool
 	// LoseWrites keeps the record as it is. StaleRecord gives rounds the last reading, and an EarlierShim does not say so.
 	LoseWrites, StaleRecord, EarlierShim bool
+	// Unconfirmed leaves it to the next round to show that the record is stored.
+	Unconfirmed bool
 }
 
 // errRebalancing is all that Storm says then.

@@ -32,6 +32,10 @@ func (w *World) round() error {
 	pass(w.OnReply, &reply)
 	if w.reading == w.record && !w.Faults.LoseWrites {
 		w.record = cmp.Or(reply.Record, w.record)
+		if reply.Record != "" && !w.Faults.StaleRecord && !w.Faults.Unconfirmed {
+			w.reading = w.record
+			w.leader.Stored(w.record)
+		}
 	}
 	w.warnings = reply.Warnings
 	for i := range reply.Plan.Decisions {

@@ -45,6 +45,7 @@ func (s *scrape) cluster(status *api.Status) {
 	for _, d := range status.Drains {
 		s.gauge("drain_workers_left", "Workers on a drained host.",
 			float64(len(d.Moves)+len(d.Stuck)+len(d.Pinned)), labels{"host", d.Host})
+		s.flag("drain_blocked", "Whether none of them can move.", d.State == api.DrainBlocked, labels{"host", d.Host})
 	}
 	for _, h := range status.Hosts {
 		s.gauge("host_stage", "1 for each host that consolidation has dealt with of late.",

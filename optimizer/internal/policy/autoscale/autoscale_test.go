@@ -2,6 +2,7 @@ package autoscale_test
 
 import (
 	"net/http"
+	"strings"
 	"testing"
 	"time"
 
@@ -22,7 +23,7 @@ func TestRateReachesATargetInOneStepAndRulesOneExecutorAtATime(t *testing.T) {
 		s.Run(time.Minute)
 		s.Post("topologies/t/scale", api.ScaleRequest{Target: 580, Policy: policy, Apply: true})
 		s.Run(2 * time.Hour)
-		assert.Equal(t, want, [2]int{len(s.Writes()), s.Work()}, "%s\n%s", policy, s.Trail())
+		assert.Equal(t, want, [2]int{strings.Count(s.Trail(), " ordered: "), s.Work()}, "%s\n%s", policy, s.Trail())
 		assert.GreaterOrEqual(t, s.Last().Throughput, 580.0)
 	}
 }

@@ -2,6 +2,7 @@ package autoscale
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/stormvane/stormvane/scheduler"
@@ -12,7 +13,7 @@ func demandOf(
 	readings []scheduler.Reading, target float64, interval, catchUp time.Duration,
 ) (demand float64, basis string) {
 	now, latest := scheduler.Mean(readings), scheduler.Mean(readings[len(readings)-FewestReadings:])
-	rate := max(now.Rate, latest.Rate)
+	rate := max(now.Rate, latest.Rate-catchingUp(readings, interval))
 	first := readings[len(readings)-FewestReadings]
 	switch {
 	case target > 0:
@@ -23,13 +24,38 @@ func demandOf(
 		return 2 * rate, fmt.Sprintf("It is saturated at %.0f tuples a second. Its input is unknown, so it aims at "+
 			"twice that.", rate)
 	case latest.InputRate != nil:
-		rate = max(*now.InputRate, *latest.InputRate)
+		// A burst that is over by the next reading leaves only its backlog.
+		rate = max(*now.InputRate, min(*latest.InputRate, medianInput(readings[len(readings)-FewestReadings:])))
 	case first.Lag != nil:
 		rate = max(0, latest.Rate+(*now.Lag-*first.Lag)/(interval*(FewestReadings-1)).Seconds())
 	}
-	return rate + *now.Lag/catchUp.Seconds(),
+	return toClear(rate, *now.Lag, catchUp)
+}
+
+// catchingUp is the part of the latest readings' rate that came from a backlog.
+func catchingUp(readings []scheduler.Reading, interval time.Duration) float64 {
+	before, last := readings[max(0, len(readings)-1-FewestReadings)], readings[len(readings)-1]
+	if before.Lag == nil || last.Lag == nil {
+		return 0
+	}
+	return max(0, *before.Lag-*last.Lag) / (FewestReadings * interval).Seconds()
+}
+
+func medianInput(readings []scheduler.Reading) float64 {
+	var inputs []float64
+	for _, r := range readings {
+		if r.InputRate != nil {
+			inputs = append(inputs, *r.InputRate)
+		}
+	}
+	slices.Sort(inputs)
+	return inputs[len(inputs)/2]
+}
+
+func toClear(input, backlog float64, catchUp time.Duration) (demand float64, basis string) {
+	return input + backlog/catchUp.Seconds(),
 		fmt.Sprintf("Its input is %.0f records a second, and a backlog of %.0f is to be cleared in %s.",
-			rate, *now.Lag, catchUp)
+			input, backlog, catchUp)
 }
 
 // lowerToReach sizes for no more than the slowest component can do within its bounds.

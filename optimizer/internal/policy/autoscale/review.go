@@ -27,6 +27,8 @@ type review struct {
 	loads       []scheduler.Load
 	// confirmed means that a change has been due for long enough.
 	confirmed bool
+	// overloaded means that growth need not wait for that, and that the last reading alone counts.
+	overloaded bool
 	// explained means that the spouts are known to wait for another cause than their limit.
 	explained bool
 	// obstacle is the last that was found in the way of the wanted size.
@@ -43,6 +45,11 @@ func reviewSize(all *policy.Review, v policy.Verdict, w *watch, scaler scheduler
 		State:  *cmp.Or(all.Record.Scaling(v.Topology.Name), &state.Scaling{}),
 		scaler: scaler, watch: w, size: w.size, now: scheduler.Mean(w.readings),
 	}
+	r.overloaded = w.overloaded() && v.Topology.Settings.Scaling.Target == 0
+	if r.overloaded {
+		r.now = w.readings[len(w.readings)-1]
+		r.now.Rate, r.now.Saturated = w.inflows[FewestReadings-1].done, true
+	}
 	wantedBefore := w.wantedChange
 	w.wantedChange = false
 	err := r.prepare()
@@ -54,12 +61,16 @@ func reviewSize(all *policy.Review, v policy.Verdict, w *watch, scaler scheduler
 	r.diagnose()
 	wanted := r.decide()
 	if !wanted.Equal(r.size) {
-		r.Size.Wanted, r.confirmed = wanted, r.confirmed || w.wantedChange && wantedBefore
+		r.Size.Wanted, r.confirmed = wanted, r.confirmed || w.wantedChange && (wantedBefore || r.urgent(wanted))
 		r.advise(r.findWay(wanted))
 	} else {
 		r.leaveSlowHost(wantedBefore)
 	}
 	return r.Verdict
+}
+
+func (r *review) urgent(size scheduler.Size) bool {
+	return r.overloaded && size.Total() > r.size.Total()
 }
 
 func (r *review) say(format string, args ...any) {
@@ -75,6 +86,9 @@ func (r *review) prepare() error {
 		}
 	}
 	demand, basis := demandOf(r.watch.readings, own.Target, r.Config.Interval, r.Config.Scaling.CatchUp)
+	if r.overloaded {
+		demand, basis = toClear(*r.now.InputRate, *r.now.Lag, r.Config.Scaling.CatchUp)
+	}
 	r.Size.Demand, r.Reasons = demand, []string{basis}
 	// However sure a forecast is of itself, it has not been measured.
 	const mostRise = 2

@@ -12,6 +12,8 @@ import (
 type watch struct {
 	size     scheduler.Size
 	readings []scheduler.Reading
+	// inflows are those of the latest readings, oldest first.
+	inflows [FewestReadings]inflow
 	// wishes are the sizes that the policy asked for of late, and since is when that record began.
 	wishes []wish
 	since  time.Time
@@ -38,6 +40,8 @@ func (w *watch) observe(t *scheduler.Topology, p *telemetry.Measurements) {
 	if usable {
 		kept := w.readings[max(0, len(w.readings)+1-mostReadings):]
 		w.readings = append(slices.Clip(kept), readingOf(t, measured.Observation, p))
+		copy(w.inflows[:], w.inflows[1:])
+		w.inflows[FewestReadings-1] = inflowOf(&w.readings[len(w.readings)-1], measured.Observation)
 	}
 }
 

@@ -104,6 +104,9 @@ func (r *review) advise(w *way) {
 		a.Change = r.resize(w)
 	}
 	a.Topology, a.Reasons, a.Confirmed = r.Topology.ID, r.Reasons, r.confirmed
+	if w != nil && !w.byCopy || w == nil && size.MaxSpoutPending != r.size.MaxSpoutPending {
+		a.Command = r.RebalanceCommand(r.Topology, size)
+	}
 	a.Summary = fmt.Sprintf("Resize it: %s.", size.Changes(r.size))
 	a.Benefit = fmt.Sprintf("It would be sized for %.0f tuples a second.", r.Size.Demand)
 	change, _ := a.Change.(action.Resize)
@@ -123,11 +126,12 @@ func (r *review) resize(w *way) action.Resize {
 		Resize: state.Resize{From: r.size, To: w.size, LatencyKept: limit > 0 && latency != nil && *latency <= limit},
 		Before: scheduler.Trial{Size: r.size, Rate: max(0, r.now.Rate-r.now.FailRate),
 			BusyMillis: map[string]float64{}},
-		ByCopy: w.byCopy, Saturated: r.now.Saturated || r.now.Behind(),
+		ByCopy: w.byCopy, Saturated: r.now.Saturated || r.now.Behind(), Urgent: r.urgent(w.size),
 	}
 	if w.byCopy {
 		tasks := spoutTasks(r.Topology, r.Observation, w.size)
 		change.Copy = state.Copy{Overlap: r.Topology.Settings.Scaling.Overlap, Tasks: tasks}
+		change.Interim = r.Interim(r.Topology, w.size)
 	}
 	for _, l := range r.loads {
 		if l.Kind == scheduler.Bolt {

@@ -42,7 +42,7 @@ func (*Policy) Mode(_ *settings.Control, t *scheduler.Topology) scheduler.Mode {
 
 // Review implements [policy.Policy].
 func (p *Policy) Review(r *policy.Review) (verdicts []policy.Verdict) {
-	known, timeUp := p.searches, r.Timer()
+	known, timeUp, evening := p.searches, r.Timer(), p.evenOut(r)
 	p.searches = map[string]search{}
 	if r.Resumed {
 		known = nil
@@ -60,6 +60,9 @@ func (p *Policy) Review(r *policy.Review) (verdicts []policy.Verdict) {
 		if reason != "" && !last.regains {
 			// The time stays, so that a topology which finds no slot is not searched in every pass.
 			last, v = search{time: last.time}, policy.Verdict{Topology: t, Time: r.Now, Reasons: []string{reason}}
+		}
+		if evening[t.ID] != nil && !last.regains && last.slowHost == "" {
+			v = evenVerdict(r, t, evening[t.ID])
 		}
 		if givenUp != nil {
 			v.Reasons = append([]string{givenUp.Text}, v.Reasons...)
@@ -133,6 +136,7 @@ func (last search) verdict(r *policy.Review, t *scheduler.Topology) policy.Verdi
 	if last.regains {
 		advice.Benefit = fmt.Sprintf("It would have %d of the %d workers that it asks for.",
 			len(t.Workers)+move.Added(), t.RequestedWorkers)
+		advice.Command = r.RebalanceCommand(t, t.Size())
 	}
 	v.Advice = []policy.Advice{advice}
 	return v

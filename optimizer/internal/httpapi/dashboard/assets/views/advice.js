@@ -8,13 +8,9 @@ import { outcomeBadge } from "./history.js";
 export const waiting = (proposals) => proposals.filter((p) => !p.dismissed_until).toSorted((a, b) => Number(!!a.obstacle) - Number(!!b.obstacle));
 
 /** @param {Api["Proposal"]} p */
-const cost = (p) => (p.restarts === 0 ? "No worker restarts."
-  : p.policy === "tune" ? "Each worker would restart up to 8 times, over the whole search."
-  : `${p.policy === "autoscale" ? "Up to " : ""}${p.workers ? `${p.restarts} of ${count(p.workers, "worker")}` : count(p.restarts, "worker")} would restart.`);
-
-/** @param {Api["Proposal"]} p */
 const terms = (p) => h("dl", { class: "terms" },
-  h("dt", {}, "Change"), h("dd", {}, p.change), h("dt", {}, "Gain"), h("dd", {}, p.benefit), h("dt", {}, "Cost"), h("dd", {}, cost(p)));
+  h("dt", {}, "Change"), h("dd", {}, p.change), h("dt", {}, "Gain"), h("dd", {}, p.benefit), h("dt", {}, "Cost"), h("dd", {}, p.cost),
+  p.command && [h("dt", {}, "By hand"), h("dd", {}, h("code", {}, p.command))]);
 
 /** @param {Api["Proposal"][]} proposals */
 export const proposalCards = (proposals) => proposals.map((p) =>

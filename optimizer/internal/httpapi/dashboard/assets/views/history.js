@@ -8,8 +8,8 @@ import { address } from "../place.js";
 
 /** @param {string} outcome */
 export function outcomeBadge(outcome) {
-  if (["kept", "tuned", "applied", "released", "in use"].includes(outcome)) return badge(outcome, "good");
-  if (["reverted", "not applied", "crash loop"].includes(outcome)) return badge(outcome, "bad");
+  if (["kept", "tuned", "applied", "released", "in use", "empty"].includes(outcome)) return badge(outcome, "good");
+  if (["reverted", "not applied", "crash loop", "blocked"].includes(outcome)) return badge(outcome, "bad");
   return badge(outcome, ["abandoned", "reverting", "withdrawing", "shim"].includes(outcome) ? "warn" : "plain");
 }
 

@@ -5,7 +5,7 @@ import { badge, card, gauge, matching, note, paged, searchBox, table, topologyLi
 import { address } from "../place.js";
 
 /** Those that need a look come first. */
-const conditions = ["hot", "blacklisted", "waking", "emptying", "drained", "working", "unmeasured", "idle", "released"];
+const conditions = ["blocked", "hot", "blacklisted", "waking", "emptying", "drained", "working", "unmeasured", "idle", "released"];
 
 /** @param {Api["Node"]} node */
 const workersOn = (node) => (node.tenants ?? []).reduce((sum, tenant) => sum + tenant.workers, 0);

@@ -29,6 +29,7 @@ import org.apache.thrift.transport.layered.TFramedTransport;
 final class FakeOptimizer implements Optimizer.Iface, AutoCloseable {
     final BlockingQueue<Round> rounds = new LinkedBlockingQueue<>();
     final BlockingQueue<String> leaders = new LinkedBlockingQueue<>();
+    final BlockingQueue<String> confirmed = new LinkedBlockingQueue<>();
     /** A test that holds it keeps hello from being answered. */
     final ReentrantLock greeting = new ReentrantLock();
     volatile Function<Round, Plan> planner = round -> new Plan();
@@ -65,6 +66,11 @@ final class FakeOptimizer implements Optimizer.Iface, AutoCloseable {
     @Override
     public void standBy(String leader) {
         leaders.add(leader);
+    }
+
+    @Override
+    public void stored(String record) {
+        confirmed.add(record);
     }
 
     void answers(Decision... decisions) {

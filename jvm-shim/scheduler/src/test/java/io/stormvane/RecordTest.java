@@ -6,10 +6,14 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import io.stormvane.internal.wire.Plan;
 import io.stormvane.internal.wire.Round;
+import io.stormvane.internal.wire.Supervisor;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -41,6 +45,29 @@ class RecordTest {
             assertTrue(optimizer.rounds.remove().getSupervisors().get(1).isBlacklisted());
             assertFalse(optimizer.rounds.remove().getSupervisors().get(1).isBlacklisted());
             assertEquals(Set.of("n1:1", "n1:2"), rig.workers("t").keySet());
+        }
+    }
+
+    @Test
+    void storedRecordIsConfirmedWithoutAnotherRound(@TempDir Path dir) throws IOException, InterruptedException {
+        try (Rig rig = new Rig(dir, 1, 1); FakeOptimizer optimizer = new FakeOptimizer(rig)) {
+            optimizer.planner = round -> new Plan().setRecord("{}");
+            rig.prepare().round();
+            assertEquals("{}", optimizer.confirmed.poll(1, TimeUnit.MINUTES));
+        }
+    }
+
+    @Test
+    void drainedAndUndrainedHostsLeaveTheBlacklist(@TempDir Path dir) throws IOException {
+        String record = "{\"drains\":[{\"host\":\"n0\"}],\"returns\":[{\"host\":\"n1\",\"pardoned\":true},{\"host\":\"n2\"}]}";
+        try (Rig rig = new Rig(dir, 3, 2); FakeOptimizer optimizer = new FakeOptimizer(rig)) {
+            optimizer.planner = round -> new Plan().setRecord(record);
+            rig.blacklist.addAll(Set.of("n0", "n1", "n2"));
+            rig.prepare().round();
+            rig.round();
+            optimizer.rounds.remove();
+            assertEquals(List.of(false, false, true),
+                optimizer.rounds.remove().getSupervisors().stream().map(Supervisor::isBlacklisted).collect(Collectors.toList()));
         }
     }
 

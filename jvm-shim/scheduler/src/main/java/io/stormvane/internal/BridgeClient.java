@@ -77,6 +77,20 @@ final class BridgeClient {
         }).start();
     }
 
+    /** Does not wait. If this is lost, the next round tells the optimizer the same. */
+    void confirm(String record, int timeoutMillis) {
+        Daemons.thread("stormvane-stored", () -> {
+            try {
+                call(Deadline.in(timeoutMillis), client -> {
+                    client.stored(record);
+                    return null;
+                });
+            } catch (NoPlanException | TimeoutException e) {
+                LOG.debug("Stormvane: cannot tell the optimizer that its record is stored", e);
+            }
+        }).start();
+    }
+
     private void warn(List<String> warnings) {
         warnings.stream().filter(warning -> !lastWarnings.contains(warning)).forEach(warning -> LOG.warn("Stormvane: {}", warning));
         lastWarnings = warnings;

@@ -24,6 +24,11 @@ final class ComponentDials {
         graph.get_bolts().forEach((id, bolt) -> components.put(id, bolt.get_common()));
     }
 
+    /** A copy of the component's own. */
+    static Map<String, Object> confOf(ComponentCommon common) {
+        return new HashMap<>(Utils.parseJson(Objects.requireNonNullElse(common.get_json_conf(), "{}")));
+    }
+
     static boolean isOne(String key) {
         return key.contains("/");
     }
@@ -59,7 +64,7 @@ final class ComponentDials {
     /** Fewer executors keep their tasks, which state and groupings go by. */
     void set(String key, double value) {
         ComponentCommon common = components.get(idOf(key));
-        Map<String, Object> own = new HashMap<>(Utils.parseJson(Objects.requireNonNullElse(common.get_json_conf(), "{}")));
+        Map<String, Object> own = confOf(common);
         String setting = RESOURCES.get(kindOf(key));
         double most = setting == null ? get(key) : ObjectReader.getDouble(conf.get(Config.TOPOLOGY_WORKER_MAX_HEAP_SIZE_MB));
         if (!(value >= 1) || value > most && !kindOf(key).equals("cpu")) {

@@ -49,6 +49,10 @@ final class Presetter {
         latest = Objects.requireNonNullElseGet(presets, Presets::new);
     }
 
+    static Presets latest() {
+        return latest;
+    }
+
     /** Changes the submitted conf and the graph or, if it throws, neither. */
     void setUp(String name, String owner, StormTopology topology) {
         if (!acts()) {
@@ -77,10 +81,14 @@ final class Presetter {
 
     /** A copy of ours has been set up already. Without the hook, nothing is measured and no order arrives. */
     private boolean acts() {
-        Object mode = total.get(OwnerRules.PREFIX + "tune");
-        boolean allowed = mode == null ? presets.isActsUnasked() : "act".equals(mode) && presets.isActsIfAsked();
-        return allowed && !isOn("pinned") && !isOn("trial") && !submitted.containsKey(Tunables.STAMP)
+        return acts(total, "tune", presets.isActsUnasked(), presets.isActsIfAsked()) && !submitted.containsKey(Tunables.STAMP)
             && SettingText.names(total.get(Config.TOPOLOGY_AUTO_TASK_HOOKS)).contains(HOOK);
+    }
+
+    /** Whether the policy may change a topology that has this conf. */
+    static boolean acts(Map<String, Object> conf, String policy, boolean unasked, boolean ifAsked) {
+        Object mode = conf.get(OwnerRules.PREFIX + policy);
+        return (mode == null ? unasked : "act".equals(mode) && ifAsked) && !isOn(conf, "pinned") && !isOn(conf, "trial");
     }
 
     /** A copy, and an owner who starts from Utils.readStormConfig, submit every key. Then only what differs was chosen. */
@@ -89,8 +97,8 @@ final class Presetter {
         return submitted.containsKey(key) && !(whole && SettingText.json(total.get(key)).equals(SettingText.json(nimbusConf.get(key))));
     }
 
-    private boolean isOn(String key) {
-        return "true".equals(String.valueOf(total.get(OwnerRules.PREFIX + key)));
+    private static boolean isOn(Map<String, Object> conf, String key) {
+        return "true".equals(String.valueOf(conf.get(OwnerRules.PREFIX + key)));
     }
 
     private void equip(StormTopology graph) {
@@ -119,7 +127,7 @@ final class Presetter {
         boolean overrides = values.keySet().stream()
             .anyMatch(key -> ComponentDials.isOne(key) ? dials.isExplicit(key, nimbusConf) : isExplicit(key));
         boolean lacksClass = !presets.isEquipped() && values.containsValue(SettingText.json(WAIT));
-        if (!same || overrides && !isOn("tune.override") || lacksClass) {
+        if (!same || overrides && !isOn(total, "tune.override") || lacksClass) {
             return;
         }
         values.forEach((key, json) -> {

@@ -82,8 +82,8 @@ final class RecordKeeper {
         return known.reading.writer == null || known.changes != changes();
     }
 
-    /** Does not wait. The optimizer asks again until a round shows it the new content. */
-    void replace(String content) {
+    /** Does not wait. The optimizer asks again until a round shows it the new content. Once rounds would, onStored runs. */
+    void replace(String content, Runnable onStored) {
         if (isStale()) {
             return;
         }
@@ -98,6 +98,11 @@ final class RecordKeeper {
         });
         // A slow store then has until the next round to show the result.
         startRead();
+        thread.execute(() -> {
+            if (newest.reading.writer != null && newest.reading.content.equals(content)) {
+                onStored.run();
+            }
+        });
     }
 
     /** The hosts that get no new worker: those that are drained or being released, or all while it is unknown which those are. */
@@ -110,12 +115,14 @@ final class RecordKeeper {
         return closed::contains;
     }
 
-    /** Takes the hosts that Stormvane itself released off Storm's blacklist, for this round. They were not away for any fault. */
-    void unblacklistReleased(Cluster cluster) {
+    /** Takes the hosts that were released or drained off Storm's blacklist, for this round. They were not away for any fault. */
+    void unblacklistExcused(Cluster cluster) {
         if (cluster.getBlacklistedHosts().isEmpty() && cluster.getGreyListedSupervisors().isEmpty()) {
             return;
         }
         Set<Object> pardoned = hostsIn("hosts", "pardoned");
+        pardoned.addAll(hostsIn("returns", "pardoned"));
+        pardoned.addAll(hostsIn("drains", null));
         cluster.setBlacklistedHosts(
             cluster.getBlacklistedHosts().stream().filter(host -> !pardoned.contains(host)).collect(Collectors.toSet()));
         cluster.setGreyListedSupervisors(

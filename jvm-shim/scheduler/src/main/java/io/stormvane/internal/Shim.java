@@ -86,12 +86,12 @@ public final class Shim {
     private void decide(RoundState state, Deadline deadline) throws NoPlanException {
         previous.undoRounding(state);
         String content = record.read(forReading());
-        record.unblacklistReleased(state.cluster());
+        record.unblacklistExcused(state.cluster());
         Plan plan = optimizer.ask(encode(state).setRecord(content).setRecordStale(record.isStale()), deadline);
         CheckedPlan.check(plan, state).apply();
         Presetter.follow(plan.getPresets());
         if (plan.isSetRecord()) {
-            record.replace(plan.getRecord());
+            record.replace(plan.getRecord(), () -> optimizer.confirm(plan.getRecord(), settings.timeoutMillis()));
         }
     }
 

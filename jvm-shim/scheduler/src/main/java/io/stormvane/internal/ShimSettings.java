@@ -17,7 +17,7 @@ final class ShimSettings {
     private static final String TIMEOUT = "stormvane.timeout.ms";
     private static final String MIN_WORKER_CPU = "storm.worker.min.cpu.pcore.percent";
     private static final Set<String> STORMS_OWN = Set.of(Config.STORM_LOCAL_DIR, MIN_WORKER_CPU, Config.NIMBUS_SEEDS,
-        Config.NIMBUS_THRIFT_PORT, Config.STORM_ZOOKEEPER_SERVERS,
+        Config.NIMBUS_THRIFT_PORT, Config.STORM_ZOOKEEPER_SERVERS, Config.TASK_REFRESH_POLL_SECS,
         DaemonConfig.RESOURCE_AWARE_SCHEDULER_PRIORITY_STRATEGY);
     private static final int DEFAULT_TIMEOUT_MILLIS = 5000;
     private static final int LEAST_TIMEOUT_MILLIS = 100;

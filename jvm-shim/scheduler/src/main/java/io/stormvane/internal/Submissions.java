@@ -16,7 +16,7 @@ import org.apache.storm.utils.ServerUtils;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Passes a submission to the validator that Nimbus had before, and then sizes Storm's own components and sets tuning up. */
+/** Passes a submission to the validator that Nimbus had before, and then sets it up for packing, growth and tuning. */
 public final class Submissions {
     private static final Logger LOG = LoggerFactory.getLogger(Submissions.class);
 
@@ -53,6 +53,11 @@ public final class Submissions {
             }
         } catch (InvalidTopologyException | RuntimeException e) {
             LOG.warn("Stormvane: cannot estimate the workers of {}, so it gets Storm's default number of ackers", name, e);
+        }
+        try {
+            new SpareTasks(nimbusConf, conf, topology).add(Presetter.latest(), byResources);
+        } catch (RuntimeException | LinkageError e) {
+            LOG.warn("Stormvane: cannot give {} spare tasks, so it has those that it was submitted with", name, e);
         }
         try {
             new Presetter(nimbusConf, conf).setUp(name, submitter(), topology);

@@ -23,6 +23,8 @@ final class Reporting {
     /** Each reading is a request to the brokers for every partition. */
     private static final long SHORTEST_LAG_PERIOD_MILLIS = 2_000;
     private static final long LONGEST_LAG_PERIOD_MILLIS = 15_000;
+    /** Lag is read so long before a report is due, so that an overload shows in the first one that could tell of it. */
+    private static final long LAG_LEAD_MILLIS = 1_000;
     private static final long MILLIS_AFTER_TROUBLE = 10_000;
 
     private final WorkerProbe worker;
@@ -30,6 +32,7 @@ final class Reporting {
     private final AtomicBoolean setsGates = new AtomicBoolean();
     /** By Nimbus host, how long its sender last chose to wait. */
     private final Map<String, Long> pausesMillis = new ConcurrentHashMap<>();
+    private volatile long nextReportNanos;
 
     Reporting(WorkerProbe worker) {
         this.worker = worker;
@@ -46,10 +49,19 @@ final class Reporting {
             }
             repeat(() -> {
                 worker.readLag();
-                long reportMillis = pausesMillis.values().stream().min(Long::compare).orElse(0L);
-                return Math.min(LONGEST_LAG_PERIOD_MILLIS, Math.max(SHORTEST_LAG_PERIOD_MILLIS, reportMillis));
+                return millisUntilLagIsDue();
             });
         });
+    }
+
+    private long reportMillis() {
+        return pausesMillis.values().stream().min(Long::compare).orElse(0L);
+    }
+
+    private long millisUntilLagIsDue() {
+        long period = Math.min(LONGEST_LAG_PERIOD_MILLIS, Math.max(SHORTEST_LAG_PERIOD_MILLIS, reportMillis()));
+        long millis = Math.floorMod(TimeUnit.NANOSECONDS.toMillis(nextReportNanos - System.nanoTime()) - LAG_LEAD_MILLIS, period);
+        return millis < period / 2 ? millis + period : millis;
     }
 
     void watchHelpers() {
@@ -75,6 +87,9 @@ final class Reporting {
                     repeat(() -> {
                         long millis = sender.send();
                         pausesMillis.put(seed.toString(), millis);
+                        if (millis == reportMillis()) {
+                            nextReportNanos = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(millis);
+                        }
                         return millis;
                     });
                 }

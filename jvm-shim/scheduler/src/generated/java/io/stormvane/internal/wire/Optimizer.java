@@ -30,6 +30,13 @@ public class Optimizer {
      */
     public void standBy(java.lang.String leader) throws Refusal, org.apache.thrift.TException;
 
+    /**
+     * Says that a plan's record was written and read back, so that no later round shows an earlier one.
+     * 
+     * @param record
+     */
+    public void stored(java.lang.String record) throws Refusal, org.apache.thrift.TException;
+
   }
 
   public interface AsyncIface {
@@ -39,6 +46,8 @@ public class Optimizer {
     public void schedule(Round round, org.apache.thrift.async.AsyncMethodCallback<Plan> resultHandler) throws org.apache.thrift.TException;
 
     public void standBy(java.lang.String leader, org.apache.thrift.async.AsyncMethodCallback<Void> resultHandler) throws org.apache.thrift.TException;
+
+    public void stored(java.lang.String record, org.apache.thrift.async.AsyncMethodCallback<Void> resultHandler) throws org.apache.thrift.TException;
 
   }
 
@@ -138,6 +147,30 @@ public class Optimizer {
     {
       standBy_result result = new standBy_result();
       receiveBase(result, "standBy");
+      if (result.refusal != null) {
+        throw result.refusal;
+      }
+      return;
+    }
+
+    @Override
+    public void stored(java.lang.String record) throws Refusal, org.apache.thrift.TException
+    {
+      send_stored(record);
+      recv_stored();
+    }
+
+    public void send_stored(java.lang.String record) throws org.apache.thrift.TException
+    {
+      stored_args args = new stored_args();
+      args.setRecord(record);
+      sendBase("stored", args);
+    }
+
+    public void recv_stored() throws Refusal, org.apache.thrift.TException
+    {
+      stored_result result = new stored_result();
+      receiveBase(result, "stored");
       if (result.refusal != null) {
         throw result.refusal;
       }
@@ -275,6 +308,42 @@ public class Optimizer {
       }
     }
 
+    @Override
+    public void stored(java.lang.String record, org.apache.thrift.async.AsyncMethodCallback<Void> resultHandler) throws org.apache.thrift.TException {
+      checkReady();
+      stored_call method_call = new stored_call(record, resultHandler, this, ___protocolFactory, ___transport);
+      this.___currentMethod = method_call;
+      ___manager.call(method_call);
+    }
+
+    public static class stored_call extends org.apache.thrift.async.TAsyncMethodCall<Void> {
+      private java.lang.String record;
+      public stored_call(java.lang.String record, org.apache.thrift.async.AsyncMethodCallback<Void> resultHandler, org.apache.thrift.async.TAsyncClient client, org.apache.thrift.protocol.TProtocolFactory protocolFactory, org.apache.thrift.transport.TNonblockingTransport transport) throws org.apache.thrift.TException {
+        super(client, protocolFactory, transport, resultHandler, false);
+        this.record = record;
+      }
+
+      @Override
+      public void write_args(org.apache.thrift.protocol.TProtocol prot) throws org.apache.thrift.TException {
+        prot.writeMessageBegin(new org.apache.thrift.protocol.TMessage("stored", org.apache.thrift.protocol.TMessageType.CALL, 0));
+        stored_args args = new stored_args();
+        args.setRecord(record);
+        args.write(prot);
+        prot.writeMessageEnd();
+      }
+
+      @Override
+      public Void getResult() throws Refusal, org.apache.thrift.TException {
+        if (getState() != org.apache.thrift.async.TAsyncMethodCall.State.RESPONSE_READ) {
+          throw new java.lang.IllegalStateException("Method call not finished!");
+        }
+        org.apache.thrift.transport.TMemoryInputTransport memoryTransport = new org.apache.thrift.transport.TMemoryInputTransport(getFrameBuffer().array());
+        org.apache.thrift.protocol.TProtocol prot = client.getProtocolFactory().getProtocol(memoryTransport);
+        (new Client(prot)).recv_stored();
+        return null;
+      }
+    }
+
   }
 
   public static class Processor<I extends Iface> extends org.apache.thrift.TBaseProcessor<I> implements org.apache.thrift.TProcessor {
@@ -291,6 +360,7 @@ public class Optimizer {
       processMap.put("hello", new hello());
       processMap.put("schedule", new schedule());
       processMap.put("standBy", new standBy());
+      processMap.put("stored", new stored());
       return processMap;
     }
 
@@ -405,6 +475,43 @@ public class Optimizer {
       }
     }
 
+    public static class stored<I extends Iface> extends org.apache.thrift.ProcessFunction<I, stored_args, stored_result> {
+      public stored() {
+        super("stored");
+      }
+
+      @Override
+      public stored_args getEmptyArgsInstance() {
+        return new stored_args();
+      }
+
+      @Override
+      public boolean isOneway() {
+        return false;
+      }
+
+      @Override
+      protected boolean rethrowUnhandledExceptions() {
+        return false;
+      }
+
+      @Override
+      public stored_result getEmptyResultInstance() {
+        return new stored_result();
+      }
+
+      @Override
+      public stored_result getResult(I iface, stored_args args) throws org.apache.thrift.TException {
+        stored_result result = getEmptyResultInstance();
+        try {
+          iface.stored(args.record);
+        } catch (Refusal refusal) {
+          result.refusal = refusal;
+        }
+        return result;
+      }
+    }
+
   }
 
   public static class AsyncProcessor<I extends AsyncIface> extends org.apache.thrift.TBaseAsyncProcessor<I> {
@@ -421,6 +528,7 @@ public class Optimizer {
       processMap.put("hello", new hello());
       processMap.put("schedule", new schedule());
       processMap.put("standBy", new standBy());
+      processMap.put("stored", new stored());
       return processMap;
     }
 
@@ -648,6 +756,81 @@ public class Optimizer {
       @Override
       public void start(I iface, standBy_args args, org.apache.thrift.async.AsyncMethodCallback<Void> resultHandler) throws org.apache.thrift.TException {
         iface.standBy(args.leader,resultHandler);
+      }
+    }
+
+    public static class stored<I extends AsyncIface> extends org.apache.thrift.AsyncProcessFunction<I, stored_args, Void, stored_result> {
+      public stored() {
+        super("stored");
+      }
+
+      @Override
+      public stored_result getEmptyResultInstance() {
+        return new stored_result();
+      }
+
+      @Override
+      public stored_args getEmptyArgsInstance() {
+        return new stored_args();
+      }
+
+      @Override
+      public org.apache.thrift.async.AsyncMethodCallback<Void> getResultHandler(final org.apache.thrift.server.AbstractNonblockingServer.AsyncFrameBuffer fb, final int seqid) {
+        final org.apache.thrift.AsyncProcessFunction fcall = this;
+        return new org.apache.thrift.async.AsyncMethodCallback<Void>() { 
+          @Override
+          public void onComplete(Void o) {
+            stored_result result = new stored_result();
+            try {
+              fcall.sendResponse(fb, result, org.apache.thrift.protocol.TMessageType.REPLY,seqid);
+            } catch (org.apache.thrift.transport.TTransportException e) {
+              _LOGGER.error("TTransportException writing to internal frame buffer", e);
+              fb.close();
+            } catch (java.lang.Exception e) {
+              _LOGGER.error("Exception writing to internal frame buffer", e);
+              onError(e);
+            }
+          }
+          @Override
+          public void onError(java.lang.Exception e) {
+            byte msgType = org.apache.thrift.protocol.TMessageType.REPLY;
+            org.apache.thrift.TSerializable msg;
+            stored_result result = new stored_result();
+            if (e instanceof Refusal) {
+              result.refusal = (Refusal) e;
+              result.setRefusalIsSet(true);
+              msg = result;
+            } else if (e instanceof org.apache.thrift.transport.TTransportException) {
+              _LOGGER.error("TTransportException inside handler", e);
+              fb.close();
+              return;
+            } else if (e instanceof org.apache.thrift.TApplicationException) {
+              _LOGGER.error("TApplicationException inside handler", e);
+              msgType = org.apache.thrift.protocol.TMessageType.EXCEPTION;
+              msg = (org.apache.thrift.TApplicationException)e;
+            } else {
+              _LOGGER.error("Exception inside handler", e);
+              msgType = org.apache.thrift.protocol.TMessageType.EXCEPTION;
+              msg = new org.apache.thrift.TApplicationException(org.apache.thrift.TApplicationException.INTERNAL_ERROR, e.getMessage());
+            }
+            try {
+              fcall.sendResponse(fb,msg,msgType,seqid);
+            } catch (java.lang.Exception ex) {
+              _LOGGER.error("Exception writing to internal frame buffer", ex);
+              fb.close();
+            }
+          }
+        };
+      }
+
+      @Override
+      public boolean isOneway() {
+        return false;
+      }
+
+      @Override
+      public void start(I iface, stored_args args, org.apache.thrift.async.AsyncMethodCallback<Void> resultHandler) throws org.apache.thrift.TException {
+        iface.stored(args.record,resultHandler);
       }
     }
 
@@ -3345,6 +3528,765 @@ public class Optimizer {
 
       @Override
       public void read(org.apache.thrift.protocol.TProtocol prot, standBy_result struct) throws org.apache.thrift.TException {
+        org.apache.thrift.protocol.TTupleProtocol iprot = (org.apache.thrift.protocol.TTupleProtocol) prot;
+        java.util.BitSet incoming = iprot.readBitSet(1);
+        if (incoming.get(0)) {
+          struct.refusal = new Refusal();
+          struct.refusal.read(iprot);
+          struct.setRefusalIsSet(true);
+        }
+      }
+    }
+
+    private static <S extends org.apache.thrift.scheme.IScheme> S scheme(org.apache.thrift.protocol.TProtocol proto) {
+      return (org.apache.thrift.scheme.StandardScheme.class.equals(proto.getScheme()) ? STANDARD_SCHEME_FACTORY : TUPLE_SCHEME_FACTORY).getScheme();
+    }
+  }
+
+  @SuppressWarnings({"cast", "rawtypes", "serial", "unchecked", "unused"})
+  public static class stored_args implements org.apache.thrift.TBase<stored_args, stored_args._Fields>, java.io.Serializable, Cloneable, Comparable<stored_args>   {
+    private static final org.apache.thrift.protocol.TStruct STRUCT_DESC = new org.apache.thrift.protocol.TStruct("stored_args");
+
+    private static final org.apache.thrift.protocol.TField RECORD_FIELD_DESC = new org.apache.thrift.protocol.TField("record", org.apache.thrift.protocol.TType.STRING, (short)1);
+
+    private static final org.apache.thrift.scheme.SchemeFactory STANDARD_SCHEME_FACTORY = new stored_argsStandardSchemeFactory();
+    private static final org.apache.thrift.scheme.SchemeFactory TUPLE_SCHEME_FACTORY = new stored_argsTupleSchemeFactory();
+
+    private @org.apache.thrift.annotation.Nullable java.lang.String record; // required
+
+    /** The set of fields this struct contains, along with convenience methods for finding and manipulating them. */
+    public enum _Fields implements org.apache.thrift.TFieldIdEnum {
+      RECORD((short)1, "record");
+
+      private static final java.util.Map<java.lang.String, _Fields> byName = new java.util.HashMap<java.lang.String, _Fields>();
+
+      static {
+        for (_Fields field : java.util.EnumSet.allOf(_Fields.class)) {
+          byName.put(field.getFieldName(), field);
+        }
+      }
+
+      /**
+       * Find the _Fields constant that matches fieldId, or null if its not found.
+       */
+      @org.apache.thrift.annotation.Nullable
+      public static _Fields findByThriftId(int fieldId) {
+        switch(fieldId) {
+          case 1: // RECORD
+            return RECORD;
+          default:
+            return null;
+        }
+      }
+
+      /**
+       * Find the _Fields constant that matches fieldId, throwing an exception
+       * if it is not found.
+       */
+      public static _Fields findByThriftIdOrThrow(int fieldId) {
+        _Fields fields = findByThriftId(fieldId);
+        if (fields == null) throw new java.lang.IllegalArgumentException("Field " + fieldId + " doesn't exist!");
+        return fields;
+      }
+
+      /**
+       * Find the _Fields constant that matches name, or null if its not found.
+       */
+      @org.apache.thrift.annotation.Nullable
+      public static _Fields findByName(java.lang.String name) {
+        return byName.get(name);
+      }
+
+      private final short _thriftId;
+      private final java.lang.String _fieldName;
+
+      _Fields(short thriftId, java.lang.String fieldName) {
+        _thriftId = thriftId;
+        _fieldName = fieldName;
+      }
+
+      @Override
+      public short getThriftFieldId() {
+        return _thriftId;
+      }
+
+      @Override
+      public java.lang.String getFieldName() {
+        return _fieldName;
+      }
+    }
+
+    // isset id assignments
+    public static final java.util.Map<_Fields, org.apache.thrift.meta_data.FieldMetaData> metaDataMap;
+    static {
+      java.util.Map<_Fields, org.apache.thrift.meta_data.FieldMetaData> tmpMap = new java.util.EnumMap<_Fields, org.apache.thrift.meta_data.FieldMetaData>(_Fields.class);
+      tmpMap.put(_Fields.RECORD, new org.apache.thrift.meta_data.FieldMetaData("record", org.apache.thrift.TFieldRequirementType.DEFAULT, 
+          new org.apache.thrift.meta_data.FieldValueMetaData(org.apache.thrift.protocol.TType.STRING)));
+      metaDataMap = java.util.Collections.unmodifiableMap(tmpMap);
+      org.apache.thrift.meta_data.FieldMetaData.addStructMetaDataMap(stored_args.class, metaDataMap);
+    }
+
+    public stored_args() {
+    }
+
+    public stored_args(
+      java.lang.String record)
+    {
+      this();
+      this.record = record;
+    }
+
+    /**
+     * Performs a deep copy on <i>other</i>.
+     */
+    public stored_args(stored_args other) {
+      if (other.isSetRecord()) {
+        this.record = other.record;
+      }
+    }
+
+    @Override
+    public stored_args deepCopy() {
+      return new stored_args(this);
+    }
+
+    @Override
+    public void clear() {
+      this.record = null;
+    }
+
+    @org.apache.thrift.annotation.Nullable
+    public java.lang.String getRecord() {
+      return this.record;
+    }
+
+    public stored_args setRecord(@org.apache.thrift.annotation.Nullable java.lang.String record) {
+      this.record = record;
+      return this;
+    }
+
+    public void unsetRecord() {
+      this.record = null;
+    }
+
+    /** Returns true if field record is set (has been assigned a value) and false otherwise */
+    public boolean isSetRecord() {
+      return this.record != null;
+    }
+
+    public void setRecordIsSet(boolean value) {
+      if (!value) {
+        this.record = null;
+      }
+    }
+
+    @Override
+    public void setFieldValue(_Fields field, @org.apache.thrift.annotation.Nullable java.lang.Object value) {
+      switch (field) {
+      case RECORD:
+        if (value == null) {
+          unsetRecord();
+        } else {
+          setRecord((java.lang.String)value);
+        }
+        break;
+
+      }
+    }
+
+    @org.apache.thrift.annotation.Nullable
+    @Override
+    public java.lang.Object getFieldValue(_Fields field) {
+      switch (field) {
+      case RECORD:
+        return getRecord();
+
+      }
+      throw new java.lang.IllegalStateException();
+    }
+
+    /** Returns true if field corresponding to fieldID is set (has been assigned a value) and false otherwise */
+    @Override
+    public boolean isSet(_Fields field) {
+      if (field == null) {
+        throw new java.lang.IllegalArgumentException();
+      }
+
+      switch (field) {
+      case RECORD:
+        return isSetRecord();
+      }
+      throw new java.lang.IllegalStateException();
+    }
+
+    @Override
+    public boolean equals(java.lang.Object that) {
+      if (that instanceof stored_args)
+        return this.equals((stored_args)that);
+      return false;
+    }
+
+    public boolean equals(stored_args that) {
+      if (that == null)
+        return false;
+      if (this == that)
+        return true;
+
+      boolean this_present_record = true && this.isSetRecord();
+      boolean that_present_record = true && that.isSetRecord();
+      if (this_present_record || that_present_record) {
+        if (!(this_present_record && that_present_record))
+          return false;
+        if (!this.record.equals(that.record))
+          return false;
+      }
+
+      return true;
+    }
+
+    @Override
+    public int hashCode() {
+      int hashCode = 1;
+
+      hashCode = hashCode * 8191 + ((isSetRecord()) ? 131071 : 524287);
+      if (isSetRecord())
+        hashCode = hashCode * 8191 + record.hashCode();
+
+      return hashCode;
+    }
+
+    @Override
+    public int compareTo(stored_args other) {
+      if (!getClass().equals(other.getClass())) {
+        return getClass().getName().compareTo(other.getClass().getName());
+      }
+
+      int lastComparison = 0;
+
+      lastComparison = java.lang.Boolean.compare(isSetRecord(), other.isSetRecord());
+      if (lastComparison != 0) {
+        return lastComparison;
+      }
+      if (isSetRecord()) {
+        lastComparison = org.apache.thrift.TBaseHelper.compareTo(this.record, other.record);
+        if (lastComparison != 0) {
+          return lastComparison;
+        }
+      }
+      return 0;
+    }
+
+    @org.apache.thrift.annotation.Nullable
+    @Override
+    public _Fields fieldForId(int fieldId) {
+      return _Fields.findByThriftId(fieldId);
+    }
+
+    @Override
+    public void read(org.apache.thrift.protocol.TProtocol iprot) throws org.apache.thrift.TException {
+      scheme(iprot).read(iprot, this);
+    }
+
+    @Override
+    public void write(org.apache.thrift.protocol.TProtocol oprot) throws org.apache.thrift.TException {
+      scheme(oprot).write(oprot, this);
+    }
+
+    @Override
+    public java.lang.String toString() {
+      java.lang.StringBuilder sb = new java.lang.StringBuilder("stored_args(");
+      boolean first = true;
+
+      sb.append("record:");
+      if (this.record == null) {
+        sb.append("null");
+      } else {
+        sb.append(this.record);
+      }
+      first = false;
+      sb.append(")");
+      return sb.toString();
+    }
+
+    public void validate() throws org.apache.thrift.TException {
+      // check for required fields
+      // check for sub-struct validity
+    }
+
+    private void writeObject(java.io.ObjectOutputStream out) throws java.io.IOException {
+      try {
+        write(new org.apache.thrift.protocol.TCompactProtocol(new org.apache.thrift.transport.TIOStreamTransport(out)));
+      } catch (org.apache.thrift.TException te) {
+        throw new java.io.IOException(te);
+      }
+    }
+
+    private void readObject(java.io.ObjectInputStream in) throws java.io.IOException, java.lang.ClassNotFoundException {
+      try {
+        read(new org.apache.thrift.protocol.TCompactProtocol(new org.apache.thrift.transport.TIOStreamTransport(in)));
+      } catch (org.apache.thrift.TException te) {
+        throw new java.io.IOException(te);
+      }
+    }
+
+    private static class stored_argsStandardSchemeFactory implements org.apache.thrift.scheme.SchemeFactory {
+      @Override
+      public stored_argsStandardScheme getScheme() {
+        return new stored_argsStandardScheme();
+      }
+    }
+
+    private static class stored_argsStandardScheme extends org.apache.thrift.scheme.StandardScheme<stored_args> {
+
+      @Override
+      public void read(org.apache.thrift.protocol.TProtocol iprot, stored_args struct) throws org.apache.thrift.TException {
+        org.apache.thrift.protocol.TField schemeField;
+        iprot.readStructBegin();
+        while (true)
+        {
+          schemeField = iprot.readFieldBegin();
+          if (schemeField.type == org.apache.thrift.protocol.TType.STOP) { 
+            break;
+          }
+          switch (schemeField.id) {
+            case 1: // RECORD
+              if (schemeField.type == org.apache.thrift.protocol.TType.STRING) {
+                struct.record = iprot.readString();
+                struct.setRecordIsSet(true);
+              } else { 
+                org.apache.thrift.protocol.TProtocolUtil.skip(iprot, schemeField.type);
+              }
+              break;
+            default:
+              org.apache.thrift.protocol.TProtocolUtil.skip(iprot, schemeField.type);
+          }
+          iprot.readFieldEnd();
+        }
+        iprot.readStructEnd();
+
+        // check for required fields of primitive type, which can't be checked in the validate method
+        struct.validate();
+      }
+
+      @Override
+      public void write(org.apache.thrift.protocol.TProtocol oprot, stored_args struct) throws org.apache.thrift.TException {
+        struct.validate();
+
+        oprot.writeStructBegin(STRUCT_DESC);
+        if (struct.record != null) {
+          oprot.writeFieldBegin(RECORD_FIELD_DESC);
+          oprot.writeString(struct.record);
+          oprot.writeFieldEnd();
+        }
+        oprot.writeFieldStop();
+        oprot.writeStructEnd();
+      }
+
+    }
+
+    private static class stored_argsTupleSchemeFactory implements org.apache.thrift.scheme.SchemeFactory {
+      @Override
+      public stored_argsTupleScheme getScheme() {
+        return new stored_argsTupleScheme();
+      }
+    }
+
+    private static class stored_argsTupleScheme extends org.apache.thrift.scheme.TupleScheme<stored_args> {
+
+      @Override
+      public void write(org.apache.thrift.protocol.TProtocol prot, stored_args struct) throws org.apache.thrift.TException {
+        org.apache.thrift.protocol.TTupleProtocol oprot = (org.apache.thrift.protocol.TTupleProtocol) prot;
+        java.util.BitSet optionals = new java.util.BitSet();
+        if (struct.isSetRecord()) {
+          optionals.set(0);
+        }
+        oprot.writeBitSet(optionals, 1);
+        if (struct.isSetRecord()) {
+          oprot.writeString(struct.record);
+        }
+      }
+
+      @Override
+      public void read(org.apache.thrift.protocol.TProtocol prot, stored_args struct) throws org.apache.thrift.TException {
+        org.apache.thrift.protocol.TTupleProtocol iprot = (org.apache.thrift.protocol.TTupleProtocol) prot;
+        java.util.BitSet incoming = iprot.readBitSet(1);
+        if (incoming.get(0)) {
+          struct.record = iprot.readString();
+          struct.setRecordIsSet(true);
+        }
+      }
+    }
+
+    private static <S extends org.apache.thrift.scheme.IScheme> S scheme(org.apache.thrift.protocol.TProtocol proto) {
+      return (org.apache.thrift.scheme.StandardScheme.class.equals(proto.getScheme()) ? STANDARD_SCHEME_FACTORY : TUPLE_SCHEME_FACTORY).getScheme();
+    }
+  }
+
+  @SuppressWarnings({"cast", "rawtypes", "serial", "unchecked", "unused"})
+  public static class stored_result implements org.apache.thrift.TBase<stored_result, stored_result._Fields>, java.io.Serializable, Cloneable, Comparable<stored_result>   {
+    private static final org.apache.thrift.protocol.TStruct STRUCT_DESC = new org.apache.thrift.protocol.TStruct("stored_result");
+
+    private static final org.apache.thrift.protocol.TField REFUSAL_FIELD_DESC = new org.apache.thrift.protocol.TField("refusal", org.apache.thrift.protocol.TType.STRUCT, (short)1);
+
+    private static final org.apache.thrift.scheme.SchemeFactory STANDARD_SCHEME_FACTORY = new stored_resultStandardSchemeFactory();
+    private static final org.apache.thrift.scheme.SchemeFactory TUPLE_SCHEME_FACTORY = new stored_resultTupleSchemeFactory();
+
+    private @org.apache.thrift.annotation.Nullable Refusal refusal; // required
+
+    /** The set of fields this struct contains, along with convenience methods for finding and manipulating them. */
+    public enum _Fields implements org.apache.thrift.TFieldIdEnum {
+      REFUSAL((short)1, "refusal");
+
+      private static final java.util.Map<java.lang.String, _Fields> byName = new java.util.HashMap<java.lang.String, _Fields>();
+
+      static {
+        for (_Fields field : java.util.EnumSet.allOf(_Fields.class)) {
+          byName.put(field.getFieldName(), field);
+        }
+      }
+
+      /**
+       * Find the _Fields constant that matches fieldId, or null if its not found.
+       */
+      @org.apache.thrift.annotation.Nullable
+      public static _Fields findByThriftId(int fieldId) {
+        switch(fieldId) {
+          case 1: // REFUSAL
+            return REFUSAL;
+          default:
+            return null;
+        }
+      }
+
+      /**
+       * Find the _Fields constant that matches fieldId, throwing an exception
+       * if it is not found.
+       */
+      public static _Fields findByThriftIdOrThrow(int fieldId) {
+        _Fields fields = findByThriftId(fieldId);
+        if (fields == null) throw new java.lang.IllegalArgumentException("Field " + fieldId + " doesn't exist!");
+        return fields;
+      }
+
+      /**
+       * Find the _Fields constant that matches name, or null if its not found.
+       */
+      @org.apache.thrift.annotation.Nullable
+      public static _Fields findByName(java.lang.String name) {
+        return byName.get(name);
+      }
+
+      private final short _thriftId;
+      private final java.lang.String _fieldName;
+
+      _Fields(short thriftId, java.lang.String fieldName) {
+        _thriftId = thriftId;
+        _fieldName = fieldName;
+      }
+
+      @Override
+      public short getThriftFieldId() {
+        return _thriftId;
+      }
+
+      @Override
+      public java.lang.String getFieldName() {
+        return _fieldName;
+      }
+    }
+
+    // isset id assignments
+    public static final java.util.Map<_Fields, org.apache.thrift.meta_data.FieldMetaData> metaDataMap;
+    static {
+      java.util.Map<_Fields, org.apache.thrift.meta_data.FieldMetaData> tmpMap = new java.util.EnumMap<_Fields, org.apache.thrift.meta_data.FieldMetaData>(_Fields.class);
+      tmpMap.put(_Fields.REFUSAL, new org.apache.thrift.meta_data.FieldMetaData("refusal", org.apache.thrift.TFieldRequirementType.DEFAULT, 
+          new org.apache.thrift.meta_data.StructMetaData(org.apache.thrift.protocol.TType.STRUCT, Refusal.class)));
+      metaDataMap = java.util.Collections.unmodifiableMap(tmpMap);
+      org.apache.thrift.meta_data.FieldMetaData.addStructMetaDataMap(stored_result.class, metaDataMap);
+    }
+
+    public stored_result() {
+    }
+
+    public stored_result(
+      Refusal refusal)
+    {
+      this();
+      this.refusal = refusal;
+    }
+
+    /**
+     * Performs a deep copy on <i>other</i>.
+     */
+    public stored_result(stored_result other) {
+      if (other.isSetRefusal()) {
+        this.refusal = new Refusal(other.refusal);
+      }
+    }
+
+    @Override
+    public stored_result deepCopy() {
+      return new stored_result(this);
+    }
+
+    @Override
+    public void clear() {
+      this.refusal = null;
+    }
+
+    @org.apache.thrift.annotation.Nullable
+    public Refusal getRefusal() {
+      return this.refusal;
+    }
+
+    public stored_result setRefusal(@org.apache.thrift.annotation.Nullable Refusal refusal) {
+      this.refusal = refusal;
+      return this;
+    }
+
+    public void unsetRefusal() {
+      this.refusal = null;
+    }
+
+    /** Returns true if field refusal is set (has been assigned a value) and false otherwise */
+    public boolean isSetRefusal() {
+      return this.refusal != null;
+    }
+
+    public void setRefusalIsSet(boolean value) {
+      if (!value) {
+        this.refusal = null;
+      }
+    }
+
+    @Override
+    public void setFieldValue(_Fields field, @org.apache.thrift.annotation.Nullable java.lang.Object value) {
+      switch (field) {
+      case REFUSAL:
+        if (value == null) {
+          unsetRefusal();
+        } else {
+          setRefusal((Refusal)value);
+        }
+        break;
+
+      }
+    }
+
+    @org.apache.thrift.annotation.Nullable
+    @Override
+    public java.lang.Object getFieldValue(_Fields field) {
+      switch (field) {
+      case REFUSAL:
+        return getRefusal();
+
+      }
+      throw new java.lang.IllegalStateException();
+    }
+
+    /** Returns true if field corresponding to fieldID is set (has been assigned a value) and false otherwise */
+    @Override
+    public boolean isSet(_Fields field) {
+      if (field == null) {
+        throw new java.lang.IllegalArgumentException();
+      }
+
+      switch (field) {
+      case REFUSAL:
+        return isSetRefusal();
+      }
+      throw new java.lang.IllegalStateException();
+    }
+
+    @Override
+    public boolean equals(java.lang.Object that) {
+      if (that instanceof stored_result)
+        return this.equals((stored_result)that);
+      return false;
+    }
+
+    public boolean equals(stored_result that) {
+      if (that == null)
+        return false;
+      if (this == that)
+        return true;
+
+      boolean this_present_refusal = true && this.isSetRefusal();
+      boolean that_present_refusal = true && that.isSetRefusal();
+      if (this_present_refusal || that_present_refusal) {
+        if (!(this_present_refusal && that_present_refusal))
+          return false;
+        if (!this.refusal.equals(that.refusal))
+          return false;
+      }
+
+      return true;
+    }
+
+    @Override
+    public int hashCode() {
+      int hashCode = 1;
+
+      hashCode = hashCode * 8191 + ((isSetRefusal()) ? 131071 : 524287);
+      if (isSetRefusal())
+        hashCode = hashCode * 8191 + refusal.hashCode();
+
+      return hashCode;
+    }
+
+    @Override
+    public int compareTo(stored_result other) {
+      if (!getClass().equals(other.getClass())) {
+        return getClass().getName().compareTo(other.getClass().getName());
+      }
+
+      int lastComparison = 0;
+
+      lastComparison = java.lang.Boolean.compare(isSetRefusal(), other.isSetRefusal());
+      if (lastComparison != 0) {
+        return lastComparison;
+      }
+      if (isSetRefusal()) {
+        lastComparison = org.apache.thrift.TBaseHelper.compareTo(this.refusal, other.refusal);
+        if (lastComparison != 0) {
+          return lastComparison;
+        }
+      }
+      return 0;
+    }
+
+    @org.apache.thrift.annotation.Nullable
+    @Override
+    public _Fields fieldForId(int fieldId) {
+      return _Fields.findByThriftId(fieldId);
+    }
+
+    @Override
+    public void read(org.apache.thrift.protocol.TProtocol iprot) throws org.apache.thrift.TException {
+      scheme(iprot).read(iprot, this);
+    }
+
+    public void write(org.apache.thrift.protocol.TProtocol oprot) throws org.apache.thrift.TException {
+      scheme(oprot).write(oprot, this);
+      }
+
+    @Override
+    public java.lang.String toString() {
+      java.lang.StringBuilder sb = new java.lang.StringBuilder("stored_result(");
+      boolean first = true;
+
+      sb.append("refusal:");
+      if (this.refusal == null) {
+        sb.append("null");
+      } else {
+        sb.append(this.refusal);
+      }
+      first = false;
+      sb.append(")");
+      return sb.toString();
+    }
+
+    public void validate() throws org.apache.thrift.TException {
+      // check for required fields
+      // check for sub-struct validity
+    }
+
+    private void writeObject(java.io.ObjectOutputStream out) throws java.io.IOException {
+      try {
+        write(new org.apache.thrift.protocol.TCompactProtocol(new org.apache.thrift.transport.TIOStreamTransport(out)));
+      } catch (org.apache.thrift.TException te) {
+        throw new java.io.IOException(te);
+      }
+    }
+
+    private void readObject(java.io.ObjectInputStream in) throws java.io.IOException, java.lang.ClassNotFoundException {
+      try {
+        read(new org.apache.thrift.protocol.TCompactProtocol(new org.apache.thrift.transport.TIOStreamTransport(in)));
+      } catch (org.apache.thrift.TException te) {
+        throw new java.io.IOException(te);
+      }
+    }
+
+    private static class stored_resultStandardSchemeFactory implements org.apache.thrift.scheme.SchemeFactory {
+      @Override
+      public stored_resultStandardScheme getScheme() {
+        return new stored_resultStandardScheme();
+      }
+    }
+
+    private static class stored_resultStandardScheme extends org.apache.thrift.scheme.StandardScheme<stored_result> {
+
+      @Override
+      public void read(org.apache.thrift.protocol.TProtocol iprot, stored_result struct) throws org.apache.thrift.TException {
+        org.apache.thrift.protocol.TField schemeField;
+        iprot.readStructBegin();
+        while (true)
+        {
+          schemeField = iprot.readFieldBegin();
+          if (schemeField.type == org.apache.thrift.protocol.TType.STOP) { 
+            break;
+          }
+          switch (schemeField.id) {
+            case 1: // REFUSAL
+              if (schemeField.type == org.apache.thrift.protocol.TType.STRUCT) {
+                struct.refusal = new Refusal();
+                struct.refusal.read(iprot);
+                struct.setRefusalIsSet(true);
+              } else { 
+                org.apache.thrift.protocol.TProtocolUtil.skip(iprot, schemeField.type);
+              }
+              break;
+            default:
+              org.apache.thrift.protocol.TProtocolUtil.skip(iprot, schemeField.type);
+          }
+          iprot.readFieldEnd();
+        }
+        iprot.readStructEnd();
+
+        // check for required fields of primitive type, which can't be checked in the validate method
+        struct.validate();
+      }
+
+      @Override
+      public void write(org.apache.thrift.protocol.TProtocol oprot, stored_result struct) throws org.apache.thrift.TException {
+        struct.validate();
+
+        oprot.writeStructBegin(STRUCT_DESC);
+        if (struct.refusal != null) {
+          oprot.writeFieldBegin(REFUSAL_FIELD_DESC);
+          struct.refusal.write(oprot);
+          oprot.writeFieldEnd();
+        }
+        oprot.writeFieldStop();
+        oprot.writeStructEnd();
+      }
+
+    }
+
+    private static class stored_resultTupleSchemeFactory implements org.apache.thrift.scheme.SchemeFactory {
+      @Override
+      public stored_resultTupleScheme getScheme() {
+        return new stored_resultTupleScheme();
+      }
+    }
+
+    private static class stored_resultTupleScheme extends org.apache.thrift.scheme.TupleScheme<stored_result> {
+
+      @Override
+      public void write(org.apache.thrift.protocol.TProtocol prot, stored_result struct) throws org.apache.thrift.TException {
+        org.apache.thrift.protocol.TTupleProtocol oprot = (org.apache.thrift.protocol.TTupleProtocol) prot;
+        java.util.BitSet optionals = new java.util.BitSet();
+        if (struct.isSetRefusal()) {
+          optionals.set(0);
+        }
+        oprot.writeBitSet(optionals, 1);
+        if (struct.isSetRefusal()) {
+          struct.refusal.write(oprot);
+        }
+      }
+
+      @Override
+      public void read(org.apache.thrift.protocol.TProtocol prot, stored_result struct) throws org.apache.thrift.TException {
         org.apache.thrift.protocol.TTupleProtocol iprot = (org.apache.thrift.protocol.TTupleProtocol) prot;
         java.util.BitSet incoming = iprot.readBitSet(1);
         if (incoming.get(0)) {

@@ -17,6 +17,8 @@ public class Presets implements org.apache.thrift.TBase<Presets, Presets._Fields
   private static final org.apache.thrift.protocol.TField ACTS_IF_ASKED_FIELD_DESC = new org.apache.thrift.protocol.TField("actsIfAsked", org.apache.thrift.protocol.TType.BOOL, (short)2);
   private static final org.apache.thrift.protocol.TField EQUIPPED_FIELD_DESC = new org.apache.thrift.protocol.TField("equipped", org.apache.thrift.protocol.TType.BOOL, (short)3);
   private static final org.apache.thrift.protocol.TField KNOWN_FIELD_DESC = new org.apache.thrift.protocol.TField("known", org.apache.thrift.protocol.TType.LIST, (short)4);
+  private static final org.apache.thrift.protocol.TField SCALES_UNASKED_FIELD_DESC = new org.apache.thrift.protocol.TField("scalesUnasked", org.apache.thrift.protocol.TType.BOOL, (short)5);
+  private static final org.apache.thrift.protocol.TField SCALES_IF_ASKED_FIELD_DESC = new org.apache.thrift.protocol.TField("scalesIfAsked", org.apache.thrift.protocol.TType.BOOL, (short)6);
 
   private static final org.apache.thrift.scheme.SchemeFactory STANDARD_SCHEME_FACTORY = new PresetsStandardSchemeFactory();
   private static final org.apache.thrift.scheme.SchemeFactory TUPLE_SCHEME_FACTORY = new PresetsTupleSchemeFactory();
@@ -25,6 +27,8 @@ public class Presets implements org.apache.thrift.TBase<Presets, Presets._Fields
   private boolean actsIfAsked; // required
   private boolean equipped; // required
   private @org.apache.thrift.annotation.Nullable java.util.List<Preset> known; // required
+  private boolean scalesUnasked; // optional
+  private boolean scalesIfAsked; // optional
 
   /** The set of fields this struct contains, along with convenience methods for finding and manipulating them. */
   public enum _Fields implements org.apache.thrift.TFieldIdEnum {
@@ -37,7 +41,12 @@ public class Presets implements org.apache.thrift.TBase<Presets, Presets._Fields
      * Every supervisor is known to have the wait strategy and the gate.
      */
     EQUIPPED((short)3, "equipped"),
-    KNOWN((short)4, "known");
+    KNOWN((short)4, "known"),
+    /**
+     * The same as the first two, for the autoscaler.
+     */
+    SCALES_UNASKED((short)5, "scalesUnasked"),
+    SCALES_IF_ASKED((short)6, "scalesIfAsked");
 
     private static final java.util.Map<java.lang.String, _Fields> byName = new java.util.HashMap<java.lang.String, _Fields>();
 
@@ -61,6 +70,10 @@ public class Presets implements org.apache.thrift.TBase<Presets, Presets._Fields
           return EQUIPPED;
         case 4: // KNOWN
           return KNOWN;
+        case 5: // SCALES_UNASKED
+          return SCALES_UNASKED;
+        case 6: // SCALES_IF_ASKED
+          return SCALES_IF_ASKED;
         default:
           return null;
       }
@@ -107,7 +120,10 @@ public class Presets implements org.apache.thrift.TBase<Presets, Presets._Fields
   private static final int __ACTSUNASKED_ISSET_ID = 0;
   private static final int __ACTSIFASKED_ISSET_ID = 1;
   private static final int __EQUIPPED_ISSET_ID = 2;
+  private static final int __SCALESUNASKED_ISSET_ID = 3;
+  private static final int __SCALESIFASKED_ISSET_ID = 4;
   private byte __isset_bitfield = 0;
+  private static final _Fields[] optionals = {_Fields.SCALES_UNASKED,_Fields.SCALES_IF_ASKED};
   public static final java.util.Map<_Fields, org.apache.thrift.meta_data.FieldMetaData> metaDataMap;
   static {
     java.util.Map<_Fields, org.apache.thrift.meta_data.FieldMetaData> tmpMap = new java.util.EnumMap<_Fields, org.apache.thrift.meta_data.FieldMetaData>(_Fields.class);
@@ -120,6 +136,10 @@ public class Presets implements org.apache.thrift.TBase<Presets, Presets._Fields
     tmpMap.put(_Fields.KNOWN, new org.apache.thrift.meta_data.FieldMetaData("known", org.apache.thrift.TFieldRequirementType.DEFAULT, 
         new org.apache.thrift.meta_data.ListMetaData(org.apache.thrift.protocol.TType.LIST, 
             new org.apache.thrift.meta_data.StructMetaData(org.apache.thrift.protocol.TType.STRUCT, Preset.class))));
+    tmpMap.put(_Fields.SCALES_UNASKED, new org.apache.thrift.meta_data.FieldMetaData("scalesUnasked", org.apache.thrift.TFieldRequirementType.OPTIONAL, 
+        new org.apache.thrift.meta_data.FieldValueMetaData(org.apache.thrift.protocol.TType.BOOL)));
+    tmpMap.put(_Fields.SCALES_IF_ASKED, new org.apache.thrift.meta_data.FieldMetaData("scalesIfAsked", org.apache.thrift.TFieldRequirementType.OPTIONAL, 
+        new org.apache.thrift.meta_data.FieldValueMetaData(org.apache.thrift.protocol.TType.BOOL)));
     metaDataMap = java.util.Collections.unmodifiableMap(tmpMap);
     org.apache.thrift.meta_data.FieldMetaData.addStructMetaDataMap(Presets.class, metaDataMap);
   }
@@ -158,6 +178,8 @@ public class Presets implements org.apache.thrift.TBase<Presets, Presets._Fields
       }
       this.known = __this__known;
     }
+    this.scalesUnasked = other.scalesUnasked;
+    this.scalesIfAsked = other.scalesIfAsked;
   }
 
   @Override
@@ -174,6 +196,10 @@ public class Presets implements org.apache.thrift.TBase<Presets, Presets._Fields
     setEquippedIsSet(false);
     this.equipped = false;
     this.known = null;
+    setScalesUnaskedIsSet(false);
+    this.scalesUnasked = false;
+    setScalesIfAskedIsSet(false);
+    this.scalesIfAsked = false;
   }
 
   /**
@@ -298,6 +324,58 @@ public class Presets implements org.apache.thrift.TBase<Presets, Presets._Fields
     }
   }
 
+  /**
+   * The same as the first two, for the autoscaler.
+   */
+  public boolean isScalesUnasked() {
+    return this.scalesUnasked;
+  }
+
+  /**
+   * The same as the first two, for the autoscaler.
+   */
+  public Presets setScalesUnasked(boolean scalesUnasked) {
+    this.scalesUnasked = scalesUnasked;
+    setScalesUnaskedIsSet(true);
+    return this;
+  }
+
+  public void unsetScalesUnasked() {
+    __isset_bitfield = org.apache.thrift.EncodingUtils.clearBit(__isset_bitfield, __SCALESUNASKED_ISSET_ID);
+  }
+
+  /** Returns true if field scalesUnasked is set (has been assigned a value) and false otherwise */
+  public boolean isSetScalesUnasked() {
+    return org.apache.thrift.EncodingUtils.testBit(__isset_bitfield, __SCALESUNASKED_ISSET_ID);
+  }
+
+  public void setScalesUnaskedIsSet(boolean value) {
+    __isset_bitfield = org.apache.thrift.EncodingUtils.setBit(__isset_bitfield, __SCALESUNASKED_ISSET_ID, value);
+  }
+
+  public boolean isScalesIfAsked() {
+    return this.scalesIfAsked;
+  }
+
+  public Presets setScalesIfAsked(boolean scalesIfAsked) {
+    this.scalesIfAsked = scalesIfAsked;
+    setScalesIfAskedIsSet(true);
+    return this;
+  }
+
+  public void unsetScalesIfAsked() {
+    __isset_bitfield = org.apache.thrift.EncodingUtils.clearBit(__isset_bitfield, __SCALESIFASKED_ISSET_ID);
+  }
+
+  /** Returns true if field scalesIfAsked is set (has been assigned a value) and false otherwise */
+  public boolean isSetScalesIfAsked() {
+    return org.apache.thrift.EncodingUtils.testBit(__isset_bitfield, __SCALESIFASKED_ISSET_ID);
+  }
+
+  public void setScalesIfAskedIsSet(boolean value) {
+    __isset_bitfield = org.apache.thrift.EncodingUtils.setBit(__isset_bitfield, __SCALESIFASKED_ISSET_ID, value);
+  }
+
   @Override
   public void setFieldValue(_Fields field, @org.apache.thrift.annotation.Nullable java.lang.Object value) {
     switch (field) {
@@ -333,6 +411,22 @@ public class Presets implements org.apache.thrift.TBase<Presets, Presets._Fields
       }
       break;
 
+    case SCALES_UNASKED:
+      if (value == null) {
+        unsetScalesUnasked();
+      } else {
+        setScalesUnasked((java.lang.Boolean)value);
+      }
+      break;
+
+    case SCALES_IF_ASKED:
+      if (value == null) {
+        unsetScalesIfAsked();
+      } else {
+        setScalesIfAsked((java.lang.Boolean)value);
+      }
+      break;
+
     }
   }
 
@@ -351,6 +445,12 @@ public class Presets implements org.apache.thrift.TBase<Presets, Presets._Fields
 
     case KNOWN:
       return getKnown();
+
+    case SCALES_UNASKED:
+      return isScalesUnasked();
+
+    case SCALES_IF_ASKED:
+      return isScalesIfAsked();
 
     }
     throw new java.lang.IllegalStateException();
@@ -372,6 +472,10 @@ public class Presets implements org.apache.thrift.TBase<Presets, Presets._Fields
       return isSetEquipped();
     case KNOWN:
       return isSetKnown();
+    case SCALES_UNASKED:
+      return isSetScalesUnasked();
+    case SCALES_IF_ASKED:
+      return isSetScalesIfAsked();
     }
     throw new java.lang.IllegalStateException();
   }
@@ -425,6 +529,24 @@ public class Presets implements org.apache.thrift.TBase<Presets, Presets._Fields
         return false;
     }
 
+    boolean this_present_scalesUnasked = true && this.isSetScalesUnasked();
+    boolean that_present_scalesUnasked = true && that.isSetScalesUnasked();
+    if (this_present_scalesUnasked || that_present_scalesUnasked) {
+      if (!(this_present_scalesUnasked && that_present_scalesUnasked))
+        return false;
+      if (this.scalesUnasked != that.scalesUnasked)
+        return false;
+    }
+
+    boolean this_present_scalesIfAsked = true && this.isSetScalesIfAsked();
+    boolean that_present_scalesIfAsked = true && that.isSetScalesIfAsked();
+    if (this_present_scalesIfAsked || that_present_scalesIfAsked) {
+      if (!(this_present_scalesIfAsked && that_present_scalesIfAsked))
+        return false;
+      if (this.scalesIfAsked != that.scalesIfAsked)
+        return false;
+    }
+
     return true;
   }
 
@@ -441,6 +563,14 @@ public class Presets implements org.apache.thrift.TBase<Presets, Presets._Fields
     hashCode = hashCode * 8191 + ((isSetKnown()) ? 131071 : 524287);
     if (isSetKnown())
       hashCode = hashCode * 8191 + known.hashCode();
+
+    hashCode = hashCode * 8191 + ((isSetScalesUnasked()) ? 131071 : 524287);
+    if (isSetScalesUnasked())
+      hashCode = hashCode * 8191 + ((scalesUnasked) ? 131071 : 524287);
+
+    hashCode = hashCode * 8191 + ((isSetScalesIfAsked()) ? 131071 : 524287);
+    if (isSetScalesIfAsked())
+      hashCode = hashCode * 8191 + ((scalesIfAsked) ? 131071 : 524287);
 
     return hashCode;
   }
@@ -493,6 +623,26 @@ public class Presets implements org.apache.thrift.TBase<Presets, Presets._Fields
         return lastComparison;
       }
     }
+    lastComparison = java.lang.Boolean.compare(isSetScalesUnasked(), other.isSetScalesUnasked());
+    if (lastComparison != 0) {
+      return lastComparison;
+    }
+    if (isSetScalesUnasked()) {
+      lastComparison = org.apache.thrift.TBaseHelper.compareTo(this.scalesUnasked, other.scalesUnasked);
+      if (lastComparison != 0) {
+        return lastComparison;
+      }
+    }
+    lastComparison = java.lang.Boolean.compare(isSetScalesIfAsked(), other.isSetScalesIfAsked());
+    if (lastComparison != 0) {
+      return lastComparison;
+    }
+    if (isSetScalesIfAsked()) {
+      lastComparison = org.apache.thrift.TBaseHelper.compareTo(this.scalesIfAsked, other.scalesIfAsked);
+      if (lastComparison != 0) {
+        return lastComparison;
+      }
+    }
     return 0;
   }
 
@@ -536,6 +686,18 @@ public class Presets implements org.apache.thrift.TBase<Presets, Presets._Fields
       sb.append(this.known);
     }
     first = false;
+    if (isSetScalesUnasked()) {
+      if (!first) sb.append(", ");
+      sb.append("scalesUnasked:");
+      sb.append(this.scalesUnasked);
+      first = false;
+    }
+    if (isSetScalesIfAsked()) {
+      if (!first) sb.append(", ");
+      sb.append("scalesIfAsked:");
+      sb.append(this.scalesIfAsked);
+      first = false;
+    }
     sb.append(")");
     return sb.toString();
   }
@@ -626,6 +788,22 @@ public class Presets implements org.apache.thrift.TBase<Presets, Presets._Fields
               org.apache.thrift.protocol.TProtocolUtil.skip(iprot, schemeField.type);
             }
             break;
+          case 5: // SCALES_UNASKED
+            if (schemeField.type == org.apache.thrift.protocol.TType.BOOL) {
+              struct.scalesUnasked = iprot.readBool();
+              struct.setScalesUnaskedIsSet(true);
+            } else { 
+              org.apache.thrift.protocol.TProtocolUtil.skip(iprot, schemeField.type);
+            }
+            break;
+          case 6: // SCALES_IF_ASKED
+            if (schemeField.type == org.apache.thrift.protocol.TType.BOOL) {
+              struct.scalesIfAsked = iprot.readBool();
+              struct.setScalesIfAskedIsSet(true);
+            } else { 
+              org.apache.thrift.protocol.TProtocolUtil.skip(iprot, schemeField.type);
+            }
+            break;
           default:
             org.apache.thrift.protocol.TProtocolUtil.skip(iprot, schemeField.type);
         }
@@ -663,6 +841,16 @@ public class Presets implements org.apache.thrift.TBase<Presets, Presets._Fields
         }
         oprot.writeFieldEnd();
       }
+      if (struct.isSetScalesUnasked()) {
+        oprot.writeFieldBegin(SCALES_UNASKED_FIELD_DESC);
+        oprot.writeBool(struct.scalesUnasked);
+        oprot.writeFieldEnd();
+      }
+      if (struct.isSetScalesIfAsked()) {
+        oprot.writeFieldBegin(SCALES_IF_ASKED_FIELD_DESC);
+        oprot.writeBool(struct.scalesIfAsked);
+        oprot.writeFieldEnd();
+      }
       oprot.writeFieldStop();
       oprot.writeStructEnd();
     }
@@ -694,7 +882,13 @@ public class Presets implements org.apache.thrift.TBase<Presets, Presets._Fields
       if (struct.isSetKnown()) {
         optionals.set(3);
       }
-      oprot.writeBitSet(optionals, 4);
+      if (struct.isSetScalesUnasked()) {
+        optionals.set(4);
+      }
+      if (struct.isSetScalesIfAsked()) {
+        optionals.set(5);
+      }
+      oprot.writeBitSet(optionals, 6);
       if (struct.isSetActsUnasked()) {
         oprot.writeBool(struct.actsUnasked);
       }
@@ -713,12 +907,18 @@ public class Presets implements org.apache.thrift.TBase<Presets, Presets._Fields
           }
         }
       }
+      if (struct.isSetScalesUnasked()) {
+        oprot.writeBool(struct.scalesUnasked);
+      }
+      if (struct.isSetScalesIfAsked()) {
+        oprot.writeBool(struct.scalesIfAsked);
+      }
     }
 
     @Override
     public void read(org.apache.thrift.protocol.TProtocol prot, Presets struct) throws org.apache.thrift.TException {
       org.apache.thrift.protocol.TTupleProtocol iprot = (org.apache.thrift.protocol.TTupleProtocol) prot;
-      java.util.BitSet incoming = iprot.readBitSet(4);
+      java.util.BitSet incoming = iprot.readBitSet(6);
       if (incoming.get(0)) {
         struct.actsUnasked = iprot.readBool();
         struct.setActsUnaskedIsSet(true);
@@ -744,6 +944,14 @@ public class Presets implements org.apache.thrift.TBase<Presets, Presets._Fields
           }
         }
         struct.setKnownIsSet(true);
+      }
+      if (incoming.get(4)) {
+        struct.scalesUnasked = iprot.readBool();
+        struct.setScalesUnaskedIsSet(true);
+      }
+      if (incoming.get(5)) {
+        struct.scalesIfAsked = iprot.readBool();
+        struct.setScalesIfAskedIsSet(true);
       }
     }
   }
