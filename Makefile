@@ -31,7 +31,7 @@ FUZZ_TIME ?= 30000x
 .PHONY: build dist demo lab test test-go test-java test-e2e test-full test-upgrade fuzz lint lint-python lint-web vet generate clean prerequisites
 .PHONY: bench bench-round bench-throughput bench-model bench-overhead bench-reports bench-idp bench-plugin bench-scaling bench-diagnosis bench-tables
 .PHONY: bench-predict bench-search bench-hybrid bench-sizes bench-forecast bench-pages bench-runtime bench-engines
-.PHONY: bench-relocation bench-tune
+.PHONY: bench-relocation bench-tune bench-spare
 .NOTPARALLEL:
 
 build: prerequisites $(DIST)/lib/stormvane-scheduler.jar $(DIST)/lib/stormvane-metrics.jar $(DIST)/lib/stormvane-runtime.jar
@@ -144,7 +144,7 @@ bench:
 bench-round: lab
 	go run ./integration/internal/cmd/benchround $(if $(CLUSTER),-cluster $(CLUSTER)) $(BENCH_ROUND_FLAGS)
 
-bench-throughput bench-relocation bench-model bench-overhead bench-runtime bench-tune: lab
+bench-throughput bench-relocation bench-model bench-overhead bench-runtime bench-tune bench-spare: lab
 	go build -o build/benchthroughput ./integration/internal/cmd/benchthroughput
 	build/benchthroughput $(if $(filter-out bench-throughput,$@),-only $(@:bench-%=%)) $(BENCH_THROUGHPUT_FLAGS)
 
@@ -156,7 +156,8 @@ bench-idp: prerequisites
 
 bench-scaling: lab
 	go build -o build/benchscaling ./integration/internal/cmd/benchscaling
-	build/benchscaling $(BENCH_SCALING_FLAGS)
+	build/benchscaling $(BENCH_SCALING_FLAGS); status=$$?; \
+	  $(if $(BENCH_SCALING_FLAGS),,$(MAKE) bench-spare &&) exit $$status
 
 bench-diagnosis: lab
 	go build -o build/benchdiagnosis ./integration/internal/cmd/benchdiagnosis

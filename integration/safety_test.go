@@ -48,7 +48,7 @@ func TestFullWithoutAckersNoTupleIsLostAndOnlyTheCopyIsOne(t *testing.T) {
 
 	t.Log("a drain")
 	h.fillQueue("orders")
-	for address := range h.awaitPlaced("orders-sv1", 1, "").Workers {
+	for address := range h.awaitPlaced("orders", 1, "").Workers {
 		host, _, _ := strings.Cut(address, ":")
 		h.cli("drain", host, "--apply", "--wait")
 	}
@@ -70,8 +70,14 @@ func TestFullWithoutAckersNoTupleIsLostAndOnlyTheCopyIsOne(t *testing.T) {
 	assert.Equal(t, scheduler.Advise, other.Scaling.Mode)
 	cluster, err := h.Cluster()
 	require.NoError(t, err)
-	assert.ElementsMatch(t, []string{"orders-sv1", "orders-sv2", "stormvane-trial-mine"}, cluster.Topologies)
+	assert.ElementsMatch(t, []string{"orders", "orders-sv2", "stormvane-trial-mine"}, cluster.Topologies)
 
+	t.Log("the owner's next deployment")
+	h.kill("orders")
 	h.submitWorkload(lab.Submission{Name: "orders", Workload: "Waiting", Rate: 1})
-	h.awaitOutput("Both orders and orders-sv1 run", "status")
+	h.awaitRunning("orders")
+	history := h.cli("history", "orders")
+	for _, step := range []string{"orders is gone, and orders-sv1 has", "orders-sv1 is gone, and orders has"} {
+		assert.Contains(t, history, step)
+	}
 }

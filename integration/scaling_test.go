@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 	"testing"
 	"time"
 
@@ -76,17 +75,22 @@ func TestFullKafkaLagIsClearedAndNoRecordIsLostAcrossReplacements(t *testing.T) 
 	assert.Contains(t, h.cli("replace", "orders", "--owner-agrees", "--apply", "--wait"), "has taken over")
 	gap, repeats := lab.Continuity(h.awaitAllProcessed(sink), began)
 	t.Logf("the longest gap was %v, with %d repeats", gap, repeats)
-	assert.Less(t, repeats, perSecond)
-	first := h.onlyTopology("orders")
+	assert.Less(t, repeats, 2*perSecond, "a second's worth for each of its two copies")
+	require.Equal(t, "orders", h.onlyTopology("orders"))
 
 	t.Log("the input doubles, and the optimizer is killed at each stage of the replacement")
 	h.cli("scale", "orders", "--owner-agrees", "--apply")
 	h.Produce(2 * perSecond)
 	stages := []string{"ordered", "starting", "switching", "proving", "retiring", "checking"}
-	for reached := 0; reached < slices.Index(stages, "retiring"); killOptimizer(h) {
-		stage := h.awaitStage("orders", stages[reached+1:]...).Stage
-		reached = slices.Index(stages, stage)
-		t.Log("killed at", stage)
+	for copies := range 2 {
+		if copies > 0 {
+			h.awaitStage("orders", "ordered", "starting")
+		}
+		for reached := 0; reached < slices.Index(stages, "retiring"); killOptimizer(h) {
+			stage := h.awaitStage("orders", stages[reached+1:]...).Stage
+			reached = slices.Index(stages, stage)
+			t.Log("killed at", stage)
+		}
 	}
 	h.awaitStage("orders", "kept")
 	h.awaitMeasured("orders", scheduler.FromPlugin, func(e api.Explanation) error {
@@ -98,8 +102,9 @@ func TestFullKafkaLagIsClearedAndNoRecordIsLostAcrossReplacements(t *testing.T) 
 	h.cli("pause")
 	h.awaitAllProcessed(sink)
 	last := h.onlyTopology("orders")
-	assert.NotEqual(t, first, last)
-	assert.Greater(t, h.awaitRunning(last).Executors()["work"], 1)
+	require.Equal(t, "orders", last)
+	grown := h.awaitRunning(last)
+	assert.Greater(t, grown.Executors()["work"], 1)
 	assert.Contains(t, h.cli("history", last), "The admin ordered a copy", "the history of its forerunners")
 
 	t.Log("a standby that never had the originals takes the lead")
@@ -108,7 +113,7 @@ func TestFullKafkaLagIsClearedAndNoRecordIsLostAcrossReplacements(t *testing.T) 
 	entries, err := h.History(ctx, "orders")
 	require.NoError(t, err)
 	for _, e := range entries.Entries {
-		if e.TopologyID != "" && !strings.HasPrefix(e.TopologyID, last) {
+		if e.TopologyID != "" && e.TopologyID != grown.ID {
 			h.awaitCleanUp(controller, e.TopologyID)
 		}
 	}

@@ -170,6 +170,12 @@ func (l *Lab) NimbusAlive() bool { return l.nimbus.alive() }
 // KillNode ends a supervisor and its workers at once, as a power cut would.
 func (l *Lab) KillNode(node int) { l.supervisors[node].killGroup() }
 
+// StopNode shuts a supervisor down in good order, so that Nimbus misses it at once. It should have no workers.
+func (l *Lab) StopNode(node int) {
+	_ = l.supervisors[node].process.Signal(syscall.SIGTERM)
+	<-l.supervisors[node].ended
+}
+
 // Stop ends every process of the lab.
 func (l *Lab) Stop() {
 	l.stopClient()

@@ -15,7 +15,9 @@ import (
 	"github.com/stormvane/stormvane/integration/internal/proc"
 	"github.com/stormvane/stormvane/internal/api"
 	"github.com/stormvane/stormvane/internal/install/bundle"
+	"github.com/stormvane/stormvane/internal/install/locate"
 	"github.com/stormvane/stormvane/internal/settings"
+	"github.com/stormvane/stormvane/scheduler"
 )
 
 // Stormvane runs the built command line against the lab's Storm home, and returns all that it printed.
@@ -51,6 +53,15 @@ func ask[Reply api.View](ctx context.Context, l *Lab, args ...string) (view Repl
 		err = json.Unmarshal([]byte(output), &view)
 	}
 	return view, err
+}
+
+// Jump has the autoscaler give a topology those executors at once.
+func (l *Lab) Jump(ctx context.Context, topology string, executors map[string]int) error {
+	client, err := (&locate.Location{DataDir: l.DataDir()}).Connect()
+	if err == nil {
+		_, err = client.Scale(ctx, topology, api.ScaleRequest{Apply: true, Size: &scheduler.Size{Executors: executors}})
+	}
+	return err
 }
 
 // DataDir is the first optimizer's.

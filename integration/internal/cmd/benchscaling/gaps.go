@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"slices"
 	"time"
@@ -17,8 +18,9 @@ const stormsTimers = `nimbus.monitor.freq.secs: 10
 supervisor.monitor.frequency.secs: 3
 supervisor.worker.shutdown.sleep.secs: 3
 task.refresh.poll.secs: 10
-stormvane.metrics.interval.secs: 2
 `
+
+const quickReports = "stormvane.metrics.interval.secs: 2\n"
 
 const (
 	perSecond   = 200
@@ -28,20 +30,11 @@ const (
 
 // compareGaps has the three ways take turns on one topology of two workers that reads from Kafka. Each changes the executors of its bolt.
 func compareGaps(ctx context.Context, l *lab.Lab, targets *report.Targets) error {
-	sink := l.Path("sink")
-	conf := lab.Set(lab.Set(lab.Set(nil, "lab.sink", sink), "topology.workers", 2), "topology.message.timeout.secs", 10)
-	s := lab.Submission{
-		Name: gapTopology, Workload: "Kafka", Executors: map[string]int{"work": 4}, Tasks: map[string]int{"work": 12},
-		BlockMillis: map[string]int{"work": 2}, Conf: lab.Set(conf, "topology.max.spout.pending", 1000),
-	}
-	if err := errors.Join(os.Mkdir(sink, 0o755), l.StartKafka(ctx, "numbers", 2)); err != nil {
-		return err
-	}
-	if err := lab.Await(ctx, "a leader", func() error { return l.Submit(s) }); err != nil {
-		return err
-	}
-	l.Produce(perSecond)
-	if _, err := awaitCaughtUp(ctx, l, sink); err != nil {
+	sink, err := readKafka(ctx, l, perSecond, lab.Submission{
+		Executors: map[string]int{"work": 4}, Tasks: map[string]int{"work": 12}, BlockMillis: map[string]int{"work": 2},
+		Conf: lab.Set(nil, "topology.message.timeout.secs", 10),
+	})
+	if err != nil {
 		return err
 	}
 	gaps, repeats, ways := map[string][]float64{}, map[string][]float64{}, []string{ownWay, "handover", "overlap"}
@@ -64,36 +57,30 @@ func compareGaps(ctx context.Context, l *lab.Lab, targets *report.Targets) error
 	return nil
 }
 
+// readKafka starts the topology, by default in two workers, and returns its sink's folder once it keeps up.
+func readKafka(ctx context.Context, l *lab.Lab, rate int, s lab.Submission) (sink string, err error) {
+	sink = l.Path("sink")
+	conf := lab.Set(lab.Set(lab.Set(nil, "lab.sink", sink), "topology.workers", 2), "topology.max.spout.pending", 1000)
+	maps.Copy(conf, s.Conf)
+	s.Name, s.Workload, s.Conf = gapTopology, "Kafka", conf
+	err = errors.Join(os.Mkdir(sink, 0o755), l.StartKafka(ctx, "numbers", 2))
+	if err == nil {
+		err = lab.Await(ctx, "a leader", func() error { return l.Submit(s) })
+	}
+	if err != nil {
+		return "", err
+	}
+	l.Produce(rate)
+	_, err = awaitCaughtUp(ctx, l, sink)
+	return sink, err
+}
+
 func change(ctx context.Context, l *lab.Lab, way string, executors int) error {
 	if way != ownWay {
 		_, err := l.Stormvane(ctx, "replace", gapTopology, "-e", fmt.Sprint("work=", executors), "--mode", way, "--owner-agrees", "--apply", "--wait")
 		return err
 	}
-	cluster, err := l.Cluster()
-	if err != nil {
-		return err
-	}
-	name := cluster.Topologies[0]
-	before, err := l.Topology(name)
-	if err != nil {
-		return err
-	}
-	old := l.WorkerPIDs(before.ID)
-	if err := l.Rebalance(name, len(before.Workers), map[string]int{"work": executors}); err != nil {
-		return err
-	}
-	return lab.Await(ctx, "the workers to restart", func() error {
-		now := l.WorkerPIDs(before.ID)
-		for port, pid := range now {
-			if old[port] == pid {
-				return errors.New("one still runs")
-			}
-		}
-		if len(now) < len(old) {
-			return errors.New("one has not started")
-		}
-		return nil
-	})
+	return resizeBy(ctx, l, executors, byHand)
 }
 
 // awaitCaughtUp returns the sink once it has had every record up to a moment ago, several times in a row.

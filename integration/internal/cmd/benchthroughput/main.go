@@ -19,7 +19,7 @@ const onlyUsage = "run only the cases whose names have all these `words`; commas
   equal/N-nodes/N-workers/WORKLOAD, equal/noise/WORKLOAD, unequal/usual/WORKLOAD, unequal/other/WORKLOAD,
   undeclared/WORKLOAD
 Or one of these instead: relocation, model[/WORKLOAD], latency[/WORKLOAD], predict[/WORKLOAD], overhead, runtime[/PART],
-  tune[/saturated[/WORKLOAD]], tune/light[/WORKLOAD], tune/window`
+  tune[/saturated[/WORKLOAD]], tune/light[/WORKLOAD], tune/window, spare`
 
 type options struct {
 	only selection
@@ -86,6 +86,8 @@ func bench(ctx context.Context, targets *report.Targets, o options) error {
 		return benchRuntime(ctx, targets, name, o.laps)
 	case "tune":
 		return benchTune(ctx, targets, o)
+	case "spare":
+		return benchSpare(ctx, targets, o.laps)
 	case "relocation":
 		return benchRelocation(ctx, targets, o.laps)
 	case "overhead":

@@ -39,6 +39,9 @@ func (spoiler) Plan(request *exchange.Request) (exchange.Reply, error) {
 
 func (spoiler) StandBy(string) {}
 
+// Stored is ignored too.
+func (spoiler) Stored(string) {}
+
 func spoil(w *scheduler.Worker, fault string, live scheduler.Slot) {
 	switch fault {
 	case "occupied":
