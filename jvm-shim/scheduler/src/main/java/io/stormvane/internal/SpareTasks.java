@@ -90,7 +90,8 @@ final class SpareTasks {
             word = "fixed";
         } else if (executorsOf(common) == 1) {
             word = "alone";
-        } else if (conf.get(Config.TOPOLOGY_TICK_TUPLE_FREQ_SECS) != null || holds(bolt, "org.apache.storm.topology.WindowedBoltExecutor")) {
+        } else if (conf.get(Config.TOPOLOGY_TICK_TUPLE_FREQ_SECS) != null
+            || holds(bolt, "org.apache.storm.topology.WindowedBoltExecutor")) {
             word = "timed";
         } else if (bolt.get_bolt_object().is_set_shell() || holds(bolt, "org.apache.storm.task.ShellBolt")
             || holds(bolt, "io.stormvane.internal.runtime.persist.")) {
@@ -104,7 +105,8 @@ final class SpareTasks {
     /** Whether this is a copy of ours, whose original got the bolt's tasks from us. */
     private boolean isOurs(String id) {
         Object earlier = submitted.get(MARK);
-        return submitted.containsKey(OwnerRules.PREFIX + "replaces") && earlier instanceof Map && ADDED.equals(((Map<?, ?>) earlier).get(id));
+        return submitted.containsKey(OwnerRules.PREFIX + "replaces")
+            && earlier instanceof Map && ADDED.equals(((Map<?, ?>) earlier).get(id));
     }
 
     private static boolean spreadsOverAnyTasks(Grouping grouping) {
