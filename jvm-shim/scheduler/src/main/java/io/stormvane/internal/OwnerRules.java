@@ -35,7 +35,7 @@ final class OwnerRules {
     OwnerRules(TopologyDetails details) {
         conf = details.getConf();
         graph = details.getTopology();
-        tunables = Tunables.in(conf);
+        tunables = Tunables.in(conf, graph);
         maxHeapMb = Objects.requireNonNullElse(details.getTopologyWorkerMaxHeapSize(), 0.0);
         if (graph != null && graph.is_set_spouts() && graph.is_set_bolts()) {
             graph.get_spouts().forEach((id, spout) -> readConf(id, spout.get_common()));

@@ -8,6 +8,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.storm.Config;
+import org.apache.storm.generated.StormTopology;
 import org.apache.storm.utils.ObjectReader;
 import org.apache.storm.validation.ConfigValidation;
 
@@ -41,6 +42,16 @@ final class Tunables {
             values.remove(Config.TOPOLOGY_WORKER_GC_CHILDOPTS);
         }
         Stream.of(STAMP, OWNERS, EXPLICIT).filter(key -> conf.get(key) != null).forEach(key -> values.put(key, conf.get(key).toString()));
+        return values;
+    }
+
+    /** A spout's own pending limit wins over the topology's, which then says nothing, and is left out. */
+    static Map<String, String> in(Map<String, Object> conf, StormTopology graph) {
+        Map<String, String> values = in(conf);
+        if (graph != null && graph.is_set_spouts() && graph.get_spouts().values().stream()
+            .anyMatch(spout -> String.valueOf(spout.get_common().get_json_conf()).contains(Config.TOPOLOGY_MAX_SPOUT_PENDING))) {
+            values.remove(Config.TOPOLOGY_MAX_SPOUT_PENDING);
+        }
         return values;
     }
 

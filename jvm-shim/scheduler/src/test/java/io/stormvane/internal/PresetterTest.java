@@ -128,4 +128,14 @@ class PresetterTest {
         assertFalse(Tunables.in(Map.of(key, "-Dpassword=x")).containsKey(key));
         assertFalse(Tunables.in(Map.of("worker.gc.childopts", "-XX:+UseZGC")).containsKey(key));
     }
+
+    @Test
+    void theTopologysPendingLimitIsUnknownWhereASpoutHasItsOwn() {
+        String key = "topology.max.spout.pending";
+        TopologyBuilder builder = new TopologyBuilder();
+        builder.setSpout("first", new TestWordSpout());
+        assertEquals("100", Tunables.in(Map.of(key, 100), builder.createTopology()).get(key));
+        builder.setSpout("second", new TestWordSpout()).setMaxSpoutPending(50_000);
+        assertFalse(Tunables.in(Map.of(key, 100), builder.createTopology()).containsKey(key));
+    }
 }
