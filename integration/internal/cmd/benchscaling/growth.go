@@ -50,10 +50,14 @@ func grow(ctx context.Context, l *lab.Lab, targets *report.Targets, way string, 
 	}
 	step := time.Now()
 	l.Produce(highRate)
-	err = awaitKept(ctx, l)
+	err = awaitGrown(ctx, l)
 	if err != nil {
 		return err
 	}
+	time.Sleep(watched)
+	// The rest of the backlog is only looked through for missing records.
+	end := time.Now()
+	l.Produce(lowRate)
 	records, err := awaitCaughtUp(ctx, l, sink)
 	if err != nil {
 		return err
@@ -66,7 +70,7 @@ func grow(ctx context.Context, l *lab.Lab, targets *report.Targets, way string, 
 	gap, repeated := lab.Continuity(records, step)
 	fmt.Printf("%s\nThe input rose at %s. No record is missing, %d were repeated, and the longest gap was %.1f s.\n",
 		history, step.Format(time.TimeOnly), repeated, gap.Seconds())
-	targets.AtMost(way+": seconds until the output keeps up", keptUpAfter(records, step).Seconds(), allowedSecs)
+	targets.AtMost(way+": seconds until the output keeps up", keptUpAfter(records, step, end).Seconds(), allowedSecs)
 	return err
 }
 
@@ -77,8 +81,11 @@ func awaitSized(ctx context.Context, l *lab.Lab) error {
 	return awaitExplained(ctx, l, func(e api.Explanation) bool { return e.Scaling != nil && e.Scaling.Demand > 0 })
 }
 
-func awaitKept(ctx context.Context, l *lab.Lab) (err error) {
-	for _, stages := range [][]string{{"retiring", "checking"}, {"checking"}, {"kept"}} {
+// watched is how long the input stays high after the growth.
+const watched = time.Minute
+
+func awaitGrown(ctx context.Context, l *lab.Lab) (err error) {
+	for _, stages := range [][]string{{"retiring", "checking"}, {"checking"}} {
 		if err == nil {
 			err = awaitExplained(ctx, l, func(e api.Explanation) bool {
 				return e.Action != nil && slices.Contains(stages, e.Action.Stage)
@@ -100,12 +107,12 @@ func awaitExplained(ctx context.Context, l *lab.Lab, done func(api.Explanation) 
 }
 
 // keptUpAfter is the time from the step until the backlog is at its largest, and five seconds in which to see it fall.
-func keptUpAfter(records []lab.Processed, step time.Time) time.Duration {
+func keptUpAfter(records []lab.Processed, step, end time.Time) time.Duration {
 	const window = 5
 	// backlog is by second since the step.
 	backlog, seen := []int{0}, map[int64]bool{}
 	for _, r := range records {
-		if !seen[r.Number] && r.Time.After(step) {
+		if !seen[r.Number] && r.Time.After(step) && r.Time.Before(end) {
 			for len(backlog) < int(r.Time.Sub(step).Seconds())+2 {
 				backlog = append(backlog, backlog[len(backlog)-1]+highRate)
 			}
