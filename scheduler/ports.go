@@ -29,7 +29,7 @@ func (c *cluster) choosePorts(t *tenant, workers []Worker) error {
 }
 
 func (c *cluster) formerSlot(t *tenant, w Worker) (Slot, bool) {
-	if !t.Rebalancing {
+	if !t.Rebalancing || t.RestartsAll {
 		return Slot{}, false
 	}
 	for _, old := range t.Previous {

@@ -123,7 +123,7 @@ func (c *cluster) keepHidden(t *tenant, placed []NewWorker, workers []Worker, mi
 
 // intactWorkers lists the workers of a rebalancing topology that can go on as they are.
 func (c *cluster) intactWorkers(t *tenant) []Worker {
-	if !t.Rebalancing {
+	if !t.Rebalancing || t.RestartsAll {
 		return nil
 	}
 	gone := func(e Executor) bool { _, known := t.index.number(e); return !known }

@@ -27,6 +27,8 @@ type Topology struct {
 	Rebalancing bool `json:"rebalancing,omitempty"`
 	// OwnResize means that the autoscaler ordered the rebalance, and so that it should restart as few workers as it can.
 	OwnResize bool `json:"own_resize,omitempty"`
+	// RestartsAll means that in this rebalance, a worker that stays the same should take another slot too.
+	RestartsAll bool `json:"restarts_all,omitempty"`
 	// Costs, if known, take the place of requests in the performance model.
 	Costs *Costs `json:"costs,omitempty"`
 	// CutAfter replays a search that the deadline ended after this many evaluations.

@@ -42,10 +42,13 @@ func defaultScaling() Scaling {
 	}
 }
 
-// Rerouting is how long after a rebalance new workers are up, and the others know where.
-func (s *Scaling) Rerouting() time.Duration {
-	const workerStart, connecting = 8 * time.Second, 2 * time.Second
-	return max(workerStart, s.Refresh+connecting)
+// WorkerStart is how long after a rebalance new workers are up.
+const WorkerStart = 8 * time.Second
+
+// ReroutesSoon says whether the workers that run on know by then where the new ones are.
+func (s *Scaling) ReroutesSoon() bool {
+	const connecting = 2 * time.Second
+	return s.Refresh+connecting <= WorkerStart
 }
 
 const mostCount = 100_000

@@ -12,7 +12,8 @@ var restartTimers = []struct {
 	key, effect   string
 	usual, enough int
 }{
-	{settings.KeyRefresh, "workers that a resize leaves running look for the new ones only so often", 10, 2},
+	{settings.KeyRefresh, "workers look for new ones only so often, and above 6 a resize restarts all of a topology " +
+		"that has a pending limit", 10, 2},
 	{"supervisor.monitor.frequency.secs", "a worker that has to restart in its own slot may wait so long to be stopped", 3, 1},
 	{"supervisor.worker.shutdown.sleep.secs", "such a slot then stays empty for so long", 3, 3},
 }

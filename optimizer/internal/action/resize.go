@@ -118,7 +118,7 @@ func (r round) advanceResize(a *state.Action, t *scheduler.Topology) {
 	case stage == state.Checking:
 		r.checkResize(a, t)
 	case t.Rebalancing:
-		t.OwnResize = arrived
+		t.OwnResize, t.RestartsAll = arrived, arrived && r.restartsAll(t)
 	case arrived && a.Resize.Rest.Due:
 		if r.reported(a.ActionID, stage) != nil || r.Now.Sub(a.Last().Time) > stageTimeout {
 			r.endRest(a)

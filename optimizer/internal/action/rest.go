@@ -2,7 +2,7 @@ package action
 
 // A worker that survives a rebalance sends to the old addresses until it next looks for new ones. What it loses so
 // holds its places among the pending until it times out, which stops the spouts for up to two message timeouts.
-// A short rest of the spouts loses nothing.
+// A short rest of the spouts loses nothing. Where workers look too seldom for that, restarting them all is quicker.
 
 import (
 	"context"
@@ -10,18 +10,24 @@ import (
 	"slices"
 	"time"
 
+	"github.com/stormvane/stormvane/internal/settings"
 	"github.com/stormvane/stormvane/nimbusclient"
 	"github.com/stormvane/stormvane/optimizer/internal/state"
 	"github.com/stormvane/stormvane/scheduler"
 )
 
+func hasLimit(t *scheduler.Topology) bool { return t.InFlight() > 0 || t.IsTrident() }
+
+func (r round) restartsAll(t *scheduler.Topology) bool {
+	return hasLimit(t) && !r.LosesTuples(t) && !r.Config.Scaling.ReroutesSoon()
+}
+
 // planRest is for a rebalance that is about to enter the record.
 func (r round) planRest(a *state.Action, t *scheduler.Topology) {
 	from, to := a.Resize.From, a.Resize.To
-	limited := t.InFlight() > 0 || t.IsTrident()
 	// A new limit restarts every worker, and without ackers a stop of the spouts is due anyway.
-	if !limited || r.LosesTuples(t) || newPending(from, to) > 0 || r.rec.Paused(a.Name) ||
-		maps.Equal(from.Executors, to.Executors) {
+	if !hasLimit(t) || r.LosesTuples(t) || r.restartsAll(t) || newPending(from, to) > 0 ||
+		r.rec.Paused(a.Name) || maps.Equal(from.Executors, to.Executors) {
 		return
 	}
 	survives := func(counts []int) bool {
@@ -98,7 +104,7 @@ func (j *job) timeToEmpty(t *scheduler.Topology) time.Duration {
 }
 
 func (j *job) resume(ctx context.Context, a *state.Action, status string) (err error) {
-	if j.Now.Sub(j.shown) < j.Config.Scaling.Rerouting() {
+	if j.Now.Sub(j.shown) < settings.WorkerStart {
 		return nil
 	}
 	if status == nimbusclient.Inactive {

@@ -16,10 +16,12 @@ import (
 )
 
 // withSurvivor has a worker without the bolt that is to grow.
-func withSurvivor(t *testing.T, pending int) *sim.Sim {
+func withSurvivor(t *testing.T, pending int) *sim.Sim { return polling(t, pending, "2") }
+
+func polling(t *testing.T, pending int, secs string) *sim.Sim {
 	topology := sim.Pipeline(2, 8)
 	topology.Workers, topology.Pending = 3, pending
-	s := sim.New(t, topology, 100)
+	s := sim.New(t, topology, 100, func(c *world.Config) { c.Settings["task.refresh.poll.secs"] = secs })
 	s.Run(5 * time.Minute)
 	s.Post("topologies/t/scale", sim.JumpTo(4, 0))
 	return s
@@ -36,6 +38,16 @@ func TestSpoutsRestOnlyWhereLostTuplesWouldHoldTheirPlaces(t *testing.T) {
 		assert.True(t, slices.ContainsFunc(s.Current().Workers, func(w scheduler.Worker) bool {
 			return slices.ContainsFunc(before, w.Same)
 		}), "a worker runs on")
+	}
+}
+
+func TestAllWorkersRestartWhereThatIsQuickerThanARest(t *testing.T) {
+	s := polling(t, 500, "10")
+	before := s.Current().Workers
+	s.Until("kept")
+	assert.Equal(t, []world.Call{world.Rebalance}, s.Calls())
+	for _, w := range s.Current().Workers {
+		assert.False(t, slices.ContainsFunc(before, w.Same), w)
 	}
 }
 

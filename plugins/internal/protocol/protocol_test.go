@@ -52,7 +52,7 @@ func TestEveryFieldThatBearsOnPlacementCrosses(t *testing.T) {
 	fill(reflect.ValueOf(&supervisor).Elem(), new(0))
 	s := &topology.Settings
 	s.Relocate, s.Unhonoured, s.Problems, s.Scaling = "", nil, nil, scheduler.ScalingSettings{}
-	s.Tune, s.TuneOverride = "", false
+	s.Tune, s.TuneOverride, topology.RestartsAll = "", false, false
 	topology.CopyOf, topology.Replaces, s.Trial, s.MessageTimeoutSecs = "", "", false, 0
 	assert.Equal(t, &topology, decodeTopology(encodeTopology(&topology)))
 	node := scheduler.Node{Supervisor: &supervisor, RackNumber: 3}
