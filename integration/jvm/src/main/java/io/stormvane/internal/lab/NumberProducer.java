@@ -18,7 +18,7 @@ import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.serialization.StringSerializer;
 
 /**
- * Makes a topic, and writes 0, 1, 2, … to its partitions in turn. A line of input is a new rate a second,
+ * Makes a topic, and writes 0, 1, 2, … to it, each as its own key. A line of input is a new rate a second,
  * or "count", which is answered with how many records the broker has. A record that cannot be written ends the process.
  */
 public final class NumberProducer {
@@ -26,16 +26,14 @@ public final class NumberProducer {
 
     private final Producer<String, String> producer;
     private final String topic;
-    private final int partitions;
     private int perSecond;
     private double owed;
     private long owedAtNanos = System.nanoTime();
     private long next;
 
-    private NumberProducer(Producer<String, String> producer, String topic, int partitions) {
+    private NumberProducer(Producer<String, String> producer, String topic) {
         this.producer = producer;
         this.topic = topic;
-        this.partitions = partitions;
     }
 
     /** Takes the broker, the topic and its number of partitions, and runs until standard input ends. */
@@ -46,7 +44,7 @@ public final class NumberProducer {
             admin.createTopics(List.of(new NewTopic(args[1], partitions, (short) 1))).all().get();
         }
         NumberProducer numbers =
-            new NumberProducer(new KafkaProducer<>(conf, new StringSerializer(), new StringSerializer()), args[1], partitions);
+            new NumberProducer(new KafkaProducer<>(conf, new StringSerializer(), new StringSerializer()), args[1]);
         Executors.newSingleThreadScheduledExecutor().scheduleWithFixedDelay(numbers::catchUp, 0, TICK_MILLIS, TimeUnit.MILLISECONDS);
         BufferedReader requests = new BufferedReader(new InputStreamReader(System.in, UTF_8));
         for (String line = requests.readLine(); line != null; line = requests.readLine()) {
@@ -69,7 +67,7 @@ public final class NumberProducer {
         owed += perSecond * ((now - owedAtNanos) / 1e9);
         owedAtNanos = now;
         for (; owed >= 1; owed--, next++) {
-            producer.send(new ProducerRecord<>(topic, (int) (next % partitions), null, Long.toString(next)), (written, failure) -> {
+            producer.send(new ProducerRecord<>(topic, Long.toString(next), Long.toString(next)), (written, failure) -> {
                 if (failure != null) {
                     failure.printStackTrace();
                     Runtime.getRuntime().halt(1);
