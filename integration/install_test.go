@@ -21,6 +21,8 @@ var confFiles = map[string]string{
 	"repeated":     "storm.scheduler: a.B\nports: &p [1, 2]\nstorm.scheduler: >-\n  c.D\nmore: *p\n",
 	"text-at-end":  "motd: |\n  no line end",
 	"latin-1":      "# r\xe9glage\nreporters:\n- class: X\n  period: 10\n",
+	"json":         `{"nimbus.seeds": ["a"], "storm.scheduler": "a.B", "ui.port": 8080, "env": {"A": "b: c"}}`,
+	"braces":       "{ ui.port: 8080\n, flag: yes } # all\n",
 	"broken-colon": "a: 1\nb:2\nc: 3\n",
 	"broken-tab":   "a:\t1\n",
 	"template":     "ui.port: %port%\n",

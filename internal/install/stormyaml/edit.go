@@ -5,8 +5,6 @@ import (
 	"maps"
 	"slices"
 	"strings"
-
-	"go.yaml.in/yaml/v3"
 )
 
 // These marks let Revert undo edits, whatever else was changed since. Files keep them for years:
@@ -21,29 +19,43 @@ func (f *File) Set(key, value string) (*File, error) {
 	if f.Values[key] == value {
 		return f, nil
 	}
+	refusal := f.cannotEdit(key, "set `"+key+": "+value+"`")
+	f, ok := f.apart(key)
+	if !ok {
+		return nil, refusal
+	}
 	want := maps.Clone(f.Values)
 	want[key] = value
 	lines, after := f.commentOut(key)
 	// The end is the natural place for a new key. The start is for files where that fails,
 	// such as one that ends in a block of text without a line end.
 	places := []int{f.end()}
-	if after > 0 {
+	switch {
+	case after > 0:
 		places = []int{after}
-	} else if f.root != nil && len(f.root.Content) > 0 {
+	case f.inBraces():
+		// The last entry may lack its comma.
+		places = []int{f.starts()[0].line - 1}
+	case f.root != nil && len(f.root.Content) > 0:
 		places = append(places, f.root.Content[0].Line-1)
 	}
 	for _, place := range places {
-		if edited, ok := f.withLines(f.insert(lines, place, f.indent()+key+": "+value+addedMark), want); ok {
+		if edited, ok := f.withLines(f.insert(lines, place, f.entry(key, value)), want); ok {
 			return edited, nil
 		}
 	}
-	return nil, f.cannotEdit(key, "set `"+key+": "+value+"`")
+	return nil, refusal
 }
 
 // Unset removes a key: a line that Set added goes, and any other stays as a comment.
 func (f *File) Unset(key string) (*File, error) {
 	if _, ok := f.Values[key]; !ok {
 		return f, nil
+	}
+	refusal := f.cannotEdit(key, "remove "+key)
+	f, ok := f.apart(key)
+	if !ok {
+		return nil, refusal
 	}
 	want := maps.Clone(f.Values)
 	delete(want, key)
@@ -56,7 +68,7 @@ func (f *File) Unset(key string) (*File, error) {
 	if edited, ok := f.withLines(lines, want); ok {
 		return edited, nil
 	}
-	return nil, f.cannotEdit(key, "remove "+key)
+	return nil, refusal
 }
 
 // Revert undoes every Set and Unset that the file has had.
@@ -69,7 +81,11 @@ func (f *File) Revert() (*File, error) {
 			reverted.lines = remove(reverted.lines, i)
 		}
 	}
-	return Parse(f.Path, reverted.Bytes())
+	reverted, err := Parse(f.Path, reverted.Bytes())
+	if err != nil {
+		return nil, err
+	}
+	return reverted.joined(), nil
 }
 
 // Added lists the keys that stand on a line which Set added.
@@ -121,7 +137,7 @@ func (f *File) withLines(lines []string, want map[string]string) (*File, bool) {
 }
 
 func (f *File) cannotEdit(key, edit string) error {
-	line, cause := 1, "an edit here would change other settings"
+	line := 1
 	if f.root != nil {
 		line = f.root.Line
 		for i := 0; i < len(f.root.Content); i += 2 {
@@ -129,11 +145,8 @@ func (f *File) cannotEdit(key, edit string) error {
 				line = f.root.Content[i].Line
 			}
 		}
-		if f.root.Style&yaml.FlowStyle != 0 {
-			cause = "the file is one map in braces, which cannot be edited by line"
-		}
 	}
-	return f.errorAt(line, fmt.Sprintf("%s: %s by hand, then run this again", cause, edit))
+	return f.errorAt(line, fmt.Sprintf("an edit here would change other settings: %s by hand, then run this again", edit))
 }
 
 // commentOut returns the lines with every entry of the key as a comment, and the number of the last such line.
@@ -158,8 +171,15 @@ func (f *File) commentOut(key string) (lines []string, last int) {
 	return lines, last
 }
 
-// end is the number of the document's last line.
+// end is the number of the last line that may hold a setting.
 func (f *File) end() int {
+	if f.inBraces() {
+		return f.closingBrace().line - 1
+	}
+	return f.documentEnd()
+}
+
+func (f *File) documentEnd() int {
 	for n := len(f.lines); n > 0; n-- {
 		if line := f.line(n); line == "..." || strings.HasPrefix(line, "... ") {
 			return n - 1
@@ -176,12 +196,16 @@ func (f *File) indent() string {
 	return line[:len(line)-len(strings.TrimLeft(line, " "))]
 }
 
+func (f *File) lineEnd() string {
+	if first := strings.Join(f.lines[:min(1, len(f.lines))], ""); first != f.line(1) {
+		return first[len(f.line(1)):]
+	}
+	return "\n"
+}
+
 // insert keeps the file's kind of line end, and its lack of a last one.
 func (f *File) insert(lines []string, after int, text string) []string {
-	end := "\n"
-	if first := strings.Join(f.lines[:min(1, len(f.lines))], ""); first != f.line(1) {
-		end = first[len(f.line(1)):]
-	}
+	end := f.lineEnd()
 	lines = slices.Clone(lines)
 	if after > 0 && strings.TrimRight(lines[after-1], lineBreaks) == lines[after-1] {
 		lines[after-1] += end

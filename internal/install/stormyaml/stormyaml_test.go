@@ -28,6 +28,17 @@ var edits = map[string][2]string{
 		"\"storm.scheduler\":\n  Y # why\n\n# about a\na: 1\n",
 		"~\"storm.scheduler\":\n~  Y # why\nstorm.scheduler: X+\n\n# about a\na: 1\n",
 	},
+	"JSON on one line": {`{"a": "é", "b": [2]}`, "{^\n\"storm.scheduler\": \"X\",+\n\"a\": \"é\", \"b\": [2]}"},
+	"indented JSON":    {"{\r\n  \"a\": 1\r\n}\r\n", "{\r\n  \"storm.scheduler\": \"X\",+\r\n  \"a\": 1\r\n}\r\n"},
+	"empty braces":     {"--- {} # none\n", "--- {^\n\"storm.scheduler\": \"X\",+\n} # none\n"},
+	"key amid braces": {
+		"{é: 1, storm.scheduler: Y, b: {c: 2}}\n",
+		"{é: 1, ^\n~storm.scheduler: Y, ^\n\"storm.scheduler\": \"X\",+\nb: {c: 2}}\n",
+	},
+	"last key in braces": {
+		"{a: 1,\n  storm.scheduler: Y}\n# {}\n",
+		"{a: 1,\n~  storm.scheduler: Y^\n\"storm.scheduler\": \"X\",+\n}\n# {}\n",
+	},
 	"repeated key": {
 		"storm.scheduler: Y\na: 1\nstorm.scheduler: Z",
 		"~storm.scheduler: Y\na: 1\n~storm.scheduler: Z\nstorm.scheduler: X+",
@@ -42,7 +53,8 @@ func parse(t *testing.T, content string) *File {
 }
 
 func TestSetEditsOnlyWhatItMustAndRevertRestoresEveryByte(t *testing.T) {
-	marks := strings.NewReplacer("+", "  # added by stormvane (v1)", "~", "# replaced by stormvane (v1): ")
+	marks := strings.NewReplacer("+", "  # added by stormvane (v1)", "~", "# replaced by stormvane (v1): ",
+		"^", "  # split by stormvane (v1)")
 	for name, c := range edits {
 		t.Run(name, func(t *testing.T) {
 			edited, err := parse(t, c[0]).Set("storm.scheduler", "X")
@@ -102,8 +114,29 @@ func TestAFaultIsNamedWithItsLine(t *testing.T) {
 func TestAnEditThatWouldChangeOtherKeysIsRefused(t *testing.T) {
 	_, err := parse(t, "a: 1\nstorm.scheduler: &s Y\nb: *s\n").Set("storm.scheduler", "X")
 	require.ErrorContains(t, err, "storm.yaml:2: an edit here would change other settings")
-	_, err = parse(t, "{\"a\": 1}\n").Set("storm.scheduler", "X")
-	require.ErrorContains(t, err, "one map in braces")
+}
+
+func TestSeveralEditsInBracesAreUndoneButTheAdminsStay(t *testing.T) {
+	const content = `{"a": 1, "b": "old", "c": [1]}`
+	f, err := parse(t, content).Set("b", "new")
+	require.NoError(t, err)
+	f, err = f.Set("address", "0.0.0.0:7628")
+	require.NoError(t, err)
+	f, err = f.Set("hooks", `["x","y"]`)
+	require.NoError(t, err)
+	f, err = f.Unset("c")
+	require.NoError(t, err)
+	assert.Equal(t, map[string]string{"a": "1", "b": "new", "address": "0.0.0.0:7628", "hooks": `["x","y"]`}, f.Values)
+	reverted, err := f.Revert()
+	require.NoError(t, err)
+	assert.Equal(t, content, string(reverted.Bytes()))
+
+	f, err = f.Disown("b")
+	require.NoError(t, err)
+	reverted, err = f.Revert()
+	require.NoError(t, err)
+	assert.Equal(t, map[string]string{"a": "1", "b": "new", "c": "[1]"}, reverted.Values)
+	assert.NotContains(t, string(reverted.Bytes()), "stormvane")
 }
 
 func FuzzSetChangesOneKeyAndCanBeUndone(f *testing.F) {
