@@ -13,7 +13,7 @@ import (
 type location struct{ locate.Location }
 
 func (l *location) addHomeFlags(command *cobra.Command) {
-	command.Flags().StringVar(&l.StormHome, "storm-home", "", "Storm's `folder` (default $STORM_HOME)")
+	command.Flags().StringVar(&l.StormHome, "storm-home", "", "Storm's `folder` (default $STORM_HOME, else where this or storm is installed)")
 	command.Flags().StringVar(&l.ConfFile, "conf", "", "Nimbus's storm.yaml, as a `file` (default in $STORM_CONF_DIR, else in conf/)")
 }
 

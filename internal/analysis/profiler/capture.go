@@ -37,7 +37,7 @@ func Capture(ctx context.Context, program Program, home stormhome.Home, helperJa
 	if javaHome := os.Getenv("JAVA_HOME"); javaHome != "" {
 		java = filepath.Join(javaHome, "bin", "java")
 	}
-	classpath := []string{filepath.Join(home.Dir, "lib-worker", "*"), filepath.Join(home.Dir, "extlib", "*"), program.Jar, helperJar}
+	classpath := append(home.WorkerClasspath(), program.Jar, helperJar)
 	output, err := exec.CommandContext(ctx, java, append([]string{
 		"-cp", strings.Join(classpath, string(filepath.ListSeparator)), "-Dstorm.home=" + home.Dir, "-Dstorm.conf.file=" + home.ConfFile,
 		"-Dstorm.jar=" + program.Jar, "io.stormvane.internal.profile.Capture", folder, program.Main,

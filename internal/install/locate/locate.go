@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"log/slog"
 	"os"
+	"os/exec"
 	"path/filepath"
 
 	"github.com/stormvane/stormvane/internal/analysis/profiles"
@@ -20,15 +21,19 @@ import (
 // Location is what the user has said. Any of it may be empty.
 type Location struct{ StormHome, ConfFile, DataDir, PluginDir, LibraryDir string }
 
-// HomeDir is empty if no Storm is named.
-func (l *Location) HomeDir() string { return cmp.Or(l.StormHome, os.Getenv("STORM_HOME")) }
+// HomeDir is the Storm that is named, or else the one that this program is installed in. It may be empty.
+func (l *Location) HomeDir() string {
+	return cmp.Or(l.StormHome, os.Getenv("STORM_HOME"), stormhome.Around(catalog.OwnSource().Binary))
+}
 
-// Home opens that folder.
+// Home opens that folder or, for a command that cannot do without one, that of the storm on the PATH.
 func (l *Location) Home() (stormhome.Home, error) {
-	if l.HomeDir() == "" {
+	script, _ := exec.LookPath("storm")
+	dir := cmp.Or(l.HomeDir(), stormhome.Around(script))
+	if dir == "" {
 		return stormhome.Home{}, input.Badf("name Storm's folder with --storm-home or STORM_HOME")
 	}
-	home, err := stormhome.Open(l.HomeDir(), l.ConfFile)
+	home, err := stormhome.Open(dir, l.ConfFile)
 	return home, input.Bad(err)
 }
 

@@ -2,6 +2,7 @@ package locate
 
 import (
 	"os"
+	"path/filepath"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -31,4 +32,22 @@ func TestFlagsWinOverStormYAML(t *testing.T) {
 	assert.Equal(t, "absent", library())
 	_, err = l.ExistingLibrary()
 	assert.True(t, input.IsBad(err))
+}
+
+func TestTheStormOnThePathIsFoundThroughALink(t *testing.T) {
+	home, links := t.TempDir(), t.TempDir()
+	for _, file := range []string{"bin/storm", "lib/storm-server-2.8.3.jar", "conf/storm.yaml"} {
+		require.NoError(t, os.MkdirAll(filepath.Dir(filepath.Join(home, file)), 0o755))
+		require.NoError(t, os.WriteFile(filepath.Join(home, file), nil, 0o755))
+	}
+	t.Setenv("STORM_HOME", "")
+	t.Setenv("STORM_CONF_DIR", "")
+	t.Setenv("PATH", links)
+	_, err := new(Location).Home()
+	require.ErrorContains(t, err, "--storm-home")
+
+	require.NoError(t, os.Symlink(home+"/bin/storm", links+"/storm"))
+	found, err := new(Location).Home()
+	require.NoError(t, err)
+	assert.Equal(t, home+"/conf/storm.yaml", found.ConfFile)
 }

@@ -24,6 +24,9 @@ const (
 	HookClass      = "io.stormvane.MetricsHook"
 )
 
+// commonLib is where Storm 3 has the jars that daemons and workers share.
+const commonLib = "lib-common"
+
 // Home is an unpacked Storm. Its paths are absolute.
 type Home struct {
 	Dir      string
@@ -50,6 +53,24 @@ func Open(dir, confFile string) (Home, error) {
 		return Home{}, fmt.Errorf("%s does not look like a Storm home: there is no folder %s", dir, confDir)
 	}
 	return Home{Dir: dir, ConfFile: filepath.Join(confDir, "storm.yaml")}, err
+}
+
+// Around is the Storm home that has the program in its bin/, by whatever link that was found. It is empty if none does.
+func Around(program string) string {
+	target, err := filepath.EvalSymlinks(program)
+	dir := filepath.Dir(filepath.Dir(target))
+	if err != nil || (Home{Dir: dir}).Version().Text == "" {
+		return ""
+	}
+	return dir
+}
+
+// WorkerClasspath has the entries that a supervisor gives each worker.
+func (h Home) WorkerClasspath() (entries []string) {
+	for _, dir := range []string{commonLib, "lib-worker", "extlib"} {
+		entries = append(entries, filepath.Join(h.Dir, dir, "*"))
+	}
+	return entries
 }
 
 // Jar is where install puts the shim: on the daemons' classpath, but not the workers'.
@@ -82,7 +103,7 @@ func (h Home) JarsWith(class string) []string {
 
 func (h Home) classpath() []string {
 	var jars []string
-	for _, dir := range []string{".", "lib", "extlib", "extlib-daemon"} {
+	for _, dir := range []string{".", commonLib, "lib", "extlib", "extlib-daemon"} {
 		jars = append(jars, jarsIn(filepath.Join(h.Dir, dir))...)
 	}
 	for _, entry := range filepath.SplitList(os.Getenv("STORM_EXT_CLASSPATH") + ":" + os.Getenv("STORM_EXT_CLASSPATH_DAEMON")) {
@@ -116,7 +137,7 @@ type StormVersion struct {
 
 // Version reads Storm's version from the names of its jars.
 func (h Home) Version() StormVersion {
-	for _, jar := range jarsIn(filepath.Join(h.Dir, "lib")) {
+	for _, jar := range append(jarsIn(filepath.Join(h.Dir, "lib")), jarsIn(filepath.Join(h.Dir, commonLib))...) {
 		if match := serverJar.FindStringSubmatch(filepath.Base(jar)); match != nil {
 			major, _ := strconv.Atoi(match[2])
 			minor, _ := strconv.Atoi(match[3])

@@ -1,6 +1,9 @@
 package stormhome
 
 import (
+	"archive/zip"
+	"bytes"
+	"errors"
 	"os"
 	"testing"
 
@@ -18,4 +21,16 @@ func TestVersionIsReadFromTheServersJar(t *testing.T) {
 		assert.Equal(t, want.tooOld, home.Version().TooOld(), version)
 		assert.Equal(t, want.doubted, home.Version().Doubt() != "", version)
 	}
+}
+
+func TestJarsThatStorm3SharesAreOnBothClasspaths(t *testing.T) {
+	home := Home{Dir: t.TempDir()}
+	require.NoError(t, os.Mkdir(home.Dir+"/lib-common", 0o755))
+	var jar bytes.Buffer
+	archive := zip.NewWriter(&jar)
+	_, err := archive.Create("my/Scheduler.class")
+	require.NoError(t, errors.Join(err, archive.Close()))
+	require.NoError(t, os.WriteFile(home.Dir+"/lib-common/mine.jar", jar.Bytes(), 0o600))
+	assert.Equal(t, []string{home.Dir + "/lib-common/mine.jar"}, home.JarsWith("my.Scheduler"))
+	assert.Contains(t, home.WorkerClasspath(), home.Dir+"/lib-common/*")
 }
