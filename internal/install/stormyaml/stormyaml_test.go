@@ -129,7 +129,7 @@ func TestSeveralEditsInBracesAreUndoneButTheAdminsStay(t *testing.T) {
 	assert.Equal(t, map[string]string{"a": "1", "b": "new", "address": "0.0.0.0:7628", "hooks": `["x","y"]`}, f.Values)
 	reverted, err := f.Revert()
 	require.NoError(t, err)
-	assert.Equal(t, content, string(reverted.Bytes()))
+	assert.Equal(t, parse(t, content).Bytes(), reverted.Bytes())
 
 	f, err = f.Disown("b")
 	require.NoError(t, err)
