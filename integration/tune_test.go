@@ -112,15 +112,18 @@ func TestFullTuningOutlastsAFailoverAndIsRemembered(t *testing.T) {
 	conf, err := h.LayOutStandby(fmt.Sprintf("stormvane.reports.address: \"%s:%d\"\n", lab.StandbyHost, lab.FreePort()))
 	require.NoError(t, err)
 	h.cli("install", "--conf", conf, "--apply")
-	standby, err := h.StartStandby(t.Context())
-	require.NoError(t, err)
-	require.NoError(t, h.Unpack(t.Context(), standby))
-	there := []string{"--data-dir", standby}
 	s := lab.Submission{
 		Name: "t", Workload: "KindPlain", Executors: map[string]int{"work": 2}, BlockMillis: map[string]int{"work": 2},
 		Conf: lab.Set(lab.Set(nil, "topology.stormvane.tune", "act"), "topology.max.spout.pending", 400),
 	}
 	h.submitWorkload(s)
+	h.awaitRunning("t")
+	h.cli("pause")
+	standby, err := h.StartStandby(t.Context())
+	require.NoError(t, err)
+	require.NoError(t, h.Unpack(t.Context(), standby))
+	there := []string{"--data-dir", standby}
+	h.cli("resume")
 	h.awaitTuning("to be in a trial", inTrial)
 	h.StopNimbus()
 	require.NoError(t, h.StartNimbus(t.Context()))

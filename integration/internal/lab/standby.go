@@ -25,6 +25,7 @@ func (l *Lab) LayOutStandby(extra string) (confFile string, err error) {
 func (l *Lab) standbyDir() string { return l.Path("standby") }
 
 // StartStandby starts the second Nimbus, and returns the data folder of its optimizer once it is fit to lead.
+// Submit topologies before it: Storm ends a standby whose timer and whose watch both copy a new topology's files at once.
 func (l *Lab) StartStandby(ctx context.Context) (dataDir string, err error) {
 	if l.standbyPort == 0 {
 		if _, err := l.LayOutStandby(""); err != nil {
