@@ -84,10 +84,11 @@ type Search struct {
 func (s *Search) Open() bool { return !s.Began.IsZero() && s.Ended.IsZero() }
 
 // Classed returns the figures with the kind of load that they show, given how the search began. No tuple waits behind a spout
-// that is itself short of CPU. So a topology that was saturated still is, until it uses clearly less CPU or does less.
+// that is itself short of CPU. So a topology that was saturated still is, until it does clearly less.
+// Clearly less CPU ends the search, but is its result, and so no reason to begin another.
 func (s *Search) Classed(now *Figures) *Figures {
 	const nearly = 0.9
-	if now == nil || s.Load != Saturated || now.Cores <= nearly*s.Before.Cores || now.Rate < nearly*s.Before.Rate {
+	if now == nil || s.Load != Saturated || now.Rate < nearly*s.Before.Rate || s.Open() && now.Cores <= nearly*s.Before.Cores {
 		return now
 	}
 	classed := *now
