@@ -173,13 +173,16 @@ func (r round) checkMove(a *state.Action, t *scheduler.Topology) {
 }
 
 func (r round) judgeMove(a *state.Action, t *scheduler.Topology, now *telemetry.Steady) {
-	figures := rateChange(a, now)
-	harmed := now.Goodput() < (1-harm)*a.RateBefore && (now.Busy || now.Failed > failing*now.Rate)
-	switch {
+	if now.Failed > 0 && harmed(a, now) {
+		now = r.Measured(t).SteadySince(lossesEnd(a, t))
+	}
+	if now == nil {
+		return
+	}
+	switch figures := rateChange(a, now); {
 	case a.Regain && a.RateBefore == 0:
 		r.end(a, state.Kept, fmt.Sprintf("It now has %d workers.", len(t.Workers)))
-	case harmed && now.Failed > 0 && r.lossesMayShow(a, t):
-	case harmed:
+	case harmed(a, now):
 		r.revertMove(a, t, figures+", and not for lack of input.")
 	case !now.Busy:
 		r.end(a, state.Kept, figures+", and it keeps up with its input.")
@@ -191,12 +194,15 @@ func (r round) judgeMove(a *state.Action, t *scheduler.Topology, now *telemetry.
 	}
 }
 
-// lossesMayShow says whether the figures can still hold what was in flight to the old workers, which fails up to
-// two message timeouts later. That is no fault of the new placement.
-func (r round) lossesMayShow(a *state.Action, t *scheduler.Topology) bool {
-	last := 2 * time.Duration(t.Settings.MessageTimeoutOrDefault()) * time.Second
-	over := r.Measured(t).Observation != nil && r.Measured(t).Observation.FailRate == 0
-	return last > r.Config.Settle && (over || r.Now.Sub(a.Last().Time) < last+r.Config.Settle)
+func harmed(a *state.Action, now *telemetry.Steady) bool {
+	return now.Goodput() < (1-harm)*a.RateBefore && (now.Busy || now.Failed > failing*now.Rate)
+}
+
+// lossesEnd is when the last tuple that a move has lost will have failed, which is no fault of the new placement.
+// Tuples are lost until the new workers run and the others have found them, and fail up to two message timeouts later.
+func lossesEnd(a *state.Action, t *scheduler.Topology) time.Time {
+	const reconnected = 30 * time.Second
+	return a.Last().Time.Add(reconnected + 2*time.Duration(t.Settings.MessageTimeoutOrDefault())*time.Second)
 }
 
 func (r round) revertMove(a *state.Action, t *scheduler.Topology, reason string) {

@@ -76,11 +76,15 @@ func TestCrashAfterAnyRoundNeitherLosesNorRepeatsAnAction(t *testing.T) {
 }
 
 func TestTuplesLostInAMoveDoNotSendItBackWhenTheyTimeOut(t *testing.T) {
-	for failsFor, want := range map[time.Duration]string{4 * time.Minute: "kept", time.Hour: "reverted"} {
+	for _, c := range []struct {
+		timeoutSecs int
+		failsFor    time.Duration
+		want        string
+	}{{120, 4 * time.Minute, "kept"}, {30, 85 * time.Second, "kept"}, {120, time.Hour, "reverted"}} {
 		s := sim.Lopsided(t, "act", sim.BriefSearches)
-		s.OnRequest = func(r *exchange.Request) { r.Topologies[0].Settings.MessageTimeoutSecs = 120 }
+		s.OnRequest = func(r *exchange.Request) { r.Topologies[0].Settings.MessageTimeoutSecs = c.timeoutSecs }
 		s.Until("checking")
-		end, failed := s.Elapsed()+failsFor, map[int]int64{}
+		end, failed := s.Elapsed()+c.failsFor, map[int]int64{}
 		s.OnReport = func(r *exchange.Report) {
 			for i, e := range r.Executors {
 				if e.PendingMillis == nil {
@@ -93,6 +97,6 @@ func TestTuplesLostInAMoveDoNotSendItBackWhenTheyTimeOut(t *testing.T) {
 			}
 		}
 		s.Run(7 * time.Minute)
-		assert.Contains(t, s.Trail(), "relocate-1 "+want)
+		assert.Contains(t, s.Trail(), "relocate-1 "+c.want)
 	}
 }

@@ -30,6 +30,7 @@ const keptSamples = 2 * mostSamples
 // withSample leaves the earlier ones as they are, since measurements share them.
 func (t *topology) withSample(o *scheduler.Observation, windows []window, now time.Time) []Sample {
 	s := Sample{Steady: gist(o), From: now, Compiling: o.Warming, WholeMillis: t.wholeLatencyMillis()}
+	s.Saturated = s.Saturated || spoutNeverIdles(o)
 	for _, w := range windows {
 		from := now.Add(-w.age - time.Duration(w.secs*float64(time.Second)))
 		if from.Before(s.From) {
@@ -45,6 +46,20 @@ func (t *topology) withSample(o *scheduler.Observation, windows []window, now ti
 	return append(slices.Clip(t.samples[max(0, len(t.samples)+1-keptSamples):]), s)
 }
 
+// spoutNeverIdles says whether a spout is at work, kept from a CPU or held back nearly all the time. No tuple waits behind it,
+// and yet its input does not set the rate. One that polls on a full node is kept waiting too, but its turns are short.
+func spoutNeverIdles(o *scheduler.Observation) bool {
+	// The rest is for the collector's pauses and a container's throttling, in which a thread seems asleep.
+	const nearlyAll, longTurnSecs = 0.8, 50 / micros
+	neverIdles := func(e scheduler.ExecutorLoad) bool {
+		cores, held := OrZero(e.Cores), OrZero(e.AtPendingLimit)+OrZero(e.Backpressured)
+		return e.Rate > 0 && cores+OrZero(e.RunDelay)+held >= nearlyAll && cores >= longTurnSecs*OrZero(e.WakeUpRate)
+	}
+	return slices.ContainsFunc(o.Components, func(c scheduler.ComponentLoad) bool {
+		return c.Kind == scheduler.Spout && slices.ContainsFunc(c.Executors, neverIdles)
+	})
+}
+
 // wholeLatencyMillis is of the last interval. Storm's mean leaves out the way to the acker and back, which waits and
 // batches change most. That acks overtake each other does not matter to a mean.
 func (t *topology) wholeLatencyMillis() float64 {
@@ -53,6 +68,17 @@ func (t *topology) wholeLatencyMillis() float64 {
 		all.add(&l.inOrder)
 	}
 	return all.meanMillis()
+}
+
+// SteadySince is nil until enough samples are from that time or later.
+func (m *Measured) SteadySince(since time.Time) *Steady {
+	var trend []Steady
+	for _, s := range m.Samples {
+		if !s.From.Before(since) {
+			trend = append(trend, s.Steady)
+		}
+	}
+	return steady(trend)
 }
 
 // FiguresSince is nil until enough samples are from that time or later, and while the rate is still rising.
