@@ -83,19 +83,6 @@ type Search struct {
 // Open says whether it has begun, and not ended.
 func (s *Search) Open() bool { return !s.Began.IsZero() && s.Ended.IsZero() }
 
-// Classed returns the figures with the kind of load that they show, given how the search began. No tuple waits behind a spout
-// that is itself short of CPU. So a topology that was saturated still is, until it does clearly less.
-// Clearly less CPU ends the search, but is its result, and so no reason to begin another.
-func (s *Search) Classed(now *Figures) *Figures {
-	const nearly = 0.9
-	if now == nil || s.Load != Saturated || now.Rate < nearly*s.Before.Rate || s.Open() && now.Cores <= nearly*s.Before.Cores {
-		return now
-	}
-	classed := *now
-	classed.Load = Saturated
-	return &classed
-}
-
 // Result is a sentence on one that has ended.
 func (s *Search) Result() string {
 	return fmt.Sprintf("It went from %.0f tuples a second on %.2f cores to %.0f on %.2f. Trials: %d. Restarts: %d.",

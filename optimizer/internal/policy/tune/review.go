@@ -90,7 +90,7 @@ func (r *review) unready() string {
 	if last.Retune != nil && last.Last().Stage == state.Kept && last.Retune.Trial {
 		since = last.Steps[len(last.Steps)-2].Time
 	}
-	r.o, r.now = measured.Observation, r.tuning.Search.Classed(measured.FiguresSince(since.Add(r.Config.Interval)))
+	r.o, r.now = measured.Observation, measured.FiguresSince(since.Add(r.Config.Interval))
 	r.changed = r.conf.Changed(r.tuning.Live)
 	if r.now == nil {
 		return "It has not been measured for long enough at a steady rate."
