@@ -16,6 +16,7 @@ STATSMODELS := build/statsmodels-$(STATSMODELS_VERSION)
 STATSMODELS_SCRIPTS := internal/analysis/arima/testdata/expected.py integration/internal/cmd/benchforecast/peer.py
 LAB_BOLT := integration/jvm/src/main/resources/resources/work.py
 WEB_TOOLS := typescript@5.9.3 openapi-typescript@7.10.1 oxlint@1.25.0
+DOCKERFILE_LINTER := dockerfile-utils@0.16.3
 E2E := go test -tags e2e -count=1 -v -timeout 50m ./integration
 # The slow tests mostly wait, so two labs run at a time. Those that count on Storm's own timing run alone.
 FULL_BESIDE := ^TestFull(Returning|Idle|Controller|Scaling|Signals|Neither|Drain|Lost|Rebalance|TuningLoses)
@@ -28,7 +29,7 @@ GO_PACKAGES := ./... ./optimizer/internal/world/testdata/sim ./optimizer/testdat
 # A count of runs, because Go's fuzzer sometimes takes the end of a time limit for a failure.
 FUZZ_TIME ?= 30000x
 
-.PHONY: build dist demo lab test test-go test-java test-e2e test-full test-upgrade fuzz lint lint-python lint-web vet generate clean prerequisites
+.PHONY: build dist demo lab test test-go test-java test-e2e test-full test-upgrade fuzz lint lint-python lint-web lint-ops vet generate clean prerequisites
 .PHONY: bench bench-round bench-throughput bench-model bench-overhead bench-reports bench-idp bench-plugin bench-scaling bench-diagnosis bench-tables
 .PHONY: bench-predict bench-search bench-hybrid bench-sizes bench-forecast bench-pages bench-runtime bench-engines
 .PHONY: bench-relocation bench-tune bench-spare
@@ -127,6 +128,13 @@ lint-web:
 	build/web/node_modules/.bin/openapi-typescript internal/api/openapi.json -o build/web/openapi.d.ts
 	build/web/node_modules/.bin/tsc -p optimizer/internal/httpapi/dashboard
 	build/web/node_modules/.bin/oxlint --deny-warnings optimizer/internal/httpapi/dashboard/assets
+
+# It needs Node.js, and the schema checkers that .ci/run installs.
+lint-ops:
+	npm install --silent --no-save --no-audit --no-fund --ignore-scripts --prefix build/ops $(DOCKERFILE_LINTER)
+	build/ops/node_modules/.bin/dockerfile-utils lint ops/docker/Dockerfile
+	check-jsonschema --builtin-schema vendor.compose-spec ops/docker/compose.yaml
+	kubernetes-validate --strict ops/kubernetes/storm.yaml
 
 # The Java builds treat warnings as errors.
 vet: build $(LAB_JAR)

@@ -124,6 +124,8 @@ struct Topology {
   13: list<string> problems
   /** The settings that tuning goes by, each as JSON. One that may hold a secret is left out. */
   14: optional map<string, string> tunables
+  /** What the validator gave its workers to report with. It must reach no snapshot, log or reply. */
+  15: optional string reportSecret
 }
 
 /** Something that the shim did on its own since the last round that reached the optimizer. */
@@ -137,6 +139,8 @@ struct Note {
 struct Shadow {
   1: string schedulerClass
   2: map<string, list<Worker>> workers
+  /** The admin has left only placement to it. The plan's record and presets count, and its decisions do not. */
+  3: optional bool placesOnly
 }
 
 struct Guarantee {
@@ -159,11 +163,11 @@ struct Round {
   7: optional Shadow shadow
   /** By owner. */
   8: map<string, Guarantee> guarantees
-  /** The record as the shim last read it: JSON, or empty if none was ever written. Absent in shadow mode. */
+  /** The record as the shim last read it: JSON, or empty if none was ever written. Absent in shadow mode, unless that is placesOnly. */
   9: optional string record
-  /** HOST:PORT of this Nimbus's plain Thrift port. Absent if it has none, keeps no record, or does not know its own name yet. */
+  /** HOST:PORT of this Nimbus's first Thrift port. Absent if it has none, keeps no record, or does not know its own name yet. */
   10: optional string nimbus
-  /** Who owns a topology that is submitted without credentials. */
+  /** Who owns a topology that is submitted without credentials. Absent if the shim relays. */
   11: optional string nimbusUser
   /** Another leader, or a write of this shim, may have changed the record since it was read. Plan.record is dropped. */
   12: optional bool recordStale
@@ -171,6 +175,8 @@ struct Round {
   13: optional map<string, string> tunables
   /** Submissions pass Stormvane's validator. */
   14: optional bool validates
+  /** Nimbus demands a sign-in, so calls to it go over the lines that the shim offers. */
+  15: optional bool relays
 }
 
 struct Stop {
@@ -225,6 +231,17 @@ struct Plan {
   4: optional Presets presets
 }
 
+/** The type of the application exception with which the shim answers a call that it could not, or may not, pass on. */
+const i32 NOT_RELAYED = 1000
+/** The same where it cannot sign in as the line's user. */
+const i32 NOT_AS_USER = 1001
+
+struct Line {
+  1: bool wanted
+  /** Whom Nimbus is to take the caller for. Empty is whoever Nimbus itself signs in as. */
+  2: string user
+}
+
 service Optimizer {
   /** Its arguments never change, so that any two versions can tell each other no. */
   Welcome hello(1: i32 version, 2: string token, 3: string shimVersion) throws (1: Refusal refusal)
@@ -239,4 +256,10 @@ service Optimizer {
 
   /** Says that a plan's record was written and read back, so that no later round shows an earlier one. */
   void stored(1: string record) throws (1: Refusal refusal)
+
+  /**
+   * Offers the connection as a line to the Nimbus at HOST:PORT, and waits some seconds for a caller.
+   * Once one wants it, the roles change: the optimizer sends framed calls of Nimbus's service, until it hangs up.
+   */
+  Line offerLine(1: string nimbus) throws (1: Refusal refusal)
 }

@@ -3,6 +3,7 @@ package bridge
 import (
 	"context"
 	"fmt"
+	"time"
 
 	"github.com/stormvane/stormvane/bridge/internal/wire"
 	"github.com/stormvane/stormvane/internal/daemon/version"
@@ -43,6 +44,9 @@ func (s *roundCalls) Schedule(_ context.Context, round *wire.Round) (*wire.Plan,
 	}
 	request := requestFrom(round, s.frameBegan)
 	request.ShimVersion = s.shimVersion
+	if round.GetRelays() {
+		request.Relay = s.server.Lines
+	}
 	reply, err := s.server.Planner.Plan(request)
 	if err != nil {
 		return nil, s.refuse(err.Error())
@@ -66,6 +70,21 @@ func (s *roundCalls) Stored(_ context.Context, record string) error {
 	}
 	s.server.Planner.Stored(record)
 	return nil
+}
+
+// OfferLine returns now and then without a caller, so that each side learns if the other has gone.
+func (s *roundCalls) OfferLine(ctx context.Context, nimbus string) (*wire.Line, error) {
+	if !s.welcomed {
+		return nil, s.refuse("not authenticated: call hello first")
+	}
+	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
+	defer cancel()
+	caller := s.server.Lines.Offer(ctx, nimbus)
+	if caller == nil {
+		return &wire.Line{}, nil
+	}
+	s.caller = caller.Conn
+	return &wire.Line{Wanted: true, User: caller.User}, nil
 }
 
 func (s *roundCalls) refuse(message string) error {

@@ -49,13 +49,16 @@ func requestFrom(round *wire.Round, began time.Time) *exchange.Request {
 		Record:      round.GetRecord(),
 		RecordStale: round.GetRecordStale(),
 		Tunables:    make(map[string]map[string]string, len(round.Topologies)), NimbusTunables: round.Tunables,
-		Validates: round.GetValidates(),
+		Validates: round.GetValidates(), ReportSecrets: map[string]string{},
 		Notes: each(round.Notes, func(n *wire.Note) exchange.Note {
 			return exchange.Note{Topology: n.Topology, Time: time.UnixMilli(n.UnixMillis), Text: n.Text}
 		}),
 	}
 	for _, t := range round.Topologies {
 		request.Tunables[t.ID] = t.Tunables
+		if t.GetReportSecret() != "" {
+			request.ReportSecrets[t.ID] = t.GetReportSecret()
+		}
 	}
 	for owner, g := range round.Guarantees {
 		if request.Guarantees == nil {
@@ -67,7 +70,9 @@ func requestFrom(round *wire.Round, began time.Time) *exchange.Request {
 		}
 	}
 	if shadow := round.Shadow; shadow != nil {
-		request.Shadow = &exchange.Shadow{Class: shadow.SchedulerClass, Workers: map[string][]scheduler.Worker{}}
+		request.Shadow = &exchange.Shadow{
+			Class: shadow.SchedulerClass, PlacesOnly: shadow.GetPlacesOnly(), Workers: map[string][]scheduler.Worker{},
+		}
 		for id, workers := range shadow.Workers {
 			request.Shadow.Workers[id] = each(workers, workerFrom)
 		}

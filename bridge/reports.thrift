@@ -1,7 +1,7 @@
 /*
  * What the metrics plugin in a worker tells the optimizer.
  *
- * Transport: TLS, framed, binary protocol. A connection starts with hello, and lasts for many reports.
+ * Transport: TLS, framed, binary protocol. A connection starts with prove or hello, and lasts for many reports.
  * Every count runs from the worker's start, so a lost report loses nothing, and nothing is queued.
  * Field ids are never reused, and an absent optional field means "unknown".
  */
@@ -189,8 +189,25 @@ struct Orders {
   3: optional Window window
 }
 
+struct Admission {
+  /** The optimizer's own, as "optimizer". It is absent on a standby, and before a round has shown the topology. */
+  1: optional binary proof
+  /** When to try again, without one. */
+  2: i32 dueMillis
+}
+
 service Collector {
-  /** Its arguments never change, so that any two versions can tell each other no. */
+  /**
+   * For a worker whose topology has a secret. The connection is then good for that topology alone.
+   * A proof is the HMAC-SHA256, under the secret, of the word "worker" and the server's certificate in DER.
+   * So neither side gives the secret away, and nobody in between can pass a proof on.
+   */
+  Admission prove(1: i32 version, 2: string topology, 3: binary proof) throws (1: Refusal refusal)
+
+  /**
+   * For one with only a bundle's token, which is good for no topology that has a secret.
+   * Its arguments never change, so that any two versions can tell each other no.
+   */
   void hello(1: i32 version, 2: string token) throws (1: Refusal refusal)
 
   /** Returns the milliseconds until the next report is due. */

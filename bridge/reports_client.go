@@ -2,6 +2,8 @@ package bridge
 
 import (
 	"context"
+	"crypto/hmac"
+	"errors"
 	"net"
 	"time"
 
@@ -14,12 +16,26 @@ import (
 // ReportClient reports as a worker does, for simulations of many workers.
 type ReportClient struct{ collector *reportwire.CollectorClient }
 
-// NewReportClient says hello on the connection, which stays the caller's to close.
-func NewReportClient(ctx context.Context, conn net.Conn, token string) (*ReportClient, error) {
+func newReportClient(conn net.Conn) *ReportClient {
 	limits := &thrift.TConfiguration{}
 	protocol := thrift.NewTBinaryProtocolConf(thrift.NewTFramedTransportConf(thrift.NewStreamTransportRW(conn), limits), limits)
-	c := &ReportClient{collector: reportwire.NewCollectorClient(thrift.NewTStandardClient(protocol, protocol))}
+	return &ReportClient{collector: reportwire.NewCollectorClient(thrift.NewTStandardClient(protocol, protocol))}
+}
+
+// NewReportClient says hello on the connection, which stays the caller's to close.
+func NewReportClient(ctx context.Context, conn net.Conn, token string) (*ReportClient, error) {
+	c := newReportClient(conn)
 	return c, c.collector.Hello(ctx, reportwire.VERSION, token)
+}
+
+// NewProvenClient is the same for a topology with a secret. The certificate is the server's, in DER.
+func NewProvenClient(ctx context.Context, conn net.Conn, certificate []byte, topology, secret string) (*ReportClient, error) {
+	c := newReportClient(conn)
+	admission, err := c.collector.Prove(ctx, reportwire.VERSION, topology, proofOf(secret, "worker", certificate))
+	if err == nil && !hmac.Equal(admission.Proof, proofOf(secret, "optimizer", certificate)) {
+		err = errors.New("the optimizer does not know the topology's secret")
+	}
+	return c, err
 }
 
 // Send returns when the next report is due.

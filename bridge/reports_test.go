@@ -23,6 +23,7 @@ type collector struct {
 	sync.Mutex
 	reports  []*exchange.Report
 	refusals []string
+	foreign  []string
 }
 
 func (c *collector) Collect(r *exchange.Report) time.Duration {
@@ -45,9 +46,23 @@ func (c *collector) Refused(cause string) {
 	c.refusals = append(c.refusals, cause)
 }
 
+func (c *collector) Foreign(cause string) {
+	c.Lock()
+	defer c.Unlock()
+	c.foreign = append(c.foreign, cause)
+}
+
+func (*collector) Secret(topology string) (string, bool) {
+	return map[string]string{"anns": "ann's", "bobs": "bob's"}[topology], topology != "new"
+}
+
+func (*collector) Early(string) time.Duration { return time.Second }
+
+var certificate = []byte("the server's")
+
 func serveReports(t *testing.T) (*collector, func() net.Conn) {
 	c := &collector{}
-	return c, serveWith(t, (&ReportServer{Token: "report-only", Collector: c, Log: quiet}).Serve)
+	return c, serveWith(t, (&ReportServer{Token: "report-only", Certificate: certificate, Collector: c, Log: quiet}).Serve)
 }
 
 // fullReport gives every field a value of its own.
@@ -124,6 +139,38 @@ func TestWorkerWithoutTheTokenOrFromALaterReleaseIsRefusedAndCounted(t *testing.
 	assert.Len(t, c.refusals, 3)
 }
 
+func TestACredentialIsGoodForItsOwnTopologyAlone(t *testing.T) {
+	c, dial := serveReports(t)
+	ctx := t.Context()
+	report := func(client *ReportClient, topology string) error {
+		_, err := client.Send(ctx, &exchange.Report{Topology: topology})
+		return err
+	}
+	for _, other := range []string{"bobs", "t"} {
+		ann, err := NewProvenClient(ctx, dial(), certificate, "anns", "ann's")
+		require.NoError(t, err)
+		require.NoError(t, report(ann, "anns"))
+		require.ErrorContains(t, report(ann, other), "a worker of anns reported for")
+		_, err = ann.collector.Orders(ctx)
+		require.Error(t, err)
+	}
+	for _, attempt := range [][3]string{{"the server's", "bobs", "ann's"}, {"the server's", "t", ""}, {"a go-between's", "anns", "ann's"}} {
+		_, err := NewProvenClient(ctx, dial(), []byte(attempt[0]), attempt[1], attempt[2])
+		require.ErrorContains(t, err, "does not have the secret")
+	}
+	shared, err := NewReportClient(ctx, dial(), "report-only")
+	require.NoError(t, err)
+	require.NoError(t, report(shared, "new"))
+	require.ErrorContains(t, report(shared, "bobs"), "a bundle's token is not good for it")
+	_, err = NewProvenClient(ctx, dial(), certificate, "new", "")
+	require.ErrorContains(t, err, "does not know")
+
+	c.Lock()
+	defer c.Unlock()
+	assert.Len(t, c.reports, 2)
+	assert.Len(t, c.foreign, 6)
+}
+
 func FuzzReportNeverPanics(f *testing.F) {
 	ctx := context.Background()
 	seed, err := framed(func(out thrift.TProtocol) error {
@@ -132,10 +179,11 @@ func FuzzReportNeverPanics(f *testing.F) {
 	})
 	require.NoError(f, err)
 	f.Add(seed[frameHeaderBytes:])
+	conn, _ := net.Pipe()
 	f.Fuzz(func(t *testing.T, request []byte) {
 		s := &reportCalls{
 			server:  &ReportServer{Token: "report-only", Collector: &collector{}},
-			session: session{limits: reportLimits, log: quiet, refused: func(string) {}, welcomed: true},
+			session: session{conn: conn, limits: reportLimits, log: quiet, refused: func(string) {}, welcomed: true},
 		}
 		if _, err := s.process(ctx, reportwire.NewCollectorProcessor(s), request); err != nil {
 			require.ErrorContains(t, err, "malformed request")

@@ -11,6 +11,7 @@ import (
 
 	"github.com/stormvane/stormvane/bridge/internal/wire"
 	"github.com/stormvane/stormvane/internal/daemon/exchange"
+	"github.com/stormvane/stormvane/internal/daemon/relay"
 )
 
 // MaxRequestBytes is the size limit of a round. A cluster of 30,000 executors needs under 2 MiB.
@@ -29,7 +30,9 @@ type Planner interface {
 type Server struct {
 	Token   string
 	Planner Planner
-	Log     *slog.Logger
+	// Lines takes those that shims offer.
+	Lines *relay.Lines
+	Log   *slog.Logger
 }
 
 // Serve answers connections until the context ends. Then it closes them and the listener.

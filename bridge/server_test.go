@@ -18,6 +18,7 @@ import (
 
 	"github.com/stormvane/stormvane/bridge/internal/wire"
 	"github.com/stormvane/stormvane/internal/daemon/exchange"
+	"github.com/stormvane/stormvane/internal/daemon/relay"
 	"github.com/stormvane/stormvane/optimizer"
 	"github.com/stormvane/stormvane/scheduler"
 	"github.com/stormvane/stormvane/scheduler/strategy/idp"
@@ -42,7 +43,7 @@ func realPlanner() Planner {
 
 // serve returns a function that opens a connection to a new server.
 func serve(t *testing.T, planner Planner) func() net.Conn {
-	return serveWith(t, (&Server{Token: "secret", Planner: planner, Log: quiet}).Serve)
+	return serveWith(t, (&Server{Token: "secret", Planner: planner, Lines: relay.NewLines(), Log: quiet}).Serve)
 }
 
 func serveWith(t *testing.T, serve func(context.Context, net.Listener)) func() net.Conn {
@@ -195,7 +196,7 @@ func FuzzRequestNeverPanics(f *testing.F) {
 	f.Cleanup(func() { _ = other.Close() })
 	f.Fuzz(func(t *testing.T, request []byte) {
 		s := &roundCalls{
-			server:  &Server{Token: "secret", Planner: realPlanner(), Log: quiet},
+			server:  &Server{Token: "secret", Planner: realPlanner(), Lines: relay.NewLines(), Log: quiet},
 			session: session{conn: conn, limits: roundLimits, log: quiet, refused: func(string) {}, welcomed: true},
 		}
 		if _, err := s.process(ctx, wire.NewOptimizerProcessor(s), request); err != nil {

@@ -14,6 +14,8 @@ import (
 	"time"
 
 	"github.com/apache/thrift/lib/go/thrift"
+
+	"github.com/stormvane/stormvane/internal/daemon/relay"
 )
 
 const (
@@ -39,6 +41,8 @@ type session struct {
 	welcomed bool
 	// frameBegan is when the current request's first bytes came, which starts its deadline.
 	frameBegan time.Time
+	// caller, once set, takes the connection over after the reply.
+	caller net.Conn
 }
 
 func sameToken(given, wanted string) bool {
@@ -60,7 +64,13 @@ func (s *session) run(ctx context.Context, processor thrift.TProcessor) {
 			reply = exceptionFrame(ctx, frame, err)
 		}
 		_ = s.conn.SetWriteDeadline(time.Now().Add(s.timeout()))
-		if _, writeErr := s.conn.Write(reply); writeErr != nil || err != nil || !s.welcomed {
+		_, writeErr := s.conn.Write(reply)
+		if s.caller != nil {
+			_ = s.conn.SetDeadline(time.Time{})
+			relay.Join(s.conn, s.caller)
+			return
+		}
+		if writeErr != nil || err != nil || !s.welcomed {
 			return
 		}
 	}

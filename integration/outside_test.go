@@ -62,11 +62,3 @@ func TestFullStatusAssessesAClusterWithNothingInstalled(t *testing.T) {
 	_, err = h.Stormvane(t.Context(), "status", "--nimbus", secure)
 	require.ErrorContains(t, err, "expects TLS")
 }
-
-func TestFullSASLNimbusGetsAClearMessageAndPlacementStillWorks(t *testing.T) {
-	h := installed(t, lab.Options{Nodes: nodes(1, 1), Conf: "storm.thrift.transport: org.apache.storm.security.auth.plain.PlainSaslTransportPlugin\n"})
-	h.submit("t", 1, nil)
-	h.awaitPlaced("t", 1, "Placed by flow")
-	_, err := h.Stormvane(t.Context(), "status", "--nimbus", h.NimbusAddress())
-	require.ErrorContains(t, err, "uses SASL or Kerberos")
-}

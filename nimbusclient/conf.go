@@ -1,6 +1,7 @@
 package nimbusclient
 
 import (
+	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"maps"
@@ -17,6 +18,8 @@ const (
 	keyMostTasks       = "topology.max.task.parallelism"
 	keyMessageTimeout  = "topology.message.timeout.secs"
 	keyPrincipal       = "topology.submitter.principal"
+	keyOwner           = "topology.submitter.user"
+	keyZooKeeperLogin  = "storm.zookeeper.topology.auth.payload"
 	keyCredentials     = "topology.auto-credentials" //nolint:gosec // It is a setting's name.
 	keyUsers           = "topology.users"
 	keyKryo            = "topology.kryo.register"
@@ -64,7 +67,7 @@ func (c conf) undoSubmission(nimbus conf) {
 	c.dropItems(keyReporters, system...)
 	// Without authentication, Nimbus adds a nameless submitter.
 	c.dropItems(keyUsers, json.RawMessage("null"))
-	for _, key := range []string{"storm.id", "topology.name", "topology.submitter.user", keyPrincipal, keySystemReporters} {
+	for _, key := range []string{"storm.id", "topology.name", keyOwner, keyPrincipal, keySystemReporters} {
 		delete(c, key)
 	}
 	if serializers := read[map[string]*string](c, keyKryo); serializers != nil {
@@ -78,6 +81,20 @@ func (c conf) undoSubmission(nimbus conf) {
 		}
 		write(c, keyKryo, list)
 	}
+}
+
+// daemonKey matches the settings that a topology has only because Nimbus copies its own into each, or our validator does.
+var daemonKey = regexp.MustCompile(`^(nimbus|supervisor|ui|logviewer|drpc|pacemaker|storm|stormvane)\.`)
+
+// unmask does without the hidden values that are not the owner's. Nimbus fills its own in again,
+// and any login to ZooKeeper serves, as Storm's submitter makes one up too.
+func (c conf) unmask() {
+	if read[string](c, keyZooKeeperLogin) == mask {
+		write(c, keyZooKeeperLogin, rand.Text()+":"+rand.Text())
+	}
+	maps.DeleteFunc(c, func(key string, _ json.RawMessage) bool {
+		return read[string](c, key) == mask && daemonKey.MatchString(key)
+	})
 }
 
 func (c conf) dropItems(key string, unwanted ...json.RawMessage) {

@@ -40,12 +40,7 @@ func (s *sniffer) Read(into []byte) (int, error) {
 
 func dial(ctx context.Context, address string, options NimbusOptions) (*connection, error) {
 	deadline := time.Now().Add(options.Timeout)
-	plain := &net.Dialer{Deadline: deadline}
-	connect := plain.DialContext
-	if options.TLS != nil {
-		connect = (&tls.Dialer{NetDialer: plain, Config: options.TLS}).DialContext
-	}
-	conn, err := connect(ctx, "tcp", address)
+	conn, err := open(ctx, address, options)
 	if err != nil {
 		return nil, fmt.Errorf("cannot connect to Nimbus at %s: %w", address, err)
 	}
@@ -60,6 +55,19 @@ func dial(ctx context.Context, address string, options NimbusOptions) (*connecti
 	protocol := thrift.NewTBinaryProtocolConf(transport, limits)
 	c.ControlClient = wire.NewControlClient(thrift.NewTStandardClient(protocol, protocol))
 	return c, nil
+}
+
+func open(ctx context.Context, address string, options NimbusOptions) (net.Conn, error) {
+	ctx, cancel := context.WithTimeout(ctx, options.Timeout)
+	defer cancel()
+	switch {
+	case options.relay != nil:
+		return options.relay.Dial(ctx, address, options.user)
+	case options.TLS != nil:
+		return (&tls.Dialer{Config: options.TLS}).DialContext(ctx, "tcp", address)
+	default:
+		return new(net.Dialer).DialContext(ctx, "tcp", address)
+	}
 }
 
 // allow starts the timeout anew, for work that takes many calls.
@@ -92,7 +100,11 @@ func (c *connection) explain(ctx context.Context, err error) error {
 	case err == nil || errors.As(err, new(*wire.NotAliveException)):
 		return err
 	case errors.As(err, &refusal):
-		return fmt.Errorf("the Nimbus at %s does not allow this: %s", c.address, refusal.Msg)
+		return c.notAllowed(refusal)
+	case errors.As(err, &failure) && failure.TypeId() == notRelayed:
+		return errors.New(failure.Error())
+	case errors.As(err, &failure) && failure.TypeId() == notAsUser:
+		return refusedError{errors.New(failure.Error())}
 	case first == tlsAlert:
 		return fmt.Errorf("%s expects TLS", c.address)
 	case first == httpStatus:
@@ -104,9 +116,9 @@ func (c *connection) explain(ctx context.Context, err error) error {
 	case c.options.TLS != nil && !c.socket.answered:
 		return fmt.Errorf("the Nimbus at %s hung up (%w). It does so without a client certificate that it trusts, "+
 			"and Storm 2.8.3 on Java 17 does so on every TLS call: see Nimbus's log", c.address, err)
-	case !c.socket.answered && c.speaksSASL(ctx):
-		return fmt.Errorf("the Nimbus at %s uses SASL or Kerberos, which Stormvane cannot read from: use its TLS port or its UI. "+
-			"Placement does not depend on this", c.address)
+	case c.options.relay == nil && !c.socket.answered && c.speaksSASL(ctx):
+		return fmt.Errorf("the Nimbus at %s uses SASL or Kerberos, and only a Nimbus that has started with this release "+
+			"signs Stormvane in. From outside, use its TLS port or its UI", c.address)
 	default:
 		return fmt.Errorf("the call to Nimbus at %s failed: %w", c.address, err)
 	}

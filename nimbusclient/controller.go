@@ -19,16 +19,16 @@ var ErrRebalancing = errors.New("a rebalance is under way")
 // the lead changes nothing, and it repeats no call. It holds no connection, and is safe for several goroutines.
 type Controller struct {
 	address string
-	timeout time.Duration
+	options NimbusOptions
 }
 
-// NewController takes HOST or HOST:PORT of a plain Thrift port, and does not connect yet. A timeout of zero means DefaultTimeout.
+// NewController takes HOST or HOST:PORT of its Thrift port, and does not connect yet. A timeout of zero means DefaultTimeout.
 func NewController(address string, timeout time.Duration) (*Controller, error) {
 	address, err := withPort(address)
 	if err != nil {
 		return nil, err
 	}
-	return &Controller{address: address, timeout: cmp.Or(timeout, DefaultTimeout)}, nil
+	return &Controller{address: address, options: NimbusOptions{Timeout: cmp.Or(timeout, DefaultTimeout)}}, nil
 }
 
 // Status is one of Storm's words, such as [Active].
@@ -132,7 +132,7 @@ func (n *Controller) statusByName(ctx context.Context, name string) (status stri
 }
 
 func (n *Controller) call(ctx context.Context, call func(*connection) error) error {
-	c, err := dial(ctx, n.address, NimbusOptions{Timeout: n.timeout})
+	c, err := dial(ctx, n.address, n.options)
 	if err != nil {
 		return err
 	}

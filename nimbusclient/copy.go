@@ -38,7 +38,10 @@ func (n *Controller) copy(ctx context.Context, id string, c Copy) error {
 	if err != nil {
 		return err
 	}
-	obstacles := o.copyObstacles()
+	obstacles, err := n.copyObstacles(ctx, id, o)
+	if err != nil {
+		return err
+	}
 	if len(obstacles) > 0 {
 		return errors.New(strings.Join(obstacles, "; "))
 	}
@@ -48,7 +51,7 @@ func (n *Controller) copy(ctx context.Context, id string, c Copy) error {
 	if err := n.reconfigure(ctx, id, o.conf, c); err != nil {
 		return err
 	}
-	return n.submit(ctx, c.Name, o, func(t *transfer) (string, error) { return t.codeOf(ctx, id, "", o.graph) })
+	return n.asOwner(o).submit(ctx, c.Name, o, func(t *transfer) (string, error) { return t.codeOf(ctx, id, "", o.graph) })
 }
 
 // resize sets the tasks too, because submission wrote them into each component's conf, where they would cap the executors.
@@ -118,7 +121,7 @@ func (n *Controller) reconfigure(ctx context.Context, id string, settings conf, 
 
 // submit has upload give Nimbus the code, and say where the jar is.
 func (n *Controller) submit(ctx context.Context, name string, o *original, upload func(*transfer) (string, error)) error {
-	t := &transfer{timeout: n.timeout}
+	t := &transfer{timeout: n.options.Timeout}
 	// If a submission's answer is lost, the copy may run, and then it needs its blobs.
 	mayRun := false
 	err := n.call(ctx, func(c *connection) error {
@@ -127,7 +130,7 @@ func (n *Controller) submit(ctx context.Context, name string, o *original, uploa
 		if err != nil {
 			return err
 		}
-		c.allow(n.timeout + submitTimeout)
+		c.allow(n.options.Timeout + submitTimeout)
 		err = c.SubmitTopologyWithOpts(ctx, name, jar, o.conf.String(), o.graph, &wire.SubmitOptions{InitialStatus: wire.TopologyInitialStatus_INACTIVE})
 		mayRun = !errors.As(err, new(*wire.InvalidTopologyException)) && !errors.As(err, new(*wire.AlreadyAliveException)) &&
 			!errors.As(err, new(*wire.AuthorizationException))

@@ -108,7 +108,7 @@ func TestLargeJarsOutlastTheTimeoutAndDependenciesGetNewKeys(t *testing.T) {
 	f, controller := newControl(t)
 	content := bytes.Repeat([]byte("0123456789"), 1<<20)
 	f.blobs[dependency], f.graph.DependencyJars = content, []string{dependency}
-	f.chunkTime, controller.timeout = 150*time.Millisecond, time.Second
+	f.chunkTime, controller.options.Timeout = 150*time.Millisecond, time.Second
 	require.NoError(t, controller.Copy(t.Context(), "t-1", sized(1, 1)))
 	keys := f.submitted[0].graph.DependencyJars
 	require.Equal(t, keys, f.announced)

@@ -14,7 +14,7 @@ import (
 )
 
 const (
-	// mask is what Storm shows in place of a password. In 2.8.3 getTopologyConf hides none, but a copy must not rely on that.
+	// mask is what Storm shows in place of a password. From 3.1, it does so in a topology's conf too.
 	mask = "*****"
 	// defaultTimeoutSecs is Storm's default message timeout.
 	defaultTimeoutSecs = 30
@@ -24,6 +24,8 @@ const (
 type original struct {
 	graph *wire.StormTopology
 	conf  conf
+	// owner is empty for one that was never submitted.
+	owner string
 	// components has the spouts and bolts by id.
 	components map[string]ownComponent
 }
@@ -40,8 +42,12 @@ func (n *Controller) Inspect(ctx context.Context, id string) (Blueprint, error) 
 	if err != nil {
 		return Blueprint{}, err
 	}
+	obstacles, err := n.copyObstacles(ctx, id, o)
+	if err != nil {
+		return Blueprint{}, err
+	}
 	timeoutSecs := cmp.Or(o.conf.count(keyMessageTimeout), defaultTimeoutSecs)
-	b := Blueprint{Obstacles: o.copyObstacles(), MessageTimeout: time.Duration(timeoutSecs) * time.Second}
+	b := Blueprint{Obstacles: obstacles, MessageTimeout: time.Duration(timeoutSecs) * time.Second}
 	for id, component := range o.components {
 		if most := component.conf.count(keyMostTasks); most > 0 {
 			if b.MostTasks == nil {
@@ -65,7 +71,13 @@ func (n *Controller) original(ctx context.Context, id string) (*original, error)
 	if err != nil {
 		return nil, namingTopology(err, id)
 	}
-	return newOriginal(id, graph, text)
+	o, err := newOriginal(id, graph, text)
+	if err == nil {
+		// Nimbus writes this key itself, and lets no rebalance change it.
+		o.owner = read[string](o.conf, keyOwner)
+		o.conf.unmask()
+	}
+	return o, err
 }
 
 func newOriginal(id string, graph *wire.StormTopology, settings string) (o *original, err error) {
@@ -89,13 +101,18 @@ func newOriginal(id string, graph *wire.StormTopology, settings string) (o *orig
 }
 
 // copyObstacles adds to those of any second submission what keeps one from taking over.
-func (o *original) copyObstacles() []string { return append(o.obstacles(), o.kafkaObstacles()...) }
+func (n *Controller) copyObstacles(ctx context.Context, id string, o *original) ([]string, error) {
+	obstacles := append(o.obstacles(), o.kafkaObstacles()...)
+	ofOwner, err := n.ownerObstacle(ctx, id, o)
+	if ofOwner != "" {
+		obstacles = append(obstacles, ofOwner)
+	}
+	return obstacles, err
+}
 
 func (o *original) obstacles() []string {
 	obstacles := o.graphObstacles()
-	if read[string](o.conf, keyPrincipal) != "" {
-		obstacles = append(obstacles, "it was submitted by an authenticated user, so a copy would have another owner and no credentials")
-	} else if len(o.conf[keyCredentials]) > 0 && !slices.Contains([]string{"null", "[]"}, string(o.conf[keyCredentials])) {
+	if len(o.conf[keyCredentials]) > 0 && !slices.Contains([]string{"null", "[]"}, string(o.conf[keyCredentials])) {
 		obstacles = append(obstacles, "it uses "+keyCredentials+", and Nimbus does not hand credentials out")
 	}
 	for _, key := range slices.Sorted(maps.Keys(o.conf)) {

@@ -28,6 +28,10 @@ type NimbusOptions struct {
 	TLS *tls.Config
 	// Timeout limits each attempt at a Nimbus. Zero means DefaultTimeout.
 	Timeout time.Duration
+
+	relay Relay
+	// user is whom the relay signs in as.
+	user string
 }
 
 // Nimbus reads from whichever Nimbus leads at the time of each call. It holds no connection, and is safe for several goroutines.

@@ -79,14 +79,20 @@ func (t *transfer) streamFile(path string, upload func([]byte) error) error {
 }
 
 // dependencies gives the graph blobs of its own, because Nimbus deletes a topology's dependency jars with it.
-// Dependency artifacts stay shared: Nimbus never deletes those, and so would keep each duplicate for ever.
+// Storm 3 does so with artifacts too. Those under a key that all topologies share are never deleted while in use.
 func (t *transfer) dependencies(ctx context.Context, graph *wire.StormTopology) (err error) {
 	for i, key := range graph.DependencyJars {
 		if graph.DependencyJars[i], err = t.duplicate(ctx, key); err != nil {
 			return err
 		}
 	}
-	return nil
+	graph.DependencyArtifacts = slices.Clone(graph.DependencyArtifacts)
+	for i, key := range graph.DependencyArtifacts {
+		if err == nil && uniquePart.MatchString(strings.TrimSuffix(key, path.Ext(key))) {
+			graph.DependencyArtifacts[i], err = t.duplicate(ctx, key)
+		}
+	}
+	return err
 }
 
 func (t *transfer) duplicate(ctx context.Context, key string) (string, error) {

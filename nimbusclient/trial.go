@@ -170,6 +170,13 @@ func (n *Controller) SubmitTrial(ctx context.Context, d *Draft, t TrialTopology)
 	if err != nil {
 		return err
 	}
+	obstacle, err := n.ownerObstacle(ctx, d.id, d.whole)
+	if obstacle != "" {
+		err = errors.New(obstacle)
+	}
+	if err != nil {
+		return err
+	}
 	unnamed := slices.DeleteFunc(cut.ownSpouts(t), func(id string) bool { return slices.Contains(t.Reads, id) })
 	if len(unnamed) > 0 {
 		return fmt.Errorf("%s would consume real messages", strings.Join(unnamed, " and "))
@@ -184,7 +191,7 @@ func (n *Controller) SubmitTrial(ctx context.Context, d *Draft, t TrialTopology)
 	if err := n.reconfigure(ctx, d.id, cut.conf, settings); err != nil {
 		return err
 	}
-	return n.submit(ctx, t.Name, cut, func(transfer *transfer) (string, error) {
+	return n.asOwner(d.whole).submit(ctx, t.Name, cut, func(transfer *transfer) (string, error) {
 		jar, err := transfer.codeOf(ctx, d.id, d.jarFile, cut.graph)
 		if err == nil {
 			err = transfer.addDependency(ctx, t.HelperJar, cut.graph)

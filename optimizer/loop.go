@@ -127,8 +127,12 @@ func (o *Optimizer) poll(ctx context.Context) {
 			nimbus, seeds = nil, v.Config.NimbusSeeds
 		}
 		rest = min(2*rest, longestRest)
+		read := statistics
+		if relayed, err := v.Controller(); err == nil && v.Relay != nil {
+			read = relayed.Counters
+		}
 		o.guarded(func() {
-			if o.telemetry.Poll(ctx, statistics, o.options.Now) == nil {
+			if o.telemetry.Poll(ctx, read, o.options.Now) == nil {
 				rest = max(v.Config.Interval, restPerWork*o.options.Now().Sub(v.Now))
 			}
 		})

@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"github.com/stormvane/stormvane/internal/daemon/datadir"
-	"github.com/stormvane/stormvane/internal/daemon/exchange"
 	"github.com/stormvane/stormvane/internal/settings"
 	"github.com/stormvane/stormvane/optimizer/internal/action"
 	"github.com/stormvane/stormvane/optimizer/internal/history"
@@ -143,27 +142,3 @@ func (o *Optimizer) StandBy(leader string) { o.path.StandBy(leader) }
 
 // Stored learns that ZooKeeper holds a reply's record.
 func (o *Optimizer) Stored(record string) { o.path.Stored(record) }
-
-// Collect takes a worker's report, and returns how long the worker should wait before its next.
-func (o *Optimizer) Collect(report *exchange.Report) time.Duration {
-	v, notLeading := o.path.View()
-	if notLeading != nil {
-		// Workers report to every Nimbus, because they do not know which leads.
-		o.telemetry.Count(telemetry.OnStandby, "")
-		return settings.DefaultControl().Interval
-	}
-	o.telemetry.Take(report, v.Now)
-	return v.Config.Interval
-}
-
-// Orders are those for a topology's workers, or nil unless this Nimbus leads.
-func (o *Optimizer) Orders(topology string) *exchange.Orders {
-	v, notLeading := o.path.View()
-	if notLeading != nil {
-		return nil
-	}
-	return o.tuner.Orders(topology, v.Now)
-}
-
-// Refused counts a worker's connection or request that was turned away.
-func (o *Optimizer) Refused(cause string) { o.telemetry.Count(telemetry.Refused, cause) }

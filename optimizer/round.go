@@ -85,6 +85,11 @@ func (o *Optimizer) viewOf(request *exchange.Request, round scheduler.Round, beg
 	s.Settings.Strategy = cmp.Or(s.Settings.Strategy, round.Default)
 	s.Settings.Evaluations = cmp.Or(s.Settings.Evaluations, scheduler.DefaultEvaluations)
 	s.Settings.Guarantees = request.Guarantees
+	var placedBy string
+	if request.Shadow != nil && request.Shadow.PlacesOnly {
+		placedBy = request.Shadow.Class
+		config.Relocate, config.RelocateCeiling, config.Consolidation.Mode = scheduler.Off, scheduler.Off, scheduler.Off
+	}
 	for i := range s.Topologies {
 		config.Limit(&s.Topologies[i].Settings)
 	}
@@ -93,7 +98,8 @@ func (o *Optimizer) viewOf(request *exchange.Request, round scheduler.Round, beg
 	allowed := request.Deadline.Sub(began)
 	return action.View{
 		Snapshot: s, Config: &config, Measurements: o.telemetry.Latest(), Began: began, Now: began,
-		Nimbus: request.Nimbus, NimbusUser: request.NimbusUser,
+		Nimbus: request.Nimbus, NimbusUser: request.NimbusUser, Relay: request.Relay,
+		ReportSecrets: request.ReportSecrets, PlacedBy: placedBy,
 		Tunables: request.Tunables, NimbusTunables: request.NimbusTunables, Validates: request.Validates,
 		Strategies: func() scheduler.Round { return o.strategies(o.options.Now(), o.options.Now().Add(allowed)) },
 	}

@@ -13,7 +13,7 @@ import (
 // warningsAbout names what topologies ask for and do not get, with one sentence for each thing, and crash loops.
 func warningsAbout(v action.View) []string {
 	s, names := v.Snapshot, map[string][]string{}
-	for i := range s.Topologies {
+	for i := 0; i < len(s.Topologies) && v.PlacedBy == ""; i++ {
 		for _, complaint := range complaints(&s.Topologies[i], s.Settings.Packing) {
 			names[complaint] = append(names[complaint], s.Topologies[i].Name)
 		}

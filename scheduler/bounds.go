@@ -17,6 +17,8 @@ type Terms struct {
 	Observation *Observation
 	// MaxWorkers and MaxExecutors are the admin's. Zero is no limit.
 	MaxWorkers, MaxExecutors int
+	// SlotsOnItsHosts is set where another scheduler places it, which may allow it no other host.
+	SlotsOnItsHosts int
 	// OwnerAgrees is the admin's --owner-agrees.
 	OwnerAgrees bool
 }
@@ -66,6 +68,7 @@ func (b *Bounds) workerRange() Range {
 		r.lower(b.terms.MaxWorkers, "of stormvane.scale.max.workers")
 	}
 	r.lower(own.MaxWorkers, "of "+scaleKey+"max.workers")
+	r.lower(b.terms.SlotsOnItsHosts, "its hosts have no more slots, and the scheduler that places it may allow it no others")
 	if b.OneWorker {
 		r.lower(1, splitNeedsWord)
 	}

@@ -15,14 +15,14 @@ func doctorCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:     "doctor",
 		Short:   "Check an install before Nimbus restarts, and the cluster while it runs",
-		Example: "  stormvane doctor --storm-home /opt/storm",
+		Example: "  stormvane doctor --storm-home /opt/storm\n  stormvane doctor -c storm.scheduler=io.stormvane.StormvaneScheduler",
 		Args:    cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			home, err := where.Home()
 			if err != nil {
 				return err
 			}
-			report := doctor.Examine(command.Context(), home, catalog.SourceFor(home), time.Now())
+			report := doctor.Examine(command.Context(), home, where.Values, catalog.SourceFor(home), time.Now())
 			err = show(command, report, func(p *page, report *doctor.Report) {
 				for _, finding := range report.Findings {
 					p.line("%-4s  %s", finding.Level, finding.Text)
@@ -34,7 +34,7 @@ func doctorCommand() *cobra.Command {
 			return err
 		},
 	}
-	where.addHomeFlags(command)
+	where.addSettingsFlags(command)
 	addJSONFlag(command)
 	return command
 }

@@ -13,14 +13,15 @@ import (
 
 func installCommand() *cobra.Command {
 	var where location
-	var shadow, live, force, hooks bool
+	var shadow, live, keep, force, hooks, filesOnly bool
 	command := &cobra.Command{
 		Use:   "install",
 		Short: "Make Stormvane the scheduler of a Storm home, or upgrade it",
 		Example: "  stormvane install --storm-home /opt/storm                    # show the change\n" +
 			"  stormvane install --storm-home /opt/storm --shadow --apply   # only watch\n" +
 			"  stormvane install --storm-home /opt/storm --live --apply     # decide\n" +
-			"  stormvane install --storm-home /opt/storm --hooks --apply    # measure, once supervisors have the bundle",
+			"  stormvane install --storm-home /opt/storm --hooks --apply    # measure, once supervisors have the bundle\n" +
+			"  stormvane install --files-only --apply                       # in an image's build",
 		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			options := install.Options{Force: force}
@@ -30,6 +31,12 @@ func installCommand() *cobra.Command {
 			switch {
 			case shadow && live:
 				return badInputf("--shadow and --live contradict each other")
+			case keep && (shadow || live):
+				return badInputf("--keep-scheduler contradicts --shadow and --live")
+			case filesOnly && (shadow || live || keep || options.Hooks != nil):
+				return badInputf("--files-only changes no setting, so it takes no flag that would")
+			case keep:
+				options.Mode = install.KeepScheduler
 			case shadow:
 				options.Mode = install.Shadow
 			case live:
@@ -42,7 +49,11 @@ func installCommand() *cobra.Command {
 			if options.Binary, err = ownBinary(); err != nil {
 				return err
 			}
-			change, err := install.Install(options)
+			plan := install.Install
+			if filesOnly {
+				plan = install.PlaceFiles
+			}
+			change, err := plan(options)
 			if err != nil {
 				return err
 			}
@@ -51,7 +62,9 @@ func installCommand() *cobra.Command {
 	}
 	addChangeFlags(command, &where)
 	command.Flags().BoolVar(&shadow, "shadow", false, "let the present scheduler go on deciding, and only record Stormvane's plans")
-	command.Flags().BoolVar(&live, "live", false, "end shadow mode")
+	command.Flags().BoolVar(&live, "live", false, "end shadow mode, or take placement over")
+	command.Flags().BoolVar(&keep, "keep-scheduler", false, "leave placement to the present scheduler, and measure, resize and tune")
+	command.Flags().BoolVar(&filesOnly, "files-only", false, "place the files for Nimbus and supervisors, and leave storm.yaml alone")
 	command.Flags().BoolVar(&hooks, "hooks", false, "switch the metrics plugin on for new topologies; --hooks=false switches it off")
 	command.Flags().BoolVar(&force, "force", false, "replace a scheduler even though its rules are lost")
 	return command

@@ -17,8 +17,13 @@ func (l *location) addHomeFlags(command *cobra.Command) {
 	command.Flags().StringVar(&l.ConfFile, "conf", "", "Nimbus's storm.yaml, as a `file` (default in $STORM_CONF_DIR, else in conf/)")
 }
 
-func (l *location) addOptimizerFlags(command *cobra.Command) {
+func (l *location) addSettingsFlags(command *cobra.Command) {
 	l.addHomeFlags(command)
+	command.Flags().StringArrayVarP(&l.Overrides, "config", "c", nil, "a `KEY=VALUE` that Nimbus was started with, over its storm.yaml")
+}
+
+func (l *location) addOptimizerFlags(command *cobra.Command) {
+	l.addSettingsFlags(command)
 	command.Flags().StringVar(&l.DataDir, "data-dir", "", "the optimizer's data `folder` (default from storm.yaml)")
 }
 

@@ -60,6 +60,9 @@ func printStatus(p *page, s api.Status) {
 	if s.ShadowOf != "" {
 		p.line("Shadow mode: %s decides, and Stormvane's plans are only recorded.", s.ShadowOf)
 	}
+	if s.PlacedBy != "" {
+		p.line("%s places the workers. Stormvane measures, resizes and tunes.", s.PlacedBy)
+	}
 	for _, drain := range s.Drains {
 		p.line("%s", describeDrain(drain))
 	}

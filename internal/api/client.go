@@ -16,6 +16,8 @@ import (
 	"time"
 
 	"github.com/stormvane/stormvane/internal/daemon/datadir"
+	"github.com/stormvane/stormvane/internal/daemon/relay"
+	"github.com/stormvane/stormvane/nimbusclient"
 )
 
 // ErrNotFound means that the optimizer knows no such topology, round or host.
@@ -23,6 +25,7 @@ var ErrNotFound = errors.New("not found")
 
 // Client talks to the optimizer that owns a data folder.
 type Client struct {
+	dir   datadir.Dir
 	base  string
 	token string
 	http  *http.Client
@@ -44,7 +47,7 @@ func Connect(dir datadir.Dir) (*Client, error) {
 		return nil, err
 	}
 	transport := &http.Transport{DisableKeepAlives: true}
-	c := &Client{base: "http://" + endpoint.Address, token: token, http: &http.Client{Transport: transport, Timeout: 10 * time.Second}}
+	c := &Client{dir: dir, base: "http://" + endpoint.Address, token: token, http: &http.Client{Transport: transport, Timeout: 10 * time.Second}}
 	if endpoint.CertFile != "" {
 		c.base = "https://" + endpoint.Address
 		transport.TLSClientConfig, err = trustOnly(endpoint.CertFile)
@@ -79,6 +82,15 @@ func trustOnly(certFile string) (*tls.Config, error) {
 
 // DashboardURL signs in whoever opens it.
 func (c *Client) DashboardURL() string { return c.base + "/#token=" + c.token }
+
+// Nimbus calls the one that a status names as leading.
+func (c *Client) Nimbus(status *Status) (*nimbusclient.Controller, error) {
+	nimbus, err := nimbusclient.NewController(status.Nimbus, 0)
+	if err != nil || !status.Relayed {
+		return nimbus, err
+	}
+	return nimbus.Through(relay.SocketIn(c.dir)), nil
+}
 
 // Cluster reads the nodes' conditions.
 func (c *Client) Cluster(ctx context.Context) (Cluster, error) {

@@ -56,9 +56,12 @@ type Action struct {
 // Reports counts what workers sent since the optimizer started.
 type Reports struct {
 	Accepted int64 `json:"accepted"`
-	// Rejected is by cause: absurd, unknown_topology, unassigned, or refused for a connection or request that was turned away.
+	// Rejected is by cause: absurd, unknown_topology, unassigned, foreign for one on another's topology,
+	// or refused for a connection or request that was turned away.
 	Rejected map[string]int64 `json:"rejected,omitempty"`
 	// OnStandby counts those that came while this Nimbus did not lead.
 	OnStandby     int64  `json:"on_standby,omitempty"`
 	LastRejection string `json:"last_rejection,omitempty"`
+	// SharedToken names the topologies that report with no secret of their own.
+	SharedToken []string `json:"shared_token,omitempty"`
 }

@@ -15,10 +15,14 @@ type Status struct {
 	Strategy    string            `json:"strategy,omitempty"`
 	Packing     scheduler.Packing `json:"packing,omitempty"`
 	ShadowOf    string            `json:"shadow_of,omitempty"`
+	// PlacedBy is the admin's own scheduler, where only placement is left to that.
+	PlacedBy string `json:"placed_by,omitempty"`
 	// Leading means that this Nimbus has run a round of late.
 	Leading bool `json:"leading"`
 	// Nimbus is the Thrift address of this one, while it leads.
 	Nimbus string `json:"nimbus,omitempty"`
+	// Relayed means that it demands a sign-in, so that its shim carries the calls to it.
+	Relayed bool `json:"relayed,omitempty"`
 	// LastRound is absent until Nimbus has called. A standby never does.
 	LastRound   *Round `json:"last_round,omitempty"`
 	Fallbacks   int64  `json:"fallbacks"`
@@ -55,6 +59,7 @@ type Round struct {
 type Topology struct {
 	ID        string `json:"id"`
 	Name      string `json:"name"`
+	Owner     string `json:"owner,omitempty"`
 	Executors int    `json:"executors"`
 	// Waiting counts the executors without a worker.
 	Waiting          int    `json:"waiting"`

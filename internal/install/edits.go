@@ -42,7 +42,7 @@ func asWritten(f *stormyaml.File, key string) bool {
 		return err == nil && slices.Equal(ownHooks(value), ownHooks(original.Values[key]))
 	default:
 		// These name the classes that an uninstall puts back.
-		return key == settings.KeyShadowOf || key == settings.KeyValidatorOf
+		return key == settings.KeyShadowOf || key == settings.KeyPlacementBy || key == settings.KeyValidatorOf
 	}
 }
 

@@ -20,6 +20,8 @@ const (
 	AsBefore Mode = iota
 	Live
 	Shadow
+	// KeepScheduler leaves only placement to the present scheduler.
+	KeepScheduler
 )
 
 // Options are the admin's choices.
@@ -41,14 +43,11 @@ func Install(o Options) (*Change, error) {
 		return nil, err
 	}
 	version := o.Home.Version()
-	if version.TooOld() {
-		return nil, fmt.Errorf("%s holds Storm %s, and Stormvane needs 2.6 or later", o.Home.Dir, version.Text)
-	}
-	after, notes, err := configure(before, o)
+	after, hooksNote, err := configureHooks(before, o)
 	if err != nil {
 		return nil, err
 	}
-	after, hooksNote, err := configureHooks(after, o)
+	after, notes, err := configure(after, o)
 	if err != nil {
 		return nil, err
 	}
@@ -65,15 +64,26 @@ func Install(o Options) (*Change, error) {
 	return c, nil
 }
 
-func configure(f *stormyaml.File, o Options) (*stormyaml.File, []string, error) {
-	installed := installedIn(f)
-	shadowing := installed && f.Values[settings.KeyShadowOf] != ""
+func modeIn(f *stormyaml.File) Mode {
 	switch {
-	case shadowing && o.Mode != Live:
-		return f, []string{"Shadow mode stays on: " + f.Values[settings.KeyShadowOf] + " decides. With --live, Stormvane would."}, nil
-	case installed && !shadowing && o.Mode != Shadow:
+	case !installedIn(f):
+		return AsBefore
+	case f.Values[settings.KeyShadowOf] != "":
+		return Shadow
+	case f.Values[settings.KeyPlacementBy] != "":
+		return KeepScheduler
+	default:
+		return Live
+	}
+}
+
+func configure(f *stormyaml.File, o Options) (*stormyaml.File, []string, error) {
+	if mode := modeIn(f); mode != AsBefore && cmp.Or(o.Mode, mode) == mode {
 		after, _, err := choosePacking(f, predecessor{})
-		return after, nil, err
+		return after, []string{map[Mode]string{
+			Shadow:        "Shadow mode stays on: " + f.Values[settings.KeyShadowOf] + " decides. With --live, Stormvane would.",
+			KeepScheduler: f.Values[settings.KeyPlacementBy] + " goes on placing workers. With --live, Stormvane would.",
+		}[mode]}, err
 	}
 	class, err := earlierScheduler(f)
 	if err != nil {
@@ -87,19 +97,27 @@ func configure(f *stormyaml.File, o Options) (*stormyaml.File, []string, error) 
 	if err != nil {
 		return nil, nil, err
 	}
+	for _, key := range []string{settings.KeyShadowOf, settings.KeyPlacementBy} {
+		if f, err = f.Unset(key); err != nil {
+			return nil, nil, err
+		}
+	}
 	if o.Mode == Shadow {
 		f, err = f.Set(settings.KeyShadowOf, class)
 		return f, append(notes, "Shadow mode: "+class+" goes on deciding, and Stormvane only records its plans.", old.lostInShadow), err
 	}
+	if o.Mode == KeepScheduler {
+		f, err = f.Set(settings.KeyPlacementBy, class)
+		return f, append(notes, class+" goes on placing workers. Stormvane measures, resizes and tunes.", old.lostInShadow), err
+	}
 	if old.lost != "" {
 		if !o.Force {
 			return nil, nil, fmt.Errorf("%s names %s.\nReplacing it loses %s.\n"+
-				"Use --shadow to let it go on deciding while Stormvane records its own plans, or --force to replace it", f.Path, class, old.lost)
+				"Use --keep-scheduler to leave placement to it, --shadow to only watch, or --force to replace it", f.Path, class, old.lost)
 		}
 		notes = append(notes, "Replacing "+class+" loses "+old.lost+".")
 	}
-	f, err = f.Unset(settings.KeyShadowOf)
-	return f, notes, err
+	return f, notes, nil
 }
 
 // earlierScheduler is the class that decides, or last decided, in Stormvane's place.
@@ -110,7 +128,7 @@ func earlierScheduler(f *stormyaml.File) (string, error) {
 		if err != nil {
 			return "", err
 		}
-		class = cmp.Or(f.Values[settings.KeyShadowOf], original.Values[stormhome.KeyScheduler])
+		class = cmp.Or(f.Values[settings.KeyShadowOf], f.Values[settings.KeyPlacementBy], original.Values[stormhome.KeyScheduler])
 	}
 	if class == "" || class == stormhome.SchedulerClass {
 		return defaultScheduler, nil
@@ -119,6 +137,9 @@ func earlierScheduler(f *stormyaml.File) (string, error) {
 }
 
 func (c *Change) copyProgram(o Options) error {
+	if version := o.Home.Version(); version.TooOld() {
+		return fmt.Errorf("%s holds Storm %s, and Stormvane needs 2.6 or later", o.Home.Dir, version.Text)
+	}
 	jar, err := JarBeside(o.Binary)
 	if err != nil {
 		return err

@@ -197,3 +197,19 @@ func TestInstallRefusesWhatWouldNotStart(t *testing.T) {
 		assert.ErrorContains(t, err, want)
 	}
 }
+
+func TestAKeptSchedulerStaysThroughUpgradesAndComesBack(t *testing.T) {
+	const isolation = "org.apache.storm.scheduler.IsolationScheduler"
+	conf := "storm.scheduler: " + isolation + "\n"
+	o := setUp(t, conf)
+	for _, mode := range []Mode{Shadow, KeepScheduler, AsBefore} {
+		o.Mode = mode
+		install(t, o)
+	}
+	assert.Equal(t, map[string]string{stormhome.KeyScheduler: stormhome.SchedulerClass, "stormvane.placement.by": isolation}, values(t, o))
+	o.Mode = Live
+	_, err := Install(o)
+	require.ErrorContains(t, err, "--keep-scheduler")
+	uninstall(t, o)
+	assert.Equal(t, conf, read(t, o.Home.ConfFile))
+}

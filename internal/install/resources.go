@@ -13,7 +13,7 @@ const defaultValidator = "org.apache.storm.nimbus.DefaultTopologyValidator"
 
 // choosePacking takes the packing from the replaced scheduler, unless the admin has chosen one.
 // Resources packing comes with the validator, which gives new topologies the ackers that they had under RAS.
-// So do tuning and the autoscaler where they may act, for which that sets them up.
+// So do tuning and the autoscaler where they may act, for which that sets them up, and reports, for their secrets.
 func choosePacking(f *stormyaml.File, old predecessor) (_ *stormyaml.File, notes []string, err error) {
 	if f.Values[settings.KeyPacking] == "" && old.byResources {
 		if f, err = f.Set(settings.KeyPacking, string(scheduler.PackResources)); err != nil {

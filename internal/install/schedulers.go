@@ -31,7 +31,7 @@ func describe(class string, values map[string]string) predecessor {
 	case "org.apache.storm.scheduler.multitenant.MultitenantScheduler":
 		return predecessor{
 			lost:         "each user's pool of machines, and topology.isolate.machines",
-			lostInShadow: "In shadow mode, the UI does not show each owner's isolated machines.",
+			lostInShadow: "The UI no longer shows each owner's isolated machines.",
 		}
 	default:
 		return predecessor{lost: "whatever rules that custom scheduler enforces"}

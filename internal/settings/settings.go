@@ -22,6 +22,7 @@ import (
 const (
 	KeyPacking     = "stormvane.packing"
 	KeyShadowOf    = "stormvane.shadow.of"
+	KeyPlacementBy = "stormvane.placement.by"
 	KeyValidatorOf = "stormvane.validator.of"
 	KeyReports     = "stormvane.reports.address"
 	KeyRefresh     = "task.refresh.poll.secs"
@@ -43,6 +44,7 @@ type Config struct {
 	TLSCertFile      string
 	TLSKeyFile       string
 	ShadowOf         string
+	PlacementBy      string
 	ValidatorOf      string
 	// OwnersMayPin is false where the admin lets no topology escape the policies.
 	OwnersMayPin bool
@@ -145,6 +147,7 @@ func (c *Config) readers(source Source, resolve func(string) string) map[string]
 		"stormvane.record.enabled":     boolean(&c.InNimbus),
 		KeyReports:                     address(&c.ReportsAddress),
 		KeyShadowOf:                    text(&c.ShadowOf),
+		KeyPlacementBy:                 text(&c.PlacementBy),
 		KeyPacking:                     oneOf(&c.Round.Packing, scheduler.PackWorkers, scheduler.PackResources),
 		KeyValidatorOf:                 text(&c.ValidatorOf),
 		"stormvane.worker.min.heap.mb": amount(&c.Round.MinWorkerHeapMB, 1),
@@ -169,7 +172,7 @@ func (c *Config) Limit(s *scheduler.TopologySettings) {
 // NeedsValidator says whether submissions must pass Stormvane's.
 func (c *Config) NeedsValidator() bool {
 	return c.Round.Packing == scheduler.PackResources || c.TunesWhereAsked(scheduler.Act) == scheduler.Act ||
-		c.ScalesWhereAsked(scheduler.Act) == scheduler.Act
+		c.ScalesWhereAsked(scheduler.Act) == scheduler.Act || c.ReportsAddress != ""
 }
 
 func nimbusSeeds(values map[string]string) (seeds []string) {

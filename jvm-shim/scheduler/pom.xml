@@ -9,6 +9,7 @@
   <artifactId>stormvane-scheduler</artifactId>
 
   <properties>
+    <checkstyle.examples>../../ops/docker</checkstyle.examples>
     <thrift.relocation>io.stormvane.internal.thrift</thrift.relocation>
   </properties>
 

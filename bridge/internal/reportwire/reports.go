@@ -5990,7 +5990,199 @@ func (p *Orders) Validate() error {
 	return nil
 }
 
+// Attributes:
+//   - Proof: The optimizer's own, as "optimizer". It is absent on a standby, and before a round has shown the topology.
+//   - DueMillis: When to try again, without one.
+type Admission struct {
+	Proof     []byte `thrift:"proof,1" db:"proof" json:"proof,omitempty"`
+	DueMillis int32  `thrift:"dueMillis,2" db:"dueMillis" json:"dueMillis"`
+}
+
+func NewAdmission() *Admission {
+	return &Admission{}
+}
+
+var Admission_Proof_DEFAULT []byte
+
+func (p *Admission) GetProof() []byte {
+	return p.Proof
+}
+
+func (p *Admission) GetDueMillis() int32 {
+	return p.DueMillis
+}
+
+func (p *Admission) IsSetProof() bool {
+	return p.Proof != nil
+}
+
+func (p *Admission) Read(ctx context.Context, iprot thrift.TProtocol) error {
+	if _, err := iprot.ReadStructBegin(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
+	}
+
+	for {
+		_, fieldTypeId, fieldId, err := iprot.ReadFieldBegin(ctx)
+		if err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T field %d read error: ", p, fieldId), err)
+		}
+		if fieldTypeId == thrift.STOP {
+			break
+		}
+		switch fieldId {
+		case 1:
+			if fieldTypeId == thrift.STRING {
+				if err := p.ReadField1(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 2:
+			if fieldTypeId == thrift.I32 {
+				if err := p.ReadField2(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		default:
+			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+				return err
+			}
+		}
+		if err := iprot.ReadFieldEnd(ctx); err != nil {
+			return err
+		}
+	}
+	if err := iprot.ReadStructEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read struct end error: ", p), err)
+	}
+	return nil
+}
+
+func (p *Admission) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadBinary(ctx); err != nil {
+		return thrift.PrependError("error reading field 1: ", err)
+	} else {
+		p.Proof = v
+	}
+	return nil
+}
+
+func (p *Admission) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadI32(ctx); err != nil {
+		return thrift.PrependError("error reading field 2: ", err)
+	} else {
+		p.DueMillis = v
+	}
+	return nil
+}
+
+func (p *Admission) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "Admission"); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
+	}
+	if p != nil {
+		if err := p.writeField1(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField2(ctx, oprot); err != nil {
+			return err
+		}
+	}
+	if err := oprot.WriteFieldStop(ctx); err != nil {
+		return thrift.PrependError("write field stop error: ", err)
+	}
+	if err := oprot.WriteStructEnd(ctx); err != nil {
+		return thrift.PrependError("write struct stop error: ", err)
+	}
+	return nil
+}
+
+func (p *Admission) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetProof() {
+		if err := oprot.WriteFieldBegin(ctx, "proof", thrift.STRING, 1); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:proof: ", p), err)
+		}
+		if err := oprot.WriteBinary(ctx, p.Proof); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T.proof (1) field write error: ", p), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 1:proof: ", p), err)
+		}
+	}
+	return err
+}
+
+func (p *Admission) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "dueMillis", thrift.I32, 2); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 2:dueMillis: ", p), err)
+	}
+	if err := oprot.WriteI32(ctx, int32(p.DueMillis)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.dueMillis (2) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 2:dueMillis: ", p), err)
+	}
+	return err
+}
+
+func (p *Admission) Equals(other *Admission) bool {
+	if p == other {
+		return true
+	} else if p == nil || other == nil {
+		return false
+	}
+	if bytes.Compare(p.Proof, other.Proof) != 0 {
+		return false
+	}
+	if p.DueMillis != other.DueMillis {
+		return false
+	}
+	return true
+}
+
+func (p *Admission) String() string {
+	if p == nil {
+		return "<nil>"
+	}
+	return fmt.Sprintf("Admission(%+v)", *p)
+}
+
+func (p *Admission) LogValue() slog.Value {
+	if p == nil {
+		return slog.AnyValue(nil)
+	}
+	v := thrift.SlogTStructWrapper{
+		Type:  "*reportwire.Admission",
+		Value: p,
+	}
+	return slog.AnyValue(v)
+}
+
+var _ slog.LogValuer = (*Admission)(nil)
+
+func (p *Admission) Validate() error {
+	return nil
+}
+
 type Collector interface {
+	// For a worker whose topology has a secret. The connection is then good for that topology alone.
+	// A proof is the HMAC-SHA256, under the secret, of the word "worker" and the server's certificate in DER.
+	// So neither side gives the secret away, and nobody in between can pass a proof on.
+	//
+	// Parameters:
+	//  - Version
+	//  - Topology
+	//  - Proof
+	//
+	Prove(ctx context.Context, version int32, topology string, proof []byte) (_r *Admission, _err error)
+	// For one with only a bundle's token, which is good for no topology that has a secret.
 	// Its arguments never change, so that any two versions can tell each other no.
 	//
 	// Parameters:
@@ -6043,25 +6235,57 @@ func (p *CollectorClient) SetLastResponseMeta_(meta thrift.ResponseMeta) {
 	p.meta = meta
 }
 
-// Its arguments never change, so that any two versions can tell each other no.
+// For a worker whose topology has a secret. The connection is then good for that topology alone.
+// A proof is the HMAC-SHA256, under the secret, of the word "worker" and the server's certificate in DER.
+// So neither side gives the secret away, and nobody in between can pass a proof on.
 //
 // Parameters:
 //   - Version
-//   - Token
-func (p *CollectorClient) Hello(ctx context.Context, version int32, token string) (_err error) {
-	var _args6 CollectorHelloArgs
+//   - Topology
+//   - Proof
+func (p *CollectorClient) Prove(ctx context.Context, version int32, topology string, proof []byte) (_r *Admission, _err error) {
+	var _args6 CollectorProveArgs
 	_args6.Version = version
-	_args6.Token = token
-	var _result8 CollectorHelloResult
+	_args6.Topology = topology
+	_args6.Proof = proof
+	var _result8 CollectorProveResult
 	var _meta7 thrift.ResponseMeta
-	_meta7, _err = p.Client_().Call(ctx, "hello", &_args6, &_result8)
+	_meta7, _err = p.Client_().Call(ctx, "prove", &_args6, &_result8)
 	p.SetLastResponseMeta_(_meta7)
 	if _err != nil {
 		return
 	}
 	switch {
 	case _result8.Refusal != nil:
-		return _result8.Refusal
+		return _r, _result8.Refusal
+	}
+
+	if _ret9 := _result8.GetSuccess(); _ret9 != nil {
+		return _ret9, nil
+	}
+	return nil, thrift.NewTApplicationException(thrift.MISSING_RESULT, "prove failed: unknown result")
+}
+
+// For one with only a bundle's token, which is good for no topology that has a secret.
+// Its arguments never change, so that any two versions can tell each other no.
+//
+// Parameters:
+//   - Version
+//   - Token
+func (p *CollectorClient) Hello(ctx context.Context, version int32, token string) (_err error) {
+	var _args10 CollectorHelloArgs
+	_args10.Version = version
+	_args10.Token = token
+	var _result12 CollectorHelloResult
+	var _meta11 thrift.ResponseMeta
+	_meta11, _err = p.Client_().Call(ctx, "hello", &_args10, &_result12)
+	p.SetLastResponseMeta_(_meta11)
+	if _err != nil {
+		return
+	}
+	switch {
+	case _result12.Refusal != nil:
+		return _result12.Refusal
 	}
 
 	return nil
@@ -6072,40 +6296,40 @@ func (p *CollectorClient) Hello(ctx context.Context, version int32, token string
 // Parameters:
 //   - Report
 func (p *CollectorClient) Report(ctx context.Context, report *Report) (_r int32, _err error) {
-	var _args9 CollectorReportArgs
-	_args9.Report = report
-	var _result11 CollectorReportResult
-	var _meta10 thrift.ResponseMeta
-	_meta10, _err = p.Client_().Call(ctx, "report", &_args9, &_result11)
-	p.SetLastResponseMeta_(_meta10)
+	var _args13 CollectorReportArgs
+	_args13.Report = report
+	var _result15 CollectorReportResult
+	var _meta14 thrift.ResponseMeta
+	_meta14, _err = p.Client_().Call(ctx, "report", &_args13, &_result15)
+	p.SetLastResponseMeta_(_meta14)
 	if _err != nil {
 		return
 	}
 	switch {
-	case _result11.Refusal != nil:
-		return _r, _result11.Refusal
+	case _result15.Refusal != nil:
+		return _r, _result15.Refusal
 	}
 
-	return _result11.GetSuccess(), nil
+	return _result15.GetSuccess(), nil
 }
 
 // For the topology of the last report. Only a worker that has the wait strategy or a gate asks.
 func (p *CollectorClient) Orders(ctx context.Context) (_r *Orders, _err error) {
-	var _args12 CollectorOrdersArgs
-	var _result14 CollectorOrdersResult
-	var _meta13 thrift.ResponseMeta
-	_meta13, _err = p.Client_().Call(ctx, "orders", &_args12, &_result14)
-	p.SetLastResponseMeta_(_meta13)
+	var _args16 CollectorOrdersArgs
+	var _result18 CollectorOrdersResult
+	var _meta17 thrift.ResponseMeta
+	_meta17, _err = p.Client_().Call(ctx, "orders", &_args16, &_result18)
+	p.SetLastResponseMeta_(_meta17)
 	if _err != nil {
 		return
 	}
 	switch {
-	case _result14.Refusal != nil:
-		return _r, _result14.Refusal
+	case _result18.Refusal != nil:
+		return _r, _result18.Refusal
 	}
 
-	if _ret15 := _result14.GetSuccess(); _ret15 != nil {
-		return _ret15, nil
+	if _ret19 := _result18.GetSuccess(); _ret19 != nil {
+		return _ret19, nil
 	}
 	return nil, thrift.NewTApplicationException(thrift.MISSING_RESULT, "orders failed: unknown result")
 }
@@ -6130,11 +6354,12 @@ func (p *CollectorProcessor) ProcessorMap() map[string]thrift.TProcessorFunction
 
 func NewCollectorProcessor(handler Collector) *CollectorProcessor {
 
-	self16 := &CollectorProcessor{handler: handler, processorMap: make(map[string]thrift.TProcessorFunction)}
-	self16.processorMap["hello"] = &collectorProcessorHello{handler: handler}
-	self16.processorMap["report"] = &collectorProcessorReport{handler: handler}
-	self16.processorMap["orders"] = &collectorProcessorOrders{handler: handler}
-	return self16
+	self20 := &CollectorProcessor{handler: handler, processorMap: make(map[string]thrift.TProcessorFunction)}
+	self20.processorMap["prove"] = &collectorProcessorProve{handler: handler}
+	self20.processorMap["hello"] = &collectorProcessorHello{handler: handler}
+	self20.processorMap["report"] = &collectorProcessorReport{handler: handler}
+	self20.processorMap["orders"] = &collectorProcessorOrders{handler: handler}
+	return self20
 }
 
 func (p *CollectorProcessor) Process(ctx context.Context, iprot, oprot thrift.TProtocol) (success bool, err thrift.TException) {
@@ -6147,12 +6372,124 @@ func (p *CollectorProcessor) Process(ctx context.Context, iprot, oprot thrift.TP
 	}
 	iprot.Skip(ctx, thrift.STRUCT)
 	iprot.ReadMessageEnd(ctx)
-	x17 := thrift.NewTApplicationException(thrift.UNKNOWN_METHOD, "Unknown function "+name)
+	x21 := thrift.NewTApplicationException(thrift.UNKNOWN_METHOD, "Unknown function "+name)
 	oprot.WriteMessageBegin(ctx, name, thrift.EXCEPTION, seqId)
-	x17.Write(ctx, oprot)
+	x21.Write(ctx, oprot)
 	oprot.WriteMessageEnd(ctx)
 	oprot.Flush(ctx)
-	return false, x17
+	return false, x21
+}
+
+type collectorProcessorProve struct {
+	handler Collector
+}
+
+func (p *collectorProcessorProve) Process(ctx context.Context, seqId int32, iprot, oprot thrift.TProtocol) (success bool, err thrift.TException) {
+	var _write_err22 thrift.TException
+	args := CollectorProveArgs{}
+	if err2 := args.Read(ctx, iprot); err2 != nil {
+		iprot.ReadMessageEnd(ctx)
+		x := thrift.NewTApplicationException(thrift.PROTOCOL_ERROR, err2.Error())
+		oprot.WriteMessageBegin(ctx, "prove", thrift.EXCEPTION, seqId)
+		x.Write(ctx, oprot)
+		oprot.WriteMessageEnd(ctx)
+		oprot.Flush(ctx)
+		return false, thrift.WrapTException(err2)
+	}
+	iprot.ReadMessageEnd(ctx)
+
+	tickerCancel := func() {}
+	// Start a goroutine to do server side connectivity check.
+	if thrift.ServerConnectivityCheckInterval > 0 {
+		var cancel context.CancelCauseFunc
+		ctx, cancel = context.WithCancelCause(ctx)
+		defer cancel(nil)
+		var tickerCtx context.Context
+		tickerCtx, tickerCancel = context.WithCancel(context.Background())
+		defer tickerCancel()
+		go func(ctx context.Context, cancel context.CancelCauseFunc) {
+			ticker := time.NewTicker(thrift.ServerConnectivityCheckInterval)
+			defer ticker.Stop()
+			for {
+				select {
+				case <-ctx.Done():
+					return
+				case <-ticker.C:
+					if !iprot.Transport().IsOpen() {
+						cancel(thrift.ErrAbandonRequest)
+						return
+					}
+				}
+			}
+		}(tickerCtx, cancel)
+	}
+
+	result := CollectorProveResult{}
+	if retval, err2 := p.handler.Prove(ctx, args.Version, args.Topology, args.Proof); err2 != nil {
+		tickerCancel()
+		err = thrift.WrapTException(err2)
+		switch v := err2.(type) {
+		case *Refusal:
+			result.Refusal = v
+		default:
+			if errors.Is(err2, thrift.ErrAbandonRequest) {
+				return false, &thrift.ProcessorError{
+					WriteError:    thrift.WrapTException(err2),
+					EndpointError: err,
+				}
+			}
+			if errors.Is(err2, context.Canceled) {
+				if err3 := context.Cause(ctx); errors.Is(err3, thrift.ErrAbandonRequest) {
+					return false, &thrift.ProcessorError{
+						WriteError:    thrift.WrapTException(err3),
+						EndpointError: err,
+					}
+				}
+			}
+			_exc23 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing prove: "+err2.Error())
+			if err2 := oprot.WriteMessageBegin(ctx, "prove", thrift.EXCEPTION, seqId); err2 != nil {
+				_write_err22 = thrift.WrapTException(err2)
+			}
+			if err2 := _exc23.Write(ctx, oprot); _write_err22 == nil && err2 != nil {
+				_write_err22 = thrift.WrapTException(err2)
+			}
+			if err2 := oprot.WriteMessageEnd(ctx); _write_err22 == nil && err2 != nil {
+				_write_err22 = thrift.WrapTException(err2)
+			}
+			if err2 := oprot.Flush(ctx); _write_err22 == nil && err2 != nil {
+				_write_err22 = thrift.WrapTException(err2)
+			}
+			if _write_err22 != nil {
+				return false, &thrift.ProcessorError{
+					WriteError:    _write_err22,
+					EndpointError: err,
+				}
+			}
+			return true, err
+		}
+	} else {
+		result.Success = retval
+	}
+	tickerCancel()
+	if err2 := oprot.WriteMessageBegin(ctx, "prove", thrift.REPLY, seqId); err2 != nil {
+		_write_err22 = thrift.WrapTException(err2)
+	}
+	if err2 := result.Write(ctx, oprot); _write_err22 == nil && err2 != nil {
+		_write_err22 = thrift.WrapTException(err2)
+	}
+	if err2 := oprot.WriteMessageEnd(ctx); _write_err22 == nil && err2 != nil {
+		_write_err22 = thrift.WrapTException(err2)
+	}
+	if err2 := oprot.Flush(ctx); _write_err22 == nil && err2 != nil {
+		_write_err22 = thrift.WrapTException(err2)
+	}
+	if _write_err22 != nil {
+		return false, &thrift.ProcessorError{
+			WriteError:    _write_err22,
+			EndpointError: err,
+		}
+	}
+	return true, err
 }
 
 type collectorProcessorHello struct {
@@ -6160,7 +6497,7 @@ type collectorProcessorHello struct {
 }
 
 func (p *collectorProcessorHello) Process(ctx context.Context, seqId int32, iprot, oprot thrift.TProtocol) (success bool, err thrift.TException) {
-	var _write_err18 thrift.TException
+	var _write_err24 thrift.TException
 	args := CollectorHelloArgs{}
 	if err2 := args.Read(ctx, iprot); err2 != nil {
 		iprot.ReadMessageEnd(ctx)
@@ -6221,22 +6558,22 @@ func (p *collectorProcessorHello) Process(ctx context.Context, seqId int32, ipro
 					}
 				}
 			}
-			_exc19 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing hello: "+err2.Error())
+			_exc25 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing hello: "+err2.Error())
 			if err2 := oprot.WriteMessageBegin(ctx, "hello", thrift.EXCEPTION, seqId); err2 != nil {
-				_write_err18 = thrift.WrapTException(err2)
+				_write_err24 = thrift.WrapTException(err2)
 			}
-			if err2 := _exc19.Write(ctx, oprot); _write_err18 == nil && err2 != nil {
-				_write_err18 = thrift.WrapTException(err2)
+			if err2 := _exc25.Write(ctx, oprot); _write_err24 == nil && err2 != nil {
+				_write_err24 = thrift.WrapTException(err2)
 			}
-			if err2 := oprot.WriteMessageEnd(ctx); _write_err18 == nil && err2 != nil {
-				_write_err18 = thrift.WrapTException(err2)
+			if err2 := oprot.WriteMessageEnd(ctx); _write_err24 == nil && err2 != nil {
+				_write_err24 = thrift.WrapTException(err2)
 			}
-			if err2 := oprot.Flush(ctx); _write_err18 == nil && err2 != nil {
-				_write_err18 = thrift.WrapTException(err2)
+			if err2 := oprot.Flush(ctx); _write_err24 == nil && err2 != nil {
+				_write_err24 = thrift.WrapTException(err2)
 			}
-			if _write_err18 != nil {
+			if _write_err24 != nil {
 				return false, &thrift.ProcessorError{
-					WriteError:    _write_err18,
+					WriteError:    _write_err24,
 					EndpointError: err,
 				}
 			}
@@ -6245,20 +6582,20 @@ func (p *collectorProcessorHello) Process(ctx context.Context, seqId int32, ipro
 	}
 	tickerCancel()
 	if err2 := oprot.WriteMessageBegin(ctx, "hello", thrift.REPLY, seqId); err2 != nil {
-		_write_err18 = thrift.WrapTException(err2)
+		_write_err24 = thrift.WrapTException(err2)
 	}
-	if err2 := result.Write(ctx, oprot); _write_err18 == nil && err2 != nil {
-		_write_err18 = thrift.WrapTException(err2)
+	if err2 := result.Write(ctx, oprot); _write_err24 == nil && err2 != nil {
+		_write_err24 = thrift.WrapTException(err2)
 	}
-	if err2 := oprot.WriteMessageEnd(ctx); _write_err18 == nil && err2 != nil {
-		_write_err18 = thrift.WrapTException(err2)
+	if err2 := oprot.WriteMessageEnd(ctx); _write_err24 == nil && err2 != nil {
+		_write_err24 = thrift.WrapTException(err2)
 	}
-	if err2 := oprot.Flush(ctx); _write_err18 == nil && err2 != nil {
-		_write_err18 = thrift.WrapTException(err2)
+	if err2 := oprot.Flush(ctx); _write_err24 == nil && err2 != nil {
+		_write_err24 = thrift.WrapTException(err2)
 	}
-	if _write_err18 != nil {
+	if _write_err24 != nil {
 		return false, &thrift.ProcessorError{
-			WriteError:    _write_err18,
+			WriteError:    _write_err24,
 			EndpointError: err,
 		}
 	}
@@ -6270,7 +6607,7 @@ type collectorProcessorReport struct {
 }
 
 func (p *collectorProcessorReport) Process(ctx context.Context, seqId int32, iprot, oprot thrift.TProtocol) (success bool, err thrift.TException) {
-	var _write_err20 thrift.TException
+	var _write_err26 thrift.TException
 	args := CollectorReportArgs{}
 	if err2 := args.Read(ctx, iprot); err2 != nil {
 		iprot.ReadMessageEnd(ctx)
@@ -6331,22 +6668,22 @@ func (p *collectorProcessorReport) Process(ctx context.Context, seqId int32, ipr
 					}
 				}
 			}
-			_exc21 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing report: "+err2.Error())
+			_exc27 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing report: "+err2.Error())
 			if err2 := oprot.WriteMessageBegin(ctx, "report", thrift.EXCEPTION, seqId); err2 != nil {
-				_write_err20 = thrift.WrapTException(err2)
+				_write_err26 = thrift.WrapTException(err2)
 			}
-			if err2 := _exc21.Write(ctx, oprot); _write_err20 == nil && err2 != nil {
-				_write_err20 = thrift.WrapTException(err2)
+			if err2 := _exc27.Write(ctx, oprot); _write_err26 == nil && err2 != nil {
+				_write_err26 = thrift.WrapTException(err2)
 			}
-			if err2 := oprot.WriteMessageEnd(ctx); _write_err20 == nil && err2 != nil {
-				_write_err20 = thrift.WrapTException(err2)
+			if err2 := oprot.WriteMessageEnd(ctx); _write_err26 == nil && err2 != nil {
+				_write_err26 = thrift.WrapTException(err2)
 			}
-			if err2 := oprot.Flush(ctx); _write_err20 == nil && err2 != nil {
-				_write_err20 = thrift.WrapTException(err2)
+			if err2 := oprot.Flush(ctx); _write_err26 == nil && err2 != nil {
+				_write_err26 = thrift.WrapTException(err2)
 			}
-			if _write_err20 != nil {
+			if _write_err26 != nil {
 				return false, &thrift.ProcessorError{
-					WriteError:    _write_err20,
+					WriteError:    _write_err26,
 					EndpointError: err,
 				}
 			}
@@ -6357,20 +6694,20 @@ func (p *collectorProcessorReport) Process(ctx context.Context, seqId int32, ipr
 	}
 	tickerCancel()
 	if err2 := oprot.WriteMessageBegin(ctx, "report", thrift.REPLY, seqId); err2 != nil {
-		_write_err20 = thrift.WrapTException(err2)
+		_write_err26 = thrift.WrapTException(err2)
 	}
-	if err2 := result.Write(ctx, oprot); _write_err20 == nil && err2 != nil {
-		_write_err20 = thrift.WrapTException(err2)
+	if err2 := result.Write(ctx, oprot); _write_err26 == nil && err2 != nil {
+		_write_err26 = thrift.WrapTException(err2)
 	}
-	if err2 := oprot.WriteMessageEnd(ctx); _write_err20 == nil && err2 != nil {
-		_write_err20 = thrift.WrapTException(err2)
+	if err2 := oprot.WriteMessageEnd(ctx); _write_err26 == nil && err2 != nil {
+		_write_err26 = thrift.WrapTException(err2)
 	}
-	if err2 := oprot.Flush(ctx); _write_err20 == nil && err2 != nil {
-		_write_err20 = thrift.WrapTException(err2)
+	if err2 := oprot.Flush(ctx); _write_err26 == nil && err2 != nil {
+		_write_err26 = thrift.WrapTException(err2)
 	}
-	if _write_err20 != nil {
+	if _write_err26 != nil {
 		return false, &thrift.ProcessorError{
-			WriteError:    _write_err20,
+			WriteError:    _write_err26,
 			EndpointError: err,
 		}
 	}
@@ -6382,7 +6719,7 @@ type collectorProcessorOrders struct {
 }
 
 func (p *collectorProcessorOrders) Process(ctx context.Context, seqId int32, iprot, oprot thrift.TProtocol) (success bool, err thrift.TException) {
-	var _write_err22 thrift.TException
+	var _write_err28 thrift.TException
 	args := CollectorOrdersArgs{}
 	if err2 := args.Read(ctx, iprot); err2 != nil {
 		iprot.ReadMessageEnd(ctx)
@@ -6443,22 +6780,22 @@ func (p *collectorProcessorOrders) Process(ctx context.Context, seqId int32, ipr
 					}
 				}
 			}
-			_exc23 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing orders: "+err2.Error())
+			_exc29 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing orders: "+err2.Error())
 			if err2 := oprot.WriteMessageBegin(ctx, "orders", thrift.EXCEPTION, seqId); err2 != nil {
-				_write_err22 = thrift.WrapTException(err2)
+				_write_err28 = thrift.WrapTException(err2)
 			}
-			if err2 := _exc23.Write(ctx, oprot); _write_err22 == nil && err2 != nil {
-				_write_err22 = thrift.WrapTException(err2)
+			if err2 := _exc29.Write(ctx, oprot); _write_err28 == nil && err2 != nil {
+				_write_err28 = thrift.WrapTException(err2)
 			}
-			if err2 := oprot.WriteMessageEnd(ctx); _write_err22 == nil && err2 != nil {
-				_write_err22 = thrift.WrapTException(err2)
+			if err2 := oprot.WriteMessageEnd(ctx); _write_err28 == nil && err2 != nil {
+				_write_err28 = thrift.WrapTException(err2)
 			}
-			if err2 := oprot.Flush(ctx); _write_err22 == nil && err2 != nil {
-				_write_err22 = thrift.WrapTException(err2)
+			if err2 := oprot.Flush(ctx); _write_err28 == nil && err2 != nil {
+				_write_err28 = thrift.WrapTException(err2)
 			}
-			if _write_err22 != nil {
+			if _write_err28 != nil {
 				return false, &thrift.ProcessorError{
-					WriteError:    _write_err22,
+					WriteError:    _write_err28,
 					EndpointError: err,
 				}
 			}
@@ -6469,20 +6806,20 @@ func (p *collectorProcessorOrders) Process(ctx context.Context, seqId int32, ipr
 	}
 	tickerCancel()
 	if err2 := oprot.WriteMessageBegin(ctx, "orders", thrift.REPLY, seqId); err2 != nil {
-		_write_err22 = thrift.WrapTException(err2)
+		_write_err28 = thrift.WrapTException(err2)
 	}
-	if err2 := result.Write(ctx, oprot); _write_err22 == nil && err2 != nil {
-		_write_err22 = thrift.WrapTException(err2)
+	if err2 := result.Write(ctx, oprot); _write_err28 == nil && err2 != nil {
+		_write_err28 = thrift.WrapTException(err2)
 	}
-	if err2 := oprot.WriteMessageEnd(ctx); _write_err22 == nil && err2 != nil {
-		_write_err22 = thrift.WrapTException(err2)
+	if err2 := oprot.WriteMessageEnd(ctx); _write_err28 == nil && err2 != nil {
+		_write_err28 = thrift.WrapTException(err2)
 	}
-	if err2 := oprot.Flush(ctx); _write_err22 == nil && err2 != nil {
-		_write_err22 = thrift.WrapTException(err2)
+	if err2 := oprot.Flush(ctx); _write_err28 == nil && err2 != nil {
+		_write_err28 = thrift.WrapTException(err2)
 	}
-	if _write_err22 != nil {
+	if _write_err28 != nil {
 		return false, &thrift.ProcessorError{
-			WriteError:    _write_err22,
+			WriteError:    _write_err28,
 			EndpointError: err,
 		}
 	}
@@ -6490,6 +6827,375 @@ func (p *collectorProcessorOrders) Process(ctx context.Context, seqId int32, ipr
 }
 
 // HELPER FUNCTIONS AND STRUCTURES
+
+// Attributes:
+//   - Version
+//   - Topology
+//   - Proof
+type CollectorProveArgs struct {
+	Version  int32  `thrift:"version,1" db:"version" json:"version"`
+	Topology string `thrift:"topology,2" db:"topology" json:"topology"`
+	Proof    []byte `thrift:"proof,3" db:"proof" json:"proof"`
+}
+
+func NewCollectorProveArgs() *CollectorProveArgs {
+	return &CollectorProveArgs{}
+}
+
+func (p *CollectorProveArgs) GetVersion() int32 {
+	return p.Version
+}
+
+func (p *CollectorProveArgs) GetTopology() string {
+	return p.Topology
+}
+
+func (p *CollectorProveArgs) GetProof() []byte {
+	return p.Proof
+}
+
+func (p *CollectorProveArgs) Read(ctx context.Context, iprot thrift.TProtocol) error {
+	if _, err := iprot.ReadStructBegin(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
+	}
+
+	for {
+		_, fieldTypeId, fieldId, err := iprot.ReadFieldBegin(ctx)
+		if err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T field %d read error: ", p, fieldId), err)
+		}
+		if fieldTypeId == thrift.STOP {
+			break
+		}
+		switch fieldId {
+		case 1:
+			if fieldTypeId == thrift.I32 {
+				if err := p.ReadField1(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 2:
+			if fieldTypeId == thrift.STRING {
+				if err := p.ReadField2(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 3:
+			if fieldTypeId == thrift.STRING {
+				if err := p.ReadField3(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		default:
+			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+				return err
+			}
+		}
+		if err := iprot.ReadFieldEnd(ctx); err != nil {
+			return err
+		}
+	}
+	if err := iprot.ReadStructEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read struct end error: ", p), err)
+	}
+	return nil
+}
+
+func (p *CollectorProveArgs) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadI32(ctx); err != nil {
+		return thrift.PrependError("error reading field 1: ", err)
+	} else {
+		p.Version = v
+	}
+	return nil
+}
+
+func (p *CollectorProveArgs) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadString(ctx); err != nil {
+		return thrift.PrependError("error reading field 2: ", err)
+	} else {
+		p.Topology = v
+	}
+	return nil
+}
+
+func (p *CollectorProveArgs) ReadField3(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadBinary(ctx); err != nil {
+		return thrift.PrependError("error reading field 3: ", err)
+	} else {
+		p.Proof = v
+	}
+	return nil
+}
+
+func (p *CollectorProveArgs) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "prove_args"); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
+	}
+	if p != nil {
+		if err := p.writeField1(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField2(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField3(ctx, oprot); err != nil {
+			return err
+		}
+	}
+	if err := oprot.WriteFieldStop(ctx); err != nil {
+		return thrift.PrependError("write field stop error: ", err)
+	}
+	if err := oprot.WriteStructEnd(ctx); err != nil {
+		return thrift.PrependError("write struct stop error: ", err)
+	}
+	return nil
+}
+
+func (p *CollectorProveArgs) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "version", thrift.I32, 1); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:version: ", p), err)
+	}
+	if err := oprot.WriteI32(ctx, int32(p.Version)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.version (1) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 1:version: ", p), err)
+	}
+	return err
+}
+
+func (p *CollectorProveArgs) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "topology", thrift.STRING, 2); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 2:topology: ", p), err)
+	}
+	if err := oprot.WriteString(ctx, string(p.Topology)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.topology (2) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 2:topology: ", p), err)
+	}
+	return err
+}
+
+func (p *CollectorProveArgs) writeField3(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "proof", thrift.STRING, 3); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 3:proof: ", p), err)
+	}
+	if err := oprot.WriteBinary(ctx, p.Proof); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.proof (3) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 3:proof: ", p), err)
+	}
+	return err
+}
+
+func (p *CollectorProveArgs) String() string {
+	if p == nil {
+		return "<nil>"
+	}
+	return fmt.Sprintf("CollectorProveArgs(%+v)", *p)
+}
+
+func (p *CollectorProveArgs) LogValue() slog.Value {
+	if p == nil {
+		return slog.AnyValue(nil)
+	}
+	v := thrift.SlogTStructWrapper{
+		Type:  "*reportwire.CollectorProveArgs",
+		Value: p,
+	}
+	return slog.AnyValue(v)
+}
+
+var _ slog.LogValuer = (*CollectorProveArgs)(nil)
+
+// Attributes:
+//   - Success
+//   - Refusal
+type CollectorProveResult struct {
+	Success *Admission `thrift:"success,0" db:"success" json:"success,omitempty"`
+	Refusal *Refusal   `thrift:"refusal,1" db:"refusal" json:"refusal,omitempty"`
+}
+
+func NewCollectorProveResult() *CollectorProveResult {
+	return &CollectorProveResult{}
+}
+
+var CollectorProveResult_Success_DEFAULT *Admission
+
+func (p *CollectorProveResult) GetSuccess() *Admission {
+	if !p.IsSetSuccess() {
+		return CollectorProveResult_Success_DEFAULT
+	}
+	return p.Success
+}
+
+var CollectorProveResult_Refusal_DEFAULT *Refusal
+
+func (p *CollectorProveResult) GetRefusal() *Refusal {
+	if !p.IsSetRefusal() {
+		return CollectorProveResult_Refusal_DEFAULT
+	}
+	return p.Refusal
+}
+
+func (p *CollectorProveResult) IsSetSuccess() bool {
+	return p.Success != nil
+}
+
+func (p *CollectorProveResult) IsSetRefusal() bool {
+	return p.Refusal != nil
+}
+
+func (p *CollectorProveResult) Read(ctx context.Context, iprot thrift.TProtocol) error {
+	if _, err := iprot.ReadStructBegin(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
+	}
+
+	for {
+		_, fieldTypeId, fieldId, err := iprot.ReadFieldBegin(ctx)
+		if err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T field %d read error: ", p, fieldId), err)
+		}
+		if fieldTypeId == thrift.STOP {
+			break
+		}
+		switch fieldId {
+		case 0:
+			if fieldTypeId == thrift.STRUCT {
+				if err := p.ReadField0(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 1:
+			if fieldTypeId == thrift.STRUCT {
+				if err := p.ReadField1(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		default:
+			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+				return err
+			}
+		}
+		if err := iprot.ReadFieldEnd(ctx); err != nil {
+			return err
+		}
+	}
+	if err := iprot.ReadStructEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read struct end error: ", p), err)
+	}
+	return nil
+}
+
+func (p *CollectorProveResult) ReadField0(ctx context.Context, iprot thrift.TProtocol) error {
+	p.Success = &Admission{}
+	if err := p.Success.Read(ctx, iprot); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", p.Success), err)
+	}
+	return nil
+}
+
+func (p *CollectorProveResult) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+	p.Refusal = &Refusal{}
+	if err := p.Refusal.Read(ctx, iprot); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", p.Refusal), err)
+	}
+	return nil
+}
+
+func (p *CollectorProveResult) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "prove_result"); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
+	}
+	if p != nil {
+		if err := p.writeField0(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField1(ctx, oprot); err != nil {
+			return err
+		}
+	}
+	if err := oprot.WriteFieldStop(ctx); err != nil {
+		return thrift.PrependError("write field stop error: ", err)
+	}
+	if err := oprot.WriteStructEnd(ctx); err != nil {
+		return thrift.PrependError("write struct stop error: ", err)
+	}
+	return nil
+}
+
+func (p *CollectorProveResult) writeField0(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetSuccess() {
+		if err := oprot.WriteFieldBegin(ctx, "success", thrift.STRUCT, 0); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 0:success: ", p), err)
+		}
+		if err := p.Success.Write(ctx, oprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error writing struct: ", p.Success), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 0:success: ", p), err)
+		}
+	}
+	return err
+}
+
+func (p *CollectorProveResult) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetRefusal() {
+		if err := oprot.WriteFieldBegin(ctx, "refusal", thrift.STRUCT, 1); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:refusal: ", p), err)
+		}
+		if err := p.Refusal.Write(ctx, oprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error writing struct: ", p.Refusal), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 1:refusal: ", p), err)
+		}
+	}
+	return err
+}
+
+func (p *CollectorProveResult) String() string {
+	if p == nil {
+		return "<nil>"
+	}
+	return fmt.Sprintf("CollectorProveResult(%+v)", *p)
+}
+
+func (p *CollectorProveResult) LogValue() slog.Value {
+	if p == nil {
+		return slog.AnyValue(nil)
+	}
+	v := thrift.SlogTStructWrapper{
+		Type:  "*reportwire.CollectorProveResult",
+		Value: p,
+	}
+	return slog.AnyValue(v)
+}
+
+var _ slog.LogValuer = (*CollectorProveResult)(nil)
 
 // Attributes:
 //   - Version

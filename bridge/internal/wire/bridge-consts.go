@@ -30,6 +30,8 @@ var _ = strings.Contains
 var _ = regexp.MatchString
 
 const VERSION = 1
+const NOT_RELAYED = 1000
+const NOT_AS_USER = 1001
 
 func init() {
 }

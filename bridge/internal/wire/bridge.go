@@ -3180,6 +3180,7 @@ func (p *Component) Validate() error {
 //   - MaxHeapMb
 //   - Problems: Settings that the shim had to ignore, as sentences.
 //   - Tunables: The settings that tuning goes by, each as JSON. One that may hold a secret is left out.
+//   - ReportSecret: What the validator gave its workers to report with. It must reach no snapshot, log or reply.
 type Topology struct {
 	ID               string            `thrift:"id,1" db:"id" json:"id"`
 	Name             string            `thrift:"name,2" db:"name" json:"name"`
@@ -3195,6 +3196,7 @@ type Topology struct {
 	MaxHeapMb        float64           `thrift:"maxHeapMb,12" db:"maxHeapMb" json:"maxHeapMb"`
 	Problems         []string          `thrift:"problems,13" db:"problems" json:"problems"`
 	Tunables         map[string]string `thrift:"tunables,14" db:"tunables" json:"tunables,omitempty"`
+	ReportSecret     *string           `thrift:"reportSecret,15" db:"reportSecret" json:"reportSecret,omitempty"`
 }
 
 func NewTopology() *Topology {
@@ -3259,8 +3261,21 @@ func (p *Topology) GetTunables() map[string]string {
 	return p.Tunables
 }
 
+var Topology_ReportSecret_DEFAULT string
+
+func (p *Topology) GetReportSecret() string {
+	if !p.IsSetReportSecret() {
+		return Topology_ReportSecret_DEFAULT
+	}
+	return *p.ReportSecret
+}
+
 func (p *Topology) IsSetTunables() bool {
 	return p.Tunables != nil
+}
+
+func (p *Topology) IsSetReportSecret() bool {
+	return p.ReportSecret != nil
 }
 
 func (p *Topology) Read(ctx context.Context, iprot thrift.TProtocol) error {
@@ -3410,6 +3425,16 @@ func (p *Topology) Read(ctx context.Context, iprot thrift.TProtocol) error {
 		case 14:
 			if fieldTypeId == thrift.MAP {
 				if err := p.ReadField14(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 15:
+			if fieldTypeId == thrift.STRING {
+				if err := p.ReadField15(ctx, iprot); err != nil {
 					return err
 				}
 			} else {
@@ -3642,6 +3667,15 @@ func (p *Topology) ReadField14(ctx context.Context, iprot thrift.TProtocol) erro
 	return nil
 }
 
+func (p *Topology) ReadField15(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadString(ctx); err != nil {
+		return thrift.PrependError("error reading field 15: ", err)
+	} else {
+		p.ReportSecret = &v
+	}
+	return nil
+}
+
 func (p *Topology) Write(ctx context.Context, oprot thrift.TProtocol) error {
 	if err := oprot.WriteStructBegin(ctx, "Topology"); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
@@ -3687,6 +3721,9 @@ func (p *Topology) Write(ctx context.Context, oprot thrift.TProtocol) error {
 			return err
 		}
 		if err := p.writeField14(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField15(ctx, oprot); err != nil {
 			return err
 		}
 	}
@@ -3937,6 +3974,21 @@ func (p *Topology) writeField14(ctx context.Context, oprot thrift.TProtocol) (er
 	return err
 }
 
+func (p *Topology) writeField15(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetReportSecret() {
+		if err := oprot.WriteFieldBegin(ctx, "reportSecret", thrift.STRING, 15); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 15:reportSecret: ", p), err)
+		}
+		if err := oprot.WriteString(ctx, string(*p.ReportSecret)); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T.reportSecret (15) field write error: ", p), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 15:reportSecret: ", p), err)
+		}
+	}
+	return err
+}
+
 func (p *Topology) Equals(other *Topology) bool {
 	if p == other {
 		return true
@@ -4018,6 +4070,14 @@ func (p *Topology) Equals(other *Topology) bool {
 	for k, _tgt := range p.Tunables {
 		_src36 := other.Tunables[k]
 		if _tgt != _src36 {
+			return false
+		}
+	}
+	if p.ReportSecret != other.ReportSecret {
+		if p.ReportSecret == nil || other.ReportSecret == nil {
+			return false
+		}
+		if (*p.ReportSecret) != (*other.ReportSecret) {
 			return false
 		}
 	}
@@ -4272,9 +4332,11 @@ func (p *Note) Validate() error {
 // Attributes:
 //   - SchedulerClass
 //   - Workers
+//   - PlacesOnly: The admin has left only placement to it. The plan's record and presets count, and its decisions do not.
 type Shadow struct {
 	SchedulerClass string               `thrift:"schedulerClass,1" db:"schedulerClass" json:"schedulerClass"`
 	Workers        map[string][]*Worker `thrift:"workers,2" db:"workers" json:"workers"`
+	PlacesOnly     *bool                `thrift:"placesOnly,3" db:"placesOnly" json:"placesOnly,omitempty"`
 }
 
 func NewShadow() *Shadow {
@@ -4287,6 +4349,19 @@ func (p *Shadow) GetSchedulerClass() string {
 
 func (p *Shadow) GetWorkers() map[string][]*Worker {
 	return p.Workers
+}
+
+var Shadow_PlacesOnly_DEFAULT bool
+
+func (p *Shadow) GetPlacesOnly() bool {
+	if !p.IsSetPlacesOnly() {
+		return Shadow_PlacesOnly_DEFAULT
+	}
+	return *p.PlacesOnly
+}
+
+func (p *Shadow) IsSetPlacesOnly() bool {
+	return p.PlacesOnly != nil
 }
 
 func (p *Shadow) Read(ctx context.Context, iprot thrift.TProtocol) error {
@@ -4316,6 +4391,16 @@ func (p *Shadow) Read(ctx context.Context, iprot thrift.TProtocol) error {
 		case 2:
 			if fieldTypeId == thrift.MAP {
 				if err := p.ReadField2(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 3:
+			if fieldTypeId == thrift.BOOL {
+				if err := p.ReadField3(ctx, iprot); err != nil {
 					return err
 				}
 			} else {
@@ -4385,6 +4470,15 @@ func (p *Shadow) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
 	return nil
 }
 
+func (p *Shadow) ReadField3(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadBool(ctx); err != nil {
+		return thrift.PrependError("error reading field 3: ", err)
+	} else {
+		p.PlacesOnly = &v
+	}
+	return nil
+}
+
 func (p *Shadow) Write(ctx context.Context, oprot thrift.TProtocol) error {
 	if err := oprot.WriteStructBegin(ctx, "Shadow"); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
@@ -4394,6 +4488,9 @@ func (p *Shadow) Write(ctx context.Context, oprot thrift.TProtocol) error {
 			return err
 		}
 		if err := p.writeField2(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField3(ctx, oprot); err != nil {
 			return err
 		}
 	}
@@ -4451,6 +4548,21 @@ func (p *Shadow) writeField2(ctx context.Context, oprot thrift.TProtocol) (err e
 	return err
 }
 
+func (p *Shadow) writeField3(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetPlacesOnly() {
+		if err := oprot.WriteFieldBegin(ctx, "placesOnly", thrift.BOOL, 3); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 3:placesOnly: ", p), err)
+		}
+		if err := oprot.WriteBool(ctx, bool(*p.PlacesOnly)); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T.placesOnly (3) field write error: ", p), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 3:placesOnly: ", p), err)
+		}
+	}
+	return err
+}
+
 func (p *Shadow) Equals(other *Shadow) bool {
 	if p == other {
 		return true
@@ -4473,6 +4585,14 @@ func (p *Shadow) Equals(other *Shadow) bool {
 			if !_tgt.Equals(_src41) {
 				return false
 			}
+		}
+	}
+	if p.PlacesOnly != other.PlacesOnly {
+		if p.PlacesOnly == nil || other.PlacesOnly == nil {
+			return false
+		}
+		if (*p.PlacesOnly) != (*other.PlacesOnly) {
+			return false
 		}
 	}
 	return true
@@ -4772,12 +4892,13 @@ func (p *Guarantee) Validate() error {
 //   - Fallbacks: Rounds without a valid plan since Nimbus started.
 //   - Shadow
 //   - Guarantees: By owner.
-//   - Record: The record as the shim last read it: JSON, or empty if none was ever written. Absent in shadow mode.
-//   - Nimbus: HOST:PORT of this Nimbus's plain Thrift port. Absent if it has none, keeps no record, or does not know its own name yet.
-//   - NimbusUser: Who owns a topology that is submitted without credentials.
+//   - Record: The record as the shim last read it: JSON, or empty if none was ever written. Absent in shadow mode, unless that is placesOnly.
+//   - Nimbus: HOST:PORT of this Nimbus's first Thrift port. Absent if it has none, keeps no record, or does not know its own name yet.
+//   - NimbusUser: Who owns a topology that is submitted without credentials. Absent if the shim relays.
 //   - RecordStale: Another leader, or a write of this shim, may have changed the record since it was read. Plan.record is dropped.
 //   - Tunables: Nimbus's own values of the tunables.
 //   - Validates: Submissions pass Stormvane's validator.
+//   - Relays: Nimbus demands a sign-in, so calls to it go over the lines that the shim offers.
 type Round struct {
 	Settings    map[string]string     `thrift:"settings,1" db:"settings" json:"settings"`
 	Supervisors []*Supervisor         `thrift:"supervisors,2" db:"supervisors" json:"supervisors"`
@@ -4793,6 +4914,7 @@ type Round struct {
 	RecordStale *bool                 `thrift:"recordStale,12" db:"recordStale" json:"recordStale,omitempty"`
 	Tunables    map[string]string     `thrift:"tunables,13" db:"tunables" json:"tunables,omitempty"`
 	Validates   *bool                 `thrift:"validates,14" db:"validates" json:"validates,omitempty"`
+	Relays      *bool                 `thrift:"relays,15" db:"relays" json:"relays,omitempty"`
 }
 
 func NewRound() *Round {
@@ -4887,6 +5009,15 @@ func (p *Round) GetValidates() bool {
 	return *p.Validates
 }
 
+var Round_Relays_DEFAULT bool
+
+func (p *Round) GetRelays() bool {
+	if !p.IsSetRelays() {
+		return Round_Relays_DEFAULT
+	}
+	return *p.Relays
+}
+
 func (p *Round) IsSetShadow() bool {
 	return p.Shadow != nil
 }
@@ -4913,6 +5044,10 @@ func (p *Round) IsSetTunables() bool {
 
 func (p *Round) IsSetValidates() bool {
 	return p.Validates != nil
+}
+
+func (p *Round) IsSetRelays() bool {
+	return p.Relays != nil
 }
 
 func (p *Round) Read(ctx context.Context, iprot thrift.TProtocol) error {
@@ -5062,6 +5197,16 @@ func (p *Round) Read(ctx context.Context, iprot thrift.TProtocol) error {
 		case 14:
 			if fieldTypeId == thrift.BOOL {
 				if err := p.ReadField14(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 15:
+			if fieldTypeId == thrift.BOOL {
+				if err := p.ReadField15(ctx, iprot); err != nil {
 					return err
 				}
 			} else {
@@ -5297,6 +5442,15 @@ func (p *Round) ReadField14(ctx context.Context, iprot thrift.TProtocol) error {
 	return nil
 }
 
+func (p *Round) ReadField15(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadBool(ctx); err != nil {
+		return thrift.PrependError("error reading field 15: ", err)
+	} else {
+		p.Relays = &v
+	}
+	return nil
+}
+
 func (p *Round) Write(ctx context.Context, oprot thrift.TProtocol) error {
 	if err := oprot.WriteStructBegin(ctx, "Round"); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
@@ -5342,6 +5496,9 @@ func (p *Round) Write(ctx context.Context, oprot thrift.TProtocol) error {
 			return err
 		}
 		if err := p.writeField14(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField15(ctx, oprot); err != nil {
 			return err
 		}
 	}
@@ -5607,6 +5764,21 @@ func (p *Round) writeField14(ctx context.Context, oprot thrift.TProtocol) (err e
 	return err
 }
 
+func (p *Round) writeField15(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetRelays() {
+		if err := oprot.WriteFieldBegin(ctx, "relays", thrift.BOOL, 15); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 15:relays: ", p), err)
+		}
+		if err := oprot.WriteBool(ctx, bool(*p.Relays)); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T.relays (15) field write error: ", p), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 15:relays: ", p), err)
+		}
+	}
+	return err
+}
+
 func (p *Round) Equals(other *Round) bool {
 	if p == other {
 		return true
@@ -5713,6 +5885,14 @@ func (p *Round) Equals(other *Round) bool {
 			return false
 		}
 		if (*p.Validates) != (*other.Validates) {
+			return false
+		}
+	}
+	if p.Relays != other.Relays {
+		if p.Relays == nil || other.Relays == nil {
+			return false
+		}
+		if (*p.Relays) != (*other.Relays) {
 			return false
 		}
 	}
@@ -7587,6 +7767,179 @@ func (p *Plan) Validate() error {
 	return nil
 }
 
+// Attributes:
+//   - Wanted
+//   - User: Whom Nimbus is to take the caller for. Empty is whoever Nimbus itself signs in as.
+type Line struct {
+	Wanted bool   `thrift:"wanted,1" db:"wanted" json:"wanted"`
+	User   string `thrift:"user,2" db:"user" json:"user"`
+}
+
+func NewLine() *Line {
+	return &Line{}
+}
+
+func (p *Line) GetWanted() bool {
+	return p.Wanted
+}
+
+func (p *Line) GetUser() string {
+	return p.User
+}
+
+func (p *Line) Read(ctx context.Context, iprot thrift.TProtocol) error {
+	if _, err := iprot.ReadStructBegin(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
+	}
+
+	for {
+		_, fieldTypeId, fieldId, err := iprot.ReadFieldBegin(ctx)
+		if err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T field %d read error: ", p, fieldId), err)
+		}
+		if fieldTypeId == thrift.STOP {
+			break
+		}
+		switch fieldId {
+		case 1:
+			if fieldTypeId == thrift.BOOL {
+				if err := p.ReadField1(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 2:
+			if fieldTypeId == thrift.STRING {
+				if err := p.ReadField2(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		default:
+			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+				return err
+			}
+		}
+		if err := iprot.ReadFieldEnd(ctx); err != nil {
+			return err
+		}
+	}
+	if err := iprot.ReadStructEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read struct end error: ", p), err)
+	}
+	return nil
+}
+
+func (p *Line) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadBool(ctx); err != nil {
+		return thrift.PrependError("error reading field 1: ", err)
+	} else {
+		p.Wanted = v
+	}
+	return nil
+}
+
+func (p *Line) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadString(ctx); err != nil {
+		return thrift.PrependError("error reading field 2: ", err)
+	} else {
+		p.User = v
+	}
+	return nil
+}
+
+func (p *Line) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "Line"); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
+	}
+	if p != nil {
+		if err := p.writeField1(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField2(ctx, oprot); err != nil {
+			return err
+		}
+	}
+	if err := oprot.WriteFieldStop(ctx); err != nil {
+		return thrift.PrependError("write field stop error: ", err)
+	}
+	if err := oprot.WriteStructEnd(ctx); err != nil {
+		return thrift.PrependError("write struct stop error: ", err)
+	}
+	return nil
+}
+
+func (p *Line) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "wanted", thrift.BOOL, 1); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:wanted: ", p), err)
+	}
+	if err := oprot.WriteBool(ctx, bool(p.Wanted)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.wanted (1) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 1:wanted: ", p), err)
+	}
+	return err
+}
+
+func (p *Line) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "user", thrift.STRING, 2); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 2:user: ", p), err)
+	}
+	if err := oprot.WriteString(ctx, string(p.User)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.user (2) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 2:user: ", p), err)
+	}
+	return err
+}
+
+func (p *Line) Equals(other *Line) bool {
+	if p == other {
+		return true
+	} else if p == nil || other == nil {
+		return false
+	}
+	if p.Wanted != other.Wanted {
+		return false
+	}
+	if p.User != other.User {
+		return false
+	}
+	return true
+}
+
+func (p *Line) String() string {
+	if p == nil {
+		return "<nil>"
+	}
+	return fmt.Sprintf("Line(%+v)", *p)
+}
+
+func (p *Line) LogValue() slog.Value {
+	if p == nil {
+		return slog.AnyValue(nil)
+	}
+	v := thrift.SlogTStructWrapper{
+		Type:  "*wire.Line",
+		Value: p,
+	}
+	return slog.AnyValue(v)
+}
+
+var _ slog.LogValuer = (*Line)(nil)
+
+func (p *Line) Validate() error {
+	return nil
+}
+
 type Optimizer interface {
 	// Its arguments never change, so that any two versions can tell each other no.
 	//
@@ -7613,6 +7966,13 @@ type Optimizer interface {
 	//  - Record
 	//
 	Stored(ctx context.Context, record string) (_err error)
+	// Offers the connection as a line to the Nimbus at HOST:PORT, and waits some seconds for a caller.
+	// Once one wants it, the roles change: the optimizer sends framed calls of Nimbus's service, until it hangs up.
+	//
+	// Parameters:
+	//  - Nimbus
+	//
+	OfferLine(ctx context.Context, nimbus string) (_r *Line, _err error)
 }
 
 type OptimizerClient struct {
@@ -7747,6 +8107,32 @@ func (p *OptimizerClient) Stored(ctx context.Context, record string) (_err error
 	return nil
 }
 
+// Offers the connection as a line to the Nimbus at HOST:PORT, and waits some seconds for a caller.
+// Once one wants it, the roles change: the optimizer sends framed calls of Nimbus's service, until it hangs up.
+//
+// Parameters:
+//   - Nimbus
+func (p *OptimizerClient) OfferLine(ctx context.Context, nimbus string) (_r *Line, _err error) {
+	var _args94 OptimizerOfferLineArgs
+	_args94.Nimbus = nimbus
+	var _result96 OptimizerOfferLineResult
+	var _meta95 thrift.ResponseMeta
+	_meta95, _err = p.Client_().Call(ctx, "offerLine", &_args94, &_result96)
+	p.SetLastResponseMeta_(_meta95)
+	if _err != nil {
+		return
+	}
+	switch {
+	case _result96.Refusal != nil:
+		return _r, _result96.Refusal
+	}
+
+	if _ret97 := _result96.GetSuccess(); _ret97 != nil {
+		return _ret97, nil
+	}
+	return nil, thrift.NewTApplicationException(thrift.MISSING_RESULT, "offerLine failed: unknown result")
+}
+
 type OptimizerProcessor struct {
 	processorMap map[string]thrift.TProcessorFunction
 	handler      Optimizer
@@ -7767,12 +8153,13 @@ func (p *OptimizerProcessor) ProcessorMap() map[string]thrift.TProcessorFunction
 
 func NewOptimizerProcessor(handler Optimizer) *OptimizerProcessor {
 
-	self94 := &OptimizerProcessor{handler: handler, processorMap: make(map[string]thrift.TProcessorFunction)}
-	self94.processorMap["hello"] = &optimizerProcessorHello{handler: handler}
-	self94.processorMap["schedule"] = &optimizerProcessorSchedule{handler: handler}
-	self94.processorMap["standBy"] = &optimizerProcessorStandBy{handler: handler}
-	self94.processorMap["stored"] = &optimizerProcessorStored{handler: handler}
-	return self94
+	self98 := &OptimizerProcessor{handler: handler, processorMap: make(map[string]thrift.TProcessorFunction)}
+	self98.processorMap["hello"] = &optimizerProcessorHello{handler: handler}
+	self98.processorMap["schedule"] = &optimizerProcessorSchedule{handler: handler}
+	self98.processorMap["standBy"] = &optimizerProcessorStandBy{handler: handler}
+	self98.processorMap["stored"] = &optimizerProcessorStored{handler: handler}
+	self98.processorMap["offerLine"] = &optimizerProcessorOfferLine{handler: handler}
+	return self98
 }
 
 func (p *OptimizerProcessor) Process(ctx context.Context, iprot, oprot thrift.TProtocol) (success bool, err thrift.TException) {
@@ -7785,12 +8172,12 @@ func (p *OptimizerProcessor) Process(ctx context.Context, iprot, oprot thrift.TP
 	}
 	iprot.Skip(ctx, thrift.STRUCT)
 	iprot.ReadMessageEnd(ctx)
-	x95 := thrift.NewTApplicationException(thrift.UNKNOWN_METHOD, "Unknown function "+name)
+	x99 := thrift.NewTApplicationException(thrift.UNKNOWN_METHOD, "Unknown function "+name)
 	oprot.WriteMessageBegin(ctx, name, thrift.EXCEPTION, seqId)
-	x95.Write(ctx, oprot)
+	x99.Write(ctx, oprot)
 	oprot.WriteMessageEnd(ctx)
 	oprot.Flush(ctx)
-	return false, x95
+	return false, x99
 }
 
 type optimizerProcessorHello struct {
@@ -7798,7 +8185,7 @@ type optimizerProcessorHello struct {
 }
 
 func (p *optimizerProcessorHello) Process(ctx context.Context, seqId int32, iprot, oprot thrift.TProtocol) (success bool, err thrift.TException) {
-	var _write_err96 thrift.TException
+	var _write_err100 thrift.TException
 	args := OptimizerHelloArgs{}
 	if err2 := args.Read(ctx, iprot); err2 != nil {
 		iprot.ReadMessageEnd(ctx)
@@ -7859,22 +8246,22 @@ func (p *optimizerProcessorHello) Process(ctx context.Context, seqId int32, ipro
 					}
 				}
 			}
-			_exc97 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing hello: "+err2.Error())
+			_exc101 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing hello: "+err2.Error())
 			if err2 := oprot.WriteMessageBegin(ctx, "hello", thrift.EXCEPTION, seqId); err2 != nil {
-				_write_err96 = thrift.WrapTException(err2)
+				_write_err100 = thrift.WrapTException(err2)
 			}
-			if err2 := _exc97.Write(ctx, oprot); _write_err96 == nil && err2 != nil {
-				_write_err96 = thrift.WrapTException(err2)
+			if err2 := _exc101.Write(ctx, oprot); _write_err100 == nil && err2 != nil {
+				_write_err100 = thrift.WrapTException(err2)
 			}
-			if err2 := oprot.WriteMessageEnd(ctx); _write_err96 == nil && err2 != nil {
-				_write_err96 = thrift.WrapTException(err2)
+			if err2 := oprot.WriteMessageEnd(ctx); _write_err100 == nil && err2 != nil {
+				_write_err100 = thrift.WrapTException(err2)
 			}
-			if err2 := oprot.Flush(ctx); _write_err96 == nil && err2 != nil {
-				_write_err96 = thrift.WrapTException(err2)
+			if err2 := oprot.Flush(ctx); _write_err100 == nil && err2 != nil {
+				_write_err100 = thrift.WrapTException(err2)
 			}
-			if _write_err96 != nil {
+			if _write_err100 != nil {
 				return false, &thrift.ProcessorError{
-					WriteError:    _write_err96,
+					WriteError:    _write_err100,
 					EndpointError: err,
 				}
 			}
@@ -7885,20 +8272,20 @@ func (p *optimizerProcessorHello) Process(ctx context.Context, seqId int32, ipro
 	}
 	tickerCancel()
 	if err2 := oprot.WriteMessageBegin(ctx, "hello", thrift.REPLY, seqId); err2 != nil {
-		_write_err96 = thrift.WrapTException(err2)
+		_write_err100 = thrift.WrapTException(err2)
 	}
-	if err2 := result.Write(ctx, oprot); _write_err96 == nil && err2 != nil {
-		_write_err96 = thrift.WrapTException(err2)
+	if err2 := result.Write(ctx, oprot); _write_err100 == nil && err2 != nil {
+		_write_err100 = thrift.WrapTException(err2)
 	}
-	if err2 := oprot.WriteMessageEnd(ctx); _write_err96 == nil && err2 != nil {
-		_write_err96 = thrift.WrapTException(err2)
+	if err2 := oprot.WriteMessageEnd(ctx); _write_err100 == nil && err2 != nil {
+		_write_err100 = thrift.WrapTException(err2)
 	}
-	if err2 := oprot.Flush(ctx); _write_err96 == nil && err2 != nil {
-		_write_err96 = thrift.WrapTException(err2)
+	if err2 := oprot.Flush(ctx); _write_err100 == nil && err2 != nil {
+		_write_err100 = thrift.WrapTException(err2)
 	}
-	if _write_err96 != nil {
+	if _write_err100 != nil {
 		return false, &thrift.ProcessorError{
-			WriteError:    _write_err96,
+			WriteError:    _write_err100,
 			EndpointError: err,
 		}
 	}
@@ -7910,7 +8297,7 @@ type optimizerProcessorSchedule struct {
 }
 
 func (p *optimizerProcessorSchedule) Process(ctx context.Context, seqId int32, iprot, oprot thrift.TProtocol) (success bool, err thrift.TException) {
-	var _write_err98 thrift.TException
+	var _write_err102 thrift.TException
 	args := OptimizerScheduleArgs{}
 	if err2 := args.Read(ctx, iprot); err2 != nil {
 		iprot.ReadMessageEnd(ctx)
@@ -7971,22 +8358,22 @@ func (p *optimizerProcessorSchedule) Process(ctx context.Context, seqId int32, i
 					}
 				}
 			}
-			_exc99 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing schedule: "+err2.Error())
+			_exc103 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing schedule: "+err2.Error())
 			if err2 := oprot.WriteMessageBegin(ctx, "schedule", thrift.EXCEPTION, seqId); err2 != nil {
-				_write_err98 = thrift.WrapTException(err2)
+				_write_err102 = thrift.WrapTException(err2)
 			}
-			if err2 := _exc99.Write(ctx, oprot); _write_err98 == nil && err2 != nil {
-				_write_err98 = thrift.WrapTException(err2)
+			if err2 := _exc103.Write(ctx, oprot); _write_err102 == nil && err2 != nil {
+				_write_err102 = thrift.WrapTException(err2)
 			}
-			if err2 := oprot.WriteMessageEnd(ctx); _write_err98 == nil && err2 != nil {
-				_write_err98 = thrift.WrapTException(err2)
+			if err2 := oprot.WriteMessageEnd(ctx); _write_err102 == nil && err2 != nil {
+				_write_err102 = thrift.WrapTException(err2)
 			}
-			if err2 := oprot.Flush(ctx); _write_err98 == nil && err2 != nil {
-				_write_err98 = thrift.WrapTException(err2)
+			if err2 := oprot.Flush(ctx); _write_err102 == nil && err2 != nil {
+				_write_err102 = thrift.WrapTException(err2)
 			}
-			if _write_err98 != nil {
+			if _write_err102 != nil {
 				return false, &thrift.ProcessorError{
-					WriteError:    _write_err98,
+					WriteError:    _write_err102,
 					EndpointError: err,
 				}
 			}
@@ -7997,20 +8384,20 @@ func (p *optimizerProcessorSchedule) Process(ctx context.Context, seqId int32, i
 	}
 	tickerCancel()
 	if err2 := oprot.WriteMessageBegin(ctx, "schedule", thrift.REPLY, seqId); err2 != nil {
-		_write_err98 = thrift.WrapTException(err2)
+		_write_err102 = thrift.WrapTException(err2)
 	}
-	if err2 := result.Write(ctx, oprot); _write_err98 == nil && err2 != nil {
-		_write_err98 = thrift.WrapTException(err2)
+	if err2 := result.Write(ctx, oprot); _write_err102 == nil && err2 != nil {
+		_write_err102 = thrift.WrapTException(err2)
 	}
-	if err2 := oprot.WriteMessageEnd(ctx); _write_err98 == nil && err2 != nil {
-		_write_err98 = thrift.WrapTException(err2)
+	if err2 := oprot.WriteMessageEnd(ctx); _write_err102 == nil && err2 != nil {
+		_write_err102 = thrift.WrapTException(err2)
 	}
-	if err2 := oprot.Flush(ctx); _write_err98 == nil && err2 != nil {
-		_write_err98 = thrift.WrapTException(err2)
+	if err2 := oprot.Flush(ctx); _write_err102 == nil && err2 != nil {
+		_write_err102 = thrift.WrapTException(err2)
 	}
-	if _write_err98 != nil {
+	if _write_err102 != nil {
 		return false, &thrift.ProcessorError{
-			WriteError:    _write_err98,
+			WriteError:    _write_err102,
 			EndpointError: err,
 		}
 	}
@@ -8022,7 +8409,7 @@ type optimizerProcessorStandBy struct {
 }
 
 func (p *optimizerProcessorStandBy) Process(ctx context.Context, seqId int32, iprot, oprot thrift.TProtocol) (success bool, err thrift.TException) {
-	var _write_err100 thrift.TException
+	var _write_err104 thrift.TException
 	args := OptimizerStandByArgs{}
 	if err2 := args.Read(ctx, iprot); err2 != nil {
 		iprot.ReadMessageEnd(ctx)
@@ -8083,22 +8470,22 @@ func (p *optimizerProcessorStandBy) Process(ctx context.Context, seqId int32, ip
 					}
 				}
 			}
-			_exc101 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing standBy: "+err2.Error())
+			_exc105 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing standBy: "+err2.Error())
 			if err2 := oprot.WriteMessageBegin(ctx, "standBy", thrift.EXCEPTION, seqId); err2 != nil {
-				_write_err100 = thrift.WrapTException(err2)
+				_write_err104 = thrift.WrapTException(err2)
 			}
-			if err2 := _exc101.Write(ctx, oprot); _write_err100 == nil && err2 != nil {
-				_write_err100 = thrift.WrapTException(err2)
+			if err2 := _exc105.Write(ctx, oprot); _write_err104 == nil && err2 != nil {
+				_write_err104 = thrift.WrapTException(err2)
 			}
-			if err2 := oprot.WriteMessageEnd(ctx); _write_err100 == nil && err2 != nil {
-				_write_err100 = thrift.WrapTException(err2)
+			if err2 := oprot.WriteMessageEnd(ctx); _write_err104 == nil && err2 != nil {
+				_write_err104 = thrift.WrapTException(err2)
 			}
-			if err2 := oprot.Flush(ctx); _write_err100 == nil && err2 != nil {
-				_write_err100 = thrift.WrapTException(err2)
+			if err2 := oprot.Flush(ctx); _write_err104 == nil && err2 != nil {
+				_write_err104 = thrift.WrapTException(err2)
 			}
-			if _write_err100 != nil {
+			if _write_err104 != nil {
 				return false, &thrift.ProcessorError{
-					WriteError:    _write_err100,
+					WriteError:    _write_err104,
 					EndpointError: err,
 				}
 			}
@@ -8107,20 +8494,20 @@ func (p *optimizerProcessorStandBy) Process(ctx context.Context, seqId int32, ip
 	}
 	tickerCancel()
 	if err2 := oprot.WriteMessageBegin(ctx, "standBy", thrift.REPLY, seqId); err2 != nil {
-		_write_err100 = thrift.WrapTException(err2)
+		_write_err104 = thrift.WrapTException(err2)
 	}
-	if err2 := result.Write(ctx, oprot); _write_err100 == nil && err2 != nil {
-		_write_err100 = thrift.WrapTException(err2)
+	if err2 := result.Write(ctx, oprot); _write_err104 == nil && err2 != nil {
+		_write_err104 = thrift.WrapTException(err2)
 	}
-	if err2 := oprot.WriteMessageEnd(ctx); _write_err100 == nil && err2 != nil {
-		_write_err100 = thrift.WrapTException(err2)
+	if err2 := oprot.WriteMessageEnd(ctx); _write_err104 == nil && err2 != nil {
+		_write_err104 = thrift.WrapTException(err2)
 	}
-	if err2 := oprot.Flush(ctx); _write_err100 == nil && err2 != nil {
-		_write_err100 = thrift.WrapTException(err2)
+	if err2 := oprot.Flush(ctx); _write_err104 == nil && err2 != nil {
+		_write_err104 = thrift.WrapTException(err2)
 	}
-	if _write_err100 != nil {
+	if _write_err104 != nil {
 		return false, &thrift.ProcessorError{
-			WriteError:    _write_err100,
+			WriteError:    _write_err104,
 			EndpointError: err,
 		}
 	}
@@ -8132,7 +8519,7 @@ type optimizerProcessorStored struct {
 }
 
 func (p *optimizerProcessorStored) Process(ctx context.Context, seqId int32, iprot, oprot thrift.TProtocol) (success bool, err thrift.TException) {
-	var _write_err102 thrift.TException
+	var _write_err106 thrift.TException
 	args := OptimizerStoredArgs{}
 	if err2 := args.Read(ctx, iprot); err2 != nil {
 		iprot.ReadMessageEnd(ctx)
@@ -8193,22 +8580,22 @@ func (p *optimizerProcessorStored) Process(ctx context.Context, seqId int32, ipr
 					}
 				}
 			}
-			_exc103 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing stored: "+err2.Error())
+			_exc107 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing stored: "+err2.Error())
 			if err2 := oprot.WriteMessageBegin(ctx, "stored", thrift.EXCEPTION, seqId); err2 != nil {
-				_write_err102 = thrift.WrapTException(err2)
+				_write_err106 = thrift.WrapTException(err2)
 			}
-			if err2 := _exc103.Write(ctx, oprot); _write_err102 == nil && err2 != nil {
-				_write_err102 = thrift.WrapTException(err2)
+			if err2 := _exc107.Write(ctx, oprot); _write_err106 == nil && err2 != nil {
+				_write_err106 = thrift.WrapTException(err2)
 			}
-			if err2 := oprot.WriteMessageEnd(ctx); _write_err102 == nil && err2 != nil {
-				_write_err102 = thrift.WrapTException(err2)
+			if err2 := oprot.WriteMessageEnd(ctx); _write_err106 == nil && err2 != nil {
+				_write_err106 = thrift.WrapTException(err2)
 			}
-			if err2 := oprot.Flush(ctx); _write_err102 == nil && err2 != nil {
-				_write_err102 = thrift.WrapTException(err2)
+			if err2 := oprot.Flush(ctx); _write_err106 == nil && err2 != nil {
+				_write_err106 = thrift.WrapTException(err2)
 			}
-			if _write_err102 != nil {
+			if _write_err106 != nil {
 				return false, &thrift.ProcessorError{
-					WriteError:    _write_err102,
+					WriteError:    _write_err106,
 					EndpointError: err,
 				}
 			}
@@ -8217,20 +8604,132 @@ func (p *optimizerProcessorStored) Process(ctx context.Context, seqId int32, ipr
 	}
 	tickerCancel()
 	if err2 := oprot.WriteMessageBegin(ctx, "stored", thrift.REPLY, seqId); err2 != nil {
-		_write_err102 = thrift.WrapTException(err2)
+		_write_err106 = thrift.WrapTException(err2)
 	}
-	if err2 := result.Write(ctx, oprot); _write_err102 == nil && err2 != nil {
-		_write_err102 = thrift.WrapTException(err2)
+	if err2 := result.Write(ctx, oprot); _write_err106 == nil && err2 != nil {
+		_write_err106 = thrift.WrapTException(err2)
 	}
-	if err2 := oprot.WriteMessageEnd(ctx); _write_err102 == nil && err2 != nil {
-		_write_err102 = thrift.WrapTException(err2)
+	if err2 := oprot.WriteMessageEnd(ctx); _write_err106 == nil && err2 != nil {
+		_write_err106 = thrift.WrapTException(err2)
 	}
-	if err2 := oprot.Flush(ctx); _write_err102 == nil && err2 != nil {
-		_write_err102 = thrift.WrapTException(err2)
+	if err2 := oprot.Flush(ctx); _write_err106 == nil && err2 != nil {
+		_write_err106 = thrift.WrapTException(err2)
 	}
-	if _write_err102 != nil {
+	if _write_err106 != nil {
 		return false, &thrift.ProcessorError{
-			WriteError:    _write_err102,
+			WriteError:    _write_err106,
+			EndpointError: err,
+		}
+	}
+	return true, err
+}
+
+type optimizerProcessorOfferLine struct {
+	handler Optimizer
+}
+
+func (p *optimizerProcessorOfferLine) Process(ctx context.Context, seqId int32, iprot, oprot thrift.TProtocol) (success bool, err thrift.TException) {
+	var _write_err108 thrift.TException
+	args := OptimizerOfferLineArgs{}
+	if err2 := args.Read(ctx, iprot); err2 != nil {
+		iprot.ReadMessageEnd(ctx)
+		x := thrift.NewTApplicationException(thrift.PROTOCOL_ERROR, err2.Error())
+		oprot.WriteMessageBegin(ctx, "offerLine", thrift.EXCEPTION, seqId)
+		x.Write(ctx, oprot)
+		oprot.WriteMessageEnd(ctx)
+		oprot.Flush(ctx)
+		return false, thrift.WrapTException(err2)
+	}
+	iprot.ReadMessageEnd(ctx)
+
+	tickerCancel := func() {}
+	// Start a goroutine to do server side connectivity check.
+	if thrift.ServerConnectivityCheckInterval > 0 {
+		var cancel context.CancelCauseFunc
+		ctx, cancel = context.WithCancelCause(ctx)
+		defer cancel(nil)
+		var tickerCtx context.Context
+		tickerCtx, tickerCancel = context.WithCancel(context.Background())
+		defer tickerCancel()
+		go func(ctx context.Context, cancel context.CancelCauseFunc) {
+			ticker := time.NewTicker(thrift.ServerConnectivityCheckInterval)
+			defer ticker.Stop()
+			for {
+				select {
+				case <-ctx.Done():
+					return
+				case <-ticker.C:
+					if !iprot.Transport().IsOpen() {
+						cancel(thrift.ErrAbandonRequest)
+						return
+					}
+				}
+			}
+		}(tickerCtx, cancel)
+	}
+
+	result := OptimizerOfferLineResult{}
+	if retval, err2 := p.handler.OfferLine(ctx, args.Nimbus); err2 != nil {
+		tickerCancel()
+		err = thrift.WrapTException(err2)
+		switch v := err2.(type) {
+		case *Refusal:
+			result.Refusal = v
+		default:
+			if errors.Is(err2, thrift.ErrAbandonRequest) {
+				return false, &thrift.ProcessorError{
+					WriteError:    thrift.WrapTException(err2),
+					EndpointError: err,
+				}
+			}
+			if errors.Is(err2, context.Canceled) {
+				if err3 := context.Cause(ctx); errors.Is(err3, thrift.ErrAbandonRequest) {
+					return false, &thrift.ProcessorError{
+						WriteError:    thrift.WrapTException(err3),
+						EndpointError: err,
+					}
+				}
+			}
+			_exc109 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing offerLine: "+err2.Error())
+			if err2 := oprot.WriteMessageBegin(ctx, "offerLine", thrift.EXCEPTION, seqId); err2 != nil {
+				_write_err108 = thrift.WrapTException(err2)
+			}
+			if err2 := _exc109.Write(ctx, oprot); _write_err108 == nil && err2 != nil {
+				_write_err108 = thrift.WrapTException(err2)
+			}
+			if err2 := oprot.WriteMessageEnd(ctx); _write_err108 == nil && err2 != nil {
+				_write_err108 = thrift.WrapTException(err2)
+			}
+			if err2 := oprot.Flush(ctx); _write_err108 == nil && err2 != nil {
+				_write_err108 = thrift.WrapTException(err2)
+			}
+			if _write_err108 != nil {
+				return false, &thrift.ProcessorError{
+					WriteError:    _write_err108,
+					EndpointError: err,
+				}
+			}
+			return true, err
+		}
+	} else {
+		result.Success = retval
+	}
+	tickerCancel()
+	if err2 := oprot.WriteMessageBegin(ctx, "offerLine", thrift.REPLY, seqId); err2 != nil {
+		_write_err108 = thrift.WrapTException(err2)
+	}
+	if err2 := result.Write(ctx, oprot); _write_err108 == nil && err2 != nil {
+		_write_err108 = thrift.WrapTException(err2)
+	}
+	if err2 := oprot.WriteMessageEnd(ctx); _write_err108 == nil && err2 != nil {
+		_write_err108 = thrift.WrapTException(err2)
+	}
+	if err2 := oprot.Flush(ctx); _write_err108 == nil && err2 != nil {
+		_write_err108 = thrift.WrapTException(err2)
+	}
+	if _write_err108 != nil {
+		return false, &thrift.ProcessorError{
+			WriteError:    _write_err108,
 			EndpointError: err,
 		}
 	}
@@ -9374,3 +9873,290 @@ func (p *OptimizerStoredResult) LogValue() slog.Value {
 }
 
 var _ slog.LogValuer = (*OptimizerStoredResult)(nil)
+
+// Attributes:
+//   - Nimbus
+type OptimizerOfferLineArgs struct {
+	Nimbus string `thrift:"nimbus,1" db:"nimbus" json:"nimbus"`
+}
+
+func NewOptimizerOfferLineArgs() *OptimizerOfferLineArgs {
+	return &OptimizerOfferLineArgs{}
+}
+
+func (p *OptimizerOfferLineArgs) GetNimbus() string {
+	return p.Nimbus
+}
+
+func (p *OptimizerOfferLineArgs) Read(ctx context.Context, iprot thrift.TProtocol) error {
+	if _, err := iprot.ReadStructBegin(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
+	}
+
+	for {
+		_, fieldTypeId, fieldId, err := iprot.ReadFieldBegin(ctx)
+		if err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T field %d read error: ", p, fieldId), err)
+		}
+		if fieldTypeId == thrift.STOP {
+			break
+		}
+		switch fieldId {
+		case 1:
+			if fieldTypeId == thrift.STRING {
+				if err := p.ReadField1(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		default:
+			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+				return err
+			}
+		}
+		if err := iprot.ReadFieldEnd(ctx); err != nil {
+			return err
+		}
+	}
+	if err := iprot.ReadStructEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read struct end error: ", p), err)
+	}
+	return nil
+}
+
+func (p *OptimizerOfferLineArgs) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadString(ctx); err != nil {
+		return thrift.PrependError("error reading field 1: ", err)
+	} else {
+		p.Nimbus = v
+	}
+	return nil
+}
+
+func (p *OptimizerOfferLineArgs) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "offerLine_args"); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
+	}
+	if p != nil {
+		if err := p.writeField1(ctx, oprot); err != nil {
+			return err
+		}
+	}
+	if err := oprot.WriteFieldStop(ctx); err != nil {
+		return thrift.PrependError("write field stop error: ", err)
+	}
+	if err := oprot.WriteStructEnd(ctx); err != nil {
+		return thrift.PrependError("write struct stop error: ", err)
+	}
+	return nil
+}
+
+func (p *OptimizerOfferLineArgs) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "nimbus", thrift.STRING, 1); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:nimbus: ", p), err)
+	}
+	if err := oprot.WriteString(ctx, string(p.Nimbus)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.nimbus (1) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 1:nimbus: ", p), err)
+	}
+	return err
+}
+
+func (p *OptimizerOfferLineArgs) String() string {
+	if p == nil {
+		return "<nil>"
+	}
+	return fmt.Sprintf("OptimizerOfferLineArgs(%+v)", *p)
+}
+
+func (p *OptimizerOfferLineArgs) LogValue() slog.Value {
+	if p == nil {
+		return slog.AnyValue(nil)
+	}
+	v := thrift.SlogTStructWrapper{
+		Type:  "*wire.OptimizerOfferLineArgs",
+		Value: p,
+	}
+	return slog.AnyValue(v)
+}
+
+var _ slog.LogValuer = (*OptimizerOfferLineArgs)(nil)
+
+// Attributes:
+//   - Success
+//   - Refusal
+type OptimizerOfferLineResult struct {
+	Success *Line    `thrift:"success,0" db:"success" json:"success,omitempty"`
+	Refusal *Refusal `thrift:"refusal,1" db:"refusal" json:"refusal,omitempty"`
+}
+
+func NewOptimizerOfferLineResult() *OptimizerOfferLineResult {
+	return &OptimizerOfferLineResult{}
+}
+
+var OptimizerOfferLineResult_Success_DEFAULT *Line
+
+func (p *OptimizerOfferLineResult) GetSuccess() *Line {
+	if !p.IsSetSuccess() {
+		return OptimizerOfferLineResult_Success_DEFAULT
+	}
+	return p.Success
+}
+
+var OptimizerOfferLineResult_Refusal_DEFAULT *Refusal
+
+func (p *OptimizerOfferLineResult) GetRefusal() *Refusal {
+	if !p.IsSetRefusal() {
+		return OptimizerOfferLineResult_Refusal_DEFAULT
+	}
+	return p.Refusal
+}
+
+func (p *OptimizerOfferLineResult) IsSetSuccess() bool {
+	return p.Success != nil
+}
+
+func (p *OptimizerOfferLineResult) IsSetRefusal() bool {
+	return p.Refusal != nil
+}
+
+func (p *OptimizerOfferLineResult) Read(ctx context.Context, iprot thrift.TProtocol) error {
+	if _, err := iprot.ReadStructBegin(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
+	}
+
+	for {
+		_, fieldTypeId, fieldId, err := iprot.ReadFieldBegin(ctx)
+		if err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T field %d read error: ", p, fieldId), err)
+		}
+		if fieldTypeId == thrift.STOP {
+			break
+		}
+		switch fieldId {
+		case 0:
+			if fieldTypeId == thrift.STRUCT {
+				if err := p.ReadField0(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 1:
+			if fieldTypeId == thrift.STRUCT {
+				if err := p.ReadField1(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		default:
+			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+				return err
+			}
+		}
+		if err := iprot.ReadFieldEnd(ctx); err != nil {
+			return err
+		}
+	}
+	if err := iprot.ReadStructEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read struct end error: ", p), err)
+	}
+	return nil
+}
+
+func (p *OptimizerOfferLineResult) ReadField0(ctx context.Context, iprot thrift.TProtocol) error {
+	p.Success = &Line{}
+	if err := p.Success.Read(ctx, iprot); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", p.Success), err)
+	}
+	return nil
+}
+
+func (p *OptimizerOfferLineResult) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+	p.Refusal = &Refusal{}
+	if err := p.Refusal.Read(ctx, iprot); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", p.Refusal), err)
+	}
+	return nil
+}
+
+func (p *OptimizerOfferLineResult) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "offerLine_result"); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
+	}
+	if p != nil {
+		if err := p.writeField0(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField1(ctx, oprot); err != nil {
+			return err
+		}
+	}
+	if err := oprot.WriteFieldStop(ctx); err != nil {
+		return thrift.PrependError("write field stop error: ", err)
+	}
+	if err := oprot.WriteStructEnd(ctx); err != nil {
+		return thrift.PrependError("write struct stop error: ", err)
+	}
+	return nil
+}
+
+func (p *OptimizerOfferLineResult) writeField0(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetSuccess() {
+		if err := oprot.WriteFieldBegin(ctx, "success", thrift.STRUCT, 0); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 0:success: ", p), err)
+		}
+		if err := p.Success.Write(ctx, oprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error writing struct: ", p.Success), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 0:success: ", p), err)
+		}
+	}
+	return err
+}
+
+func (p *OptimizerOfferLineResult) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetRefusal() {
+		if err := oprot.WriteFieldBegin(ctx, "refusal", thrift.STRUCT, 1); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:refusal: ", p), err)
+		}
+		if err := p.Refusal.Write(ctx, oprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error writing struct: ", p.Refusal), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 1:refusal: ", p), err)
+		}
+	}
+	return err
+}
+
+func (p *OptimizerOfferLineResult) String() string {
+	if p == nil {
+		return "<nil>"
+	}
+	return fmt.Sprintf("OptimizerOfferLineResult(%+v)", *p)
+}
+
+func (p *OptimizerOfferLineResult) LogValue() slog.Value {
+	if p == nil {
+		return slog.AnyValue(nil)
+	}
+	v := thrift.SlogTStructWrapper{
+		Type:  "*wire.OptimizerOfferLineResult",
+		Value: p,
+	}
+	return slog.AnyValue(v)
+}
+
+var _ slog.LogValuer = (*OptimizerOfferLineResult)(nil)

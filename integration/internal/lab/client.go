@@ -11,6 +11,8 @@ import (
 // Client asks Nimbus through Storm's own Java client, which it starts on first use.
 type Client struct {
 	lab *Lab
+	// overrides are its own settings, as KEY=VALUE.
+	overrides []string
 
 	mutex    sync.Mutex
 	daemon   *daemon
@@ -61,6 +63,7 @@ type Cluster struct {
 type Topology struct {
 	ID     string `json:"id"`
 	Status string `json:"status"`
+	Owner  string `json:"owner"`
 	// SchedulerStatus is what Storm's UI shows as scheduler info.
 	SchedulerStatus string `json:"sched_status"`
 	// Workers maps HOST:PORT to the executors there: first task to component.
@@ -182,7 +185,7 @@ func (c *Client) ensureStarted() error {
 	}
 	a := c.lab.artifacts
 	command := c.lab.java("client", "", []string{a.Jar, filepath.Join(a.KafkaClient, "*")},
-		"-Dstorm.jar="+a.Jar, "io.stormvane.internal.lab.LabClient")
+		stormOptions(c.overrides...), "-Dstorm.jar="+a.Jar, "io.stormvane.internal.lab.LabClient")
 	stdin, errIn := command.StdinPipe()
 	stdout, errOut := command.StdoutPipe()
 	err := errors.Join(errIn, errOut)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"net"
+	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -29,17 +30,28 @@ func Java() string {
 
 // java has the classpath that the storm script gives a daemon. An empty confFile means Nimbus's.
 func (l *Lab) java(name, confFile string, extraJars []string, args ...string) *exec.Cmd {
-	classpath := []string{"lib/*", "extlib/*", "extlib-daemon/*", "conf"}
+	classpath := []string{"lib/*", "extlib/*", "extlib-daemon/*"}
 	if name == "ui" {
 		classpath = append(classpath, "lib-webapp/*")
 	}
 	for i := range classpath {
 		classpath[i] = filepath.Join(l.Home, classpath[i])
 	}
+	classpath = append(classpath, filepath.Dir(l.ConfFile()))
 	options := append(strings.Fields(quickStart), "-Xmx512m", "-cp", strings.Join(append(classpath, extraJars...), ":"),
 		"-Dstorm.home="+l.Home, "-Dstorm.log.dir="+l.LogDir(), "-Dstorm.conf.file="+confFile, "-Ddaemon.name="+name,
+		"-Djava.security.krb5.conf="+l.Path("krb5.conf"),
 		"-Dlog4j.configurationFile="+filepath.Join(l.Home, "log4j2", "daemon.xml"))
 	return l.plainJava(append(options, args...)...)
+}
+
+// stormOptions is what the storm script makes of each -c.
+func stormOptions(overrides ...string) string {
+	escaped := make([]string, len(overrides))
+	for i, override := range overrides {
+		escaped[i] = url.QueryEscape(override)
+	}
+	return "-Dstorm.options=" + strings.Join(escaped, ",")
 }
 
 func (l *Lab) plainJava(args ...string) *exec.Cmd {

@@ -35,6 +35,10 @@ type Options struct {
 	Release string
 	// Unprivileged runs nothing as root.
 	Unprivileged bool
+	// Image has the folders of Storm's official image, for [Lab.BuildImage].
+	Image bool
+	// SignIn, if set, is what Nimbus demands, together with Storm's ACL authorizer.
+	SignIn SignIn
 }
 
 // FixedPorts is the number of ports that a user may want to reach: see [Lab.Addresses].
@@ -47,6 +51,8 @@ type Lab struct {
 	// Home is Nimbus's Storm home. The supervisors share its jars.
 	Home string
 	*Client
+	// Overrides are the KEY=VALUE that Nimbus is started with, as by `storm nimbus -c`.
+	Overrides []string
 
 	dir       string
 	artifacts Artifacts
@@ -71,6 +77,9 @@ func New(dir string, options Options) (*Lab, error) {
 		return nil, err
 	}
 	l := &Lab{Home: filepath.Join(dir, "storm"), dir: dir, artifacts: artifacts, options: options}
+	if options.Image {
+		l.Home = l.Path("apache-storm")
+	}
 	if options.Ports == nil {
 		options.Ports = freePorts(FixedPorts)
 	}
@@ -112,6 +121,9 @@ func (l *Lab) Start(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if err := l.startKDC(ctx); err != nil {
+		return err
+	}
 	if err := l.StartNimbus(ctx); err != nil {
 		return err
 	}
@@ -148,7 +160,7 @@ func (l *Lab) StartNode(node int) (err error) {
 
 // StartNimbus starts Nimbus, or starts it again after KillNimbus.
 func (l *Lab) StartNimbus(ctx context.Context) (err error) {
-	l.nimbus, err = l.start("nimbus", l.java("nimbus", "", nil, nimbusClass))
+	l.nimbus, err = l.start("nimbus", l.java("nimbus", "", nil, stormOptions(l.Overrides...), nimbusClass))
 	if err != nil {
 		return err
 	}

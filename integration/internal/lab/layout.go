@@ -58,6 +58,15 @@ func (l *Lab) layOut() error {
 	if l.options.Network != nil {
 		shared, host, zooKeeperHost = shared+networkConf, NearHost, "0.0.0.0"
 	}
+	own := l.options.Conf
+	if l.options.SignIn != "" {
+		// Storm's digest server answers to no other name.
+		shared, host = shared+l.signInConf(), "localhost"
+		own = l.loginConf("nimbus") + own
+	}
+	if l.options.Image {
+		own += fmt.Sprintf("storm.local.dir: %q\n", l.Path("data"))
+	}
 	files := map[string]string{
 		l.Path("zoo.cfg"): fmt.Sprintf(
 			"dataDir=%s\nclientPort=%d\nclientPortAddress=%s\nadmin.enableServer=false\nforceSync=no\n"+
@@ -65,7 +74,7 @@ func (l *Lab) layOut() error {
 			l.Path("zookeeper"), l.zooKeeperPort, zooKeeperHost),
 		l.ConfFile(): shared + fmt.Sprintf(
 			"storm.local.hostname: %s\nui.host: 127.0.0.1\nui.port: %d\nstormvane.http.address: \"127.0.0.1:%d\"\n",
-			host, l.uiPort, l.apiPort) + l.options.Conf,
+			host, l.uiPort, l.apiPort) + own,
 		filepath.Join(l.Home, "log4j2", "daemon.xml"): fmt.Sprintf(logConf, "${sys:storm.log.dir}/${sys:daemon.name}.log"),
 		filepath.Join(l.Home, "log4j2", "worker.xml"): fmt.Sprintf(logConf,
 			"${sys:workers.artifacts}/${sys:storm.id}/${sys:worker.port}/worker.log"),
@@ -79,11 +88,16 @@ func (l *Lab) layOut() error {
 			return err
 		}
 	}
-	return errors.Join(os.MkdirAll(l.LogDir(), 0o755), l.linkStorm())
+	return errors.Join(os.MkdirAll(l.LogDir(), 0o755), l.linkStorm(), l.writeLogins())
 }
 
 // ConfFile is Nimbus's storm.yaml.
-func (l *Lab) ConfFile() string { return filepath.Join(l.Home, "conf", "storm.yaml") }
+func (l *Lab) ConfFile() string {
+	if l.options.Image {
+		return l.Path("conf/storm.yaml")
+	}
+	return filepath.Join(l.Home, "conf", "storm.yaml")
+}
 
 func (l *Lab) supervisorConf(node int) string {
 	return filepath.Join(l.dir, supervisorName(node), "storm.yaml")

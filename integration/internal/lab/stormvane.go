@@ -24,6 +24,9 @@ import (
 func (l *Lab) Stormvane(ctx context.Context, args ...string) (string, error) {
 	command := exec.CommandContext(ctx, l.artifacts.Stormvane, args...)
 	command.Env = append(os.Environ(), "STORM_HOME="+l.Home, "STORM_CONF_DIR=")
+	if l.options.Image {
+		command.Env = l.imageEnvironment()
+	}
 	command.SysProcAttr = &syscall.SysProcAttr{Credential: l.user}
 	output, err := command.CombinedOutput()
 	if err != nil {
@@ -65,7 +68,12 @@ func (l *Lab) Jump(ctx context.Context, topology string, executors map[string]in
 }
 
 // DataDir is the first optimizer's.
-func (l *Lab) DataDir() string { return filepath.Join(l.Home, "storm-local", "stormvane") }
+func (l *Lab) DataDir() string {
+	if l.options.Image {
+		return l.Path("data/stormvane")
+	}
+	return filepath.Join(l.Home, "storm-local", "stormvane")
+}
 
 // InstallPlugin follows the manual, before the lab starts: install, unpack the bundle, and switch the hooks on.
 // Unless the lab's settings say otherwise, reports go to a free loopback port.

@@ -22,7 +22,7 @@ func Leader(ctx context.Context, client *api.Client) (*nimbusclient.Controller, 
 	if err != nil {
 		return nil, status, err
 	}
-	nimbus, err := nimbusclient.NewController(status.Nimbus, 0)
+	nimbus, err := client.Nimbus(&status)
 	return nimbus, status, err
 }
 

@@ -52,7 +52,7 @@ func (d Dir) EnsureToken(name string) (string, error) {
 	token, err := d.Token(name)
 	if errors.Is(err, fs.ErrNotExist) {
 		token = rand.Text()
-		err = d.write(name, []byte(token+"\n"))
+		err = d.Write(name, []byte(token+"\n"))
 	}
 	return token, err
 }
@@ -66,7 +66,8 @@ func (d Dir) Ensure() error {
 	return os.MkdirAll(string(d), 0o700)
 }
 
-func (d Dir) write(name string, content []byte) error {
+// Write replaces a file with one that only this user can read.
+func (d Dir) Write(name string, content []byte) error {
 	if err := d.Ensure(); err != nil {
 		return err
 	}
@@ -87,7 +88,7 @@ func (d Dir) Announce(address, certFile string) (withdraw func(), err error) {
 	mine := Endpoint{Version: endpointVersion, PID: os.Getpid(), Address: address, CertFile: certFile}
 	content, err := json.Marshal(mine)
 	if err == nil {
-		err = d.write(endpointFile, content)
+		err = d.Write(endpointFile, content)
 	}
 	return func() {
 		if current, _ := d.Endpoint(); current == mine {

@@ -4,6 +4,7 @@ package exchange
 import (
 	"time"
 
+	"github.com/stormvane/stormvane/nimbusclient"
 	"github.com/stormvane/stormvane/scheduler"
 )
 
@@ -12,6 +13,10 @@ type Request struct {
 	ShimVersion string
 	// Nimbus is the HOST:PORT of the one that runs the round, and NimbusUser owns what is submitted there without credentials.
 	Nimbus, NimbusUser string
+	// Relay is set if that Nimbus demands a sign-in.
+	Relay nimbusclient.Relay
+	// ReportSecrets has, by topology id, what workers prove themselves with. Nothing may show them.
+	ReportSecrets map[string]string
 	// Settings are Nimbus's stormvane.* keys, not yet checked.
 	Settings    map[string]string
 	Supervisors []scheduler.Supervisor
@@ -46,6 +51,8 @@ type Note struct {
 // Shadow is what the scheduler that really decides made of the round.
 type Shadow struct {
 	Class string
+	// PlacesOnly means that all but placement is Stormvane's.
+	PlacesOnly bool
 	// Workers holds each topology's workers after that round, by topology id.
 	Workers map[string][]scheduler.Worker
 }

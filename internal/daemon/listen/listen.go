@@ -4,12 +4,16 @@ package listen
 import (
 	"context"
 	"crypto/tls"
+	"errors"
 	"fmt"
 	"net"
 )
 
 // AnyLoopbackPort lets the system choose.
 const AnyLoopbackPort = "127.0.0.1:0"
+
+// ErrNeedsTLS is for an address beyond loopback.
+var ErrNeedsTLS = errors.New("it needs stormvane.tls.cert.file and stormvane.tls.key.file")
 
 // Certificate names a PEM certificate and its key. The zero value is none.
 type Certificate struct {
@@ -25,7 +29,7 @@ func TCP(ctx context.Context, address string, certificate Certificate) (net.List
 	}
 	if certificate == (Certificate{}) {
 		if !resolved.IP.IsLoopback() {
-			return nil, fmt.Errorf("%s is not a loopback address, so it needs stormvane.tls.cert.file and stormvane.tls.key.file", address)
+			return nil, fmt.Errorf("%s is not a loopback address, so %w", address, ErrNeedsTLS)
 		}
 		return new(net.ListenConfig).Listen(ctx, "tcp", resolved.String())
 	}

@@ -18,6 +18,7 @@ import (
 	"github.com/stormvane/stormvane/internal/daemon/catalog"
 	"github.com/stormvane/stormvane/internal/daemon/datadir"
 	"github.com/stormvane/stormvane/internal/daemon/listen"
+	"github.com/stormvane/stormvane/internal/daemon/relay"
 	"github.com/stormvane/stormvane/internal/daemon/supervised"
 	"github.com/stormvane/stormvane/internal/daemon/version"
 	"github.com/stormvane/stormvane/internal/format/input"
@@ -71,18 +72,25 @@ func serve(ctx context.Context, config settings.Config, listener net.Listener, t
 	defer others.Wait()
 	others.Go(func() { plugins.Run(ctx) })
 	others.Go(func() { o.Run(ctx) })
+	lines, dir := relay.NewLines(), datadir.Dir(config.DataDir)
+	identity := sync.OnceValues(func() (bundle.Identity, error) { return bundle.EnsureIdentity(dir) })
 	others.Go(func() {
-		if err := serveReports(ctx, o, config, log); err != nil {
+		if err := relay.SocketIn(dir).Serve(ctx, lines); err != nil {
+			o.Warn(fmt.Sprintf("The commands profile and doctor cannot call Nimbus: %v.", err))
+		}
+	})
+	others.Go(func() {
+		if err := serveReports(ctx, o, config, identity, log); err != nil {
 			o.Warn(fmt.Sprintf("Workers cannot report, so only Storm's own statistics are used: %v. "+
 				"See `stormvane doctor`.", err))
 		}
 	})
 	others.Go(func() {
-		if err := serveAPI(ctx, o, config, log); err != nil {
+		if err := serveAPI(ctx, o, config, identity, log); err != nil {
 			o.Warn(fmt.Sprintf("The API is off, so status, explain and snapshot will not work: %v.", err))
 		}
 	})
-	(&bridge.Server{Token: token, Planner: o, Log: log}).Serve(ctx, listener)
+	(&bridge.Server{Token: token, Planner: o, Lines: lines, Log: log}).Serve(ctx, listener)
 }
 
 func certificateIn(config settings.Config) listen.Certificate {
@@ -91,14 +99,13 @@ func certificateIn(config settings.Config) listen.Certificate {
 
 // serveAPI runs until the context ends. If the configured address cannot be had, it takes
 // any loopback port, so that the commands still work and can say what is wrong.
-func serveAPI(ctx context.Context, o *optimizer.Optimizer, config settings.Config, log *slog.Logger) error {
+func serveAPI(ctx context.Context, o *optimizer.Optimizer, config settings.Config, identity identitySource, log *slog.Logger) error {
 	dir := datadir.Dir(config.DataDir)
 	token, err := dir.EnsureToken(datadir.APIToken)
 	if err != nil {
 		return err
 	}
-	certFile := config.TLSCertFile
-	listener, refusal := listen.TCP(ctx, config.HTTPAddress, certificateIn(config))
+	listener, certFile, refusal := listenForAPI(ctx, config, identity)
 	if refusal != nil {
 		listener, err = listen.TCP(ctx, listen.AnyLoopbackPort, listen.Certificate{})
 		if err != nil {
@@ -133,6 +140,22 @@ func serveAPI(ctx context.Context, o *optimizer.Optimizer, config settings.Confi
 	return nil
 }
 
+// identitySource makes the optimizer's identity when that is first needed.
+type identitySource func() (bundle.Identity, error)
+
+// listenForAPI shows the optimizer's own certificate beyond loopback, unless the admin has given it one.
+func listenForAPI(ctx context.Context, config settings.Config, identity identitySource) (_ net.Listener, certFile string, err error) {
+	listener, err := listen.TCP(ctx, config.HTTPAddress, certificateIn(config))
+	if !errors.Is(err, listen.ErrNeedsTLS) {
+		return listener, config.TLSCertFile, err
+	}
+	certFile = filepath.Join(config.DataDir, bundle.KeyFile)
+	if _, err = identity(); err == nil {
+		listener, err = listen.TCP(ctx, config.HTTPAddress, listen.Certificate{CertFile: certFile, KeyFile: certFile})
+	}
+	return listener, certFile, err
+}
+
 func reachableAt(address net.Addr) string {
 	if tcp, ok := address.(*net.TCPAddr); ok && tcp.IP.IsUnspecified() {
 		return fmt.Sprint("127.0.0.1:", tcp.Port)
@@ -141,11 +164,11 @@ func reachableAt(address net.Addr) string {
 }
 
 // serveReports runs until the context ends, if the admin has given it an address. It always uses TLS.
-func serveReports(ctx context.Context, o *optimizer.Optimizer, config settings.Config, log *slog.Logger) error {
+func serveReports(ctx context.Context, o *optimizer.Optimizer, config settings.Config, source identitySource, log *slog.Logger) error {
 	if config.ReportsAddress == "" {
 		return nil
 	}
-	identity, err := bundle.LoadIdentity(datadir.Dir(config.DataDir))
+	identity, err := source()
 	if err != nil {
 		return err
 	}
@@ -154,7 +177,7 @@ func serveReports(ctx context.Context, o *optimizer.Optimizer, config settings.C
 		return err
 	}
 	log.Info("taking workers' reports", "address", listener.Addr().String())
-	reports := bridge.ReportServer{Token: identity.Token, Collector: o, Log: log}
+	reports := bridge.ReportServer{Token: identity.Token, Certificate: identity.Pair.Certificate[0], Collector: o, Log: log}
 	reports.Serve(ctx, tls.NewListener(listener, identity.TLS()))
 	return nil
 }

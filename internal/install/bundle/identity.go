@@ -9,7 +9,9 @@ import (
 	"crypto/x509"
 	"crypto/x509/pkix"
 	"encoding/pem"
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"time"
@@ -55,7 +57,7 @@ func NewIdentity() (Identity, error) {
 	return i, err
 }
 
-// LoadIdentity reads the one that install left in the data folder.
+// LoadIdentity reads the one in the data folder.
 func LoadIdentity(dir datadir.Dir) (i Identity, err error) {
 	path := filepath.Join(string(dir), KeyFile)
 	if i.PEM, err = os.ReadFile(path); err != nil {
@@ -65,6 +67,24 @@ func LoadIdentity(dir datadir.Dir) (i Identity, err error) {
 		return i, fmt.Errorf("%s is damaged (%w): delete it, run `stormvane install`, and unpack the new bundle on every supervisor", path, err)
 	}
 	i.Token, err = dir.Token(TokenFile)
+	return i, err
+}
+
+// EnsureIdentity makes one where no install has, as in a container.
+func EnsureIdentity(dir datadir.Dir) (Identity, error) {
+	i, err := LoadIdentity(dir)
+	if !errors.Is(err, fs.ErrNotExist) {
+		return i, err
+	}
+	if i.PEM == nil {
+		if i, err = NewIdentity(); err == nil {
+			err = dir.Write(KeyFile, i.PEM)
+		}
+		if err != nil {
+			return i, err
+		}
+	}
+	i.Token, err = dir.EnsureToken(TokenFile)
 	return i, err
 }
 

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/stormvane/stormvane/internal/install/stormhome"
-	"github.com/stormvane/stormvane/internal/install/stormyaml"
 	"github.com/stormvane/stormvane/internal/settings"
 )
 
@@ -44,32 +43,36 @@ func (r *Report) add(level Level, format string, args ...any) {
 	r.Findings = append(r.Findings, Finding{Level: level, Text: fmt.Sprintf(format, args...)})
 }
 
-// Examine changes nothing. The source lacks only the values, which it reads.
-func Examine(ctx context.Context, home stormhome.Home, source settings.Source, now time.Time) *Report {
+// Values reads Nimbus's settings.
+type Values func(stormhome.Home) (map[string]string, error)
+
+// Examine changes nothing. The source lacks only the values.
+func Examine(ctx context.Context, home stormhome.Home, read Values, source settings.Source, now time.Time) *Report {
 	r := &Report{}
-	conf, err := stormyaml.Read(home.ConfFile)
+	values, err := read(home)
 	if err != nil {
 		r.add(Fail, "%v", err)
 		return r
 	}
 	r.checkStorm(home.Version())
-	if class := conf.Values[stormhome.KeyScheduler]; class != stormhome.SchedulerClass {
-		r.add(Fail, "%s names %s, not Stormvane: run `stormvane install`.", conf.Path, cmp.Or(class, "no scheduler"))
+	if class := values[stormhome.KeyScheduler]; class != stormhome.SchedulerClass {
+		r.add(Fail, "%s names %s, not Stormvane: run `stormvane install`, or repeat here the settings that Nimbus gets with -c.",
+			home.ConfFile, cmp.Or(class, "no scheduler"))
 		return r
 	}
-	r.add(OK, "%s names Stormvane as the scheduler.", conf.Path)
-	source.Values = conf.Values
+	r.add(OK, "Nimbus's settings name Stormvane as the scheduler.")
+	source.Values = values
 	config := settings.Parse(source)
 	for _, problem := range config.Problems {
 		r.add(Fail, "%s", problem)
 	}
-	r.checkStormSettings(config, conf.Values)
+	r.checkStormSettings(config, values)
 	r.checkFiles(ctx, home, config)
-	r.checkPlugin(config, conf.Values)
-	if reminder := stormhome.OtherNimbuses(conf.Values); reminder != "" {
+	r.checkPlugin(config, values)
+	if reminder := stormhome.OtherNimbuses(values); reminder != "" {
 		r.add(Warn, "%s", reminder)
 	}
-	r.checkRunning(ctx, config, conf.Values, now)
+	r.checkRunning(ctx, config, values, now)
 	return r
 }
 

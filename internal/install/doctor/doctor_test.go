@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/stormvane/stormvane/internal/install/locate"
 	"github.com/stormvane/stormvane/internal/install/stormhome"
 	"github.com/stormvane/stormvane/internal/settings"
 )
@@ -21,7 +22,7 @@ func TestDoctorFailsWhatWouldKeepStormvaneFromScheduling(t *testing.T) {
 	} {
 		home := stormhome.Home{Dir: t.TempDir(), ConfFile: t.TempDir() + "/storm.yaml"}
 		require.NoError(t, os.WriteFile(home.ConfFile, []byte(conf), 0o600))
-		report := Examine(t.Context(), home, settings.Source{StormHome: home.Dir}, time.Now())
+		report := Examine(t.Context(), home, new(locate.Location).Values, settings.Source{StormHome: home.Dir}, time.Now())
 		assert.True(t, report.Failed())
 		assert.Contains(t, fmt.Sprint(report.Findings), cause)
 	}

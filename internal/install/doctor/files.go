@@ -26,7 +26,9 @@ func (r *Report) checkFiles(ctx context.Context, home stormhome.Home, config set
 	default:
 		r.add(Fail, "Nimbus's classpath holds the shim more than once (%s): keep one.", strings.Join(jars, ", "))
 	}
-	for _, named := range [][2]string{{config.ShadowOf, settings.KeyShadowOf}, {config.ValidatorOf, settings.KeyValidatorOf}} {
+	for _, named := range [][2]string{
+		{config.ShadowOf, settings.KeyShadowOf}, {config.PlacementBy, settings.KeyPlacementBy}, {config.ValidatorOf, settings.KeyValidatorOf},
+	} {
 		if class, key := named[0], named[1]; class != "" && len(home.JarsWith(class)) == 0 {
 			r.add(Fail, "No jar on Nimbus's classpath holds %s, which %s names.", class, key)
 		}

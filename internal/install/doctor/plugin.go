@@ -21,8 +21,11 @@ func (r *Report) checkPlugin(config settings.Config, values map[string]string) {
 	case config.ReportsAddress == "":
 		r.add(Fail, "Topologies get the metrics hook, but %s is unset, so nothing takes their reports: run `stormvane install --hooks`.",
 			settings.KeyReports)
-	case err != nil && !errors.Is(err, fs.ErrPermission):
-		r.add(Fail, "Workers cannot report to this host (%v): run `stormvane install`, and unpack its bundle on every supervisor.", err)
+	case err != nil && !errors.Is(err, fs.ErrPermission) && !errors.Is(err, fs.ErrNotExist):
+		r.add(Fail, "Workers cannot report to this host: %v.", err)
+	case values[stormhome.KeyValidator] != stormhome.ValidatorClass:
+		r.add(Warn, "%s is not %s, so no topology gets a secret of its own. Its workers then need this host's bundle, "+
+			"whose token lets any of them report for another: run `stormvane install`.", stormhome.KeyValidator, stormhome.ValidatorClass)
 	default:
 		r.add(OK, "New topologies get the metrics hook, and report to %s.", config.ReportsAddress)
 	}

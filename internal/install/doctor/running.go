@@ -23,6 +23,11 @@ func (r *Report) checkRunning(ctx context.Context, config settings.Config, value
 		return
 	}
 	r.checkRounds(status, values, now)
+	r.checkAccess(ctx, client, &status)
+	if shared := status.Reports.SharedToken; shared != nil {
+		r.add(Warn, "%d of %d topologies (such as %s) report with the bundles' token, which any topology can read. "+
+			"Each gets a secret of its own when it is next submitted.", len(shared), len(status.Topologies), shared[0])
+	}
 	for _, warning := range status.Warnings {
 		if !slices.Contains(config.Problems, warning) {
 			r.add(Warn, "%s", warning)

@@ -9,7 +9,9 @@ import (
 // checkStormSettings names what storm.yaml asks of Storm's own schedulers and does not get. Topologies' settings come with the rounds.
 func (r *Report) checkStormSettings(config settings.Config, values map[string]string) {
 	for _, key := range settings.Unhonoured(values) {
-		r.add(Warn, "storm.yaml sets %s, which Stormvane does not honour.", key)
+		if config.PlacementBy == "" {
+			r.add(Warn, "storm.yaml sets %s, which Stormvane does not honour.", key)
+		}
 	}
 	if config.TunesWhereAsked(scheduler.Act) == scheduler.Act &&
 		values[stormhome.KeyValidator] != stormhome.ValidatorClass {

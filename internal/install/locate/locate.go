@@ -3,10 +3,12 @@ package locate
 
 import (
 	"cmp"
+	"encoding/json"
 	"log/slog"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 
 	"github.com/stormvane/stormvane/internal/analysis/profiles"
 	"github.com/stormvane/stormvane/internal/api"
@@ -19,7 +21,29 @@ import (
 )
 
 // Location is what the user has said. Any of it may be empty.
-type Location struct{ StormHome, ConfFile, DataDir, PluginDir, LibraryDir string }
+type Location struct {
+	StormHome, ConfFile, DataDir, PluginDir, LibraryDir string
+	// Overrides are KEY=VALUE, as Nimbus was given them with -c.
+	Overrides []string
+}
+
+// Values is Nimbus's settings: its storm.yaml, and the overrides.
+func (l *Location) Values(home stormhome.Home) (map[string]string, error) {
+	conf, err := stormyaml.Read(home.ConfFile)
+	if err != nil {
+		return nil, err
+	}
+	for i, override := range l.Overrides {
+		key, value, found := strings.Cut(override, "=")
+		if !found || key == "" {
+			return nil, input.Badf("-c number %d is not KEY=VALUE", i+1)
+		}
+		// Storm takes a value for JSON where it is that, and else for text.
+		_ = json.Unmarshal([]byte(value), &value)
+		conf.Values[key] = value
+	}
+	return conf.Values, nil
+}
 
 // HomeDir is the Storm that is named, or else the one that this program is installed in. It may be empty.
 func (l *Location) HomeDir() string {
@@ -45,12 +69,11 @@ func (l *Location) Config() (settings.Config, error) {
 		if err != nil {
 			return settings.Config{}, err
 		}
-		conf, err := stormyaml.Read(home.ConfFile)
+		source = catalog.SourceFor(home)
+		source.Values, err = l.Values(home)
 		if err != nil {
 			return settings.Config{}, err
 		}
-		source = catalog.SourceFor(home)
-		source.Values = conf.Values
 	}
 	if l.PluginDir != "" {
 		source.Plugins = func(string) []string { return catalog.Folder(l.PluginDir, nil).Names() }

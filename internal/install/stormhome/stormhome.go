@@ -156,9 +156,11 @@ func (v StormVersion) TooOld() bool {
 func (v StormVersion) Doubt() string {
 	switch {
 	case v.Text == "":
-		return "Storm's version is unknown, as lib/ holds no storm-server jar. Stormvane supports 2.6 to 2.8."
-	case v.TooOld() || v.major > 2 || v.minor > 8:
-		return "This is Storm " + v.Text + ". Stormvane supports 2.6 to 2.8."
+		return "Storm's version is unknown, as lib/ holds no storm-server jar. Stormvane supports 2.6 to 2.8, and 3.0 to 3.2."
+	case v.TooOld() || v.major == 2 && v.minor > 8 || v.major == 3 && v.minor > 2 || v.major > 3:
+		return "This is Storm " + v.Text + ". Stormvane supports 2.6 to 2.8, and 3.0 to 3.2."
+	case v.major == 3:
+		return "This is Storm " + v.Text + ". Stormvane follows its source and its release notes, but was not run on a release of Storm 3."
 	}
 	return ""
 }

@@ -73,7 +73,7 @@ func (r round) trimmed(t *scheduler.Topology, size scheduler.Size, trials []sche
 	// Less than a quarter is not worth a restart.
 	const worthIt = 0.75
 	size, utilization := size.Clone(), r.Config.Scaling.Tuning(t.Settings.Scaling.Utilization).Utilization
-	for i := 0; i < len(sinks) && r.Measurements.BusyNode(t) == nil; i++ {
+	for i := 0; i < len(sinks) && r.Measurements.SeenBy(t.Owner).BusyNode(t) == nil; i++ {
 		id := sinks[i]
 		best := slices.MinFunc(trials,
 			func(a, b scheduler.Trial) int { return cmp.Compare(a.BusyMillis[id], b.BusyMillis[id]) })

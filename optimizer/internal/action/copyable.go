@@ -13,6 +13,9 @@ import (
 
 // Uncopyable says why the topology may not be copied, as far as the snapshot shows.
 func (v View) Uncopyable(t *scheduler.Topology, ownerAgrees bool) *Refusal {
+	if v.PlacedBy != "" {
+		return Refuse(Unsafe, "It cannot be copied, because %s may go by its name, or have no hosts for a second.", v.PlacedBy)
+	}
 	if v.NimbusUser != "" && t.Owner != v.NimbusUser {
 		return Refuse(Unsafe, "It cannot be copied, because it belongs to %s, and a copy would belong to %s.",
 			t.Owner, v.NimbusUser)

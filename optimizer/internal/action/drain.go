@@ -19,8 +19,8 @@ type Drain struct {
 
 func (c Drain) refusal(r request) *Refusal {
 	supervisors := r.Snapshot.Supervisors
-	if c.Force || r.rec.Drain(c.Host) != nil {
-		return nil
+	if r.PlacedBy != "" || c.Force || r.rec.Drain(c.Host) != nil {
+		return r.placedByAnother()
 	}
 	if !slices.ContainsFunc(supervisors, func(s scheduler.Supervisor) bool { return s.Host == c.Host }) {
 		hint := ""

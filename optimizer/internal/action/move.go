@@ -47,6 +47,7 @@ func (m Move) refusal(r request) *Refusal {
 		own = nil
 	}
 	return cmp.Or(
+		r.placedByAnother(),
 		r.outdated(r.t.Runs(m.From) && m.Added() <= r.t.LackingWorkers(r.Snapshot.Settings)),
 		r.onlyAdvice(""),
 		refuseIf(m.ForNodes && used+len(m.From) > most, Waiting,

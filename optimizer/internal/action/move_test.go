@@ -80,7 +80,7 @@ func TestTuplesLostInAMoveDoNotSendItBackWhenTheyTimeOut(t *testing.T) {
 		timeoutSecs int
 		failsFor    time.Duration
 		want        string
-	}{{120, 4 * time.Minute, "kept"}, {30, 85 * time.Second, "kept"}, {120, time.Hour, "reverted"}} {
+	}{{120, 4 * time.Minute, "kept"}, {60, 145 * time.Second, "kept"}, {120, time.Hour, "reverted"}} {
 		s := sim.Lopsided(t, "act", sim.BriefSearches)
 		s.OnRequest = func(r *exchange.Request) { r.Topologies[0].Settings.MessageTimeoutSecs = c.timeoutSecs }
 		s.Until("checking")

@@ -31,5 +31,14 @@ func (p *Path) connect(v View) (Nimbus, error) {
 	if p.options.Connect != nil {
 		return p.options.Connect(v.Nimbus)
 	}
-	return nimbusclient.NewController(v.Nimbus, NimbusTimeout)
+	return v.Controller()
+}
+
+// Controller calls the Nimbus that ran the round.
+func (v View) Controller() (*nimbusclient.Controller, error) {
+	nimbus, err := nimbusclient.NewController(v.Nimbus, NimbusTimeout)
+	if err != nil {
+		return nil, err
+	}
+	return nimbus.Through(v.Relay), nil
 }

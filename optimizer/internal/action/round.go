@@ -31,7 +31,9 @@ func (p *Path) Enter(v View, request *exchange.Request) (record string, warnings
 	migrated := p.read(v, request)
 	r := round{View: v, path: p, stored: &p.stored, rec: p.current()}
 	r.describe()
-	r.advanceDrains()
+	if v.PlacedBy == "" {
+		r.advanceDrains()
+	}
 	r.advanceReturns()
 	r.trackSizes()
 	r.trackTunings()
@@ -48,7 +50,7 @@ func (p *Path) Enter(v View, request *exchange.Request) (record string, warnings
 	} else if !migrated && record == p.stored.Encode() {
 		record = ""
 	}
-	if p.readOnly != nil && request.Shadow == nil {
+	if p.readOnly != nil && (request.Shadow == nil || v.PlacedBy != "") {
 		warnings = append(warnings, p.readOnly.Text)
 	}
 	return record, slices.Concat(warnings, r.drainWarnings(), r.hostWarnings())
@@ -66,7 +68,7 @@ func (p *Path) read(v View, request *exchange.Request) (migrated bool) {
 	stored, err := state.Decode(request.Record)
 	p.stored, p.stale, p.readOnly, p.written = stored, request.RecordStale, nil, false
 	migrated = request.Record != "" && err == nil && p.stored.Migrate(v.Snapshot)
-	if err == nil && request.Shadow != nil {
+	if err == nil && request.Shadow != nil && v.PlacedBy == "" {
 		err = fmt.Errorf("in shadow mode %s decides, and it knows nothing of drains or actions", request.Shadow.Class)
 	}
 	if err == nil {

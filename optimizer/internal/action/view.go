@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/stormvane/stormvane/internal/settings"
+	"github.com/stormvane/stormvane/nimbusclient"
 	"github.com/stormvane/stormvane/optimizer/internal/knob"
 	"github.com/stormvane/stormvane/optimizer/internal/telemetry"
 	"github.com/stormvane/stormvane/scheduler"
@@ -18,6 +19,12 @@ type View struct {
 	// Began is the round's start. Nimbus is the address of the one that ran it, and NimbusUser would own a copy.
 	Began              time.Time
 	Nimbus, NimbusUser string
+	// Relay is set if that Nimbus demands a sign-in.
+	Relay nimbusclient.Relay
+	// ReportSecrets is by topology id.
+	ReportSecrets map[string]string
+	// PlacedBy is the class of the admin's own scheduler, if placement is left to that.
+	PlacedBy string
 	// Tunables, NimbusTunables and Validates are as the shim sent them.
 	Tunables       map[string]map[string]string
 	NimbusTunables map[string]string
@@ -48,7 +55,37 @@ func (v View) Terms(t *scheduler.Topology, ownerAgrees bool) scheduler.Terms {
 	return scheduler.Terms{
 		Settings: v.Snapshot.Settings, Observation: v.Measured(t).Observation, OwnerAgrees: ownerAgrees,
 		MaxWorkers: v.Config.Scaling.MaxWorkers, MaxExecutors: v.Config.Scaling.MaxExecutors,
+		SlotsOnItsHosts: v.slotsOnItsHosts(t),
 	}
+}
+
+// slotsOnItsHosts counts those that are the topology's or free, where another scheduler places it.
+func (v View) slotsOnItsHosts(t *scheduler.Topology) (slots int) {
+	if v.PlacedBy == "" {
+		return 0
+	}
+	own := map[string]bool{}
+	for _, w := range t.Running() {
+		own[w.Supervisor] = true
+	}
+	for _, s := range v.Snapshot.Supervisors {
+		if own[s.ID] {
+			slots += len(s.Ports)
+		}
+	}
+	for i := range v.Snapshot.Topologies {
+		for _, w := range v.Snapshot.Topologies[i].Running() {
+			if own[w.Supervisor] && v.Snapshot.Topologies[i].ID != t.ID {
+				slots--
+			}
+		}
+	}
+	return max(1, slots)
+}
+
+// placedByAnother says that no worker can be moved, nor any host closed.
+func (v View) placedByAnother() *Refusal {
+	return refuseIf(v.PlacedBy != "", Forbidden, "%s places the workers, and it knows nothing of drains or moves.", v.PlacedBy)
 }
 
 // Decision is the round's on the topology with that id.

@@ -12,7 +12,6 @@ import (
 	"github.com/stormvane/stormvane/internal/analysis/prediction"
 	"github.com/stormvane/stormvane/internal/analysis/profiles"
 	"github.com/stormvane/stormvane/internal/api"
-	"github.com/stormvane/stormvane/nimbusclient"
 	"github.com/stormvane/stormvane/optimizer/internal/action"
 	"github.com/stormvane/stormvane/optimizer/internal/state"
 	"github.com/stormvane/stormvane/scheduler"
@@ -70,7 +69,7 @@ func (s *Server) predictFront(v action.View, t *scheduler.Topology, rec *state.R
 	}
 	q := prediction.Question{
 		Terms:   v.Terms(t, cmp.Or(rec.Scaling(t.Name), &state.Scaling{}).Goal.Consent),
-		Subject: prediction.Running(t, classesOf(v.Nimbus, t, library)), Library: library,
+		Subject: prediction.Running(t, classesOf(v, t, library)), Library: library,
 		Placement: prediction.Flow, Seed: 1, Limits: prediction.Limits{DataSize: million, Price: 1},
 	}
 	var answer *prediction.Answer
@@ -91,12 +90,12 @@ func (s *Server) predictFront(v action.View, t *scheduler.Topology, rec *state.R
 
 // classesOf spares Nimbus the call where there is no profile.
 // Without classes, the topology's own measurements are used.
-func classesOf(address string, t *scheduler.Topology, library profiles.Library) map[string]string {
+func classesOf(v action.View, t *scheduler.Topology, library profiles.Library) map[string]string {
 	profiled, _ := library.Classes()
 	if len(profiled) == 0 {
 		return nil
 	}
-	nimbus, err := nimbusclient.NewController(address, action.NimbusTimeout)
+	nimbus, err := v.Controller()
 	if err != nil {
 		return nil
 	}

@@ -26,11 +26,16 @@ func (s *Server) status() api.Status {
 		Choice: plugins.Strategy, Plugins: plugins.Plugins, ConsolidationAdvised: s.consolidation().Advised,
 	}
 	if notLeading == nil {
-		status.Leading, status.Nimbus = true, v.Nimbus
+		status.Leading, status.Nimbus, status.Relayed = true, v.Nimbus, v.Relay != nil
 	}
 	s.addRound(&status, v)
 	status.Warnings = s.Warnings(status.Warnings)
 	s.addIntake(&status)
+	for _, t := range status.Topologies {
+		if o := v.Measurements.Of(t.ID, v.Now).Observation; o != nil && o.Source == scheduler.FromPlugin && v.ReportSecrets[t.ID] == "" {
+			status.Reports.SharedToken = append(status.Reports.SharedToken, t.Name)
+		}
+	}
 	stored, rec := s.Path.Records()
 	status.Drains, status.Pauses = describeDrains(v, stored, rec), describePauses(stored, rec)
 	status.Goals, status.Actions = describeGoals(stored, rec), describeActions(stored, rec, v.Now)
@@ -51,7 +56,7 @@ func (s *Server) addRound(status *api.Status, v action.View) {
 	status.LastRound = &api.Round{Number: r.Number, Time: r.Began, Millis: float64(r.Took.Microseconds()) / 1000}
 	status.ShimVersion, status.Fallbacks, status.Warnings = r.Request.ShimVersion, r.Request.Fallbacks, r.Warnings
 	status.Strategy, status.Packing = r.Snapshot.Settings.Strategy, r.Snapshot.Settings.Packing
-	if r.Request.Shadow != nil {
+	if status.PlacedBy = v.PlacedBy; r.Request.Shadow != nil && v.PlacedBy == "" {
 		status.ShadowOf = r.Request.Shadow.Class
 	}
 	for i := range r.Snapshot.Supervisors {

@@ -53,12 +53,14 @@ func summarize(v action.View, r *history.Round, topology int, verdicts verdicts)
 	t, d := &r.Snapshot.Topologies[topology], &r.Plan.Decisions[topology]
 	measured := v.Measured(t)
 	summary := api.Topology{
-		ID: t.ID, Name: t.Name, Executors: t.ExecutorCount(), RequestedWorkers: t.RequestedWorkers,
+		ID: t.ID, Name: t.Name, Owner: t.Owner, Executors: t.ExecutorCount(), RequestedWorkers: t.RequestedWorkers,
 		Waiting: max(0, t.ExecutorCount()-scheduler.CountExecutors(t.Running())), WorkerCount: len(t.Running()),
 		Status: d.Status, Prediction: d.Prediction, Load: describeLoad(v.Measurements, t.ID, v.Now),
 		Restarts: measured.Restarts, CrashLoops: measured.CrashLoops,
 	}
 	switch {
+	case v.PlacedBy != "":
+		summary.Status = "Placed by " + v.PlacedBy + "."
 	case len(d.Start)+len(d.Stop) == 0:
 	case r.Request.Shadow != nil:
 		summary.Status = "Shadow plan, not applied: " + d.Status

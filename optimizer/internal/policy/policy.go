@@ -39,12 +39,35 @@ type Review struct {
 	// Clock runs on while Now stands still, and Cluster answers what-ifs.
 	Clock   func() time.Time
 	Cluster func() *scheduler.Review
+
+	byOwner map[string]*Review
 }
 
 // NewReview builds the cluster only if it is asked for.
 func NewReview(v action.View, rec *state.Record, clock func() time.Time) *Review {
 	cluster := sync.OnceValue(func() *scheduler.Review { return scheduler.NewReview(v.Snapshot) })
-	return &Review{View: v, Record: rec, Clock: clock, Cluster: cluster}
+	return &Review{View: v, Record: rec, Clock: clock, Cluster: cluster, byOwner: map[string]*Review{}}
+}
+
+// For is what the topology is judged by. No other owner's figures of a node are in it, so none can move its workers.
+func (r *Review) For(t *scheduler.Topology) *Review {
+	v := r.View
+	v.Measurements = v.Measurements.SeenBy(t.Owner)
+	if v.Measurements == r.Measurements {
+		return r
+	}
+	if r.byOwner[t.Owner] == nil {
+		v.Snapshot = new(*v.Snapshot)
+		v.Snapshot.Supervisors = slices.Clone(v.Snapshot.Supervisors)
+		for i := range v.Snapshot.Supervisors {
+			s := &v.Snapshot.Supervisors[i]
+			s.Measured = v.Measurements.CPU[s.ID]
+		}
+		own := NewReview(v, r.Record, r.Clock)
+		own.Outlooks.Inputs, own.Resumed = r.Outlooks.Inputs, r.Resumed
+		r.byOwner[t.Owner] = own
+	}
+	return r.byOwner[t.Owner]
 }
 
 // Timer returns what tells whether a [Share] of the interval has passed since.

@@ -17,6 +17,8 @@ const (
 	Accepted  = "accepted"
 	OnStandby = "standby"
 	Refused   = "refused"
+	Foreign   = "foreign"
+	Unknown   = "unknown_topology"
 )
 
 // Intake counts what has come in since the start.
@@ -69,7 +71,7 @@ func (t *Telemetry) Take(report *exchange.Report, now time.Time) {
 	case err == nil:
 		t.Count(Accepted, "")
 	case errors.Is(err, ErrUnknownTopology):
-		t.Count("unknown_topology", err.Error())
+		t.Count(Unknown, err.Error())
 	case errors.Is(err, ErrUnassigned):
 		t.Count("unassigned", err.Error())
 	default:

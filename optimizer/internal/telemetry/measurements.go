@@ -20,6 +20,8 @@ type Measurements struct {
 	CPU        map[string]*scheduler.MeasuredCPU
 
 	jars map[string]jar
+	// byOwner is nil while all topologies have the same one.
+	byOwner map[string]nodeFigures
 }
 
 // Measured is one topology.
@@ -65,13 +67,14 @@ func (t *Telemetry) Observe(now time.Time) *Measurements {
 		Time: now, Expires: now.Add(t.staleAfter(scheduler.FromPlugin)),
 		Topologies: make(map[string]*Measured, len(t.topologies)),
 	}
-	nodes := nodeSums{}
+	nodes, own := nodeSums{}, t.sumsByOwner()
 	for id, tracked := range t.topologies {
 		source, windows := t.windows(tracked, now)
 		tracked.noteUntracked(windows)
 		o := tracked.observe(source, windows, now)
 		if o != nil {
 			nodes.add(id, windows, o.Workers)
+			own[tracked.Owner].add(id, windows, o.Workers)
 		}
 		warming := tracked.noteWarming(o)
 		settled := o != nil && o.Completeness == 1 && !warming &&
@@ -94,7 +97,8 @@ func (t *Telemetry) Observe(now time.Time) *Measurements {
 	}
 	t.forgetOldCosts(now)
 	p.Costs = maps.Clone(t.costs)
-	p.Nodes, p.CPU = t.describeNodes(nodes, now)
+	p.Nodes, p.CPU = t.describeNodes(&t.nodes, nodes, now)
+	p.byOwner = t.describeByOwner(own, now)
 	p.jars = t.knownJars()
 	t.latest.Store(p)
 	return p

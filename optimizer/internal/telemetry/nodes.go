@@ -19,10 +19,10 @@ type nodeSum struct {
 	pollingCores float64
 }
 
-// add takes a load for each window, or none.
+// add takes a load for each window, or none. Nil sums take nothing.
 func (n nodeSums) add(topologyID string, windows []window, loads []scheduler.WorkerLoad) {
 	for i, load := range loads {
-		if load.Cores == nil {
+		if load.Cores == nil || n == nil {
 			continue
 		}
 		w := windows[i]
@@ -47,9 +47,11 @@ type node struct {
 const foreignKeeps = 24 * time.Hour
 
 // describeNodes takes a node that no worker reports on to be like its peers. Were it taken to be idle, it would lure workers back and forth.
-func (t *Telemetry) describeNodes(sums nodeSums, now time.Time) (loads []scheduler.NodeLoad, cpu map[string]*scheduler.MeasuredCPU) {
-	known := t.nodes
-	t.nodes, cpu = map[string]node{}, map[string]*scheduler.MeasuredCPU{}
+func (t *Telemetry) describeNodes(
+	memory *map[string]node, sums nodeSums, now time.Time,
+) (loads []scheduler.NodeLoad, cpu map[string]*scheduler.MeasuredCPU) {
+	known, nodes := *memory, map[string]node{}
+	*memory, cpu = nodes, map[string]*scheduler.MeasuredCPU{}
 	// leastCores is by what nodes declare.
 	leastCores, foreign, measured := map[float64]float64{}, 0.0, 0.0
 	for _, id := range slices.Sorted(maps.Keys(t.supervisors)) {
@@ -62,11 +64,11 @@ func (t *Telemetry) describeNodes(sums nodeSums, now time.Time) (loads []schedul
 			}
 		}
 		if declared := t.supervisors[id].CPUPercent; n.cores > 0 {
-			t.nodes[id], leastCores[declared] = n, min(n.cores, cmp.Or(leastCores[declared], n.cores))
+			nodes[id], leastCores[declared] = n, min(n.cores, cmp.Or(leastCores[declared], n.cores))
 		}
 	}
 	for id, sup := range t.supervisors {
-		n := cmp.Or(t.nodes[id], node{cores: leastCores[sup.CPUPercent]})
+		n := cmp.Or(nodes[id], node{cores: leastCores[sup.CPUPercent]})
 		if n.cores == 0 {
 			continue
 		}

@@ -40,7 +40,9 @@ type Telemetry struct {
 	topologies  map[string]*topology
 	// nodes remembers each supervisor's machine, for when it has no worker to report on that.
 	nodes map[string]node
-	costs map[string]Remembered
+	// ownNodes is the same by owner, from that one's workers alone.
+	ownNodes map[string]map[string]node
+	costs    map[string]Remembered
 	// jars is by host.
 	jars map[string]jar
 }

@@ -64,5 +64,20 @@ func (t *track) warmSpare(ctx context.Context, spare bool) (*twin, error) {
 	if err == nil && strings.Contains(explained, "from 4 executors to 16") != spare {
 		err = errors.New("it has other tasks than it should:\n" + explained)
 	}
-	return w, err
+	return w, errors.Join(err, t.printTraffic(ctx, w))
+}
+
+// printTraffic shows whether a shuffle has left its worker, and how evenly the keys fall on the workers.
+func (t *track) printTraffic(ctx context.Context, w *twin) error {
+	e, err := t.Explain(ctx, w.name)
+	if err != nil || e.Observation == nil {
+		return err
+	}
+	for _, s := range e.Observation.Streams {
+		if s.RemoteRate != nil && s.Rate > 0 && len(s.ToWorkers) > 0 {
+			fmt.Printf("  %s, %s → %s: %.0f%% leave their worker, and the first gets %.0f%%\n",
+				w.contender, s.From, s.To, 100**s.RemoteRate/s.Rate, 100*s.ToWorkers[0].Rate/s.Rate)
+		}
+	}
+	return nil
 }

@@ -30,7 +30,7 @@ func (s *scrape) optimizer(state *State) {
 		s.counter("plugin_failures_total", "Failures since the plugin's file last changed.", int64(p.Failures), l)
 	}
 	reports := map[string]int64{"accepted": status.Reports.Accepted, "standby": status.Reports.OnStandby}
-	for _, cause := range []string{"absurd", "unknown_topology", "unassigned", "refused"} {
+	for _, cause := range []string{"absurd", "unknown_topology", "unassigned", "foreign", "refused"} {
 		reports[cause] = status.Reports.Rejected[cause]
 	}
 	for result, count := range reports {

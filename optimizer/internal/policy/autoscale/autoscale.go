@@ -50,7 +50,7 @@ func (p *Policy) Review(r *policy.Review) (verdicts []policy.Verdict) {
 	all, timeUp := map[string]topology{}, r.Timer()
 	for _, t := range r.InTurn(p, func(id string) time.Time { return p.known[id].reviewed }) {
 		one := p.known[t.ID]
-		one.watch.observe(t, r.Measurements)
+		one.watch.observe(t, r.Measurements.SeenBy(t.Owner))
 		if unready(r, t, &one.watch) != "" {
 			one.verdict = p.judge(r, t, &one.watch)
 		} else if !timeUp() {
@@ -102,5 +102,5 @@ func (p *Policy) judge(r *policy.Review, t *scheduler.Topology, w *watch) policy
 			strings.Join(slices.Sorted(maps.Keys(scalers)), ", "))
 		return v
 	}
-	return reviewSize(r, v, w, scalers[size.Scaler])
+	return reviewSize(r.For(t), v, w, scalers[size.Scaler])
 }

@@ -47,8 +47,8 @@ func (p *Policy) Review(all *policy.Review) []policy.Verdict {
 	if all.Now.Before(p.next) && c.Mode == p.last.Mode {
 		return []policy.Verdict{p.last}
 	}
-	r := &review{Review: all, settings: c, cluster: scheduler.NewReview(all.Snapshot)}
-	r.survey()
+	r := &review{Review: all, settings: c, cluster: scheduler.NewReview(all.Snapshot), seen: map[string]ownView{}}
+	r.survey(func(*scheduler.Topology) bool { return true })
 	for _, n := range r.nodes {
 		r.Nodes = append(r.Nodes, r.describe(n))
 	}
@@ -73,8 +73,10 @@ type review struct {
 	settings *settings.Consolidation
 	cluster  *scheduler.Review
 	nodes    []*node
-	moves    []move
-	orders   []action.Host
+	// seen is by owner.
+	seen   map[string]ownView
+	moves  []move
+	orders []action.Host
 	// stranded is the cores of the workers that should leave an overloaded node, and have nowhere to go.
 	stranded []float64
 	// unsettled says why no capacity is given up now, or is empty.

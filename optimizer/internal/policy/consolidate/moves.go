@@ -40,6 +40,9 @@ func (r *review) plan(m move, t terms) error {
 	if m.topology.Settings.Pinned {
 		return errors.New("its topology is pinned")
 	}
+	if !r.causeIsSeen(&m) {
+		return errors.New("its owner's own workers do not measure that, and no other's figures move it")
+	}
 	err := errNoReceiver
 	for _, to := range r.receivers(m.worker, m.from, t, mostTries) {
 		m.to = to
@@ -91,7 +94,7 @@ func (r *review) receivers(w *worker, from *node, t terms, count int) (nodes []*
 			continue
 		}
 		after, fits := r.fits(w, n, t)
-		if !fits {
+		if !fits || !r.roomIsSeen(w, n, t) {
 			continue
 		}
 		_, lasts := r.fits(w, n, terms{view: most, percent: t.percent})

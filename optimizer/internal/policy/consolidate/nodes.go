@@ -46,6 +46,8 @@ type node struct {
 	// taken counts the slots in use. Closed is for any cause.
 	taken  int
 	closed bool
+	// wasEmpty means that no worker runs there now, whatever is planned.
+	wasEmpty bool
 	// unknown says why its load is, and brief that it has not been followed for long enough to be given up.
 	basis, unknown string
 	brief          bool

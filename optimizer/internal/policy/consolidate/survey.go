@@ -16,8 +16,8 @@ const (
 	bytesPerMB        = 1 << 20
 )
 
-// survey starts from what each node was measured to do, and adds what its workers are expected to do more.
-func (r *review) survey() {
+// survey starts from what each node was measured to do, and adds what the workers that count are expected to do more.
+func (r *review) survey(counts func(*scheduler.Topology) bool) map[string]*node {
 	byID, measured := map[string]*node{}, map[string]*scheduler.NodeLoad{}
 	for i := range r.Measurements.Nodes {
 		measured[r.Measurements.Nodes[i].Supervisor] = &r.Measurements.Nodes[i]
@@ -29,13 +29,16 @@ func (r *review) survey() {
 	}
 	for i := range r.Snapshot.Topologies {
 		t := &r.Snapshot.Topologies[i]
+		if !counts(t) {
+			continue
+		}
 		loads, modelled := r.workerLoads(t)
 		for w, running := range t.Running() {
 			n := byID[running.Supervisor]
 			if n == nil {
 				continue
 			}
-			n.taken++
+			n.taken, n.wasEmpty = n.taken+1, false
 			if loads == nil {
 				n.unknown = t.Name + " has no complete and settled figures from the metrics plugin"
 				continue
@@ -54,11 +57,12 @@ func (r *review) survey() {
 			n.add(load{loads[w].counted, loads[w].counted}, -1)
 		}
 	}
+	return byID
 }
 
 // measure has only the CPU that is not the workers'. Of the other resources, their part is not measured apart.
 func (r *review) measure(s *scheduler.Supervisor, m *scheduler.NodeLoad) *node {
-	n := &node{Supervisor: s, basis: byNone, closed: s.Drained || s.Blacklisted}
+	n := &node{Supervisor: s, basis: byNone, wasEmpty: true, closed: s.Drained || s.Blacklisted}
 	h := r.Record.Host(s.Host)
 	if h != nil && h.Closed {
 		n.closed = true

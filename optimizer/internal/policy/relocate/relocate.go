@@ -54,7 +54,7 @@ func (p *Policy) Review(r *policy.Review) (verdicts []policy.Verdict) {
 		if reason != "" && !mayRegain {
 			last = search{}
 		} else if r.Now.Sub(last.time) >= searchIntervals*r.Config.Interval && !timeUp() {
-			last = last.next(r, t, mayRegain, reason == "")
+			last = last.next(r.For(t), t, mayRegain, reason == "")
 		}
 		v := last.verdict(r, t)
 		if reason != "" && !last.regains {

@@ -33,7 +33,7 @@ type review struct {
 
 func newReview(r *policy.Review, t *scheduler.Topology, kept *topology) *review {
 	return &review{
-		Review: r, Verdict: policy.Verdict{Topology: t, Time: r.Now, Tuning: &policy.Tuning{}},
+		Review: r.For(t), Verdict: policy.Verdict{Topology: t, Time: r.Now, Tuning: &policy.Tuning{}},
 		t: t, kept: kept, tuning: *cmp.Or(r.Record.Tuning(t.ID), &state.Tuning{}), conf: r.Conf(t),
 	}
 }

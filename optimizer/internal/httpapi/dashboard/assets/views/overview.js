@@ -15,6 +15,7 @@ function banners(status) {
     !status.last_round && h("p", { class: "banner warn" }, "No round has come yet. That is normal just after a start, and on a standby Nimbus."),
     status.last_round && !status.leading && h("p", { class: "banner warn" },
       `The last round was at ${moment(status.last_round.time)}, so this Nimbus no longer leads. What follows is from then.`),
+    status.placed_by && h("p", { class: "banner" }, `${status.placed_by} places the workers. Stormvane measures, resizes and tunes.`),
     status.shadow_of && h("p", { class: "banner" },
       `Shadow mode: ${status.shadow_of} decides. `, h("a", { href: address("shadow") }, "Compare the plans")),
     status.pauses?.map((pause) => h("p", { class: "banner warn" }, `Moves are paused for ${pause.topology ?? "all topologies"}.`)),

@@ -9,7 +9,8 @@ import org.apache.storm.nimbus.ITopologyValidator;
 /**
  * Under resources packing, gives a new topology the ackers and event loggers that the ResourceAwareScheduler
  * would. Nimbus does that only for a scheduler of that very name. Where the autoscaler or tuning acts, it also sets the
- * topology up for that. Name this class in {@code nimbus.topology.validator}.
+ * topology up for that, and where workers report, it gives each topology a secret for that.
+ * Name this class in {@code nimbus.topology.validator}.
  */
 public class StormvaneValidator implements ITopologyValidator {
     private volatile Submissions submissions = new Submissions(Map.of());

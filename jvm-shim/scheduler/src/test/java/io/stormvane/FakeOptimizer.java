@@ -1,6 +1,7 @@
 package io.stormvane;
 
 import io.stormvane.internal.wire.Decision;
+import io.stormvane.internal.wire.Line;
 import io.stormvane.internal.wire.Optimizer;
 import io.stormvane.internal.wire.Plan;
 import io.stormvane.internal.wire.Refusal;
@@ -71,6 +72,11 @@ final class FakeOptimizer implements Optimizer.Iface, AutoCloseable {
     @Override
     public void stored(String record) {
         confirmed.add(record);
+    }
+
+    @Override
+    public Line offerLine(String nimbus) throws Refusal {
+        throw new Refusal("it has no calls to make");
     }
 
     void answers(Decision... decisions) {

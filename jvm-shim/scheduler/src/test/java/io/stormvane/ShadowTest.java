@@ -5,9 +5,11 @@ import static io.stormvane.FakeOptimizer.worker;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import io.stormvane.internal.wire.Plan;
 import io.stormvane.internal.wire.Round;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.apache.storm.scheduler.Cluster;
@@ -58,6 +60,22 @@ public class ShadowTest {
         Round round = optimizer.rounds.take();
         assertTrue(round.getTopologies().get(1).getWorkers().isEmpty());
         assertEquals(2, round.getShadow().getWorkers().get("t").size());
+    }
+
+    @Test
+    void schedulerThatKeepsPlacementIsNeverOverruledAndNeedsNoOptimizer() throws InterruptedException {
+        rig.conf.put("stormvane.placement.by", DefaultScheduler.class.getName());
+        optimizer.planner = round -> new Plan().setDecisions(List.of(decision("t", worker("n1", 2, 1, 2)))).setRecord("{}");
+        rig.prepare().round();
+        assertEquals(2, rig.workers("t").size());
+        assertTrue(optimizer.rounds.take().getShadow().isPlacesOnly());
+        assertEquals("{}", optimizer.confirmed.take());
+
+        optimizer.refusal = "it is away";
+        rig.submit("late", 1, 1);
+        rig.round();
+        assertEquals(1, rig.workers("late").size());
+        assertEquals("", rig.status("late"));
     }
 
     @ParameterizedTest

@@ -47,6 +47,8 @@ final class BridgeCall<T> implements Callable<T> {
         Endpoint endpoint = source.endpoint(deadline);
         try {
             Socket connection = endpoint.connect(socket, deadline);
+            // For a caller that never abandons it. The others do so first.
+            connection.setSoTimeout(2 * deadline.millisLeft() + 1000);
             Optimizer.Client client = new Optimizer.Client(new TBinaryProtocol(new TFramedTransport(
                 new TIOStreamTransport(connection.getInputStream(), limited(connection.getOutputStream())), MAX_REPLY_BYTES)));
             maxRequestBytes = client.hello(bridgeConstants.VERSION, endpoint.token(), SHIM_VERSION).getMaxRequestBytes();

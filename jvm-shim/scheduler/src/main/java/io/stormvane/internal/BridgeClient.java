@@ -91,7 +91,8 @@ final class BridgeClient {
         }).start();
     }
 
-    private void warn(List<String> warnings) {
+    /** Logs only what it did not the last time. */
+    void warn(List<String> warnings) {
         warnings.stream().filter(warning -> !lastWarnings.contains(warning)).forEach(warning -> LOG.warn("Stormvane: {}", warning));
         lastWarnings = warnings;
     }

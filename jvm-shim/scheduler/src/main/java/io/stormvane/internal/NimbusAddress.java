@@ -7,7 +7,7 @@ import java.util.Optional;
 import org.apache.storm.Config;
 import org.slf4j.LoggerFactory;
 
-/** Where this Nimbus serves plain Thrift, by the name that it gives to clients when it leads. */
+/** Where this Nimbus serves Thrift, by the name that it gives to clients when it leads. */
 final class NimbusAddress {
     static final NimbusAddress NONE = new NimbusAddress(0);
 
@@ -41,6 +41,11 @@ final class NimbusAddress {
             LoggerFactory.getLogger(NimbusAddress.class)
                 .warn("Stormvane: cannot tell this machine's name, so topologies will not be scaled. Set storm.local.hostname", e);
         }
+    }
+
+    /** Null until it is known. */
+    String host() {
+        return host;
     }
 
     Optional<String> hostAndPort() {

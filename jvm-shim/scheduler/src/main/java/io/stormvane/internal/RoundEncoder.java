@@ -77,7 +77,8 @@ final class RoundEncoder {
             .setSettings(SettingText.select(details.getConf(), key -> key.startsWith(OwnerRules.PREFIX) || STORM_KEYS.contains(key)))
             .setTunables(topology.rules().tunables()).setComponents(new GraphEncoder(settings, topology).components())
             .setMaxHeapMb(topology.rules().maxHeapMb()).setProblems(topology.rules().problems())
-            .setWorkers(workers(topology.workers())).setPrevious(workers(topology.previous())).setRebalancing(topology.isRebalancing());
+            .setWorkers(workers(topology.workers())).setPrevious(workers(topology.previous())).setRebalancing(topology.isRebalancing())
+            .setReportSecret(ReportSecret.of(details.getConf()));
     }
 
     private static List<Worker> workers(Map<WorkerSlot, Collection<ExecutorDetails>> bySlot) {

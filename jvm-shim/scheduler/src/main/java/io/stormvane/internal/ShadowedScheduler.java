@@ -6,7 +6,7 @@ import java.util.Objects;
 import org.apache.storm.metric.StormMetricsRegistry;
 import org.apache.storm.scheduler.IScheduler;
 
-/** The scheduler that goes on deciding in shadow mode. It takes as long as it did before Stormvane came. */
+/** The scheduler that goes on placing workers. It takes as long as it did before Stormvane came. */
 final class ShadowedScheduler {
     private final String className;
     private final IScheduler scheduler;
@@ -36,7 +36,7 @@ final class ShadowedScheduler {
 
     void schedule(RoundState state) throws NoPlanException {
         if (scheduler == null) {
-            throw new NoPlanException("the scheduler in stormvane.shadow.of cannot be used: " + failure, failure);
+            throw new NoPlanException("the scheduler " + className + " cannot be used: " + failure, failure);
         }
         Checkpoint checkpoint = new Checkpoint(state.cluster());
         try {

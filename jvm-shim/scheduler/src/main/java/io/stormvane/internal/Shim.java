@@ -4,6 +4,7 @@ import com.codahale.metrics.Meter;
 import com.codahale.metrics.Timer;
 import io.stormvane.internal.wire.Plan;
 import io.stormvane.internal.wire.Round;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ScheduledExecutorService;
@@ -28,6 +29,7 @@ public final class Shim {
     private final PreviousRound previous = new PreviousRound();
     private final Notes notes = new Notes();
     private final Standby standby = new Standby();
+    private final NimbusRelay relay = new NimbusRelay();
     private final ScheduledExecutorService ticker = Daemons.executor("stormvane-ticker");
     // Each field works as it stands, so that rounds go on even if prepare fails half way.
     private volatile ShimSettings settings = new ShimSettings(Map.of());
@@ -38,6 +40,7 @@ public final class Shim {
     private volatile Guarantees guarantees = Guarantees.NONE;
     private volatile RecordKeeper record = new RecordKeeper(new RecordStore.InMemory(), () -> 0);
     private volatile NimbusAddress address = NimbusAddress.NONE;
+    private volatile boolean relays;
     private String lastFailure;
 
     /** Starts the optimizer without waiting for it. */
@@ -50,13 +53,18 @@ public final class Shim {
         record = new RecordKeeper(store, elections::count);
         // Without a record, an action that is under way would be forgotten with the optimizer.
         address = settings.keepsRecord() ? NimbusAddress.of(conf) : NimbusAddress.NONE;
-        settings.shadowOf().ifPresent(name -> shadowed = new ShadowedScheduler(name, conf, registry));
-        optimizer = new BridgeClient(
-            settings.optimizerAddress().isPresent() ? new SeparateOptimizer(settings) : ChildOptimizer.start(settings), notes);
+        settings.shadowOf().or(settings::placementBy).ifPresent(name -> shadowed = new ShadowedScheduler(name, conf, registry));
+        OptimizerSource source = settings.optimizerAddress().isPresent() ? new SeparateOptimizer(settings) : ChildOptimizer.start(settings);
+        optimizer = new BridgeClient(source, notes);
         guarantees = settings.byResources() ? Guarantees.start(conf) : Guarantees.NONE;
         standby.start(store, elections::count, optimizer);
         roundTime = registry.registerTimer("stormvane:round-time");
         fallbacks = registry.registerMeter("stormvane:num-fallbacks");
+        SignIn signIn = new SignIn(conf);
+        relays = signIn.isNeeded() && settings.keepsRecord();
+        if (relays) {
+            relay.start(source, address, signIn);
+        }
     }
 
     /** Runs one round. */
@@ -64,13 +72,13 @@ public final class Shim {
         long began = System.nanoTime();
         // A stray interrupt would end each of the round's waits at once.
         Thread.interrupted();
-        Deadline deadline = Deadline.in((long) (settings.timeoutMillis() * SHARE_FOR_OPTIMIZER));
+        Deadline deadline = forOptimizer();
         RoundState state = previous.begin(topologies, cluster);
         try {
             if (shadowed == null) {
                 decide(state, deadline);
             } else {
-                shadow(state);
+                letTheOtherPlace(state);
             }
             lastFailure = null;
         } catch (NoPlanException e) {
@@ -89,17 +97,26 @@ public final class Shim {
         record.unblacklistExcused(state.cluster());
         Plan plan = optimizer.ask(encode(state).setRecord(content).setRecordStale(record.isStale()), deadline);
         CheckedPlan.check(plan, state).apply();
+        keep(plan);
+    }
+
+    /** Takes from a plan all but its decisions. */
+    private void keep(Plan plan) {
         Presetter.follow(plan.getPresets());
         if (plan.isSetRecord()) {
             record.replace(plan.getRecord(), () -> optimizer.confirm(plan.getRecord(), settings.timeoutMillis()));
         }
     }
 
+    private Deadline forOptimizer() {
+        return Deadline.in((long) (settings.timeoutMillis() * SHARE_FOR_OPTIMIZER));
+    }
+
     private Deadline forReading() {
         return Deadline.in((long) (settings.timeoutMillis() * SHARE_FOR_READING));
     }
 
-    private void shadow(RoundState state) throws NoPlanException {
+    private void letTheOtherPlace(RoundState state) throws NoPlanException {
         Round round = null;
         try {
             round = encode(state);
@@ -107,14 +124,31 @@ public final class Shim {
             LOG.warn("Stormvane: cannot record this round", e);
         }
         shadowed.schedule(state);
-        if (round != null) {
-            optimizer.tell(round.setShadow(RoundEncoder.shadow(shadowed.className(), state)), settings.timeoutMillis());
+        if (round == null) {
+            return;
+        }
+        round.setShadow(RoundEncoder.shadow(shadowed.className(), state).setPlacesOnly(settings.placementBy().isPresent()));
+        if (round.getShadow().isPlacesOnly()) {
+            consult(round);
+        } else {
+            optimizer.tell(round, settings.timeoutMillis());
+        }
+    }
+
+    /** The workers are placed already, so a failure here needs no fallback. */
+    private void consult(Round round) {
+        Deadline deadline = forOptimizer();
+        try {
+            keep(optimizer.ask(round.setRecord(record.read(forReading())).setRecordStale(record.isStale()), deadline));
+        } catch (NoPlanException | RuntimeException e) {
+            optimizer.warn(List.of("nothing is measured, resized or tuned in this round, because " + e.getMessage()));
         }
     }
 
     private Round encode(RoundState state) throws NoPlanException {
         return new RoundEncoder(settings, state).encode().setFallbacks(fallbacks.getCount()).setGuarantees(guarantees.encode(forReading()))
-            .setNimbus(address.hostAndPort().orElse(null)).setNimbusUser(System.getProperty("user.name"));
+            .setNimbus(address.hostAndPort().orElse(null)).setRelays(relays)
+            .setNimbusUser(relays ? null : System.getProperty("user.name"));
     }
 
     private void fallBack(RoundState state, String cause, Throwable detail) {
@@ -135,6 +169,7 @@ public final class Shim {
     /** Ends the optimizer without waiting for it. */
     public void cleanup() {
         standby.close();
+        relay.close();
         ticker.shutdown();
         guarantees.close();
         record.close();

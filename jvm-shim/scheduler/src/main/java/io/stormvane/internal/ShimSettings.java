@@ -14,6 +14,8 @@ import org.apache.storm.DaemonConfig;
 
 /** The few of Nimbus's settings that the shim acts on. The optimizer checks them all. */
 final class ShimSettings {
+    static final String REPORTS_ADDRESS = "stormvane.reports.address";
+
     private static final String TIMEOUT = "stormvane.timeout.ms";
     private static final String MIN_WORKER_CPU = "storm.worker.min.cpu.pcore.percent";
     private static final Set<String> STORMS_OWN = Set.of(Config.STORM_LOCAL_DIR, MIN_WORKER_CPU, Config.NIMBUS_SEEDS,
@@ -72,6 +74,15 @@ final class ShimSettings {
 
     Optional<String> shadowOf() {
         return text("stormvane.shadow.of");
+    }
+
+    /** The scheduler that placement is left to. Shadow mode leaves it all, and so comes first. */
+    Optional<String> placementBy() {
+        return text("stormvane.placement.by").filter(name -> shadowOf().isEmpty());
+    }
+
+    Optional<String> reportsAddress() {
+        return text(REPORTS_ADDRESS);
     }
 
     /** Whether requests are hard limits. */

@@ -4,6 +4,7 @@ import java.security.Principal;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import org.apache.storm.Config;
 import org.apache.storm.generated.InvalidTopologyException;
 import org.apache.storm.generated.StormTopology;
@@ -16,12 +17,13 @@ import org.apache.storm.utils.ServerUtils;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Passes a submission to the validator that Nimbus had before, and then sets it up for packing, growth and tuning. */
+/** Passes a submission to the validator that Nimbus had before, and then sets it up for reports, packing, growth and tuning. */
 public final class Submissions {
     private static final Logger LOG = LoggerFactory.getLogger(Submissions.class);
 
     private final Map<String, Object> nimbusConf;
     private final boolean byResources;
+    private final Optional<String> reportsAddress;
     private ITopologyValidator earlier;
     private Throwable failure;
 
@@ -30,6 +32,7 @@ public final class Submissions {
         this.nimbusConf = nimbusConf;
         ShimSettings settings = new ShimSettings(nimbusConf);
         byResources = settings.byResources();
+        reportsAddress = settings.reportsAddress();
         String name = settings.validatorOf().orElse(DefaultTopologyValidator.class.getName());
         try {
             earlier = Class.forName(name).asSubclass(ITopologyValidator.class).getConstructor().newInstance();
@@ -47,6 +50,7 @@ public final class Submissions {
             throw new InvalidTopologyException("The validator in stormvane.validator.of cannot be used: " + failure);
         }
         earlier.validate(name, conf, topology);
+        reportsAddress.ifPresent(address -> ReportSecret.issue(conf, address));
         try {
             if (byResources) {
                 size(conf, topology);

@@ -121,7 +121,7 @@ public final class LabClient {
             }
         }
         return Map.of("id", info.get_id(), "status", info.get_status(), "workers", workers, "acked", acked,
-            "requested_cpu", info.get_requested_cpu(),
+            "requested_cpu", info.get_requested_cpu(), "owner", info.get_owner(),
             "sched_status", info.is_set_sched_status() ? info.get_sched_status() : "");
     }
 }

@@ -63,9 +63,6 @@ final class Credential {
                 }
             }
         }
-        if (credentials.isEmpty()) {
-            throw new IOException(folder + " holds no usable credentials: unpack the supervisor bundle in this Storm home");
-        }
         return credentials;
     }
 

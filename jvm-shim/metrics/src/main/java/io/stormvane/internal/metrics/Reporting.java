@@ -1,6 +1,7 @@
 package io.stormvane.internal.metrics;
 
 import io.stormvane.internal.metrics.wire.Report;
+import java.io.IOException;
 import java.net.UnknownHostException;
 import java.nio.file.Path;
 import java.util.HashSet;
@@ -12,6 +13,8 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.storm.Config;
 import org.apache.storm.utils.Utils;
 
@@ -80,10 +83,9 @@ final class Reporting {
         String host = Utils.hostname();
         NodeProbe node = WorkerProbe.node(conf);
         Supplier<Report> reports = () -> worker.report(host, node);
-        Path credentials = Credential.folderBesideJar();
         for (Object seed : new HashSet<>((List<?>) conf.get(Config.NIMBUS_SEEDS))) {
             thread("stormvane-reports-" + seed, () -> {
-                try (Sender sender = new Sender(seed.toString(), credentials, reports)) {
+                try (Sender sender = new Sender(seed.toString(), () -> entry(conf), reports)) {
                     repeat(() -> {
                         long millis = sender.send();
                         pausesMillis.put(seed.toString(), millis);
@@ -95,6 +97,20 @@ final class Reporting {
                 }
             });
         }
+    }
+
+    /** Nimbus hosts may listen at different ports, or at another than when the topology was submitted. */
+    private Entry entry(Map<String, Object> supervisorConf) throws IOException {
+        Path bundles = Credential.folderBesideJar();
+        Object secret = worker.conf().get(SecretKey.NAME);
+        if (secret == null) {
+            return new BundleEntry(bundles);
+        }
+        IntStream named = Stream.of(supervisorConf, worker.conf()).map(conf -> String.valueOf(conf.get("stormvane.reports.address")))
+            .map(address -> address.substring(address.lastIndexOf(':') + 1)).filter(port -> port.matches("\\d{1,5}"))
+            .mapToInt(Integer::parseInt);
+        return new SecretEntry(worker.topology(), secret.toString(),
+            IntStream.concat(named, Credential.readAll(bundles).stream().mapToInt(Credential::port)).distinct().toArray());
     }
 
     /** Runs the step until the worker ends. Each run says how long to wait for the next. */

@@ -2,13 +2,10 @@ package io.stormvane.internal.metrics;
 
 import io.stormvane.internal.metrics.wire.Collector;
 import io.stormvane.internal.metrics.wire.Report;
-import io.stormvane.internal.metrics.wire.reportsConstants;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.Socket;
-import java.nio.file.Path;
 import java.security.GeneralSecurityException;
-import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Supplier;
@@ -32,24 +29,26 @@ final class Sender implements AutoCloseable {
     private static final long LONGEST_PAUSE_MILLIS = 30_000;
 
     private final String host;
-    private final Path credentials;
+    private final Entry.Source entries;
     private final Supplier<Report> reports;
     private Socket socket;
     private Collector.Client collector;
     private long pauseMillis;
     private String lastFailure;
 
-    Sender(String host, Path credentials, Supplier<Report> reports) {
+    Sender(String host, Entry.Source entries, Supplier<Report> reports) {
         this.host = host;
-        this.credentials = credentials;
+        this.entries = entries;
         this.reports = reports;
     }
 
     /** Returns the milliseconds until it should be called again. */
     long send() {
         try {
-            if (collector == null) {
-                connect();
+            long later = collector == null ? connect() : 0;
+            if (later > 0) {
+                // Anyone could have said so, and must not silence the worker for long.
+                return Math.min(LONGEST_PAUSE_MILLIS, Math.max(SHORTEST_PAUSE_MILLIS, later));
             }
             Report report = reports.get();
             long due = collector.report(report);
@@ -75,35 +74,41 @@ final class Sender implements AutoCloseable {
         }
     }
 
-    /** Reads the credentials each time, so that new ones need no restart of the worker. */
-    private void connect() throws IOException, GeneralSecurityException, TException {
-        List<Credential> known = Credential.readAll(credentials);
-        int[] ports = known.stream().mapToInt(Credential::port).distinct().sorted().toArray();
-        for (int i = 0; collector == null; i++) {
+    /** Reads the credentials each time, so that new ones need no restart of the worker. It returns as {@link Entry#greet}. */
+    private long connect() throws IOException, GeneralSecurityException, TException {
+        Entry entry = entries.get();
+        IOException failure = new IOException("no port is known");
+        long later = 0;
+        for (int port : entry.ports()) {
             try {
-                connect(ports[i], new PinnedTrust(known));
-            } catch (IOException e) {
-                close();
-                if (i == ports.length - 1) {
-                    throw e;
+                later = connect(port, entry);
+                if (later == 0) {
+                    return 0;
                 }
+            } catch (IOException e) {
+                failure = e;
             }
+            close();
         }
+        if (later == 0) {
+            throw failure;
+        }
+        return later;
     }
 
-    private void connect(int port, PinnedTrust trust) throws IOException, GeneralSecurityException, TException {
+    private long connect(int port, Entry entry) throws IOException, GeneralSecurityException, TException {
         socket = new Socket();
         socket.connect(new InetSocketAddress(host, port), TIMEOUT_MILLIS);
         socket.setSoTimeout(TIMEOUT_MILLIS);
         SSLContext tls = SSLContext.getInstance("TLS");
-        tls.init(new KeyManager[0], new TrustManager[] {trust}, null);
+        tls.init(new KeyManager[0], new TrustManager[] {entry}, null);
         SSLSocket secure = (SSLSocket) tls.getSocketFactory().createSocket(socket, host, port, true);
         secure.startHandshake();
-        String token = trust.credentialFor(secure.getSession().getPeerCertificates()[0]).token();
         Collector.Client client = new Collector.Client(
             new TBinaryProtocol(new TFramedTransport(new TIOStreamTransport(secure.getInputStream(), secure.getOutputStream()))));
-        client.hello(reportsConstants.VERSION, token);
+        long later = entry.greet(client, secure.getSession().getPeerCertificates()[0]);
         collector = client;
+        return later;
     }
 
     @Override

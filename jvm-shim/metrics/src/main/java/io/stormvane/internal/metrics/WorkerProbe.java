@@ -83,6 +83,14 @@ public final class WorkerProbe {
             && context.getThisSources().keySet().stream().anyMatch(input -> Chores.include(input.get_streamId()));
     }
 
+    String topology() {
+        return topology;
+    }
+
+    Map<String, Object> conf() {
+        return topologyConf;
+    }
+
     HelperWatch helperWatch() {
         return helperWatch;
     }

@@ -4,10 +4,13 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import io.stormvane.internal.metrics.wire.Admission;
+import io.stormvane.internal.metrics.wire.Collector;
 import io.stormvane.internal.metrics.wire.Report;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
+import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.KeyStore;
@@ -32,7 +35,7 @@ class SenderTest {
     void anHourWithoutACollectorMakesNoReportAndFewAttempts() throws Exception {
         AtomicInteger reports = new AtomicInteger();
         try (ServerSocket rude = new ServerSocket(0, 1, InetAddress.getLoopbackAddress());
-            Sender sender = new Sender("127.0.0.1", folder, () -> new Report().setPort(reports.incrementAndGet()))) {
+            Sender sender = new Sender("127.0.0.1", () -> new BundleEntry(folder), () -> new Report().setPort(reports.incrementAndGet()))) {
             credential("a", "version=1\nport=" + rude.getLocalPort() + "\ntoken=t\ncertificate=AAAA\n");
             new Thread(() -> hangUp(rude)).start();
             int attempts = 0;
@@ -58,7 +61,7 @@ class SenderTest {
 
     @Test
     void aDamagedCredentialCostsOnlyItself() throws IOException {
-        assertTrue(assertThrows(IOException.class, () -> Credential.readAll(folder)).getMessage().contains("unpack the supervisor bundle"));
+        assertTrue(assertThrows(IOException.class, () -> new BundleEntry(folder)).getMessage().contains("unpack the supervisor bundle"));
         credential("newer", "version=2\n");
         credential("cut", "version=1\nport=76");
         credential("garbled", "version=1\nport=x\ntoken=\\u12\n");
@@ -69,11 +72,19 @@ class SenderTest {
     }
 
     @Test
-    void aCertificateThatTheJvmTrustsGetsNoToken() throws Exception {
+    void aCertificateThatTheJvmTrustsIsNoOptimizer() throws Exception {
         credential("a", "version=1\nport=1\ntoken=t\ncertificate=AAAA\n");
         TrustManagerFactory system = TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
         system.init((KeyStore) null);
         X509Certificate[] trusted = ((X509TrustManager) system.getTrustManagers()[0]).getAcceptedIssuers();
-        assertThrows(CertificateException.class, () -> new PinnedTrust(Credential.readAll(folder)).checkServerTrusted(trusted, "EC"));
+        assertThrows(CertificateException.class, () -> new BundleEntry(folder).checkServerTrusted(trusted, "EC"));
+
+        Collector.Client impostor = new Collector.Client(null) {
+            @Override
+            public Admission prove(int version, String topology, ByteBuffer proof) {
+                return new Admission().setProof(proof);
+            }
+        };
+        assertThrows(CertificateException.class, () -> new SecretEntry("t", "secret").greet(impostor, trusted[0]));
     }
 }

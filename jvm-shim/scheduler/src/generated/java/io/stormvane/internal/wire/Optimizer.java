@@ -37,6 +37,14 @@ public class Optimizer {
      */
     public void stored(java.lang.String record) throws Refusal, org.apache.thrift.TException;
 
+    /**
+     * Offers the connection as a line to the Nimbus at HOST:PORT, and waits some seconds for a caller.
+     * Once one wants it, the roles change: the optimizer sends framed calls of Nimbus's service, until it hangs up.
+     * 
+     * @param nimbus
+     */
+    public Line offerLine(java.lang.String nimbus) throws Refusal, org.apache.thrift.TException;
+
   }
 
   public interface AsyncIface {
@@ -48,6 +56,8 @@ public class Optimizer {
     public void standBy(java.lang.String leader, org.apache.thrift.async.AsyncMethodCallback<Void> resultHandler) throws org.apache.thrift.TException;
 
     public void stored(java.lang.String record, org.apache.thrift.async.AsyncMethodCallback<Void> resultHandler) throws org.apache.thrift.TException;
+
+    public void offerLine(java.lang.String nimbus, org.apache.thrift.async.AsyncMethodCallback<Line> resultHandler) throws org.apache.thrift.TException;
 
   }
 
@@ -175,6 +185,33 @@ public class Optimizer {
         throw result.refusal;
       }
       return;
+    }
+
+    @Override
+    public Line offerLine(java.lang.String nimbus) throws Refusal, org.apache.thrift.TException
+    {
+      send_offerLine(nimbus);
+      return recv_offerLine();
+    }
+
+    public void send_offerLine(java.lang.String nimbus) throws org.apache.thrift.TException
+    {
+      offerLine_args args = new offerLine_args();
+      args.setNimbus(nimbus);
+      sendBase("offerLine", args);
+    }
+
+    public Line recv_offerLine() throws Refusal, org.apache.thrift.TException
+    {
+      offerLine_result result = new offerLine_result();
+      receiveBase(result, "offerLine");
+      if (result.isSetSuccess()) {
+        return result.success;
+      }
+      if (result.refusal != null) {
+        throw result.refusal;
+      }
+      throw new org.apache.thrift.TApplicationException(org.apache.thrift.TApplicationException.MISSING_RESULT, "offerLine failed: unknown result");
     }
 
   }
@@ -344,6 +381,41 @@ public class Optimizer {
       }
     }
 
+    @Override
+    public void offerLine(java.lang.String nimbus, org.apache.thrift.async.AsyncMethodCallback<Line> resultHandler) throws org.apache.thrift.TException {
+      checkReady();
+      offerLine_call method_call = new offerLine_call(nimbus, resultHandler, this, ___protocolFactory, ___transport);
+      this.___currentMethod = method_call;
+      ___manager.call(method_call);
+    }
+
+    public static class offerLine_call extends org.apache.thrift.async.TAsyncMethodCall<Line> {
+      private java.lang.String nimbus;
+      public offerLine_call(java.lang.String nimbus, org.apache.thrift.async.AsyncMethodCallback<Line> resultHandler, org.apache.thrift.async.TAsyncClient client, org.apache.thrift.protocol.TProtocolFactory protocolFactory, org.apache.thrift.transport.TNonblockingTransport transport) throws org.apache.thrift.TException {
+        super(client, protocolFactory, transport, resultHandler, false);
+        this.nimbus = nimbus;
+      }
+
+      @Override
+      public void write_args(org.apache.thrift.protocol.TProtocol prot) throws org.apache.thrift.TException {
+        prot.writeMessageBegin(new org.apache.thrift.protocol.TMessage("offerLine", org.apache.thrift.protocol.TMessageType.CALL, 0));
+        offerLine_args args = new offerLine_args();
+        args.setNimbus(nimbus);
+        args.write(prot);
+        prot.writeMessageEnd();
+      }
+
+      @Override
+      public Line getResult() throws Refusal, org.apache.thrift.TException {
+        if (getState() != org.apache.thrift.async.TAsyncMethodCall.State.RESPONSE_READ) {
+          throw new java.lang.IllegalStateException("Method call not finished!");
+        }
+        org.apache.thrift.transport.TMemoryInputTransport memoryTransport = new org.apache.thrift.transport.TMemoryInputTransport(getFrameBuffer().array());
+        org.apache.thrift.protocol.TProtocol prot = client.getProtocolFactory().getProtocol(memoryTransport);
+        return (new Client(prot)).recv_offerLine();
+      }
+    }
+
   }
 
   public static class Processor<I extends Iface> extends org.apache.thrift.TBaseProcessor<I> implements org.apache.thrift.TProcessor {
@@ -361,6 +433,7 @@ public class Optimizer {
       processMap.put("schedule", new schedule());
       processMap.put("standBy", new standBy());
       processMap.put("stored", new stored());
+      processMap.put("offerLine", new offerLine());
       return processMap;
     }
 
@@ -512,6 +585,43 @@ public class Optimizer {
       }
     }
 
+    public static class offerLine<I extends Iface> extends org.apache.thrift.ProcessFunction<I, offerLine_args, offerLine_result> {
+      public offerLine() {
+        super("offerLine");
+      }
+
+      @Override
+      public offerLine_args getEmptyArgsInstance() {
+        return new offerLine_args();
+      }
+
+      @Override
+      public boolean isOneway() {
+        return false;
+      }
+
+      @Override
+      protected boolean rethrowUnhandledExceptions() {
+        return false;
+      }
+
+      @Override
+      public offerLine_result getEmptyResultInstance() {
+        return new offerLine_result();
+      }
+
+      @Override
+      public offerLine_result getResult(I iface, offerLine_args args) throws org.apache.thrift.TException {
+        offerLine_result result = getEmptyResultInstance();
+        try {
+          result.success = iface.offerLine(args.nimbus);
+        } catch (Refusal refusal) {
+          result.refusal = refusal;
+        }
+        return result;
+      }
+    }
+
   }
 
   public static class AsyncProcessor<I extends AsyncIface> extends org.apache.thrift.TBaseAsyncProcessor<I> {
@@ -529,6 +639,7 @@ public class Optimizer {
       processMap.put("schedule", new schedule());
       processMap.put("standBy", new standBy());
       processMap.put("stored", new stored());
+      processMap.put("offerLine", new offerLine());
       return processMap;
     }
 
@@ -831,6 +942,82 @@ public class Optimizer {
       @Override
       public void start(I iface, stored_args args, org.apache.thrift.async.AsyncMethodCallback<Void> resultHandler) throws org.apache.thrift.TException {
         iface.stored(args.record,resultHandler);
+      }
+    }
+
+    public static class offerLine<I extends AsyncIface> extends org.apache.thrift.AsyncProcessFunction<I, offerLine_args, Line, offerLine_result> {
+      public offerLine() {
+        super("offerLine");
+      }
+
+      @Override
+      public offerLine_result getEmptyResultInstance() {
+        return new offerLine_result();
+      }
+
+      @Override
+      public offerLine_args getEmptyArgsInstance() {
+        return new offerLine_args();
+      }
+
+      @Override
+      public org.apache.thrift.async.AsyncMethodCallback<Line> getResultHandler(final org.apache.thrift.server.AbstractNonblockingServer.AsyncFrameBuffer fb, final int seqid) {
+        final org.apache.thrift.AsyncProcessFunction fcall = this;
+        return new org.apache.thrift.async.AsyncMethodCallback<Line>() { 
+          @Override
+          public void onComplete(Line o) {
+            offerLine_result result = new offerLine_result();
+            result.success = o;
+            try {
+              fcall.sendResponse(fb, result, org.apache.thrift.protocol.TMessageType.REPLY,seqid);
+            } catch (org.apache.thrift.transport.TTransportException e) {
+              _LOGGER.error("TTransportException writing to internal frame buffer", e);
+              fb.close();
+            } catch (java.lang.Exception e) {
+              _LOGGER.error("Exception writing to internal frame buffer", e);
+              onError(e);
+            }
+          }
+          @Override
+          public void onError(java.lang.Exception e) {
+            byte msgType = org.apache.thrift.protocol.TMessageType.REPLY;
+            org.apache.thrift.TSerializable msg;
+            offerLine_result result = new offerLine_result();
+            if (e instanceof Refusal) {
+              result.refusal = (Refusal) e;
+              result.setRefusalIsSet(true);
+              msg = result;
+            } else if (e instanceof org.apache.thrift.transport.TTransportException) {
+              _LOGGER.error("TTransportException inside handler", e);
+              fb.close();
+              return;
+            } else if (e instanceof org.apache.thrift.TApplicationException) {
+              _LOGGER.error("TApplicationException inside handler", e);
+              msgType = org.apache.thrift.protocol.TMessageType.EXCEPTION;
+              msg = (org.apache.thrift.TApplicationException)e;
+            } else {
+              _LOGGER.error("Exception inside handler", e);
+              msgType = org.apache.thrift.protocol.TMessageType.EXCEPTION;
+              msg = new org.apache.thrift.TApplicationException(org.apache.thrift.TApplicationException.INTERNAL_ERROR, e.getMessage());
+            }
+            try {
+              fcall.sendResponse(fb,msg,msgType,seqid);
+            } catch (java.lang.Exception ex) {
+              _LOGGER.error("Exception writing to internal frame buffer", ex);
+              fb.close();
+            }
+          }
+        };
+      }
+
+      @Override
+      public boolean isOneway() {
+        return false;
+      }
+
+      @Override
+      public void start(I iface, offerLine_args args, org.apache.thrift.async.AsyncMethodCallback<Line> resultHandler) throws org.apache.thrift.TException {
+        iface.offerLine(args.nimbus,resultHandler);
       }
     }
 
@@ -4290,6 +4477,875 @@ public class Optimizer {
         org.apache.thrift.protocol.TTupleProtocol iprot = (org.apache.thrift.protocol.TTupleProtocol) prot;
         java.util.BitSet incoming = iprot.readBitSet(1);
         if (incoming.get(0)) {
+          struct.refusal = new Refusal();
+          struct.refusal.read(iprot);
+          struct.setRefusalIsSet(true);
+        }
+      }
+    }
+
+    private static <S extends org.apache.thrift.scheme.IScheme> S scheme(org.apache.thrift.protocol.TProtocol proto) {
+      return (org.apache.thrift.scheme.StandardScheme.class.equals(proto.getScheme()) ? STANDARD_SCHEME_FACTORY : TUPLE_SCHEME_FACTORY).getScheme();
+    }
+  }
+
+  @SuppressWarnings({"cast", "rawtypes", "serial", "unchecked", "unused"})
+  public static class offerLine_args implements org.apache.thrift.TBase<offerLine_args, offerLine_args._Fields>, java.io.Serializable, Cloneable, Comparable<offerLine_args>   {
+    private static final org.apache.thrift.protocol.TStruct STRUCT_DESC = new org.apache.thrift.protocol.TStruct("offerLine_args");
+
+    private static final org.apache.thrift.protocol.TField NIMBUS_FIELD_DESC = new org.apache.thrift.protocol.TField("nimbus", org.apache.thrift.protocol.TType.STRING, (short)1);
+
+    private static final org.apache.thrift.scheme.SchemeFactory STANDARD_SCHEME_FACTORY = new offerLine_argsStandardSchemeFactory();
+    private static final org.apache.thrift.scheme.SchemeFactory TUPLE_SCHEME_FACTORY = new offerLine_argsTupleSchemeFactory();
+
+    private @org.apache.thrift.annotation.Nullable java.lang.String nimbus; // required
+
+    /** The set of fields this struct contains, along with convenience methods for finding and manipulating them. */
+    public enum _Fields implements org.apache.thrift.TFieldIdEnum {
+      NIMBUS((short)1, "nimbus");
+
+      private static final java.util.Map<java.lang.String, _Fields> byName = new java.util.HashMap<java.lang.String, _Fields>();
+
+      static {
+        for (_Fields field : java.util.EnumSet.allOf(_Fields.class)) {
+          byName.put(field.getFieldName(), field);
+        }
+      }
+
+      /**
+       * Find the _Fields constant that matches fieldId, or null if its not found.
+       */
+      @org.apache.thrift.annotation.Nullable
+      public static _Fields findByThriftId(int fieldId) {
+        switch(fieldId) {
+          case 1: // NIMBUS
+            return NIMBUS;
+          default:
+            return null;
+        }
+      }
+
+      /**
+       * Find the _Fields constant that matches fieldId, throwing an exception
+       * if it is not found.
+       */
+      public static _Fields findByThriftIdOrThrow(int fieldId) {
+        _Fields fields = findByThriftId(fieldId);
+        if (fields == null) throw new java.lang.IllegalArgumentException("Field " + fieldId + " doesn't exist!");
+        return fields;
+      }
+
+      /**
+       * Find the _Fields constant that matches name, or null if its not found.
+       */
+      @org.apache.thrift.annotation.Nullable
+      public static _Fields findByName(java.lang.String name) {
+        return byName.get(name);
+      }
+
+      private final short _thriftId;
+      private final java.lang.String _fieldName;
+
+      _Fields(short thriftId, java.lang.String fieldName) {
+        _thriftId = thriftId;
+        _fieldName = fieldName;
+      }
+
+      @Override
+      public short getThriftFieldId() {
+        return _thriftId;
+      }
+
+      @Override
+      public java.lang.String getFieldName() {
+        return _fieldName;
+      }
+    }
+
+    // isset id assignments
+    public static final java.util.Map<_Fields, org.apache.thrift.meta_data.FieldMetaData> metaDataMap;
+    static {
+      java.util.Map<_Fields, org.apache.thrift.meta_data.FieldMetaData> tmpMap = new java.util.EnumMap<_Fields, org.apache.thrift.meta_data.FieldMetaData>(_Fields.class);
+      tmpMap.put(_Fields.NIMBUS, new org.apache.thrift.meta_data.FieldMetaData("nimbus", org.apache.thrift.TFieldRequirementType.DEFAULT, 
+          new org.apache.thrift.meta_data.FieldValueMetaData(org.apache.thrift.protocol.TType.STRING)));
+      metaDataMap = java.util.Collections.unmodifiableMap(tmpMap);
+      org.apache.thrift.meta_data.FieldMetaData.addStructMetaDataMap(offerLine_args.class, metaDataMap);
+    }
+
+    public offerLine_args() {
+    }
+
+    public offerLine_args(
+      java.lang.String nimbus)
+    {
+      this();
+      this.nimbus = nimbus;
+    }
+
+    /**
+     * Performs a deep copy on <i>other</i>.
+     */
+    public offerLine_args(offerLine_args other) {
+      if (other.isSetNimbus()) {
+        this.nimbus = other.nimbus;
+      }
+    }
+
+    @Override
+    public offerLine_args deepCopy() {
+      return new offerLine_args(this);
+    }
+
+    @Override
+    public void clear() {
+      this.nimbus = null;
+    }
+
+    @org.apache.thrift.annotation.Nullable
+    public java.lang.String getNimbus() {
+      return this.nimbus;
+    }
+
+    public offerLine_args setNimbus(@org.apache.thrift.annotation.Nullable java.lang.String nimbus) {
+      this.nimbus = nimbus;
+      return this;
+    }
+
+    public void unsetNimbus() {
+      this.nimbus = null;
+    }
+
+    /** Returns true if field nimbus is set (has been assigned a value) and false otherwise */
+    public boolean isSetNimbus() {
+      return this.nimbus != null;
+    }
+
+    public void setNimbusIsSet(boolean value) {
+      if (!value) {
+        this.nimbus = null;
+      }
+    }
+
+    @Override
+    public void setFieldValue(_Fields field, @org.apache.thrift.annotation.Nullable java.lang.Object value) {
+      switch (field) {
+      case NIMBUS:
+        if (value == null) {
+          unsetNimbus();
+        } else {
+          setNimbus((java.lang.String)value);
+        }
+        break;
+
+      }
+    }
+
+    @org.apache.thrift.annotation.Nullable
+    @Override
+    public java.lang.Object getFieldValue(_Fields field) {
+      switch (field) {
+      case NIMBUS:
+        return getNimbus();
+
+      }
+      throw new java.lang.IllegalStateException();
+    }
+
+    /** Returns true if field corresponding to fieldID is set (has been assigned a value) and false otherwise */
+    @Override
+    public boolean isSet(_Fields field) {
+      if (field == null) {
+        throw new java.lang.IllegalArgumentException();
+      }
+
+      switch (field) {
+      case NIMBUS:
+        return isSetNimbus();
+      }
+      throw new java.lang.IllegalStateException();
+    }
+
+    @Override
+    public boolean equals(java.lang.Object that) {
+      if (that instanceof offerLine_args)
+        return this.equals((offerLine_args)that);
+      return false;
+    }
+
+    public boolean equals(offerLine_args that) {
+      if (that == null)
+        return false;
+      if (this == that)
+        return true;
+
+      boolean this_present_nimbus = true && this.isSetNimbus();
+      boolean that_present_nimbus = true && that.isSetNimbus();
+      if (this_present_nimbus || that_present_nimbus) {
+        if (!(this_present_nimbus && that_present_nimbus))
+          return false;
+        if (!this.nimbus.equals(that.nimbus))
+          return false;
+      }
+
+      return true;
+    }
+
+    @Override
+    public int hashCode() {
+      int hashCode = 1;
+
+      hashCode = hashCode * 8191 + ((isSetNimbus()) ? 131071 : 524287);
+      if (isSetNimbus())
+        hashCode = hashCode * 8191 + nimbus.hashCode();
+
+      return hashCode;
+    }
+
+    @Override
+    public int compareTo(offerLine_args other) {
+      if (!getClass().equals(other.getClass())) {
+        return getClass().getName().compareTo(other.getClass().getName());
+      }
+
+      int lastComparison = 0;
+
+      lastComparison = java.lang.Boolean.compare(isSetNimbus(), other.isSetNimbus());
+      if (lastComparison != 0) {
+        return lastComparison;
+      }
+      if (isSetNimbus()) {
+        lastComparison = org.apache.thrift.TBaseHelper.compareTo(this.nimbus, other.nimbus);
+        if (lastComparison != 0) {
+          return lastComparison;
+        }
+      }
+      return 0;
+    }
+
+    @org.apache.thrift.annotation.Nullable
+    @Override
+    public _Fields fieldForId(int fieldId) {
+      return _Fields.findByThriftId(fieldId);
+    }
+
+    @Override
+    public void read(org.apache.thrift.protocol.TProtocol iprot) throws org.apache.thrift.TException {
+      scheme(iprot).read(iprot, this);
+    }
+
+    @Override
+    public void write(org.apache.thrift.protocol.TProtocol oprot) throws org.apache.thrift.TException {
+      scheme(oprot).write(oprot, this);
+    }
+
+    @Override
+    public java.lang.String toString() {
+      java.lang.StringBuilder sb = new java.lang.StringBuilder("offerLine_args(");
+      boolean first = true;
+
+      sb.append("nimbus:");
+      if (this.nimbus == null) {
+        sb.append("null");
+      } else {
+        sb.append(this.nimbus);
+      }
+      first = false;
+      sb.append(")");
+      return sb.toString();
+    }
+
+    public void validate() throws org.apache.thrift.TException {
+      // check for required fields
+      // check for sub-struct validity
+    }
+
+    private void writeObject(java.io.ObjectOutputStream out) throws java.io.IOException {
+      try {
+        write(new org.apache.thrift.protocol.TCompactProtocol(new org.apache.thrift.transport.TIOStreamTransport(out)));
+      } catch (org.apache.thrift.TException te) {
+        throw new java.io.IOException(te);
+      }
+    }
+
+    private void readObject(java.io.ObjectInputStream in) throws java.io.IOException, java.lang.ClassNotFoundException {
+      try {
+        read(new org.apache.thrift.protocol.TCompactProtocol(new org.apache.thrift.transport.TIOStreamTransport(in)));
+      } catch (org.apache.thrift.TException te) {
+        throw new java.io.IOException(te);
+      }
+    }
+
+    private static class offerLine_argsStandardSchemeFactory implements org.apache.thrift.scheme.SchemeFactory {
+      @Override
+      public offerLine_argsStandardScheme getScheme() {
+        return new offerLine_argsStandardScheme();
+      }
+    }
+
+    private static class offerLine_argsStandardScheme extends org.apache.thrift.scheme.StandardScheme<offerLine_args> {
+
+      @Override
+      public void read(org.apache.thrift.protocol.TProtocol iprot, offerLine_args struct) throws org.apache.thrift.TException {
+        org.apache.thrift.protocol.TField schemeField;
+        iprot.readStructBegin();
+        while (true)
+        {
+          schemeField = iprot.readFieldBegin();
+          if (schemeField.type == org.apache.thrift.protocol.TType.STOP) { 
+            break;
+          }
+          switch (schemeField.id) {
+            case 1: // NIMBUS
+              if (schemeField.type == org.apache.thrift.protocol.TType.STRING) {
+                struct.nimbus = iprot.readString();
+                struct.setNimbusIsSet(true);
+              } else { 
+                org.apache.thrift.protocol.TProtocolUtil.skip(iprot, schemeField.type);
+              }
+              break;
+            default:
+              org.apache.thrift.protocol.TProtocolUtil.skip(iprot, schemeField.type);
+          }
+          iprot.readFieldEnd();
+        }
+        iprot.readStructEnd();
+
+        // check for required fields of primitive type, which can't be checked in the validate method
+        struct.validate();
+      }
+
+      @Override
+      public void write(org.apache.thrift.protocol.TProtocol oprot, offerLine_args struct) throws org.apache.thrift.TException {
+        struct.validate();
+
+        oprot.writeStructBegin(STRUCT_DESC);
+        if (struct.nimbus != null) {
+          oprot.writeFieldBegin(NIMBUS_FIELD_DESC);
+          oprot.writeString(struct.nimbus);
+          oprot.writeFieldEnd();
+        }
+        oprot.writeFieldStop();
+        oprot.writeStructEnd();
+      }
+
+    }
+
+    private static class offerLine_argsTupleSchemeFactory implements org.apache.thrift.scheme.SchemeFactory {
+      @Override
+      public offerLine_argsTupleScheme getScheme() {
+        return new offerLine_argsTupleScheme();
+      }
+    }
+
+    private static class offerLine_argsTupleScheme extends org.apache.thrift.scheme.TupleScheme<offerLine_args> {
+
+      @Override
+      public void write(org.apache.thrift.protocol.TProtocol prot, offerLine_args struct) throws org.apache.thrift.TException {
+        org.apache.thrift.protocol.TTupleProtocol oprot = (org.apache.thrift.protocol.TTupleProtocol) prot;
+        java.util.BitSet optionals = new java.util.BitSet();
+        if (struct.isSetNimbus()) {
+          optionals.set(0);
+        }
+        oprot.writeBitSet(optionals, 1);
+        if (struct.isSetNimbus()) {
+          oprot.writeString(struct.nimbus);
+        }
+      }
+
+      @Override
+      public void read(org.apache.thrift.protocol.TProtocol prot, offerLine_args struct) throws org.apache.thrift.TException {
+        org.apache.thrift.protocol.TTupleProtocol iprot = (org.apache.thrift.protocol.TTupleProtocol) prot;
+        java.util.BitSet incoming = iprot.readBitSet(1);
+        if (incoming.get(0)) {
+          struct.nimbus = iprot.readString();
+          struct.setNimbusIsSet(true);
+        }
+      }
+    }
+
+    private static <S extends org.apache.thrift.scheme.IScheme> S scheme(org.apache.thrift.protocol.TProtocol proto) {
+      return (org.apache.thrift.scheme.StandardScheme.class.equals(proto.getScheme()) ? STANDARD_SCHEME_FACTORY : TUPLE_SCHEME_FACTORY).getScheme();
+    }
+  }
+
+  @SuppressWarnings({"cast", "rawtypes", "serial", "unchecked", "unused"})
+  public static class offerLine_result implements org.apache.thrift.TBase<offerLine_result, offerLine_result._Fields>, java.io.Serializable, Cloneable, Comparable<offerLine_result>   {
+    private static final org.apache.thrift.protocol.TStruct STRUCT_DESC = new org.apache.thrift.protocol.TStruct("offerLine_result");
+
+    private static final org.apache.thrift.protocol.TField SUCCESS_FIELD_DESC = new org.apache.thrift.protocol.TField("success", org.apache.thrift.protocol.TType.STRUCT, (short)0);
+    private static final org.apache.thrift.protocol.TField REFUSAL_FIELD_DESC = new org.apache.thrift.protocol.TField("refusal", org.apache.thrift.protocol.TType.STRUCT, (short)1);
+
+    private static final org.apache.thrift.scheme.SchemeFactory STANDARD_SCHEME_FACTORY = new offerLine_resultStandardSchemeFactory();
+    private static final org.apache.thrift.scheme.SchemeFactory TUPLE_SCHEME_FACTORY = new offerLine_resultTupleSchemeFactory();
+
+    private @org.apache.thrift.annotation.Nullable Line success; // required
+    private @org.apache.thrift.annotation.Nullable Refusal refusal; // required
+
+    /** The set of fields this struct contains, along with convenience methods for finding and manipulating them. */
+    public enum _Fields implements org.apache.thrift.TFieldIdEnum {
+      SUCCESS((short)0, "success"),
+      REFUSAL((short)1, "refusal");
+
+      private static final java.util.Map<java.lang.String, _Fields> byName = new java.util.HashMap<java.lang.String, _Fields>();
+
+      static {
+        for (_Fields field : java.util.EnumSet.allOf(_Fields.class)) {
+          byName.put(field.getFieldName(), field);
+        }
+      }
+
+      /**
+       * Find the _Fields constant that matches fieldId, or null if its not found.
+       */
+      @org.apache.thrift.annotation.Nullable
+      public static _Fields findByThriftId(int fieldId) {
+        switch(fieldId) {
+          case 0: // SUCCESS
+            return SUCCESS;
+          case 1: // REFUSAL
+            return REFUSAL;
+          default:
+            return null;
+        }
+      }
+
+      /**
+       * Find the _Fields constant that matches fieldId, throwing an exception
+       * if it is not found.
+       */
+      public static _Fields findByThriftIdOrThrow(int fieldId) {
+        _Fields fields = findByThriftId(fieldId);
+        if (fields == null) throw new java.lang.IllegalArgumentException("Field " + fieldId + " doesn't exist!");
+        return fields;
+      }
+
+      /**
+       * Find the _Fields constant that matches name, or null if its not found.
+       */
+      @org.apache.thrift.annotation.Nullable
+      public static _Fields findByName(java.lang.String name) {
+        return byName.get(name);
+      }
+
+      private final short _thriftId;
+      private final java.lang.String _fieldName;
+
+      _Fields(short thriftId, java.lang.String fieldName) {
+        _thriftId = thriftId;
+        _fieldName = fieldName;
+      }
+
+      @Override
+      public short getThriftFieldId() {
+        return _thriftId;
+      }
+
+      @Override
+      public java.lang.String getFieldName() {
+        return _fieldName;
+      }
+    }
+
+    // isset id assignments
+    public static final java.util.Map<_Fields, org.apache.thrift.meta_data.FieldMetaData> metaDataMap;
+    static {
+      java.util.Map<_Fields, org.apache.thrift.meta_data.FieldMetaData> tmpMap = new java.util.EnumMap<_Fields, org.apache.thrift.meta_data.FieldMetaData>(_Fields.class);
+      tmpMap.put(_Fields.SUCCESS, new org.apache.thrift.meta_data.FieldMetaData("success", org.apache.thrift.TFieldRequirementType.DEFAULT, 
+          new org.apache.thrift.meta_data.StructMetaData(org.apache.thrift.protocol.TType.STRUCT, Line.class)));
+      tmpMap.put(_Fields.REFUSAL, new org.apache.thrift.meta_data.FieldMetaData("refusal", org.apache.thrift.TFieldRequirementType.DEFAULT, 
+          new org.apache.thrift.meta_data.StructMetaData(org.apache.thrift.protocol.TType.STRUCT, Refusal.class)));
+      metaDataMap = java.util.Collections.unmodifiableMap(tmpMap);
+      org.apache.thrift.meta_data.FieldMetaData.addStructMetaDataMap(offerLine_result.class, metaDataMap);
+    }
+
+    public offerLine_result() {
+    }
+
+    public offerLine_result(
+      Line success,
+      Refusal refusal)
+    {
+      this();
+      this.success = success;
+      this.refusal = refusal;
+    }
+
+    /**
+     * Performs a deep copy on <i>other</i>.
+     */
+    public offerLine_result(offerLine_result other) {
+      if (other.isSetSuccess()) {
+        this.success = new Line(other.success);
+      }
+      if (other.isSetRefusal()) {
+        this.refusal = new Refusal(other.refusal);
+      }
+    }
+
+    @Override
+    public offerLine_result deepCopy() {
+      return new offerLine_result(this);
+    }
+
+    @Override
+    public void clear() {
+      this.success = null;
+      this.refusal = null;
+    }
+
+    @org.apache.thrift.annotation.Nullable
+    public Line getSuccess() {
+      return this.success;
+    }
+
+    public offerLine_result setSuccess(@org.apache.thrift.annotation.Nullable Line success) {
+      this.success = success;
+      return this;
+    }
+
+    public void unsetSuccess() {
+      this.success = null;
+    }
+
+    /** Returns true if field success is set (has been assigned a value) and false otherwise */
+    public boolean isSetSuccess() {
+      return this.success != null;
+    }
+
+    public void setSuccessIsSet(boolean value) {
+      if (!value) {
+        this.success = null;
+      }
+    }
+
+    @org.apache.thrift.annotation.Nullable
+    public Refusal getRefusal() {
+      return this.refusal;
+    }
+
+    public offerLine_result setRefusal(@org.apache.thrift.annotation.Nullable Refusal refusal) {
+      this.refusal = refusal;
+      return this;
+    }
+
+    public void unsetRefusal() {
+      this.refusal = null;
+    }
+
+    /** Returns true if field refusal is set (has been assigned a value) and false otherwise */
+    public boolean isSetRefusal() {
+      return this.refusal != null;
+    }
+
+    public void setRefusalIsSet(boolean value) {
+      if (!value) {
+        this.refusal = null;
+      }
+    }
+
+    @Override
+    public void setFieldValue(_Fields field, @org.apache.thrift.annotation.Nullable java.lang.Object value) {
+      switch (field) {
+      case SUCCESS:
+        if (value == null) {
+          unsetSuccess();
+        } else {
+          setSuccess((Line)value);
+        }
+        break;
+
+      case REFUSAL:
+        if (value == null) {
+          unsetRefusal();
+        } else {
+          setRefusal((Refusal)value);
+        }
+        break;
+
+      }
+    }
+
+    @org.apache.thrift.annotation.Nullable
+    @Override
+    public java.lang.Object getFieldValue(_Fields field) {
+      switch (field) {
+      case SUCCESS:
+        return getSuccess();
+
+      case REFUSAL:
+        return getRefusal();
+
+      }
+      throw new java.lang.IllegalStateException();
+    }
+
+    /** Returns true if field corresponding to fieldID is set (has been assigned a value) and false otherwise */
+    @Override
+    public boolean isSet(_Fields field) {
+      if (field == null) {
+        throw new java.lang.IllegalArgumentException();
+      }
+
+      switch (field) {
+      case SUCCESS:
+        return isSetSuccess();
+      case REFUSAL:
+        return isSetRefusal();
+      }
+      throw new java.lang.IllegalStateException();
+    }
+
+    @Override
+    public boolean equals(java.lang.Object that) {
+      if (that instanceof offerLine_result)
+        return this.equals((offerLine_result)that);
+      return false;
+    }
+
+    public boolean equals(offerLine_result that) {
+      if (that == null)
+        return false;
+      if (this == that)
+        return true;
+
+      boolean this_present_success = true && this.isSetSuccess();
+      boolean that_present_success = true && that.isSetSuccess();
+      if (this_present_success || that_present_success) {
+        if (!(this_present_success && that_present_success))
+          return false;
+        if (!this.success.equals(that.success))
+          return false;
+      }
+
+      boolean this_present_refusal = true && this.isSetRefusal();
+      boolean that_present_refusal = true && that.isSetRefusal();
+      if (this_present_refusal || that_present_refusal) {
+        if (!(this_present_refusal && that_present_refusal))
+          return false;
+        if (!this.refusal.equals(that.refusal))
+          return false;
+      }
+
+      return true;
+    }
+
+    @Override
+    public int hashCode() {
+      int hashCode = 1;
+
+      hashCode = hashCode * 8191 + ((isSetSuccess()) ? 131071 : 524287);
+      if (isSetSuccess())
+        hashCode = hashCode * 8191 + success.hashCode();
+
+      hashCode = hashCode * 8191 + ((isSetRefusal()) ? 131071 : 524287);
+      if (isSetRefusal())
+        hashCode = hashCode * 8191 + refusal.hashCode();
+
+      return hashCode;
+    }
+
+    @Override
+    public int compareTo(offerLine_result other) {
+      if (!getClass().equals(other.getClass())) {
+        return getClass().getName().compareTo(other.getClass().getName());
+      }
+
+      int lastComparison = 0;
+
+      lastComparison = java.lang.Boolean.compare(isSetSuccess(), other.isSetSuccess());
+      if (lastComparison != 0) {
+        return lastComparison;
+      }
+      if (isSetSuccess()) {
+        lastComparison = org.apache.thrift.TBaseHelper.compareTo(this.success, other.success);
+        if (lastComparison != 0) {
+          return lastComparison;
+        }
+      }
+      lastComparison = java.lang.Boolean.compare(isSetRefusal(), other.isSetRefusal());
+      if (lastComparison != 0) {
+        return lastComparison;
+      }
+      if (isSetRefusal()) {
+        lastComparison = org.apache.thrift.TBaseHelper.compareTo(this.refusal, other.refusal);
+        if (lastComparison != 0) {
+          return lastComparison;
+        }
+      }
+      return 0;
+    }
+
+    @org.apache.thrift.annotation.Nullable
+    @Override
+    public _Fields fieldForId(int fieldId) {
+      return _Fields.findByThriftId(fieldId);
+    }
+
+    @Override
+    public void read(org.apache.thrift.protocol.TProtocol iprot) throws org.apache.thrift.TException {
+      scheme(iprot).read(iprot, this);
+    }
+
+    public void write(org.apache.thrift.protocol.TProtocol oprot) throws org.apache.thrift.TException {
+      scheme(oprot).write(oprot, this);
+      }
+
+    @Override
+    public java.lang.String toString() {
+      java.lang.StringBuilder sb = new java.lang.StringBuilder("offerLine_result(");
+      boolean first = true;
+
+      sb.append("success:");
+      if (this.success == null) {
+        sb.append("null");
+      } else {
+        sb.append(this.success);
+      }
+      first = false;
+      if (!first) sb.append(", ");
+      sb.append("refusal:");
+      if (this.refusal == null) {
+        sb.append("null");
+      } else {
+        sb.append(this.refusal);
+      }
+      first = false;
+      sb.append(")");
+      return sb.toString();
+    }
+
+    public void validate() throws org.apache.thrift.TException {
+      // check for required fields
+      // check for sub-struct validity
+      if (success != null) {
+        success.validate();
+      }
+    }
+
+    private void writeObject(java.io.ObjectOutputStream out) throws java.io.IOException {
+      try {
+        write(new org.apache.thrift.protocol.TCompactProtocol(new org.apache.thrift.transport.TIOStreamTransport(out)));
+      } catch (org.apache.thrift.TException te) {
+        throw new java.io.IOException(te);
+      }
+    }
+
+    private void readObject(java.io.ObjectInputStream in) throws java.io.IOException, java.lang.ClassNotFoundException {
+      try {
+        read(new org.apache.thrift.protocol.TCompactProtocol(new org.apache.thrift.transport.TIOStreamTransport(in)));
+      } catch (org.apache.thrift.TException te) {
+        throw new java.io.IOException(te);
+      }
+    }
+
+    private static class offerLine_resultStandardSchemeFactory implements org.apache.thrift.scheme.SchemeFactory {
+      @Override
+      public offerLine_resultStandardScheme getScheme() {
+        return new offerLine_resultStandardScheme();
+      }
+    }
+
+    private static class offerLine_resultStandardScheme extends org.apache.thrift.scheme.StandardScheme<offerLine_result> {
+
+      @Override
+      public void read(org.apache.thrift.protocol.TProtocol iprot, offerLine_result struct) throws org.apache.thrift.TException {
+        org.apache.thrift.protocol.TField schemeField;
+        iprot.readStructBegin();
+        while (true)
+        {
+          schemeField = iprot.readFieldBegin();
+          if (schemeField.type == org.apache.thrift.protocol.TType.STOP) { 
+            break;
+          }
+          switch (schemeField.id) {
+            case 0: // SUCCESS
+              if (schemeField.type == org.apache.thrift.protocol.TType.STRUCT) {
+                struct.success = new Line();
+                struct.success.read(iprot);
+                struct.setSuccessIsSet(true);
+              } else { 
+                org.apache.thrift.protocol.TProtocolUtil.skip(iprot, schemeField.type);
+              }
+              break;
+            case 1: // REFUSAL
+              if (schemeField.type == org.apache.thrift.protocol.TType.STRUCT) {
+                struct.refusal = new Refusal();
+                struct.refusal.read(iprot);
+                struct.setRefusalIsSet(true);
+              } else { 
+                org.apache.thrift.protocol.TProtocolUtil.skip(iprot, schemeField.type);
+              }
+              break;
+            default:
+              org.apache.thrift.protocol.TProtocolUtil.skip(iprot, schemeField.type);
+          }
+          iprot.readFieldEnd();
+        }
+        iprot.readStructEnd();
+
+        // check for required fields of primitive type, which can't be checked in the validate method
+        struct.validate();
+      }
+
+      @Override
+      public void write(org.apache.thrift.protocol.TProtocol oprot, offerLine_result struct) throws org.apache.thrift.TException {
+        struct.validate();
+
+        oprot.writeStructBegin(STRUCT_DESC);
+        if (struct.success != null) {
+          oprot.writeFieldBegin(SUCCESS_FIELD_DESC);
+          struct.success.write(oprot);
+          oprot.writeFieldEnd();
+        }
+        if (struct.refusal != null) {
+          oprot.writeFieldBegin(REFUSAL_FIELD_DESC);
+          struct.refusal.write(oprot);
+          oprot.writeFieldEnd();
+        }
+        oprot.writeFieldStop();
+        oprot.writeStructEnd();
+      }
+
+    }
+
+    private static class offerLine_resultTupleSchemeFactory implements org.apache.thrift.scheme.SchemeFactory {
+      @Override
+      public offerLine_resultTupleScheme getScheme() {
+        return new offerLine_resultTupleScheme();
+      }
+    }
+
+    private static class offerLine_resultTupleScheme extends org.apache.thrift.scheme.TupleScheme<offerLine_result> {
+
+      @Override
+      public void write(org.apache.thrift.protocol.TProtocol prot, offerLine_result struct) throws org.apache.thrift.TException {
+        org.apache.thrift.protocol.TTupleProtocol oprot = (org.apache.thrift.protocol.TTupleProtocol) prot;
+        java.util.BitSet optionals = new java.util.BitSet();
+        if (struct.isSetSuccess()) {
+          optionals.set(0);
+        }
+        if (struct.isSetRefusal()) {
+          optionals.set(1);
+        }
+        oprot.writeBitSet(optionals, 2);
+        if (struct.isSetSuccess()) {
+          struct.success.write(oprot);
+        }
+        if (struct.isSetRefusal()) {
+          struct.refusal.write(oprot);
+        }
+      }
+
+      @Override
+      public void read(org.apache.thrift.protocol.TProtocol prot, offerLine_result struct) throws org.apache.thrift.TException {
+        org.apache.thrift.protocol.TTupleProtocol iprot = (org.apache.thrift.protocol.TTupleProtocol) prot;
+        java.util.BitSet incoming = iprot.readBitSet(2);
+        if (incoming.get(0)) {
+          struct.success = new Line();
+          struct.success.read(iprot);
+          struct.setSuccessIsSet(true);
+        }
+        if (incoming.get(1)) {
           struct.refusal = new Refusal();
           struct.refusal.read(iprot);
           struct.setRefusalIsSet(true);

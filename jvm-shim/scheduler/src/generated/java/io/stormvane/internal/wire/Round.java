@@ -24,6 +24,7 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
   private static final org.apache.thrift.protocol.TField RECORD_STALE_FIELD_DESC = new org.apache.thrift.protocol.TField("recordStale", org.apache.thrift.protocol.TType.BOOL, (short)12);
   private static final org.apache.thrift.protocol.TField TUNABLES_FIELD_DESC = new org.apache.thrift.protocol.TField("tunables", org.apache.thrift.protocol.TType.MAP, (short)13);
   private static final org.apache.thrift.protocol.TField VALIDATES_FIELD_DESC = new org.apache.thrift.protocol.TField("validates", org.apache.thrift.protocol.TType.BOOL, (short)14);
+  private static final org.apache.thrift.protocol.TField RELAYS_FIELD_DESC = new org.apache.thrift.protocol.TField("relays", org.apache.thrift.protocol.TType.BOOL, (short)15);
 
   private static final org.apache.thrift.scheme.SchemeFactory STANDARD_SCHEME_FACTORY = new RoundStandardSchemeFactory();
   private static final org.apache.thrift.scheme.SchemeFactory TUPLE_SCHEME_FACTORY = new RoundTupleSchemeFactory();
@@ -42,6 +43,7 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
   private boolean recordStale; // optional
   private @org.apache.thrift.annotation.Nullable java.util.Map<java.lang.String,java.lang.String> tunables; // optional
   private boolean validates; // optional
+  private boolean relays; // optional
 
   /** The set of fields this struct contains, along with convenience methods for finding and manipulating them. */
   public enum _Fields implements org.apache.thrift.TFieldIdEnum {
@@ -66,15 +68,15 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
      */
     GUARANTEES((short)8, "guarantees"),
     /**
-     * The record as the shim last read it: JSON, or empty if none was ever written. Absent in shadow mode.
+     * The record as the shim last read it: JSON, or empty if none was ever written. Absent in shadow mode, unless that is placesOnly.
      */
     RECORD((short)9, "record"),
     /**
-     * HOST:PORT of this Nimbus's plain Thrift port. Absent if it has none, keeps no record, or does not know its own name yet.
+     * HOST:PORT of this Nimbus's first Thrift port. Absent if it has none, keeps no record, or does not know its own name yet.
      */
     NIMBUS((short)10, "nimbus"),
     /**
-     * Who owns a topology that is submitted without credentials.
+     * Who owns a topology that is submitted without credentials. Absent if the shim relays.
      */
     NIMBUS_USER((short)11, "nimbusUser"),
     /**
@@ -88,7 +90,11 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
     /**
      * Submissions pass Stormvane's validator.
      */
-    VALIDATES((short)14, "validates");
+    VALIDATES((short)14, "validates"),
+    /**
+     * Nimbus demands a sign-in, so calls to it go over the lines that the shim offers.
+     */
+    RELAYS((short)15, "relays");
 
     private static final java.util.Map<java.lang.String, _Fields> byName = new java.util.HashMap<java.lang.String, _Fields>();
 
@@ -132,6 +138,8 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
           return TUNABLES;
         case 14: // VALIDATES
           return VALIDATES;
+        case 15: // RELAYS
+          return RELAYS;
         default:
           return null;
       }
@@ -179,8 +187,9 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
   private static final int __FALLBACKS_ISSET_ID = 1;
   private static final int __RECORDSTALE_ISSET_ID = 2;
   private static final int __VALIDATES_ISSET_ID = 3;
+  private static final int __RELAYS_ISSET_ID = 4;
   private byte __isset_bitfield = 0;
-  private static final _Fields[] optionals = {_Fields.SHADOW,_Fields.RECORD,_Fields.NIMBUS,_Fields.NIMBUS_USER,_Fields.RECORD_STALE,_Fields.TUNABLES,_Fields.VALIDATES};
+  private static final _Fields[] optionals = {_Fields.SHADOW,_Fields.RECORD,_Fields.NIMBUS,_Fields.NIMBUS_USER,_Fields.RECORD_STALE,_Fields.TUNABLES,_Fields.VALIDATES,_Fields.RELAYS};
   public static final java.util.Map<_Fields, org.apache.thrift.meta_data.FieldMetaData> metaDataMap;
   static {
     java.util.Map<_Fields, org.apache.thrift.meta_data.FieldMetaData> tmpMap = new java.util.EnumMap<_Fields, org.apache.thrift.meta_data.FieldMetaData>(_Fields.class);
@@ -220,6 +229,8 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
             new org.apache.thrift.meta_data.FieldValueMetaData(org.apache.thrift.protocol.TType.STRING), 
             new org.apache.thrift.meta_data.FieldValueMetaData(org.apache.thrift.protocol.TType.STRING))));
     tmpMap.put(_Fields.VALIDATES, new org.apache.thrift.meta_data.FieldMetaData("validates", org.apache.thrift.TFieldRequirementType.OPTIONAL, 
+        new org.apache.thrift.meta_data.FieldValueMetaData(org.apache.thrift.protocol.TType.BOOL)));
+    tmpMap.put(_Fields.RELAYS, new org.apache.thrift.meta_data.FieldMetaData("relays", org.apache.thrift.TFieldRequirementType.OPTIONAL, 
         new org.apache.thrift.meta_data.FieldValueMetaData(org.apache.thrift.protocol.TType.BOOL)));
     metaDataMap = java.util.Collections.unmodifiableMap(tmpMap);
     org.apache.thrift.meta_data.FieldMetaData.addStructMetaDataMap(Round.class, metaDataMap);
@@ -314,6 +325,7 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
       this.tunables = __this__tunables;
     }
     this.validates = other.validates;
+    this.relays = other.relays;
   }
 
   @Override
@@ -341,6 +353,8 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
     this.tunables = null;
     setValidatesIsSet(false);
     this.validates = false;
+    setRelaysIsSet(false);
+    this.relays = false;
   }
 
   public int getSettingsSize() {
@@ -634,7 +648,7 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
   }
 
   /**
-   * The record as the shim last read it: JSON, or empty if none was ever written. Absent in shadow mode.
+   * The record as the shim last read it: JSON, or empty if none was ever written. Absent in shadow mode, unless that is placesOnly.
    */
   @org.apache.thrift.annotation.Nullable
   public java.lang.String getRecord() {
@@ -642,7 +656,7 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
   }
 
   /**
-   * The record as the shim last read it: JSON, or empty if none was ever written. Absent in shadow mode.
+   * The record as the shim last read it: JSON, or empty if none was ever written. Absent in shadow mode, unless that is placesOnly.
    */
   public Round setRecord(@org.apache.thrift.annotation.Nullable java.lang.String record) {
     this.record = record;
@@ -665,7 +679,7 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
   }
 
   /**
-   * HOST:PORT of this Nimbus's plain Thrift port. Absent if it has none, keeps no record, or does not know its own name yet.
+   * HOST:PORT of this Nimbus's first Thrift port. Absent if it has none, keeps no record, or does not know its own name yet.
    */
   @org.apache.thrift.annotation.Nullable
   public java.lang.String getNimbus() {
@@ -673,7 +687,7 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
   }
 
   /**
-   * HOST:PORT of this Nimbus's plain Thrift port. Absent if it has none, keeps no record, or does not know its own name yet.
+   * HOST:PORT of this Nimbus's first Thrift port. Absent if it has none, keeps no record, or does not know its own name yet.
    */
   public Round setNimbus(@org.apache.thrift.annotation.Nullable java.lang.String nimbus) {
     this.nimbus = nimbus;
@@ -696,7 +710,7 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
   }
 
   /**
-   * Who owns a topology that is submitted without credentials.
+   * Who owns a topology that is submitted without credentials. Absent if the shim relays.
    */
   @org.apache.thrift.annotation.Nullable
   public java.lang.String getNimbusUser() {
@@ -704,7 +718,7 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
   }
 
   /**
-   * Who owns a topology that is submitted without credentials.
+   * Who owns a topology that is submitted without credentials. Absent if the shim relays.
    */
   public Round setNimbusUser(@org.apache.thrift.annotation.Nullable java.lang.String nimbusUser) {
     this.nimbusUser = nimbusUser;
@@ -826,6 +840,35 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
     __isset_bitfield = org.apache.thrift.EncodingUtils.setBit(__isset_bitfield, __VALIDATES_ISSET_ID, value);
   }
 
+  /**
+   * Nimbus demands a sign-in, so calls to it go over the lines that the shim offers.
+   */
+  public boolean isRelays() {
+    return this.relays;
+  }
+
+  /**
+   * Nimbus demands a sign-in, so calls to it go over the lines that the shim offers.
+   */
+  public Round setRelays(boolean relays) {
+    this.relays = relays;
+    setRelaysIsSet(true);
+    return this;
+  }
+
+  public void unsetRelays() {
+    __isset_bitfield = org.apache.thrift.EncodingUtils.clearBit(__isset_bitfield, __RELAYS_ISSET_ID);
+  }
+
+  /** Returns true if field relays is set (has been assigned a value) and false otherwise */
+  public boolean isSetRelays() {
+    return org.apache.thrift.EncodingUtils.testBit(__isset_bitfield, __RELAYS_ISSET_ID);
+  }
+
+  public void setRelaysIsSet(boolean value) {
+    __isset_bitfield = org.apache.thrift.EncodingUtils.setBit(__isset_bitfield, __RELAYS_ISSET_ID, value);
+  }
+
   @Override
   public void setFieldValue(_Fields field, @org.apache.thrift.annotation.Nullable java.lang.Object value) {
     switch (field) {
@@ -941,6 +984,14 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
       }
       break;
 
+    case RELAYS:
+      if (value == null) {
+        unsetRelays();
+      } else {
+        setRelays((java.lang.Boolean)value);
+      }
+      break;
+
     }
   }
 
@@ -990,6 +1041,9 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
     case VALIDATES:
       return isValidates();
 
+    case RELAYS:
+      return isRelays();
+
     }
     throw new java.lang.IllegalStateException();
   }
@@ -1030,6 +1084,8 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
       return isSetTunables();
     case VALIDATES:
       return isSetValidates();
+    case RELAYS:
+      return isSetRelays();
     }
     throw new java.lang.IllegalStateException();
   }
@@ -1173,6 +1229,15 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
         return false;
     }
 
+    boolean this_present_relays = true && this.isSetRelays();
+    boolean that_present_relays = true && that.isSetRelays();
+    if (this_present_relays || that_present_relays) {
+      if (!(this_present_relays && that_present_relays))
+        return false;
+      if (this.relays != that.relays)
+        return false;
+    }
+
     return true;
   }
 
@@ -1231,6 +1296,10 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
     hashCode = hashCode * 8191 + ((isSetValidates()) ? 131071 : 524287);
     if (isSetValidates())
       hashCode = hashCode * 8191 + ((validates) ? 131071 : 524287);
+
+    hashCode = hashCode * 8191 + ((isSetRelays()) ? 131071 : 524287);
+    if (isSetRelays())
+      hashCode = hashCode * 8191 + ((relays) ? 131071 : 524287);
 
     return hashCode;
   }
@@ -1383,6 +1452,16 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
         return lastComparison;
       }
     }
+    lastComparison = java.lang.Boolean.compare(isSetRelays(), other.isSetRelays());
+    if (lastComparison != 0) {
+      return lastComparison;
+    }
+    if (isSetRelays()) {
+      lastComparison = org.apache.thrift.TBaseHelper.compareTo(this.relays, other.relays);
+      if (lastComparison != 0) {
+        return lastComparison;
+      }
+    }
     return 0;
   }
 
@@ -1514,6 +1593,12 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
       if (!first) sb.append(", ");
       sb.append("validates:");
       sb.append(this.validates);
+      first = false;
+    }
+    if (isSetRelays()) {
+      if (!first) sb.append(", ");
+      sb.append("relays:");
+      sb.append(this.relays);
       first = false;
     }
     sb.append(")");
@@ -1749,6 +1834,14 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
               org.apache.thrift.protocol.TProtocolUtil.skip(iprot, schemeField.type);
             }
             break;
+          case 15: // RELAYS
+            if (schemeField.type == org.apache.thrift.protocol.TType.BOOL) {
+              struct.relays = iprot.readBool();
+              struct.setRelaysIsSet(true);
+            } else { 
+              org.apache.thrift.protocol.TProtocolUtil.skip(iprot, schemeField.type);
+            }
+            break;
           default:
             org.apache.thrift.protocol.TProtocolUtil.skip(iprot, schemeField.type);
         }
@@ -1886,6 +1979,11 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
         oprot.writeBool(struct.validates);
         oprot.writeFieldEnd();
       }
+      if (struct.isSetRelays()) {
+        oprot.writeFieldBegin(RELAYS_FIELD_DESC);
+        oprot.writeBool(struct.relays);
+        oprot.writeFieldEnd();
+      }
       oprot.writeFieldStop();
       oprot.writeStructEnd();
     }
@@ -1947,7 +2045,10 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
       if (struct.isSetValidates()) {
         optionals.set(13);
       }
-      oprot.writeBitSet(optionals, 14);
+      if (struct.isSetRelays()) {
+        optionals.set(14);
+      }
+      oprot.writeBitSet(optionals, 15);
       if (struct.isSetSettings()) {
         {
           oprot.writeI32(struct.settings.size());
@@ -2029,12 +2130,15 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
       if (struct.isSetValidates()) {
         oprot.writeBool(struct.validates);
       }
+      if (struct.isSetRelays()) {
+        oprot.writeBool(struct.relays);
+      }
     }
 
     @Override
     public void read(org.apache.thrift.protocol.TProtocol prot, Round struct) throws org.apache.thrift.TException {
       org.apache.thrift.protocol.TTupleProtocol iprot = (org.apache.thrift.protocol.TTupleProtocol) prot;
-      java.util.BitSet incoming = iprot.readBitSet(14);
+      java.util.BitSet incoming = iprot.readBitSet(15);
       if (incoming.get(0)) {
         {
           org.apache.thrift.protocol.TMap _map199 = iprot.readMapBegin(org.apache.thrift.protocol.TType.STRING, org.apache.thrift.protocol.TType.STRING); 
@@ -2155,6 +2259,10 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
       if (incoming.get(13)) {
         struct.validates = iprot.readBool();
         struct.setValidatesIsSet(true);
+      }
+      if (incoming.get(14)) {
+        struct.relays = iprot.readBool();
+        struct.setRelaysIsSet(true);
       }
     }
   }

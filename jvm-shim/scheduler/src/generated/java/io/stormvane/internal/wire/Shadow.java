@@ -15,17 +15,23 @@ public class Shadow implements org.apache.thrift.TBase<Shadow, Shadow._Fields>, 
 
   private static final org.apache.thrift.protocol.TField SCHEDULER_CLASS_FIELD_DESC = new org.apache.thrift.protocol.TField("schedulerClass", org.apache.thrift.protocol.TType.STRING, (short)1);
   private static final org.apache.thrift.protocol.TField WORKERS_FIELD_DESC = new org.apache.thrift.protocol.TField("workers", org.apache.thrift.protocol.TType.MAP, (short)2);
+  private static final org.apache.thrift.protocol.TField PLACES_ONLY_FIELD_DESC = new org.apache.thrift.protocol.TField("placesOnly", org.apache.thrift.protocol.TType.BOOL, (short)3);
 
   private static final org.apache.thrift.scheme.SchemeFactory STANDARD_SCHEME_FACTORY = new ShadowStandardSchemeFactory();
   private static final org.apache.thrift.scheme.SchemeFactory TUPLE_SCHEME_FACTORY = new ShadowTupleSchemeFactory();
 
   private @org.apache.thrift.annotation.Nullable java.lang.String schedulerClass; // required
   private @org.apache.thrift.annotation.Nullable java.util.Map<java.lang.String,java.util.List<Worker>> workers; // required
+  private boolean placesOnly; // optional
 
   /** The set of fields this struct contains, along with convenience methods for finding and manipulating them. */
   public enum _Fields implements org.apache.thrift.TFieldIdEnum {
     SCHEDULER_CLASS((short)1, "schedulerClass"),
-    WORKERS((short)2, "workers");
+    WORKERS((short)2, "workers"),
+    /**
+     * The admin has left only placement to it. The plan's record and presets count, and its decisions do not.
+     */
+    PLACES_ONLY((short)3, "placesOnly");
 
     private static final java.util.Map<java.lang.String, _Fields> byName = new java.util.HashMap<java.lang.String, _Fields>();
 
@@ -45,6 +51,8 @@ public class Shadow implements org.apache.thrift.TBase<Shadow, Shadow._Fields>, 
           return SCHEDULER_CLASS;
         case 2: // WORKERS
           return WORKERS;
+        case 3: // PLACES_ONLY
+          return PLACES_ONLY;
         default:
           return null;
       }
@@ -88,6 +96,9 @@ public class Shadow implements org.apache.thrift.TBase<Shadow, Shadow._Fields>, 
   }
 
   // isset id assignments
+  private static final int __PLACESONLY_ISSET_ID = 0;
+  private byte __isset_bitfield = 0;
+  private static final _Fields[] optionals = {_Fields.PLACES_ONLY};
   public static final java.util.Map<_Fields, org.apache.thrift.meta_data.FieldMetaData> metaDataMap;
   static {
     java.util.Map<_Fields, org.apache.thrift.meta_data.FieldMetaData> tmpMap = new java.util.EnumMap<_Fields, org.apache.thrift.meta_data.FieldMetaData>(_Fields.class);
@@ -98,6 +109,8 @@ public class Shadow implements org.apache.thrift.TBase<Shadow, Shadow._Fields>, 
             new org.apache.thrift.meta_data.FieldValueMetaData(org.apache.thrift.protocol.TType.STRING), 
             new org.apache.thrift.meta_data.ListMetaData(org.apache.thrift.protocol.TType.LIST, 
                 new org.apache.thrift.meta_data.StructMetaData(org.apache.thrift.protocol.TType.STRUCT, Worker.class)))));
+    tmpMap.put(_Fields.PLACES_ONLY, new org.apache.thrift.meta_data.FieldMetaData("placesOnly", org.apache.thrift.TFieldRequirementType.OPTIONAL, 
+        new org.apache.thrift.meta_data.FieldValueMetaData(org.apache.thrift.protocol.TType.BOOL)));
     metaDataMap = java.util.Collections.unmodifiableMap(tmpMap);
     org.apache.thrift.meta_data.FieldMetaData.addStructMetaDataMap(Shadow.class, metaDataMap);
   }
@@ -118,6 +131,7 @@ public class Shadow implements org.apache.thrift.TBase<Shadow, Shadow._Fields>, 
    * Performs a deep copy on <i>other</i>.
    */
   public Shadow(Shadow other) {
+    __isset_bitfield = other.__isset_bitfield;
     if (other.isSetSchedulerClass()) {
       this.schedulerClass = other.schedulerClass;
     }
@@ -139,6 +153,7 @@ public class Shadow implements org.apache.thrift.TBase<Shadow, Shadow._Fields>, 
       }
       this.workers = __this__workers;
     }
+    this.placesOnly = other.placesOnly;
   }
 
   @Override
@@ -150,6 +165,8 @@ public class Shadow implements org.apache.thrift.TBase<Shadow, Shadow._Fields>, 
   public void clear() {
     this.schedulerClass = null;
     this.workers = null;
+    setPlacesOnlyIsSet(false);
+    this.placesOnly = false;
   }
 
   @org.apache.thrift.annotation.Nullable
@@ -213,6 +230,35 @@ public class Shadow implements org.apache.thrift.TBase<Shadow, Shadow._Fields>, 
     }
   }
 
+  /**
+   * The admin has left only placement to it. The plan's record and presets count, and its decisions do not.
+   */
+  public boolean isPlacesOnly() {
+    return this.placesOnly;
+  }
+
+  /**
+   * The admin has left only placement to it. The plan's record and presets count, and its decisions do not.
+   */
+  public Shadow setPlacesOnly(boolean placesOnly) {
+    this.placesOnly = placesOnly;
+    setPlacesOnlyIsSet(true);
+    return this;
+  }
+
+  public void unsetPlacesOnly() {
+    __isset_bitfield = org.apache.thrift.EncodingUtils.clearBit(__isset_bitfield, __PLACESONLY_ISSET_ID);
+  }
+
+  /** Returns true if field placesOnly is set (has been assigned a value) and false otherwise */
+  public boolean isSetPlacesOnly() {
+    return org.apache.thrift.EncodingUtils.testBit(__isset_bitfield, __PLACESONLY_ISSET_ID);
+  }
+
+  public void setPlacesOnlyIsSet(boolean value) {
+    __isset_bitfield = org.apache.thrift.EncodingUtils.setBit(__isset_bitfield, __PLACESONLY_ISSET_ID, value);
+  }
+
   @Override
   public void setFieldValue(_Fields field, @org.apache.thrift.annotation.Nullable java.lang.Object value) {
     switch (field) {
@@ -232,6 +278,14 @@ public class Shadow implements org.apache.thrift.TBase<Shadow, Shadow._Fields>, 
       }
       break;
 
+    case PLACES_ONLY:
+      if (value == null) {
+        unsetPlacesOnly();
+      } else {
+        setPlacesOnly((java.lang.Boolean)value);
+      }
+      break;
+
     }
   }
 
@@ -244,6 +298,9 @@ public class Shadow implements org.apache.thrift.TBase<Shadow, Shadow._Fields>, 
 
     case WORKERS:
       return getWorkers();
+
+    case PLACES_ONLY:
+      return isPlacesOnly();
 
     }
     throw new java.lang.IllegalStateException();
@@ -261,6 +318,8 @@ public class Shadow implements org.apache.thrift.TBase<Shadow, Shadow._Fields>, 
       return isSetSchedulerClass();
     case WORKERS:
       return isSetWorkers();
+    case PLACES_ONLY:
+      return isSetPlacesOnly();
     }
     throw new java.lang.IllegalStateException();
   }
@@ -296,6 +355,15 @@ public class Shadow implements org.apache.thrift.TBase<Shadow, Shadow._Fields>, 
         return false;
     }
 
+    boolean this_present_placesOnly = true && this.isSetPlacesOnly();
+    boolean that_present_placesOnly = true && that.isSetPlacesOnly();
+    if (this_present_placesOnly || that_present_placesOnly) {
+      if (!(this_present_placesOnly && that_present_placesOnly))
+        return false;
+      if (this.placesOnly != that.placesOnly)
+        return false;
+    }
+
     return true;
   }
 
@@ -310,6 +378,10 @@ public class Shadow implements org.apache.thrift.TBase<Shadow, Shadow._Fields>, 
     hashCode = hashCode * 8191 + ((isSetWorkers()) ? 131071 : 524287);
     if (isSetWorkers())
       hashCode = hashCode * 8191 + workers.hashCode();
+
+    hashCode = hashCode * 8191 + ((isSetPlacesOnly()) ? 131071 : 524287);
+    if (isSetPlacesOnly())
+      hashCode = hashCode * 8191 + ((placesOnly) ? 131071 : 524287);
 
     return hashCode;
   }
@@ -338,6 +410,16 @@ public class Shadow implements org.apache.thrift.TBase<Shadow, Shadow._Fields>, 
     }
     if (isSetWorkers()) {
       lastComparison = org.apache.thrift.TBaseHelper.compareTo(this.workers, other.workers);
+      if (lastComparison != 0) {
+        return lastComparison;
+      }
+    }
+    lastComparison = java.lang.Boolean.compare(isSetPlacesOnly(), other.isSetPlacesOnly());
+    if (lastComparison != 0) {
+      return lastComparison;
+    }
+    if (isSetPlacesOnly()) {
+      lastComparison = org.apache.thrift.TBaseHelper.compareTo(this.placesOnly, other.placesOnly);
       if (lastComparison != 0) {
         return lastComparison;
       }
@@ -381,6 +463,12 @@ public class Shadow implements org.apache.thrift.TBase<Shadow, Shadow._Fields>, 
       sb.append(this.workers);
     }
     first = false;
+    if (isSetPlacesOnly()) {
+      if (!first) sb.append(", ");
+      sb.append("placesOnly:");
+      sb.append(this.placesOnly);
+      first = false;
+    }
     sb.append(")");
     return sb.toString();
   }
@@ -400,6 +488,8 @@ public class Shadow implements org.apache.thrift.TBase<Shadow, Shadow._Fields>, 
 
   private void readObject(java.io.ObjectInputStream in) throws java.io.IOException, java.lang.ClassNotFoundException {
     try {
+      // it doesn't seem like you should have to do this, but java serialization is wacky, and doesn't call the default constructor.
+      __isset_bitfield = 0;
       read(new org.apache.thrift.protocol.TCompactProtocol(new org.apache.thrift.transport.TIOStreamTransport(in)));
     } catch (org.apache.thrift.TException te) {
       throw new java.io.IOException(te);
@@ -465,6 +555,14 @@ public class Shadow implements org.apache.thrift.TBase<Shadow, Shadow._Fields>, 
               org.apache.thrift.protocol.TProtocolUtil.skip(iprot, schemeField.type);
             }
             break;
+          case 3: // PLACES_ONLY
+            if (schemeField.type == org.apache.thrift.protocol.TType.BOOL) {
+              struct.placesOnly = iprot.readBool();
+              struct.setPlacesOnlyIsSet(true);
+            } else { 
+              org.apache.thrift.protocol.TProtocolUtil.skip(iprot, schemeField.type);
+            }
+            break;
           default:
             org.apache.thrift.protocol.TProtocolUtil.skip(iprot, schemeField.type);
         }
@@ -506,6 +604,11 @@ public class Shadow implements org.apache.thrift.TBase<Shadow, Shadow._Fields>, 
         }
         oprot.writeFieldEnd();
       }
+      if (struct.isSetPlacesOnly()) {
+        oprot.writeFieldBegin(PLACES_ONLY_FIELD_DESC);
+        oprot.writeBool(struct.placesOnly);
+        oprot.writeFieldEnd();
+      }
       oprot.writeFieldStop();
       oprot.writeStructEnd();
     }
@@ -531,7 +634,10 @@ public class Shadow implements org.apache.thrift.TBase<Shadow, Shadow._Fields>, 
       if (struct.isSetWorkers()) {
         optionals.set(1);
       }
-      oprot.writeBitSet(optionals, 2);
+      if (struct.isSetPlacesOnly()) {
+        optionals.set(2);
+      }
+      oprot.writeBitSet(optionals, 3);
       if (struct.isSetSchedulerClass()) {
         oprot.writeString(struct.schedulerClass);
       }
@@ -551,12 +657,15 @@ public class Shadow implements org.apache.thrift.TBase<Shadow, Shadow._Fields>, 
           }
         }
       }
+      if (struct.isSetPlacesOnly()) {
+        oprot.writeBool(struct.placesOnly);
+      }
     }
 
     @Override
     public void read(org.apache.thrift.protocol.TProtocol prot, Shadow struct) throws org.apache.thrift.TException {
       org.apache.thrift.protocol.TTupleProtocol iprot = (org.apache.thrift.protocol.TTupleProtocol) prot;
-      java.util.BitSet incoming = iprot.readBitSet(2);
+      java.util.BitSet incoming = iprot.readBitSet(3);
       if (incoming.get(0)) {
         struct.schedulerClass = iprot.readString();
         struct.setSchedulerClassIsSet(true);
@@ -585,6 +694,10 @@ public class Shadow implements org.apache.thrift.TBase<Shadow, Shadow._Fields>, 
           }
         }
         struct.setWorkersIsSet(true);
+      }
+      if (incoming.get(2)) {
+        struct.placesOnly = iprot.readBool();
+        struct.setPlacesOnlyIsSet(true);
       }
     }
   }

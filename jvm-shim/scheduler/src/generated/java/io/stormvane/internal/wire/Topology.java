@@ -24,6 +24,7 @@ public class Topology implements org.apache.thrift.TBase<Topology, Topology._Fie
   private static final org.apache.thrift.protocol.TField MAX_HEAP_MB_FIELD_DESC = new org.apache.thrift.protocol.TField("maxHeapMb", org.apache.thrift.protocol.TType.DOUBLE, (short)12);
   private static final org.apache.thrift.protocol.TField PROBLEMS_FIELD_DESC = new org.apache.thrift.protocol.TField("problems", org.apache.thrift.protocol.TType.LIST, (short)13);
   private static final org.apache.thrift.protocol.TField TUNABLES_FIELD_DESC = new org.apache.thrift.protocol.TField("tunables", org.apache.thrift.protocol.TType.MAP, (short)14);
+  private static final org.apache.thrift.protocol.TField REPORT_SECRET_FIELD_DESC = new org.apache.thrift.protocol.TField("reportSecret", org.apache.thrift.protocol.TType.STRING, (short)15);
 
   private static final org.apache.thrift.scheme.SchemeFactory STANDARD_SCHEME_FACTORY = new TopologyStandardSchemeFactory();
   private static final org.apache.thrift.scheme.SchemeFactory TUPLE_SCHEME_FACTORY = new TopologyTupleSchemeFactory();
@@ -42,6 +43,7 @@ public class Topology implements org.apache.thrift.TBase<Topology, Topology._Fie
   private double maxHeapMb; // required
   private @org.apache.thrift.annotation.Nullable java.util.List<java.lang.String> problems; // required
   private @org.apache.thrift.annotation.Nullable java.util.Map<java.lang.String,java.lang.String> tunables; // optional
+  private @org.apache.thrift.annotation.Nullable java.lang.String reportSecret; // optional
 
   /** The set of fields this struct contains, along with convenience methods for finding and manipulating them. */
   public enum _Fields implements org.apache.thrift.TFieldIdEnum {
@@ -70,7 +72,11 @@ public class Topology implements org.apache.thrift.TBase<Topology, Topology._Fie
     /**
      * The settings that tuning goes by, each as JSON. One that may hold a secret is left out.
      */
-    TUNABLES((short)14, "tunables");
+    TUNABLES((short)14, "tunables"),
+    /**
+     * What the validator gave its workers to report with. It must reach no snapshot, log or reply.
+     */
+    REPORT_SECRET((short)15, "reportSecret");
 
     private static final java.util.Map<java.lang.String, _Fields> byName = new java.util.HashMap<java.lang.String, _Fields>();
 
@@ -114,6 +120,8 @@ public class Topology implements org.apache.thrift.TBase<Topology, Topology._Fie
           return PROBLEMS;
         case 14: // TUNABLES
           return TUNABLES;
+        case 15: // REPORT_SECRET
+          return REPORT_SECRET;
         default:
           return null;
       }
@@ -163,7 +171,7 @@ public class Topology implements org.apache.thrift.TBase<Topology, Topology._Fie
   private static final int __REBALANCING_ISSET_ID = 3;
   private static final int __MAXHEAPMB_ISSET_ID = 4;
   private byte __isset_bitfield = 0;
-  private static final _Fields[] optionals = {_Fields.TUNABLES};
+  private static final _Fields[] optionals = {_Fields.TUNABLES,_Fields.REPORT_SECRET};
   public static final java.util.Map<_Fields, org.apache.thrift.meta_data.FieldMetaData> metaDataMap;
   static {
     java.util.Map<_Fields, org.apache.thrift.meta_data.FieldMetaData> tmpMap = new java.util.EnumMap<_Fields, org.apache.thrift.meta_data.FieldMetaData>(_Fields.class);
@@ -203,6 +211,8 @@ public class Topology implements org.apache.thrift.TBase<Topology, Topology._Fie
         new org.apache.thrift.meta_data.MapMetaData(org.apache.thrift.protocol.TType.MAP, 
             new org.apache.thrift.meta_data.FieldValueMetaData(org.apache.thrift.protocol.TType.STRING), 
             new org.apache.thrift.meta_data.FieldValueMetaData(org.apache.thrift.protocol.TType.STRING))));
+    tmpMap.put(_Fields.REPORT_SECRET, new org.apache.thrift.meta_data.FieldMetaData("reportSecret", org.apache.thrift.TFieldRequirementType.OPTIONAL, 
+        new org.apache.thrift.meta_data.FieldValueMetaData(org.apache.thrift.protocol.TType.STRING)));
     metaDataMap = java.util.Collections.unmodifiableMap(tmpMap);
     org.apache.thrift.meta_data.FieldMetaData.addStructMetaDataMap(Topology.class, metaDataMap);
   }
@@ -298,6 +308,9 @@ public class Topology implements org.apache.thrift.TBase<Topology, Topology._Fie
       java.util.Map<java.lang.String,java.lang.String> __this__tunables = new java.util.HashMap<java.lang.String,java.lang.String>(other.tunables);
       this.tunables = __this__tunables;
     }
+    if (other.isSetReportSecret()) {
+      this.reportSecret = other.reportSecret;
+    }
   }
 
   @Override
@@ -326,6 +339,7 @@ public class Topology implements org.apache.thrift.TBase<Topology, Topology._Fie
     this.maxHeapMb = 0.0;
     this.problems = null;
     this.tunables = null;
+    this.reportSecret = null;
   }
 
   @org.apache.thrift.annotation.Nullable
@@ -778,6 +792,37 @@ public class Topology implements org.apache.thrift.TBase<Topology, Topology._Fie
     }
   }
 
+  /**
+   * What the validator gave its workers to report with. It must reach no snapshot, log or reply.
+   */
+  @org.apache.thrift.annotation.Nullable
+  public java.lang.String getReportSecret() {
+    return this.reportSecret;
+  }
+
+  /**
+   * What the validator gave its workers to report with. It must reach no snapshot, log or reply.
+   */
+  public Topology setReportSecret(@org.apache.thrift.annotation.Nullable java.lang.String reportSecret) {
+    this.reportSecret = reportSecret;
+    return this;
+  }
+
+  public void unsetReportSecret() {
+    this.reportSecret = null;
+  }
+
+  /** Returns true if field reportSecret is set (has been assigned a value) and false otherwise */
+  public boolean isSetReportSecret() {
+    return this.reportSecret != null;
+  }
+
+  public void setReportSecretIsSet(boolean value) {
+    if (!value) {
+      this.reportSecret = null;
+    }
+  }
+
   @Override
   public void setFieldValue(_Fields field, @org.apache.thrift.annotation.Nullable java.lang.Object value) {
     switch (field) {
@@ -893,6 +938,14 @@ public class Topology implements org.apache.thrift.TBase<Topology, Topology._Fie
       }
       break;
 
+    case REPORT_SECRET:
+      if (value == null) {
+        unsetReportSecret();
+      } else {
+        setReportSecret((java.lang.String)value);
+      }
+      break;
+
     }
   }
 
@@ -942,6 +995,9 @@ public class Topology implements org.apache.thrift.TBase<Topology, Topology._Fie
     case TUNABLES:
       return getTunables();
 
+    case REPORT_SECRET:
+      return getReportSecret();
+
     }
     throw new java.lang.IllegalStateException();
   }
@@ -982,6 +1038,8 @@ public class Topology implements org.apache.thrift.TBase<Topology, Topology._Fie
       return isSetProblems();
     case TUNABLES:
       return isSetTunables();
+    case REPORT_SECRET:
+      return isSetReportSecret();
     }
     throw new java.lang.IllegalStateException();
   }
@@ -1125,6 +1183,15 @@ public class Topology implements org.apache.thrift.TBase<Topology, Topology._Fie
         return false;
     }
 
+    boolean this_present_reportSecret = true && this.isSetReportSecret();
+    boolean that_present_reportSecret = true && that.isSetReportSecret();
+    if (this_present_reportSecret || that_present_reportSecret) {
+      if (!(this_present_reportSecret && that_present_reportSecret))
+        return false;
+      if (!this.reportSecret.equals(that.reportSecret))
+        return false;
+    }
+
     return true;
   }
 
@@ -1177,6 +1244,10 @@ public class Topology implements org.apache.thrift.TBase<Topology, Topology._Fie
     hashCode = hashCode * 8191 + ((isSetTunables()) ? 131071 : 524287);
     if (isSetTunables())
       hashCode = hashCode * 8191 + tunables.hashCode();
+
+    hashCode = hashCode * 8191 + ((isSetReportSecret()) ? 131071 : 524287);
+    if (isSetReportSecret())
+      hashCode = hashCode * 8191 + reportSecret.hashCode();
 
     return hashCode;
   }
@@ -1329,6 +1400,16 @@ public class Topology implements org.apache.thrift.TBase<Topology, Topology._Fie
         return lastComparison;
       }
     }
+    lastComparison = java.lang.Boolean.compare(isSetReportSecret(), other.isSetReportSecret());
+    if (lastComparison != 0) {
+      return lastComparison;
+    }
+    if (isSetReportSecret()) {
+      lastComparison = org.apache.thrift.TBaseHelper.compareTo(this.reportSecret, other.reportSecret);
+      if (lastComparison != 0) {
+        return lastComparison;
+      }
+    }
     return 0;
   }
 
@@ -1443,6 +1524,16 @@ public class Topology implements org.apache.thrift.TBase<Topology, Topology._Fie
         sb.append("null");
       } else {
         sb.append(this.tunables);
+      }
+      first = false;
+    }
+    if (isSetReportSecret()) {
+      if (!first) sb.append(", ");
+      sb.append("reportSecret:");
+      if (this.reportSecret == null) {
+        sb.append("null");
+      } else {
+        sb.append(this.reportSecret);
       }
       first = false;
     }
@@ -1672,6 +1763,14 @@ public class Topology implements org.apache.thrift.TBase<Topology, Topology._Fie
               org.apache.thrift.protocol.TProtocolUtil.skip(iprot, schemeField.type);
             }
             break;
+          case 15: // REPORT_SECRET
+            if (schemeField.type == org.apache.thrift.protocol.TType.STRING) {
+              struct.reportSecret = iprot.readString();
+              struct.setReportSecretIsSet(true);
+            } else { 
+              org.apache.thrift.protocol.TProtocolUtil.skip(iprot, schemeField.type);
+            }
+            break;
           default:
             org.apache.thrift.protocol.TProtocolUtil.skip(iprot, schemeField.type);
         }
@@ -1794,6 +1893,13 @@ public class Topology implements org.apache.thrift.TBase<Topology, Topology._Fie
           oprot.writeFieldEnd();
         }
       }
+      if (struct.reportSecret != null) {
+        if (struct.isSetReportSecret()) {
+          oprot.writeFieldBegin(REPORT_SECRET_FIELD_DESC);
+          oprot.writeString(struct.reportSecret);
+          oprot.writeFieldEnd();
+        }
+      }
       oprot.writeFieldStop();
       oprot.writeStructEnd();
     }
@@ -1855,7 +1961,10 @@ public class Topology implements org.apache.thrift.TBase<Topology, Topology._Fie
       if (struct.isSetTunables()) {
         optionals.set(13);
       }
-      oprot.writeBitSet(optionals, 14);
+      if (struct.isSetReportSecret()) {
+        optionals.set(14);
+      }
+      oprot.writeBitSet(optionals, 15);
       if (struct.isSetId()) {
         oprot.writeString(struct.id);
       }
@@ -1936,12 +2045,15 @@ public class Topology implements org.apache.thrift.TBase<Topology, Topology._Fie
           }
         }
       }
+      if (struct.isSetReportSecret()) {
+        oprot.writeString(struct.reportSecret);
+      }
     }
 
     @Override
     public void read(org.apache.thrift.protocol.TProtocol prot, Topology struct) throws org.apache.thrift.TException {
       org.apache.thrift.protocol.TTupleProtocol iprot = (org.apache.thrift.protocol.TTupleProtocol) prot;
-      java.util.BitSet incoming = iprot.readBitSet(14);
+      java.util.BitSet incoming = iprot.readBitSet(15);
       if (incoming.get(0)) {
         struct.id = iprot.readString();
         struct.setIdIsSet(true);
@@ -2058,6 +2170,10 @@ public class Topology implements org.apache.thrift.TBase<Topology, Topology._Fie
           }
         }
         struct.setTunablesIsSet(true);
+      }
+      if (incoming.get(14)) {
+        struct.reportSecret = iprot.readString();
+        struct.setReportSecretIsSet(true);
       }
     }
   }

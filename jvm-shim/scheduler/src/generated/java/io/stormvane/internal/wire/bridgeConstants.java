@@ -11,4 +11,14 @@ public class bridgeConstants {
 
   public static final int VERSION = 1;
 
+  /**
+   * The type of the application exception with which the shim answers a call that it could not, or may not, pass on.
+   */
+  public static final int NOT_RELAYED = 1000;
+
+  /**
+   * The same where it cannot sign in as the line's user.
+   */
+  public static final int NOT_AS_USER = 1001;
+
 }

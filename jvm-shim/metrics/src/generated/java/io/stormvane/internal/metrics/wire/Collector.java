@@ -12,6 +12,18 @@ public class Collector {
   public interface Iface {
 
     /**
+     * For a worker whose topology has a secret. The connection is then good for that topology alone.
+     * A proof is the HMAC-SHA256, under the secret, of the word "worker" and the server's certificate in DER.
+     * So neither side gives the secret away, and nobody in between can pass a proof on.
+     * 
+     * @param version
+     * @param topology
+     * @param proof
+     */
+    public Admission prove(int version, java.lang.String topology, java.nio.ByteBuffer proof) throws Refusal, org.apache.thrift.TException;
+
+    /**
+     * For one with only a bundle's token, which is good for no topology that has a secret.
      * Its arguments never change, so that any two versions can tell each other no.
      * 
      * @param version
@@ -34,6 +46,8 @@ public class Collector {
   }
 
   public interface AsyncIface {
+
+    public void prove(int version, java.lang.String topology, java.nio.ByteBuffer proof, org.apache.thrift.async.AsyncMethodCallback<Admission> resultHandler) throws org.apache.thrift.TException;
 
     public void hello(int version, java.lang.String token, org.apache.thrift.async.AsyncMethodCallback<Void> resultHandler) throws org.apache.thrift.TException;
 
@@ -63,6 +77,35 @@ public class Collector {
 
     public Client(org.apache.thrift.protocol.TProtocol iprot, org.apache.thrift.protocol.TProtocol oprot) {
       super(iprot, oprot);
+    }
+
+    @Override
+    public Admission prove(int version, java.lang.String topology, java.nio.ByteBuffer proof) throws Refusal, org.apache.thrift.TException
+    {
+      send_prove(version, topology, proof);
+      return recv_prove();
+    }
+
+    public void send_prove(int version, java.lang.String topology, java.nio.ByteBuffer proof) throws org.apache.thrift.TException
+    {
+      prove_args args = new prove_args();
+      args.setVersion(version);
+      args.setTopology(topology);
+      args.setProof(proof);
+      sendBase("prove", args);
+    }
+
+    public Admission recv_prove() throws Refusal, org.apache.thrift.TException
+    {
+      prove_result result = new prove_result();
+      receiveBase(result, "prove");
+      if (result.isSetSuccess()) {
+        return result.success;
+      }
+      if (result.refusal != null) {
+        throw result.refusal;
+      }
+      throw new org.apache.thrift.TApplicationException(org.apache.thrift.TApplicationException.MISSING_RESULT, "prove failed: unknown result");
     }
 
     @Override
@@ -160,6 +203,47 @@ public class Collector {
 
     public AsyncClient(org.apache.thrift.protocol.TProtocolFactory protocolFactory, org.apache.thrift.async.TAsyncClientManager clientManager, org.apache.thrift.transport.TNonblockingTransport transport) {
       super(protocolFactory, clientManager, transport);
+    }
+
+    @Override
+    public void prove(int version, java.lang.String topology, java.nio.ByteBuffer proof, org.apache.thrift.async.AsyncMethodCallback<Admission> resultHandler) throws org.apache.thrift.TException {
+      checkReady();
+      prove_call method_call = new prove_call(version, topology, proof, resultHandler, this, ___protocolFactory, ___transport);
+      this.___currentMethod = method_call;
+      ___manager.call(method_call);
+    }
+
+    public static class prove_call extends org.apache.thrift.async.TAsyncMethodCall<Admission> {
+      private int version;
+      private java.lang.String topology;
+      private java.nio.ByteBuffer proof;
+      public prove_call(int version, java.lang.String topology, java.nio.ByteBuffer proof, org.apache.thrift.async.AsyncMethodCallback<Admission> resultHandler, org.apache.thrift.async.TAsyncClient client, org.apache.thrift.protocol.TProtocolFactory protocolFactory, org.apache.thrift.transport.TNonblockingTransport transport) throws org.apache.thrift.TException {
+        super(client, protocolFactory, transport, resultHandler, false);
+        this.version = version;
+        this.topology = topology;
+        this.proof = proof;
+      }
+
+      @Override
+      public void write_args(org.apache.thrift.protocol.TProtocol prot) throws org.apache.thrift.TException {
+        prot.writeMessageBegin(new org.apache.thrift.protocol.TMessage("prove", org.apache.thrift.protocol.TMessageType.CALL, 0));
+        prove_args args = new prove_args();
+        args.setVersion(version);
+        args.setTopology(topology);
+        args.setProof(proof);
+        args.write(prot);
+        prot.writeMessageEnd();
+      }
+
+      @Override
+      public Admission getResult() throws Refusal, org.apache.thrift.TException {
+        if (getState() != org.apache.thrift.async.TAsyncMethodCall.State.RESPONSE_READ) {
+          throw new java.lang.IllegalStateException("Method call not finished!");
+        }
+        org.apache.thrift.transport.TMemoryInputTransport memoryTransport = new org.apache.thrift.transport.TMemoryInputTransport(getFrameBuffer().array());
+        org.apache.thrift.protocol.TProtocol prot = client.getProtocolFactory().getProtocol(memoryTransport);
+        return (new Client(prot)).recv_prove();
+      }
     }
 
     @Override
@@ -281,10 +365,48 @@ public class Collector {
     }
 
     private static <I extends Iface> java.util.Map<java.lang.String, org.apache.thrift.ProcessFunction<I, ? extends org.apache.thrift.TBase, ? extends org.apache.thrift.TBase>> getProcessMap(java.util.Map<java.lang.String, org.apache.thrift.ProcessFunction<I, ? extends  org.apache.thrift.TBase, ? extends org.apache.thrift.TBase>> processMap) {
+      processMap.put("prove", new prove());
       processMap.put("hello", new hello());
       processMap.put("report", new report());
       processMap.put("orders", new orders());
       return processMap;
+    }
+
+    public static class prove<I extends Iface> extends org.apache.thrift.ProcessFunction<I, prove_args, prove_result> {
+      public prove() {
+        super("prove");
+      }
+
+      @Override
+      public prove_args getEmptyArgsInstance() {
+        return new prove_args();
+      }
+
+      @Override
+      public boolean isOneway() {
+        return false;
+      }
+
+      @Override
+      protected boolean rethrowUnhandledExceptions() {
+        return false;
+      }
+
+      @Override
+      public prove_result getEmptyResultInstance() {
+        return new prove_result();
+      }
+
+      @Override
+      public prove_result getResult(I iface, prove_args args) throws org.apache.thrift.TException {
+        prove_result result = getEmptyResultInstance();
+        try {
+          result.success = iface.prove(args.version, args.topology, args.proof);
+        } catch (Refusal refusal) {
+          result.refusal = refusal;
+        }
+        return result;
+      }
     }
 
     public static class hello<I extends Iface> extends org.apache.thrift.ProcessFunction<I, hello_args, hello_result> {
@@ -412,10 +534,87 @@ public class Collector {
     }
 
     private static <I extends AsyncIface> java.util.Map<java.lang.String,  org.apache.thrift.AsyncProcessFunction<I, ? extends  org.apache.thrift.TBase, ?, ? extends org.apache.thrift.TBase>> getProcessMap(java.util.Map<java.lang.String,  org.apache.thrift.AsyncProcessFunction<I, ? extends  org.apache.thrift.TBase, ?, ? extends org.apache.thrift.TBase>> processMap) {
+      processMap.put("prove", new prove());
       processMap.put("hello", new hello());
       processMap.put("report", new report());
       processMap.put("orders", new orders());
       return processMap;
+    }
+
+    public static class prove<I extends AsyncIface> extends org.apache.thrift.AsyncProcessFunction<I, prove_args, Admission, prove_result> {
+      public prove() {
+        super("prove");
+      }
+
+      @Override
+      public prove_result getEmptyResultInstance() {
+        return new prove_result();
+      }
+
+      @Override
+      public prove_args getEmptyArgsInstance() {
+        return new prove_args();
+      }
+
+      @Override
+      public org.apache.thrift.async.AsyncMethodCallback<Admission> getResultHandler(final org.apache.thrift.server.AbstractNonblockingServer.AsyncFrameBuffer fb, final int seqid) {
+        final org.apache.thrift.AsyncProcessFunction fcall = this;
+        return new org.apache.thrift.async.AsyncMethodCallback<Admission>() { 
+          @Override
+          public void onComplete(Admission o) {
+            prove_result result = new prove_result();
+            result.success = o;
+            try {
+              fcall.sendResponse(fb, result, org.apache.thrift.protocol.TMessageType.REPLY,seqid);
+            } catch (org.apache.thrift.transport.TTransportException e) {
+              _LOGGER.error("TTransportException writing to internal frame buffer", e);
+              fb.close();
+            } catch (java.lang.Exception e) {
+              _LOGGER.error("Exception writing to internal frame buffer", e);
+              onError(e);
+            }
+          }
+          @Override
+          public void onError(java.lang.Exception e) {
+            byte msgType = org.apache.thrift.protocol.TMessageType.REPLY;
+            org.apache.thrift.TSerializable msg;
+            prove_result result = new prove_result();
+            if (e instanceof Refusal) {
+              result.refusal = (Refusal) e;
+              result.setRefusalIsSet(true);
+              msg = result;
+            } else if (e instanceof org.apache.thrift.transport.TTransportException) {
+              _LOGGER.error("TTransportException inside handler", e);
+              fb.close();
+              return;
+            } else if (e instanceof org.apache.thrift.TApplicationException) {
+              _LOGGER.error("TApplicationException inside handler", e);
+              msgType = org.apache.thrift.protocol.TMessageType.EXCEPTION;
+              msg = (org.apache.thrift.TApplicationException)e;
+            } else {
+              _LOGGER.error("Exception inside handler", e);
+              msgType = org.apache.thrift.protocol.TMessageType.EXCEPTION;
+              msg = new org.apache.thrift.TApplicationException(org.apache.thrift.TApplicationException.INTERNAL_ERROR, e.getMessage());
+            }
+            try {
+              fcall.sendResponse(fb,msg,msgType,seqid);
+            } catch (java.lang.Exception ex) {
+              _LOGGER.error("Exception writing to internal frame buffer", ex);
+              fb.close();
+            }
+          }
+        };
+      }
+
+      @Override
+      public boolean isOneway() {
+        return false;
+      }
+
+      @Override
+      public void start(I iface, prove_args args, org.apache.thrift.async.AsyncMethodCallback<Admission> resultHandler) throws org.apache.thrift.TException {
+        iface.prove(args.version, args.topology, args.proof,resultHandler);
+      }
     }
 
     public static class hello<I extends AsyncIface> extends org.apache.thrift.AsyncProcessFunction<I, hello_args, Void, hello_result> {
@@ -646,6 +845,1093 @@ public class Collector {
       }
     }
 
+  }
+
+  @SuppressWarnings({"cast", "rawtypes", "serial", "unchecked", "unused"})
+  public static class prove_args implements org.apache.thrift.TBase<prove_args, prove_args._Fields>, java.io.Serializable, Cloneable, Comparable<prove_args>   {
+    private static final org.apache.thrift.protocol.TStruct STRUCT_DESC = new org.apache.thrift.protocol.TStruct("prove_args");
+
+    private static final org.apache.thrift.protocol.TField VERSION_FIELD_DESC = new org.apache.thrift.protocol.TField("version", org.apache.thrift.protocol.TType.I32, (short)1);
+    private static final org.apache.thrift.protocol.TField TOPOLOGY_FIELD_DESC = new org.apache.thrift.protocol.TField("topology", org.apache.thrift.protocol.TType.STRING, (short)2);
+    private static final org.apache.thrift.protocol.TField PROOF_FIELD_DESC = new org.apache.thrift.protocol.TField("proof", org.apache.thrift.protocol.TType.STRING, (short)3);
+
+    private static final org.apache.thrift.scheme.SchemeFactory STANDARD_SCHEME_FACTORY = new prove_argsStandardSchemeFactory();
+    private static final org.apache.thrift.scheme.SchemeFactory TUPLE_SCHEME_FACTORY = new prove_argsTupleSchemeFactory();
+
+    private int version; // required
+    private @org.apache.thrift.annotation.Nullable java.lang.String topology; // required
+    private @org.apache.thrift.annotation.Nullable java.nio.ByteBuffer proof; // required
+
+    /** The set of fields this struct contains, along with convenience methods for finding and manipulating them. */
+    public enum _Fields implements org.apache.thrift.TFieldIdEnum {
+      VERSION((short)1, "version"),
+      TOPOLOGY((short)2, "topology"),
+      PROOF((short)3, "proof");
+
+      private static final java.util.Map<java.lang.String, _Fields> byName = new java.util.HashMap<java.lang.String, _Fields>();
+
+      static {
+        for (_Fields field : java.util.EnumSet.allOf(_Fields.class)) {
+          byName.put(field.getFieldName(), field);
+        }
+      }
+
+      /**
+       * Find the _Fields constant that matches fieldId, or null if its not found.
+       */
+      @org.apache.thrift.annotation.Nullable
+      public static _Fields findByThriftId(int fieldId) {
+        switch(fieldId) {
+          case 1: // VERSION
+            return VERSION;
+          case 2: // TOPOLOGY
+            return TOPOLOGY;
+          case 3: // PROOF
+            return PROOF;
+          default:
+            return null;
+        }
+      }
+
+      /**
+       * Find the _Fields constant that matches fieldId, throwing an exception
+       * if it is not found.
+       */
+      public static _Fields findByThriftIdOrThrow(int fieldId) {
+        _Fields fields = findByThriftId(fieldId);
+        if (fields == null) throw new java.lang.IllegalArgumentException("Field " + fieldId + " doesn't exist!");
+        return fields;
+      }
+
+      /**
+       * Find the _Fields constant that matches name, or null if its not found.
+       */
+      @org.apache.thrift.annotation.Nullable
+      public static _Fields findByName(java.lang.String name) {
+        return byName.get(name);
+      }
+
+      private final short _thriftId;
+      private final java.lang.String _fieldName;
+
+      _Fields(short thriftId, java.lang.String fieldName) {
+        _thriftId = thriftId;
+        _fieldName = fieldName;
+      }
+
+      @Override
+      public short getThriftFieldId() {
+        return _thriftId;
+      }
+
+      @Override
+      public java.lang.String getFieldName() {
+        return _fieldName;
+      }
+    }
+
+    // isset id assignments
+    private static final int __VERSION_ISSET_ID = 0;
+    private byte __isset_bitfield = 0;
+    public static final java.util.Map<_Fields, org.apache.thrift.meta_data.FieldMetaData> metaDataMap;
+    static {
+      java.util.Map<_Fields, org.apache.thrift.meta_data.FieldMetaData> tmpMap = new java.util.EnumMap<_Fields, org.apache.thrift.meta_data.FieldMetaData>(_Fields.class);
+      tmpMap.put(_Fields.VERSION, new org.apache.thrift.meta_data.FieldMetaData("version", org.apache.thrift.TFieldRequirementType.DEFAULT, 
+          new org.apache.thrift.meta_data.FieldValueMetaData(org.apache.thrift.protocol.TType.I32)));
+      tmpMap.put(_Fields.TOPOLOGY, new org.apache.thrift.meta_data.FieldMetaData("topology", org.apache.thrift.TFieldRequirementType.DEFAULT, 
+          new org.apache.thrift.meta_data.FieldValueMetaData(org.apache.thrift.protocol.TType.STRING)));
+      tmpMap.put(_Fields.PROOF, new org.apache.thrift.meta_data.FieldMetaData("proof", org.apache.thrift.TFieldRequirementType.DEFAULT, 
+          new org.apache.thrift.meta_data.FieldValueMetaData(org.apache.thrift.protocol.TType.STRING          , true)));
+      metaDataMap = java.util.Collections.unmodifiableMap(tmpMap);
+      org.apache.thrift.meta_data.FieldMetaData.addStructMetaDataMap(prove_args.class, metaDataMap);
+    }
+
+    public prove_args() {
+    }
+
+    public prove_args(
+      int version,
+      java.lang.String topology,
+      java.nio.ByteBuffer proof)
+    {
+      this();
+      this.version = version;
+      setVersionIsSet(true);
+      this.topology = topology;
+      this.proof = org.apache.thrift.TBaseHelper.copyBinary(proof);
+    }
+
+    /**
+     * Performs a deep copy on <i>other</i>.
+     */
+    public prove_args(prove_args other) {
+      __isset_bitfield = other.__isset_bitfield;
+      this.version = other.version;
+      if (other.isSetTopology()) {
+        this.topology = other.topology;
+      }
+      if (other.isSetProof()) {
+        this.proof = org.apache.thrift.TBaseHelper.copyBinary(other.proof);
+      }
+    }
+
+    @Override
+    public prove_args deepCopy() {
+      return new prove_args(this);
+    }
+
+    @Override
+    public void clear() {
+      setVersionIsSet(false);
+      this.version = 0;
+      this.topology = null;
+      this.proof = null;
+    }
+
+    public int getVersion() {
+      return this.version;
+    }
+
+    public prove_args setVersion(int version) {
+      this.version = version;
+      setVersionIsSet(true);
+      return this;
+    }
+
+    public void unsetVersion() {
+      __isset_bitfield = org.apache.thrift.EncodingUtils.clearBit(__isset_bitfield, __VERSION_ISSET_ID);
+    }
+
+    /** Returns true if field version is set (has been assigned a value) and false otherwise */
+    public boolean isSetVersion() {
+      return org.apache.thrift.EncodingUtils.testBit(__isset_bitfield, __VERSION_ISSET_ID);
+    }
+
+    public void setVersionIsSet(boolean value) {
+      __isset_bitfield = org.apache.thrift.EncodingUtils.setBit(__isset_bitfield, __VERSION_ISSET_ID, value);
+    }
+
+    @org.apache.thrift.annotation.Nullable
+    public java.lang.String getTopology() {
+      return this.topology;
+    }
+
+    public prove_args setTopology(@org.apache.thrift.annotation.Nullable java.lang.String topology) {
+      this.topology = topology;
+      return this;
+    }
+
+    public void unsetTopology() {
+      this.topology = null;
+    }
+
+    /** Returns true if field topology is set (has been assigned a value) and false otherwise */
+    public boolean isSetTopology() {
+      return this.topology != null;
+    }
+
+    public void setTopologyIsSet(boolean value) {
+      if (!value) {
+        this.topology = null;
+      }
+    }
+
+    public byte[] getProof() {
+      setProof(org.apache.thrift.TBaseHelper.rightSize(proof));
+      return proof == null ? null : proof.array();
+    }
+
+    public java.nio.ByteBuffer bufferForProof() {
+      return org.apache.thrift.TBaseHelper.copyBinary(proof);
+    }
+
+    public prove_args setProof(byte[] proof) {
+      this.proof = proof == null ? (java.nio.ByteBuffer)null     : java.nio.ByteBuffer.wrap(proof.clone());
+      return this;
+    }
+
+    public prove_args setProof(@org.apache.thrift.annotation.Nullable java.nio.ByteBuffer proof) {
+      this.proof = org.apache.thrift.TBaseHelper.copyBinary(proof);
+      return this;
+    }
+
+    public void unsetProof() {
+      this.proof = null;
+    }
+
+    /** Returns true if field proof is set (has been assigned a value) and false otherwise */
+    public boolean isSetProof() {
+      return this.proof != null;
+    }
+
+    public void setProofIsSet(boolean value) {
+      if (!value) {
+        this.proof = null;
+      }
+    }
+
+    @Override
+    public void setFieldValue(_Fields field, @org.apache.thrift.annotation.Nullable java.lang.Object value) {
+      switch (field) {
+      case VERSION:
+        if (value == null) {
+          unsetVersion();
+        } else {
+          setVersion((java.lang.Integer)value);
+        }
+        break;
+
+      case TOPOLOGY:
+        if (value == null) {
+          unsetTopology();
+        } else {
+          setTopology((java.lang.String)value);
+        }
+        break;
+
+      case PROOF:
+        if (value == null) {
+          unsetProof();
+        } else {
+          if (value instanceof byte[]) {
+            setProof((byte[])value);
+          } else {
+            setProof((java.nio.ByteBuffer)value);
+          }
+        }
+        break;
+
+      }
+    }
+
+    @org.apache.thrift.annotation.Nullable
+    @Override
+    public java.lang.Object getFieldValue(_Fields field) {
+      switch (field) {
+      case VERSION:
+        return getVersion();
+
+      case TOPOLOGY:
+        return getTopology();
+
+      case PROOF:
+        return getProof();
+
+      }
+      throw new java.lang.IllegalStateException();
+    }
+
+    /** Returns true if field corresponding to fieldID is set (has been assigned a value) and false otherwise */
+    @Override
+    public boolean isSet(_Fields field) {
+      if (field == null) {
+        throw new java.lang.IllegalArgumentException();
+      }
+
+      switch (field) {
+      case VERSION:
+        return isSetVersion();
+      case TOPOLOGY:
+        return isSetTopology();
+      case PROOF:
+        return isSetProof();
+      }
+      throw new java.lang.IllegalStateException();
+    }
+
+    @Override
+    public boolean equals(java.lang.Object that) {
+      if (that instanceof prove_args)
+        return this.equals((prove_args)that);
+      return false;
+    }
+
+    public boolean equals(prove_args that) {
+      if (that == null)
+        return false;
+      if (this == that)
+        return true;
+
+      boolean this_present_version = true;
+      boolean that_present_version = true;
+      if (this_present_version || that_present_version) {
+        if (!(this_present_version && that_present_version))
+          return false;
+        if (this.version != that.version)
+          return false;
+      }
+
+      boolean this_present_topology = true && this.isSetTopology();
+      boolean that_present_topology = true && that.isSetTopology();
+      if (this_present_topology || that_present_topology) {
+        if (!(this_present_topology && that_present_topology))
+          return false;
+        if (!this.topology.equals(that.topology))
+          return false;
+      }
+
+      boolean this_present_proof = true && this.isSetProof();
+      boolean that_present_proof = true && that.isSetProof();
+      if (this_present_proof || that_present_proof) {
+        if (!(this_present_proof && that_present_proof))
+          return false;
+        if (!this.proof.equals(that.proof))
+          return false;
+      }
+
+      return true;
+    }
+
+    @Override
+    public int hashCode() {
+      int hashCode = 1;
+
+      hashCode = hashCode * 8191 + version;
+
+      hashCode = hashCode * 8191 + ((isSetTopology()) ? 131071 : 524287);
+      if (isSetTopology())
+        hashCode = hashCode * 8191 + topology.hashCode();
+
+      hashCode = hashCode * 8191 + ((isSetProof()) ? 131071 : 524287);
+      if (isSetProof())
+        hashCode = hashCode * 8191 + proof.hashCode();
+
+      return hashCode;
+    }
+
+    @Override
+    public int compareTo(prove_args other) {
+      if (!getClass().equals(other.getClass())) {
+        return getClass().getName().compareTo(other.getClass().getName());
+      }
+
+      int lastComparison = 0;
+
+      lastComparison = java.lang.Boolean.compare(isSetVersion(), other.isSetVersion());
+      if (lastComparison != 0) {
+        return lastComparison;
+      }
+      if (isSetVersion()) {
+        lastComparison = org.apache.thrift.TBaseHelper.compareTo(this.version, other.version);
+        if (lastComparison != 0) {
+          return lastComparison;
+        }
+      }
+      lastComparison = java.lang.Boolean.compare(isSetTopology(), other.isSetTopology());
+      if (lastComparison != 0) {
+        return lastComparison;
+      }
+      if (isSetTopology()) {
+        lastComparison = org.apache.thrift.TBaseHelper.compareTo(this.topology, other.topology);
+        if (lastComparison != 0) {
+          return lastComparison;
+        }
+      }
+      lastComparison = java.lang.Boolean.compare(isSetProof(), other.isSetProof());
+      if (lastComparison != 0) {
+        return lastComparison;
+      }
+      if (isSetProof()) {
+        lastComparison = org.apache.thrift.TBaseHelper.compareTo(this.proof, other.proof);
+        if (lastComparison != 0) {
+          return lastComparison;
+        }
+      }
+      return 0;
+    }
+
+    @org.apache.thrift.annotation.Nullable
+    @Override
+    public _Fields fieldForId(int fieldId) {
+      return _Fields.findByThriftId(fieldId);
+    }
+
+    @Override
+    public void read(org.apache.thrift.protocol.TProtocol iprot) throws org.apache.thrift.TException {
+      scheme(iprot).read(iprot, this);
+    }
+
+    @Override
+    public void write(org.apache.thrift.protocol.TProtocol oprot) throws org.apache.thrift.TException {
+      scheme(oprot).write(oprot, this);
+    }
+
+    @Override
+    public java.lang.String toString() {
+      java.lang.StringBuilder sb = new java.lang.StringBuilder("prove_args(");
+      boolean first = true;
+
+      sb.append("version:");
+      sb.append(this.version);
+      first = false;
+      if (!first) sb.append(", ");
+      sb.append("topology:");
+      if (this.topology == null) {
+        sb.append("null");
+      } else {
+        sb.append(this.topology);
+      }
+      first = false;
+      if (!first) sb.append(", ");
+      sb.append("proof:");
+      if (this.proof == null) {
+        sb.append("null");
+      } else {
+        org.apache.thrift.TBaseHelper.toString(this.proof, sb);
+      }
+      first = false;
+      sb.append(")");
+      return sb.toString();
+    }
+
+    public void validate() throws org.apache.thrift.TException {
+      // check for required fields
+      // check for sub-struct validity
+    }
+
+    private void writeObject(java.io.ObjectOutputStream out) throws java.io.IOException {
+      try {
+        write(new org.apache.thrift.protocol.TCompactProtocol(new org.apache.thrift.transport.TIOStreamTransport(out)));
+      } catch (org.apache.thrift.TException te) {
+        throw new java.io.IOException(te);
+      }
+    }
+
+    private void readObject(java.io.ObjectInputStream in) throws java.io.IOException, java.lang.ClassNotFoundException {
+      try {
+        // it doesn't seem like you should have to do this, but java serialization is wacky, and doesn't call the default constructor.
+        __isset_bitfield = 0;
+        read(new org.apache.thrift.protocol.TCompactProtocol(new org.apache.thrift.transport.TIOStreamTransport(in)));
+      } catch (org.apache.thrift.TException te) {
+        throw new java.io.IOException(te);
+      }
+    }
+
+    private static class prove_argsStandardSchemeFactory implements org.apache.thrift.scheme.SchemeFactory {
+      @Override
+      public prove_argsStandardScheme getScheme() {
+        return new prove_argsStandardScheme();
+      }
+    }
+
+    private static class prove_argsStandardScheme extends org.apache.thrift.scheme.StandardScheme<prove_args> {
+
+      @Override
+      public void read(org.apache.thrift.protocol.TProtocol iprot, prove_args struct) throws org.apache.thrift.TException {
+        org.apache.thrift.protocol.TField schemeField;
+        iprot.readStructBegin();
+        while (true)
+        {
+          schemeField = iprot.readFieldBegin();
+          if (schemeField.type == org.apache.thrift.protocol.TType.STOP) { 
+            break;
+          }
+          switch (schemeField.id) {
+            case 1: // VERSION
+              if (schemeField.type == org.apache.thrift.protocol.TType.I32) {
+                struct.version = iprot.readI32();
+                struct.setVersionIsSet(true);
+              } else { 
+                org.apache.thrift.protocol.TProtocolUtil.skip(iprot, schemeField.type);
+              }
+              break;
+            case 2: // TOPOLOGY
+              if (schemeField.type == org.apache.thrift.protocol.TType.STRING) {
+                struct.topology = iprot.readString();
+                struct.setTopologyIsSet(true);
+              } else { 
+                org.apache.thrift.protocol.TProtocolUtil.skip(iprot, schemeField.type);
+              }
+              break;
+            case 3: // PROOF
+              if (schemeField.type == org.apache.thrift.protocol.TType.STRING) {
+                struct.proof = iprot.readBinary();
+                struct.setProofIsSet(true);
+              } else { 
+                org.apache.thrift.protocol.TProtocolUtil.skip(iprot, schemeField.type);
+              }
+              break;
+            default:
+              org.apache.thrift.protocol.TProtocolUtil.skip(iprot, schemeField.type);
+          }
+          iprot.readFieldEnd();
+        }
+        iprot.readStructEnd();
+
+        // check for required fields of primitive type, which can't be checked in the validate method
+        struct.validate();
+      }
+
+      @Override
+      public void write(org.apache.thrift.protocol.TProtocol oprot, prove_args struct) throws org.apache.thrift.TException {
+        struct.validate();
+
+        oprot.writeStructBegin(STRUCT_DESC);
+        oprot.writeFieldBegin(VERSION_FIELD_DESC);
+        oprot.writeI32(struct.version);
+        oprot.writeFieldEnd();
+        if (struct.topology != null) {
+          oprot.writeFieldBegin(TOPOLOGY_FIELD_DESC);
+          oprot.writeString(struct.topology);
+          oprot.writeFieldEnd();
+        }
+        if (struct.proof != null) {
+          oprot.writeFieldBegin(PROOF_FIELD_DESC);
+          oprot.writeBinary(struct.proof);
+          oprot.writeFieldEnd();
+        }
+        oprot.writeFieldStop();
+        oprot.writeStructEnd();
+      }
+
+    }
+
+    private static class prove_argsTupleSchemeFactory implements org.apache.thrift.scheme.SchemeFactory {
+      @Override
+      public prove_argsTupleScheme getScheme() {
+        return new prove_argsTupleScheme();
+      }
+    }
+
+    private static class prove_argsTupleScheme extends org.apache.thrift.scheme.TupleScheme<prove_args> {
+
+      @Override
+      public void write(org.apache.thrift.protocol.TProtocol prot, prove_args struct) throws org.apache.thrift.TException {
+        org.apache.thrift.protocol.TTupleProtocol oprot = (org.apache.thrift.protocol.TTupleProtocol) prot;
+        java.util.BitSet optionals = new java.util.BitSet();
+        if (struct.isSetVersion()) {
+          optionals.set(0);
+        }
+        if (struct.isSetTopology()) {
+          optionals.set(1);
+        }
+        if (struct.isSetProof()) {
+          optionals.set(2);
+        }
+        oprot.writeBitSet(optionals, 3);
+        if (struct.isSetVersion()) {
+          oprot.writeI32(struct.version);
+        }
+        if (struct.isSetTopology()) {
+          oprot.writeString(struct.topology);
+        }
+        if (struct.isSetProof()) {
+          oprot.writeBinary(struct.proof);
+        }
+      }
+
+      @Override
+      public void read(org.apache.thrift.protocol.TProtocol prot, prove_args struct) throws org.apache.thrift.TException {
+        org.apache.thrift.protocol.TTupleProtocol iprot = (org.apache.thrift.protocol.TTupleProtocol) prot;
+        java.util.BitSet incoming = iprot.readBitSet(3);
+        if (incoming.get(0)) {
+          struct.version = iprot.readI32();
+          struct.setVersionIsSet(true);
+        }
+        if (incoming.get(1)) {
+          struct.topology = iprot.readString();
+          struct.setTopologyIsSet(true);
+        }
+        if (incoming.get(2)) {
+          struct.proof = iprot.readBinary();
+          struct.setProofIsSet(true);
+        }
+      }
+    }
+
+    private static <S extends org.apache.thrift.scheme.IScheme> S scheme(org.apache.thrift.protocol.TProtocol proto) {
+      return (org.apache.thrift.scheme.StandardScheme.class.equals(proto.getScheme()) ? STANDARD_SCHEME_FACTORY : TUPLE_SCHEME_FACTORY).getScheme();
+    }
+  }
+
+  @SuppressWarnings({"cast", "rawtypes", "serial", "unchecked", "unused"})
+  public static class prove_result implements org.apache.thrift.TBase<prove_result, prove_result._Fields>, java.io.Serializable, Cloneable, Comparable<prove_result>   {
+    private static final org.apache.thrift.protocol.TStruct STRUCT_DESC = new org.apache.thrift.protocol.TStruct("prove_result");
+
+    private static final org.apache.thrift.protocol.TField SUCCESS_FIELD_DESC = new org.apache.thrift.protocol.TField("success", org.apache.thrift.protocol.TType.STRUCT, (short)0);
+    private static final org.apache.thrift.protocol.TField REFUSAL_FIELD_DESC = new org.apache.thrift.protocol.TField("refusal", org.apache.thrift.protocol.TType.STRUCT, (short)1);
+
+    private static final org.apache.thrift.scheme.SchemeFactory STANDARD_SCHEME_FACTORY = new prove_resultStandardSchemeFactory();
+    private static final org.apache.thrift.scheme.SchemeFactory TUPLE_SCHEME_FACTORY = new prove_resultTupleSchemeFactory();
+
+    private @org.apache.thrift.annotation.Nullable Admission success; // required
+    private @org.apache.thrift.annotation.Nullable Refusal refusal; // required
+
+    /** The set of fields this struct contains, along with convenience methods for finding and manipulating them. */
+    public enum _Fields implements org.apache.thrift.TFieldIdEnum {
+      SUCCESS((short)0, "success"),
+      REFUSAL((short)1, "refusal");
+
+      private static final java.util.Map<java.lang.String, _Fields> byName = new java.util.HashMap<java.lang.String, _Fields>();
+
+      static {
+        for (_Fields field : java.util.EnumSet.allOf(_Fields.class)) {
+          byName.put(field.getFieldName(), field);
+        }
+      }
+
+      /**
+       * Find the _Fields constant that matches fieldId, or null if its not found.
+       */
+      @org.apache.thrift.annotation.Nullable
+      public static _Fields findByThriftId(int fieldId) {
+        switch(fieldId) {
+          case 0: // SUCCESS
+            return SUCCESS;
+          case 1: // REFUSAL
+            return REFUSAL;
+          default:
+            return null;
+        }
+      }
+
+      /**
+       * Find the _Fields constant that matches fieldId, throwing an exception
+       * if it is not found.
+       */
+      public static _Fields findByThriftIdOrThrow(int fieldId) {
+        _Fields fields = findByThriftId(fieldId);
+        if (fields == null) throw new java.lang.IllegalArgumentException("Field " + fieldId + " doesn't exist!");
+        return fields;
+      }
+
+      /**
+       * Find the _Fields constant that matches name, or null if its not found.
+       */
+      @org.apache.thrift.annotation.Nullable
+      public static _Fields findByName(java.lang.String name) {
+        return byName.get(name);
+      }
+
+      private final short _thriftId;
+      private final java.lang.String _fieldName;
+
+      _Fields(short thriftId, java.lang.String fieldName) {
+        _thriftId = thriftId;
+        _fieldName = fieldName;
+      }
+
+      @Override
+      public short getThriftFieldId() {
+        return _thriftId;
+      }
+
+      @Override
+      public java.lang.String getFieldName() {
+        return _fieldName;
+      }
+    }
+
+    // isset id assignments
+    public static final java.util.Map<_Fields, org.apache.thrift.meta_data.FieldMetaData> metaDataMap;
+    static {
+      java.util.Map<_Fields, org.apache.thrift.meta_data.FieldMetaData> tmpMap = new java.util.EnumMap<_Fields, org.apache.thrift.meta_data.FieldMetaData>(_Fields.class);
+      tmpMap.put(_Fields.SUCCESS, new org.apache.thrift.meta_data.FieldMetaData("success", org.apache.thrift.TFieldRequirementType.DEFAULT, 
+          new org.apache.thrift.meta_data.StructMetaData(org.apache.thrift.protocol.TType.STRUCT, Admission.class)));
+      tmpMap.put(_Fields.REFUSAL, new org.apache.thrift.meta_data.FieldMetaData("refusal", org.apache.thrift.TFieldRequirementType.DEFAULT, 
+          new org.apache.thrift.meta_data.StructMetaData(org.apache.thrift.protocol.TType.STRUCT, Refusal.class)));
+      metaDataMap = java.util.Collections.unmodifiableMap(tmpMap);
+      org.apache.thrift.meta_data.FieldMetaData.addStructMetaDataMap(prove_result.class, metaDataMap);
+    }
+
+    public prove_result() {
+    }
+
+    public prove_result(
+      Admission success,
+      Refusal refusal)
+    {
+      this();
+      this.success = success;
+      this.refusal = refusal;
+    }
+
+    /**
+     * Performs a deep copy on <i>other</i>.
+     */
+    public prove_result(prove_result other) {
+      if (other.isSetSuccess()) {
+        this.success = new Admission(other.success);
+      }
+      if (other.isSetRefusal()) {
+        this.refusal = new Refusal(other.refusal);
+      }
+    }
+
+    @Override
+    public prove_result deepCopy() {
+      return new prove_result(this);
+    }
+
+    @Override
+    public void clear() {
+      this.success = null;
+      this.refusal = null;
+    }
+
+    @org.apache.thrift.annotation.Nullable
+    public Admission getSuccess() {
+      return this.success;
+    }
+
+    public prove_result setSuccess(@org.apache.thrift.annotation.Nullable Admission success) {
+      this.success = success;
+      return this;
+    }
+
+    public void unsetSuccess() {
+      this.success = null;
+    }
+
+    /** Returns true if field success is set (has been assigned a value) and false otherwise */
+    public boolean isSetSuccess() {
+      return this.success != null;
+    }
+
+    public void setSuccessIsSet(boolean value) {
+      if (!value) {
+        this.success = null;
+      }
+    }
+
+    @org.apache.thrift.annotation.Nullable
+    public Refusal getRefusal() {
+      return this.refusal;
+    }
+
+    public prove_result setRefusal(@org.apache.thrift.annotation.Nullable Refusal refusal) {
+      this.refusal = refusal;
+      return this;
+    }
+
+    public void unsetRefusal() {
+      this.refusal = null;
+    }
+
+    /** Returns true if field refusal is set (has been assigned a value) and false otherwise */
+    public boolean isSetRefusal() {
+      return this.refusal != null;
+    }
+
+    public void setRefusalIsSet(boolean value) {
+      if (!value) {
+        this.refusal = null;
+      }
+    }
+
+    @Override
+    public void setFieldValue(_Fields field, @org.apache.thrift.annotation.Nullable java.lang.Object value) {
+      switch (field) {
+      case SUCCESS:
+        if (value == null) {
+          unsetSuccess();
+        } else {
+          setSuccess((Admission)value);
+        }
+        break;
+
+      case REFUSAL:
+        if (value == null) {
+          unsetRefusal();
+        } else {
+          setRefusal((Refusal)value);
+        }
+        break;
+
+      }
+    }
+
+    @org.apache.thrift.annotation.Nullable
+    @Override
+    public java.lang.Object getFieldValue(_Fields field) {
+      switch (field) {
+      case SUCCESS:
+        return getSuccess();
+
+      case REFUSAL:
+        return getRefusal();
+
+      }
+      throw new java.lang.IllegalStateException();
+    }
+
+    /** Returns true if field corresponding to fieldID is set (has been assigned a value) and false otherwise */
+    @Override
+    public boolean isSet(_Fields field) {
+      if (field == null) {
+        throw new java.lang.IllegalArgumentException();
+      }
+
+      switch (field) {
+      case SUCCESS:
+        return isSetSuccess();
+      case REFUSAL:
+        return isSetRefusal();
+      }
+      throw new java.lang.IllegalStateException();
+    }
+
+    @Override
+    public boolean equals(java.lang.Object that) {
+      if (that instanceof prove_result)
+        return this.equals((prove_result)that);
+      return false;
+    }
+
+    public boolean equals(prove_result that) {
+      if (that == null)
+        return false;
+      if (this == that)
+        return true;
+
+      boolean this_present_success = true && this.isSetSuccess();
+      boolean that_present_success = true && that.isSetSuccess();
+      if (this_present_success || that_present_success) {
+        if (!(this_present_success && that_present_success))
+          return false;
+        if (!this.success.equals(that.success))
+          return false;
+      }
+
+      boolean this_present_refusal = true && this.isSetRefusal();
+      boolean that_present_refusal = true && that.isSetRefusal();
+      if (this_present_refusal || that_present_refusal) {
+        if (!(this_present_refusal && that_present_refusal))
+          return false;
+        if (!this.refusal.equals(that.refusal))
+          return false;
+      }
+
+      return true;
+    }
+
+    @Override
+    public int hashCode() {
+      int hashCode = 1;
+
+      hashCode = hashCode * 8191 + ((isSetSuccess()) ? 131071 : 524287);
+      if (isSetSuccess())
+        hashCode = hashCode * 8191 + success.hashCode();
+
+      hashCode = hashCode * 8191 + ((isSetRefusal()) ? 131071 : 524287);
+      if (isSetRefusal())
+        hashCode = hashCode * 8191 + refusal.hashCode();
+
+      return hashCode;
+    }
+
+    @Override
+    public int compareTo(prove_result other) {
+      if (!getClass().equals(other.getClass())) {
+        return getClass().getName().compareTo(other.getClass().getName());
+      }
+
+      int lastComparison = 0;
+
+      lastComparison = java.lang.Boolean.compare(isSetSuccess(), other.isSetSuccess());
+      if (lastComparison != 0) {
+        return lastComparison;
+      }
+      if (isSetSuccess()) {
+        lastComparison = org.apache.thrift.TBaseHelper.compareTo(this.success, other.success);
+        if (lastComparison != 0) {
+          return lastComparison;
+        }
+      }
+      lastComparison = java.lang.Boolean.compare(isSetRefusal(), other.isSetRefusal());
+      if (lastComparison != 0) {
+        return lastComparison;
+      }
+      if (isSetRefusal()) {
+        lastComparison = org.apache.thrift.TBaseHelper.compareTo(this.refusal, other.refusal);
+        if (lastComparison != 0) {
+          return lastComparison;
+        }
+      }
+      return 0;
+    }
+
+    @org.apache.thrift.annotation.Nullable
+    @Override
+    public _Fields fieldForId(int fieldId) {
+      return _Fields.findByThriftId(fieldId);
+    }
+
+    @Override
+    public void read(org.apache.thrift.protocol.TProtocol iprot) throws org.apache.thrift.TException {
+      scheme(iprot).read(iprot, this);
+    }
+
+    public void write(org.apache.thrift.protocol.TProtocol oprot) throws org.apache.thrift.TException {
+      scheme(oprot).write(oprot, this);
+      }
+
+    @Override
+    public java.lang.String toString() {
+      java.lang.StringBuilder sb = new java.lang.StringBuilder("prove_result(");
+      boolean first = true;
+
+      sb.append("success:");
+      if (this.success == null) {
+        sb.append("null");
+      } else {
+        sb.append(this.success);
+      }
+      first = false;
+      if (!first) sb.append(", ");
+      sb.append("refusal:");
+      if (this.refusal == null) {
+        sb.append("null");
+      } else {
+        sb.append(this.refusal);
+      }
+      first = false;
+      sb.append(")");
+      return sb.toString();
+    }
+
+    public void validate() throws org.apache.thrift.TException {
+      // check for required fields
+      // check for sub-struct validity
+      if (success != null) {
+        success.validate();
+      }
+    }
+
+    private void writeObject(java.io.ObjectOutputStream out) throws java.io.IOException {
+      try {
+        write(new org.apache.thrift.protocol.TCompactProtocol(new org.apache.thrift.transport.TIOStreamTransport(out)));
+      } catch (org.apache.thrift.TException te) {
+        throw new java.io.IOException(te);
+      }
+    }
+
+    private void readObject(java.io.ObjectInputStream in) throws java.io.IOException, java.lang.ClassNotFoundException {
+      try {
+        read(new org.apache.thrift.protocol.TCompactProtocol(new org.apache.thrift.transport.TIOStreamTransport(in)));
+      } catch (org.apache.thrift.TException te) {
+        throw new java.io.IOException(te);
+      }
+    }
+
+    private static class prove_resultStandardSchemeFactory implements org.apache.thrift.scheme.SchemeFactory {
+      @Override
+      public prove_resultStandardScheme getScheme() {
+        return new prove_resultStandardScheme();
+      }
+    }
+
+    private static class prove_resultStandardScheme extends org.apache.thrift.scheme.StandardScheme<prove_result> {
+
+      @Override
+      public void read(org.apache.thrift.protocol.TProtocol iprot, prove_result struct) throws org.apache.thrift.TException {
+        org.apache.thrift.protocol.TField schemeField;
+        iprot.readStructBegin();
+        while (true)
+        {
+          schemeField = iprot.readFieldBegin();
+          if (schemeField.type == org.apache.thrift.protocol.TType.STOP) { 
+            break;
+          }
+          switch (schemeField.id) {
+            case 0: // SUCCESS
+              if (schemeField.type == org.apache.thrift.protocol.TType.STRUCT) {
+                struct.success = new Admission();
+                struct.success.read(iprot);
+                struct.setSuccessIsSet(true);
+              } else { 
+                org.apache.thrift.protocol.TProtocolUtil.skip(iprot, schemeField.type);
+              }
+              break;
+            case 1: // REFUSAL
+              if (schemeField.type == org.apache.thrift.protocol.TType.STRUCT) {
+                struct.refusal = new Refusal();
+                struct.refusal.read(iprot);
+                struct.setRefusalIsSet(true);
+              } else { 
+                org.apache.thrift.protocol.TProtocolUtil.skip(iprot, schemeField.type);
+              }
+              break;
+            default:
+              org.apache.thrift.protocol.TProtocolUtil.skip(iprot, schemeField.type);
+          }
+          iprot.readFieldEnd();
+        }
+        iprot.readStructEnd();
+
+        // check for required fields of primitive type, which can't be checked in the validate method
+        struct.validate();
+      }
+
+      @Override
+      public void write(org.apache.thrift.protocol.TProtocol oprot, prove_result struct) throws org.apache.thrift.TException {
+        struct.validate();
+
+        oprot.writeStructBegin(STRUCT_DESC);
+        if (struct.success != null) {
+          oprot.writeFieldBegin(SUCCESS_FIELD_DESC);
+          struct.success.write(oprot);
+          oprot.writeFieldEnd();
+        }
+        if (struct.refusal != null) {
+          oprot.writeFieldBegin(REFUSAL_FIELD_DESC);
+          struct.refusal.write(oprot);
+          oprot.writeFieldEnd();
+        }
+        oprot.writeFieldStop();
+        oprot.writeStructEnd();
+      }
+
+    }
+
+    private static class prove_resultTupleSchemeFactory implements org.apache.thrift.scheme.SchemeFactory {
+      @Override
+      public prove_resultTupleScheme getScheme() {
+        return new prove_resultTupleScheme();
+      }
+    }
+
+    private static class prove_resultTupleScheme extends org.apache.thrift.scheme.TupleScheme<prove_result> {
+
+      @Override
+      public void write(org.apache.thrift.protocol.TProtocol prot, prove_result struct) throws org.apache.thrift.TException {
+        org.apache.thrift.protocol.TTupleProtocol oprot = (org.apache.thrift.protocol.TTupleProtocol) prot;
+        java.util.BitSet optionals = new java.util.BitSet();
+        if (struct.isSetSuccess()) {
+          optionals.set(0);
+        }
+        if (struct.isSetRefusal()) {
+          optionals.set(1);
+        }
+        oprot.writeBitSet(optionals, 2);
+        if (struct.isSetSuccess()) {
+          struct.success.write(oprot);
+        }
+        if (struct.isSetRefusal()) {
+          struct.refusal.write(oprot);
+        }
+      }
+
+      @Override
+      public void read(org.apache.thrift.protocol.TProtocol prot, prove_result struct) throws org.apache.thrift.TException {
+        org.apache.thrift.protocol.TTupleProtocol iprot = (org.apache.thrift.protocol.TTupleProtocol) prot;
+        java.util.BitSet incoming = iprot.readBitSet(2);
+        if (incoming.get(0)) {
+          struct.success = new Admission();
+          struct.success.read(iprot);
+          struct.setSuccessIsSet(true);
+        }
+        if (incoming.get(1)) {
+          struct.refusal = new Refusal();
+          struct.refusal.read(iprot);
+          struct.setRefusalIsSet(true);
+        }
+      }
+    }
+
+    private static <S extends org.apache.thrift.scheme.IScheme> S scheme(org.apache.thrift.protocol.TProtocol proto) {
+      return (org.apache.thrift.scheme.StandardScheme.class.equals(proto.getScheme()) ? STANDARD_SCHEME_FACTORY : TUPLE_SCHEME_FACTORY).getScheme();
+    }
   }
 
   @SuppressWarnings({"cast", "rawtypes", "serial", "unchecked", "unused"})
