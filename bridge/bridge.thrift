@@ -177,6 +177,8 @@ struct Round {
   14: optional bool validates
   /** Nimbus demands a sign-in, so calls to it go over the lines that the shim offers. */
   15: optional bool relays
+  /** Who all workers run as. Absent if each runs as its owner. */
+  16: optional string workerUser
 }
 
 struct Stop {

@@ -41,6 +41,7 @@ func requestFrom(round *wire.Round, began time.Time) *exchange.Request {
 	request := &exchange.Request{
 		Nimbus:      round.GetNimbus(),
 		NimbusUser:  round.GetNimbusUser(),
+		WorkerUser:  round.GetWorkerUser(),
 		Settings:    round.Settings,
 		Supervisors: each(round.Supervisors, supervisorFrom),
 		Topologies:  each(round.Topologies, topologyFrom),

@@ -17,8 +17,8 @@ import (
 func secured(t *testing.T, signIn lab.SignIn) *harness {
 	h := measured(t, lab.Options{Nodes: nodes(1, 3), SignIn: signIn, Conf: spinningWorkers + "stormvane.scale.quiet.secs: 0\n"})
 	for user, s := range map[string]lab.Submission{
-		lab.Stranger: {Name: "t", Rate: 20, Tasks: map[string]int{"count": 2}, Conf: drainsFast(nil)},
-		lab.Trusted:  {Name: "plain", Rate: 20, Conf: drainsFast(lab.Conf{"topology.auto.task.hooks": []byte("[]")})},
+		lab.Stranger(): {Name: "t", Rate: 20, Tasks: map[string]int{"count": 2}, Conf: drainsFast(nil)},
+		lab.Trusted:    {Name: "plain", Rate: 20, Conf: drainsFast(lab.Conf{"topology.auto.task.hooks": []byte("[]")})},
 	} {
 		h.await("a leader to take "+s.Name, func() error { return h.SubmitAs(user, s) })
 	}
@@ -36,7 +36,7 @@ func (h *harness) resizeAndTune() {
 	h.cli("tune", "t", "--apply")
 	trial := h.awaitTuning("to be in a trial", inTrial)
 	assert.Contains(h.t, trial.Action.Reasons[0], "Every worker has started anew")
-	assert.Equal(h.t, lab.Stranger, h.awaitRunning("t").Owner)
+	assert.Equal(h.t, lab.Stranger(), h.awaitRunning("t").Owner)
 }
 
 func (h *harness) refusalToCopy(name string) string {
@@ -50,7 +50,7 @@ func TestFullSignInByKerberos(t *testing.T) {
 		t.Skip("MIT Kerberos is not installed")
 	}
 	h := secured(t, lab.Kerberos)
-	assert.Contains(t, h.refusalToCopy("t"), "it belongs to ann, and nimbus.impersonation.acl does not let")
+	assert.Contains(t, h.refusalToCopy("t"), "it belongs to "+lab.Stranger()+", and nimbus.impersonation.acl does not let")
 	findings := h.cli("doctor")
 	assert.Contains(t, findings, "t can neither grow beyond its tasks")
 	assert.NotContains(t, findings, "plain can neither")
@@ -58,8 +58,9 @@ func TestFullSignInByKerberos(t *testing.T) {
 	h.resizeAndTune()
 
 	t.Log("a copy keeps its owner")
-	h.cli("replace", "plain", "--owner-agrees", "--apply")
-	copied := h.awaitTopology("plain-sv1", "to take over", func(t lab.Topology) bool { return t.Acked > 0 })
+	original := h.awaitRunning("plain")
+	h.cli("replace", "plain", "--owner-agrees", "--apply", "--wait")
+	copied := h.awaitTopology("plain", "to be the copy", func(t lab.Topology) bool { return t.ID != original.ID && t.Acked > 0 })
 	assert.Equal(t, lab.Trusted, copied.Owner)
 }
 

@@ -99,7 +99,7 @@ func (o *Optimizer) viewOf(request *exchange.Request, round scheduler.Round, beg
 	return action.View{
 		Snapshot: s, Config: &config, Measurements: o.telemetry.Latest(), Began: began, Now: began,
 		Nimbus: request.Nimbus, NimbusUser: request.NimbusUser, Relay: request.Relay,
-		ReportSecrets: request.ReportSecrets, PlacedBy: placedBy,
+		ReportSecrets: request.ReportSecrets, PlacedBy: placedBy, WorkerUser: request.WorkerUser,
 		Tunables: request.Tunables, NimbusTunables: request.NimbusTunables, Validates: request.Validates,
 		Strategies: func() scheduler.Round { return o.strategies(o.options.Now(), o.options.Now().Add(allowed)) },
 	}

@@ -4899,6 +4899,7 @@ func (p *Guarantee) Validate() error {
 //   - Tunables: Nimbus's own values of the tunables.
 //   - Validates: Submissions pass Stormvane's validator.
 //   - Relays: Nimbus demands a sign-in, so calls to it go over the lines that the shim offers.
+//   - WorkerUser: Who all workers run as. Absent if each runs as its owner.
 type Round struct {
 	Settings    map[string]string     `thrift:"settings,1" db:"settings" json:"settings"`
 	Supervisors []*Supervisor         `thrift:"supervisors,2" db:"supervisors" json:"supervisors"`
@@ -4915,6 +4916,7 @@ type Round struct {
 	Tunables    map[string]string     `thrift:"tunables,13" db:"tunables" json:"tunables,omitempty"`
 	Validates   *bool                 `thrift:"validates,14" db:"validates" json:"validates,omitempty"`
 	Relays      *bool                 `thrift:"relays,15" db:"relays" json:"relays,omitempty"`
+	WorkerUser  *string               `thrift:"workerUser,16" db:"workerUser" json:"workerUser,omitempty"`
 }
 
 func NewRound() *Round {
@@ -5018,6 +5020,15 @@ func (p *Round) GetRelays() bool {
 	return *p.Relays
 }
 
+var Round_WorkerUser_DEFAULT string
+
+func (p *Round) GetWorkerUser() string {
+	if !p.IsSetWorkerUser() {
+		return Round_WorkerUser_DEFAULT
+	}
+	return *p.WorkerUser
+}
+
 func (p *Round) IsSetShadow() bool {
 	return p.Shadow != nil
 }
@@ -5048,6 +5059,10 @@ func (p *Round) IsSetValidates() bool {
 
 func (p *Round) IsSetRelays() bool {
 	return p.Relays != nil
+}
+
+func (p *Round) IsSetWorkerUser() bool {
+	return p.WorkerUser != nil
 }
 
 func (p *Round) Read(ctx context.Context, iprot thrift.TProtocol) error {
@@ -5207,6 +5222,16 @@ func (p *Round) Read(ctx context.Context, iprot thrift.TProtocol) error {
 		case 15:
 			if fieldTypeId == thrift.BOOL {
 				if err := p.ReadField15(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 16:
+			if fieldTypeId == thrift.STRING {
+				if err := p.ReadField16(ctx, iprot); err != nil {
 					return err
 				}
 			} else {
@@ -5451,6 +5476,15 @@ func (p *Round) ReadField15(ctx context.Context, iprot thrift.TProtocol) error {
 	return nil
 }
 
+func (p *Round) ReadField16(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadString(ctx); err != nil {
+		return thrift.PrependError("error reading field 16: ", err)
+	} else {
+		p.WorkerUser = &v
+	}
+	return nil
+}
+
 func (p *Round) Write(ctx context.Context, oprot thrift.TProtocol) error {
 	if err := oprot.WriteStructBegin(ctx, "Round"); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
@@ -5499,6 +5533,9 @@ func (p *Round) Write(ctx context.Context, oprot thrift.TProtocol) error {
 			return err
 		}
 		if err := p.writeField15(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField16(ctx, oprot); err != nil {
 			return err
 		}
 	}
@@ -5779,6 +5816,21 @@ func (p *Round) writeField15(ctx context.Context, oprot thrift.TProtocol) (err e
 	return err
 }
 
+func (p *Round) writeField16(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetWorkerUser() {
+		if err := oprot.WriteFieldBegin(ctx, "workerUser", thrift.STRING, 16); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 16:workerUser: ", p), err)
+		}
+		if err := oprot.WriteString(ctx, string(*p.WorkerUser)); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T.workerUser (16) field write error: ", p), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 16:workerUser: ", p), err)
+		}
+	}
+	return err
+}
+
 func (p *Round) Equals(other *Round) bool {
 	if p == other {
 		return true
@@ -5893,6 +5945,14 @@ func (p *Round) Equals(other *Round) bool {
 			return false
 		}
 		if (*p.Relays) != (*other.Relays) {
+			return false
+		}
+	}
+	if p.WorkerUser != other.WorkerUser {
+		if p.WorkerUser == nil || other.WorkerUser == nil {
+			return false
+		}
+		if (*p.WorkerUser) != (*other.WorkerUser) {
 			return false
 		}
 	}

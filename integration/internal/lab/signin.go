@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"os/user"
 )
 
 // SignIn is one of Storm's transports for Thrift.
@@ -18,9 +19,18 @@ const (
 )
 
 // The users. The daemons and the lab's own client are Admin. Nimbus may act as Trusted, whose group every Linux has.
-const Admin, Trusted, Stranger = "storm", "daemon", "ann"
+const Admin, Trusted = "storm", "daemon"
 
-var users = []string{Admin, Trusted, Stranger}
+// Stranger is whoever runs the lab, since a supervisor can stop only the workers that run as their owner.
+func Stranger() string {
+	current, err := user.Current()
+	if err != nil {
+		return "?"
+	}
+	return current.Username
+}
+
+func users() []string { return []string{Admin, Trusted, Stranger()} }
 
 const securedConf = `nimbus.seeds: ["localhost"]
 storm.thrift.transport: %s
@@ -65,7 +75,7 @@ func principalOf(user string) string {
 func (l *Lab) WriteLogin(name, user string) error {
 	const byPassword = "org.apache.storm.shade.org.apache.zookeeper.server.auth.DigestLoginModule required"
 	server, client := byPassword, fmt.Sprintf(`%s username="%s" password="of-%[2]s"`, byPassword, user)
-	for _, known := range users {
+	for _, known := range users() {
 		server += fmt.Sprintf(` user_%s="of-%[1]s"`, known)
 	}
 	if l.options.SignIn == Kerberos {
@@ -81,7 +91,7 @@ func (l *Lab) writeLogins() error {
 		return nil
 	}
 	err := l.WriteLogin("nimbus", Admin)
-	for _, user := range users {
+	for _, user := range users() {
 		err = errors.Join(err, l.WriteLogin(user, user))
 	}
 	return err
@@ -115,7 +125,7 @@ func (l *Lab) startKDC(ctx context.Context) error {
 		return command
 	}
 	steps := [][]string{{"kdb5_util", "create", "-s", "-P", "master"}}
-	for _, user := range users {
+	for _, user := range users() {
 		steps = append(steps, []string{"kadmin.local", "-p", Admin, "addprinc", "-randkey", principalOf(user)},
 			[]string{"kadmin.local", "-p", Admin, "ktadd", "-k", l.Path("keytab"), principalOf(user)})
 	}

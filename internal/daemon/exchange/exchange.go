@@ -13,6 +13,8 @@ type Request struct {
 	ShimVersion string
 	// Nimbus is the HOST:PORT of the one that runs the round, and NimbusUser owns what is submitted there without credentials.
 	Nimbus, NimbusUser string
+	// WorkerUser is who all workers run as, or is empty if each runs as its owner.
+	WorkerUser string
 	// Relay is set if that Nimbus demands a sign-in.
 	Relay nimbusclient.Relay
 	// ReportSecrets has, by topology id, what workers prove themselves with. Nothing may show them.

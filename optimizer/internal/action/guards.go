@@ -66,6 +66,22 @@ func (v View) Crashing(t *scheduler.Topology) *Refusal {
 		"Its workers keep crashing on %s, so its measurements say nothing of its placement.", strings.Join(hosts, ", "))
 }
 
+// Unstoppable says that the topology's conf must not change. A supervisor takes a process that is not its topology's
+// owner's for dead. So that worker would live on, and hold the port against each one that starts with the new conf.
+func (v View) Unstoppable(t *scheduler.Topology) *Refusal {
+	return refuseIf(v.WorkerUser != "" && v.WorkerUser != t.Owner, Unsafe,
+		"No setting that needs a restart can change, because its workers run as %s and not as %s, and Storm's supervisor "+
+			"cannot stop those. That takes supervisor.run.worker.as.user.", v.WorkerUser, t.Owner)
+}
+
+// mayChangeConf is that, for a change that touches the conf.
+func (r request) mayChangeConf(touches bool) *Refusal {
+	if !touches {
+		return nil
+	}
+	return r.Unstoppable(r.t)
+}
+
 func (v View) unmeasured(t *scheduler.Topology) *Refusal {
 	measured := v.Measured(t)
 	switch {

@@ -27,6 +27,9 @@ type Resize struct {
 }
 
 func (c Resize) refusal(r request) *Refusal {
+	if refusal := r.mayChangeConf(!c.ByCopy && newPending(c.From, c.To) > 0); refusal != nil {
+		return refusal
+	}
 	if r.Origin == ByCommand {
 		return c.commandRefusal(r)
 	}

@@ -28,6 +28,7 @@ func (c Retune) refusal(r request) *Refusal {
 		r.outdated(true),
 		r.onlyAdvice(""),
 		refuseIf(err != nil, Unsafe, "That setting is not safe: %v.", err),
+		r.mayChangeConf(r.Conf(r.t).Restarts(c.To) > 0),
 		r.Untouchable(r.rec, r.t),
 		r.delay(briefly),
 	)

@@ -42,7 +42,11 @@ func (RestoreTuning) refusal(r request) *Refusal {
 	if last != nil && last.Open() && last.Retune != nil {
 		return r.paused()
 	}
-	return cmp.Or(r.Untunable(r.t), r.Untouchable(r.rec, r.t), r.paused())
+	refusal := cmp.Or(r.Untunable(r.t), r.Untouchable(r.rec, r.t), r.paused())
+	if refusal != nil {
+		return refusal
+	}
+	return r.mayChangeConf(r.Conf(r.t).Restarts(nil) > 0)
 }
 
 // apply leaves it to an open action of tuning to go back, since that may have a rebalance under way.

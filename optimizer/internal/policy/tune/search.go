@@ -64,6 +64,12 @@ func (r *review) nextTrial() *trial {
 
 func (r *review) admits(t *trial, restarts int) bool {
 	const backAtMost = 2
+	if refusal := r.Unstoppable(r.t); restarts > 0 && refusal != nil {
+		if !slices.Contains(r.Reasons, refusal.Text) {
+			r.say("%s", refusal.Text)
+		}
+		return false
+	}
 	search := &r.tuning.Search
 	tried := maps.Equal(t.setting, r.tuning.Best) || maps.Equal(t.setting, r.changed)
 	for _, earlier := range search.Trials {

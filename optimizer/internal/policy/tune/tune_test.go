@@ -321,3 +321,13 @@ func TestBatchesComeOnlyWithALimitThatKeepsTheSpoutsQueueFromFilling(t *testing.
 	r.run(time.Hour)
 	assert.Equal(t, "1", r.running[knob.ProducerBatch], "a limit that somebody raises ends them")
 }
+
+func TestNoConfChangesWhereTheSupervisorCannotStopTheWorkers(t *testing.T) {
+	r := newRig(t, cheap(), acting, sleepAndBatchesPay)
+	r.OnRequest = func(request *exchange.Request) {
+		r.showConf(request)
+		request.WorkerUser = "another"
+	}
+	r.run(time.Hour)
+	assert.Empty(t, r.Writes())
+}

@@ -41,7 +41,7 @@ final class RoundEncoder {
 
     Round encode() {
         Round round = new Round().setSettings(settings.values()).setSupervisors(supervisors(state.cluster()))
-            .setTunables(settings.tunables()).setValidates(settings.validates());
+            .setTunables(settings.tunables()).setValidates(settings.validates()).setWorkerUser(settings.workerUser());
         state.topologies().forEach(topology -> round.addToTopologies(topology(topology)));
         return round;
     }

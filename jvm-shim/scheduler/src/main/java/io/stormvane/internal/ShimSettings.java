@@ -64,6 +64,11 @@ final class ShimSettings {
         return "io.stormvane.StormvaneValidator".equals(conf.get(DaemonConfig.NIMBUS_TOPOLOGY_VALIDATOR));
     }
 
+    /** Null if workers run as their owners. Otherwise supervisors are taken to run as Nimbus does. */
+    String workerUser() {
+        return Boolean.TRUE.equals(conf.get(Config.SUPERVISOR_RUN_WORKER_AS_USER)) ? null : System.getProperty("user.name");
+    }
+
     List<String> problems() {
         return problems;
     }

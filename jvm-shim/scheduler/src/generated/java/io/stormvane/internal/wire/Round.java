@@ -25,6 +25,7 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
   private static final org.apache.thrift.protocol.TField TUNABLES_FIELD_DESC = new org.apache.thrift.protocol.TField("tunables", org.apache.thrift.protocol.TType.MAP, (short)13);
   private static final org.apache.thrift.protocol.TField VALIDATES_FIELD_DESC = new org.apache.thrift.protocol.TField("validates", org.apache.thrift.protocol.TType.BOOL, (short)14);
   private static final org.apache.thrift.protocol.TField RELAYS_FIELD_DESC = new org.apache.thrift.protocol.TField("relays", org.apache.thrift.protocol.TType.BOOL, (short)15);
+  private static final org.apache.thrift.protocol.TField WORKER_USER_FIELD_DESC = new org.apache.thrift.protocol.TField("workerUser", org.apache.thrift.protocol.TType.STRING, (short)16);
 
   private static final org.apache.thrift.scheme.SchemeFactory STANDARD_SCHEME_FACTORY = new RoundStandardSchemeFactory();
   private static final org.apache.thrift.scheme.SchemeFactory TUPLE_SCHEME_FACTORY = new RoundTupleSchemeFactory();
@@ -44,6 +45,7 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
   private @org.apache.thrift.annotation.Nullable java.util.Map<java.lang.String,java.lang.String> tunables; // optional
   private boolean validates; // optional
   private boolean relays; // optional
+  private @org.apache.thrift.annotation.Nullable java.lang.String workerUser; // optional
 
   /** The set of fields this struct contains, along with convenience methods for finding and manipulating them. */
   public enum _Fields implements org.apache.thrift.TFieldIdEnum {
@@ -94,7 +96,11 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
     /**
      * Nimbus demands a sign-in, so calls to it go over the lines that the shim offers.
      */
-    RELAYS((short)15, "relays");
+    RELAYS((short)15, "relays"),
+    /**
+     * Who all workers run as. Absent if each runs as its owner.
+     */
+    WORKER_USER((short)16, "workerUser");
 
     private static final java.util.Map<java.lang.String, _Fields> byName = new java.util.HashMap<java.lang.String, _Fields>();
 
@@ -140,6 +146,8 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
           return VALIDATES;
         case 15: // RELAYS
           return RELAYS;
+        case 16: // WORKER_USER
+          return WORKER_USER;
         default:
           return null;
       }
@@ -189,7 +197,7 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
   private static final int __VALIDATES_ISSET_ID = 3;
   private static final int __RELAYS_ISSET_ID = 4;
   private byte __isset_bitfield = 0;
-  private static final _Fields[] optionals = {_Fields.SHADOW,_Fields.RECORD,_Fields.NIMBUS,_Fields.NIMBUS_USER,_Fields.RECORD_STALE,_Fields.TUNABLES,_Fields.VALIDATES,_Fields.RELAYS};
+  private static final _Fields[] optionals = {_Fields.SHADOW,_Fields.RECORD,_Fields.NIMBUS,_Fields.NIMBUS_USER,_Fields.RECORD_STALE,_Fields.TUNABLES,_Fields.VALIDATES,_Fields.RELAYS,_Fields.WORKER_USER};
   public static final java.util.Map<_Fields, org.apache.thrift.meta_data.FieldMetaData> metaDataMap;
   static {
     java.util.Map<_Fields, org.apache.thrift.meta_data.FieldMetaData> tmpMap = new java.util.EnumMap<_Fields, org.apache.thrift.meta_data.FieldMetaData>(_Fields.class);
@@ -232,6 +240,8 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
         new org.apache.thrift.meta_data.FieldValueMetaData(org.apache.thrift.protocol.TType.BOOL)));
     tmpMap.put(_Fields.RELAYS, new org.apache.thrift.meta_data.FieldMetaData("relays", org.apache.thrift.TFieldRequirementType.OPTIONAL, 
         new org.apache.thrift.meta_data.FieldValueMetaData(org.apache.thrift.protocol.TType.BOOL)));
+    tmpMap.put(_Fields.WORKER_USER, new org.apache.thrift.meta_data.FieldMetaData("workerUser", org.apache.thrift.TFieldRequirementType.OPTIONAL, 
+        new org.apache.thrift.meta_data.FieldValueMetaData(org.apache.thrift.protocol.TType.STRING)));
     metaDataMap = java.util.Collections.unmodifiableMap(tmpMap);
     org.apache.thrift.meta_data.FieldMetaData.addStructMetaDataMap(Round.class, metaDataMap);
   }
@@ -326,6 +336,9 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
     }
     this.validates = other.validates;
     this.relays = other.relays;
+    if (other.isSetWorkerUser()) {
+      this.workerUser = other.workerUser;
+    }
   }
 
   @Override
@@ -355,6 +368,7 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
     this.validates = false;
     setRelaysIsSet(false);
     this.relays = false;
+    this.workerUser = null;
   }
 
   public int getSettingsSize() {
@@ -869,6 +883,37 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
     __isset_bitfield = org.apache.thrift.EncodingUtils.setBit(__isset_bitfield, __RELAYS_ISSET_ID, value);
   }
 
+  /**
+   * Who all workers run as. Absent if each runs as its owner.
+   */
+  @org.apache.thrift.annotation.Nullable
+  public java.lang.String getWorkerUser() {
+    return this.workerUser;
+  }
+
+  /**
+   * Who all workers run as. Absent if each runs as its owner.
+   */
+  public Round setWorkerUser(@org.apache.thrift.annotation.Nullable java.lang.String workerUser) {
+    this.workerUser = workerUser;
+    return this;
+  }
+
+  public void unsetWorkerUser() {
+    this.workerUser = null;
+  }
+
+  /** Returns true if field workerUser is set (has been assigned a value) and false otherwise */
+  public boolean isSetWorkerUser() {
+    return this.workerUser != null;
+  }
+
+  public void setWorkerUserIsSet(boolean value) {
+    if (!value) {
+      this.workerUser = null;
+    }
+  }
+
   @Override
   public void setFieldValue(_Fields field, @org.apache.thrift.annotation.Nullable java.lang.Object value) {
     switch (field) {
@@ -992,6 +1037,14 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
       }
       break;
 
+    case WORKER_USER:
+      if (value == null) {
+        unsetWorkerUser();
+      } else {
+        setWorkerUser((java.lang.String)value);
+      }
+      break;
+
     }
   }
 
@@ -1044,6 +1097,9 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
     case RELAYS:
       return isRelays();
 
+    case WORKER_USER:
+      return getWorkerUser();
+
     }
     throw new java.lang.IllegalStateException();
   }
@@ -1086,6 +1142,8 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
       return isSetValidates();
     case RELAYS:
       return isSetRelays();
+    case WORKER_USER:
+      return isSetWorkerUser();
     }
     throw new java.lang.IllegalStateException();
   }
@@ -1238,6 +1296,15 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
         return false;
     }
 
+    boolean this_present_workerUser = true && this.isSetWorkerUser();
+    boolean that_present_workerUser = true && that.isSetWorkerUser();
+    if (this_present_workerUser || that_present_workerUser) {
+      if (!(this_present_workerUser && that_present_workerUser))
+        return false;
+      if (!this.workerUser.equals(that.workerUser))
+        return false;
+    }
+
     return true;
   }
 
@@ -1300,6 +1367,10 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
     hashCode = hashCode * 8191 + ((isSetRelays()) ? 131071 : 524287);
     if (isSetRelays())
       hashCode = hashCode * 8191 + ((relays) ? 131071 : 524287);
+
+    hashCode = hashCode * 8191 + ((isSetWorkerUser()) ? 131071 : 524287);
+    if (isSetWorkerUser())
+      hashCode = hashCode * 8191 + workerUser.hashCode();
 
     return hashCode;
   }
@@ -1462,6 +1533,16 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
         return lastComparison;
       }
     }
+    lastComparison = java.lang.Boolean.compare(isSetWorkerUser(), other.isSetWorkerUser());
+    if (lastComparison != 0) {
+      return lastComparison;
+    }
+    if (isSetWorkerUser()) {
+      lastComparison = org.apache.thrift.TBaseHelper.compareTo(this.workerUser, other.workerUser);
+      if (lastComparison != 0) {
+        return lastComparison;
+      }
+    }
     return 0;
   }
 
@@ -1599,6 +1680,16 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
       if (!first) sb.append(", ");
       sb.append("relays:");
       sb.append(this.relays);
+      first = false;
+    }
+    if (isSetWorkerUser()) {
+      if (!first) sb.append(", ");
+      sb.append("workerUser:");
+      if (this.workerUser == null) {
+        sb.append("null");
+      } else {
+        sb.append(this.workerUser);
+      }
       first = false;
     }
     sb.append(")");
@@ -1842,6 +1933,14 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
               org.apache.thrift.protocol.TProtocolUtil.skip(iprot, schemeField.type);
             }
             break;
+          case 16: // WORKER_USER
+            if (schemeField.type == org.apache.thrift.protocol.TType.STRING) {
+              struct.workerUser = iprot.readString();
+              struct.setWorkerUserIsSet(true);
+            } else { 
+              org.apache.thrift.protocol.TProtocolUtil.skip(iprot, schemeField.type);
+            }
+            break;
           default:
             org.apache.thrift.protocol.TProtocolUtil.skip(iprot, schemeField.type);
         }
@@ -1984,6 +2083,13 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
         oprot.writeBool(struct.relays);
         oprot.writeFieldEnd();
       }
+      if (struct.workerUser != null) {
+        if (struct.isSetWorkerUser()) {
+          oprot.writeFieldBegin(WORKER_USER_FIELD_DESC);
+          oprot.writeString(struct.workerUser);
+          oprot.writeFieldEnd();
+        }
+      }
       oprot.writeFieldStop();
       oprot.writeStructEnd();
     }
@@ -2048,7 +2154,10 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
       if (struct.isSetRelays()) {
         optionals.set(14);
       }
-      oprot.writeBitSet(optionals, 15);
+      if (struct.isSetWorkerUser()) {
+        optionals.set(15);
+      }
+      oprot.writeBitSet(optionals, 16);
       if (struct.isSetSettings()) {
         {
           oprot.writeI32(struct.settings.size());
@@ -2133,12 +2242,15 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
       if (struct.isSetRelays()) {
         oprot.writeBool(struct.relays);
       }
+      if (struct.isSetWorkerUser()) {
+        oprot.writeString(struct.workerUser);
+      }
     }
 
     @Override
     public void read(org.apache.thrift.protocol.TProtocol prot, Round struct) throws org.apache.thrift.TException {
       org.apache.thrift.protocol.TTupleProtocol iprot = (org.apache.thrift.protocol.TTupleProtocol) prot;
-      java.util.BitSet incoming = iprot.readBitSet(15);
+      java.util.BitSet incoming = iprot.readBitSet(16);
       if (incoming.get(0)) {
         {
           org.apache.thrift.protocol.TMap _map199 = iprot.readMapBegin(org.apache.thrift.protocol.TType.STRING, org.apache.thrift.protocol.TType.STRING); 
@@ -2263,6 +2375,10 @@ public class Round implements org.apache.thrift.TBase<Round, Round._Fields>, jav
       if (incoming.get(14)) {
         struct.relays = iprot.readBool();
         struct.setRelaysIsSet(true);
+      }
+      if (incoming.get(15)) {
+        struct.workerUser = iprot.readString();
+        struct.setWorkerUserIsSet(true);
       }
     }
   }
