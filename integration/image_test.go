@@ -25,7 +25,7 @@ import (
 	"github.com/stormvane/stormvane/scheduler"
 )
 
-var anyCertificate = &tls.Config{InsecureSkipVerify: true} //nolint:gosec // It is the lab's own server.
+var anyCertificate = &tls.Config{InsecureSkipVerify: true}
 
 func TestFullImageRunsFromItsFilesAloneAndKeepsTenantsApart(t *testing.T) {
 	h := newHarness(t, lab.Options{Nodes: nodes(1, 1), Image: true, Unprivileged: true, Conf: quickControl})
@@ -89,6 +89,6 @@ func (h *harness) reportForAnother(address, id string) {
 	worker, err := os.ReadFile(logs[0])
 	require.NoError(t, err)
 	for _, text := range []string{string(worker), h.Log("nimbus"), h.Log("supervisor-1"), h.cli("snapshot")} {
-		assert.False(t, strings.Contains(text, secret), "the secret shows in %.80s", text)
+		assert.NotContains(t, text, secret)
 	}
 }

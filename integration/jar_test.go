@@ -21,7 +21,8 @@ func TestJarsHoldNothingOutsideOurPackage(t *testing.T) {
 		require.NoError(t, err)
 		for _, file := range archive.File {
 			ours := strings.HasPrefix(file.Name, "io/stormvane/") && strings.HasSuffix(file.Name, ".class")
-			assert.True(t, ours || file.FileInfo().IsDir() || file.Name == "META-INF/MANIFEST.MF", file.Name)
+			listing := file.Name == "META-INF/MANIFEST.MF" || file.Name == "META-INF/services/org.apache.storm.validation.Validated"
+			assert.True(t, ours || file.FileInfo().IsDir() || listing, file.Name)
 		}
 		require.NoError(t, archive.Close())
 	}

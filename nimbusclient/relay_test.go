@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"net"
-	"regexp"
 	"strings"
 	"testing"
 
@@ -59,7 +58,7 @@ func TestACopyDoesWithoutMaskedValuesThatAreNotItsOwners(t *testing.T) {
 	assert.NotContains(t, copied.conf, mask)
 	var login map[string]json.RawMessage
 	require.NoError(t, json.Unmarshal([]byte(copied.conf), &login))
-	assert.Regexp(t, regexp.MustCompile(`^"\w+:\w+"$`), string(login[keyZooKeeperLogin]))
+	assert.Regexp(t, `^"\w+:\w+"$`, string(login[keyZooKeeperLogin]))
 	assert.NotEqual(t, artifact, copied.graph.DependencyArtifacts[0])
 	assert.Equal(t, "lib", string(f.blobs[copied.graph.DependencyArtifacts[0]]))
 }

@@ -22,14 +22,14 @@ func (l *Lab) BuildImage(ctx context.Context) (printed string, err error) {
 	err = errors.Join(err, os.MkdirAll(bin, 0o755))
 	if err == nil {
 		// Maven has no storm script. Commands only look for where it is.
-		err = os.WriteFile(filepath.Join(bin, "storm"), nil, 0o755) //nolint:gosec // It stands for a program.
+		err = os.WriteFile(filepath.Join(bin, "storm"), nil, 0o755)
 	}
 	if err != nil {
 		return "", err
 	}
 	here := strings.NewReplacer("/stormvane/", archive+"/", "/apache-storm/", l.Home+"/", " /sample/", " "+l.Path("sample")+"/")
 	for _, step := range runStep.FindAllStringSubmatch(strings.ReplaceAll(string(dockerfile), "\\\n", ""), -1) {
-		command := exec.CommandContext(ctx, "sh", "-c", here.Replace(step[1])) //nolint:gosec // It is the project's own file.
+		command := exec.CommandContext(ctx, "sh", "-c", here.Replace(step[1]))
 		command.Env, command.Dir = l.imageEnvironment(), l.Home
 		output, err := command.CombinedOutput()
 		if printed += string(output); err != nil {

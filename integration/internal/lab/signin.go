@@ -19,7 +19,10 @@ const (
 )
 
 // The users. The daemons and the lab's own client are Admin. Nimbus may act as Trusted, whose group every Linux has.
-const Admin, Trusted = "storm", "daemon"
+const (
+	Admin   = "storm"
+	Trusted = "daemon"
+)
 
 // Stranger is whoever runs the lab, since a supervisor can stop only the workers that run as their owner.
 func Stranger() string {

@@ -15,6 +15,9 @@ public final class ReportSecret implements Validated {
     @Password
     public static final String KEY = "stormvane.reports.secret";
 
+    private ReportSecret() {
+    }
+
     /** Replaces any that was submitted, so that no two topologies share one. */
     static void issue(Map<String, Object> conf, String address) {
         byte[] secret = new byte[32];

@@ -35,7 +35,8 @@ final class SignIn {
         conf = new HashMap<>(nimbusConf);
         // The optimizer knows when a call may be repeated.
         conf.put(Config.STORM_NIMBUS_RETRY_TIMES, 0);
-        tls = Boolean.TRUE.equals(conf.get("nimbus.thrift.client.use.tls")) || Boolean.TRUE.equals(conf.get("nimbus.thrift.tls.server.only"));
+        tls = Boolean.TRUE.equals(conf.get("nimbus.thrift.client.use.tls"))
+            || Boolean.TRUE.equals(conf.get("nimbus.thrift.tls.server.only"));
         transport = Objects.toString(conf.get(Config.NIMBUS_THRIFT_TRANSPORT_PLUGIN),
             Objects.toString(conf.get(Config.STORM_THRIFT_TRANSPORT_PLUGIN), SimpleTransportPlugin.class.getName()));
     }

@@ -10,4 +10,7 @@ public final class SecretKey implements Validated {
     @IsString
     @Password
     public static final String NAME = "stormvane.reports.secret";
+
+    private SecretKey() {
+    }
 }
