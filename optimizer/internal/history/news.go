@@ -67,7 +67,7 @@ func (n *news) ofHosts() {
 	for _, d := range n.stored.Drains {
 		old := n.before.Drain(d.Host)
 		if old == nil {
-			add("drained", d.Host, d.ActionID, false, d.Since, "The admin closed the host, and ordered its workers away.")
+			add("drained", d.Host, d.ActionID, false, d.Since, "The admin drained the host.")
 		}
 		// Its first stage needs no entry beside that.
 		if d.Stage != cmp.Or(old, &state.Drain{Stage: state.Emptying}).Stage && d.Stage != "" {
