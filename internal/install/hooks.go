@@ -76,12 +76,17 @@ func (c *Change) planBundle(o Options) {
 	}
 }
 
+// metricsJarBeside is where an unpacked archive has it.
+func metricsJarBeside(binary string) string {
+	return filepath.Join(filepath.Dir(binary), "..", "lib", bundle.JarName)
+}
+
 func (c *Change) addBundle(binary string, config settings.Config) error {
 	in := func(name string) string { return filepath.Join(config.DataDir, name) }
 	if err := unix.Access(nearestExisting(config.DataDir), unix.W_OK|unix.X_OK); err != nil {
 		return fmt.Errorf("cannot write in %s (%w), so run install as Nimbus's user or root", config.DataDir, err)
 	}
-	jar, err := os.ReadFile(filepath.Join(filepath.Dir(binary), "..", "lib", bundle.JarName))
+	jar, err := os.ReadFile(metricsJarBeside(binary))
 	if err != nil {
 		// An installed binary has no jar beside it.
 		if jar, _ = bundle.JarIn(in(bundle.ArchiveFile)); jar == nil {

@@ -16,8 +16,7 @@ func PlaceFiles(o Options) (*Change, error) {
 	if err != nil {
 		return nil, err
 	}
-	metrics := filepath.Join(filepath.Dir(o.Binary), "..", "lib", bundle.JarName)
-	if _, err := c.copyFile(metrics, filepath.Join(o.Home.Dir, bundle.JarPath), 0o644); err != nil {
+	if _, err := c.copyFile(metricsJarBeside(o.Binary), filepath.Join(o.Home.Dir, bundle.JarPath), 0o644); err != nil {
 		return nil, fmt.Errorf("%w: run the stormvane in the unpacked archive", err)
 	}
 	c.Notes = append(c.Notes, "Give Nimbus these settings, with -c or in its storm.yaml:",

@@ -39,11 +39,8 @@ func (r *review) mayChange(keys ...string) bool {
 			return false
 		}
 		if r.conf.IsExplicit(key) && !r.t.Settings.TuneOverride {
-			reason := "Its owner has chosen " + knob.Title(key) + ", which only `stormvane tune --apply` or " +
-				"topology.stormvane.tune.override lets it change."
-			if !slices.Contains(r.Reasons, reason) {
-				r.say("%s", reason)
-			}
+			r.sayOnce("Its owner has chosen " + knob.Title(key) + ", which only `stormvane tune --apply` or " +
+				"topology.stormvane.tune.override lets it change.")
 			return false
 		}
 	}

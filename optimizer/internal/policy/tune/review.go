@@ -42,6 +42,13 @@ func (r *review) say(format string, args ...any) {
 	r.Reasons = append(r.Reasons, fmt.Sprintf(format, args...))
 }
 
+// sayOnce is for a reason that several levers or trials may meet.
+func (r *review) sayOnce(reason string) {
+	if !slices.Contains(r.Reasons, reason) {
+		r.Reasons = append(r.Reasons, reason)
+	}
+}
+
 func (r *review) propose(change action.Change, reasons ...string) *policy.Advice {
 	proposal := action.Proposal{Topology: r.t.ID, Change: change, Reasons: reasons, Confirmed: true}
 	r.Advice = []policy.Advice{{Proposal: proposal}}

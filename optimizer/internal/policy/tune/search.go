@@ -65,9 +65,7 @@ func (r *review) nextTrial() *trial {
 func (r *review) admits(t *trial, restarts int) bool {
 	const backAtMost = 2
 	if refusal := r.Unstoppable(r.t); restarts > 0 && refusal != nil {
-		if !slices.Contains(r.Reasons, refusal.Text) {
-			r.say("%s", refusal.Text)
-		}
+		r.sayOnce(refusal.Text)
 		return false
 	}
 	search := &r.tuning.Search
