@@ -42,14 +42,14 @@ func (h *harness) patch(node, nodes int) {
 	})
 }
 
-// evenOut approves advice until each node has two workers. Some topologies need none.
+// evenOut approves moves until each node has two workers. One that also gives more room is advised for that gain.
 func (h *harness) evenOut(nodes int, names ...string) {
 	h.t.Helper()
 	h.await("the workers to be spread evenly", func() error {
 		var advice api.Proposals
 		require.NoError(h.t, json.Unmarshal([]byte(h.cli("advice", "--json")), &advice))
 		for _, p := range advice.Proposals {
-			if strings.Contains(p.Benefit, "spread evenly") && p.Obstacle == "" {
+			if p.Policy == "relocate" && p.Obstacle == "" {
 				output, err := h.Stormvane(h.t.Context(), "advice", "approve", p.ID, "--wait")
 				h.t.Log(output, err)
 			}

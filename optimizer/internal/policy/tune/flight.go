@@ -2,6 +2,7 @@ package tune
 
 import (
 	"math"
+	"time"
 
 	"github.com/stormvane/stormvane/internal/daemon/exchange"
 	"github.com/stormvane/stormvane/optimizer/internal/telemetry"
@@ -16,13 +17,15 @@ type flight struct {
 	paused, busy        bool
 	rate, latencyMillis float64
 	limitMillis         float64
+	// steadyRate is since the window came on or was taken back, and zero until that has been measured.
+	steadyRate float64
 	// inFlight is the mean. Held are those that a bolt works on, or keeps on purpose. A ceiling of zero is none.
 	inFlight, held, ceiling float64
 	// queued are those that wait their turn at a bolt.
 	queued float64
 }
 
-func flightOf(t *scheduler.Topology, measured *telemetry.Measured, paused bool) flight {
+func flightOf(t *scheduler.Topology, measured *telemetry.Measured, paused bool, since time.Time) flight {
 	o := measured.Observation
 	if o == nil || measured.Dials == nil || len(measured.Dials.Gates) == 0 || o.LatencyMillis() == nil {
 		return flight{}
@@ -30,6 +33,12 @@ func flightOf(t *scheduler.Topology, measured *telemetry.Measured, paused bool) 
 	f := flight{
 		gates: measured.Dials.Gates, paused: paused, busy: o.Busy(), rate: o.Rate, latencyMillis: *o.LatencyMillis(),
 		limitMillis: t.Settings.Scaling.LatencyMillis,
+	}
+	const recent = 6
+	latest := telemetry.Measured{Samples: measured.Samples[max(0, len(measured.Samples)-recent):]}
+	if steady := latest.SteadySince(since); steady != nil {
+		// No tuple waits behind a spout that is itself the limit. Samples count that as saturated.
+		f.steadyRate, f.busy = steady.Rate, f.busy || steady.Saturated
 	}
 	executors := math.Inf(1)
 	for i := range o.Components {

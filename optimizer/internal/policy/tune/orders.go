@@ -52,7 +52,7 @@ func (one *topology) order(r *policy.Review, t *scheduler.Topology) *exchange.Or
 		// The workers may have an earlier optimizer's window, to go on from.
 		return nil
 	}
-	one.window.follow(flightOf(t, measured, r.Record.Paused(t.Name)), r.Now)
+	one.window.follow(flightOf(t, measured, r.Record.Paused(t.Name), one.window.price.since), r.Now)
 	orders.Window = one.window.order()
 	return orders
 }

@@ -38,10 +38,13 @@ type window struct {
 	// set is when it last had a new size. Rested is since when it has made no probe, at restRate.
 	set, rested time.Time
 	restRate    float64
+	price       price
 }
 
 // settled says whether it has found its size, or has nothing to look for.
-func (w *window) settled() bool { return w.probe == 0 && (w.size == 0 || !w.rested.IsZero()) }
+func (w *window) settled() bool {
+	return w.probe == 0 && !w.price.unknown && (w.size == 0 || !w.rested.IsZero())
+}
 
 func (w *window) order() *exchange.Window {
 	if w.size == 0 {
@@ -62,17 +65,24 @@ func (w *window) follow(f flight, now time.Time) {
 	if floor >= w.floor || now.Sub(w.floorTime) > floorLasts {
 		w.floor, w.floorTime = floor, now
 	}
+	if w.price.tooHigh(&f, w.size > 0, now) {
+		w.size, w.probe, w.rested = 0, 0, w.price.since
+		return
+	}
 	switch {
 	case w.size == 0 && f.size() > 0:
 		w.resize(&f, f.size(), now)
 	case f.paused:
 		w.rest(&f, now)
-	case w.size == 0 && f.busy:
+	case w.size == 0 && f.busy && f.steadyRate > 0:
+		w.price = price{openRate: f.steadyRate, since: now, unknown: true}
 		w.resize(&f, 2*f.inFlight, now)
 	case w.size == 0:
 	case w.size < w.within(&f, w.size):
 		w.resize(&f, w.size, now)
 		w.rest(&f, now)
+	case w.price.unknown:
+		// A probe would blur it.
 	case !f.busy:
 		w.rest(&f, now)
 		w.restRate = 0

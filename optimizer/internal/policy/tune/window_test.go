@@ -18,10 +18,12 @@ type pipe struct {
 	capacity, knee, ceiling float64
 	// holds is the share of the tuples in flight that a bolt keeps, up to the knee.
 	holds, limitMillis float64
-	window             window
-	now                time.Time
-	gate               exchange.GateCounts
-	random             *rand.Rand
+	// toll is the share of the rate that any window costs.
+	toll   float64
+	window window
+	now    time.Time
+	gate   exchange.GateCounts
+	random *rand.Rand
 }
 
 func newPipe(seed uint64, capacity, knee, ceiling float64) *pipe {
@@ -29,7 +31,9 @@ func newPipe(seed uint64, capacity, knee, ceiling float64) *pipe {
 		random: rand.New(rand.NewPCG(seed, 0))}
 }
 
-func (p *pipe) rate(inFlight float64) float64 { return p.capacity * min(1, inFlight/p.knee) }
+func (p *pipe) rate(inFlight float64) float64 {
+	return p.capacity * min(1, inFlight/p.knee) * (1 - p.toll*min(1, p.window.size))
+}
 
 func (p *pipe) inFlight() float64 { return cmp.Or(p.window.size, p.ceiling, 32768) }
 
@@ -54,6 +58,7 @@ func (p *pipe) run(d time.Duration) {
 			gates: map[string][]exchange.GateCounts{"spout": {p.gate}}, busy: true, rate: p.rate(p.inFlight()),
 			latencyMillis: p.latencyMillis(), limitMillis: p.limitMillis, inFlight: p.inFlight(),
 			held: p.holds * min(p.knee, p.inFlight()), ceiling: p.ceiling, queued: p.inFlight() - p.knee,
+			steadyRate: p.rate(p.inFlight()),
 		}, p.now)
 	}
 }
@@ -107,4 +112,27 @@ func TestANewOptimizerGoesOnFromTheWorkersWindow(t *testing.T) {
 	var w window
 	w.follow(flight{gates: map[string][]exchange.GateCounts{"spout": {{Order: 7, Window: 40}}}}, time.Unix(1e9, 0))
 	assert.Equal(t, int32(40), w.order().Size)
+}
+
+func TestAWindowThatCostsRateAtAnySizeIsTakenBack(t *testing.T) {
+	p := newPipe(1, 1e5, 50, 0)
+	p.toll = 0.4
+	p.run(time.Minute)
+	for range 100 {
+		p.run(time.Minute)
+		require.Nil(t, p.window.order())
+		require.True(t, p.window.settled())
+	}
+
+	p.capacity, p.toll = 1e4, 0
+	p.run(30 * time.Minute)
+	assert.LessOrEqual(t, p.inFlight(), 2*p.knee, "with other costs it is tried again")
+}
+
+func TestAWindowIsNotBlamedForARateThatFellAnyway(t *testing.T) {
+	p := newPipe(1, 1e5, 50, 0)
+	p.run(10 * time.Second)
+	p.capacity *= 0.8
+	p.run(30 * time.Minute)
+	assert.LessOrEqual(t, p.inFlight(), 2*p.knee)
 }
