@@ -31,7 +31,7 @@ func flightOf(t *scheduler.Topology, measured *telemetry.Measured, paused bool, 
 		return flight{}
 	}
 	f := flight{
-		gates: measured.Dials.Gates, paused: paused, busy: o.Busy(), rate: o.Rate, latencyMillis: *o.LatencyMillis(),
+		gates: measured.Dials.Gates, paused: paused, busy: o.Busy(), latencyMillis: *o.LatencyMillis(),
 		limitMillis: t.Settings.Scaling.LatencyMillis,
 	}
 	const recent = 6
@@ -50,6 +50,8 @@ func flightOf(t *scheduler.Topology, measured *telemetry.Measured, paused bool, 
 		if f.gates[c.ID] == nil || c.LatencyMillis == nil {
 			continue
 		}
+		// Acks come evenly, while emits stop and surge as a window changes.
+		f.rate += c.AckRate
 		// Any one spout may be feeding the bolts that hold tuples.
 		count := float64(len(c.Executors))
 		executors, f.inFlight = min(executors, count), max(f.inFlight, c.AckRate**c.LatencyMillis/1000/count)

@@ -32,6 +32,8 @@ type window struct {
 	step     float64
 	failures int
 	slice    time.Duration
+	// probeRate is the rate when the probe began.
+	probeRate float64
 	// floor is what bolts hold on purpose, twice over, as it was at floorTime.
 	floor     float64
 	floorTime time.Time
@@ -83,7 +85,7 @@ func (w *window) follow(f flight, now time.Time) {
 		w.rest(&f, now)
 	case w.price.unknown:
 		// A probe would blur it.
-	case !f.busy:
+	case !f.busy || w.spoilt(&f):
 		w.rest(&f, now)
 		w.restRate = 0
 	case w.probe > 0 && !w.queuesLong(&f):
@@ -124,6 +126,14 @@ func (w *window) queuesLong(f *flight) bool {
 	return f.latencyMillis > longQueueMillis && w.size > longStep*w.floor && f.queued > (1-1.0/longStep)*f.inFlight
 }
 
+// spoilt says whether the rate has changed by far more than the probe explains. The acks from before such a change
+// fall unevenly to the two sizes, and would decide it.
+func (w *window) spoilt(f *flight) bool {
+	const farMore = 2
+	step := w.probe / w.size
+	return w.probe > 0 && (f.rate > farMore*w.probeRate*max(1, step) || farMore*f.rate < w.probeRate*min(1, step))
+}
+
 // consider is for a busy topology whose window no probe is to decide.
 func (w *window) consider(f *flight, now time.Time) {
 	// The latency follows a new size only once the tuples from before it have come through.
@@ -156,7 +166,7 @@ func (w *window) begin(f *flight, now time.Time) {
 		}
 		tooSlow := w.step > 1 && f.limitMillis > 0 && f.latencyMillis*probe/w.size > f.limitMillis
 		if probe != w.size && !tooSlow {
-			w.probe, w.rested = probe, time.Time{}
+			w.probe, w.probeRate, w.rested = probe, f.rate, time.Time{}
 			w.renew(f, now)
 			return
 		}

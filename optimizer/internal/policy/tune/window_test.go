@@ -136,3 +136,17 @@ func TestAWindowIsNotBlamedForARateThatFellAnyway(t *testing.T) {
 	p.run(30 * time.Minute)
 	assert.LessOrEqual(t, p.inFlight(), 2*p.knee)
 }
+
+func TestAProbeThatSpansAChangeOfCostDecidesNothing(t *testing.T) {
+	p := newPipe(1, 2000, 50, 200)
+	for p.window.probe == 0 || p.window.probe > p.knee/2 {
+		p.run(10 * time.Second)
+	}
+	size := p.window.size
+	// The last fast seconds fell to the smaller size.
+	p.capacity, p.gate = 200, exchange.GateCounts{Order: p.window.id, Window: int32(size), ProbeAcks: 2000}
+	for range 30 {
+		p.run(10 * time.Second)
+		require.GreaterOrEqual(t, p.window.size, 0.95*p.knee)
+	}
+}
