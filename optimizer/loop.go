@@ -17,6 +17,9 @@ import (
 // pass is one pass of the loop: it observes, lets each policy judge, and hands what they propose to the action path.
 func (o *Optimizer) pass() {
 	v, notLeading := o.path.View()
+	if notLeading != nil {
+		o.telemetry.TurnAway(v.Now)
+	}
 	if v.Snapshot == nil || !o.observe(&v) {
 		return
 	}

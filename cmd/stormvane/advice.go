@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -85,6 +84,10 @@ func dismissCommand() *cobra.Command {
 }
 
 func printProposals(p *page, all api.Proposals) {
+	if all.Stale != "" {
+		p.line("No advice is known. %s", all.Stale)
+		return
+	}
 	if len(all.Proposals) == 0 {
 		p.line("No advice waits. `stormvane explain` says why each topology is left as it is.")
 		return
@@ -96,7 +99,7 @@ func printProposals(p *page, all api.Proposals) {
 			{"By hand:", proposal.Command}, {"Held back:", proposal.Obstacle},
 		}
 		if !proposal.DismissedUntil.IsZero() {
-			rows = append(rows, []string{"Dismissed:", "until " + proposal.DismissedUntil.Local().Format(time.DateTime)})
+			rows = append(rows, []string{"Dismissed:", "until " + when(proposal.DismissedUntil)})
 		}
 		p.table("  ", slices.DeleteFunc(rows, func(row []string) bool { return row[1] == "" }))
 		p.line("")
@@ -114,5 +117,5 @@ func printApproved(p *page, a api.Action) {
 
 func printDismissed(p *page, proposal api.Proposal) {
 	p.line("The advice to %s %s is dismissed until %s.", proposal.Policy, cmp.Or(proposal.Topology, "hosts"),
-		proposal.DismissedUntil.Local().Format(time.DateTime))
+		when(proposal.DismissedUntil))
 }

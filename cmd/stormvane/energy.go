@@ -30,7 +30,8 @@ func printEnergy(p *page, e api.Energy) {
 		p.line("Nothing has been counted. Only the leading Nimbus's optimizer does that.")
 		return
 	}
-	p.line("Counted for %s since %s.", time.Duration(e.Hours*float64(time.Hour)).Round(time.Second), e.Since.Format(time.RFC3339))
+	p.line("Counted for %s, between %s and %s.", time.Duration(e.Hours*float64(time.Hour)).Round(time.Second),
+		when(e.Since), when(e.Until))
 	e.Total.Name = "all"
 	for i, uses := range [][]api.EnergyUse{append(slices.Clip(e.Nodes), e.Total), e.Topologies} {
 		rows := [][]string{{[]string{"HOST", "TOPOLOGY"}[i], "MEASURED", "MODELLED", "SAVED, MODELLED", "NOW"}}

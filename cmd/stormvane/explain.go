@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -56,6 +57,13 @@ func printExplanations(p *page, all []api.Explanation) {
 
 func printExplanation(p *page, e api.Explanation) {
 	p.line("%s (%s): %s", e.Name, e.ID, e.Status)
+	p.line("%s", strings.TrimSpace(fmt.Sprintf("State: %s. %s", e.Health.State, describeHealth(e.Health))))
+	if e.Goal != nil {
+		p.line("%s", describeGoal(*e.Goal))
+	}
+	for _, sentence := range describeDismissals(&e.Topology) {
+		p.line("%s", sentence)
+	}
 	if len(e.Workers) > 0 {
 		p.line("")
 		p.line("Workers, as Nimbus reports them:")

@@ -51,15 +51,7 @@ func loadNotes(topologies []api.Topology) (notes []string) {
 		if restarts := describeRestarts(t.Restarts); restarts != "" {
 			names[restarts] = append(names[restarts], t.Name)
 		}
-		if note := scalingNote(&t); note != "" {
-			notes = append(notes, note)
-		}
-		if tuningNote(&t) != "" {
-			notes = append(notes, tuningNote(&t))
-		}
-		if t.Advice != nil && len(t.Advice.From) > 0 {
-			notes = append(notes, fmt.Sprintf("%s: %s `stormvane explain %[1]s` has the moves.", t.Name, t.Advice.Reasons[0]))
-		}
+		notes = append(notes, topologyNotes(&t)...)
 	}
 	for _, note := range slices.Sorted(maps.Keys(names)) {
 		notes = append(notes, strings.Join(names[note], ", ")+": "+note)
@@ -111,9 +103,6 @@ func printMeasurements(p *page, e api.Explanation) {
 	}
 	if restarts := describeRestarts(e.Restarts); restarts != "" {
 		p.line("%s", restarts)
-	}
-	if len(e.CrashLoops) > 0 {
-		p.line("Its workers keep crashing on %s.", strings.Join(e.CrashLoops, ", "))
 	}
 }
 

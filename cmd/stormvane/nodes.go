@@ -40,7 +40,7 @@ func printHosts(p *page, hosts []api.HostPower) {
 		if named++; named > mostNamed {
 			more++
 		} else {
-			p.line("Host %s is %s since %s. %s", h.Host, h.Stage, h.Since.Format(time.RFC3339), h.Reason)
+			p.line("Host %s is %s since %s. %s", h.Host, h.Stage, when(h.Since), h.Reason)
 		}
 	}
 	if more > 0 {
@@ -51,5 +51,5 @@ func printHosts(p *page, hosts []api.HostPower) {
 func printInputForecast(p *page, f *api.Forecast) {
 	last := f.Points[len(f.Points)-1]
 	p.line("Its input is forecast at %s tuples a second by %s (%s to %s), by %s.",
-		rate(last.Value), last.Time.Format(time.RFC3339), rate(last.Low), rate(last.High), f.Method)
+		rate(last.Value), when(last.Time), rate(last.Low), rate(last.High), f.Method)
 }

@@ -47,7 +47,7 @@ func shown[Result any](command *cobra.Command, asText func(*page, Result)) func(
 type page struct{ strings.Builder }
 
 func (p *page) line(format string, args ...any) {
-	p.WriteString(printable(fmt.Sprintf(format, args...)) + "\n")
+	p.WriteString(printable(withLocalTimes(fmt.Sprintf(format, args...))) + "\n")
 }
 
 func (p *page) bullets(indent string, sentences []string) {
@@ -60,7 +60,7 @@ func (p *page) table(indent string, rows [][]string) {
 	columns := tabwriter.NewWriter(p, 0, 0, 2, ' ', 0)
 	for _, row := range rows {
 		for i := range row {
-			row[i] = printable(row[i])
+			row[i] = printable(withLocalTimes(row[i]))
 		}
 		_, _ = fmt.Fprintln(columns, indent+strings.Join(row, "\t"))
 	}

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -69,7 +68,7 @@ func printPause(p *page, r pauseResult) {
 }
 
 func describePause(pause api.Pause) string {
-	return fmt.Sprintf("Moves are paused for %s, since %s.", whom(pause.Topology), pause.Since.Local().Format(time.DateTime))
+	return fmt.Sprintf("Moves are paused for %s, since %s.", whom(pause.Topology), when(pause.Since))
 }
 
 func whom(topology string) string { return cmp.Or(topology, "all topologies") }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -75,7 +74,7 @@ func printPlugins(p *page, list api.Plugins) {
 		switch {
 		case !plugin.Retry.IsZero():
 			notes = append(notes, fmt.Sprintf("%s: %s. It starts again at %s, or as soon as its file changes.",
-				plugin.Name, plugin.Problem, plugin.Retry.Local().Format(time.DateTime)))
+				plugin.Name, plugin.Problem, when(plugin.Retry)))
 		case plugin.State == api.PluginRunning && plugin.Problem != "":
 			notes = append(notes, fmt.Sprintf("%s: the last time that it failed, %s.", plugin.Name, plugin.Problem))
 		case plugin.Problem != "":

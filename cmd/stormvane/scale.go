@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"fmt"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -87,22 +86,4 @@ func printScaling(p *page, s *api.Scaling) {
 		p.line("  - %s", f.Text)
 	}
 	p.bullets("  ", s.Reasons)
-}
-
-// scalingNote is what the status says of a topology that needs something, or is empty.
-func scalingNote(t *api.Topology) string {
-	var sentences []string
-	s := t.Scaling
-	if s != nil && len(s.Findings) > 0 {
-		sentences = append(sentences, s.Findings[0].Text)
-	}
-	if s != nil && s.Wanted.Executors != nil {
-		sentences = append(sentences,
-			fmt.Sprintf("The autoscaler proposes %s. `stormvane explain %s` says why.",
-				s.Wanted.Changes(s.Size), t.Name))
-	}
-	if sentences == nil {
-		return ""
-	}
-	return t.Name + ": " + strings.Join(sentences, " ")
 }

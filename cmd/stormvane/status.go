@@ -48,10 +48,13 @@ func statusCommand() *cobra.Command {
 func printStatus(p *page, s api.Status) {
 	p.line("Optimizer %s, up for %s.", s.Version, time.Since(s.Started).Round(time.Second))
 	if round := s.LastRound; round == nil {
-		p.line("It has seen no round yet, which is normal just after a start and on a standby Nimbus.")
+		p.line("%s", s.Stale)
 	} else {
+		if s.Stale != "" {
+			p.line("Warning: %s", s.Stale)
+		}
 		p.line("Round %d ran %s ago and took %.1f ms. Strategy %s, packing %s. Rounds that fell back: %d.",
-			round.Number, time.Since(round.Time).Round(time.Second), round.Millis, s.Strategy, s.Packing, s.Fallbacks)
+			round.Number, age(round.AgeSecs), round.Millis, s.Strategy, s.Packing, s.Fallbacks)
 		p.line("Supervisors: %d. Slots in use: %d of %d.", s.Supervisors, s.UsedSlots, s.Slots)
 	}
 	if s.Choice.Name != s.Choice.Configured {
@@ -89,10 +92,14 @@ func printStatus(p *page, s api.Status) {
 	if len(s.Topologies) == 0 {
 		return
 	}
-	rows := [][]string{{"TOPOLOGY", "WORKERS", "EXECUTORS", "WAITING", "TUPLES/S", "BOTTLENECK", "HEADROOM", "STATUS"}}
+	rows := [][]string{{"TOPOLOGY", "STATE", "WORKERS", "EXECUTORS", "WAITING", "TUPLES/S", "BOTTLENECK", "HEADROOM", "AGE", "STATUS"}}
 	for _, t := range s.Topologies {
-		counts := []string{t.Name, fmt.Sprint(t.WorkerCount), fmt.Sprint(t.Executors), fmt.Sprint(t.Waiting)}
-		rows = append(rows, slices.Concat(counts, loadColumns(t.Load), []string{t.Status}))
+		counts := []string{t.Name, string(t.Health.State), fmt.Sprint(t.WorkerCount), fmt.Sprint(t.Executors), fmt.Sprint(t.Waiting)}
+		measured := "-"
+		if t.Load != nil {
+			measured = age(t.Load.AgeSecs)
+		}
+		rows = append(rows, slices.Concat(counts, loadColumns(t.Load), []string{measured, t.Status}))
 	}
 	p.line("")
 	p.table("", rows)

@@ -64,7 +64,7 @@ func progressTo(out io.Writer, wanted bool) func(api.Tuning) {
 		for _, step := range steps {
 			if wanted && !printed[[2]string{action.ID, step}] {
 				printed[[2]string{action.ID, step}] = true
-				_, _ = fmt.Fprintln(out, time.Now().Format(time.TimeOnly), printable(step))
+				_, _ = fmt.Fprintln(out, time.Now().Format(time.TimeOnly), printable(withLocalTimes(step)))
 			}
 		}
 	}

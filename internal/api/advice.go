@@ -10,6 +10,8 @@ import (
 // Proposals is the advice that waits for the admin, because its policy's mode is advise.
 type Proposals struct {
 	Proposals []Proposal `json:"proposals"`
+	// Stale says why no advice is known, as in the status.
+	Stale string `json:"stale,omitempty"`
 }
 
 // Proposal is one change that a policy has called for in several reviews.
@@ -23,6 +25,7 @@ type Proposal struct {
 	Time     time.Time `json:"time"`
 	Change   string    `json:"change"`
 	// Benefit is in words. Gain is the rise in the rate that the topology can sustain, as a fraction, where the model knows.
+	// That of a resize goes no further than the input, and is absent if the input is unknown.
 	Benefit string  `json:"benefit"`
 	Gain    float64 `json:"gain,omitempty"`
 	// Cost is in words. Restarts counts the workers that would restart at the most, and Workers all of the topology's.

@@ -8,9 +8,13 @@ type Cluster struct {
 // Condition is what an admin would first want to know of a node.
 type Condition string
 
-// A node is hot above stormvane.consolidate.overload.percent, and idle without workers or when it is surplus.
+// A node is hot above stormvane.consolidate.overload.percent, and idle without workers.
+// It is lost once Nimbus no longer lists it, silent if its workers' figures have stopped, and stale while no round runs.
 // One that the admin has drained is emptying or blocked for as long as it has a worker.
 const (
+	NodeLost        Condition = "lost"
+	NodeSilent      Condition = "silent"
+	NodeStale       Condition = "stale"
 	NodeHot         Condition = "hot"
 	NodeWorking     Condition = "working"
 	NodeUnmeasured  Condition = "unmeasured"
@@ -23,7 +27,7 @@ const (
 	NodeWaking      Condition = "waking"
 )
 
-// Node is a supervisor, or a drained or released host that Nimbus no longer lists.
+// Node is a supervisor, or a lost, drained or released host that Nimbus no longer lists.
 type Node struct {
 	Host       string    `json:"host"`
 	Supervisor string    `json:"supervisor,omitempty"`
@@ -33,8 +37,10 @@ type Node struct {
 	Reason string `json:"reason,omitempty"`
 	Slots  int    `json:"slots"`
 	// CPU and Memory are the shares in use, where they were measured.
-	CPU     *float64 `json:"cpu,omitempty"`
-	Memory  *float64 `json:"memory,omitempty"`
+	CPU    *float64 `json:"cpu,omitempty"`
+	Memory *float64 `json:"memory,omitempty"`
+	// AgeSecs is of those two.
+	AgeSecs *float64 `json:"age_secs,omitempty"`
 	Tenants []Tenant `json:"tenants,omitempty"`
 }
 

@@ -20,7 +20,7 @@ type Entry struct {
 	TopologyID string `json:"topology_id,omitempty"`
 	// CopyOf is the first name, where the topology is a copy that Stormvane made.
 	CopyOf string `json:"copy_of,omitempty"`
-	// Event is a round's outcome, an action's stage, or one of: advised, crash loop, drained, blocked, empty, undrained,
+	// Event is a round's outcome, an action's stage, or one of: advised, crash loop, drained, emptying, blocked, empty, undrained,
 	// paused, resumed, fallback, lapsed.
 	Event string `json:"event"`
 	// State is set for what a round did.

@@ -77,6 +77,8 @@ func (h HostPower) MayBeOff() bool {
 // Energy is what the cluster has used while this optimizer, or an earlier one with its data folder, led.
 type Energy struct {
 	Since time.Time `json:"since,omitzero"`
+	// Until is when it last counted.
+	Until time.Time `json:"until,omitzero"`
 	// Hours is the time that was counted.
 	Hours      float64     `json:"hours"`
 	Total      EnergyUse   `json:"total"`

@@ -19,6 +19,8 @@ type Status struct {
 	PlacedBy string `json:"placed_by,omitempty"`
 	// Leading means that this Nimbus has run a round of late.
 	Leading bool `json:"leading"`
+	// Stale is set while it does not. It says why the rest is not of the present, and what to do.
+	Stale string `json:"stale,omitempty"`
 	// Nimbus is the Thrift address of this one, while it leads.
 	Nimbus string `json:"nimbus,omitempty"`
 	// Relayed means that it demands a sign-in, so that its shim carries the calls to it.
@@ -53,6 +55,8 @@ type Round struct {
 	Number int       `json:"number"`
 	Time   time.Time `json:"time"`
 	Millis float64   `json:"millis"`
+	// AgeSecs is by the optimizer's clock.
+	AgeSecs float64 `json:"age_secs"`
 }
 
 // Topology is one topology's state in the last round.
@@ -66,6 +70,10 @@ type Topology struct {
 	WorkerCount      int    `json:"worker_count"`
 	RequestedWorkers int    `json:"requested_workers"`
 	Status           string `json:"status"`
+	Health           Health `json:"health"`
+	// Goal is absent unless the admin has set one.
+	Goal       *Goal       `json:"goal,omitempty"`
+	Dismissals []Dismissal `json:"dismissals,omitempty"`
 	// Prediction is what the performance model expects, where every executor has a worker or is about to.
 	Prediction *scheduler.Prediction `json:"prediction,omitempty"`
 	// Load is absent while it is unknown.

@@ -76,7 +76,7 @@ func (p *Path) View() (View, *Refusal) {
 
 func (p *Path) view() (View, *Refusal) {
 	v := *cmp.Or(p.last, &View{})
-	v.Measurements, v.Now = p.options.Measurements(), p.options.Now()
+	v.Measurements, v.Now, v.Leader = p.options.Measurements(), p.options.Now(), p.lease.leader
 	// Rounds that fail leave nothing to act on.
 	if p.last == nil || v.Now.Sub(v.Began) > p.lease.length {
 		return v, cmp.Or(p.lease.refusal(v.Now), noRecentRound)

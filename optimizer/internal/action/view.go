@@ -19,6 +19,8 @@ type View struct {
 	// Began is the round's start. Nimbus is the address of the one that ran it, and NimbusUser would own a copy.
 	Began              time.Time
 	Nimbus, NimbusUser string
+	// Leader is set once another Nimbus is known to lead.
+	Leader string
 	// WorkerUser is who all workers run as, or is empty if each runs as its owner.
 	WorkerUser string
 	// Relay is set if that Nimbus demands a sign-in.

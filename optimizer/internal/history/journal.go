@@ -37,6 +37,8 @@ type Journal struct {
 	events map[string][]Event
 	// hosts is by supervisor. It keeps those that have gone, whose lost workers the history must name.
 	hosts map[string]string
+	// lost is when Nimbus stopped listing each host.
+	lost map[string]time.Time
 }
 
 // State is how far a round's change got.
@@ -58,6 +60,20 @@ type Event struct {
 	Decision scheduler.Decision
 	// Shadow is set in shadow mode.
 	Shadow *Shadow
+	// moves has an entry for each action, where the decision carries out several.
+	moves []Entry
+}
+
+// stored is what the store keeps of it.
+func (e *Event) stored() []Entry {
+	if e.moves == nil {
+		return []Entry{e.Entry}
+	}
+	entries := slices.Clone(e.moves)
+	for i := range entries {
+		entries[i].State = e.State
+	}
+	return entries
 }
 
 // Last is the latest round, or nil.
@@ -87,7 +103,7 @@ func (j *Journal) Record(round Round) (entries []Entry) {
 	j.mutex.Lock()
 	defer j.mutex.Unlock()
 	round.Number = cmp.Or(j.last, &Round{}).Number + 1
-	j.noteHosts(round.Snapshot.Supervisors)
+	j.noteHosts(&round)
 	notes := map[string][]exchange.Note{}
 	for _, note := range round.Request.Notes {
 		notes[note.Topology] = append(notes[note.Topology], note)
@@ -102,7 +118,7 @@ func (j *Journal) Record(round Round) (entries []Entry) {
 			last.judgeTheirs(t, d)
 			if last.State == Proposed {
 				last.State = readBack(last.Decision.Start, t)
-				entries = append(entries, last.Entry)
+				entries = append(entries, last.stored()...)
 			}
 		}
 		for _, note := range notes[t.ID] {
@@ -113,7 +129,7 @@ func (j *Journal) Record(round Round) (entries []Entry) {
 		shadow := shadowOf(round.Request.Shadow, t, d)
 		if shadow == nil && len(d.Start)+len(d.Stop) > 0 || shadow != nil && shadow.isNews(t, d, events) {
 			e := j.eventFor(&round, t, d, shadow)
-			events, entries, added = append(events, e), append(entries, e.Entry), append(added, e)
+			events, entries, added = append(events, e), append(entries, e.stored()...), append(added, e)
 		}
 		all[t.ID] = latest(events, eventsPerTopology)
 	}
@@ -148,24 +164,36 @@ func (j *Journal) eventFor(r *Round, t *scheduler.Topology, d *scheduler.Decisio
 		from, e.ActionID = append(from, scheduler.Worker{Slot: stop.Slot}), stop.ActionID
 	}
 	e.From, e.To = j.addresses(from), j.addresses(to)
+	if len(from) == len(d.Stop) {
+		e.moves = j.byAction(e.Entry, t, d)
+	}
 	return e
 }
 
-func (j *Journal) addresses(workers []scheduler.Worker) (all []string) {
-	for _, w := range workers {
-		all = append(all, scheduler.Address(cmp.Or(j.hosts[w.Supervisor], w.Supervisor), w.Port))
+// byAction splits an entry, so that each move is found by its id. It is nil if one action is behind all.
+func (j *Journal) byAction(whole Entry, t *scheduler.Topology, d *scheduler.Decision) (moves []Entry) {
+	for _, stop := range d.Stop {
+		i := slices.IndexFunc(moves, func(e Entry) bool { return e.ActionID == stop.ActionID })
+		if i < 0 {
+			i, moves = len(moves), append(moves, whole)
+			moves[i].Key, moves[i].ActionID, moves[i].From, moves[i].To = whole.Key+"/"+stop.ActionID, stop.ActionID, nil, nil
+		}
+		moves[i].From = append(moves[i].From, j.addresses([]scheduler.Worker{{Slot: stop.Slot}})...)
+		moves[i].To = append(moves[i].To, j.addresses(heirsOf(stop.Slot, t, d.Start))...)
 	}
-	return all
+	if len(moves) < 2 {
+		return nil
+	}
+	return moves
 }
 
-func (j *Journal) noteHosts(supervisors []scheduler.Supervisor) {
-	const mostGone = 10_000
-	if j.hosts == nil || len(j.hosts) > len(supervisors)+mostGone {
-		j.hosts = make(map[string]string, len(supervisors))
-	}
-	for i := range supervisors {
-		j.hosts[supervisors[i].ID] = supervisors[i].Host
-	}
+// heirsOf are the new workers that take over an executor of the one in the slot.
+func heirsOf(slot scheduler.Slot, t *scheduler.Topology, started []scheduler.Worker) []scheduler.Worker {
+	i := slices.IndexFunc(t.Workers, func(w scheduler.Worker) bool { return w.Slot == slot })
+	inherited := func(e scheduler.Executor) bool { return i >= 0 && slices.Contains(t.Workers[i].Executors, e) }
+	return slices.DeleteFunc(slices.Clone(started), func(w scheduler.Worker) bool {
+		return !slices.ContainsFunc(w.Executors, inherited)
+	})
 }
 
 func without(workers, others []scheduler.Worker) []scheduler.Worker {

@@ -69,8 +69,7 @@ func (n *news) ofHosts() {
 		if old == nil {
 			add("drained", d.Host, d.ActionID, false, d.Since, "The admin drained the host.")
 		}
-		// Its first stage needs no entry beside that.
-		if d.Stage != cmp.Or(old, &state.Drain{Stage: state.Emptying}).Stage && d.Stage != "" {
+		if d.Stage != cmp.Or(old, &state.Drain{}).Stage && d.Stage != "" {
 			add(string(d.Stage), d.Host, d.ActionID, false, d.Changed, describeStage(d))
 		}
 	}

@@ -68,7 +68,7 @@ func countWorkers(count int) string {
 func (s *Server) advice() api.Proposals {
 	v, notLeading := s.Path.View()
 	if notLeading != nil {
-		return api.Proposals{Proposals: []api.Proposal{}}
+		return api.Proposals{Proposals: []api.Proposal{}, Stale: staleness(v, notLeading)}
 	}
 	views, _ := s.waiting(v)
 	return api.Proposals{Proposals: views}

@@ -28,7 +28,10 @@ type fronts struct {
 
 func (s *Server) front(nameOrID string) (api.Front, *action.Refusal) {
 	v, _ := s.Path.View()
-	t := cmp.Or(v.Snapshot, &scheduler.Snapshot{}).Find(nameOrID)
+	if v.Snapshot == nil {
+		return api.Front{}, noRound
+	}
+	t := v.Snapshot.Find(nameOrID)
 	if t == nil {
 		return api.Front{}, action.NoTopology(nameOrID)
 	}

@@ -17,8 +17,11 @@ func describeLoad(p *telemetry.Measurements, topologyID string, now time.Time) *
 		return nil
 	}
 	load := &api.Load{Source: o.Source, Quality: o.Quality, Rate: o.Rate, FailRate: o.FailRate, Latency: o.Latency}
-	headroom := findBottleneck(load, o, p.Nodes)
-	load.Saturated = load.Utilization >= scheduler.SaturatedFrom
+	headroom, byNode := findBottleneck(load, o, p.Nodes)
+	// A node that others fill leaves no headroom, but a topology that keeps up on it is not saturated.
+	samples := p.Of(topologyID, now).Samples
+	limited := !byNode || o.Busy() || len(samples) > 0 && samples[len(samples)-1].Saturated
+	load.Saturated = load.Utilization >= scheduler.SaturatedFrom && limited
 	if load.Utilization > 0 && o.Rate > 0 {
 		load.Headroom = &headroom
 	}
@@ -47,7 +50,7 @@ func describeLoad(p *telemetry.Measurements, topologyID string, now time.Time) *
 
 // findBottleneck takes the thread or node that more input would saturate first, and returns how much more.
 // On a full node threads only seem busy, as they wait for its CPU.
-func findBottleneck(load *api.Load, o *scheduler.Observation, nodes []scheduler.NodeLoad) (headroom float64) {
+func findBottleneck(load *api.Load, o *scheduler.Observation, nodes []scheduler.NodeLoad) (headroom float64, byNode bool) {
 	for i := range o.Components {
 		c := &o.Components[i]
 		for e := 0; e < len(c.Executors) && (c.Kind != scheduler.System || c.ID == scheduler.AckerID); e++ {
@@ -72,10 +75,10 @@ func findBottleneck(load *api.Load, o *scheduler.Observation, nodes []scheduler.
 		}
 		more := max(0, scheduler.SaturatedFrom-busy) * *n.Cores / work[n.Supervisor]
 		if more < headroom || more == 0 && busy > fullest {
-			headroom, fullest, load.Utilization, load.Bottleneck = more, busy, busy, "the CPU of "+n.Host
+			headroom, fullest, load.Utilization, load.Bottleneck = more, busy, min(1, busy), "the CPU of "+n.Host
 		}
 	}
-	return headroom
+	return headroom, fullest > 0
 }
 
 // runtimeNotes has what an admin should know of a topology's wrappers even with the autoscaler off.

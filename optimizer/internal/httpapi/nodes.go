@@ -3,6 +3,7 @@ package httpapi
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	"github.com/stormvane/stormvane/internal/api"
 	"github.com/stormvane/stormvane/optimizer/internal/action"
@@ -12,11 +13,50 @@ import (
 )
 
 func (s *Server) cluster() api.Cluster {
-	v, _ := s.Path.View()
+	v, notLeading := s.Path.View()
 	if v.Snapshot == nil {
 		return api.Cluster{Nodes: []api.Node{}}
 	}
-	return api.Cluster{Nodes: describeNodes(v, s.Path.Record(), s.consolidation().Nodes)}
+	rec := s.Path.Record()
+	nodes := withClosed(describeNodes(v, s.consolidation().Nodes), rec)
+	if notLeading == nil {
+		nodes = s.withOutages(nodes, v, s.outages(v, rec))
+	}
+	for i := 0; i < len(nodes) && notLeading != nil; i++ {
+		nodes[i].Condition, nodes[i].Reason = api.NodeStale, ""
+	}
+	slices.SortFunc(nodes, func(a, b api.Node) int {
+		return cmp.Or(cmp.Compare(a.Host, b.Host), cmp.Compare(a.Supervisor, b.Supervisor))
+	})
+	return api.Cluster{Nodes: nodes}
+}
+
+// withOutages marks the silent hosts, and adds the lost ones with the workers that Nimbus still assigns to them.
+func (s *Server) withOutages(nodes []api.Node, v action.View, o outages) []api.Node {
+	nodes = slices.DeleteFunc(nodes, func(n api.Node) bool {
+		_, isLost := o.lost[n.Host]
+		return isLost && n.Supervisor == ""
+	})
+	for i := range nodes {
+		n := &nodes[i]
+		if n.Condition == api.NodeUnmeasured && o.silent[n.Host] != nil {
+			n.Condition, n.Reason = api.NodeSilent, "Its workers have stopped reporting."
+		}
+	}
+	lost := map[string]*api.Node{}
+	for host, since := range o.lost {
+		lost[host] = &api.Node{Host: host, Condition: api.NodeLost, Reason: "Nimbus does not list its supervisor."}
+		if !since.IsZero() {
+			lost[host].Reason = "Nimbus has not listed its supervisor since " + since.UTC().Format(time.RFC3339) + "."
+		}
+	}
+	if len(lost) > 0 {
+		addTenants(v.Snapshot, func(supervisor string) *api.Node { return lost[s.History.Journal.HostOf(supervisor)] })
+	}
+	for _, n := range lost {
+		nodes = append(nodes, *n)
+	}
+	return nodes
 }
 
 func (s *Server) consolidation() api.Consolidation {
@@ -47,8 +87,8 @@ func (s *Server) consolidation() api.Consolidation {
 	return view
 }
 
-// describeNodes lists them by host. There are no classes while consolidation is off.
-func describeNodes(v action.View, rec *state.Record, classes []api.NodeState) []api.Node {
+// describeNodes has those that Nimbus lists. There are no classes while consolidation is off.
+func describeNodes(v action.View, classes []api.NodeState) []api.Node {
 	s := v.Snapshot
 	nodes, byID := make([]api.Node, len(s.Supervisors)), make(map[string]*api.Node, len(s.Supervisors))
 	for i := range s.Supervisors {
@@ -59,13 +99,18 @@ func describeNodes(v action.View, rec *state.Record, classes []api.NodeState) []
 		}
 		byID[sup.ID] = &nodes[i]
 	}
-	addTenants(byID, s)
+	addTenants(s, func(supervisor string) *api.Node { return byID[supervisor] })
+	for _, n := range byID {
+		if len(n.Tenants) > 0 {
+			n.Condition = api.NodeUnmeasured
+		}
+	}
 	for _, m := range v.Measurements.NodesAt(v.Now) {
 		n := byID[m.Supervisor]
 		if n == nil {
 			continue
 		}
-		n.CPU, n.Memory = share(m.UsedCores, m.Cores), share(m.UsedMemoryMB, m.MemoryMB)
+		n.CPU, n.Memory, n.AgeSecs = share(m.UsedCores, m.Cores), share(m.UsedMemoryMB, m.MemoryMB), &m.AgeSecs
 		if m.Busy() > v.Config.Consolidation.OverloadPercent/100 {
 			n.Condition = api.NodeHot
 		} else if n.CPU != nil && len(n.Tenants) > 0 {
@@ -79,7 +124,7 @@ func describeNodes(v action.View, rec *state.Record, classes []api.NodeState) []
 		case c.Class == api.Overloaded:
 			n.Condition, n.Reason = api.NodeHot, "It is overloaded, going by "+c.Basis+"."
 		case c.Class == api.Surplus:
-			n.Condition, n.Reason = api.NodeIdle, "It is surplus, going by "+c.Basis+"."
+			n.Reason = "It is surplus, going by " + c.Basis + "."
 		}
 	}
 	for i := range s.Supervisors {
@@ -88,23 +133,19 @@ func describeNodes(v action.View, rec *state.Record, classes []api.NodeState) []
 				"Storm has blacklisted it, so it gets no new worker."
 		}
 	}
-	nodes = withClosed(nodes, rec)
-	slices.SortFunc(nodes, func(a, b api.Node) int {
-		return cmp.Or(cmp.Compare(a.Host, b.Host), cmp.Compare(a.Supervisor, b.Supervisor))
-	})
 	return nodes
 }
 
-func addTenants(byID map[string]*api.Node, s *scheduler.Snapshot) {
+func addTenants(s *scheduler.Snapshot, nodeOf func(supervisor string) *api.Node) {
 	for i := range s.Topologies {
 		t := &s.Topologies[i]
 		for _, w := range t.Running() {
-			n := byID[w.Supervisor]
+			n := nodeOf(w.Supervisor)
 			if n == nil {
 				continue
 			}
 			if len(n.Tenants) == 0 || n.Tenants[len(n.Tenants)-1].Topology != t.Name {
-				n.Tenants, n.Condition = append(n.Tenants, api.Tenant{Topology: t.Name}), api.NodeUnmeasured
+				n.Tenants = append(n.Tenants, api.Tenant{Topology: t.Name})
 			}
 			tenant := &n.Tenants[len(n.Tenants)-1]
 			tenant.Workers, tenant.Executors = tenant.Workers+1, tenant.Executors+len(w.Executors)
@@ -116,7 +157,7 @@ func share(used, capacity *float64) *float64 {
 	if used == nil || capacity == nil || *capacity <= 0 {
 		return nil
 	}
-	return new(*used / *capacity)
+	return new(min(1, *used / *capacity))
 }
 
 // withClosed marks the hosts that the record has closed, and adds those of them that Nimbus does not list.

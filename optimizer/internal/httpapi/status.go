@@ -12,6 +12,7 @@ import (
 	"github.com/stormvane/stormvane/internal/daemon/version"
 	"github.com/stormvane/stormvane/optimizer/internal/action"
 	"github.com/stormvane/stormvane/optimizer/internal/history/energy"
+	"github.com/stormvane/stormvane/optimizer/internal/policy/consolidate"
 	"github.com/stormvane/stormvane/optimizer/internal/state"
 	"github.com/stormvane/stormvane/optimizer/internal/telemetry"
 	"github.com/stormvane/stormvane/scheduler"
@@ -22,8 +23,8 @@ func (s *Server) status() api.Status {
 	plugins := s.plugins(false)
 	status := api.Status{
 		Version: version.Version, Started: s.started, Topologies: []api.Topology{},
-		Nodes:  v.Measurements.NodesAt(v.Now),
-		Choice: plugins.Strategy, Plugins: plugins.Plugins, ConsolidationAdvised: s.consolidation().Advised,
+		Nodes: v.Measurements.NodesAt(v.Now), Stale: staleness(v, notLeading),
+		Choice: plugins.Strategy, Plugins: plugins.Plugins,
 	}
 	if notLeading == nil {
 		status.Leading, status.Nimbus, status.Relayed = true, v.Nimbus, v.Relay != nil
@@ -37,6 +38,10 @@ func (s *Server) status() api.Status {
 		}
 	}
 	stored, rec := s.Path.Records()
+	if status.Leading {
+		status.Warnings = append(s.outages(v, rec).warnings(), status.Warnings...)
+	}
+	status.ConsolidationAdvised = s.consolidation().Advised && rec.Dismissal(consolidate.Name, "") == nil
 	status.Drains, status.Pauses = describeDrains(v, stored, rec), describePauses(stored, rec)
 	status.Goals, status.Actions = describeGoals(stored, rec), describeActions(stored, rec, v.Now)
 	for _, h := range rec.Hosts {
@@ -53,14 +58,18 @@ func (s *Server) addRound(status *api.Status, v action.View) {
 	if r == nil {
 		return
 	}
-	status.LastRound = &api.Round{Number: r.Number, Time: r.Began, Millis: float64(r.Took.Microseconds()) / 1000}
+	status.LastRound = &api.Round{
+		Number: r.Number, Time: r.Began, Millis: float64(r.Took.Microseconds()) / 1000, AgeSecs: v.Now.Sub(r.Began).Seconds(),
+	}
 	status.ShimVersion, status.Fallbacks, status.Warnings = r.Request.ShimVersion, r.Request.Fallbacks, r.Warnings
 	status.Strategy, status.Packing = r.Snapshot.Settings.Strategy, r.Snapshot.Settings.Packing
 	if status.PlacedBy = v.PlacedBy; r.Request.Shadow != nil && v.PlacedBy == "" {
 		status.ShadowOf = r.Request.Shadow.Class
 	}
+	ports := make(map[string][]int, len(r.Snapshot.Supervisors))
 	for i := range r.Snapshot.Supervisors {
 		sup := &r.Snapshot.Supervisors[i]
+		ports[sup.ID] = sup.Ports
 		status.Supervisors, status.Slots = status.Supervisors+1, status.Slots+len(sup.Ports)
 		if sup.CPUPercent == scheduler.StormDefaultCPUPercent {
 			status.DefaultCPUHosts = append(status.DefaultCPUHosts, sup.Host)
@@ -69,7 +78,11 @@ func (s *Server) addRound(status *api.Status, v action.View) {
 	verdicts := s.verdicts()
 	for i := range r.Snapshot.Topologies {
 		status.Topologies = append(status.Topologies, summarize(v, r, i, verdicts))
-		status.UsedSlots += status.Topologies[i].WorkerCount
+		for _, w := range r.Snapshot.Topologies[i].Running() {
+			if slices.Contains(ports[w.Supervisor], w.Port) {
+				status.UsedSlots++
+			}
+		}
 	}
 	slices.SortFunc(status.Topologies, func(a, b api.Topology) int { return strings.Compare(a.Name, b.Name) })
 }
@@ -136,7 +149,7 @@ func (s *Server) energy() api.Energy {
 		return uses
 	}
 	return api.Energy{
-		Since: l.Since, Hours: l.Hours, Total: describe("", l.Total), Nodes: list(l.Hosts),
+		Since: l.Since, Until: l.Last, Hours: l.Hours, Total: describe("", l.Total), Nodes: list(l.Hosts),
 		Topologies: list(l.Topologies),
 	}
 }

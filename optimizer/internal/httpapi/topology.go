@@ -36,10 +36,12 @@ func (s *Server) find(nameOrID string) (*history.Round, int, *action.Refusal) {
 type verdicts struct {
 	of          map[string][]policy.Verdict
 	stored, rec *state.Record
+	// stale says why they are not of the present.
+	stale string
 }
 
 func (s *Server) verdicts() verdicts {
-	all := verdicts{of: map[string][]policy.Verdict{}}
+	all := verdicts{of: map[string][]policy.Verdict{}, stale: staleness(s.Path.View())}
 	all.stored, all.rec = s.Path.Records()
 	for _, v := range s.Board.Verdicts() {
 		if v.Topology != nil {
@@ -77,6 +79,15 @@ func summarize(v action.View, r *history.Round, topology int, verdicts verdicts)
 			summary.Advice = describeVerdict(r.Snapshot, verdict)
 		}
 	}
+	for _, d := range verdicts.rec.Dismissals {
+		if d.Topology == t.Name {
+			summary.Dismissals = append(summary.Dismissals, api.Dismissal{Policy: d.Policy, Until: d.Until})
+		}
+	}
+	if goal := cmp.Or(verdicts.stored.Scaling(t.Name), &state.Scaling{}).Goal; !goal.Since.IsZero() {
+		summary.Goal = new(describeGoal(t.Name, goal, false))
+	}
+	summary.Health = healthOf(&summary, measured, verdicts.rec.LastAction(t.Name), verdicts.stale)
 	return summary
 }
 

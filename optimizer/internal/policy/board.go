@@ -22,6 +22,8 @@ type Board struct {
 	verdicts atomic.Pointer[[]Verdict]
 	// journaled holds when a policy's advice on a topology last went into the history.
 	journaled map[[2]string]time.Time
+	// standing is the verdict whose advice waits, by the same key.
+	standing map[[2]string]Verdict
 }
 
 // Ordered is the last reason of a verdict whose change was.
@@ -29,8 +31,10 @@ const Ordered = "It is carried out once the record in ZooKeeper holds it."
 
 // Submit proposes each change of a policy's verdicts, whose reasons then end with the outcome.
 func (b *Board) Submit(r *Review, p Policy, verdicts []Verdict) (submitted []Verdict) {
+	maps.DeleteFunc(b.standing, func(_ [2]string, v Verdict) bool { return r.Resumed || r.Now.Sub(v.Time) > holdsFor })
 	for _, v := range verdicts {
 		v.Policy, v.Mode = p.Name(), p.Mode(&r.Config.Control, v.Topology)
+		v = b.steadied(r, v)
 		v.Reasons, v.Advice = slices.Clip(v.Reasons), slices.Clone(v.Advice)
 		for i := range v.Advice {
 			a := &v.Advice[i]

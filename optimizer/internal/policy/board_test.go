@@ -92,7 +92,7 @@ func TestReleaseIsAdvisedButNeedsTheModeThatWouldWakeTheHost(t *testing.T) {
 	for _, n := range sim.Get[api.Cluster](s, "cluster").Nodes {
 		conditions[n.Condition]++
 	}
-	assert.Equal(t, map[api.Condition]int{api.NodeReleased: 3, api.NodeIdle: 1}, conditions)
+	assert.Equal(t, map[api.Condition]int{api.NodeReleased: 3, api.NodeWorking: 1}, conditions)
 }
 
 func TestApprovalIsRefusedOrCarriedOutThoughAWriteIsInFlight(t *testing.T) {

@@ -35,6 +35,7 @@ type Measured struct {
 	// Restarts counts, by host, those that nobody ordered, since the optimizer started. CrashLoops lists hosts.
 	Restarts   map[string]int
 	CrashLoops []string
+	Silences   []Silence
 	// Untracked means that a spout was last seen to emit without message ids, so that nothing replays its tuples.
 	Untracked bool
 	// TimeoutRate is the spouts' tuples a second that failed of late, beyond those that bolts failed.
@@ -92,7 +93,7 @@ func (t *Telemetry) Observe(now time.Time) *Measurements {
 			Observation: o, Settled: settled, Steady: steady(tracked.trend),
 			Restarts: maps.Clone(tracked.restarts.total), CrashLoops: tracked.crashLoops(now),
 			Untracked: len(tracked.untracked) > 0, TimeoutRate: tracked.timeoutRate(),
-			Dials: tracked.dials(windows), Samples: tracked.samples,
+			Dials: tracked.dials(windows), Samples: tracked.samples, Silences: t.silences(tracked, now),
 		}
 	}
 	t.forgetOldCosts(now)

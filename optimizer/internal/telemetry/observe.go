@@ -20,7 +20,7 @@ func (t *Telemetry) windows(tracked *topology, now time.Time) (scheduler.Source,
 		if fresh, ok := w.plugin.window(w, now, t.staleAfter(scheduler.FromPlugin)); ok {
 			plugin, lead = append(plugin, fresh), lead+len(w.Executors)
 		}
-		if fresh, ok := w.nimbus.window(w, now, t.staleAfter(scheduler.FromNimbus)); ok {
+		if fresh, ok := t.fromNimbus(w, now); ok {
 			nimbus, lead = append(nimbus, fresh), lead-len(w.Executors)
 		}
 	}

@@ -34,7 +34,9 @@ type Telemetry struct {
 	mutex   sync.Mutex
 	control settings.Control
 	// round is when the tracked snapshot was taken.
-	round       time.Time
+	round time.Time
+	// listensFrom is when reports could come again, after a time in which this Nimbus did not lead.
+	listensFrom time.Time
 	supervisors map[string]*scheduler.Supervisor
 	hosts       map[string]bool
 	topologies  map[string]*topology

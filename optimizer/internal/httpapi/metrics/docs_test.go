@@ -10,7 +10,7 @@ import (
 )
 
 func TestEveryMetricIsDocumented(t *testing.T) {
-	page, err := os.ReadFile("../../../../docs/metrics.md")
+	page, err := os.ReadFile("../../../../docs/reference/metrics.md")
 	require.NoError(t, err)
 	metric := regexp.MustCompile(`(?:s\.(?:gauge|counter|flag|ifKnown)\(|prefix \+ )"(\w+)"`)
 	for _, file := range []string{"samples.go", "topologies.go", "metrics.go"} {

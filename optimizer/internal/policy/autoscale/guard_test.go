@@ -16,7 +16,7 @@ func TestByDefaultItOnlyAdvises(t *testing.T) {
 	s := sim.New(t, sim.Pipeline(2, 8), 260, func(c *world.Config) { c.Settings = nil })
 	s.Run(5 * time.Minute)
 	assert.Empty(t, s.Writes())
-	assert.Equal(t, 5, s.Scaling().Wanted.Executors["work"])
+	assert.Equal(t, 4, s.Scaling().Wanted.Executors["work"])
 	assert.Contains(t, s.Advice(), "too few executors: work")
 	assert.Contains(t, s.Advice(), "It is only advice")
 	assert.NotContains(t, s.Record(), `"changes"`)

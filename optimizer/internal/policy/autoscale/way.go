@@ -113,11 +113,19 @@ func (r *review) advise(w *way) {
 	if size.Total() < r.size.Total() {
 		a.Benefit += fmt.Sprintf(" That frees %d executors.", r.size.Total()-size.Total())
 	} else if change.Saturated && sustains > change.Before.Rate && change.Before.Rate > 0 {
-		a.Gain = sustains/change.Before.Rate - 1
-		a.Benefit = fmt.Sprintf("It could sustain %.0f tuples a second, and now does %.0f.",
-			sustains, change.Before.Rate)
+		a.Gain, a.Benefit = gainOf(change.Before.Rate, sustains, r.now.InputRate)
 	}
 	r.Advice = []policy.Advice{a}
+}
+
+// gainOf promises no more than the input allows, and nothing if that is unknown.
+func gainOf(rate, sustains float64, input *float64) (gain float64, benefit string) {
+	benefit = fmt.Sprintf("It could sustain %.0f tuples a second, and now does %.0f.", sustains, rate)
+	if input == nil {
+		return 0, benefit + " How much of that its input would use is unknown."
+	}
+	gain = max(0, min(sustains, *input)/rate-1)
+	return gain, fmt.Sprintf("%s With its input of %.0f, it would do %.0f%% more.", benefit, *input, 100*gain)
 }
 
 func (r *review) resize(w *way) action.Resize {

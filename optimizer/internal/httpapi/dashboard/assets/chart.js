@@ -5,7 +5,7 @@ import { svg } from "./dom.js";
 /** @typedef {{title: string, label: (value: number) => string, values: number[], fromZero?: boolean, steps?: number[]}} Axis */
 /** @typedef {{x: (value: number) => number, y: (value: number) => number}} Scales */
 
-const width = 560, height = 250, left = 60, right = 24, top = 12, bottom = 44;
+const height = 250, left = 60, right = 24, top = 12, bottom = 44;
 
 /** @param {Axis} axis @param {number} from @param {number} to */
 function scale({ values, fromZero, steps }, from, to) {
@@ -14,7 +14,7 @@ function scale({ values, fromZero, steps }, from, to) {
     const margin = 0.06 * (high - low || high || 1);
     [low, high] = [fromZero ? 0 : Math.max(0, low - margin), high + margin];
   }
-  const rough = (high - low || 1) / 5, decade = 10 ** Math.floor(Math.log10(rough));
+  const rough = (high - low || 1) / Math.min(5, Math.abs(to - from) / (steps ? 80 : 40)), decade = 10 ** Math.floor(Math.log10(rough));
   const step = (steps ?? [1, 2, 5, 10].map((n) => n * decade)).find((s) => s >= rough) ?? rough;
   const ticks = [];
   for (let n = Math.ceil(low / step); n * step <= high; n++) ticks.push(n * step || 0);
@@ -23,6 +23,8 @@ function scale({ values, fromZero, steps }, from, to) {
 
 /** @param {string} description @param {Axis} across @param {Axis} up @param {(scales: Scales) => import("./dom.js").Children} marks */
 export function chart(description, across, up, marks) {
+  // On a phone it is drawn narrower, since shrinking it would shrink its labels.
+  const width = Math.min(560, innerWidth - 48);
   const x = scale(across, left, width - right), y = scale(up, height - bottom, top);
   return svg("svg", { class: "chart", viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": description },
     y.ticks.map((tick) => [

@@ -39,3 +39,15 @@ export const executorCounts = (executors) => some(Object.entries(executors ?? {}
 
 /** @param {Api["Prediction"]} p */
 export const predictedRate = (p) => (p.measured ? rate(p.rate) : `${figure(p.rate)} × the declared load`);
+
+/** @param {number} secs */
+export function ago(secs) {
+  if (secs < 120) return `${Math.max(0, Math.round(secs))} s ago`;
+  return secs < 7200 ? `${Math.round(secs / 60)} min ago` : `${Math.round(secs / 3600)} h ago`;
+}
+
+/** The optimizer puts exact times into its sentences, as it does not know where its reader is. @param {string} text */
+export const withLocalTimes = (text) => text.replace(/\b\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(Z|[+-]\d\d:\d\d)/g, moment);
+
+/** @param {number | undefined} millis */
+export const duration = (millis) => (millis === undefined ? unknown : `${figure(millis)} ms`);

@@ -5,7 +5,7 @@ import { clipped, count, percent, rate } from "./format.js";
 
 const boxWidth = 172, boxHeight = 70, gapAcross = 124, gapDown = 26, margin = 14;
 // Short columns are centred on what shows before any scrolling. A wide graph shrinks, as long as it can be read.
-const rowsInSight = 5, leastScale = 0.68;
+const rowsInSight = 5, leastScale = 0.92;
 
 /** Puts each component one column after the last that feeds it. An edge that closes a loop does not count. @param {Api["Graph"]} graph */
 function columnsOf(graph) {

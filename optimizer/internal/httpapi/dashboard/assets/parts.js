@@ -1,7 +1,7 @@
 // The pieces that views are made of.
 
 import { h } from "./dom.js";
-import { count, percent, unknown } from "./format.js";
+import { ago, count, percent, unknown, withLocalTimes } from "./format.js";
 import { address, here, hereWith } from "./place.js";
 
 /** @import { Child, Children } from "./dom.js" */
@@ -22,11 +22,18 @@ export const tile = (label, value, detail = "") => h("div", { class: "tile" }, h
 /** @param {Children} content */
 export const tiles = (...content) => h("dl", { class: "tiles" }, content);
 
-/** Reasons have commands in backticks. @param {string} text */
-export const withCode = (text) => text.split(/`([^`]+)`/).map((part, i) => (i % 2 ? h("code", {}, part) : part));
+/** Shows the optimizer's sentences, which have commands in backticks. @param {string} text */
+export const withCode = (text) => withLocalTimes(text).split(/`([^`]+)`/).map((part, i) => (i % 2 ? h("code", {}, part) : part));
 
 /** @param {string[] | null | undefined} reasons */
 export const reasonList = (reasons) => h("ul", { class: "reasons" }, reasons?.map((reason) => h("li", {}, withCode(reason))));
+
+/** The age of a figure, which goes on growing if no newer one comes. @param {number | undefined} secs */
+export const age = (secs) => (secs === undefined ? unknown : h("time", { "data-born": Date.now() - 1000 * secs }, ago(secs)));
+
+export function renewAges() {
+  for (const time of document.querySelectorAll("[data-born]")) time.textContent = ago((Date.now() - Number(time.getAttribute("data-born"))) / 1000);
+}
 
 /** @param {string} name */
 export const topologyLink = (name) => h("a", { href: address("topology", { name }) }, name);
@@ -38,7 +45,7 @@ export function gauge(share) {
 }
 
 /**
- * A heading that starts with # is over figures.
+ * A heading that starts with # is over figures. On a phone each row is a block, whose cells carry their headings.
  * @param {string[]} headings @param {{key: string, cells: Children}[]} rows
  */
 export function table(headings, rows) {
@@ -46,7 +53,8 @@ export function table(headings, rows) {
   const style = (column) => ({ class: headings[column]?.startsWith("#") && "figure" });
   return h("div", { class: "scrolls" }, h("table", {},
     h("thead", {}, h("tr", {}, headings.map((heading, i) => h("th", { scope: "col", ...style(i) }, heading.replace(/^#/, ""))))),
-    h("tbody", {}, rows.map(({ key, cells }) => h("tr", { "data-key": key }, cells.map((cell, i) => h("td", style(i), cell)))))));
+    h("tbody", {}, rows.map(({ key, cells }) => h("tr", { "data-key": key },
+      cells.map((cell, i) => h("td", { ...style(i), "data-heading": headings[i]?.replace(/^#/, "") }, cell)))))));
 }
 
 /** @param {string} label */

@@ -1,7 +1,7 @@
 import * as api from "../api.js";
 import { byId, h, update } from "../dom.js";
-import { count, moment, percent } from "../format.js";
-import { badge, card, note, paged, reasonList, table, topologyLink, withCode } from "../parts.js";
+import { count, figure, moment, rate } from "../format.js";
+import { badge, card, note, paged, reasonList, topologyLink, withCode } from "../parts.js";
 import { outcomeBadge } from "./history.js";
 
 /** Those that can be approved come first. @param {Api["Proposal"][]} proposals */
@@ -16,13 +16,36 @@ const terms = (p) => h("dl", { class: "terms" },
 export const proposalCards = (proposals) => proposals.map((p) =>
   h("article", { class: "proposal", "data-key": `${p.policy} ${p.topology}` },
     h("div", {},
-      h("h3", {}, p.topology ? topologyLink(p.topology) : "Hosts", " ", badge(p.policy, "plain"), " ", !!p.gain && badge(`+${percent(p.gain)}`, "good")),
+      h("h3", {}, p.topology ? topologyLink(p.topology) : "Hosts", " ", badge(p.policy, "plain"), h("span", { class: "note" }, ` as of ${moment(p.time)}`)),
       terms(p),
       h("details", {}, h("summary", {}, "Why"), reasonList(p.reasons)),
       note(p.dismissed_until && `Dismissed until ${moment(p.dismissed_until)}. `, withCode(p.obstacle ?? ""))),
     h("div", { class: "row" },
       h("button", { type: "button", class: "primary", "data-do": "approve", "data-id": p.id, disabled: !!p.obstacle }, "Approve"),
       !p.dismissed_until && h("button", { type: "button", "data-do": "dismiss", "data-id": p.id }, "Dismiss"))));
+
+/** @param {string} key @param {string} topology @param {string} stage @param {string} since @param {string} text */
+const outcome = (key, topology, stage, since, text) => h("article", { class: "outcome", "data-key": `${key} ${topology}` },
+  h("h3", {}, topologyLink(topology), ` ${key} `, outcomeBadge(stage), h("span", { class: "note" }, ` since ${moment(since)}`)), withCode(text));
+
+/** A search stands for its trials. @param {Api["Topology"]} t */
+function searchOutcome({ name, tuning }) {
+  const shownMillis = 15 * 60_000, s = tuning?.search;
+  if (!tuning || !s || !(tuning.state === "searching" || Date.now() - Date.parse(s.ended ?? "") < shownMillis)) return [];
+  const figures = (/** @type {Api["Figures"]} */ f) => `${rate(f.rate)} on ${figure(f.cores)} cores`;
+  return outcome("tuning", name, tuning.state, s.ended ?? s.began, `It did ${figures(s.before)}. ${s.ended ? "After" : "Best so far"}: ${figures(s.after)}.`);
+}
+
+/** What is under way or has just ended, for wherever advice can be approved. @param {Api["Status"]} status @param {string} [only] a topology */
+export function outcomes({ actions = [], topologies }, only) {
+  const wanted = (/** @type {string} */ name) => !only || name === only, most = 20;
+  const all = [
+    ...actions.filter((a) => wanted(a.topology) && !a.id.startsWith("tune-"))
+      .map((a) => outcome(a.id, a.topology, a.pending ? "ordered" : a.stage, a.since, a.reasons?.join(" ") ?? "")),
+    ...(topologies ?? []).filter((t) => wanted(t.name)).flatMap(searchOutcome),
+  ];
+  return all.length > 0 && h("div", { "data-key": "outcomes" }, all.slice(0, most), all.length > most && note(`The history has ${all.length - most} more.`));
+}
 
 /** The dialog stands still while the page goes on changing, so what is approved is what was read. @param {Api["Proposal"]} p */
 function confirmed(p) {
@@ -50,22 +73,21 @@ export async function decide(what, id) {
     if (!p) return "That advice has just changed or lapsed, and nothing was done.";
     if (!(await confirmed(p))) return "";
     const action = await api.approve(id);
-    if (!action.id) return `Tuning acts on ${action.topology} from now on. Its page shows how the search gets on.`;
-    return `Action ${action.id} on ${action.topology} is ordered. The history will show when Nimbus has it, and what came of it.`;
+    if (!action.id) return `Tuning acts on ${action.topology} from now on. This page shows how the search gets on.`;
+    return `Action ${action.id} on ${action.topology} is ordered. This page shows what comes of it.`;
   } catch (error) {
-    return error instanceof api.Refusal ? `Refused: ${error.message}` : `No answer came (${error}). The history shows whether it took effect.`;
+    return error instanceof api.Refusal ? `Refused: ${error.message}` : "No answer came. The history shows whether it took effect.";
   }
 }
 
 /** @type {import("../app.js").View} */
 export async function adviceView({ status, proposals }) {
-  const open = waiting(proposals), dismissed = proposals.filter((p) => p.dismissed_until), actions = status.actions ?? [];
+  const open = waiting(proposals), dismissed = proposals.filter((p) => p.dismissed_until), done = outcomes(status);
+  const none = status.stale ? "No advice is known." : "Nothing. Each topology's page says why it is left as it is.";
   return [
     h("h1", {}, "Advice"),
-    card("Waiting for you", open.length ? paged(open, proposalCards, 20) : note("Nothing. Each topology's page says why it is left as it is.")),
-    actions.length > 0 && card("Under way, or just ended", table(["Action", "Topology", "Stage", "Since", "Why"], actions.map((a) => ({
-      key: a.id, cells: [a.id, topologyLink(a.topology), outcomeBadge(a.stage), moment(a.since), a.reasons?.join(" ")],
-    })))),
+    done && card("Under way, or just ended", done),
+    card("Waiting for you", open.length ? paged(open, proposalCards, 20) : note(none)),
     dismissed.length > 0 && card("Dismissed", h("details", {}, h("summary", {}, count(dismissed.length, "proposal")), proposalCards(dismissed))),
   ];
 }

@@ -15,7 +15,7 @@ const row = (use) => ({
 
 /** @type {import("../app.js").View} */
 export async function energyView({ query }) {
-  const { total, since, hours, nodes, topologies } = await api.energy();
+  const { total, since, until, hours, nodes, topologies } = await api.energy();
   const byHost = query.get("by") === "host", uses = matching((byHost ? nodes : topologies) ?? [], (use) => [use.name ?? ""]);
   return [
     h("div", { class: "title" }, h("h1", {}, "Energy"), searchBox("Name")),
@@ -29,6 +29,7 @@ export async function energyView({ query }) {
         h("a", { href: hereWith({ by: "" }), "aria-current": !byHost && "true" }, "Topologies"),
         h("a", { href: hereWith({ by: "host" }), "aria-current": byHost && "true" }, "Hosts")),
       paged(uses, (page) => table([byHost ? "Host" : "Topology", "#Measured", "#Modelled", "#Saved, modelled", "#Now", "Source"], page.map(row))),
-      note(since ? `Counted for ${hours < 1 ? `${Math.round(60 * hours)} min` : `${figure(hours)} hours`} since ${moment(since)}.` : "Nothing has been counted yet.")),
+      note(since ? `Counted for ${hours < 1 ? `${Math.round(60 * hours)} min` : `${figure(hours)} hours`}, between ${moment(since)} and ${moment(until ?? since)}.`
+        : "Nothing has been counted yet.")),
   ];
 }

@@ -1,10 +1,10 @@
 import { chart, path } from "../chart.js";
 import { h, svg } from "../dom.js";
-import { count, executorCounts, figure, rate } from "../format.js";
+import { count, executorCounts, figure, moment, rate } from "../format.js";
 import { card, note, reasonList, table, withCode } from "../parts.js";
 
 /** @param {Api["Front"]} front */
-export function frontCard({ sizes = [], present, notes, pending }) {
+export function frontCard({ sizes = [], present, notes, pending, time }) {
   const title = "Pareto front";
   if (sizes.length === 0) return card(title, note(withCode(notes?.join(" ") ?? (pending ? "It is being worked out." : "There is none."))));
   const all = present ? [...sizes, present] : sizes;
@@ -21,7 +21,7 @@ export function frontCard({ sizes = [], present, notes, pending }) {
           s === present ? svg("text", { x: x(s.worker_hours), y: y(s.rate) - 14, "text-anchor": "middle" }, "now")
             : sizes.length <= 12 && svg("text", { x: x(s.worker_hours) + 9, y: y(s.rate) + 13 }, sizes.length <= 4 ? count(s.workers, "worker") : s.workers))),
       ]),
-    note(h("i", { class: "key local" }), "the best sizes, by workers", h("i", { class: "key remote" }), "the present one, as predicted"),
+    note(h("i", { class: "key local" }), "the best sizes, by workers", h("i", { class: "key remote" }), `the present one, as predicted at ${moment(time ?? "")}`),
     h("details", {}, h("summary", {}, "As a table"),
       table(["#Workers", "Executors", "#Rate", "#Interval", "Limited by"], all.map((s, i) => ({
         key: String(i),

@@ -1,7 +1,7 @@
 import * as api from "../api.js";
 import { h } from "../dom.js";
 import { moment, some } from "../format.js";
-import { badge, matching, note, paged, reasonList, searchBox, table, topologyLink } from "../parts.js";
+import { badge, matching, note, paged, reasonList, searchBox, table, topologyLink, withCode } from "../parts.js";
 import { address } from "../place.js";
 
 /** @typedef {{first: Api["Entry"], last: Api["Entry"], steps: Api["Entry"][]}} Decision */
@@ -13,20 +13,21 @@ export function outcomeBadge(outcome) {
   return badge(outcome, ["abandoned", "reverting", "withdrawing", "shim"].includes(outcome) ? "warn" : "plain");
 }
 
-/** Joins the entries of each action, and has the latest first. @param {Api["Entry"][]} entries */
+/** Joins the entries of each action, which stays where it began. The latest is first. @param {Api["Entry"][]} entries */
 function decisionsIn(entries) {
   /** @type {Map<string, Decision>} */
   const decisions = new Map();
   for (const entry of entries) {
-    // These are over in one round, and have the same action id each time that they hit a topology.
-    const alone = ["repacked", "evicted"].includes(entry.event);
+    // The first two are over in one round, and have the same action id each time that they hit a topology. An undrain has its drain's.
+    const alone = ["repacked", "evicted", "undrained"].includes(entry.event);
     const key = alone ? entry.key : entry.action_id ?? entry.key;
     const d = decisions.get(key) ?? { first: entry, last: entry, steps: [] };
     // What a round did is a step of its action, and not the outcome.
     if (!entry.state) d.last = entry;
     d.steps.push(entry);
-    decisions.delete(key);
     decisions.set(key, d);
+    const drain = entry.event === "undrained" && decisions.get(entry.action_id ?? "");
+    if (drain && drain.last.event !== "empty") drain.last = { ...entry, event: "called off" };
   }
   return [...decisions.values()].reverse();
 }
@@ -36,13 +37,14 @@ const where = (e) => [e.from && `from ${some(e.from, 4)}`, e.to && `to ${some(e.
 
 /** @param {Decision} decision */
 function row({ first, last, steps }) {
-  const outcome = last.state ?? (last.action_id && last.event);
+  // The event "drained" is only the order.
+  const outcome = last.state ?? (last.action_id && (last.event === "drained" ? "ordered" : last.event));
   return {
     key: first.key,
     cells: [
-      h("time", { datetime: last.time }, moment(last.time)), first.topology ? topologyLink(first.topology) : "",
+      h("time", { datetime: first.time }, moment(first.time)), first.topology ? topologyLink(first.topology) : "",
       [h("b", {}, first.action_id ?? first.event), h("small", {}, where(first))], outcome && outcomeBadge(outcome),
-      h("details", {}, h("summary", {}, last.reasons?.[0] ?? last.event),
+      h("details", {}, h("summary", {}, withCode(last.reasons?.[0] ?? last.event)),
         steps.map((step) => [h("h4", {}, `${moment(step.time)} ${step.event} ${where(step)}`), reasonList(step.reasons)])),
     ],
   };

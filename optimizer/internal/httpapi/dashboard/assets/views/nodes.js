@@ -1,11 +1,13 @@
 import * as api from "../api.js";
 import { h } from "../dom.js";
 import { count, figure, percent, some } from "../format.js";
-import { badge, card, gauge, matching, note, paged, searchBox, table, topologyLink } from "../parts.js";
+import { age, badge, card, gauge, matching, note, paged, searchBox, table, topologyLink, withCode } from "../parts.js";
 import { address } from "../place.js";
 
 /** Those that need a look come first. */
-const conditions = ["blocked", "hot", "blacklisted", "waking", "emptying", "drained", "working", "unmeasured", "idle", "released"];
+const conditions = [
+  "lost", "silent", "blocked", "hot", "blacklisted", "waking", "emptying", "drained", "working", "unmeasured", "idle", "released", "stale",
+];
 
 /** @param {Api["Node"]} node */
 const workersOn = (node) => (node.tenants ?? []).reduce((sum, tenant) => sum + tenant.workers, 0);
@@ -37,8 +39,8 @@ const row = (node) => ({
   key: node.supervisor ?? node.host,
   cells: [
     [h("b", {}, node.host), node.rack && h("small", {}, node.rack)],
-    [badge(node.condition, node.condition), node.reason && h("small", {}, node.reason)],
-    gauge(node.cpu), gauge(node.memory), node.supervisor && `${workersOn(node)} of ${node.slots}`,
+    [badge(node.condition, node.condition), node.reason && h("small", {}, withCode(node.reason))],
+    gauge(node.cpu), gauge(node.memory), age(node.age_secs), node.supervisor && `${workersOn(node)} of ${node.slots}`,
     h("ul", { class: "plain" }, node.tenants?.map((t) =>
       h("li", {}, topologyLink(t.topology), h("span", { class: "note" }, ` ${count(t.workers, "worker")}, ${count(t.executors, "executor")}`)))),
     h("a", { href: address("history", { host: node.host }), "aria-label": `History of ${node.host}` }, "History"),
@@ -55,6 +57,6 @@ export async function nodesView({ query }) {
     h("div", { class: "title" }, h("h1", {}, "Nodes"), searchBox("Host, rack or topology")),
     card("Map", conditionFilter(found, chosen, query.get("search") ?? ""), nodeMap(nodes),
       nodes.some((node) => node.condition === "unmeasured") && note("A node is measured once a worker with the metrics plugin runs on it.")),
-    card("What runs where", paged(ranked, (page) => table(["Host", "Condition", "CPU", "Memory", "#Slots", "Topologies", ""], page.map(row)))),
+    card("What runs where", paged(ranked, (page) => table(["Host", "Condition", "CPU", "Memory", "Measured", "#Slots", "Topologies", ""], page.map(row)))),
   ];
 }

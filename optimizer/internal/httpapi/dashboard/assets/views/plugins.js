@@ -1,6 +1,6 @@
 import { h } from "../dom.js";
 import { figure, moment, percent, unknown } from "../format.js";
-import { badge, card, note, paged, table, tile, tiles, topologyLink } from "../parts.js";
+import { age, badge, card, note, paged, table, tile, tiles, topologyLink, withCode } from "../parts.js";
 
 /** @param {Api["Plugin"]} p */
 const pluginRow = (p) => ({
@@ -8,7 +8,7 @@ const pluginRow = (p) => ({
   cells: [
     [h("b", {}, p.name), h("small", {}, p.summary)], p.kinds?.join(", "),
     badge(p.state, p.state === "running" ? "good" : p.state === "starting" ? "plain" : "bad"), figure(p.calls), figure(p.failures),
-    [p.problem, p.retry && h("small", {}, `It is tried again at ${moment(p.retry)}.`)],
+    [withCode(p.problem ?? ""), p.retry && h("small", {}, `It is tried again at ${moment(p.retry)}.`)],
   ],
 });
 
@@ -18,7 +18,7 @@ const reportingRow = ({ id, name, load }) => ({
   cells: [
     topologyLink(name),
     load?.source === "plugin" ? badge("metrics plugin", load.completeness < 1 ? "warn" : "good") : badge(load ? "Storm's statistics" : "none", "plain"),
-    percent(load?.completeness), load ? `${Math.round(load.age_secs)} s` : unknown,
+    percent(load?.completeness), age(load?.age_secs),
   ],
 });
 
@@ -37,7 +37,7 @@ export async function pluginsView({ status }) {
       ? table(["Plugin", "Kind", "State", "#Calls", "#Failures", "Last problem"], plugins.map(pluginRow))
       : note("No plugin is installed. ", h("code", {}, "stormvane plugin new"), " starts one.")),
     card("Measurements",
-      topologies.length ? paged(topologies, (page) => table(["Topology", "Source", "#Executors covered", "#Age"], page.map(reportingRow))) : note("No topology runs."),
+      topologies.length ? paged(topologies, (page) => table(["Topology", "Source", "#Executors covered", "Measured"], page.map(reportingRow))) : note(status.stale ? "No topology is known." : "No topology runs."),
       reports.last_rejection && note(`The last rejection: ${reports.last_rejection}`)),
   ];
 }

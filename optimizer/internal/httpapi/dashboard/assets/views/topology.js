@@ -1,14 +1,14 @@
 import * as api from "../api.js";
 import { h } from "../dom.js";
-import { count, figure, percent, predictedRate, rate, unknown } from "../format.js";
+import { count, duration, moment, percent, rate, unknown } from "../format.js";
 import { drawGraph, remoteShare } from "../graph.js";
-import { badge, card, gauge, note, reasonList, table, tile, tiles } from "../parts.js";
+import { age, card, gauge, note, reasonList, table, tile, tiles, withCode } from "../parts.js";
 import { address } from "../place.js";
-import { proposalCards, waiting } from "./advice.js";
+import { outcomes, proposalCards, waiting } from "./advice.js";
 import { frontCard } from "./front.js";
 import { recentDecisions } from "./history.js";
 import { loadCard } from "./load.js";
-import { healthOf } from "./topologies.js";
+import { stateBadge, tones } from "./topologies.js";
 import { tuningCard } from "./tuning.js";
 
 /** @param {Api["Graph"]} graph */
@@ -30,42 +30,69 @@ const graphCard = (graph) => card("Graph",
     : note("An edge shows how much of it leaves its worker once the metrics plugin has measured that."),
   h("details", {}, h("summary", {}, `As tables: ${count(graph.components?.length ?? 0, "component")}, the busiest first`),
     table(["Component", "Kind", "#Executors", "#Rate", "#Latency", "Busiest executor"], busiestFirst(graph.components ?? []).map((c) => ({
-      key: c.id, cells: [c.id, c.kind, c.executors, rate(c.rate), c.latency_millis === undefined ? unknown : `${figure(c.latency_millis)} ms`, gauge(c.busy)],
+      key: c.id, cells: [c.id, c.kind, c.executors, rate(c.rate), duration(c.latency_millis), gauge(c.busy)],
     }))),
     table(["From", "To", "Grouping", "#Rate", "#Remote"], (graph.edges ?? []).map((e) => ({
       key: JSON.stringify([e.from, e.to]), cells: [e.from, e.to, e.groupings?.join(", "), rate(e.rate), percent(remoteShare(e))],
     })))));
 
-/** @param {Api["Topology"]} t */
-function whyCard(t) {
-  /** @param {string} title @param {string[]} reasons */
-  const part = (title, reasons) => reasons.length > 0 && h("div", { "data-key": title }, h("h3", {}, title), reasonList(reasons));
-  return card("Why it runs this way",
-    part("Placement", [t.status, ...(t.crash_loops ?? []).map((host) => `Its workers keep crashing on ${host}.`)]),
-    part("Measurements", t.load?.notes ?? []),
-    part("Relocation", t.advice?.reasons ?? []),
-    part("Autoscaler", [...(t.scaling?.findings ?? []).map((finding) => finding.text), ...(t.scaling?.reasons ?? [])]));
+/** @param {string} title @param {string[]} reasons */
+const part = (title, reasons) => reasons.length > 0 && h("div", { "data-key": title }, h("h3", {}, title), reasonList(reasons));
+
+/** The page's banner has said why a topology is stale. @param {Api["Topology"]} t */
+function answer({ health, dismissals = [] }) {
+  const problem = health.state === "stale" ? "Its present state is unknown." : health.problem ?? "Nothing is wrong: it keeps up with its input.";
+  return h("p", { class: `banner answer ${tones[health.state]}`, "data-key": "answer" }, withCode(problem),
+    dismissals.map((d) => ` The advice to ${d.policy} it is dismissed until ${moment(d.until)}.`), h("b", {}, withCode(health.remedy ?? "")));
 }
 
-/** @type {import("../app.js").View} */
-export async function topologyView({ query, proposals }) {
-  const name = query.get("name") || "?";
-  const [graph, front, decisions] = await Promise.all([api.graph(name), api.front(name), recentDecisions({ topology: name }, 5)]);
-  const t = graph.topology, { load, prediction } = t, open = waiting(proposals).filter((p) => p.topology === t.name);
-  return [
-    h("h1", {}, t.name, " ", badge(healthOf(t).text, healthOf(t).tone)),
+/** It is as measured, like the state beside it. The model's figures are in the Pareto front. @param {Api["Load"] | undefined} load */
+function headroomTile(load) {
+  const most = 9;
+  if (load?.headroom === undefined) return tile("Headroom", unknown);
+  if (load.saturated) return tile("Headroom", "none", "at its present size");
+  return load.headroom > most ? tile("Headroom", "over 10 ×", "its present rate")
+    : tile("Headroom", `${percent(load.headroom)} more`, `up to about ${rate(load.rate * (1 + load.headroom))}`);
+}
+
+/** @param {Api["Goal"]} goal */
+const goalTile = (goal) => tile("Goal", goal.target ? rate(goal.target) : "keep up",
+  `${goal.latency_millis ? `within ${duration(goal.latency_millis)}, ` : ""}set ${moment(goal.since ?? "")}`);
+
+/** @param {Api["Graph"]} graph */
+function figures(graph) {
+  const t = graph.topology, { load } = t;
+  return h("div", { "data-key": "figures" },
     tiles(
       tile("Rate", rate(load?.rate), `${count(t.worker_count, "worker")}, ${count(t.executors, "executor")}`),
-      tile("Latency", load?.latency ? `${figure(load.latency.median_millis)} ms` : unknown,
-        load?.latency && `the median; 99% within ${figure(load.latency.p99_millis)} ms`),
+      t.goal && goalTile(t.goal),
+      tile("Latency", duration(load?.latency?.median_millis), load?.latency && `the median; 99% within ${duration(load.latency.p99_millis)}`),
       tile(load?.saturated ? "Bottleneck" : "Busiest", load?.bottleneck ?? unknown, load?.bottleneck && `${percent(load.utilization)} busy`),
-      tile("Could sustain", prediction?.measured ? predictedRate(prediction) : unknown, prediction && `limited by ${prediction.limit}`),
-      remoteTile(graph)),
-    open.length > 0 && card("Advice", proposalCards(open)),
+      headroomTile(load), remoteTile(graph)),
+    load && note("Measured ", age(load.age_secs), "."));
+}
+
+/** @param {Api["Topology"]} t */
+const diagnosisCard = ({ scaling, load, advice, status }) => card("Diagnosis",
+  part("Findings", (scaling?.findings ?? []).map((finding) => finding.text)),
+  part("Measurements", load?.notes ?? []),
+  part("Autoscaler", scaling?.reasons ?? []),
+  part("Placement", [status, ...(advice?.reasons ?? [])]));
+
+/** @type {import("../app.js").View} */
+export async function topologyView({ query, status, proposals }) {
+  const name = query.get("name") || "?";
+  const [graph, front, decisions] = await Promise.all([api.graph(name), api.front(name), recentDecisions({ topology: name }, 5)]);
+  const t = graph.topology, open = waiting(proposals).filter((p) => p.topology === t.name), done = outcomes(status, t.name);
+  return [
+    h("h1", {}, t.name, " ", stateBadge(t)),
+    answer(t),
+    (open.length > 0 || done) && card("Advice", done, proposalCards(open)),
+    figures(graph),
+    diagnosisCard(t),
+    t.tuning && tuningCard(t.tuning),
     graphCard(graph),
     h("div", { class: "halves", "data-key": "charts" }, loadCard(graph), frontCard(front)),
-    t.tuning && tuningCard(t.tuning),
-    whyCard(t),
     card("Latest decisions", decisions, note(h("a", { href: address("history", { topology: t.name }) }, "Its whole history"))),
   ];
 }
