@@ -1,4 +1,4 @@
-# A chain of four components on two workers. docs/graphs.md has the format.
+# A chain of four components on two workers. docs/reference/graphs.md has the format.
 #   stormvane predict examples/graph.yaml
 # As written it takes 333 tuples/s if the work spreads evenly, and 250 once round-robin puts both 2 ms components in one worker.
 version: 1

@@ -1,4 +1,4 @@
-# A day with a morning rise. docs/simulating.md has the format.
+# A day with a morning rise. docs/reference/simulating.md has the format.
 #   stormvane simulate examples/scenario.yaml --plot day.svg
 version: 1
 duration: 24h

@@ -109,6 +109,11 @@ func TestFullHarmIsUndoneAndFailoverInARebalanceKeepsWhatWasOrdered(t *testing.T
 	h.awaitRounds(1)
 	require.Equal(t, trail, h.stages())
 	require.Equal(t, first.Workers, h.awaitRunning("t").Workers)
+	h.inBrowser(func(p *page) {
+		p.view("topology?name=t", `t relocate-1 reverted`, `left alone until`)
+		p.view("history", `relocate-1[^\n]*\s+(from[^\n]*\s+)?reverted`)
+		p.agreesWithNimbus("t")
+	})
 
 	h.cli("drain", lab.Host(1), "--apply")
 	h.submit("r", 1, nil)
@@ -134,6 +139,10 @@ func TestFullHarmIsUndoneAndFailoverInARebalanceKeepsWhatWasOrdered(t *testing.T
 		h.requireUndisturbed(steady)
 	}
 	requireIntent("--data-dir", standby)
+	h.inBrowser(func(p *page) { p.agreesWithNimbus("t", "r") }, "--data-dir", standby)
+	h.inBrowser(func(p *page) {
+		p.everyView("t", `This Nimbus is a standby.*The leader is `+lab.StandbyHost)
+	}, "--data-dir", h.DataDir())
 
 	t.Log("the new leader freezes and is deposed, and its optimizer lives on")
 	elections := strings.Count(h.Log("nimbus"), "Accepting leadership")

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -46,7 +47,8 @@ func TestFullDashboardShowsTheClusterAndCarriesOutApprovedAdvice(t *testing.T) {
 
 	t.Log("each view, which fills by itself")
 	p.view("overview", `Supervisors\s+3\s+3 of 6 slots`, `1 drained`, `orders\s+saturated\s+2\s+6\s+\d\d[.\d]*/s`, "Resize it: ")
-	p.view("topology?name=orders", `Bottleneck`, `\d+% remote`, `leaves its worker, as measured`, `forecast by`,
+	p.view("topology?name=orders", `orders saturated\s+It can do no more than \d+ tuples a second, limited by `,
+		`Bottleneck`, `Headroom\s+none`, `Measured \d s ago`, `\d+% remote`, `leaves its worker, as measured`, `forecast by`,
 		`the best sizes`, `b has too few executors`)
 	p.view("nodes", lab.Host(2)+`\s[^\n]*\s*drained`, `orders 1 worker`, `\d+%`)
 	// The driver types the slash as well, where a keyboard only moves the focus with it.
@@ -57,16 +59,34 @@ func TestFullDashboardShowsTheClusterAndCarriesOutApprovedAdvice(t *testing.T) {
 
 	p.view("topology?name=markup", "<b>bold</b>")
 
+	t.Log("on a phone")
+	for _, place := range []string{"overview", "nodes", "topologies", "topology?name=orders", "advice", "history", "energy", "plugins"} {
+		p.view(place)
+		p.fitsAPhone()
+	}
+
 	t.Log("dismissing and approving")
 	p.tabTo("Advice")
 	p.press("\r")
 	p.view("advice", `Resize it: .*b 1 → \d`, `Up to 2 of 2 workers would restart`)
 	p.decide("Dismiss", "is dismissed until")
+	assert.NotContains(t, h.awaitOutput("The advice to autoscale it is dismissed until", "status"), "proposes")
 	p.view("history", `dismissed the advice to autoscale`)
 	require.Equal(t, 1, h.awaitRunning("orders").Executors()["b"])
 	p.view("advice", "1 proposal")
+	// On a busy machine the rate itself moves, and then the advice should.
+	h.await("the advice to hold still", func() error {
+		read := p.eval(`document.querySelector("[data-do=approve]")?.dataset.id`)
+		h.awaitRounds(15)
+		if now := h.cli("advice"); !strings.Contains(now, read) {
+			return errors.New(now)
+		}
+		return nil
+	})
 	p.decide("Approve", "Action scale-2 on orders is ordered")
+	p.awaitText(`orders scale-2 (ordered|checking)`)
 	h.awaitTopology("orders", "to grow", func(t lab.Topology) bool { return t.Executors()["b"] > 1 })
+	p.view("advice", `orders scale-2 kept`)
 	p.view("history", `scale-2[^\n]*\s+kept`)
 	h.awaitMeasured("orders", scheduler.FromPlugin, func(e api.Explanation) error {
 		if e.Scaling.Mode != scheduler.Advise || e.Load.Rate < 140 {
@@ -74,11 +94,11 @@ func TestFullDashboardShowsTheClusterAndCarriesOutApprovedAdvice(t *testing.T) {
 		}
 		return nil
 	})
-	assert.Equal(t, refusedSignIn, p.Complaints())
 
-	t.Log("the optimizer's absence shows")
-	h.KillNimbus()
-	p.awaitText("does not answer")
+	t.Log("a goal")
+	h.cli("scale", "orders", "--target", "150", "--apply")
+	p.view("topology?name=orders", `orders running`, `Goal\s+150/s`, `Headroom\s+\d+% more\s+up to about`)
+	assert.Equal(t, refusedSignIn, p.Complaints())
 }
 
 // decide tries again if the advice changes meanwhile, as it does while the measurements settle.

@@ -23,7 +23,7 @@ func descendants(pid int) []int {
 	return all
 }
 
-func TestFullKeptDemoIsReachableAndLeavesNoProcess(t *testing.T) {
+func TestFullKeptDemoShowsAGainAndLeavesNoProcess(t *testing.T) {
 	binary := filepath.Join(t.TempDir(), "demo")
 	require.NoError(t, exec.CommandContext(t.Context(), "go", "build", "-o", binary, "./internal/cmd/demo").Run())
 	demo := exec.CommandContext(t.Context(), binary, "-keep")
@@ -37,7 +37,9 @@ func TestFullKeptDemoIsReachableAndLeavesNoProcess(t *testing.T) {
 		output += lines.Text() + "\n"
 		_, home, _ = strings.Cut(lines.Text(), "export STORM_HOME=")
 	}
-	require.Regexp(t, `(?s)Workers, as Nimbus reports them.*\(applied\).*Acked tuples.*% busy.*Nimbus \(Thrift\)`, output)
+	require.Regexp(t, `(?s)word-count +running.*THE NEXT TRIAL.*before .*after .*Nimbus \(Thrift\)`, output)
+	require.NotContains(t, output, "That is 1.0 times")
+	require.Regexp(t, `That is [1-9][\d.]* times the work from each core`, output)
 	status, err := exec.CommandContext(t.Context(), filepath.Join(home, "bin", "stormvane"), "status", "--storm-home", home).CombinedOutput()
 	require.NoError(t, err, "%s", status)
 	require.Contains(t, string(status), "word-count")

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -19,6 +20,7 @@ import (
 type page struct {
 	*browser.Browser
 	*harness
+	pictures int
 }
 
 // newPage skips the test where there is no browser.
@@ -33,15 +35,16 @@ func newPage(t *testing.T) *page {
 	return &page{Browser: b}
 }
 
-// inBrowser is for a test that also runs without one.
-func (h *harness) inBrowser(look func(*page)) {
+// inBrowser is for a test that also runs without one. The flags say which optimizer's page.
+func (h *harness) inBrowser(look func(*page), flags ...string) {
 	h.t.Run("dashboard", func(t *testing.T) {
 		p := newPage(t)
 		p.harness = &harness{Lab: h.Lab, t: t}
-		require.NoError(t, p.Open(strings.TrimSpace(p.cli("dashboard"))))
+		require.NoError(t, p.Open(strings.TrimSpace(p.cli(append([]string{"dashboard"}, flags...)...))))
 		p.awaitText("Overview")
 		look(p)
-		assert.Empty(t, p.Complaints())
+		// A browser logs each refusal of the API, as for a topology that a standby does not know.
+		assert.Empty(t, slices.DeleteFunc(p.Complaints(), func(text string) bool { return strings.Contains(text, "status of 404") }))
 	})
 }
 
@@ -83,7 +86,80 @@ func (p *page) view(place string, patterns ...string) {
 		return nil
 	})
 	p.awaitText(patterns...)
-	require.NoError(p.t, p.Photograph(regexp.MustCompile(`\W+`).ReplaceAllString(fmt.Sprintf("%.16s %s", p.t.Name(), place), "-")))
+	assert.NotRegexp(p.t, unreadable, p.eval("document.body.innerText"))
+	p.pictures++
+	require.NoError(p.t, p.Photograph(regexp.MustCompile(`\W+`).ReplaceAllString(fmt.Sprintf("%.22s %02d %s", p.t.Name(), p.pictures, place), "-")))
+}
+
+// unreadable is what no page may show: a backtick, a raw timestamp, or a script's own words.
+const unreadable = "`|\\d\\dT\\d\\d:|TypeError|undefined|NaN"
+
+// everyView requires the patterns on each of them.
+func (p *page) everyView(topology string, patterns ...string) {
+	p.t.Helper()
+	for _, place := range []string{"overview", "nodes", "topologies", "topology?name=" + topology, "advice", "history", "energy", "plugins"} {
+		p.view(place, patterns...)
+	}
+}
+
+// agreesWithNimbus compares the tables of nodes and topologies with where Nimbus has the workers.
+func (p *page) agreesWithNimbus(names ...string) {
+	p.t.Helper()
+	p.eval(`location.hash = "#/nodes"`)
+	p.await("the nodes to be as Nimbus has them", func() error {
+		counts := map[string]int{}
+		for _, name := range names {
+			topology, err := p.Topology(name)
+			if err != nil {
+				return err
+			}
+			for slot := range topology.Workers {
+				host, _, _ := strings.Cut(slot, ":")
+				counts[host+" "+name]++
+			}
+		}
+		var truth []string
+		for where, count := range counts {
+			truth = append(truth, fmt.Sprint(where, " ", count))
+		}
+		slices.Sort(truth)
+		shown := p.eval(`[...document.querySelectorAll("tbody li")].map((li) =>
+			li.closest("tr").querySelector("b").textContent + " " + li.textContent.split(" worker")[0]).sort().join()`)
+		if shown != strings.Join(truth, ",") {
+			return fmt.Errorf("the page has %s, and Nimbus %v", shown, truth)
+		}
+		return nil
+	})
+	for _, name := range names {
+		topology, err := p.Topology(name)
+		require.NoError(p.t, err)
+		p.view("topologies", fmt.Sprintf(`\n%s\s+[a-z ]+\s+%d\s`, name, len(topology.Workers)))
+	}
+}
+
+// fitsAPhone looks at the view that is open.
+func (p *page) fitsAPhone() {
+	p.t.Helper()
+	require.NoError(p.t, p.Resize(browser.Phone))
+	defer func() { require.NoError(p.t, p.Resize(browser.Desktop)) }()
+	p.await("the view to fit a phone", func() error {
+		faults := p.eval(`(() => {
+			const all = (selector) => [...document.querySelectorAll(selector)].filter((e) => e.checkVisibility());
+			const box = (e) => e.getBoundingClientRect();
+			return [
+				document.documentElement.scrollWidth > innerWidth && "it scrolls sideways",
+				new Set(all("#tabs a").map((a) => box(a).top)).size > 1 && "the tabs take several rows",
+				all("#tabs a, td").filter((e) => box(e).right > innerWidth).map((e) => e.textContent + " is off the screen"),
+				all("svg text").some((e) => parseFloat(getComputedStyle(e).fontSize) * Math.hypot(e.getScreenCTM().a, e.getScreenCTM().b) < 10.5) &&
+					"a label is too small",
+				all(".proposal dd").some((e) => box(e).width < 200) && "the advice is too narrow",
+			].flat().filter(Boolean).join("; ");
+		})()`)
+		if faults != "" {
+			return errors.New(p.eval("location.hash") + ": " + faults)
+		}
+		return nil
+	})
 }
 
 // tabTo presses Tab until the focus is on that text.

@@ -27,12 +27,9 @@ func adviceCommand() *cobra.Command {
 }
 
 func listAdvice(ctx context.Context, client *api.Client, args []string) (all api.Proposals, err error) {
-	status, err := client.Status(ctx)
-	if err == nil && !status.Leading {
-		err = errors.New("this Nimbus has run no recent round, so it has no advice: run this on the leading one")
-	}
-	if err == nil {
-		all, err = client.Advice(ctx)
+	all, err = client.Advice(ctx)
+	if all.Stale != "" {
+		err = errors.New("no advice is known. " + withLocalTimes(all.Stale))
 	}
 	if err != nil || len(args) == 0 {
 		return all, err
@@ -84,10 +81,6 @@ func dismissCommand() *cobra.Command {
 }
 
 func printProposals(p *page, all api.Proposals) {
-	if all.Stale != "" {
-		p.line("No advice is known. %s", all.Stale)
-		return
-	}
 	if len(all.Proposals) == 0 {
 		p.line("No advice waits. `stormvane explain` says why each topology is left as it is.")
 		return

@@ -63,6 +63,10 @@ func printHistory(p *page, h api.History) {
 	}
 	for _, e := range h.Entries {
 		what := e.Event
+		if what == "drained" && e.State == "" {
+			// The stages that follow say when it is empty.
+			what = "drain ordered"
+		}
 		if e.ActionID != "" {
 			what += ", action " + e.ActionID
 		}

@@ -18,6 +18,14 @@ import (
 // ErrMissing means that there is no browser to drive.
 var ErrMissing = errors.New("no Chromium was found: install one, or name it in CHROMIUM")
 
+// The widths of two screens, in pixels.
+const (
+	Desktop = 1280
+	Phone   = 390
+)
+
+const height = 800
+
 // Browser has one tab.
 type Browser struct {
 	ctx context.Context
@@ -46,7 +54,7 @@ func Start(ctx context.Context) (*Browser, error) {
 	ctx, endProcess := chromedp.NewExecAllocator(context.WithoutCancel(ctx), options...)
 	ctx, endTab := chromedp.NewContext(ctx)
 	b := &Browser{ctx: ctx, Close: func() { endTab(); endProcess() }}
-	if err := chromedp.Do(ctx, chromedp.EmulateViewport(1280, 800)); err != nil {
+	if err := chromedp.Do(ctx, chromedp.EmulateViewport(Desktop, height)); err != nil {
 		b.Close()
 		return nil, fmt.Errorf("cannot start %s: %w", names[found], err)
 	}
@@ -93,16 +101,37 @@ func (b *Browser) Press(keys string) error {
 	return err
 }
 
-// Photograph saves the whole page, if SCREENSHOTS names a folder.
+// Resize gives the page time to draw itself for that width.
+func (b *Browser) Resize(width int64) error {
+	_, err := run(b, chromedp.EmulateViewport(width, height))
+	if err == nil {
+		_, err = b.Evaluate(`(document.dispatchEvent(new Event("visibilitychange")), new Promise((done) => setTimeout(done, 400)))`)
+	}
+	return err
+}
+
+// Photograph saves the whole page at both widths and in both themes, if SCREENSHOTS names a folder.
 func (b *Browser) Photograph(name string) error {
-	const lossless = 100
 	dir := os.Getenv("SCREENSHOTS")
 	if dir == "" {
 		return nil
 	}
-	picture, err := run(b, chromedp.FullScreenshot(lossless))
+	err := os.MkdirAll(dir, 0o755)
+	for _, width := range []int64{Phone, Desktop} {
+		err = errors.Join(err, b.Resize(width))
+		for _, theme := range []string{"dark", "light"} {
+			err = errors.Join(err, b.save(filepath.Join(dir, fmt.Sprintf("%s-%d-%s.png", name, width, theme)), theme))
+		}
+	}
+	return err
+}
+
+func (b *Browser) save(path, theme string) error {
+	const lossless = 100
+	_, err := b.Evaluate(fmt.Sprintf("document.documentElement.style.colorScheme = %q", theme))
 	if err != nil {
 		return err
 	}
-	return errors.Join(os.MkdirAll(dir, 0o755), os.WriteFile(filepath.Join(dir, name+".png"), picture, 0o644))
+	picture, err := run(b, chromedp.FullScreenshot(lossless))
+	return errors.Join(err, os.WriteFile(path, picture, 0o644))
 }

@@ -176,6 +176,9 @@ func (l *Lab) StopNimbus() {
 // KillNimbus is kill -9 of Nimbus alone, not of its children.
 func (l *Lab) KillNimbus() { l.nimbus.kill() }
 
+// SignalNimbus sends a signal to Nimbus alone, such as one that freezes it.
+func (l *Lab) SignalNimbus(signal os.Signal) error { return l.nimbus.process.Signal(signal) }
+
 // NimbusAlive says whether the Nimbus that was last started still runs.
 func (l *Lab) NimbusAlive() bool { return l.nimbus.alive() }
 

@@ -20,15 +20,20 @@ import (
 	"github.com/stormvane/stormvane/scheduler"
 )
 
-// Stormvane runs the built command line against the lab's Storm home, and returns all that it printed.
-func (l *Lab) Stormvane(ctx context.Context, args ...string) (string, error) {
+// Command is the built command line, aimed at the lab's Storm home.
+func (l *Lab) Command(ctx context.Context, args ...string) *exec.Cmd {
 	command := exec.CommandContext(ctx, l.artifacts.Stormvane, args...)
 	command.Env = append(os.Environ(), "STORM_HOME="+l.Home, "STORM_CONF_DIR=")
 	if l.options.Image {
 		command.Env = l.imageEnvironment()
 	}
 	command.SysProcAttr = &syscall.SysProcAttr{Credential: l.user}
-	output, err := command.CombinedOutput()
+	return command
+}
+
+// Stormvane runs that, and returns all that it printed.
+func (l *Lab) Stormvane(ctx context.Context, args ...string) (string, error) {
+	output, err := l.Command(ctx, args...).CombinedOutput()
 	if err != nil {
 		err = fmt.Errorf("stormvane %s: %w\n%s", strings.Join(args, " "), err, output)
 	}

@@ -3,6 +3,7 @@ package history
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -177,6 +178,9 @@ func (j *Journal) byAction(whole Entry, t *scheduler.Topology, d *scheduler.Deci
 		if i < 0 {
 			i, moves = len(moves), append(moves, whole)
 			moves[i].Key, moves[i].ActionID, moves[i].From, moves[i].To = whole.Key+"/"+stop.ActionID, stop.ActionID, nil, nil
+			moves[i].Reasons = slices.DeleteFunc(slices.Clone(whole.Reasons), func(reason string) bool {
+				return strings.HasPrefix(reason, "Action ") && !strings.HasPrefix(reason, "Action "+stop.ActionID+" ")
+			})
 		}
 		moves[i].From = append(moves[i].From, j.addresses([]scheduler.Worker{{Slot: stop.Slot}})...)
 		moves[i].To = append(moves[i].To, j.addresses(heirsOf(stop.Slot, t, d.Start))...)

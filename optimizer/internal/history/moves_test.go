@@ -17,6 +17,7 @@ func TestWorkersThatMoveTogetherAreEachFoundByTheirID(t *testing.T) {
 	for _, e := range s.History("").Entries {
 		if e.State == api.Applied && e.ActionID != "" {
 			moves[e.ActionID] = [2]int{len(e.From), len(e.To)}
+			assert.Contains(t, e.Reasons[0], e.ActionID)
 		}
 	}
 	assert.Equal(t, map[string][2]int{"drain-1.1": {1, 1}, "drain-1.2": {1, 1}}, moves)

@@ -17,9 +17,14 @@ func describeLoad(p *telemetry.Measurements, topologyID string, now time.Time) *
 		return nil
 	}
 	load := &api.Load{Source: o.Source, Quality: o.Quality, Rate: o.Rate, FailRate: o.FailRate, Latency: o.Latency}
+	measured := p.Of(topologyID, now)
+	if len(measured.Silences) > 0 {
+		// The other workers wait for the missing ones, and show nothing of what limits the whole.
+		return load
+	}
 	headroom, byNode := findBottleneck(load, o, p.Nodes)
 	// A node that others fill leaves no headroom, but a topology that keeps up on it is not saturated.
-	samples := p.Of(topologyID, now).Samples
+	samples := measured.Samples
 	limited := !byNode || o.Busy() || len(samples) > 0 && samples[len(samples)-1].Saturated
 	load.Saturated = load.Utilization >= scheduler.SaturatedFrom && limited
 	if load.Utilization > 0 && o.Rate > 0 {

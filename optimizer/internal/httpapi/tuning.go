@@ -61,6 +61,10 @@ func describeTuning(v action.View, t *scheduler.Topology, verdict policy.Verdict
 		Pending: !stored.Allowed.Equal(tuning.Allowed) || !stored.Restored.Equal(tuning.Restored),
 		Window:  v.Measured(t).Dials.Window(), Search: describeSearch(&tuning.Search),
 	}
+	if verdict.Mode != "" && verdict.Mode != own.Tune {
+		// No review has seen the admin's word yet.
+		view.Reasons = nil
+	}
 	last := all.rec.LastAction(t.Name)
 	if last != nil && last.Retune != nil {
 		view.Action = new(describeAction(all.stored, last))

@@ -1,6 +1,6 @@
 //go:build linux
 
-// Command demo shows Stormvane placing a word count on a real local Storm.
+// Command demo shows Stormvane finding and mending the waste of a word count on a real local Storm.
 package main
 
 import (
@@ -12,13 +12,19 @@ import (
 	"os/signal"
 	"strings"
 	"syscall"
-	"time"
 
 	"github.com/stormvane/stormvane/integration/internal/lab"
 	"github.com/stormvane/stormvane/integration/internal/sandbox"
 )
 
 const topologyName = "word-count"
+
+// conf shortens the timers. Workers keep Storm's settings, but for a JVM that is done compiling within seconds.
+const conf = `stormvane.metrics.interval.secs: 2
+stormvane.action.settle.secs: 10
+supervisor.localizer.update.blob.interval.secs: 1
+worker.childopts: "-Xmx%HEAP-MEM%m -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:-UsePerfData"
+`
 
 func main() {
 	keep := flag.Bool("keep", false, "stay up until interrupted")
@@ -33,8 +39,7 @@ func main() {
 func run(ports []int, keep bool) error {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
-	nodes := []lab.Node{{Slots: 2, CPUPercent: 200}, {Slots: 2, CPUPercent: 300}}
-	options := lab.Options{Ports: ports, Nodes: nodes, Conf: "stormvane.metrics.interval.secs: 2\n"}
+	options := lab.Options{Ports: ports, Nodes: []lab.Node{{Slots: 2}, {Slots: 2}}, StockWorkers: true, Conf: conf}
 	err := lab.Use("demo", options, func(l *lab.Lab) error {
 		err := demonstrate(ctx, l)
 		if err != nil && ctx.Err() == nil {
@@ -59,66 +64,57 @@ func demonstrate(ctx context.Context, l *lab.Lab) error {
 	if err := l.InstallPlugin(ctx); err != nil {
 		return err
 	}
-	fmt.Println("Starting ZooKeeper, Nimbus, and supervisors that declare 2 and 3 cores ...")
+	fmt.Println("Starting ZooKeeper, Nimbus, and two supervisors ...")
 	if err := l.Start(ctx); err != nil {
 		return err
 	}
-	fmt.Println("Submitting " + topologyName + " with 2 workers ...")
+	fmt.Println("Submitting " + topologyName + ": 2 workers with Storm's default waits, and 500 sentences a second ...")
 	err := l.Submit(lab.Submission{
-		Name: topologyName, Executors: map[string]int{"sentences": 2, "split": 4, "count": 4}, Rate: 500,
+		Name: topologyName, Executors: map[string]int{"sentences": 2, "split": 4, "count": 4}, Rate: 250,
 		Conf: lab.Set(lab.Set(nil, "topology.workers", 2), "topology.max.spout.pending", 1000),
 	})
 	if err != nil {
 		return err
 	}
-	err = lab.Await(ctx, "Nimbus to apply the optimizer's plan", func() error {
-		explanation, err := l.Stormvane(ctx, "explain", topologyName)
-		if err == nil && !strings.Contains(explanation, "(applied)") {
-			err = errors.New(explanation)
-		}
-		return err
-	})
-	if err = errors.Join(err, show(ctx, l, "explain", topologyName)); err != nil {
-		return err
-	}
-	if err := watchAcks(ctx, l); err != nil {
-		return err
-	}
-	err = lab.Await(ctx, "the workers to report", func() error {
+	fmt.Println("Measuring it, which takes about a minute ...")
+	err = lab.Await(ctx, "its waste to be found", func() error {
 		e, err := l.Explain(ctx, topologyName)
-		if err == nil && (e.Load == nil || e.Load.Completeness < 1) {
-			err = errors.New("not all have")
+		if err == nil && (e.Tuning == nil || e.Tuning.Next == nil) {
+			err = fmt.Errorf("its tuning is %+v", e.Tuning)
 		}
 		return err
 	})
-	return errors.Join(err, show(ctx, l, "status"))
-}
-
-func show(ctx context.Context, l *lab.Lab, args ...string) error {
-	output, err := l.Stormvane(ctx, args...)
-	fmt.Printf("\n$ stormvane %s\n%s", strings.Join(args, " "), output)
-	return err
-}
-
-func watchAcks(ctx context.Context, l *lab.Lab) error {
-	const readings = 5
-	fmt.Println("\nAcked tuples, read from Nimbus once the workers are up:")
-	var acked int64
-	for range readings {
-		err := lab.Await(ctx, "more tuples to be acked", func() error {
-			t, err := l.Topology(topologyName)
-			if err == nil && t.Acked <= acked {
-				return fmt.Errorf("the count stays at %d", t.Acked)
-			}
-			acked = max(acked, t.Acked)
-			return err
-		})
-		if err != nil {
-			return err
+	for _, args := range [][]string{{"status"}, {"tune", topologyName}, {"tune", topologyName, "--apply", "--wait"}} {
+		if err == nil {
+			err = show(ctx, l, args...)
 		}
-		fmt.Printf("  %s  %d\n", time.Now().Format(time.TimeOnly), acked)
-		time.Sleep(time.Second)
 	}
+	if err != nil {
+		return err
+	}
+	return sumUp(ctx, l)
+}
+
+// show prints as the command does, since a search takes minutes.
+func show(ctx context.Context, l *lab.Lab, args ...string) error {
+	fmt.Printf("\n$ stormvane %s\n", strings.Join(args, " "))
+	command := l.Command(ctx, args...)
+	command.Stdout, command.Stderr = os.Stdout, os.Stdout
+	return command.Run()
+}
+
+func sumUp(ctx context.Context, l *lab.Lab) error {
+	e, err := l.Explain(ctx, topologyName)
+	if err != nil {
+		return err
+	}
+	if e.Tuning == nil || e.Tuning.Search == nil {
+		return errors.New("no search has run")
+	}
+	s := e.Tuning.Search
+	fmt.Printf("\nMeasured in this run: %.0f tuples a second on %.2f cores before, and %.0f on %.2f after.\n",
+		s.Before.Rate, s.Before.Cores, s.After.Rate, s.After.Cores)
+	fmt.Printf("That is %.1f times the work from each core, with no change to the topology's code.\n", s.Gain())
 	return nil
 }
 
