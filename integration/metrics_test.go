@@ -105,7 +105,7 @@ func TestPluginMeasuresWhatIsKnownToBeTrue(t *testing.T) {
 	require.InDelta(t, 10, *keyed.Bytes, 3)
 	require.NotNil(t, words.Observation.Component("count").Executors[0].QueueFill)
 	require.NotNil(t, words.Observation.Component("sentences").Executors[0].Backpressured)
-	require.Regexp(t, `words +2 +8 +0 +\d+\.\d +\S.*% busy`, h.cli("status"))
+	require.Regexp(t, `words +[a-z ]+ +2 +8 +0 +\d+\.\d +\S.*% busy`, h.cli("status"))
 	metrics := h.scrape()
 	require.Contains(t, metrics, `stormvane_component_executed_per_second{component="count",topology="words"}`)
 	require.Regexp(t, `stormvane_node_memory_bytes\{host="127.0.0.2",supervisor="\S+"\} [1-9]`, metrics)
