@@ -1,8 +1,8 @@
 package main
 
 import (
+	"fmt"
 	"io"
-	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -10,6 +10,7 @@ import (
 	"github.com/stormvane/stormvane/internal/analysis/replay"
 	"github.com/stormvane/stormvane/internal/api"
 	"github.com/stormvane/stormvane/internal/daemon/catalog"
+	"github.com/stormvane/stormvane/internal/format/input"
 	"github.com/stormvane/stormvane/internal/format/snapshotfile"
 	"github.com/stormvane/stormvane/scheduler"
 )
@@ -30,6 +31,9 @@ func planCommand() *cobra.Command {
 			snapshot, err := readSnapshot(args[0], command.InOrStdin())
 			if err != nil {
 				return badInput(err)
+			}
+			for _, note := range snapshotfile.Notes(snapshot) {
+				_, _ = fmt.Fprintln(command.ErrOrStderr(), printable(note))
 			}
 			if compareAll && strategy != "" {
 				return badInputf("--compare runs every strategy, so leave out --strategy")
@@ -62,9 +66,9 @@ func planCommand() *cobra.Command {
 }
 
 func readSnapshot(path string, stdin io.Reader) (*scheduler.Snapshot, error) {
-	read := func() ([]byte, error) { return os.ReadFile(path) }
+	read := func() ([]byte, error) { return input.ReadFile(path, snapshotfile.MostMB) }
 	if path == "-" {
-		path, read = "standard input", func() ([]byte, error) { return io.ReadAll(stdin) }
+		path, read = "standard input", func() ([]byte, error) { return input.Read(path, stdin, snapshotfile.MostMB) }
 	}
 	content, err := read()
 	if err != nil {

@@ -14,6 +14,7 @@ import (
 
 	"github.com/stormvane/stormvane/internal/daemon/catalog"
 	"github.com/stormvane/stormvane/internal/format/chart"
+	"github.com/stormvane/stormvane/internal/format/input"
 	"github.com/stormvane/stormvane/optimizer"
 	"github.com/stormvane/stormvane/optimizer/simulation"
 	"github.com/stormvane/stormvane/scheduler"
@@ -45,11 +46,7 @@ func simulateCommand() *cobra.Command {
 			if err != nil {
 				return badInput(err)
 			}
-			// Steps make much garbage and keep almost none, so at the default the collector would run every few of them.
-			defer debug.SetGCPercent(debug.SetGCPercent(1000))
-			report, err := scenario.Run(command.Context(), func(options *optimizer.Options) {
-				options.Round, options.Scalers = catalog.Round(), func() map[string]scheduler.Scaler { return scalers }
-			})
+			report, err := runScenario(command, scenario, scalers)
 			if err != nil {
 				return err
 			}
@@ -69,6 +66,20 @@ func simulateCommand() *cobra.Command {
 	where.addPluginFlag(command)
 	addJSONFlag(command)
 	return command
+}
+
+func runScenario(command *cobra.Command, scenario *simulation.Scenario, scalers map[string]scheduler.Scaler) (*simulation.Report, error) {
+	// Steps make much garbage and keep almost none, so at the default the collector would run every few of them.
+	// The limit makes it run sooner where a large scenario does keep much.
+	const gcPercent, softLimit = 1000, 300 * input.MB
+	defer debug.SetGCPercent(debug.SetGCPercent(gcPercent))
+	if debug.SetMemoryLimit(-1) == math.MaxInt64 {
+		defer debug.SetMemoryLimit(debug.SetMemoryLimit(softLimit))
+	}
+	defer watch(command.ErrOrStderr(), "Simulating", scenario.Done)()
+	return scenario.Run(command.Context(), func(options *optimizer.Options) {
+		options.Round, options.Scalers = catalog.Round(), func() map[string]scheduler.Scaler { return scalers }
+	})
 }
 
 func printScalingResults(p *page, report *simulation.Report) {

@@ -90,7 +90,7 @@ func (r *Report) panels(v view, legendStrip float64) (rates, executors *plot.Plo
 		}
 		capacity := line(func(m moment) float64 { return m.capacity })
 		rates.Add(capacity)
-		rates.Legend.Add(result.Policy, capacity)
+		rates.Legend.Add(chart.Text(result.Policy), capacity)
 		executors.Add(line(count))
 	}
 	// The legend gets a strip of its own on the right.

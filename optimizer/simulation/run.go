@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/stormvane/stormvane/internal/format/input"
 	"github.com/stormvane/stormvane/internal/settings"
 	"github.com/stormvane/stormvane/optimizer"
 	"github.com/stormvane/stormvane/optimizer/internal/world"
@@ -58,12 +59,15 @@ type Result struct {
 // Run runs all policies at once, each with its own optimizer, whose options customise may adjust. It may be nil.
 func (s *Scenario) Run(ctx context.Context, customise func(*optimizer.Options)) (*Report, error) {
 	const fixedQuantile = 0.999
-	step := s.cluster.Step
-	steps := int((s.duration + step - 1) / step)
+	step, steps := s.cluster.Step, s.steps()
+	s.stepsDone.Store(0)
 	r := &Report{
 		Hours: float64(steps) * step.Hours(), FixedRate: s.load.quantile(fixedQuantile, steps, step), Results: make([]Result, len(s.policies)),
 	}
 	sized := s.topology.SizedFor(r.FixedRate, s.utilization, s.cluster.Nodes)
+	if err := checkSize(&sized); err != nil && slices.Contains(s.policies, Fixed) {
+		return nil, input.Badf("for %.0f tuples/s, the policy %s would need %v: check the load and its scale", r.FixedRate, Fixed, err)
+	}
 	for _, c := range sized.Components {
 		r.FixedExecutors += c.Executors
 	}
@@ -80,7 +84,7 @@ func (s *Scenario) Run(ctx context.Context, customise func(*optimizer.Options)) 
 			cluster.Settings[keyAutoscale], topology.Conf[keyPolicy] = string(scheduler.Act), policy
 		}
 		running.Go(func() {
-			if err := result.measure(ctx, cluster, topology, &s.load, steps); err != nil {
+			if err := result.measure(ctx, cluster, topology, s); err != nil {
 				failures[i] = fmt.Errorf("policy %s: %w", policy, err)
 			}
 			result.SavingPercent = 100 * (1 - result.ExecutorHours/(float64(r.FixedExecutors*steps)*step.Hours()))
@@ -98,13 +102,18 @@ func (s *Scenario) Run(ctx context.Context, customise func(*optimizer.Options)) 
 	return r, nil
 }
 
-func (r *Result) measure(ctx context.Context, cluster world.Config, topology world.Topology, load *load, steps int) error {
-	w := world.New(cluster)
+// Done is the share of a run that is over. It may be called while [Scenario.Run] works.
+func (s *Scenario) Done() float64 {
+	return float64(s.stepsDone.Load()) / float64(s.steps()*len(s.policies))
+}
+
+func (r *Result) measure(ctx context.Context, cluster world.Config, topology world.Topology, scenario *Scenario) error {
+	w, steps := world.New(cluster), scenario.steps()
 	job, err := w.Submit(topology)
 	if err != nil {
 		return err
 	}
-	job.SetLoad(load.at)
+	job.SetLoad(scenario.load.at)
 	met, executors, workers := 0.0, 0, 0
 	course := averager{every: (steps + mostMoments - 1) / mostMoments}
 	meter := powerMeter{control: settings.Parse(settings.Source{Values: cluster.Settings}).Control}
@@ -113,6 +122,7 @@ func (r *Result) measure(ctx context.Context, cluster world.Config, topology wor
 		if err := w.Step(ctx); err != nil {
 			return err
 		}
+		scenario.stepsDone.Add(1)
 		s := job.Last()
 		met, executors, workers, r.LargestBacklog = met+s.Met, executors+s.Executors, workers+s.Workers, max(r.LargestBacklog, s.Backlog)
 		meter.add(w.Nodes())

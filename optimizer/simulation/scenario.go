@@ -2,16 +2,13 @@
 package simulation
 
 import (
-	"bytes"
-	"errors"
 	"fmt"
-	"io"
 	"maps"
 	"math"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"go.yaml.in/yaml/v3"
@@ -28,9 +25,6 @@ const Fixed = "fixed"
 const (
 	keyAutoscale, keyPolicy = "stormvane.autoscale", "topology.stormvane.scale.policy"
 	keyUtilization          = "topology.stormvane.scale.utilization"
-
-	longestRun         = 1000 * yamldoc.Day
-	mostRate, mostSize = 1e9, 10_000
 )
 
 // Scenario is a checked file with its load.
@@ -42,6 +36,8 @@ type Scenario struct {
 	utilization float64
 	policies    []string
 	expected    map[string]expectation
+	// stepsDone is over all policies.
+	stepsDone atomic.Int64
 }
 
 // Inputs is what a scenario needs from outside its file.
@@ -57,11 +53,11 @@ type document struct{ yamldoc.Document }
 
 // Read returns every fault of the file at once, each with its line.
 func Read(path string, inputs Inputs) (*Scenario, error) {
-	content, err := os.ReadFile(path)
+	text, err := yamldoc.ReadFile(path)
 	if err != nil {
 		return nil, err
 	}
-	s, err := parse(path, content, inputs)
+	s, err := parse(path, text, inputs)
 	if err != nil {
 		return nil, err
 	}
@@ -71,19 +67,18 @@ func Read(path string, inputs Inputs) (*Scenario, error) {
 	if s.duration == 0 {
 		return nil, fmt.Errorf("%s needs a duration, unless its load is a trace", path)
 	}
+	if err := s.checkLength(); err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
 	return s, nil
 }
 
-func parse(name string, content []byte, inputs Inputs) (*Scenario, error) {
-	var root, further yaml.Node
-	decoder := yaml.NewDecoder(bytes.NewReader(content))
-	if err := decoder.Decode(&root); errors.Is(err, io.EOF) {
+func parse(name, text string, inputs Inputs) (*Scenario, error) {
+	root, err := yamldoc.Parse(name, text)
+	if err != nil {
+		return nil, err
+	} else if root == nil {
 		return nil, fmt.Errorf("%s is empty. A scenario starts with `version: 1`", name)
-	} else if err != nil {
-		return nil, fmt.Errorf("%s: %w%s", name, err, strayCharacter(content))
-	}
-	if err := decoder.Decode(&further); !errors.Is(err, io.EOF) && (err != nil || further.Content[0].Tag != "!!null") {
-		return nil, fmt.Errorf("%s holds more than one YAML document: keep one", name)
 	}
 	// Advice on placement changes no result, and its searches would take most of a run's time.
 	unlessSet := map[string]string{"stormvane.relocate": string(scheduler.Off), keyConsolidate: string(scheduler.Off)}
@@ -106,15 +101,15 @@ func parse(name string, content []byte, inputs Inputs) (*Scenario, error) {
 		"settings": func(what string, n *yaml.Node) { d.Entries(what, n, d.setting(s, inputs.Strategies)) },
 		"load":     d.load(&s.load),
 		"noise":    d.Object(yamldoc.Fields{"load": d.Number(&s.cluster.LoadNoise, 0, 1), "measurements": d.Number(&s.cluster.MeasurementNoise, 0, 1)}),
-		"stale":    d.List(d.period(&s.cluster.Stale)),
-		"policies": d.List(d.policy(&s.policies, inputs.Policies)),
+		"stale":    d.ListUpTo(mostPeriods, d.period(&s.cluster.Stale)),
+		"policies": d.ListUpTo(mostPolicies, d.policy(&s.policies, inputs.Policies)),
 		"expect": func(what string, n *yaml.Node) {
 			d.Entries(what, n, func(key, value *yaml.Node) {
 				compared = append(compared, key)
 				s.expected[key.Value] = d.expectation(key.Value, value, &compared)
 			})
 		},
-	}, "version", "nodes", "topology", "load", "policies")("the scenario", root.Content[0])
+	}, "version", "nodes", "topology", "load", "policies")("the scenario", root)
 	for _, key := range compared {
 		if !slices.Contains(s.policies, key.Value) {
 			d.Fault(key, "expect names %.60q, which is not among the policies", key.Value)
@@ -124,19 +119,6 @@ func parse(name string, content []byte, inputs Inputs) (*Scenario, error) {
 	return s, d.Err()
 }
 
-// strayCharacter points to what pasting leaves behind, which the parser's messages do not name.
-func strayCharacter(content []byte) string {
-	for i, line := range strings.Split(string(content), "\n") {
-		switch {
-		case strings.HasPrefix(line, "```"):
-			return fmt.Sprintf(". Line %d is a Markdown fence: remove it", i+1)
-		case strings.HasPrefix(strings.TrimLeft(line, " "), "\t"), strings.Contains(line, "\u00a0"):
-			return fmt.Sprintf(". Line %d has a tab or a non-breaking space: use plain spaces", i+1)
-		}
-	}
-	return ""
-}
-
 func (d *document) nodes(into *[]world.Node) yamldoc.Reader {
 	return func(what string, n *yaml.Node) {
 		count, node := 1, world.Node{Slots: 4}
@@ -144,6 +126,10 @@ func (d *document) nodes(into *[]world.Node) yamldoc.Reader {
 			"count": d.Whole(&count, 1, mostSize), "cores": d.Number(&node.Cores, 0.01, 1024),
 			"slots": d.Whole(&node.Slots, 1, 256), "slowdown": d.Number(&node.Slowdown, 0.01, 100),
 		}, "cores")(what, n)
+		if len(*into)+count > mostSize {
+			d.Fault(n, "this makes more than %d nodes, which is the limit", mostSize)
+			return
+		}
 		for range count {
 			node.Name = fmt.Sprint("n", len(*into))
 			*into = append(*into, node)
@@ -209,6 +195,7 @@ func settingText(n *yaml.Node) string {
 	}
 	items := make([]string, len(n.Content))
 	for i, item := range n.Content {
+		item = yamldoc.Resolved(item)
 		if items[i] = settingText(item); item.Tag == "!!str" || n.Kind == yaml.MappingNode && i%2 == 0 {
 			items[i] = strconv.Quote(item.Value)
 		}

@@ -63,7 +63,7 @@ func TestEveryPolicyIsOfferedTheSameNoise(t *testing.T) {
 }
 
 func TestCancellingEndsTheRun(t *testing.T) {
-	s, err := parse("s.yaml", []byte(small), inputs)
+	s, err := parse("s.yaml", small, inputs)
 	require.NoError(t, err)
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
@@ -103,10 +103,10 @@ func TestFaultsNameTheirLine(t *testing.T) {
 		{"policies", "settings: {stormvane.relocate: yes}\npolicies", `s.yaml:9: stormvane.relocate: its value is not one of`},
 		{"policies", "settings: {topology.workers: 2}\npolicies", "s.yaml:9: leave out topology.workers"},
 		{"policies", "expect: {rules: {}}\npolicies", `s.yaml:9: expect names "rules"`},
-		{"  components", "\tcomponents", "Line 5 has a tab"},
+		{"  components", "\tcomponents", "s.yaml:5: not valid YAML: found character that cannot start any token (indent with spaces, not tabs)"},
 		{"policies", "---\npolicies", "more than one YAML document"},
 	} {
-		_, err := parse("s.yaml", []byte(strings.Replace(small, c.from, c.to, 1)), inputs)
+		_, err := parse("s.yaml", strings.Replace(small, c.from, c.to, 1), inputs)
 		assert.ErrorContains(t, err, c.message)
 	}
 }
@@ -128,7 +128,7 @@ func FuzzParse(f *testing.F) {
 	f.Add(small)
 	f.Add(small + "settings: &a {stormvane.seed: [1, {a: *a}]}\nstale: [{from: 1h, to: 2d}]\nexpect: {rate: {max_actions: 1}}")
 	f.Fuzz(func(t *testing.T, content string) {
-		s, err := parse("s.yaml", []byte(content), inputs)
+		s, err := parse("s.yaml", content, inputs)
 		if err != nil {
 			require.ErrorContains(t, err, "s.yaml")
 			return

@@ -21,9 +21,12 @@ func (d *document) topology(t *world.Topology) yamldoc.Reader {
 			"message_timeout":   d.Duration(&t.MessageTimeout, time.Second, yamldoc.Day),
 			"delay":             d.Duration(&t.Delay, 0, time.Hour),
 			"source":            d.Object(yamldoc.Fields{"kind": d.OneOf(&kind, "queue", "drop"), "partitions": d.Whole(&t.Source.Partitions, 1, mostSize)}),
-			"components":        d.List(d.component(t)),
+			"components":        d.ListUpTo(mostComponents, d.component(t)),
 		}, "components")(what, n)
 		t.Source.Drops, t.Components = kind == "drop", world.Chain(t.Components...)
+		if err := checkSize(t); err != nil {
+			d.Fault(n, "the topology has %v", err)
+		}
 	}
 }
 
@@ -35,7 +38,7 @@ func (d *document) component(t *world.Topology) yamldoc.Reader {
 			"cpu": d.Duration(&c.CPU, 0, time.Hour), "blocked": d.Duration(&c.Blocked, 0, time.Hour), "contention": d.Number(&c.Contention, 0, 10),
 		}
 		if len(t.Components) > 0 {
-			what, known["inputs"] = "a bolt", d.List(d.input(t, &c))
+			what, known["inputs"] = "a bolt", d.ListUpTo(mostComponents, d.input(t, &c))
 			known["out_per_in"], known["max_rate"] = d.Number(&c.OutPerIn, 1e-6, 1e6), d.Number(&c.MaxRate, 0.001, mostRate)
 		}
 		d.Object(known, "id", "cpu")(what, n)

@@ -39,14 +39,14 @@ func newCosts(s *Subject, library Library, seed uint64) (*costs, error) {
 		if _, own := s.present.Executors[id]; !own {
 			continue
 		}
-		f, err := c.fit(id, library, live, seed)
+		f, lack, err := c.fit(id, library, live, seed)
 		if err != nil {
 			return nil, err
 		} else if f == nil {
-			missing = append(missing, fmt.Sprintf("%s (%s)", id, cmp.Or(s.classes[id], "its class is unknown")))
+			missing = append(missing, fmt.Sprintf("%s (%s)", id, lack))
 			continue
 		}
-		f.Component, f.Class, c.fits = id, s.classes[id], append(c.fits, f)
+		f.Component, f.Class, c.fits = id, s.classes[id].key, append(c.fits, f)
 	}
 	if missing != nil {
 		return nil, fmt.Errorf("there is no profile of %s: see `stormvane profile --help`, or give the costs in a short graph",
@@ -57,26 +57,24 @@ func newCosts(s *Subject, library Library, seed uint64) (*costs, error) {
 	return c, nil
 }
 
-// fit is nil if nothing is known of the component.
-func (c *costs) fit(id string, library Library, live map[string]profiles.Row, seed uint64) (*Fit, error) {
+// fit is nil if nothing is known of the component, and lack then says what was sought.
+func (c *costs) fit(id string, library Library, live map[string]profiles.Row, seed uint64) (f *Fit, lack string, err error) {
 	if cost := c.given[id]; cost != nil {
-		return summarize([]profiles.Row{givenRow(cost)}), nil
+		return summarize([]profiles.Row{givenRow(cost)}), "", nil
 	}
-	rows, err := library.Rows(c.classes[id])
+	rows, lack, err := c.rowsFor(id, library)
 	if row, measured := live[id]; measured {
-		rows = append(slices.Clip(rows), row)
+		rows = append(rows, row)
 	}
 	switch {
 	case err != nil:
-		return nil, err
 	case len(rows) > 0:
-		return Learn(profiles.Closest(rows, c.topology.FirstName(), id), seed)
+		f, err = Learn(profiles.Closest(rows, c.topology.FirstName(), id), seed)
 	case live != nil:
 		c.notes = append(c.notes, fmt.Sprintf("No tuple has reached %s, so it is taken to cost nothing.", id))
-		return summarize([]profiles.Row{givenRow(&graphfile.Cost{OutPerIn: 1})}), nil
-	default:
-		return nil, nil
+		f = summarize([]profiles.Row{givenRow(&graphfile.Cost{OutPerIn: 1})})
 	}
+	return f, lack, err
 }
 
 // addOverheads takes what Storm itself costs from all the runs behind the profiles. Only one with several workers says what a hop costs.

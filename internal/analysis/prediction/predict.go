@@ -29,6 +29,8 @@ type Question struct {
 	// Method and Evaluations, if set, override the choice by the size of the space.
 	Method      Method
 	Evaluations int
+	// Progress, if set, is told the share of the search that is done.
+	Progress func(share float64)
 }
 
 func (q *Question) mostWorkers() int {
@@ -95,7 +97,7 @@ func Predict(q Question) (*Answer, error) {
 		return nil, errors.New("the cluster has no free slot")
 	}
 	s := &search{calculator: &calculator{costs: c, cluster: q.Cluster, slots: slots, seed: q.Seed}, placement: q.Placement, fastest: map[int]outcome{}}
-	s.bounds = q.bounds()
+	s.bounds, s.progress = q.bounds(), q.Progress
 	if s.space, err = newSpace(s.calculator, &q); err != nil {
 		return nil, err
 	}

@@ -33,6 +33,17 @@ type search struct {
 	placement Placement
 	fastest   map[int]outcome
 	evaluated int
+	progress  func(share float64)
+}
+
+// report takes the share of one of the search's two halves. Only flow has the second.
+func (s *search) report(half int, share float64) {
+	if share = min(share, 1); s.placement == Flow {
+		share = (float64(half) + share) / 2
+	}
+	if s.progress != nil {
+		s.progress(share)
+	}
 }
 
 // steps is about what one evaluation costs.
@@ -53,6 +64,7 @@ func (s *search) quick() Placement {
 func (s *search) run(method Method, evaluations int) Method {
 	problem := pareto.Problem{Ranges: s.ranges, Evaluate: func(genes []int) pareto.Score {
 		o := s.try(s.size(genes), s.quick(), 0)
+		s.report(0, float64(s.evaluated)/float64(evaluations))
 		return pareto.Score{Objectives: [2]float64{1 / o.rate, float64(o.size.Workers) / o.rate}}
 	}}
 	workers := s.ranges[0]
@@ -102,8 +114,9 @@ func (s *search) placeAnew(guesses [][]int) {
 		}
 	}
 	clear(s.fastest)
-	for _, size := range sizes {
+	for i, size := range sizes {
 		s.tryOrNearer(size, s.flowEvaluations(size, len(sizes)))
+		s.report(1, float64(i+1)/float64(len(sizes)))
 	}
 }
 

@@ -21,14 +21,18 @@ type Subject struct {
 	// ackersFollow means one acker for each worker, as Storm gives unless told otherwise.
 	ackersFollow bool
 	mostTasks    int
-	// classes is the keys in the library, and given the costs that take its place. Both are by component.
-	classes map[string]string
+	// classes lead to the library, and given has the costs that take its place. Both are by component.
+	classes map[string]class
 	given   map[string]*graphfile.Cost
 }
 
 // Running takes a topology of a snapshot, with the classes that are known. Its measured costs count beside the profiles.
 func Running(t *scheduler.Topology, classes map[string]string) *Subject {
-	return &Subject{topology: *t, present: t.Size(), running: true, classes: classes}
+	s := &Subject{topology: *t, present: t.Size(), running: true, classes: map[string]class{}}
+	for id, name := range classes {
+		s.classes[id] = class{key: name, script: graphfile.IsShellClass(name)}
+	}
+	return s
 }
 
 // FromGraph takes a topology that has yet to be submitted.
@@ -36,7 +40,7 @@ func FromGraph(g *graphfile.Graph) *Subject {
 	s := &Subject{
 		topology: scheduler.Topology{ID: "predicted", Name: g.Name, Settings: scheduler.TopologySettings{UniformShuffle: g.UniformShuffle}},
 		present:  scheduler.Size{Workers: max(1, g.Workers), Executors: map[string]int{}},
-		classes:  map[string]string{}, given: map[string]*graphfile.Cost{}, ackersFollow: g.Ackers == nil, mostTasks: g.MaxTaskParallelism,
+		classes:  map[string]class{}, given: map[string]*graphfile.Cost{}, ackersFollow: g.Ackers == nil, mostTasks: g.MaxTaskParallelism,
 	}
 	s.topology.Settings.Scaling = g.Scaling
 	counts := map[string]int{}
@@ -48,7 +52,8 @@ func FromGraph(g *graphfile.Graph) *Subject {
 	for _, c := range g.Components {
 		most := cmp.Or(s.mostTasks, math.MaxInt)
 		add(scheduler.Component{ID: c.ID, Kind: c.Kind, Inputs: c.Inputs}, min(c.Tasks, most))
-		s.present.Executors[c.ID], s.classes[c.ID], s.given[c.ID] = max(1, min(c.Executors, most)), c.Profile, c.Cost
+		s.present.Executors[c.ID], s.given[c.ID] = max(1, min(c.Executors, most)), c.Cost
+		s.classes[c.ID] = class{key: c.Profile, construction: c.Construction, script: c.Script}
 	}
 	if g.Ackers == nil || *g.Ackers > 0 {
 		add(scheduler.Component{ID: scheduler.AckerID, Kind: scheduler.System}, 1)

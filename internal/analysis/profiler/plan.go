@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 
@@ -136,7 +135,7 @@ func (r *Request) plan(p *Profiler) (plan Plan, err error) {
 	bolt := p.Trial.Bolt
 	plan = Plan{Topology: p.Name, Bolt: bolt, Class: p.Draft.Classes()[bolt], Library: p.Library, Applied: r.Apply}
 	if r.Tuples != "" && slices.Contains(p.Draft.Bolts(), bolt) {
-		content, err := os.ReadFile(r.Tuples)
+		content, err := input.ReadFile(r.Tuples, mostSampleMB)
 		if err == nil {
 			p.Trial.Feeds, plan.SampleCut, err = Feeds(r.Tuples, content, p.Draft.Sources(bolt))
 		}

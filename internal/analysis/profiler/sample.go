@@ -9,21 +9,26 @@ import (
 	"strconv"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
+	"github.com/stormvane/stormvane/internal/format/input"
 	"github.com/stormvane/stormvane/nimbusclient"
 )
 
 // mostSampleBytes leaves room for the rest of the topology in the 1 MiB that Nimbus accepts in a request by default.
 const mostSampleBytes = 600 << 10
 
+// mostSampleMB bounds the file, of which only the start is used.
+const mostSampleMB = 64
+
 // Feeds turns a file of tuples, one JSON object a line, into the arguments of the spouts that replay them.
 // A tuple goes on each source whose fields it has. Cut means that only the first of them fit.
 func Feeds(name string, content []byte, sources []nimbusclient.Source) (feeds map[string]string, cut bool, err error) {
-	text, _, _ := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), content) // What it cannot decode is no JSON either.
-	lines, size := map[string][]string{}, 0
-	for i, line := range bytes.Split(text, []byte("\n")) {
+	text, err := input.Text(name, content)
+	if err != nil {
+		return nil, false, err
+	}
+	lines, size, number := map[string][]string{}, 0, 0
+	for line := range bytes.Lines(text) {
+		number++
 		if cut = size > mostSampleBytes; cut {
 			break
 		} else if len(bytes.TrimSpace(line)) == 0 {
@@ -40,7 +45,7 @@ func Feeds(name string, content []byte, sources []nimbusclient.Source) (feeds ma
 			err = fmt.Errorf("the tuple has the fields of none of the bolt's inputs:%s", describe(sources))
 		}
 		if err != nil {
-			return nil, false, fmt.Errorf("%s:%d: %w", name, i+1, err)
+			return nil, false, fmt.Errorf("%s:%d: %w", name, number, err)
 		}
 	}
 	if len(lines) == 0 {
@@ -77,6 +82,9 @@ func word(kind, text string) string {
 
 // parseTuple has each value as the spout's class reads it. A key such as "size:int" chooses the Java type.
 func parseTuple(line []byte) (map[string]string, error) {
+	if len(line) > mostSampleBytes {
+		return nil, fmt.Errorf("the line is beyond the limit of %d KB", mostSampleBytes>>10)
+	}
 	var object map[string]json.RawMessage
 	if json.Unmarshal(line, &object) != nil {
 		return nil, errors.New(`the line is not a JSON object such as {"word": "storm"}`)

@@ -6,7 +6,10 @@ import (
 	"image/color"
 	"io"
 	"math"
+	"slices"
 	"strconv"
+	"strings"
+	"unicode"
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/plotter"
@@ -34,7 +37,18 @@ var colors = []color.Color{
 // Color is that of a plot's line, by its number.
 func Color(line int) color.Color { return colors[line%len(colors)] }
 
-// Write draws rows of panels, with their axes aligned, on one page.
+// Text makes a name fit to draw: one short line, without what XML forbids or what turns the direction of writing.
+func Text(name string) string {
+	const longest = 200
+	return fmt.Sprintf("%.*s", longest, strings.Map(func(r rune) rune {
+		if !unicode.IsGraphic(r) {
+			return '?'
+		}
+		return r
+	}, name))
+}
+
+// Write draws rows of panels, with their axes aligned, on one page. It applies [Text] to titles and labels, but cannot reach a legend.
 func Write(out io.Writer, format Format, width, height vg.Length, panels [][]*plot.Plot) error {
 	const margin = 12
 	var canvas vg.CanvasWriterTo
@@ -45,6 +59,9 @@ func Write(out io.Writer, format Format, width, height vg.Length, panels [][]*pl
 		canvas = vgimg.PngCanvas{Canvas: vgimg.New(width, height)}
 	default:
 		return fmt.Errorf("a plot is %s or %s, not %q", SVG, PNG, format)
+	}
+	for _, p := range slices.Concat(panels...) {
+		p.Title.Text, p.X.Label.Text, p.Y.Label.Text = Text(p.Title.Text), Text(p.X.Label.Text), Text(p.Y.Label.Text)
 	}
 	page := draw.New(canvas)
 	page.SetColor(color.White)

@@ -12,8 +12,6 @@ const (
 	keyWorkers, keyAckers = "topology.workers", "topology.acker.executors"
 	keyTasks, keyMaxTasks = "topology.tasks", "topology.max.task.parallelism"
 	keyUniformShuffle     = "topology.disable.loadaware.messaging"
-
-	shellWrappers = ".FluxShell"
 )
 
 var (
@@ -53,9 +51,15 @@ func (l *loader) flux(root value) {
 	for _, spout := range d.spouts {
 		l.vertex(spout, scheduler.Spout, tasks)
 	}
+	reached := map[string]bool{}
+	for _, stream := range d.streams {
+		if to := stream.get("to"); to.set() {
+			reached[to.node.Value] = true
+		}
+	}
 	for _, bolt := range d.bolts {
 		id := bolt.get("id").text()
-		if slices.ContainsFunc(d.streams, func(stream value) bool { return stream.get("to").set() && stream.get("to").node.Value == id }) {
+		if reached[id] {
 			l.vertex(bolt, scheduler.Bolt, tasks)
 		} else {
 			d.unused = append(d.unused, id)
@@ -111,11 +115,8 @@ func (l *loader) vertex(v value, kind scheduler.Kind, defaultTasks int) {
 		l.note(v, "%.60q asks for %d executors, but gets one for each of its %d tasks", c.ID, c.Executors, c.Tasks)
 		c.Executors = c.Tasks
 	}
-	sameClass := slices.IndexFunc(l.graph.Components, func(other Component) bool { return other.Class == c.Class })
-	if sameClass >= 0 && strings.Contains(c.Class, shellWrappers) {
-		l.note(v, "%.60q shares its class, and so its profile, with %.60q: if their scripts differ, give each its own in a short graph",
-			c.ID, l.graph.Components[sameClass].ID)
-	}
+	c.Construction, c.Script = construction(v)
+	c.Script = c.Script || IsShellClass(c.Class)
 	l.add(c, v)
 }
 

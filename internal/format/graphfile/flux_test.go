@@ -31,7 +31,7 @@ func TestFluxGivesItsGraph(t *testing.T) {
 		{ID: "read", Kind: scheduler.Spout, Class: "a.Read", Profile: "a.Read", Executors: 1, File: "t.yaml", Line: 5},
 		{
 			ID: "count", Kind: scheduler.Bolt, Class: "a.Count", Profile: "a.Count", Executors: 3, File: "t.yaml", Line: 8,
-			Inputs: []scheduler.Input{input("read", "default", scheduler.Shuffle)},
+			Inputs: []scheduler.Input{inputOf("read", "default", scheduler.Shuffle)},
 		},
 	}}, files{"t.yaml": flux}.graph(t))
 	assert.Len(t, files{"t.yaml": strings.Split(flux, "bolts")[0]}.graph(t).Components, 1)
@@ -56,7 +56,7 @@ func TestEveryGroupingIsReadAndCyclesAreAllowed(t *testing.T) {
 		"FIELDS, args: [word]": scheduler.Fields, "FIELDS, args: []": scheduler.Global,
 	} {
 		g := files{"t.yaml": flux + "  - {from: count, to: count, grouping: {streamId: again, type: " + written + "}}"}.graph(t)
-		assert.Equal(t, input("count", "again", want), g.Components[1].Inputs[1])
+		assert.Equal(t, inputOf("count", "again", want), g.Components[1].Inputs[1])
 	}
 }
 
@@ -70,7 +70,6 @@ func TestWhatFluxDoesSilentlyIsNoted(t *testing.T) {
 		{edited(flux, "streams:", "  - {id: count, className: a.B}\nstreams:"), `t.yaml:11: "count" is also defined in line 8`, 1, "shuffle"},
 		{edited(flux, "3", "3\n    numTasks: 2"), `t.yaml:8: "count" asks for 3 executors`, 2, "shuffle"},
 		{edited(flux, "parallelism", "paralelism"), `t.yaml:10: ignored "paralelism"`, 1, "shuffle"},
-		{edited(flux, "a.Read", "a.FluxShellBolt", "a.Count", "a.FluxShellBolt"), `t.yaml:8: "count" shares its class`, 3, "shuffle"},
 		{edited(flux, "words", "${name}"), "t.yaml:1: the topology has no name", 3, "shuffle"},
 		{flux + "  - {from: read, to: count, grouping: {type: ALL}}", `t.yaml:15: "count" already reads`, 3, "all"},
 	} {
@@ -79,7 +78,7 @@ func TestWhatFluxDoesSilentlyIsNoted(t *testing.T) {
 		require.Len(t, g.Components, 2)
 		assert.Contains(t, g.Notes[0], c.note)
 		assert.Equal(t, c.executors, g.Components[1].Executors)
-		assert.Equal(t, []scheduler.Input{input("read", "default", c.grouping)}, g.Components[1].Inputs)
+		assert.Equal(t, []scheduler.Input{inputOf("read", "default", c.grouping)}, g.Components[1].Inputs)
 	}
 }
 

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 	"time"
@@ -41,6 +40,10 @@ type Component struct {
 	Class string
 	// Profile is its key in the profile library: the one given, else its class, else its id.
 	Profile string
+	// Construction is equal for Flux components that are given the same arguments, and empty without any.
+	Construction string
+	// Script means that its class only starts one, so that the profile of another component says nothing of it.
+	Script bool
 	// Tasks is zero if unset, and else at least Executors.
 	Executors, Tasks int
 	Inputs           []scheduler.Input
@@ -67,15 +70,11 @@ type Options struct {
 	Env func(string) (string, bool)
 }
 
-const (
-	defaultStream = "default"
-	// mostCount is far above any real count of workers or tasks, and keeps their sums from overflowing.
-	mostCount = 1_000_000
-)
+const defaultStream = "default"
 
 // Read tells the two formats apart by their keys. It reports faults together, each with its file and line.
 func Read(path string, options Options) (*Graph, error) {
-	return (&loader{Options: options, readFile: os.ReadFile}).read(path)
+	return (&loader{Options: options, readFile: readFile}).read(path)
 }
 
 // loader is the state of one Read.
@@ -84,7 +83,9 @@ type loader struct {
 	readFile   func(path string) ([]byte, error)
 	properties map[string]string
 	sources    []*source
-	graph      Graph
+	// readBytes is the size of the graph's files, and filledBytes what placeholders have brought in.
+	readBytes, filledBytes int
+	graph                  Graph
 }
 
 func (l *loader) read(path string) (*Graph, error) {
@@ -117,6 +118,9 @@ func (l *loader) read(path string) (*Graph, error) {
 	if err := l.faults(); err != nil {
 		return nil, err
 	}
+	if err := l.graph.checkSize(path); err != nil {
+		return nil, err
+	}
 	return &l.graph, nil
 }
 
@@ -129,6 +133,13 @@ func (l *loader) faults() error {
 }
 
 func (l *loader) note(at value, format string, args ...any) {
+	const mostNotes = 100
+	if len(l.graph.Notes) == mostNotes {
+		l.graph.Notes = append(l.graph.Notes, "Further notes on the graph are left out.")
+	}
+	if len(l.graph.Notes) > mostNotes {
+		return
+	}
 	l.graph.Notes = append(l.graph.Notes, fmt.Sprintf("%s:%d: %s", at.Name, at.node.Line, fmt.Sprintf(format, args...)))
 }
 

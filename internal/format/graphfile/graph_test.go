@@ -38,7 +38,7 @@ func (f files) graph(t *testing.T) *Graph {
 
 func edited(text string, pairs ...string) string { return strings.NewReplacer(pairs...).Replace(text) }
 
-func input(from, stream string, grouping scheduler.Grouping) scheduler.Input {
+func inputOf(from, stream string, grouping scheduler.Grouping) scheduler.Input {
 	return scheduler.Input{From: from, Stream: stream, Grouping: grouping}
 }
 

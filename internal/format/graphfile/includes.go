@@ -2,8 +2,11 @@ package graphfile
 
 import (
 	"cmp"
+	"errors"
 	"path/filepath"
 	"slices"
+
+	"github.com/stormvane/stormvane/internal/format/input"
 )
 
 // definition is a Flux file with its includes merged in.
@@ -20,7 +23,10 @@ type definition struct {
 func (l *loader) define(root value) *definition {
 	d := &definition{config: map[string]value{}}
 	l.merge(d, root, true)
-	for _, include := range root.get("includes").maps() {
+	for _, include := range root.get("includes").maps(mostIncludes) {
+		if len(d.spouts)+len(d.bolts) > mostComponents {
+			break
+		}
 		l.noteUnknown(include, "file", "resource", "override")
 		included, ok := l.include(d, include)
 		if !ok {
@@ -53,20 +59,27 @@ func (l *loader) merge(d *definition, file value, override bool) {
 			}
 		}
 	}
-	d.spouts = l.mergeByID(d.spouts, file.get("spouts").maps(), override)
-	d.bolts = l.mergeByID(d.bolts, file.get("bolts").maps(), override)
-	d.streams = append(d.streams, file.get("streams").maps()...)
+	d.spouts = l.mergeByID(d.spouts, file.get("spouts").maps(mostComponents), override)
+	d.bolts = l.mergeByID(d.bolts, file.get("bolts").maps(mostComponents), override)
+	d.streams = append(d.streams, file.get("streams").maps(mostStreams)...)
+	if len(d.spouts)+len(d.bolts) > mostComponents || len(d.streams) > mostStreams {
+		file.fault("the graph is beyond the limit of %d components and %d streams", mostComponents, mostStreams)
+	}
 }
 
 func (l *loader) mergeByID(held, added []value, override bool) []value {
+	var ids []string
+	for _, item := range held {
+		ids = append(ids, item.get("id").text())
+	}
 	for _, item := range added {
 		id := item.need("id").text()
 		if id == "" {
 			continue
 		}
-		switch i := slices.IndexFunc(held, func(other value) bool { return other.get("id").text() == id }); {
+		switch i := slices.Index(ids, id); {
 		case i < 0:
-			held = append(held, item)
+			held, ids = append(held, item), append(ids, id)
 		case held[i].source == item.source:
 			l.note(item, "%.60q is also defined in line %d, and Flux takes this later one", id, held[i].node.Line)
 			held[i] = item
@@ -86,7 +99,10 @@ func (l *loader) include(d *definition, include value) (root value, ok bool) {
 	var first error
 	for _, path := range candidates(include.Name, name, resource) {
 		content, err := l.readFile(path)
-		if err != nil {
+		if errors.Is(err, input.ErrTooLarge) {
+			file.fault("%v", err)
+			return value{}, false
+		} else if err != nil {
 			first = cmp.Or(first, err)
 			continue
 		}

@@ -10,10 +10,12 @@ import (
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/stormvane/stormvane/internal/format/input"
+	"github.com/stormvane/stormvane/internal/format/yamldoc"
 )
 
 var (
-	lineEnd     = regexp.MustCompile(`\r\n|\r|\n`)
 	placeholder = regexp.MustCompile(`\$\{[^{}]+\}`)
 	// fillable is all that Flux 2.8 sees of a line: from the last ${ to the last }.
 	fillable  = regexp.MustCompile(`^.*(\$\{.+\})`)
@@ -22,12 +24,19 @@ var (
 
 // fill replaces every placeholder that has a value, since real files have several in a line. It also returns one that Flux 2.8 would miss.
 func (l *loader) fill(line string) (filled, missed string) {
+	if !strings.Contains(line, "${") {
+		return line, ""
+	}
+	seen := fillable.FindStringSubmatch(line)
 	filled = placeholder.ReplaceAllStringFunc(line, func(mark string) string {
+		if l.filledBytes > yamldoc.MostMB*input.MB {
+			return mark
+		}
 		text, lack := l.lookUp(mark[2 : len(mark)-1])
 		if lack != "" {
 			return mark
 		}
-		if missed == "" && fillable.FindStringSubmatch(line)[1] != mark && !strings.HasPrefix(strings.TrimSpace(line), "#") {
+		if l.filledBytes += len(text); missed == "" && seen[1] != mark && !strings.HasPrefix(strings.TrimSpace(line), "#") {
 			missed = mark
 		}
 		return text
@@ -97,7 +106,7 @@ func parseProperties(path string, content []byte) (map[string]string, error) {
 	}
 	loader := properties.Loader{Encoding: properties.UTF8, DisableExpansion: true}
 	// The library continues a line only after a line feed.
-	read, err := loader.LoadBytes(append(lineEnd.ReplaceAll(text, []byte("\n")), '\n'))
+	read, err := loader.LoadBytes([]byte(lineEnds.Replace(string(text)) + "\n"))
 	if err != nil {
 		// Its message may quote a value, which may be a secret.
 		var line int

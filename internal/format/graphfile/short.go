@@ -35,14 +35,17 @@ func (l *loader) short(root value) {
 		return
 	}
 	d.Object(yamldoc.Fields{
-		"version": version, "name": d.Text(&g.Name), "workers": d.Whole(&g.Workers, 1, mostCount), "components": d.List(d.component),
+		"version": version, "name": d.Text(&g.Name), "workers": d.Whole(&g.Workers, 1, mostCount),
+		"components": d.ListUpTo(mostComponents, d.component),
 		"ackers": func(key string, n *yaml.Node) {
 			g.Ackers = new(int)
 			d.Whole(g.Ackers, 0, mostCount)(key, n)
 		},
 	})("the graph", root.node)
 	for _, sender := range d.senders {
-		if g.component(sender.Value) == nil {
+		if d.Full() {
+			break
+		} else if g.component(sender.Value) == nil {
 			d.Fault(sender, "the input %.60q is not defined. The graph has %s", sender.Value, g.ids())
 		}
 	}
@@ -60,6 +63,7 @@ func (d *shortGraph) component(_ string, n *yaml.Node) {
 		"cpu": d.Duration(&cost.CPU, 0, time.Hour), "blocked": d.Duration(&cost.Blocked, 0, time.Hour),
 		"out_per_in": d.Number(&cost.OutPerIn, 0, 1e6), "bytes": d.Number(&cost.Bytes, 0, 1e9),
 	}, "id")("a component", n)
+	c.Script = c.Profile == "" && IsShellClass(c.Class)
 	v, above := value{source: d.source, node: n}, d.loader.graph.Components
 	has := func(keys ...string) bool {
 		return slices.ContainsFunc(keys, func(key string) bool { return v.get(key).present() })
@@ -108,7 +112,7 @@ func (d *shortGraph) inputs(c *Component) yamldoc.Reader {
 	}
 	return func(key string, n *yaml.Node) {
 		if n.Kind == yaml.SequenceNode {
-			d.List(one)(key, n)
+			d.ListUpTo(mostComponents, one)(key, n)
 		} else {
 			one(key, n)
 		}

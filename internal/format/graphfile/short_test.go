@@ -20,7 +20,7 @@ components:
 `
 
 func TestAShortGraphFillsInWhatIsLeftOut(t *testing.T) {
-	shuffled := func(from string) scheduler.Input { return input(from, "default", scheduler.Shuffle) }
+	shuffled := func(from string) scheduler.Input { return inputOf(from, "default", scheduler.Shuffle) }
 	want := []Component{
 		{ID: "read", Kind: scheduler.Spout, Class: "a.Read", Profile: "a.Read", Executors: 1},
 		{
@@ -30,7 +30,7 @@ func TestAShortGraphFillsInWhatIsLeftOut(t *testing.T) {
 		{ID: "rules", Kind: scheduler.Spout, Class: "a.Rules", Profile: "slow", Executors: 1},
 		{
 			ID: "count", Kind: scheduler.Bolt, Profile: "count", Executors: 1,
-			Inputs: []scheduler.Input{input("split", "words", "fields"), shuffled("retry")},
+			Inputs: []scheduler.Input{inputOf("split", "words", "fields"), shuffled("retry")},
 		},
 		{ID: "retry", Kind: scheduler.Bolt, Profile: "retry", Executors: 1, Inputs: []scheduler.Input{shuffled("count")}},
 	}

@@ -7,11 +7,9 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
+	"github.com/stormvane/stormvane/internal/format/input"
 	"github.com/stormvane/stormvane/internal/format/yamldoc"
-	"github.com/stormvane/stormvane/internal/install/stormyaml"
 )
 
 // source is one parsed file, with its faults.
@@ -24,30 +22,26 @@ type source struct {
 
 // parse fills the placeholders and returns the top-level map. Its lines are those of the file, though a property may span several.
 func (l *loader) parse(path string, content []byte) (value, error) {
-	text, _, err := transform.String(unicode.BOMOverride(unicode.UTF8.NewDecoder()), string(content))
+	if l.readBytes += len(content); l.readBytes > yamldoc.MostMB*input.MB {
+		return value{}, fmt.Errorf("with %s, the graph's files are beyond the limit of %d MB in all", path, yamldoc.MostMB)
+	}
+	text, err := input.Text(path, content)
 	if err != nil {
-		return value{}, fmt.Errorf("%s: %w", path, err)
+		return value{}, err
 	}
 	s := &source{Document: yamldoc.Document{Name: path}, unfilled: l.unfilled}
-	var lines []string
-	var origins []int
-	written := lineEnd.Split(text, -1)
-	for i, line := range written {
-		filled, missed := l.fill(line)
-		if missed != "" {
-			s.missed = append(s.missed, &yaml.Node{Line: i + 1, Value: missed})
-		}
-		for _, part := range lineEnd.Split(filled, -1) {
-			lines, origins = append(lines, part), append(origins, i+1)
-		}
+	written := splitLines(string(text))
+	lines, origins, err := l.fillLines(s, written)
+	if err != nil {
+		return value{}, err
 	}
 	origin := func(line int) int { return origins[max(1, min(line, len(origins)))-1] }
-	root, err := stormyaml.Tree(path, []byte(strings.Join(lines, "\n")))
-	if fault := (*stormyaml.Error)(nil); errors.As(err, &fault) {
+	root, err := yamldoc.Parse(path, strings.Join(lines, "\n"))
+	if fault := (*yamldoc.Error)(nil); errors.As(err, &fault) {
 		if line, mark := breakingPlaceholder(lines); mark != "" {
 			fault.Line, fault.Cause = line, "not valid YAML while "+l.unfilled(mark)
 		} else {
-			fault.Cause += l.hint(written, origin(fault.Line))
+			fault.Cause += l.hint(written[origin(fault.Line)-1])
 		}
 		fault.Line = origin(fault.Line)
 	}
@@ -62,17 +56,31 @@ func (l *loader) parse(path string, content []byte) (value, error) {
 	return value{source: s, key: "the file", node: root}, nil
 }
 
-// hint names likely causes of bad syntax that the parser cannot know. It shows no property's value, which may be a secret.
-func (l *loader) hint(written []string, faulty int) string {
-	if filled, _ := l.fill(written[faulty-1]); filled != written[faulty-1] {
-		return " (once filled: check the value of " + strings.Join(placeholder.FindAllString(written[faulty-1], -1), " and ") + ")"
-	}
+// fillLines also returns, for each line, the number of the written one that it comes from.
+func (l *loader) fillLines(s *source, written []string) (lines []string, origins []int, err error) {
 	for i, line := range written {
-		if strings.HasPrefix(line, "```") {
-			return " (remove the Markdown fences)"
-		} else if strings.Contains(line, "\u00a0") {
-			return fmt.Sprintf(" (line %d has a non-breaking space: use plain spaces)", i+1)
+		filled, missed := l.fill(line)
+		if l.filledBytes > yamldoc.MostMB*input.MB {
+			return nil, nil, fmt.Errorf("%s:%d: the values of the placeholders are beyond the limit of %d MB in all", s.Name, i+1, yamldoc.MostMB)
 		}
+		if missed != "" {
+			s.missed = append(s.missed, &yaml.Node{Line: i + 1, Value: missed})
+		}
+		for _, part := range splitLines(filled) {
+			lines, origins = append(lines, part), append(origins, i+1)
+		}
+	}
+	return lines, origins, nil
+}
+
+var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+
+func splitLines(text string) []string { return strings.Split(lineEnds.Replace(text), "\n") }
+
+// hint names a cause of bad syntax that the parser cannot know. It shows no property's value, which may be a secret.
+func (l *loader) hint(line string) string {
+	if filled, _ := l.fill(line); filled != line {
+		return fmt.Sprintf(" (once filled: check the value of %.300s)", strings.Join(placeholder.FindAllString(line, -1), " and "))
 	}
 	return ""
 }
@@ -80,6 +88,9 @@ func (l *loader) hint(written []string, faulty int) string {
 // breakingPlaceholder finds the first that makes a text invalid, if it is valid with words in place of them all.
 func breakingPlaceholder(lines []string) (line int, mark string) {
 	text := strings.Join(lines, "\n")
+	if len(text) > yamldoc.MostSearchedBytes {
+		return 0, ""
+	}
 	marks := placeholder.FindAllStringIndex(text, -1)
 	invalidUpTo := func(end int) bool {
 		return yaml.Unmarshal([]byte(text[:end]+placeholder.ReplaceAllString(text[end:], "word")), &yaml.Node{}) != nil

@@ -1,8 +1,6 @@
 package graphfile
 
 import (
-	"slices"
-
 	"go.yaml.in/yaml/v3"
 
 	"github.com/stormvane/stormvane/internal/format/yamldoc"
@@ -26,13 +24,8 @@ func (v value) fault(format string, args ...any) { v.Fault(v.node, format, args.
 
 // entries lists a map in order of precedence: the last of a repeated key wins, and any written key wins over those merged by <<.
 func (v value) entries() (entries []value) {
-	var visited []*yaml.Node
 	var visit func(*yaml.Node)
 	visit = func(n *yaml.Node) {
-		if slices.Contains(visited, n) {
-			return
-		}
-		visited = append(visited, n)
 		merged := n.Content
 		if n.Kind == yaml.MappingNode {
 			merged = nil
@@ -97,8 +90,12 @@ func (v value) is(kind yaml.Kind, wanted string) bool {
 func (v value) isMap() bool { return v.is(yaml.MappingNode, "a map of keys and values") }
 
 // maps reads a list of maps, which may be missing or empty.
-func (v value) maps() (items []value) {
+func (v value) maps(most int) (items []value) {
 	if !v.is(yaml.SequenceNode, "a list") {
+		return nil
+	}
+	if len(v.node.Content) > most {
+		v.fault("%s has %d entries, and the limit is %d", v.key, len(v.node.Content), most)
 		return nil
 	}
 	for _, n := range v.node.Content {
@@ -112,7 +109,7 @@ func (v value) maps() (items []value) {
 // text takes a scalar as written, as Flux does for a field that is a string: the id `no` is not false.
 func (v value) text() (text string) {
 	if v.filled() {
-		v.Text(&text)(v.key, v.node)
+		v.AnyText(&text)(v.key, v.node)
 	}
 	return text
 }

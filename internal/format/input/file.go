@@ -2,6 +2,7 @@ package input
 
 import (
 	"bytes"
+	"errors"
 	"io"
 	"os"
 
@@ -11,6 +12,9 @@ import (
 
 // MB is the unit of the limits on a file's size.
 const MB = 1 << 20
+
+// ErrTooLarge ends the message about a file that is beyond its limit.
+var ErrTooLarge = errors.New("the limit for such a file")
 
 // ReadFile refuses a file beyond the limit without taking it all in. Its errors are [Bad].
 func ReadFile(path string, mostMB int) ([]byte, error) {
@@ -26,7 +30,7 @@ func ReadFile(path string, mostMB int) ([]byte, error) {
 func Read(name string, from io.Reader, mostMB int) ([]byte, error) {
 	content, err := io.ReadAll(io.LimitReader(from, int64(mostMB)*MB+1))
 	if len(content) > mostMB*MB {
-		return nil, Badf("%s is larger than %d MB, the limit for such a file", name, mostMB)
+		return nil, Badf("%s is larger than %d MB, %w", name, mostMB, ErrTooLarge)
 	}
 	return content, Bad(err)
 }

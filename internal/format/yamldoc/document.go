@@ -1,4 +1,4 @@
-// Package yamldoc reads YAML into typed values, and gathers every fault with its line.
+// Package yamldoc parses YAML within limits, reads it into typed values, and gathers every fault with its line.
 package yamldoc
 
 import (
@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
 )
@@ -28,14 +29,19 @@ type Fields map[string]Reader
 
 // Fault records one at a node's line.
 func (d *Document) Fault(at *yaml.Node, format string, args ...any) {
-	d.faults = append(d.faults, fmt.Errorf("%s:%d: %s", d.Name, at.Line, fmt.Sprintf(format, args...)))
+	if !d.Full() {
+		d.faults = append(d.faults, fmt.Errorf("%s:%d: %s", d.Name, at.Line, fmt.Sprintf(format, args...)))
+	}
+}
+
+// Full means that further faults are not shown.
+func (d *Document) Full() bool {
+	const mostShown = 20
+	return len(d.faults) >= mostShown
 }
 
 // Err is the first faults, or nil.
-func (d *Document) Err() error {
-	const mostShown = 20
-	return errors.Join(d.faults[:min(len(d.faults), mostShown)]...)
-}
+func (d *Document) Err() error { return errors.Join(d.faults...) }
 
 // Resolved follows an alias.
 func Resolved(n *yaml.Node) *yaml.Node {
@@ -45,21 +51,36 @@ func Resolved(n *yaml.Node) *yaml.Node {
 	return n
 }
 
-// Entries reads a map with any keys, and returns those.
-func (d *Document) Entries(what string, n *yaml.Node, read func(key, value *yaml.Node)) (keys []string) {
-	if n.Kind != yaml.MappingNode && n.Tag != "!!null" {
+// Entries reads a map with any keys, and returns those. A key that is written out wins over one that << merges in.
+func (d *Document) Entries(what string, n *yaml.Node, read func(key, value *yaml.Node)) (keys map[string]bool) {
+	keys = map[string]bool{}
+	d.addEntries(what, n, keys, read)
+	return keys
+}
+
+func (d *Document) addEntries(what string, n *yaml.Node, keys map[string]bool, read func(key, value *yaml.Node)) {
+	if n.Kind != yaml.MappingNode && (n.Kind != yaml.ScalarNode || n.Tag != "!!null") {
 		d.Fault(n, "%s must be a map of keys and values", what)
-		return nil
+		return
 	}
-	for i := 0; i+1 < len(n.Content); i += 2 {
-		if key := n.Content[i]; slices.Contains(keys, key.Value) {
+	var merged []*yaml.Node
+	own := map[string]bool{}
+	for pair := range slices.Chunk(n.Content, 2) {
+		switch key, value := Resolved(pair[0]), Resolved(pair[1]); {
+		case key.Tag == "!!merge" && value.Kind == yaml.SequenceNode:
+			merged = append(merged, value.Content...)
+		case key.Tag == "!!merge":
+			merged = append(merged, value)
+		case own[key.Value]:
 			d.Fault(key, "%s has %.60q twice", what, key.Value)
-		} else {
-			keys = append(keys, key.Value)
-			read(key, Resolved(n.Content[i+1]))
+		case !keys[key.Value]:
+			own[key.Value], keys[key.Value] = true, true
+			read(key, value)
 		}
 	}
-	return keys
+	for _, other := range merged {
+		d.addEntries("what << merges into "+what, Resolved(other), keys, read)
+	}
 }
 
 // Object reads a map, and names keys that are unknown or missing.
@@ -73,7 +94,7 @@ func (d *Document) Object(known Fields, required ...string) Reader {
 			}
 		})
 		for _, key := range required {
-			if !slices.Contains(keys, key) {
+			if !keys[key] {
 				d.Fault(n, "%s needs %s", what, key)
 			}
 		}
@@ -93,6 +114,17 @@ func (d *Document) List(read Reader) Reader {
 	}
 }
 
+// ListUpTo is [Document.List] with a limit.
+func (d *Document) ListUpTo(most int, read Reader) Reader {
+	return func(key string, n *yaml.Node) {
+		if n.Kind == yaml.SequenceNode && len(n.Content) > most {
+			d.Fault(n, "%s has %d entries, and the limit is %d", key, len(n.Content), most)
+			return
+		}
+		d.List(read)(key, n)
+	}
+}
+
 // Scalar reads by a function that is false for what is not the wanted kind of value.
 func (d *Document) Scalar(wanted string, read func(string) bool) Reader {
 	return func(key string, n *yaml.Node) {
@@ -102,8 +134,18 @@ func (d *Document) Scalar(wanted string, read func(string) bool) Reader {
 	}
 }
 
-// Text reads anything but an empty value.
+// Text reads anything but an empty value, or one with bytes that could not be decoded.
 func (d *Document) Text(into *string) Reader {
+	return func(key string, n *yaml.Node) {
+		if strings.ContainsRune(n.Value, utf8.RuneError) {
+			d.Fault(n, "%s is not UTF-8: save the file as UTF-8", key)
+		}
+		d.AnyText(into)(key, n)
+	}
+}
+
+// AnyText reads anything but an empty value.
+func (d *Document) AnyText(into *string) Reader {
 	return d.Scalar("some text", func(value string) bool {
 		*into = value
 		return value != ""

@@ -5,6 +5,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/stormvane/stormvane/internal/format/yamldoc"
 )
 
 // These marks let Revert undo edits, whatever else was changed since. Files keep them for years:
@@ -122,7 +124,7 @@ func (f *File) Disown(key string) (*File, error) {
 }
 
 func isAdded(line string) bool {
-	return strings.HasSuffix(strings.TrimRight(line, " \t"+lineBreaks), strings.TrimLeft(addedMark, " ")) && !isBlank(line)
+	return strings.HasSuffix(strings.TrimRight(line, " \t"+yamldoc.LineBreaks), strings.TrimLeft(addedMark, " ")) && !isBlank(line)
 }
 
 func isBlank(line string) bool {
@@ -207,7 +209,7 @@ func (f *File) lineEnd() string {
 func (f *File) insert(lines []string, after int, text string) []string {
 	end := f.lineEnd()
 	lines = slices.Clone(lines)
-	if after > 0 && strings.TrimRight(lines[after-1], lineBreaks) == lines[after-1] {
+	if after > 0 && strings.TrimRight(lines[after-1], yamldoc.LineBreaks) == lines[after-1] {
 		lines[after-1] += end
 		end = ""
 	}
@@ -216,8 +218,8 @@ func (f *File) insert(lines []string, after int, text string) []string {
 
 // remove is the inverse of insert.
 func remove(lines []string, i int) []string {
-	if i > 0 && strings.TrimRight(lines[i], lineBreaks) == lines[i] {
-		lines[i-1] = strings.TrimRight(lines[i-1], lineBreaks)
+	if i > 0 && strings.TrimRight(lines[i], yamldoc.LineBreaks) == lines[i] {
+		lines[i-1] = strings.TrimRight(lines[i-1], yamldoc.LineBreaks)
 	}
 	return slices.Delete(lines, i, i+1)
 }

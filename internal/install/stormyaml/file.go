@@ -4,23 +4,18 @@ package stormyaml
 import (
 	"bytes"
 	"errors"
-	"fmt"
-	"io"
 	"io/fs"
-	"os"
+	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/stormvane/stormvane/internal/format/input"
+	"github.com/stormvane/stormvane/internal/format/yamldoc"
 )
 
 // Error is a fault in the file's content.
-type Error struct {
-	Path  string
-	Line  int
-	Cause string
-}
-
-func (e *Error) Error() string { return fmt.Sprintf("%s:%d: %s", e.Path, e.Line, e.Cause) }
+type Error = yamldoc.Error
 
 // File is a parsed storm.yaml. Edits return a new one.
 type File struct {
@@ -39,7 +34,7 @@ const byteOrderMark = "\ufeff"
 
 // Read takes a missing file as an empty one, as Storm does.
 func Read(path string) (*File, error) {
-	content, err := os.ReadFile(path)
+	content, err := input.ReadFile(path, yamldoc.MostMB)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
@@ -58,40 +53,18 @@ func Parse(path string, content []byte) (*File, error) {
 	return f, f.readValues()
 }
 
-// Tree returns the top-level map of another file that Storm parses, or nil for a file of comments. A fault of syntax is an [*Error].
-func Tree(path string, content []byte) (*yaml.Node, error) {
-	f, err := parseSyntax(path, content)
-	if err != nil {
-		return nil, err
-	}
-	return f.root, nil
-}
-
 func parseSyntax(path string, content []byte) (*File, error) {
 	text, bom := strings.CutPrefix(string(content), byteOrderMark)
-	f := &File{Path: path, Values: map[string]string{}, bom: bom, lines: splitLines(text)}
-	if err := f.checkCharacters(); err != nil {
-		return nil, err
+	f := &File{Path: path, Values: map[string]string{}, bom: bom, lines: yamldoc.SplitLines(text)}
+	if i := slices.IndexFunc(f.lines, func(line string) bool { return strings.ContainsRune(line, 0) }); i >= 0 {
+		return nil, f.errorAt(i+1, "the file looks like UTF-16, which Storm cannot read: save it as UTF-8")
 	}
 	// Java reads stray bytes, such as Latin-1 in a comment, as replacement characters.
-	decoder := yaml.NewDecoder(strings.NewReader(strings.ToValidUTF8(text, "\ufffd")))
-	var document, second yaml.Node
-	if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
-		return f, nil
+	root, further, err := yamldoc.Decode(path, strings.ToValidUTF8(text, "\ufffd"))
+	if further != nil {
+		return nil, f.errorAt(further.Line, "a second YAML document starts here, and Storm reads only files with one")
 	} else if err != nil {
-		return nil, f.syntaxError(err)
-	}
-	if err := decoder.Decode(&second); err == nil {
-		return nil, f.errorAt(second.Line, "a second YAML document starts here, and Storm reads only files with one")
-	} else if !errors.Is(err, io.EOF) {
-		return nil, f.syntaxError(err)
-	}
-	root := document.Content[0]
-	if root.Tag == "!!null" && root.Value == "" {
-		return f, nil
-	}
-	if root.Kind != yaml.MappingNode {
-		return nil, f.errorAt(root.Line, "expected settings of the form `key: value`"+hint(f.line(root.Line)))
+		return nil, err
 	}
 	f.root = root
 	return f, nil
@@ -127,23 +100,5 @@ func (f *File) line(number int) string {
 	if number < 1 || number > len(f.lines) {
 		return ""
 	}
-	return strings.TrimRight(f.lines[number-1], lineBreaks)
-}
-
-// lineBreaks are YAML 1.1's.
-const lineBreaks = "\r\n\u0085\u2028\u2029"
-
-func splitLines(text string) []string {
-	var lines []string
-	start := 0
-	for i, r := range text {
-		if strings.ContainsRune(lineBreaks, r) && !strings.HasPrefix(text[i:], "\r\n") {
-			end := i + len(string(r))
-			lines, start = append(lines, text[start:end]), end
-		}
-	}
-	if start < len(text) {
-		lines = append(lines, text[start:])
-	}
-	return lines
+	return strings.TrimRight(f.lines[number-1], yamldoc.LineBreaks)
 }

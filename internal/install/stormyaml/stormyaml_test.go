@@ -99,7 +99,7 @@ var faults = map[string]string{
 	"a=1\nb=2\n":                              ":1: expected settings of the form `key: value` (write `key: value`",
 	"a: 1\nb: !env HOME\n":                    ":2: Storm does not accept this tag",
 	"a: 1\nb: *c\n":                           ":2: not valid YAML: an alias names no anchor",
-	"a: &a [*a]\n":                            ":1: a: its aliases refer to themselves",
+	"a: &a [*a]\n":                            ":1: this is nested deeper than the limit of 100 levels, or its aliases refer to themselves",
 	"\xff\xfea\x00:\x00":                      ":1: the file looks like UTF-16",
 	"a: 1\n\x1a":                              ":2: YAML does not allow the control character U+001A",
 }
