@@ -46,6 +46,8 @@ func (s *Subject) rowsFor(id string, library Library) (rows []profiles.Row, lack
 	key := s.classes[id].key
 	if key == "" {
 		return nil, "its class is unknown", nil
+	} else if library == nil {
+		return nil, key + ", and no library is named: give --library or --storm-home", nil
 	}
 	all, err := library.Rows(key)
 	rows = slices.DeleteFunc(slices.Clone(all), func(row profiles.Row) bool { return !s.describes(&row, id) })

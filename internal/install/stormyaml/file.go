@@ -47,7 +47,7 @@ func Parse(path string, content []byte) (*File, error) {
 	if err != nil || f.root == nil {
 		return f, err
 	}
-	if err := f.checkNode(f.root); err != nil {
+	if err := f.checkNode(f.root, map[int][]rune{}); err != nil {
 		return nil, err
 	}
 	return f, f.readValues()

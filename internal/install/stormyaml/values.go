@@ -2,7 +2,7 @@ package stormyaml
 
 import (
 	"encoding/json"
-	"errors"
+	"fmt"
 	"regexp"
 	"strconv"
 	"strings"
@@ -12,20 +12,21 @@ import (
 	"github.com/stormvane/stormvane/internal/format/yamldoc"
 )
 
+const mostAliases = 1000
+
 var (
 	yamlTrue  = regexp.MustCompile(`^(yes|Yes|YES|true|True|TRUE|on|On|ON)$`)
 	yamlFalse = regexp.MustCompile(`^(no|No|NO|false|False|FALSE|off|Off|OFF)$`)
 	yamlInt   = regexp.MustCompile(`^[-+]?(0b[01_]+|0x[0-9a-fA-F_]+|[0-9][0-9_]*)$`)
 
-	errTooManyAliases = errors.New("its aliases refer to themselves, or expand too far")
+	errTooManyAliases = fmt.Errorf("the file's lists and maps use aliases more often than the limit of %d times", mostAliases)
 )
 
 // expansion writes values out, following aliases within a limit.
 type expansion struct{ aliasesLeft int }
 
 func (f *File) readValues() error {
-	const aliasLimit = 1000
-	return f.merge(f.root, &expansion{aliasesLeft: aliasLimit})
+	return f.merge(f.root, &expansion{aliasesLeft: mostAliases})
 }
 
 // merge adds a mapping's keys: those under << first, because a key written out wins, and else the last.
