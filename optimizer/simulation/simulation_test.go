@@ -147,3 +147,18 @@ func TestResultSaysWhyTheDemandWasNotMet(t *testing.T) {
 	require.Len(t, rate.Refusals, 1)
 	assert.Contains(t, rate.Refusals[0].Text, "A rebalance cannot add tasks")
 }
+
+func TestARunCountsTheStepsOfAllPolicies(t *testing.T) {
+	s, err := parse("s.yaml", small, inputs)
+	require.NoError(t, err)
+	assert.Zero(t, s.Done())
+	_, err = s.Run(t.Context(), nil)
+	require.NoError(t, err)
+	assert.InDelta(t, 1, s.Done(), 0)
+}
+
+func TestAnAliasInASettingStandsForItsValue(t *testing.T) {
+	s, err := parse("s.yaml", strings.Replace(small, "id: work", "id: &w work", 1)+"settings: {topology.stormvane.scale.fixed: [*w]}", inputs)
+	require.NoError(t, err)
+	assert.Equal(t, `["work"]`, s.topology.Conf["topology.stormvane.scale.fixed"])
+}

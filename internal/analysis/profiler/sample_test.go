@@ -30,11 +30,12 @@ func TestTuplesGoOnTheStreamsWhoseFieldsTheyHave(t *testing.T) {
 
 func TestBadTuplesAreNamedByLine(t *testing.T) {
 	for content, fault := range map[string]string{
-		"\nstorm":            `s:2: the line is not a JSON object`,
-		`{"size": 1}`:        "s:1: the tuple has the fields of none of the bolt's inputs: sizes emits size, cells. words emits word.",
-		`{"word": [1]}`:      `s:1: the value of "word" is no text`,
-		`{"word:int": 1e99}`: "is not of that type",
-		"\n":                 "s has no tuple",
+		"\nstorm":                         `s:2: the line is not a JSON object`,
+		`{"size": 1}`:                     "s:1: the tuple has the fields of none of the bolt's inputs: sizes emits size, cells. words emits word.",
+		`{"word": [1]}`:                   `s:1: the value of "word" is no text`,
+		`{"word:int": 1e99}`:              "is not of that type",
+		"\n":                              "s has no tuple",
+		"\n" + strings.Repeat("[", 1<<20): "s:2: the line is beyond the limit of 600 KB",
 	} {
 		_, _, err := Feeds("s", []byte(content), sources)
 		assert.ErrorContains(t, err, fault)

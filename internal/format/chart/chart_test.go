@@ -1,6 +1,7 @@
 package chart
 
 import (
+	"encoding/xml"
 	"io"
 	"strings"
 	"testing"
@@ -25,6 +26,19 @@ func TestPictureIsOfTheFormatAskedFor(t *testing.T) {
 		assert.Contains(t, picture.String(), mark)
 	}
 	assert.Error(t, Write(io.Discard, ".gif", 200, 200, onePanel()))
+}
+
+func TestNamesStayTextInAnSVG(t *testing.T) {
+	const name = "<a href='x'>&amp;]]>\x00\x1b[1m\n\u202e\uffff\xff é"
+	panel := Panel(name)
+	panel.Title.Text, panel.X.Label.Text = name, name
+	var picture strings.Builder
+	require.NoError(t, Write(&picture, SVG, 400, 400, [][]*plot.Plot{{panel}}))
+	var svg struct {
+		Texts []string `xml:"g>text"`
+	}
+	require.NoError(t, xml.Unmarshal([]byte(picture.String()), &svg))
+	assert.Contains(t, svg.Texts, "<a href='x'>&amp;]]>??[1m???\ufffd é")
 }
 
 func onePanel() [][]*plot.Plot { return [][]*plot.Plot{{Panel("y")}} }

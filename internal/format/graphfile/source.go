@@ -23,7 +23,7 @@ type source struct {
 // parse fills the placeholders and returns the top-level map. Its lines are those of the file, though a property may span several.
 func (l *loader) parse(path string, content []byte) (value, error) {
 	if l.readBytes += len(content); l.readBytes > yamldoc.MostMB*input.MB {
-		return value{}, fmt.Errorf("with %s, the graph's files are beyond the limit of %d MB in all", path, yamldoc.MostMB)
+		return value{}, fmt.Errorf("%s takes the graph's files beyond the limit of %d MB in all", path, yamldoc.MostMB)
 	}
 	text, err := input.Text(path, content)
 	if err != nil {

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"reflect"
 	"strings"
 	"unicode/utf8"
 
@@ -16,6 +17,8 @@ import (
 type Document struct {
 	name string
 	text []byte
+	// nulls has, by key, the offset of the first null under it.
+	nulls map[string]int
 }
 
 // Parse checks a file's content before any value takes memory. The name starts each message.
@@ -24,7 +27,7 @@ func Parse(name string, content []byte, limits Limits) (*Document, error) {
 	if err != nil {
 		return nil, err
 	}
-	d := &Document{name, text}
+	d := &Document{name, text, map[string]int{}}
 	if at := bytes.IndexRune(text, utf8.RuneError); at >= 0 && !utf8.Valid(content) {
 		return nil, d.faultAt(at, "it is not UTF-8 text: save it as UTF-8")
 	}
@@ -40,11 +43,14 @@ func Parse(name string, content []byte, limits Limits) (*Document, error) {
 // Peek decodes the keys that the value has, and passes over the others.
 func Peek[T any](d *Document, into *T) error { return d.locate(json.Unmarshal(d.text, into)) }
 
-// Decode refuses a key that the value does not have.
+// Decode refuses a key that the value does not have, and a null where it has a number.
 func Decode[T any](d *Document, into *T) error {
 	decoder := json.NewDecoder(bytes.NewReader(d.text))
 	decoder.DisallowUnknownFields()
-	return d.locate(decoder.Decode(into))
+	if err := decoder.Decode(into); err != nil {
+		return d.locate(err)
+	}
+	return d.checkNulls(reflect.TypeFor[T]())
 }
 
 // FaultAbout gives the line where the last of the strings stands, each sought after the one before.
@@ -82,7 +88,11 @@ func (d *Document) locate(err error) error {
 		return d.faultAt(at, "not valid JSON: "+cause+hint(d.text[min(at, len(d.text)):]))
 	}
 	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return d.faultAt(int(mismatch.Offset)-1, fmt.Sprintf("a JSON %.60s does not fit at %q", mismatch.Value, withoutTypes(mismatch.Field)))
+		cause = fmt.Sprintf("a JSON %.60s does not fit at %q", mismatch.Value, withoutTypes(mismatch.Field))
+		if number := wanted(mismatch.Type); number != "" {
+			cause += ": write " + number
+		}
+		return d.faultAt(int(mismatch.Offset)-1, cause)
 	}
 	// Unknown keys and bad text come without a position, but quote what is at fault.
 	_, rest, _ := strings.Cut(cause, `"`)

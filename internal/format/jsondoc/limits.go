@@ -43,6 +43,10 @@ func (d *Document) checkLimits(limits Limits) error {
 		if cause := c.take(token); cause != "" {
 			return d.faultAt(at, cause)
 		}
+		// Of all that JSON has outside strings, only null holds an n.
+		if key := c.open[len(c.open)-1].key; token[0] == 'n' && d.nulls[key] == 0 && len(d.nulls) < mostKeys {
+			d.nulls[key] = at
+		}
 		at += len(token)
 	}
 	return nil

@@ -53,6 +53,9 @@ func TestAFaultIsNamed(t *testing.T) {
 		{`"2-3"`, `"2"`, `f:15: executor "2" is not a range`},
 		{`"memory_mb": 4096`, `"memory_mb": -1`, `f: supervisor "n0": -1 is not an amount`},
 		{`"r"`, "\"\xe9\"", "not UTF-8"},
+		{`"memory_mb": 4096`, `"memory_mb": null`, `f:5: memory_mb is null`},
+		{`"rack": "r",`, `"rack": "r", "rack": "s",`, `f:5: the key "rack" stands twice`},
+		{`"2-3"`, `"2-3000000000"`, `beyond the limit of 1000000 tasks`},
 		{saved(t), " \n", "f is empty"},
 	} {
 		_, err := Decode("f", []byte(strings.Replace(saved(t), c[0], c[1], 1)))
