@@ -57,6 +57,7 @@ func adviseCommand() *cobra.Command {
 	flags.IntSliceVar(&f.Tasks, "tasks", []int{2, 3, 4, 5, 6, 7, 8, 10, 12, 16, 24, 32, 48, 64}, "the `counts` of tasks to compare")
 	flags.DurationVar(&f.Window, "window", 10*time.Second, "the `length` of the windows in which keys are counted")
 	flags.StringVar(&f.Table, "table", "", "a CSV `file` of engines' results to learn from (default: the built-in one)")
+	flags.Var(&f.Decimal, "decimal", "with --table: "+decimalHelp)
 	flags.StringSliceVar(&f.Engines, "engines", nil, "the `engines` to choose among (default: all in the table)")
 	addJSONFlag(command)
 	return command

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/stormvane/stormvane/internal/analysis/forecast"
+	"github.com/stormvane/stormvane/internal/format/table"
 )
 
 const longestHorizon = 100_000
@@ -15,11 +16,11 @@ func forecastCommand() *cobra.Command {
 	var picture plotFile
 	var horizon int
 	var backtest bool
-	var column string
+	var reading table.TraceOptions
 	var seasons []string
 	command := &cobra.Command{
-		Use:   "forecast FILE.csv",
-		Short: "Forecast a table of times and values, with no Storm needed",
+		Use:   "forecast FILE",
+		Short: "Forecast a table of times and values, or a reply from Prometheus, with no Storm needed",
 		Example: "  stormvane forecast examples/load.csv --horizon 48 --plot load.svg\n" +
 			"  stormvane forecast load.csv --column rate --season 1d,7d --backtest",
 		Args: cobra.ExactArgs(1),
@@ -30,7 +31,7 @@ func forecastCommand() *cobra.Command {
 			if err := picture.check(); err != nil {
 				return err
 			}
-			result, err := forecast.FromFile(args[0], column, seasons, horizon, backtest)
+			result, err := forecast.FromFile(args[0], reading, seasons, horizon, backtest)
 			if err != nil {
 				return badInput(err)
 			}
@@ -42,7 +43,7 @@ func forecastCommand() *cobra.Command {
 	}
 	command.Flags().IntVar(&horizon, "horizon", 12, "how many `steps` to forecast")
 	command.Flags().BoolVar(&backtest, "backtest", false, "also forecast each value of the file from those before it, and report the errors")
-	command.Flags().StringVar(&column, "column", "", "the `name` of the values' column, where there are several")
+	addTraceFlags(command, &reading)
 	command.Flags().StringSliceVar(&seasons, "season", nil, "`lengths` of seasons to try, such as 48 (steps), 90m or 7d, or none (default: find them)")
 	picture.addFlag(command, "the last values and the forecast")
 	addJSONFlag(command)
@@ -52,6 +53,9 @@ func forecastCommand() *cobra.Command {
 func printOutlook(p *page, o *forecast.Outlook) {
 	figure := o.FigureText()
 	p.line("Read %d steps of %s, up to %s.", o.Steps, forecast.StepText(o.Series.Step), o.TimeText(o.Series.Last))
+	for _, note := range o.Notes {
+		p.line("%s", note)
+	}
 	if o.Gaps > 0 {
 		p.line("Steps without a value, taken as unknown: %d.", o.Gaps)
 	}

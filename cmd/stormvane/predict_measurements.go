@@ -29,6 +29,7 @@ func (f *measurementFlags) add(command *cobra.Command) {
 	flags.StringVar(&f.columns.Throughput, "throughput-column", "", "with --measurements: the throughput's `title`, where it is unclear")
 	flags.StringVar(&f.columns.Latency, "latency-column", "", "with --measurements: the latency's `title`, where it is unclear")
 	flags.StringSliceVar(&f.columns.Settings, "setting-columns", nil, "with --measurements: the settings' `titles` (default: the other columns)")
+	flags.Var(&f.columns.Decimal, "decimal", "with --measurements: "+decimalHelp)
 }
 
 func (f *measurementFlags) given() bool { return f.path != "" }

@@ -12,6 +12,7 @@ import (
 	"github.com/stormvane/stormvane/internal/analysis/prediction"
 	"github.com/stormvane/stormvane/internal/analysis/profiles"
 	"github.com/stormvane/stormvane/internal/daemon/datadir"
+	"github.com/stormvane/stormvane/internal/format/table"
 )
 
 func profileListCommand() *cobra.Command {
@@ -64,6 +65,7 @@ func printTransferred(p *page, t transferred) {
 
 func profileImportCommand() *cobra.Command {
 	var where location
+	var decimal table.Decimal
 	command := &cobra.Command{
 		Use:     "import CLASS FILE",
 		Short:   "Add the rows of an ARFF or CSV file to a class's profile",
@@ -74,7 +76,7 @@ func profileImportCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			rows, err := profiles.ReadFile(args[1])
+			rows, err := profiles.ReadImport(args[1], decimal)
 			switch {
 			case err != nil:
 				return badInput(err)
@@ -96,6 +98,7 @@ func profileImportCommand() *cobra.Command {
 			return show(command, transferred{Class: args[0], Rows: len(rows), To: string(library)}, printTransferred)
 		},
 	}
+	addDecimalFlag(command, &decimal)
 	where.addLibraryFlags(command)
 	return command
 }

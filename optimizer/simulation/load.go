@@ -2,9 +2,10 @@ package simulation
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
+	"io/fs"
 	"math"
-	"os"
 	"path/filepath"
 	"slices"
 	"sort"
@@ -95,20 +96,13 @@ func (s *Scenario) readTrace(scenarioPath, given string) error {
 	} else if given == "" && !filepath.IsAbs(path) {
 		path = filepath.Join(filepath.Dir(scenarioPath), path)
 	}
-	content, err := os.ReadFile(path)
-	if err != nil && given == "" {
+	trace, err := table.ReadTrace(path, table.TraceOptions{Column: s.load.column})
+	if errors.As(err, new(*fs.PathError)) && given == "" {
 		return fmt.Errorf("%s:%d: %w. Put the trace there, or name one with --trace", scenarioPath, s.load.line, err)
 	} else if err != nil {
 		return err
 	}
-	rows, err := table.Read(path, content)
-	if err != nil {
-		return err
-	}
-	points, err := rows.Series(s.load.column)
-	if err != nil {
-		return err
-	}
+	points := trace.Points
 	s.cluster.Start, s.load.points = points[0].Time, nil
 	for _, p := range points {
 		if p.Value < 0 || p.Value*s.load.scale > mostRate {

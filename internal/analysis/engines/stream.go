@@ -3,10 +3,11 @@ package engines
 import (
 	"cmp"
 	"fmt"
-	"os"
 	"time"
 
 	"github.com/stormvane/stormvane/internal/analysis/keys"
+	"github.com/stormvane/stormvane/internal/format/input"
+	"github.com/stormvane/stormvane/internal/format/table"
 )
 
 // StreamAdvice is all that a stream's keys tell.
@@ -27,6 +28,7 @@ type Question struct {
 	// Table is a file of results to learn from, in place of the built-in ones. Engines, if any, narrows it.
 	Table   string
 	Engines []string
+	Decimal table.Decimal
 	Tasks   []int
 	Window  time.Duration
 }
@@ -54,12 +56,12 @@ func (q Question) Advise(draw func() (source string, sample keys.Sample, err err
 func (q Question) train(name string) (predictor *Predictor, err error) {
 	content := Measured
 	if q.Table != "" {
-		content, err = os.ReadFile(q.Table)
+		content, err = input.ReadFile(q.Table, table.MostMB)
 	}
 	if err != nil {
 		return nil, err
 	}
-	rows, err := Read(name, content)
+	rows, err := read(name, content, q.Decimal)
 	if err != nil {
 		return nil, err
 	}

@@ -17,6 +17,9 @@ const Version = 1
 
 const latencySuffix = "_ms"
 
+// mostRows is weeks of measuring.
+const mostRows = 10_000
+
 // Case is a stream, and the window in which its keys are counted.
 type Case struct {
 	// Distribution is Uniform or Zipf in a table.
@@ -57,11 +60,17 @@ func Encode(engines []string, rows []Row) []byte {
 }
 
 // Read takes a table as people save it. The name is for messages.
-func Read(name string, content []byte) ([]Row, error) {
+func Read(name string, content []byte) ([]Row, error) { return read(name, content, "") }
+
+func read(name string, content []byte, decimal table.Decimal) ([]Row, error) {
 	t, err := table.ReadTitled(name, content, func(cell string) bool { return strings.EqualFold(cell, "distribution") })
 	if err != nil {
 		return nil, fmt.Errorf("%w. %s", err, layout)
 	}
+	if err := t.LimitRows(mostRows, "a table of engines"); err != nil {
+		return nil, err
+	}
+	t.Decimal = decimal
 	r := reader{Table: t, name: name, rows: make([]Row, len(t.Rows))}
 	r.numbers([]string{"version"}, optional, fmt.Sprint(Version, ", the newest that this release reads"),
 		func(_ *Row, x float64) bool { return math.IsNaN(x) || x >= 1 && x <= Version })

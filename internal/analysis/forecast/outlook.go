@@ -1,9 +1,9 @@
 package forecast
 
 import (
+	"errors"
 	"fmt"
 	"math"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -26,6 +26,8 @@ type Outlook struct {
 	NaiveError  float64      `json:"naive_error"`
 	Points      []TimedPoint `json:"points"`
 	Backtest    *Accuracy    `json:"backtest,omitempty"`
+	// Notes say how the file was read.
+	Notes []string `json:"notes"`
 
 	Series Series `json:"-"`
 }
@@ -39,8 +41,8 @@ type TimedPoint struct {
 }
 
 // FromFile forecasts a column of a table. Seasons are lengths such as 48, 90m or 7d.
-func FromFile(path, column string, seasons []string, horizon int, backtest bool) (*Outlook, error) {
-	series, err := readSeries(path, column)
+func FromFile(path string, reading table.TraceOptions, seasons []string, horizon int, backtest bool) (*Outlook, error) {
+	series, notes, err := readSeries(path, reading)
 	if err != nil {
 		return nil, err
 	}
@@ -56,6 +58,7 @@ func FromFile(path, column string, seasons []string, horizon int, backtest bool)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
+	o.Notes = notes
 	return o, nil
 }
 
@@ -89,10 +92,14 @@ func newOutlook(series Series, options Options, horizon int, backtest bool) (*Ou
 	return o, nil
 }
 
-// hasDates is false where the file counts seconds or steps from about 0, which a table takes for Unix time.
+// hasDates is false where the file counts its times from about 0.
 func (o *Outlook) hasDates() bool {
-	first := o.Series.Time(0).Unix()
-	return first < 0 || first > 1e8 || o.Series.Step >= 24*time.Hour
+	return o.Series.Unit == 0 || o.Series.Time(0).Unix() > 1e8 && o.Series.Unit <= time.Second
+}
+
+// count is a time in the file's unit.
+func (o *Outlook) count(at time.Time) float64 {
+	return float64(at.UnixMilli()) / float64(o.Series.Unit.Milliseconds())
 }
 
 // TimeText words a time as the file does.
@@ -100,7 +107,7 @@ func (o *Outlook) TimeText(at time.Time) string {
 	_, offset := at.Zone()
 	switch {
 	case !o.hasDates():
-		return strconv.FormatFloat(float64(at.UnixMilli())/1000, 'f', -1, 64)
+		return strconv.FormatFloat(o.count(at), 'f', -1, 64)
 	case o.Series.Step < time.Second:
 		return at.Format(time.DateTime + ".000")
 	case offset != 0:
@@ -149,27 +156,21 @@ func (a *Accuracy) Comparison() string {
 
 const needsTimes = "A forecast needs a time, or a step's number, and a value in each row"
 
-func readSeries(path, column string) (Series, error) {
-	content, err := os.ReadFile(path)
-	if err != nil {
-		return Series{}, err
-	}
-	rows, err := table.Read(path, content)
-	if err != nil {
-		return Series{}, fmt.Errorf("%w. %s", err, needsTimes)
-	}
-	points, err := rows.Series(column)
-	if err != nil && column == "" && len(rows.Header) > 2 {
-		return Series{}, fmt.Errorf("%w (--column chooses among %.200q)", err, strings.Join(rows.Header, ", "))
+func readSeries(path string, reading table.TraceOptions) (series Series, notes []string, err error) {
+	trace, err := table.ReadTrace(path, reading)
+	if errors.Is(err, table.ErrNoFigures) {
+		return series, nil, fmt.Errorf("%w. %s", err, needsTimes)
 	} else if err != nil {
-		return Series{}, err
+		return series, nil, err
 	}
 	// A lone column with decimal commas reads as seconds and values, which only their disorder gives away.
 	byLine := func(a, b table.Point) int { return a.Line - b.Line }
-	if rows.Header == nil && points[0].Time.Year() == 1970 && !slices.IsSortedFunc(points, byLine) {
-		return Series{}, fmt.Errorf("%s has no header, and its first column does not rise. %s", path, needsTimes)
+	if !trace.HasHeader && trace.TimeUnit > 0 && !slices.IsSortedFunc(trace.Points, byLine) {
+		return series, nil, fmt.Errorf("%s has no header, and its first column does not rise. %s", path, needsTimes)
 	}
-	return Regular(path, points)
+	series, err = Regular(path, trace.Points)
+	series.Unit = trace.TimeUnit
+	return series, trace.Notes, err
 }
 
 func seasonsInSteps(lengths []string, series Series) (seasons []int, err error) {

@@ -104,8 +104,8 @@ func (o *Outlook) timeTicks(from, to int) (ticks plot.ConstantTicks) {
 	first, last := o.Series.Time(from), o.Series.Time(to)
 	x := func(at time.Time) float64 { return float64(from) + float64(at.Sub(first))/float64(o.Series.Step) }
 	if !o.hasDates() {
-		for _, tick := range chart.RoundTicks(float64(last.UnixMilli())/1000)(float64(first.UnixMilli())/1000, 0) {
-			ticks = append(ticks, plot.Tick{Value: x(time.UnixMilli(int64(1000 * tick.Value))), Label: tick.Label})
+		for _, tick := range chart.RoundTicks(o.count(last))(o.count(first), 0) {
+			ticks = append(ticks, plot.Tick{Value: x(time.UnixMilli(int64(float64(o.Series.Unit.Milliseconds()) * tick.Value))), Label: tick.Label})
 		}
 		return ticks
 	}

@@ -1,15 +1,16 @@
 package profiles
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"net/url"
-	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/stormvane/stormvane/internal/format/input"
 	"github.com/stormvane/stormvane/internal/format/table"
 )
 
@@ -21,6 +22,9 @@ const (
 	ARFF = ".arff"
 	CSV  = ".csv"
 )
+
+// mostRows is far beyond the hundred that predictions use.
+const mostRows = 20_000
 
 const roughSource, exactSource = "nimbus", "plugin"
 
@@ -48,23 +52,40 @@ var texts = []struct {
 
 // ReadFile reads ARFF if the name ends so, and CSV otherwise.
 func ReadFile(path string) ([]Row, error) {
-	content, err := os.ReadFile(path)
+	content, err := input.ReadFile(path, table.MostMB)
 	if err != nil {
 		return nil, err
 	}
 	return Decode(path, content)
 }
 
-// Decode goes by the name's extension, like [ReadFile].
-func Decode(name string, content []byte) ([]Row, error) {
-	read := readCSV
-	if strings.EqualFold(filepath.Ext(name), ARFF) {
-		read = table.ReadARFF
-	}
-	t, err := read(name, content)
+// ReadImport is ReadFile with a limit on the rows, which the library's own files do not have, since they grow.
+func ReadImport(path string, decimal table.Decimal) ([]Row, error) {
+	content, err := input.ReadFile(path, table.MostMB)
 	if err != nil {
 		return nil, err
 	}
+	t, err := readTable(path, content)
+	if err != nil {
+		return nil, err
+	}
+	if err := t.LimitRows(mostRows, "a profile"); err != nil {
+		return nil, err
+	}
+	t.Decimal = cmp.Or(t.Decimal, decimal)
+	return rowsOf(path, t)
+}
+
+// Decode goes by the name's extension, like [ReadFile].
+func Decode(name string, content []byte) ([]Row, error) {
+	t, err := readTable(name, content)
+	if err != nil {
+		return nil, err
+	}
+	return rowsOf(name, t)
+}
+
+func rowsOf(name string, t *table.Table) ([]Row, error) {
 	rows := slices.Repeat([]Row{NewRow()}, len(t.Rows))
 	used, err := readFigures(name, t, rows)
 	if err != nil {
@@ -78,8 +99,13 @@ func Decode(name string, content []byte) ([]Row, error) {
 	return rows, nil
 }
 
-func readCSV(name string, content []byte) (*table.Table, error) {
-	t, err := table.Read(name, content)
+func readTable(name string, content []byte) (*table.Table, error) {
+	if strings.EqualFold(filepath.Ext(name), ARFF) {
+		return table.ReadARFF(name, content)
+	}
+	t, err := table.ReadTitled(name, content, func(cell string) bool {
+		return slices.ContainsFunc(figures[0].names, func(title string) bool { return strings.EqualFold(title, cell) })
+	})
 	if err != nil {
 		return nil, err
 	}

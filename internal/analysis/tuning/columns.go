@@ -13,6 +13,8 @@ import (
 type Columns struct {
 	Throughput, Latency string
 	Settings            []string
+	// Decimal settles numbers such as 3.400.
+	Decimal table.Decimal
 }
 
 var (
@@ -22,7 +24,28 @@ var (
 	// asideTitle matches bookkeeping, and other results, which tables for optimisers mark with the direction that is better.
 	asideTitle = regexp.MustCompile(`(?i)^(|#|no\.?|id|index|unnamed: \d+|(run|trial|test|experiment)([ _]?(id|no\.?|#))?|` +
 		`date|time|timestamp|notes?|comments?|remarks?|status|.*[-+])$`)
+	// goalTitle matches what was asked of a run, such as target_tps, which is a setting whatever else it says.
+	goalTitle = wordsIn(`target|offered|requested|limit|goal|cap|sla|slo|budget|expected|desired|configured|throttle|threshold`)
+	// resultTitle matches what a run gives, unless settingTitle matches too, as in max_errors or window_duration.
+	resultTitle = wordsIn(`errors?|err|fail(s|ed|ures?)|acked|emitted|transferred|executed|processed|dropped|lost|replayed|duration|elapsed|` +
+		`runtime|(run|wall|gc|cpu)[ _]?(time|ms|secs?)|pauses?|capacity|lag|backlog|util(i[sz]ation)?|usage|used|rss|peak|avg|mean|median|` +
+		`std(dev)?|cost|score|result|restarts|(cpu|mem|memory|heap|gc)[ _(]*(%|percent|pct|load)`)
+	settingTitle = wordsIn(`max|min|timeout|window|batch|interval|size|pending|buffer|queue|cache|tolerance|allowed|enabled?|per|` +
+		`workers?|executors?|tasks?|threads?|parallelism|spouts?|bolts?|ackers?|partitions?|nodes?|cores?|heap|version|storm|topology`)
+	measuredTitle = wordsIn(`util(i[sz]ation)?|usage|used|peak|avg|mean|median`)
+	camelHump     = regexp.MustCompile(`([a-z])([A-Z])`)
 )
+
+// wordsIn matches a title that has one of the words, however they are joined.
+func wordsIn(words string) func(title string) bool {
+	pattern := regexp.MustCompile(`(?i)(^|[^a-z])(` + words + `)([^a-z]|$)`)
+	return func(title string) bool { return pattern.MatchString(camelHump.ReplaceAllString(title, "$1 $2")) }
+}
+
+func isAside(title string) bool {
+	isResult := throughputTitle.MatchString(title) || latencyTitle.MatchString(title) || measuredTitle(title) || resultTitle(title) && !settingTitle(title)
+	return asideTitle.MatchString(title) || isResult && !goalTitle(title)
+}
 
 // layout has positions of columns. That of the latency is negative if there is none.
 type layout struct {
@@ -44,14 +67,14 @@ func (c Columns) isThroughput(title string) bool {
 	if c.Throughput != "" {
 		return titled(c.Throughput)(title)
 	}
-	return throughputTitle.MatchString(title) && !c.isSetting(title) && !titled(c.Latency)(title)
+	return throughputTitle.MatchString(title) && !goalTitle(title) && !c.isSetting(title) && !titled(c.Latency)(title)
 }
 
 func (c Columns) isLatency(title string) bool {
 	if c.Latency != "" {
 		return titled(c.Latency)(title)
 	}
-	return latencyTitle.MatchString(title) && !c.isSetting(title) && !c.isThroughput(title)
+	return latencyTitle.MatchString(title) && !goalTitle(title) && !c.isSetting(title) && !c.isThroughput(title)
 }
 
 func (c Columns) locate(name string, t *table.Table) (l layout, err error) {
@@ -76,10 +99,9 @@ func (c Columns) locate(name string, t *table.Table) (l layout, err error) {
 		}
 	}
 	for column, title := range t.Header {
-		isAside := asideTitle.MatchString(title) || throughputTitle.MatchString(title) || latencyTitle.MatchString(title)
 		switch {
 		case column == l.throughput || column == l.latency:
-		case c.isSetting(title) || len(c.Settings) == 0 && !isAside:
+		case c.isSetting(title) || len(c.Settings) == 0 && !isAside(title):
 			if slices.ContainsFunc(t.Header[:column], titled(title)) {
 				return l, fmt.Errorf("%s has two columns named %q: rename one", name, title)
 			}
@@ -91,7 +113,29 @@ func (c Columns) locate(name string, t *table.Table) (l layout, err error) {
 	if len(l.settings) == 0 {
 		return l, fmt.Errorf("%s has no column of settings: add one, or name them with --setting-columns. %s", name, headerOf(t))
 	}
+	if len(l.settings) > mostSettings {
+		return l, fmt.Errorf("%s has more than %d settings, the limit: name those that matter with --setting-columns", name, mostSettings)
+	}
+	if doubtful := slices.IndexFunc(l.settings, func(column int) bool { return l.mayBeResult(t, column) }); doubtful >= 0 && len(c.Settings) == 0 {
+		return l, fmt.Errorf("%s: column %d, %q, may be a setting or a result: name the settings with --setting-columns",
+			name, l.settings[doubtful]+1, t.Header[l.settings[doubtful]])
+	}
 	return l, nil
+}
+
+// mayBeResult is true of an unknown title on the results' side of the table, above figures that hardly repeat.
+func (l layout) mayBeResult(t *table.Table, column int) bool {
+	const fewestToTell = 3
+	if l.settings[0] > l.throughput || column < l.throughput || settingTitle(t.Header[column]) || goalTitle(t.Header[column]) {
+		return false
+	}
+	figures, rows := map[string]bool{}, 0
+	for _, row := range t.Rows {
+		if cell := row.Cells[column]; strings.IndexAny(cell, "0123456789") == 0 {
+			figures[cell], rows = true, rows+1
+		}
+	}
+	return len(figures) >= fewestToTell && 4*len(figures) >= 3*rows
 }
 
 func findColumn(name string, t *table.Table, matches func(string) bool, what, flag string) (int, error) {

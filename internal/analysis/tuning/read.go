@@ -4,10 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"os"
 	"slices"
 	"strings"
 
+	"github.com/stormvane/stormvane/internal/format/input"
 	"github.com/stormvane/stormvane/internal/format/table"
 )
 
@@ -16,6 +16,8 @@ const (
 	mostFaults = 10
 	// largest is beyond any real figure, and far from where squares overflow.
 	largest = 1e18
+	// These are far beyond what anyone measures, and still leave the learners within a few minutes.
+	mostRuns, mostSettings = 20_000, 100
 )
 
 // Measurements is a table of configurations, tried and not.
@@ -24,6 +26,8 @@ type Measurements struct {
 	// The titles are as in the file. That of the latency is empty if there is none.
 	settings            []string
 	throughput, latency string
+	kinds               []kind
+	decimal             table.Decimal
 	runs                []run
 	candidates          []Configuration
 	notes               []string
@@ -38,7 +42,7 @@ type run struct {
 
 // Read takes a table with a row for each run. A row without a throughput is a candidate. The name is for messages.
 func Read(name string, content []byte, columns Columns) (*Measurements, error) {
-	t, err := table.ReadTitled(name, content, columns.isThroughput)
+	t, err := readTable(name, content, columns.isThroughput, columns.Decimal)
 	if err != nil {
 		return nil, err
 	}
@@ -46,9 +50,9 @@ func Read(name string, content []byte, columns Columns) (*Measurements, error) {
 	if err != nil {
 		return nil, err
 	}
-	m := &Measurements{name: name, throughput: t.Header[l.throughput]}
+	m := &Measurements{name: name, throughput: t.Header[l.throughput], decimal: columns.Decimal, notes: t.Notes}
 	for _, column := range l.settings {
-		m.settings = append(m.settings, t.Header[column])
+		m.addSetting(t.Header[column], kindOf(t, column))
 	}
 	if len(l.aside) > 0 {
 		m.notef("Not taken for settings: %s. --setting-columns names those that are.", strings.Join(l.aside, ", "))
@@ -87,9 +91,28 @@ func Read(name string, content []byte, columns Columns) (*Measurements, error) {
 	return m, nil
 }
 
+func readTable(name string, content []byte, isTitle func(string) bool, decimal table.Decimal) (*table.Table, error) {
+	t, err := table.ReadTitled(name, content, isTitle)
+	if err != nil {
+		return nil, err
+	}
+	t.Decimal = decimal
+	return t, t.LimitRows(mostRuns, "a table of runs")
+}
+
+func (m *Measurements) addSetting(title string, k kind) {
+	m.settings, m.kinds = append(m.settings, title), append(m.kinds, k)
+	switch k {
+	case sizes:
+		m.notef("%s holds sizes, which are shown in MB.", title)
+	case versions:
+		m.notef("%s holds versions, each a choice of its own.", title)
+	}
+}
+
 // AddCandidates takes a table that has a column for each setting. Its other columns are not read.
 func (m *Measurements) AddCandidates(name string, content []byte) error {
-	t, err := table.ReadTitled(name, content, Columns{Settings: m.settings}.isSetting)
+	t, err := readTable(name, content, Columns{Settings: m.settings}.isSetting, m.decimal)
 	if err != nil {
 		return err
 	}
@@ -98,7 +121,12 @@ func (m *Measurements) AddCandidates(name string, content []byte) error {
 		if columns[i] = slices.IndexFunc(t.Header, titled(setting)); columns[i] < 0 {
 			return fmt.Errorf("%s has no column %q: it needs one for each setting in %s. %s", name, setting, m.name, headerOf(t))
 		}
+		// The bare numbers of the runs are in MB, if the candidates' title and suffixes say so.
+		if m.kinds[i] == numbersOrWords && kindOf(t, columns[i]) == sizes && memoryTitle.MatchString(setting) && !otherUnitTitle.MatchString(setting) {
+			m.kinds[i] = sizes
+		}
 	}
+	m.notes = append(m.notes, t.Notes...)
 	configurations, err := m.readSettings(name, t, columns)
 	if err != nil {
 		return err
@@ -121,8 +149,8 @@ func (m *Measurements) readSettings(name string, t *table.Table, columns []int) 
 	})
 	configurations := make([]Configuration, len(t.Rows))
 	var faults []error
-	for _, column := range columns {
-		numbers, err := t.NumbersAmongWords(column)
+	for setting, column := range columns {
+		numbers, err := m.kinds[setting].numbers(t, column)
 		if err != nil {
 			faults = append(faults, err)
 			continue
@@ -167,7 +195,7 @@ func (m *Measurements) notef(format string, args ...any) {
 
 // ReadFiles reads a table and, unless its path is empty, one of candidates.
 func ReadFiles(path, candidatesPath string, columns Columns) (*Measurements, error) {
-	content, err := os.ReadFile(path)
+	content, err := input.ReadFile(path, table.MostMB)
 	if err != nil {
 		return nil, fmt.Errorf("--measurements: %w", err)
 	}
@@ -175,7 +203,7 @@ func ReadFiles(path, candidatesPath string, columns Columns) (*Measurements, err
 	if err != nil || candidatesPath == "" {
 		return measurements, err
 	}
-	content, err = os.ReadFile(candidatesPath)
+	content, err = input.ReadFile(candidatesPath, table.MostMB)
 	if err != nil {
 		return nil, fmt.Errorf("--candidates: %w", err)
 	}

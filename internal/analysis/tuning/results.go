@@ -11,7 +11,7 @@ import (
 var (
 	failure  = regexp.MustCompile(`(?i)^(fail(ed|ure)?|error|crash(ed)?|timeout|timed out|oom)$`)
 	unit     = regexp.MustCompile(`(?i)\d\s*([nuµμm]?s|tps|(tuples|records|events|messages|msgs|ops)?/s(ec)?)$`)
-	noResult = regexp.MustCompile(`(?i)^(|[-–—?]|#?n/?a|nan|null|none|tbd|todo)$`)
+	noResult = regexp.MustCompile(`(?i)^(|[-–—?]|#?n/?a|nan|null|none|undefined|tbd|todo)$`)
 )
 
 // isUnits is true of a row without a digit that has a word in place of a result.

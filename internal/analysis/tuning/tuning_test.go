@@ -102,11 +102,11 @@ func TestTheBestIsJudgedByAllItsRunsAndAKnownLatency(t *testing.T) {
 
 func TestWhereCandidatesComeFrom(t *testing.T) {
 	for content, want := range map[string][]string{
-		"a,b,throughput\nx,y,\nx,z,5\nx,z,\n":                 {"[x y]"},
-		"a,b,throughput\n1,1,5\n2,2,6\n4,4,7\n":               {"[1 2]", "[1 4]", "[2 1]", "[2 4]", "[4 1]", "[4 2]"},
-		"workers,throughput\n1,5\n2,9\n4,15\n8,20\n":          {"[3]", "[6]", "[12]"},
-		"share,throughput\n0.5,5\n0.9,9\n":                    {"[0.25]", "[0.7]"},
-		"switch,heap,throughput\n0,1g,5\n1,1g,9\n1,512m,12\n": {"[0 512m]"},
+		"a,b,throughput\nx,y,\nx,z,5\nx,z,\n":              {"[x y]"},
+		"a,b,throughput\n1,1,5\n2,2,6\n4,4,7\n":            {"[1 2]", "[1 4]", "[2 1]", "[2 4]", "[4 1]", "[4 2]"},
+		"workers,throughput\n1,5\n2,9\n4,15\n8,20\n":       {"[3]", "[6]", "[12]"},
+		"share,throughput\n0.5,5\n0.9,9\n":                 {"[0.25]", "[0.7]"},
+		"switch,gc,throughput\n0,G1,5\n1,G1,9\n1,ZGC,12\n": {"[0 ZGC]"},
 	} {
 		assert.ElementsMatch(t, want, suggested(mustAdvise(t, content, Request{Next: 6})), content)
 	}

@@ -4,7 +4,11 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+
+	"github.com/stormvane/stormvane/internal/format/input"
 )
+
+var errTooWide = fmt.Errorf("the table is beyond the limit of %d columns", mostColumns)
 
 // ReadARFF reads Weka's format. A missing value becomes an empty cell.
 func ReadARFF(name string, content []byte) (*Table, error) {
@@ -12,16 +16,20 @@ func ReadARFF(name string, content []byte) (*Table, error) {
 	if err != nil {
 		return nil, err
 	}
-	t, inData := &Table{name: name, separator: ','}, false
-	for i, line := range strings.Split(string(text), "\n") {
+	t, inData := &Table{name: name, Decimal: DecimalPoint}, false
+	number := 0
+	for line := range strings.SplitSeq(text, "\n") {
+		number++
 		words, err := arffWords(line, !inData)
 		switch {
 		case err != nil:
 		case len(words) == 0:
+		case len(t.Header) > mostColumns:
+			err = errTooWide
 		case inData && len(words) != len(t.Header):
 			err = fmt.Errorf("the row has %d values, and there are %d attributes", len(words), len(t.Header))
 		case inData:
-			t.Rows = append(t.Rows, Row{Line: i + 1, Cells: words})
+			t.Rows = append(t.Rows, Row{Line: number, Cells: words})
 		case strings.EqualFold(words[0], "@attribute") && len(words) > 2:
 			t.Header = append(t.Header, words[1])
 		case strings.EqualFold(words[0], "@data"):
@@ -30,11 +38,14 @@ func ReadARFF(name string, content []byte) (*Table, error) {
 			err = errors.New("the line is not @relation, @attribute with a name and a type, or @data")
 		}
 		if err != nil {
-			return nil, fmt.Errorf("%s:%d: %w", name, i+1, err)
+			return nil, input.Badf("%s:%d: %w", name, number, err)
+		}
+		if err := checkSize(name, len(t.Rows), len(t.Rows)*len(t.Header)); err != nil {
+			return nil, err
 		}
 	}
 	if !inData {
-		return nil, fmt.Errorf("%s has no line @data", name)
+		return nil, input.Badf("%s has no line @data", name)
 	}
 	return t, nil
 }
@@ -47,7 +58,13 @@ func arffWords(line string, inHead bool) (words []string, err error) {
 	}
 	for line = strings.TrimSpace(line); line != "" && line[0] != '%'; {
 		var word string
-		switch end := strings.IndexAny(line+"%", ends); {
+		end := strings.IndexAny(line, ends)
+		if end < 0 {
+			end = len(line)
+		}
+		switch {
+		case len(words) == mostColumns:
+			return nil, errTooWide
 		case inHead && len(words) == 2:
 			return append(words, line), nil
 		case line[0] == '{' && !inHead:
@@ -60,6 +77,9 @@ func arffWords(line string, inHead bool) (words []string, err error) {
 			if word, line = strings.TrimSpace(line[:end]), line[end:]; word == "?" {
 				word = ""
 			}
+		}
+		if len(word) > longestCell {
+			return nil, fmt.Errorf("a value is longer than %d KB, the limit for a cell", longestCell>>10)
 		}
 		words, line = append(words, word), strings.TrimSpace(strings.TrimPrefix(strings.TrimSpace(line), ","))
 	}

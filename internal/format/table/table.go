@@ -2,27 +2,30 @@
 package table
 
 import (
-	"bytes"
-	"encoding/csv"
 	"errors"
 	"fmt"
-	"io"
-	"regexp"
+	"math"
 	"slices"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"github.com/stormvane/stormvane/internal/format/input"
 )
+
+// ErrNoFigures follows a file's name in the error for one that is no table.
+var ErrNoFigures = errors.New("has no row of two or more figures, separated by commas, semicolons or tabs")
 
 // Table is the rows of figures in a file, without titles, comments and blank rows.
 type Table struct {
 	// Header is nil if the file has none. Otherwise it is as wide as every row.
 	Header []string
 	Rows   []Row
+	// Decimal is for the caller to set, if the user has said it.
+	Decimal Decimal
+	// Notes say what was left out or adjusted.
+	Notes []string
 
 	name      string
-	separator rune
+	separator byte
 }
 
 // Row has its cells without the spaces around them.
@@ -31,31 +34,30 @@ type Row struct {
 	Cells []string
 }
 
-// The comma comes last, because it can also be part of a number.
-const separators = "\t;|,"
-
-// figure matches what starts like a number or a time.
-var figure = regexp.MustCompile(`^[-+−]?[.,]?\d[^;\t|]*$`)
-
 // Read finds the separator that yields the most figures. The name is for messages.
 func Read(name string, content []byte) (*Table, error) {
 	text, err := decode(name, content)
 	if err != nil {
 		return nil, err
 	}
-	t, most := &Table{name: name}, -1
-	for _, separator := range separators {
-		rows, err := split(text, separator)
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", name, err)
-		}
+	return read(name, text)
+}
+
+func read(name, text string) (t *Table, err error) {
+	t = &Table{name: name}
+	most := -1
+	for _, separator := range []byte(separators) {
+		rows, _ := split(name, text, separator, sampleRows)
 		count := 0
 		for _, row := range rows {
-			count += row.count(figure.MatchString)
+			count += row.count(isFigure)
 		}
 		if count > most {
-			t.Rows, t.separator, most = rows, separator, count
+			t.separator, most = separator, count
 		}
+	}
+	if t.Rows, err = split(name, text, t.separator, math.MaxInt); err != nil {
+		return nil, err
 	}
 	if err := t.findBody(); err != nil {
 		return nil, err
@@ -63,35 +65,13 @@ func Read(name string, content []byte) (*Table, error) {
 	return t, nil
 }
 
-// decode gives UTF-8 whose lines end in a line feed.
-func decode(name string, content []byte) ([]byte, error) {
-	text, _, err := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), content)
-	if err != nil || bytes.IndexByte(text, 0) >= 0 {
-		return nil, fmt.Errorf("%s is not text: save it as CSV in UTF-8", name)
+// isFigure is true of what starts like a number or a time.
+func isFigure(cell string) bool {
+	digits := strings.TrimLeft(cell, "-+−.,")
+	if digits == "" || strings.ContainsAny(cell, ";\t|") {
+		return false
 	}
-	return bytes.ReplaceAll(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n")), nil
-}
-
-func split(text []byte, separator rune) (rows []Row, err error) {
-	reader := csv.NewReader(bytes.NewReader(text))
-	reader.Comma, reader.FieldsPerRecord, reader.LazyQuotes, reader.TrimLeadingSpace = separator, -1, true, separator != '\t'
-	for {
-		cells, err := reader.Read()
-		if errors.Is(err, io.EOF) {
-			return rows, nil
-		} else if err != nil {
-			return nil, err
-		}
-		for i := range cells {
-			cells[i] = strings.TrimSpace(cells[i])
-		}
-		for len(cells) > 0 && cells[len(cells)-1] == "" {
-			cells = cells[:len(cells)-1]
-		}
-		if line, _ := reader.FieldPos(0); len(cells) > 0 && !strings.HasPrefix(cells[0], "#") {
-			rows = append(rows, Row{Line: line, Cells: cells})
-		}
-	}
+	return digits[0] >= '0' && digits[0] <= '9' || len(cell) <= longestTime && monthAndDay.MatchString(cell)
 }
 
 func (r Row) count(matches func(string) bool) (n int) {
@@ -105,37 +85,100 @@ func (r Row) count(matches func(string) bool) (n int) {
 
 func (r Row) isWide() bool { return r.count(func(cell string) bool { return cell != "" }) >= 2 }
 
-// findBody takes the last wide row above the figures for the header.
+func (r Row) hasHash() bool { return strings.HasPrefix(r.Cells[0], "#") }
+
+// isComment is false of a row whose first cell merely starts with #, such as a run's number.
+func (r Row) isComment() bool {
+	isLabelled := len(r.Cells) > 2 && !strings.HasPrefix(r.Cells[0], "# ")
+	return r.hasHash() && !isLabelled && !slices.ContainsFunc(r.Cells[1:], isNumber)
+}
+
 func (t *Table) findBody() error {
+	if header := findTimeHeader(t.Rows); header >= 0 {
+		return t.keepBelow(header)
+	}
 	first := slices.IndexFunc(t.Rows, func(r Row) bool {
-		return r.count(figure.MatchString) >= 2 || r.isWide() && figure.MatchString(r.Cells[0])
+		return !r.hasHash() && (r.count(isFigure) >= 2 || r.isWide() && isFigure(r.Cells[0]))
 	})
 	if first < 0 {
-		return fmt.Errorf("%s has no row of two or more figures, separated by commas, semicolons or tabs", t.name)
+		return input.Badf("%s %w", t.name, ErrNoFigures)
 	}
-	for _, row := range t.Rows[:first] {
-		if row.isWide() {
-			t.Header = row.Cells
+	for header, row := range slices.Backward(t.Rows[:first]) {
+		if row.isWide() && (!row.hasHash() || row.Cells[0] == "#") {
+			return t.keepBelow(header)
 		}
 	}
 	return t.keepFrom(first)
 }
 
+// findTimeHeader knows a header by a title such as Time above a figure. Its other titles may be numbers, as partitions are.
+func findTimeHeader(rows []Row) int {
+	const mostCaptions = 20
+	header := -1
+	for i := range min(len(rows)-1, mostCaptions) {
+		row, next := rows[i], rows[i+1]
+		if header >= 0 && slices.Equal(row.Cells, rows[header].Cells) {
+			break
+		}
+		for column, cell := range row.Cells[:min(len(row.Cells), len(next.Cells))] {
+			if row.isWide() && next.isWide() && isTimeTitle(cell) && isFigure(next.Cells[column]) && !slices.ContainsFunc(row.Cells, isDate) {
+				header = i
+			}
+		}
+	}
+	return header
+}
+
+func (t *Table) keepBelow(header int) error {
+	t.Header = t.Rows[header].Cells
+	t.Header[0] = strings.TrimPrefix(t.Header[0], "# ")
+	return t.keepFrom(header + 1)
+}
+
 // keepFrom makes the rows from there on the body, all of one width and without repeats of the header.
 func (t *Table) keepFrom(first int) error {
-	t.Rows = slices.DeleteFunc(t.Rows[first:], func(r Row) bool { return slices.Equal(r.Cells, t.Header) })
+	t.noteLeftOut("captions", t.Rows[:max(0, first-min(1, len(t.Header)))], func(r Row) bool { return r.count(isNumber) >= 2 })
+	t.noteLeftOut("comments", t.Rows[first:], Row.isComment)
+	t.Rows = slices.DeleteFunc(t.Rows[first:], func(r Row) bool { return r.isComment() || slices.Equal(r.Cells, t.Header) })
 	width := len(t.Header)
 	if t.Header == nil {
 		width = len(t.Rows[0].Cells)
 	}
+	if err := checkSize(t.name, len(t.Rows), width*len(t.Rows)); err != nil {
+		return err
+	}
 	for i, row := range t.Rows {
 		if len(row.Cells) > width {
-			return fmt.Errorf("%s:%d: the row has %d cells, and the table %d columns: put quotes around a number that has a comma",
+			return input.Badf("%s:%d: the row has %d cells, and the table %d columns: put quotes around a number that has a comma",
 				t.name, row.Line, len(row.Cells), width)
 		}
 		t.Rows[i].Cells = append(row.Cells, make([]string, width-len(row.Cells))...)
 	}
 	return nil
+}
+
+func (t *Table) noteLeftOut(kind string, rows []Row, isLeftOut func(Row) bool) {
+	var lines []string
+	for _, row := range rows {
+		if isLeftOut(row) {
+			lines = append(lines, fmt.Sprint("line ", row.Line))
+		}
+	}
+	if len(lines) > 0 {
+		t.notef("Left out as %s: %s.", kind, firstFew(lines))
+	}
+}
+
+func (t *Table) notef(format string, args ...any) {
+	t.Notes = append(t.Notes, fmt.Sprintf(format, args...))
+}
+
+func firstFew(items []string) string {
+	const few = 8
+	if len(items) > few {
+		return fmt.Sprintf("%s and %d more", strings.Join(items[:few], ", "), len(items)-few)
+	}
+	return strings.Join(items, ", ")
 }
 
 // Column is the position of the first with one of the names, in any case, or -1.
@@ -145,6 +188,37 @@ func (t *Table) Column(names ...string) int {
 	})
 }
 
+// LimitRows is for a kind of table whose rows cost more than most.
+func (t *Table) LimitRows(most int, kind string) error {
+	if len(t.Rows) > most {
+		return input.Badf("%s has more than %d rows, the limit for %s: keep fewer", t.name, most, kind)
+	}
+	return nil
+}
+
+func (t *Table) title(column int) string {
+	if t.Header == nil {
+		return ""
+	}
+	return t.Header[column]
+}
+
+// label is how the output names a column.
+func (t *Table) label(column int) string {
+	if t.title(column) == "" {
+		return fmt.Sprint("column ", column+1)
+	}
+	return fmt.Sprintf("%.80q", t.title(column))
+}
+
+func (t *Table) cells(column int) []string {
+	cells := make([]string, len(t.Rows))
+	for i, row := range t.Rows {
+		cells[i] = row.Cells[column]
+	}
+	return cells
+}
+
 func (t *Table) fault(row Row, column int, problem string) error {
-	return fmt.Errorf("%s:%d: column %d %s", t.name, row.Line, column+1, problem)
+	return input.Badf("%s:%d: column %d %s", t.name, row.Line, column+1, problem)
 }

@@ -11,11 +11,11 @@ import (
 )
 
 func series(content string) ([]Point, error) {
-	t, err := Read("t.csv", []byte(content))
+	trace, err := ParseTrace("t.csv", []byte(content), TraceOptions{})
 	if err != nil {
 		return nil, err
 	}
-	return t.Series("")
+	return trace.Points, nil
 }
 
 func spellings() map[string]string {

@@ -1,7 +1,6 @@
 package table
 
 import (
-	"fmt"
 	"math"
 	"slices"
 )
@@ -13,20 +12,20 @@ func ReadTitled(name string, content []byte, isTitle func(cell string) bool) (*T
 	if err != nil {
 		return nil, err
 	}
-	t, body, widest := &Table{name: name}, 0, 0
-	for _, separator := range separators {
-		rows, err := split(text, separator)
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", name, err)
-		}
+	t, header, widest := &Table{name: name}, 0, 0
+	for _, separator := range []byte(separators) {
+		rows, _ := split(name, text, separator, sampleRows)
 		if at, width := findHeader(rows, isTitle); width > 0 && (width > widest || width == 1 && widest == 1) {
-			t.Header, t.Rows, t.separator, body, widest = rows[at].Cells, rows, separator, at+1, width
+			t.separator, header, widest = separator, at, width
 		}
 	}
 	if widest == 0 {
-		return Read(name, content)
+		return read(name, text)
 	}
-	if err := t.keepFrom(body); err != nil {
+	if t.Rows, err = split(name, text, t.separator, math.MaxInt); err != nil {
+		return nil, err
+	}
+	if err := t.keepBelow(header); err != nil {
 		return nil, err
 	}
 	return t, nil
@@ -34,41 +33,22 @@ func ReadTitled(name string, content []byte, isTitle func(cell string) bool) (*T
 
 // findHeader takes the row with the most words among those with the title, since a caption or a remark can hold the same word.
 func findHeader(rows []Row, isTitle func(string) bool) (at, width int) {
+	const longestTitle = 200
+	mayBeTitle := func(cell string) bool { return len(cell) <= longestTitle && isTitle(cell) }
+	words := func(r Row) int { return r.count(func(cell string) bool { return cell != "" && !isNumber(cell) }) }
 	inBody := false
 	for i, row := range rows {
-		if slices.ContainsFunc(row.Cells, isTitle) {
-			words := row.count(func(cell string) bool { return cell != "" && !isNumber(cell) })
-			if words > width || words == width && !inBody {
-				at, width, inBody = i, words, false
+		// A comment is the header only if it fits the row below it.
+		isComment := row.isComment() && (i+1 == len(rows) || len(rows[i+1].Cells) != len(row.Cells) || words(rows[i+1]) == len(row.Cells))
+		if !isComment && slices.ContainsFunc(row.Cells, mayBeTitle) {
+			if n := words(row); n > width || n == width && !inBody {
+				at, width, inBody = i, n, false
 				continue
 			}
 		}
-		inBody = inBody || slices.ContainsFunc(row.Cells, isNumber)
-	}
-	return at, width
-}
-
-func isNumber(cell string) bool {
-	_, byPoint := decimalPoint.read(cell)
-	if byPoint {
-		return true
-	}
-	_, byComma := decimalComma.read(cell)
-	return byComma
-}
-
-// NumbersAmongWords is Numbers for a column that may also hold words, such as "unlimited", which give NaN. So does all of a column
-// without one plain number. Beside a plain number, a cell that only starts like one is a mistake.
-func (t *Table) NumbersAmongWords(column int) ([]float64, error) {
-	if !slices.ContainsFunc(t.Rows, func(r Row) bool { return isNumber(r.Cells[column]) }) {
-		return slices.Repeat([]float64{math.NaN()}, len(t.Rows)), nil
-	}
-	figures := Table{name: t.name, separator: t.separator, Rows: make([]Row, len(t.Rows))}
-	for i, row := range t.Rows {
-		figures.Rows[i] = Row{Line: row.Line, Cells: make([]string, column+1)}
-		if figure.MatchString(row.Cells[column]) {
-			figures.Rows[i].Cells[column] = row.Cells[column]
+		if inBody = inBody || slices.ContainsFunc(row.Cells, isNumber); inBody && width > 1 && row.count(isNumber) >= 2 && len(row.Cells) <= width {
+			break
 		}
 	}
-	return figures.Numbers(column)
+	return at, width
 }

@@ -5,7 +5,6 @@ import (
 	"flag"
 	"fmt"
 	"log"
-	"os"
 	"runtime"
 
 	"github.com/stormvane/stormvane/integration/internal/report"
@@ -55,7 +54,7 @@ func must[Result any](result Result, err error) Result {
 }
 
 func read(path string) []float64 {
-	points := must(must(table.Read(path, must(os.ReadFile(path)))).Series(""))
+	points := must(table.ReadTrace(path, table.TraceOptions{})).Points
 	return must(forecast.Regular(path, points)).Values
 }
 

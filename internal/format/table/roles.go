@@ -1,0 +1,161 @@
+package table
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/stormvane/stormvane/internal/format/input"
+)
+
+const timeWord = `(time|stamp|date|ts|t|epoch|unix|elapsed|when|zeit|datum|ms|millis|milliseconds|secs?|seconds?|mins?|minutes?|h|hrs?|hours?|` +
+	`stunden?|days?|weeks?)`
+
+var (
+	// timeTitle has no other words, so that "requests per hour" is none.
+	timeTitle   = regexp.MustCompile(`(?i)^[^\pL\d]*` + timeWord + `([^\pL\d]*(` + timeWord + `|s|d|in|of|utc))*[^\pL\d]*$`)
+	indexTitle  = regexp.MustCompile(`(?i)^(|#|no\.?|nr\.?|id|idx|index|row|unnamed: \d+)$`)
+	seriesTitle = regexp.MustCompile(`(?i)(^|[^a-z])(series|metric|name|label|field|host(name)?|instance|server|node|pod|job|topic|partition|` +
+		`topology|component|worker|task|region|cluster)([ _]?(id|name))?$`)
+)
+
+func isTimeTitle(cell string) bool { return len(cell) <= longestTime && timeTitle.MatchString(cell) }
+
+// columnsWhere gives the positions of those that pass.
+func (t *Table) columnsWhere(passes func(column int) bool) (columns []int) {
+	for column := range t.Rows[0].Cells {
+		if passes(column) {
+			columns = append(columns, column)
+		}
+	}
+	return columns
+}
+
+func (t *Table) hasFigures(column int) bool {
+	return slices.ContainsFunc(t.Rows, func(r Row) bool { return isFigure(r.Cells[column]) })
+}
+
+// named finds a column by its title, or by its number from 1 if the table has no titles.
+func (t *Table) named(name string) int {
+	if number, err := strconv.Atoi(name); t.Header == nil && err == nil && number >= 1 && number <= len(t.Rows[0].Cells) {
+		return number - 1
+	}
+	return t.Column(name)
+}
+
+func (t *Table) noColumn(kind, name string) error {
+	return input.Badf("%s has no column of %s named %q. Its header is %.200q", t.name, kind, name, strings.Join(t.Header, ", "))
+}
+
+// timeColumns is one, or those that together give the time.
+func (t *Table) timeColumns(o TraceOptions) (columns []int, err error) {
+	for _, name := range o.TimeColumns {
+		if columns = append(columns, t.named(name)); t.named(name) < 0 {
+			return nil, t.noColumn("times", name)
+		}
+	}
+	if len(columns) > 0 {
+		return columns, nil
+	}
+	first, hour := t.Rows[0].Cells, t.Column("hour", "hr", "hour of day", "hour_of_day", "stunde")
+	dates := t.columnsWhere(func(c int) bool { return isDate(first[c]) || isTimeTitle(t.title(c)) && t.hasCompactDates(c) })
+	clockColumn := slices.IndexFunc(first, isClock)
+	for _, date := range dates {
+		if s, _ := splitStamp(first[date]); s.date != first[date] && len(first[date]) > len("20060102") {
+			return []int{date}, nil
+		}
+	}
+	if len(dates) > 0 {
+		columns = dates[:1]
+	} else if columns = []int{t.Column("year"), t.Column("month"), t.Column("day")}; slices.Min(columns) < 0 {
+		return t.undatedColumn(clockColumn, o.Column)
+	}
+	if clockColumn >= 0 {
+		return append(columns, clockColumn), nil
+	}
+	if hour >= 0 {
+		columns = append(columns, hour, t.Column("minute"))
+	}
+	return slices.DeleteFunc(columns, func(c int) bool { return c < 0 }), nil
+}
+
+func (t *Table) undatedColumn(clockColumn int, valueName string) ([]int, error) {
+	first := t.Rows[0].Cells
+	if titled := t.Column("time", "timestamp", "seconds", "secs", "t"); titled >= 0 {
+		return []int{titled}, nil
+	}
+	figures := t.columnsWhere(func(c int) bool { return isFigure(first[c]) && (valueName == "" || c != t.named(valueName)) })
+	if titled := slices.IndexFunc(figures, func(c int) bool { return isTimeTitle(t.title(c)) }); titled >= 0 {
+		return []int{figures[titled]}, nil
+	}
+	switch hasThird := len(figures) > 2 || valueName != "" && len(figures) > 1; {
+	case clockColumn >= 0 || len(figures) == 0:
+		return []int{max(0, clockColumn)}, nil
+	case !hasThird || !t.countsRows(figures[0]) || !t.rises(figures[1]):
+		return figures[:1], nil
+	case isDigits(first[figures[1]]) && len(first[figures[1]]) >= len("1700000000") || t.hasCompactDates(figures[1]):
+		return figures[1:2], nil
+	case indexTitle.MatchString(t.title(figures[0])):
+		return nil, t.fault(t.Rows[0], figures[0], "may hold times or the rows' numbers: name the times with --time-column")
+	}
+	return figures[:1], nil
+}
+
+func (t *Table) countsRows(column int) bool {
+	start := whole(t.Rows[0].Cells[column])
+	for i, row := range t.Rows {
+		if row.Cells[column] != strconv.Itoa(start+i) {
+			return false
+		}
+	}
+	return start <= 1
+}
+
+func (t *Table) rises(column int) bool {
+	numbers := withPoint.readAll(t.cells(column))
+	return len(numbers) == len(t.Rows) && slices.IsSorted(numbers) && numbers[0] < numbers[len(numbers)-1]
+}
+
+// valueColumns is one, unless they are to be added up.
+func (t *Table) valueColumns(o TraceOptions, times []int) ([]int, error) {
+	if o.Column != "" {
+		if named := t.named(o.Column); named >= 0 && !slices.Contains(times, named) {
+			return []int{named}, nil
+		}
+		return nil, t.noColumn("values", o.Column)
+	}
+	if named := t.Column("value", "_value", "rate"); named >= 0 && !slices.Contains(times, named) && t.countTitled(t.title(named)) == 1 {
+		return []int{named}, nil
+	}
+	columns := t.columnsWhere(func(c int) bool {
+		isIndex := t.Header != nil && t.title(c) == "" || c < times[0] && indexTitle.MatchString(t.title(c)) && t.countsRows(c)
+		return !slices.Contains(times, c) && !isIndex && !isDate(t.Rows[0].Cells[c]) && t.hasFigures(c)
+	})
+	// A partition's number, beside times that repeat, names a series.
+	if others := slices.DeleteFunc(slices.Clone(columns), func(c int) bool { return seriesTitle.MatchString(t.title(c)) }); len(others) == 1 {
+		if cells := t.timeCells(times); len(slices.Compact(slices.Sorted(slices.Values(cells)))) < len(cells) {
+			columns = others
+		}
+	}
+	if len(columns) == 0 {
+		return nil, input.Badf("%s:%d: no column beside the time holds figures", t.name, t.Rows[0].Line)
+	}
+	if len(columns) > 1 && !o.Sum {
+		return nil, input.Badf("%s:%d: %d columns beside the time hold figures: --column chooses among %s, and --sum adds them up",
+			t.name, t.Rows[0].Line, len(columns), t.labels(columns))
+	}
+	return columns, nil
+}
+
+func (t *Table) countTitled(title string) int {
+	return Row{Cells: t.Header}.count(func(cell string) bool { return strings.EqualFold(cell, title) })
+}
+
+func (t *Table) labels(columns []int) string {
+	var labels []string
+	for _, column := range columns {
+		labels = append(labels, t.label(column))
+	}
+	return firstFew(labels)
+}
