@@ -51,3 +51,10 @@ func TestAStrayTimeIsNamed(t *testing.T) {
 	_, err := Regular("f", atSeconds(0, 1e9, 1e9+60, 1e9+120))
 	require.ErrorContains(t, err, "f:1: nothing lies between 1970-01-01")
 }
+
+func TestOneShiftDoesNotChangeTheStep(t *testing.T) {
+	s, err := Regular("f", atSeconds(0, 60, 120, 200, 260, 320, 380))
+	require.NoError(t, err)
+	assert.Equal(t, time.Minute, s.Step)
+	assert.Equal(t, "[0 1 2 3 4 5 6]", fmt.Sprint(s.Values))
+}

@@ -14,12 +14,14 @@ var (
 	noResult = regexp.MustCompile(`(?i)^(|[-–—?]|#?n/?a|nan|null|none|undefined|tbd|todo)$`)
 )
 
-// isUnits is true of a row without a digit that has a word in place of a result.
+// isUnits is true of a row without a digit that has a word in place of a result, or brackets, or only dashes.
 func isUnits(row table.Row, l layout) bool {
 	isWord := func(column int) bool {
 		return column >= 0 && !noResult.MatchString(row.Cells[column]) && !failure.MatchString(row.Cells[column])
 	}
-	return !strings.ContainsAny(strings.Join(row.Cells, ""), "0123456789") && (isWord(l.throughput) || isWord(l.latency))
+	all := strings.Join(row.Cells, "")
+	isMarked := strings.IndexAny(all, "([") == 0 || strings.Trim(all, "-") == ""
+	return !strings.ContainsAny(all, "0123456789") && (isWord(l.throughput) || isWord(l.latency) || isMarked)
 }
 
 // dropUnit takes the first unit in a column from every cell that has it. Another unit stays, and is then refused.

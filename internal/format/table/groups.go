@@ -15,6 +15,18 @@ type group struct {
 	rows []int
 }
 
+func (t *Table) rowsOf(groups []group) (rows []Row) {
+	if len(groups[0].rows) == len(t.Rows) {
+		return t.Rows
+	}
+	for _, g := range groups {
+		for _, i := range g.rows {
+			rows = append(rows, t.Rows[i])
+		}
+	}
+	return rows
+}
+
 // groups is a single one without a name, unless some of the unused columns tell series apart.
 func (t *Table) groups(times []time.Time, used []int) (groups []group) {
 	byTime := make([]int, len(times))

@@ -137,7 +137,7 @@ func (t *Table) numbers(column int, cells []string) ([]float64, error) {
 var (
 	// surePoint is neither grouped in thousands nor like a version.
 	surePoint = regexp.MustCompile(`^(\d{3,}\.\d{1,2}|\d+\.\d{4,}|(0|\d{4,})\.\d{3})$`)
-	sureComma = regexp.MustCompile(`^[\d.]+,(\d{1,2}|\d{4,})$`)
+	sureComma = regexp.MustCompile(`^([\d.]+,(\d{1,2}|\d{4,})|\d{1,3}(\.\d{3}){2,})$`)
 )
 
 // pointsAreDecimal settles a column in which every point has three digits after it.

@@ -33,7 +33,10 @@ func (t *Table) columnsWhere(passes func(column int) bool) (columns []int) {
 }
 
 func (t *Table) hasFigures(column int) bool {
-	return slices.ContainsFunc(t.Rows, func(r Row) bool { return isFigure(r.Cells[column]) })
+	return slices.ContainsFunc(t.Rows, func(r Row) bool {
+		number, _, _ := splitQuantity(r.Cells[column])
+		return isNumber(number)
+	})
 }
 
 // named finds a column by its title, or by its number from 1 if the table has no titles.
@@ -130,7 +133,7 @@ func (t *Table) valueColumns(o TraceOptions, times []int) ([]int, error) {
 	}
 	columns := t.columnsWhere(func(c int) bool {
 		isIndex := t.Header != nil && t.title(c) == "" || c < times[0] && indexTitle.MatchString(t.title(c)) && t.countsRows(c)
-		return !slices.Contains(times, c) && !isIndex && !isDate(t.Rows[0].Cells[c]) && t.hasFigures(c)
+		return !slices.Contains(times, c) && !isIndex && t.hasFigures(c)
 	})
 	// A partition's number, beside times that repeat, names a series.
 	if others := slices.DeleteFunc(slices.Clone(columns), func(c int) bool { return seriesTitle.MatchString(t.title(c)) }); len(others) == 1 {
@@ -144,6 +147,9 @@ func (t *Table) valueColumns(o TraceOptions, times []int) ([]int, error) {
 	if len(columns) > 1 && !o.Sum {
 		return nil, input.Badf("%s:%d: %d columns beside the time hold figures: --column chooses among %s, and --sum adds them up",
 			t.name, t.Rows[0].Line, len(columns), t.labels(columns))
+	}
+	if total := t.Column("total", "sum", "all"); len(columns) > 1 && slices.Contains(columns, total) {
+		return nil, input.Badf("%s: %s may be the sum already: name it with --column, or remove it", t.name, t.label(total))
 	}
 	return columns, nil
 }

@@ -10,12 +10,12 @@ import (
 
 // allSeries has one for each group in each column, but for those without a value.
 func (t *Table) allSeries(line timeline, columns []int, groups []group) (all [][]Point, unit string, err error) {
+	t.noteLines("Without a value", t.rowsOf(groups), func(r Row) bool {
+		return slices.ContainsFunc(columns, func(column int) bool { return isMissing(r.Cells[column]) })
+	})
 	for _, column := range columns {
 		for _, g := range groups {
-			part := Table{Decimal: t.Decimal, name: t.name, separator: t.separator}
-			for _, i := range g.rows {
-				part.Rows = append(part.Rows, t.Rows[i])
-			}
+			part := Table{Rows: t.rowsOf([]group{g}), Decimal: t.Decimal, name: t.name, separator: t.separator}
 			values, own, err := part.quantities(column)
 			if err != nil {
 				return nil, "", err
@@ -89,7 +89,7 @@ func clockChange(points []Point, i int, step time.Duration) time.Duration {
 	// Clocks change in the small hours of a Sunday, in spring or autumn.
 	sunday := after.Time.Truncate(day).AddDate(0, 0, -int(after.Time.Weekday()))
 	months := []time.Month{time.March, time.April, time.September, time.October, time.November}
-	if !slices.Contains(months, sunday.Month()) || before.Time.After(sunday.Add(4*time.Hour)) {
+	if !slices.Contains(months, sunday.Month()) || before.Time.After(sunday.Add(4*time.Hour)) || after.Time.Before(sunday.Add(time.Hour)) {
 		return 0
 	}
 	return jump

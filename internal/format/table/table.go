@@ -137,8 +137,8 @@ func (t *Table) keepBelow(header int) error {
 
 // keepFrom makes the rows from there on the body, all of one width and without repeats of the header.
 func (t *Table) keepFrom(first int) error {
-	t.noteLeftOut("captions", t.Rows[:max(0, first-min(1, len(t.Header)))], func(r Row) bool { return r.count(isNumber) >= 2 })
-	t.noteLeftOut("comments", t.Rows[first:], Row.isComment)
+	t.noteLines("Left out as captions", t.Rows[:max(0, first-min(1, len(t.Header)))], func(r Row) bool { return r.count(isNumber) >= 2 })
+	t.noteLines("Left out as comments", t.Rows[first:], Row.isComment)
 	t.Rows = slices.DeleteFunc(t.Rows[first:], func(r Row) bool { return r.isComment() || slices.Equal(r.Cells, t.Header) })
 	width := len(t.Header)
 	if t.Header == nil {
@@ -157,20 +157,23 @@ func (t *Table) keepFrom(first int) error {
 	return nil
 }
 
-func (t *Table) noteLeftOut(kind string, rows []Row, isLeftOut func(Row) bool) {
+func (t *Table) noteLines(remark string, rows []Row, applies func(Row) bool) {
 	var lines []string
 	for _, row := range rows {
-		if isLeftOut(row) {
+		if applies(row) {
 			lines = append(lines, fmt.Sprint("line ", row.Line))
 		}
 	}
 	if len(lines) > 0 {
-		t.notef("Left out as %s: %s.", kind, firstFew(lines))
+		t.notef("%s: %s.", remark, firstFew(lines))
 	}
 }
 
+// notef says nothing twice, though each of many series may bring the same note.
 func (t *Table) notef(format string, args ...any) {
-	t.Notes = append(t.Notes, fmt.Sprintf(format, args...))
+	if note := fmt.Sprintf(format, args...); !slices.Contains(t.Notes, note) {
+		t.Notes = append(t.Notes, note)
+	}
 }
 
 func firstFew(items []string) string {

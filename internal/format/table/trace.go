@@ -66,7 +66,7 @@ func ParseTrace(name string, content []byte, o TraceOptions) (*Trace, error) {
 	}
 	t.Decimal = cmp.Or(t.Decimal, o.Decimal)
 	isRemark := func(r Row) bool { return !r.isWide() && r.count(isFigure) == 0 }
-	t.noteLeftOut("remarks", t.Rows, isRemark)
+	t.noteLines("Left out as remarks", t.Rows, isRemark)
 	if t.Rows = slices.DeleteFunc(t.Rows, isRemark); len(t.Rows) == 0 {
 		return nil, tooShort(name)
 	}
@@ -113,7 +113,7 @@ func (t *Table) trace(o TraceOptions) (*Trace, error) {
 	}
 	used := fmt.Sprintf("Times are from %s. Values are from %s.",
 		phrase(t.labels(timeColumns), line.reading), phrase(t.labels(valueColumns), origin(groups, len(all), unit)))
-	notes := append([]string{used}, slices.Compact(t.Notes)...)
+	notes := append([]string{used}, t.Notes...)
 	return &Trace{Points: points, Unit: unit, TimeUnit: line.unit, HasHeader: t.Header != nil, Notes: notes}, nil
 }
 
