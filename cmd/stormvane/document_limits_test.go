@@ -147,6 +147,7 @@ func TestPlanRefusesASnapshotBeyondEachLimit(t *testing.T) {
 		{with(`"topologies": [%s]`, 20_001, "{}"), "20000 topologies"},
 		{with(`"topologies": [{"components": [{"executors": [%s]}]}]`, 1_000_001, `"1-1"`), "1000000 executors"},
 		{with(`"topologies": [{"components": [{"executors": [%s]}]}]`, 1, `"1-2000000000"`), "1000000 tasks"},
+		{with(`"topologies": [{"components": [%s]}]`, 2001, "{}"), "2000 components"},
 	}
 	for _, key := range strings.Fields("components inputs streams shared workers moves rearrangements holds") {
 		cases = append(cases, beyondLimit{with(`"topologies": [{"`+key+`": [%s]}]`, 200_001, "{}"), "200000 " + key})

@@ -11,7 +11,8 @@ import (
 // longWork is how long a command may stay silent.
 const longWork = 3 * time.Second
 
-// watch shows on standard error how far the work is, until the function that it returns is called. Done gives a share from 0 to 1.
+// watch shows on standard error how far the work is, until the function that it returns is called.
+// Done gives a share from 0 to 1, and is nil for work that cannot tell.
 func watch(stderr io.Writer, doing string, done func() float64) (stop func()) {
 	// Only a terminal, a pipe or a file can be read while the work goes on.
 	if _, live := stderr.(*os.File); !live {
@@ -35,6 +36,10 @@ func showShares(out io.Writer, doing string, done func() float64, ticks <-chan t
 		case <-stopped:
 			return
 		case now := <-ticks:
+			if done == nil {
+				_, _ = fmt.Fprintf(out, "%s: still at work after %s\n", doing, now.Sub(began).Round(time.Second))
+				return
+			}
 			if percent := int(100 * min(done(), 1)); percent > shown {
 				shown = percent
 				_, _ = fmt.Fprintf(out, "%s: %d%% after %s\n", doing, percent, now.Sub(began).Round(time.Second))

@@ -48,12 +48,15 @@ func planCommand() *cobra.Command {
 				defer plugins.Close()
 				plugins.AddTo(command.Context(), round, compareAll)
 			}
+			stop := watch(command.ErrOrStderr(), "Planning", nil)
 			if compareAll {
-				asText := func(p *page, c replay.Comparison) { printComparison(p, snapshot, c) }
-				return shown(command, asText)(replay.Compare(round, snapshot, fresh))
+				comparison, err := replay.Compare(round, snapshot, fresh)
+				stop()
+				return shown(command, func(p *page, c replay.Comparison) { printComparison(p, snapshot, c) })(comparison, err)
 			}
-			asText := func(p *page, plan replay.Plan) { printPlan(p, snapshot, plan) }
-			return shown(command, asText)(replay.Run(round, snapshot))
+			plan, err := replay.Run(round, snapshot)
+			stop()
+			return shown(command, func(p *page, plan replay.Plan) { printPlan(p, snapshot, plan) })(plan, err)
 		},
 	}
 	command.Flags().StringVar(&strategy, "strategy", "", "use this `name` for every topology: "+strings.Join(catalog.Strategies(), ", ")+" or a plugin")

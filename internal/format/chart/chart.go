@@ -60,20 +60,25 @@ func Write(out io.Writer, format Format, width, height vg.Length, panels [][]*pl
 	default:
 		return fmt.Errorf("a plot is %s or %s, not %q", SVG, PNG, format)
 	}
-	for _, p := range slices.Concat(panels...) {
-		p.Title.Text, p.X.Label.Text, p.Y.Label.Text = Text(p.Title.Text), Text(p.X.Label.Text), Text(p.Y.Label.Text)
-	}
+	cleanLabels(panels)
 	page := draw.New(canvas)
 	page.SetColor(color.White)
 	page.Fill(page.Path())
 	tiles := draw.Tiles{Rows: len(panels), Cols: len(panels[0]), PadX: margin, PadY: margin}
-	for row, areas := range plot.Align(panels, tiles, draw.Crop(page, margin, -margin, margin, -margin)) {
-		for column, area := range areas {
-			panels[row][column].Draw(area)
+	areas := plot.Align(panels, tiles, draw.Crop(page, margin, -margin, margin, -margin))
+	for row, plots := range panels {
+		for column, p := range plots {
+			p.Draw(areas[row][column])
 		}
 	}
 	_, err := canvas.WriteTo(out)
 	return err
+}
+
+func cleanLabels(panels [][]*plot.Plot) {
+	for _, p := range slices.Concat(panels...) {
+		p.Title.Text, p.X.Label.Text, p.Y.Label.Text = Text(p.Title.Text), Text(p.X.Label.Text), Text(p.Y.Label.Text)
+	}
 }
 
 // Panel is an empty plot with a grid.

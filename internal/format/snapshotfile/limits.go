@@ -13,7 +13,9 @@ const (
 	MostMB = 64
 	// mostTasks bounds a topology's task ids, by which tables are indexed.
 	mostTasks = 1_000_000
-	mostParts = 200_000
+	// mostComponents is for one topology, whose placement takes memory by their square.
+	mostComponents = 2000
+	mostParts      = 200_000
 )
 
 var limits = jsondoc.Limits{Values: 4_000_000, Entries: map[string]int{
@@ -23,7 +25,10 @@ var limits = jsondoc.Limits{Values: 4_000_000, Entries: map[string]int{
 	"moves": mostParts, "rearrangements": mostParts, "holds": mostParts,
 }}
 
-func checkTasks(t *scheduler.Topology) error {
+func checkSize(t *scheduler.Topology) error {
+	if len(t.Components) > mostComponents {
+		return fmt.Errorf("topology %.60q is beyond the limit of %d components", t.ID, mostComponents)
+	}
 	for i := range t.Components {
 		for _, e := range t.Components[i].Executors {
 			if e.LastTask > mostTasks {

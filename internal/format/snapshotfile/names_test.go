@@ -19,7 +19,7 @@ func TestAnUnknownComponentIsNamed(t *testing.T) {
 	for _, c := range [][3]string{
 		{`"read", "grouping"`, `"reed", "grouping"`, `f:4: topology "t": an input of "work" names the unknown component "reed"`},
 		{`{"work": {`, `{"Work": {`, `f:5: topology "t": a cost names the unknown component "Work". The topology has ["read" "work"]`},
-		{`"to": "work"`, `"to": "wrok"`, `f:6: topology "t": a stream's cost names the unknown component "wrok"`},
+		{`"to": "work"`, `"to": "worx"`, `f:6: topology "t": a stream's cost names the unknown component "worx"`},
 	} {
 		_, err := Decode("f", []byte(strings.Replace(pair, c[0], c[1], 1)))
 		assert.ErrorContains(t, err, c[2])

@@ -70,7 +70,7 @@ func Decode(name string, content []byte) (*scheduler.Snapshot, error) {
 
 func (f *file) validate() error {
 	for i := range f.Topologies {
-		if err := checkTasks(&f.Topologies[i]); err != nil {
+		if err := checkSize(&f.Topologies[i]); err != nil {
 			return err
 		}
 	}
