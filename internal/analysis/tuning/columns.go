@@ -26,14 +26,16 @@ var (
 		`date|time|timestamp|notes?|comments?|remarks?|status|.*[-+])$`)
 	// goalTitle matches what was asked of a run, such as target_tps, which is a setting whatever else it says.
 	goalTitle = wordsIn(`target|offered|requested|limit|goal|cap|sla|slo|budget|expected|desired|configured|throttle|threshold`)
-	// resultTitle matches what a run gives, unless settingTitle matches too, as in max_errors or window_duration.
+	// resultTitle matches what a run gives, unless boundTitle matches too, as in max_errors or window_duration.
 	resultTitle = wordsIn(`errors?|err|fail(s|ed|ures?)|acked|emitted|transferred|executed|processed|dropped|lost|replayed|duration|elapsed|` +
-		`runtime|(run|wall|gc|cpu)[ _]?(time|ms|secs?)|pauses?|capacity|lag|backlog|util(i[sz]ation)?|usage|used|rss|peak|avg|mean|median|` +
-		`std(dev)?|cost|score|result|restarts|(cpu|mem|memory|heap|gc)[ _(]*(%|percent|pct|load)`)
-	settingTitle = wordsIn(`max|min|timeout|window|batch|interval|size|pending|buffer|queue|cache|tolerance|allowed|enabled?|per|` +
-		`workers?|executors?|tasks?|threads?|parallelism|spouts?|bolts?|ackers?|partitions?|nodes?|cores?|heap|version|storm|topology`)
+		`runtime|(run|wall|gc|cpu)[ _]?(time|ms|secs?)|pauses?|capacity|lag|backlog|rss|` +
+		`std(dev)?|cost|score|result|outcome|success|passed|restarts|(cpu|mem|memory|heap|gc)[ _(]*(%|percent|pct|load)`)
+	boundTitle = wordsIn(`max|min|timeout|window|batch|interval|size|pending|buffer|queue|cache|tolerance|allowed|enabled?`)
+	// measuredTitle is a result whatever else it says.
 	measuredTitle = wordsIn(`util(i[sz]ation)?|usage|used|peak|avg|mean|median`)
-	camelHump     = regexp.MustCompile(`([a-z])([A-Z])`)
+	// knownSetting needs no question, wherever it stands.
+	knownSetting = wordsIn(`workers?|executors?|tasks?|threads?|parallelism|spouts?|bolts?|ackers?|partitions?|nodes?|cores?|heap|version|storm`)
+	camelHump    = regexp.MustCompile(`([a-z])([A-Z])`)
 )
 
 // wordsIn matches a title that has one of the words, however they are joined.
@@ -43,8 +45,9 @@ func wordsIn(words string) func(title string) bool {
 }
 
 func isAside(title string) bool {
-	isResult := throughputTitle.MatchString(title) || latencyTitle.MatchString(title) || measuredTitle(title) || resultTitle(title) && !settingTitle(title)
-	return asideTitle.MatchString(title) || isResult && !goalTitle(title)
+	isMain := throughputTitle.MatchString(title) || latencyTitle.MatchString(title)
+	isOther := measuredTitle(title) || resultTitle(title) && !boundTitle(title)
+	return asideTitle.MatchString(title) || (isMain || isOther) && !goalTitle(title)
 }
 
 // layout has positions of columns. That of the latency is negative if there is none.
@@ -126,7 +129,8 @@ func (c Columns) locate(name string, t *table.Table) (l layout, err error) {
 // mayBeResult is true of an unknown title on the results' side of the table, above figures that hardly repeat.
 func (l layout) mayBeResult(t *table.Table, column int) bool {
 	const fewestToTell = 3
-	if l.settings[0] > l.throughput || column < l.throughput || settingTitle(t.Header[column]) || goalTitle(t.Header[column]) {
+	title := t.Header[column]
+	if l.settings[0] > l.throughput || column < l.throughput || knownSetting(title) || boundTitle(title) || goalTitle(title) {
 		return false
 	}
 	figures, rows := map[string]bool{}, 0

@@ -10,7 +10,7 @@ import (
 
 func TestSettingsAreReadAsMeant(t *testing.T) {
 	for _, c := range []struct{ name, content, want string }{
-		{"results are no settings", "tasks,gcTime,tps,failed,mem_used,CPU %\n1,9,5,0,3,40\n2,8,7,1,4,50\n", "[tasks] [1] [2]"},
+		{"results are no settings", "tasks,gcTime,tps,bolt_errors_per_s,mem_used,CPU %\n1,9,5,0,3,40\n2,8,7,1,4,50\n", "[tasks] [1] [2]"},
 		{"limits on results are", "max_errors,target tps,tps\n1,10,5\n2,10,7\n", "[max_errors target tps] [1 10] [2 10]"},
 		{"versions by their title", "client version,tps\n3.10,5\n3.11,7\n", "[client version] [3.10] [3.11]"},
 		{"versions by their zeros", "lib,tps\n1.2,5\n1.20,7\n", "[lib] [1.2] [1.20]"},

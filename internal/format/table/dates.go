@@ -22,9 +22,10 @@ const longestTime = 64
 const monthName = `(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?`
 
 var (
-	monthAndDay = regexp.MustCompile(`(?i)^((mon|tue|wed|thu|fri|sat|sun)[a-z]*,? +(\d\d? )?)?` + monthName + ` +\d`)
-	weekday     = regexp.MustCompile(`(?i)^(mon|tue|wed|thu|fri|sat|sun)[a-z]*,?( +|$)`)
-	yearLast    = regexp.MustCompile(`^(\d\d?)([./-]) ?(\d\d?)[./-] ?(\d{4}|\d\d)$`)
+	monthAndDay  = regexp.MustCompile(`(?i)^((mon|tue|wed|thu|fri|sat|sun)[a-z]*,? +(\d\d? )?)?` + monthName + ` +\d`)
+	monthAndYear = regexp.MustCompile(`(?i)^` + monthName + ` \d{4}$`)
+	weekday      = regexp.MustCompile(`(?i)^(mon|tue|wed|thu|fri|sat|sun)[a-z]*,?( +|$)`)
+	yearLast     = regexp.MustCompile(`^(\d\d?)([./-]) ?(\d\d?)[./-] ?(\d{4}|\d\d)$`)
 	// plainDate is all that the library gets to see, since it would find a date in almost anything.
 	plainDate = regexp.MustCompile(`(?i)^(\d{4}[-/]\d\d?([-/]\d\d?)?|\d{4}\.\d\d?\.\d\d?|\d{4}-` + monthName + `-\d\d|` +
 		`\d\d?[- ]` + monthName + `[- ](\d\d|\d{4})|` + monthName + ` \d\d?(st|nd|rd|th)?,? \d{4})$`)
@@ -112,6 +113,9 @@ func parseDate(text, order string) (time.Time, bool) {
 		date, err := time.Parse(layout, year+"-"+month+"-"+day)
 		// 24-03-04 may as well start with the year.
 		return date, err == nil && (len(year) == 4 || separator != "-")
+	}
+	if monthAndYear.MatchString(text) {
+		text = "1 " + text
 	}
 	if text = strings.ReplaceAll(text, "/", "-"); !plainDate.MatchString(text) {
 		return time.Time{}, false

@@ -53,8 +53,7 @@ func (t *Table) groups(times []time.Time, used []int) (groups []group) {
 // namesSeries tells a column of hosts from one of remarks or weekdays by how its words take turns over time.
 func (t *Table) namesSeries(column int, times []time.Time, byTime []int) bool {
 	cells, isTitled := t.cells(column), seriesTitle.MatchString(t.title(column))
-	isWord := func(cell string) bool { return !isMissing(cell) && !isNumber(cell) }
-	if !isTitled && (!slices.ContainsFunc(cells, isWord) || weekday.MatchString(cells[0])) {
+	if !isTitled && weekday.MatchString(cells[0]) {
 		return false
 	}
 	words, turns, blocks, shared := map[string]bool{cells[0]: true}, 0, 1, 0
@@ -68,7 +67,9 @@ func (t *Table) namesSeries(column int, times []time.Time, byTime []int) bool {
 			}
 		}
 	}
-	overlap := turns >= len(words) && (shared > 1 || blocks == len(words) || 3*turns >= 2*len(cells))
+	// A second measurement changes from row to row too, so for numbers that alone says nothing.
+	alternate := 3*turns >= 2*len(cells) && !slices.ContainsFunc(cells, isQuantity)
+	overlap := turns >= len(words) && (shared > 1 || blocks == len(words) || alternate)
 	return 2*len(words) <= len(cells) && (isTitled || overlap)
 }
 

@@ -33,6 +33,11 @@ func splitQuantity(cell string) (number string, scale float64, unit string) {
 	return match[1], 1, match[2]
 }
 
+func isQuantity(cell string) bool {
+	number, _, _ := splitQuantity(cell)
+	return isNumber(number)
+}
+
 // quantities is Numbers for cells that may be formatted for reading. All must have one unit.
 func (t *Table) quantities(column int) (numbers []float64, unit string, err error) {
 	cells, factors, first := t.cells(column), make([]float64, len(t.Rows)), true

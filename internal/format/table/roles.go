@@ -14,10 +14,13 @@ const timeWord = `(time|stamp|date|ts|t|epoch|unix|elapsed|when|zeit|datum|ms|mi
 
 var (
 	// timeTitle has no other words, so that "requests per hour" is none.
-	timeTitle   = regexp.MustCompile(`(?i)^[^\pL\d]*` + timeWord + `([^\pL\d]*(` + timeWord + `|s|d|in|of|utc))*[^\pL\d]*$`)
+	timeTitle  = regexp.MustCompile(`(?i)^[^\pL\d]*` + timeWord + `([^\pL\d]*(` + timeWord + `|s|d|in|of|utc))*[^\pL\d]*$`)
+	stampTitle = regexp.MustCompile(`(?i)time|stamp|epoch|date|[ _]at$`)
+	// unixTime runs from 2001 to 2033, in seconds or finer.
+	unixTime    = regexp.MustCompile(`^1\d{9}(\d{3}){0,3}(\.\d+)?$`)
 	indexTitle  = regexp.MustCompile(`(?i)^(|#|no\.?|nr\.?|id|idx|index|row|unnamed: \d+)$`)
 	seriesTitle = regexp.MustCompile(`(?i)(^|[^a-z])(series|metric|name|label|field|host(name)?|instance|server|node|pod|job|topic|partition|` +
-		`topology|component|worker|task|region|cluster)([ _]?(id|name))?$`)
+		`topology|component|worker|task|region|cluster|shard|broker|executor|container|machine|service|stream)([ _]?(id|name))?$`)
 )
 
 func isTimeTitle(cell string) bool { return len(cell) <= longestTime && timeTitle.MatchString(cell) }
@@ -33,10 +36,7 @@ func (t *Table) columnsWhere(passes func(column int) bool) (columns []int) {
 }
 
 func (t *Table) hasFigures(column int) bool {
-	return slices.ContainsFunc(t.Rows, func(r Row) bool {
-		number, _, _ := splitQuantity(r.Cells[column])
-		return isNumber(number)
-	})
+	return slices.ContainsFunc(t.Rows, func(r Row) bool { return isQuantity(r.Cells[column]) })
 }
 
 // named finds a column by its title, or by its number from 1 if the table has no titles.
@@ -49,75 +49,6 @@ func (t *Table) named(name string) int {
 
 func (t *Table) noColumn(kind, name string) error {
 	return input.Badf("%s has no column of %s named %q. Its header is %.200q", t.name, kind, name, strings.Join(t.Header, ", "))
-}
-
-// timeColumns is one, or those that together give the time.
-func (t *Table) timeColumns(o TraceOptions) (columns []int, err error) {
-	for _, name := range o.TimeColumns {
-		if columns = append(columns, t.named(name)); t.named(name) < 0 {
-			return nil, t.noColumn("times", name)
-		}
-	}
-	if len(columns) > 0 {
-		return columns, nil
-	}
-	first, hour := t.Rows[0].Cells, t.Column("hour", "hr", "hour of day", "hour_of_day", "stunde")
-	dates := t.columnsWhere(func(c int) bool { return isDate(first[c]) || isTimeTitle(t.title(c)) && t.hasCompactDates(c) })
-	clockColumn := slices.IndexFunc(first, isClock)
-	for _, date := range dates {
-		if s, _ := splitStamp(first[date]); s.date != first[date] && len(first[date]) > len("20060102") {
-			return []int{date}, nil
-		}
-	}
-	if len(dates) > 0 {
-		columns = dates[:1]
-	} else if columns = []int{t.Column("year"), t.Column("month"), t.Column("day")}; slices.Min(columns) < 0 {
-		return t.undatedColumn(clockColumn, o.Column)
-	}
-	if clockColumn >= 0 {
-		return append(columns, clockColumn), nil
-	}
-	if hour >= 0 {
-		columns = append(columns, hour, t.Column("minute"))
-	}
-	return slices.DeleteFunc(columns, func(c int) bool { return c < 0 }), nil
-}
-
-func (t *Table) undatedColumn(clockColumn int, valueName string) ([]int, error) {
-	first := t.Rows[0].Cells
-	if titled := t.Column("time", "timestamp", "seconds", "secs", "t"); titled >= 0 {
-		return []int{titled}, nil
-	}
-	figures := t.columnsWhere(func(c int) bool { return isFigure(first[c]) && (valueName == "" || c != t.named(valueName)) })
-	if titled := slices.IndexFunc(figures, func(c int) bool { return isTimeTitle(t.title(c)) }); titled >= 0 {
-		return []int{figures[titled]}, nil
-	}
-	switch hasThird := len(figures) > 2 || valueName != "" && len(figures) > 1; {
-	case clockColumn >= 0 || len(figures) == 0:
-		return []int{max(0, clockColumn)}, nil
-	case !hasThird || !t.countsRows(figures[0]) || !t.rises(figures[1]):
-		return figures[:1], nil
-	case isDigits(first[figures[1]]) && len(first[figures[1]]) >= len("1700000000") || t.hasCompactDates(figures[1]):
-		return figures[1:2], nil
-	case indexTitle.MatchString(t.title(figures[0])):
-		return nil, t.fault(t.Rows[0], figures[0], "may hold times or the rows' numbers: name the times with --time-column")
-	}
-	return figures[:1], nil
-}
-
-func (t *Table) countsRows(column int) bool {
-	start := whole(t.Rows[0].Cells[column])
-	for i, row := range t.Rows {
-		if row.Cells[column] != strconv.Itoa(start+i) {
-			return false
-		}
-	}
-	return start <= 1
-}
-
-func (t *Table) rises(column int) bool {
-	numbers := withPoint.readAll(t.cells(column))
-	return len(numbers) == len(t.Rows) && slices.IsSorted(numbers) && numbers[0] < numbers[len(numbers)-1]
 }
 
 // valueColumns is one, unless they are to be added up.

@@ -111,22 +111,26 @@ func (t *Table) findBody() error {
 	return t.keepFrom(first)
 }
 
-// findTimeHeader knows a header by a title such as Time above a figure. Its other titles may be numbers, as partitions are.
+// findTimeHeader knows a header by a title such as Time above a figure, or by a first word above a date.
+// Its other titles may be numbers, as partitions are.
 func findTimeHeader(rows []Row) int {
 	const mostCaptions = 20
-	header := -1
 	for i := range min(len(rows)-1, mostCaptions) {
 		row, next := rows[i], rows[i+1]
-		if header >= 0 && slices.Equal(row.Cells, rows[header].Cells) {
-			break
+		if !row.isWide() || !next.isWide() || slices.ContainsFunc(row.Cells, isDate) {
+			continue
+		}
+		isFirst := (i == 0 || !rows[i-1].isWide()) && !row.hasHash() && len(row.Cells) >= len(next.Cells)
+		if isFirst && !isFigure(row.Cells[0]) && isDate(next.Cells[0]) {
+			return i
 		}
 		for column, cell := range row.Cells[:min(len(row.Cells), len(next.Cells))] {
-			if row.isWide() && next.isWide() && isTimeTitle(cell) && isFigure(next.Cells[column]) && !slices.ContainsFunc(row.Cells, isDate) {
-				header = i
+			if isTimeTitle(cell) && isFigure(next.Cells[column]) {
+				return i
 			}
 		}
 	}
-	return header
+	return -1
 }
 
 func (t *Table) keepBelow(header int) error {
@@ -137,7 +141,7 @@ func (t *Table) keepBelow(header int) error {
 
 // keepFrom makes the rows from there on the body, all of one width and without repeats of the header.
 func (t *Table) keepFrom(first int) error {
-	t.noteLines("Left out as captions", t.Rows[:max(0, first-min(1, len(t.Header)))], func(r Row) bool { return r.count(isNumber) >= 2 })
+	t.noteLines("Left out as captions", t.Rows[:max(0, first-min(1, len(t.Header)))], func(r Row) bool { return r.count(isFigure) >= 2 })
 	t.noteLines("Left out as comments", t.Rows[first:], Row.isComment)
 	t.Rows = slices.DeleteFunc(t.Rows[first:], func(r Row) bool { return r.isComment() || slices.Equal(r.Cells, t.Header) })
 	width := len(t.Header)

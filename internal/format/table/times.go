@@ -42,7 +42,11 @@ var timeUnits = []timeUnit{
 	unitOf("w", "weeks", "weeks?", 7*day),
 }
 
-var dottedDate = regexp.MustCompile(`^\d\d?\.`)
+var (
+	dottedDate = regexp.MustCompile(`^\d\d?\.`)
+	dateTitle  = regexp.MustCompile(`(?i)date|datum|day|month|period`)
+	packedDate = regexp.MustCompile(`^\d{6,8}$`)
+)
 
 const notATime = "is not a time such as 2014-07-01 00:30:00, or a number of seconds: correct it, or name another with --time-column"
 
@@ -54,15 +58,25 @@ func (t *Table) timeline(columns []int, o TraceOptions) (timeline, error) {
 		return t.timesOfDay(column, cells)
 	case isDate(cells[0]) || o.TimeUnit == "" && t.hasCompactDates(column):
 		return t.dates(column, cells, o.DateOrder)
+	case len(columns) == 2 && isDigits(t.Rows[0].Cells[column]):
+		return t.daysAndHours(column, columns[1])
 	case len(columns) > 1 || !isNumber(cells[0]):
 		return timeline{}, t.fault(t.Rows[0], column, notATime)
+	case o.TimeUnit == "" && dateTitle.MatchString(t.title(column)) && packedDate.MatchString(cells[0]):
+		return t.months(column, cells)
 	}
 	return t.counted(column, o.TimeUnit)
 }
 
 // timeCells joins a date with its time of day or its hour, or a year with its month, day, hour and minute.
 func (t *Table) timeCells(columns []int) []string {
-	cells := t.cells(columns[0])
+	cells, clockDigits := t.cells(columns[0]), 2
+	if len(columns) == 2 {
+		// Spreadsheets take the zeros off 0030.
+		for _, cell := range t.cells(columns[1]) {
+			clockDigits = max(clockDigits, min(len(cell)+len(cell)%2, len("150405")))
+		}
+	}
 	for i := 0; i < len(cells) && len(columns) > 1; i++ {
 		var parts []string
 		for _, column := range columns {
@@ -74,11 +88,44 @@ func (t *Table) timeCells(columns []int) []string {
 			parts[0] = strings.Join(m[1:4], "-")
 		}
 		if len(parts) > 1 && isDigits(parts[1]) {
-			parts = []string{parts[0], fmt.Sprintf("%s:%02s", parts[1], append(parts, "0")[2])}
+			parts = []string{parts[0], clockOf(fmt.Sprintf("%0*s", clockDigits, parts[1]), append(parts, "0")[2])}
 		}
 		cells[i] = strings.Join(parts, " ")
 	}
 	return cells
+}
+
+// clockOf takes an hour and its minute, or digits such as 1705 or 170500.
+func clockOf(digits, minute string) string {
+	if len(digits) < len("1504") {
+		return fmt.Sprintf("%s:%02s", digits, minute)
+	}
+	return strings.TrimSuffix(digits[:2]+":"+digits[2:4]+":"+digits[4:], ":")
+}
+
+// months reads 202403. Other dates without separators do not say where their year is.
+func (t *Table) months(column int, cells []string) (line timeline, err error) {
+	for i, cell := range cells {
+		month, err := time.Parse("200601", cell)
+		if err != nil || month.Year() < 1900 || month.Year() > 2099 {
+			return line, t.fault(t.Rows[i], column, "may be a date: write it as in 20140701, or give --time-unit if it is a count")
+		}
+		line.times = append(line.times, month)
+	}
+	line.reading = "as years and months"
+	return line, nil
+}
+
+func (t *Table) daysAndHours(dayColumn, hourColumn int) (timeline, error) {
+	days, errDays := t.counted(dayColumn, "d")
+	hours, errHours := t.counted(hourColumn, "h")
+	if err := cmp.Or(errDays, errHours); err != nil {
+		return hours, err
+	}
+	for i, at := range hours.times {
+		hours.times[i] = time.UnixMilli(days.times[i].UnixMilli() + at.UnixMilli()).UTC()
+	}
+	return hours, nil
 }
 
 // hasCompactDates goes by most cells, so that one wrong date is reported and does not turn all into seconds.
