@@ -48,7 +48,7 @@ func planCommand() *cobra.Command {
 				defer plugins.Close()
 				plugins.AddTo(command.Context(), round, compareAll)
 			}
-			stop := watch(command.ErrOrStderr(), "Planning", nil)
+			stop := watch(command, "Planning", nil)
 			if compareAll {
 				comparison, err := replay.Compare(round, snapshot, fresh)
 				stop()

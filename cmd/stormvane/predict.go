@@ -5,7 +5,6 @@ import (
 	"math"
 	"slices"
 	"strconv"
-	"sync/atomic"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -147,12 +146,8 @@ func (r *predictRun) run(command *cobra.Command, subject string) error {
 		return err
 	}
 	r.Location, r.OwnNodes = r.where.Location, command.Flags().Changed("nodes") || command.Flags().Changed("cores")
-	var done atomic.Pointer[float64]
-	done.Store(new(0.0))
-	r.question.Progress = func(share float64) { done.Store(&share) }
-	stop := watch(command.ErrOrStderr(), "Searching", func() float64 { return *done.Load() })
+	r.question.Progress = watchSearch(command)
 	result, err := r.Predict(command.Context(), subject, r.question, r.apply)
-	stop()
 	if result == nil {
 		return err
 	}

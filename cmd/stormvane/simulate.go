@@ -76,7 +76,7 @@ func runScenario(command *cobra.Command, scenario *simulation.Scenario, scalers 
 	if debug.SetMemoryLimit(-1) == math.MaxInt64 {
 		defer debug.SetMemoryLimit(debug.SetMemoryLimit(softLimit))
 	}
-	defer watch(command.ErrOrStderr(), "Simulating", scenario.Done)()
+	defer watch(command, "Simulating", scenario.Done)()
 	return scenario.Run(command.Context(), func(options *optimizer.Options) {
 		options.Round, options.Scalers = catalog.Round(), func() map[string]scheduler.Scaler { return scalers }
 	})

@@ -29,7 +29,7 @@ type Question struct {
 	// Method and Evaluations, if set, override the choice by the size of the space.
 	Method      Method
 	Evaluations int
-	// Progress, if set, is told the share of the search that is done.
+	// Progress, if set, is told the share of the search that is done. That is 1 only once, at the end, also after a failure.
 	Progress func(share float64)
 }
 
@@ -85,6 +85,10 @@ type Answer struct {
 
 // Predict fails only on what it was given: a profile that is missing or damaged, or a cluster without room.
 func Predict(q Question) (*Answer, error) {
+	if q.Progress != nil {
+		q.Progress(0)
+		defer q.Progress(1)
+	}
 	c, err := newCosts(q.Subject, q.Library, q.Seed)
 	if err != nil {
 		return nil, err

@@ -42,7 +42,8 @@ func (s *search) report(half int, share float64) {
 		share = (float64(half) + share) / 2
 	}
 	if s.progress != nil {
-		s.progress(share)
+		const nearlyAll = 0.99
+		s.progress(min(share, nearlyAll))
 	}
 }
 
