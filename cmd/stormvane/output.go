@@ -82,7 +82,7 @@ func (p *page) workers(indent string, workers []api.Worker) {
 // printable keeps names that topology owners chose from steering the admin's terminal.
 func printable(text string) string {
 	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) {
+		if unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) {
 			return '?'
 		}
 		return r

@@ -6,26 +6,28 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/agnivade/levenshtein"
+
 	"github.com/stormvane/stormvane/scheduler"
 )
 
-// mention is a component's id where it is used. Key leads to its line.
-type mention struct{ id, by, key string }
+// mention is a component's id where it is used. Key leads to its line, and reader is whose input it is.
+type mention struct{ id, by, key, reader string }
 
 func mentions(t *scheduler.Topology) (all []mention) {
 	for i := range t.Components {
 		for _, in := range t.Components[i].Inputs {
-			all = append(all, mention{in.From, fmt.Sprintf("an input of %.60q", t.Components[i].ID), "from"})
+			all = append(all, mention{in.From, fmt.Sprintf("an input of %.60q", t.Components[i].ID), "from", t.Components[i].ID})
 		}
 	}
 	if t.Costs == nil {
 		return all
 	}
 	for _, id := range slices.Sorted(maps.Keys(t.Costs.Components)) {
-		all = append(all, mention{id, "a cost", "costs"})
+		all = append(all, mention{id, "a cost", "costs", ""})
 	}
 	for _, s := range t.Costs.Streams {
-		all = append(all, mention{s.From, "a stream's cost", "streams"}, mention{s.To, "a stream's cost", "streams"})
+		all = append(all, mention{s.From, "a stream's cost", "streams", ""}, mention{s.To, "a stream's cost", "streams", ""})
 	}
 	return all
 }
@@ -44,35 +46,35 @@ func unknownMentions(t *scheduler.Topology) []mention {
 	return slices.DeleteFunc(mentions(t), func(m mention) bool { return known(m.id) })
 }
 
-// absentComponents is, by topology, the ids that a live round uses without listing them: Nimbus lists none that has no tasks.
-func absentComponents(s *scheduler.Snapshot) map[string][]string {
-	absent := map[string][]string{}
-	for i := range s.Topologies {
-		t := &s.Topologies[i]
-		for _, m := range unknownMentions(t) {
-			if !slices.Contains(absent[t.ID], m.id) {
-				absent[t.ID] = append(absent[t.ID], m.id)
+// misspelling finds an unknown id that is nearly that of a component which nothing else names in that way.
+// Any other may be right, as Nimbus lists no component that has no tasks.
+func misspelling(t *scheduler.Topology) (_ mention, meant string) {
+	const mostEdits, mostLookedAt, longest = 2, 10, 100
+	named, unknown := map[[2]string]bool{}, unknownMentions(t)
+	for _, m := range mentions(t) {
+		named[[2]string{m.key, m.id}] = true
+	}
+	for _, m := range unknown[:min(len(unknown), mostLookedAt)] {
+		for i := range t.Components {
+			id := t.Components[i].ID
+			if !named[[2]string{m.key, id}] && id != m.reader && max(len(id), len(m.id)) <= longest &&
+				levenshtein.ComputeDistance(id, m.id) <= min(mostEdits, len(id)/3) {
+				return m, id
 			}
 		}
 	}
-	return absent
+	return mention{}, ""
 }
 
-func describeUnknown(t *scheduler.Topology, m mention) string {
-	var ids []string
-	for i := range t.Components {
-		ids = append(ids, t.Components[i].ID)
-	}
-	return fmt.Sprintf("topology %.60q: %s names the unknown component %.60q. The topology has %.300s. "+
-		`If that one runs no task, add "absent_components": {%.60[1]q: [%.60[3]q]} beside "version"`,
-		t.ID, m.by, m.id, fmt.Sprintf("%q", ids))
-}
-
-// Notes names the unknown components in owners' rules. They are no fault, since a live round passes over them too.
+// Notes names the other unknown components. They are no fault, since a live round passes over them too.
 func Notes(s *scheduler.Snapshot) (notes []string) {
 	for i := range s.Topologies {
 		t := &s.Topologies[i]
 		known := isKnown(t)
+		if unknown := unknownMentions(t); len(unknown) > 0 {
+			notes = append(notes, fmt.Sprintf("%s: %s names the unknown component %.60q, which is taken to run no task.",
+				t.Name, unknown[0].by, unknown[0].id))
+		}
 		for j := range t.Components {
 			rule := t.Components[j].Rules.Incompatible
 			if at := slices.IndexFunc(rule, func(id string) bool { return !known(id) }); at >= 0 {

@@ -18,7 +18,7 @@ const pair = `{"format": "stormvane-snapshot", "version": 1, "topologies": [{"id
 func TestAnUnknownComponentIsNamed(t *testing.T) {
 	for _, c := range [][3]string{
 		{`"read", "grouping"`, `"reed", "grouping"`, `f:4: topology "t": an input of "work" names the unknown component "reed"`},
-		{`{"work": {`, `{"Work": {`, `f:5: topology "t": a cost names the unknown component "Work". The topology has ["read" "work"]`},
+		{`{"work": {`, `{"Work": {`, `f:5: topology "t": a cost names the unknown component "Work". Is "work" meant?`},
 		{`"to": "work"`, `"to": "worx"`, `f:6: topology "t": a stream's cost names the unknown component "worx"`},
 	} {
 		_, err := Decode("f", []byte(strings.Replace(pair, c[0], c[1], 1)))
@@ -39,5 +39,8 @@ func TestASavedRoundOpensThoughItNamesAComponentWithoutTasks(t *testing.T) {
 	opened, err := Decode("f", content)
 	require.NoError(t, err)
 	assert.Equal(t, live, opened)
-	assert.Equal(t, []string{`t: "read" is incompatible with the unknown component "gone", which has no effect.`}, Notes(opened))
+	assert.Equal(t, []string{
+		`t: an input of "work" names the unknown component "idle", which is taken to run no task.`,
+		`t: "read" is incompatible with the unknown component "gone", which has no effect.`,
+	}, Notes(opened))
 }

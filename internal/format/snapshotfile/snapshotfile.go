@@ -4,7 +4,6 @@ package snapshotfile
 import (
 	"encoding/json"
 	"fmt"
-	"slices"
 
 	"github.com/stormvane/stormvane/internal/format/jsondoc"
 	"github.com/stormvane/stormvane/scheduler"
@@ -23,14 +22,12 @@ type header struct {
 
 type file struct {
 	header
-	// Absent tells, by topology, the components that are unlisted on purpose from typing errors.
-	Absent map[string][]string `json:"absent_components,omitempty"`
 	scheduler.Snapshot
 }
 
 // Encode returns the snapshot as a file's content.
 func Encode(s *scheduler.Snapshot) ([]byte, error) {
-	content, err := json.MarshalIndent(file{header{formatName, Version}, absentComponents(s), *s}, "", " ")
+	content, err := json.MarshalIndent(file{header{formatName, Version}, *s}, "", " ")
 	return append(content, '\n'), err
 }
 
@@ -58,10 +55,9 @@ func Decode(name string, content []byte) (*scheduler.Snapshot, error) {
 	}
 	for i := range f.Topologies {
 		t := &f.Topologies[i]
-		for _, m := range unknownMentions(t) {
-			if !slices.Contains(f.Absent[t.ID], m.id) {
-				return nil, d.FaultAbout(describeUnknown(t, m), t.ID, m.key, m.id)
-			}
+		if m, meant := misspelling(t); meant != "" {
+			problem := fmt.Sprintf("topology %.60q: %s names the unknown component %.60q. Is %.60q meant?", t.ID, m.by, m.id, meant)
+			return nil, d.FaultAbout(problem, t.ID, m.key, m.id)
 		}
 		t.Recast()
 	}
