@@ -15,6 +15,7 @@ import (
 	"github.com/stormvane/stormvane/internal/daemon/catalog"
 	"github.com/stormvane/stormvane/internal/format/chart"
 	"github.com/stormvane/stormvane/internal/format/input"
+	"github.com/stormvane/stormvane/internal/format/table"
 	"github.com/stormvane/stormvane/optimizer"
 	"github.com/stormvane/stormvane/optimizer/simulation"
 	"github.com/stormvane/stormvane/scheduler"
@@ -24,6 +25,7 @@ func simulateCommand() *cobra.Command {
 	var where location
 	var picture plotFile
 	var tracePath string
+	var reading table.TraceOptions
 	command := &cobra.Command{
 		Use:   "simulate SCENARIO.yaml",
 		Short: "Compare policies on a simulated cluster, with no Storm needed",
@@ -42,7 +44,8 @@ func simulateCommand() *cobra.Command {
 			defer plugins.Close()
 			scalers := plugins.Scalers()
 			policies := slices.AppendSeq(catalog.Scalers(), maps.Keys(scalers))
-			scenario, err := simulation.Read(args[0], simulation.Inputs{Policies: policies, Strategies: catalog.Strategies(), Trace: tracePath})
+			inputs := simulation.Inputs{Policies: policies, Strategies: catalog.Strategies(), Trace: tracePath, Reading: reading}
+			scenario, err := simulation.Read(args[0], inputs)
 			if err != nil {
 				return badInput(err)
 			}
@@ -62,6 +65,7 @@ func simulateCommand() *cobra.Command {
 	}
 	picture.addFlag(command, "load, capacity and executors")
 	command.Flags().StringVar(&tracePath, "trace", "", "take the load from this CSV `file` of times and rates, with the scenario's scale")
+	addTraceFlags(command, &reading)
 	where.addHomeFlags(command)
 	where.addPluginFlag(command)
 	addJSONFlag(command)
@@ -131,7 +135,7 @@ func printSimulation(p *page, report *simulation.Report) {
 	printScalingResults(p, report)
 	printNodeResults(p, report)
 	var checks [][]string
-	var notes []string
+	notes := slices.Clone(report.TraceNotes)
 	for _, r := range report.Results {
 		for _, c := range r.Checks {
 			verdict := "MISSED"

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"math"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"sort"
 	"time"
@@ -24,8 +25,11 @@ type load struct {
 	// hold keeps each point's rate until the next.
 	hold bool
 	// trace is a path as the scenario has it, in that line.
-	trace, column string
-	line          int
+	trace   string
+	line    int
+	reading table.TraceOptions
+	// notes say how the trace was read.
+	notes []string
 }
 
 type loadPoint struct {
@@ -55,7 +59,7 @@ func (l *load) quantile(share float64, steps int, step time.Duration) float64 {
 
 func (d *document) load(l *load) yamldoc.Reader {
 	return func(what string, n *yaml.Node) {
-		var interpolation string
+		var interpolation, sum string
 		kinds := 0
 		kind := func(read yamldoc.Reader) yamldoc.Reader {
 			return func(key string, value *yaml.Node) {
@@ -68,9 +72,11 @@ func (d *document) load(l *load) yamldoc.Reader {
 				l.points = make([]loadPoint, 1)
 				d.Number(&l.points[0].rate, 0, mostRate)(key, value)
 			}),
-			"steps": kind(d.List(d.loadPoint(l))), "trace": kind(d.Text(&l.trace)), "column": d.Text(&l.column),
+			"steps": kind(d.List(d.loadPoint(l))), "trace": kind(d.Text(&l.trace)),
+			"column": d.Text(&l.reading.Column), "series": d.Text(&l.reading.Series), "sum": d.OneOf(&sum, "true", "false"),
 			"scale": d.Number(&l.scale, 1e-9, mostRate), "interpolation": d.OneOf(&interpolation, "linear", "hold"),
 		})(what, n)
+		l.reading.Sum = sum == "true"
 		if l.hold = interpolation == "hold"; kinds != 1 {
 			d.Fault(n, "load needs exactly one of constant, steps and trace")
 		}
@@ -89,30 +95,62 @@ func (d *document) loadPoint(l *load) yamldoc.Reader {
 }
 
 // readTrace also sets the clock to the trace's, so that freeze windows fall where they would have.
-func (s *Scenario) readTrace(scenarioPath, given string) error {
+func (s *Scenario) readTrace(scenarioPath, given string, reading table.TraceOptions) error {
 	path := cmp.Or(given, s.load.trace)
 	if path == "" {
 		return nil
 	} else if given == "" && !filepath.IsAbs(path) {
 		path = filepath.Join(filepath.Dir(scenarioPath), path)
 	}
-	trace, err := table.ReadTrace(path, table.TraceOptions{Column: s.load.column})
+	trace, err := table.ReadTrace(path, s.load.readingWith(reading))
 	if errors.As(err, new(*fs.PathError)) && given == "" {
 		return fmt.Errorf("%s:%d: %w. Put the trace there, or name one with --trace", scenarioPath, s.load.line, err)
 	} else if err != nil {
 		return err
 	}
 	points := trace.Points
+	s.load.describe(trace)
 	s.cluster.Start, s.load.points = points[0].Time, nil
 	for _, p := range points {
-		if p.Value < 0 || p.Value*s.load.scale > mostRate {
+		if p.Value < 0 || p.Value/secondsIn(trace.Unit)*s.load.scale > mostRate {
 			return fmt.Errorf("%s:%d: %g does not scale to a rate from 0 to %g", path, p.Line, p.Value, mostRate)
 		}
-		s.load.points = append(s.load.points, loadPoint{at: p.Time.Sub(s.cluster.Start), rate: p.Value})
+		s.load.points = append(s.load.points, loadPoint{at: p.Time.Sub(s.cluster.Start), rate: p.Value / secondsIn(trace.Unit)})
 	}
 	if s.duration = cmp.Or(s.duration, s.load.points[len(points)-1].at); s.duration > longestRun {
 		return fmt.Errorf("%s runs until line %d for more than %s: check its times, or give the scenario a duration",
 			path, points[len(points)-1].Line, yamldoc.Spell(longestRun))
 	}
 	return nil
+}
+
+// readingWith lets flags take the place of the scenario's keys.
+func (l *load) readingWith(flags table.TraceOptions) table.TraceOptions {
+	flags.Column, flags.Series = cmp.Or(flags.Column, l.reading.Column), cmp.Or(flags.Series, l.reading.Series)
+	flags.Sum = flags.Sum || l.reading.Sum
+	return flags
+}
+
+func (l *load) describe(trace *table.Trace) {
+	summary := fmt.Sprintf("The trace has %d rates, usually %s apart.", len(trace.Points), yamldoc.Spell(table.UsualStep(trace.Points)))
+	l.notes = append([]string{summary}, trace.Notes...)
+	if seconds := secondsIn(trace.Unit); seconds > 1 {
+		l.notes = append(l.notes, fmt.Sprintf("The values are divided by %g, to give tuples a second.", seconds))
+	}
+}
+
+var (
+	perMinute = regexp.MustCompile(`(/m(in(ute)?)?|^[a-z]pm)$`)
+	perHour   = regexp.MustCompile(`/h(r|our)?$`)
+)
+
+// secondsIn is the time over which a unit such as req/min counts.
+func secondsIn(unit string) float64 {
+	switch {
+	case perMinute.MatchString(unit):
+		return time.Minute.Seconds()
+	case perHour.MatchString(unit):
+		return time.Hour.Seconds()
+	}
+	return 1
 }

@@ -23,6 +23,8 @@ type Report struct {
 	FixedRate      float64  `json:"fixed_rate"`
 	FixedExecutors int      `json:"fixed_executors"`
 	Results        []Result `json:"results"`
+	// TraceNotes say how the trace was read, if there is one.
+	TraceNotes []string `json:"trace_notes,omitempty"`
 }
 
 // Result is how one policy did.
@@ -63,6 +65,7 @@ func (s *Scenario) Run(ctx context.Context, customise func(*optimizer.Options)) 
 	s.stepsDone.Store(0)
 	r := &Report{
 		Hours: float64(steps) * step.Hours(), FixedRate: s.load.quantile(fixedQuantile, steps, step), Results: make([]Result, len(s.policies)),
+		TraceNotes: s.load.notes,
 	}
 	sized := s.topology.SizedFor(r.FixedRate, s.utilization, s.cluster.Nodes)
 	if err := checkSize(&sized); err != nil && slices.Contains(s.policies, Fixed) {

@@ -13,6 +13,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/stormvane/stormvane/internal/format/table"
 	"github.com/stormvane/stormvane/internal/format/yamldoc"
 	"github.com/stormvane/stormvane/internal/settings"
 	"github.com/stormvane/stormvane/optimizer/internal/world"
@@ -46,6 +47,8 @@ type Inputs struct {
 	Policies, Strategies []string
 	// Trace, if set, is the path of a table that takes the place of its load.
 	Trace string
+	// Reading settles what a trace leaves in doubt.
+	Reading table.TraceOptions
 }
 
 // document has a reader for each part of a scenario.
@@ -61,7 +64,7 @@ func Read(path string, inputs Inputs) (*Scenario, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := s.readTrace(path, inputs.Trace); err != nil {
+	if err := s.readTrace(path, inputs.Trace, inputs.Reading); err != nil {
 		return nil, err
 	}
 	if s.duration == 0 {

@@ -129,6 +129,7 @@ func parseDate(text, order string) (time.Time, bool) {
 
 // parseTimes stops before the first cell that it cannot read. Times without a zone are in UTC.
 func parseTimes(cells []string, order string) (times []time.Time, zoned bool) {
+	times = make([]time.Time, 0, len(cells))
 	var date time.Time
 	var dateText string
 	for i, cell := range cells {

@@ -61,7 +61,8 @@ func (n notation) read(cell string) (float64, bool) {
 }
 
 // readAll stops before the first cell that it cannot read.
-func (n notation) readAll(cells []string) (numbers []float64) {
+func (n notation) readAll(cells []string) []float64 {
+	numbers := make([]float64, 0, len(cells))
 	for _, cell := range cells {
 		number, ok := n.read(cell)
 		if !ok && !isMissing(cell) {

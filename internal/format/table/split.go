@@ -43,6 +43,7 @@ type splitter struct {
 // split gives the first so many rows that are not blank, even with an error.
 func split(name, text string, separator byte, most int) (rows []Row, err error) {
 	s := splitter{name: name, rest: text, separator: separator, line: 1}
+	rows = make([]Row, 0, min(most, mostRows+1, strings.Count(text, "\n")+1))
 	for cells := 0; s.rest != "" && len(rows) < most; {
 		if row := s.row(); len(row.Cells) > 0 {
 			rows, cells = append(rows, row), cells+len(row.Cells)

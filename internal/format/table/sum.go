@@ -8,8 +8,11 @@ import (
 
 // sum has a gap where a series has one. Well before a series starts and after it ends, that series counts as 0.
 func (t *Table) sum(all [][]Point) (sums []Point) {
-	if len(all) < 2 {
-		return slices.Concat(all...)
+	switch len(all) {
+	case 0:
+		return nil
+	case 1:
+		return all[0]
 	}
 	step := t.align(all)
 	// A series that lacks only the first or last samples of an export has not ended.
