@@ -47,7 +47,9 @@ func (f *measurementFlags) run(command *cobra.Command, seed uint64) error {
 	if err != nil {
 		return badInput(err)
 	}
+	stop := watch(command, "Searching", nil)
 	advice, err := measurements.Advise(request)
+	stop()
 	if err != nil {
 		return badInput(err)
 	}
