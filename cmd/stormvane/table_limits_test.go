@@ -33,7 +33,7 @@ func tableCommands(t *testing.T) map[string][]string {
 
 func assertRefused(t *testing.T, command []string, path, message string) {
 	t.Helper()
-	status, output := stormvane(t, append(command, path)...)
+	status, output := exitWithLittleMemory(t, ".", append(command, path)...)
 	assert.Equal(t, exitBadInput, status, command)
 	assert.Contains(t, output, message, command)
 }
