@@ -60,7 +60,7 @@ func TestFullDashboardShowsTheClusterAndCarriesOutApprovedAdvice(t *testing.T) {
 	p.view("topology?name=markup", "<b>bold</b>")
 
 	t.Log("on a phone")
-	for _, place := range []string{"overview", "nodes", "topologies", "topology?name=orders", "advice", "history", "energy", "plugins"} {
+	for _, place := range allViews("orders") {
 		p.view(place)
 		p.fitsAPhone()
 	}

@@ -94,10 +94,14 @@ func (p *page) view(place string, patterns ...string) {
 // unreadable is what no page may show: a backtick, a raw timestamp, or a script's own words.
 const unreadable = "`|\\d\\dT\\d\\d:|TypeError|undefined|NaN"
 
+func allViews(topology string) []string {
+	return []string{"overview", "nodes", "topologies", "topology?name=" + topology, "advice", "history", "energy", "plugins"}
+}
+
 // everyView requires the patterns on each of them.
 func (p *page) everyView(topology string, patterns ...string) {
 	p.t.Helper()
-	for _, place := range []string{"overview", "nodes", "topologies", "topology?name=" + topology, "advice", "history", "energy", "plugins"} {
+	for _, place := range allViews(topology) {
 		p.view(place, patterns...)
 	}
 }

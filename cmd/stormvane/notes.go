@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/stormvane/stormvane/internal/api"
@@ -10,15 +9,12 @@ import (
 
 // topologyNotes is what the status says of a topology that needs something. It proposes nothing that was dismissed.
 func topologyNotes(t *api.Topology) (notes []string) {
-	dismissed := func(policy string) bool {
-		return slices.ContainsFunc(t.Dismissals, func(d api.Dismissal) bool { return d.Policy == policy })
-	}
 	var sentences []string
 	// The status has said these once for all, or in the notes on the load.
 	if t.Health.State != api.TopologyStale && t.Health.State != api.TopologyUnmeasured && t.Health.State != api.TopologyInactive {
 		sentences = append(sentences, describeHealth(t.Health))
 	}
-	if s := t.Scaling; s != nil && s.Wanted.Executors != nil && !dismissed("autoscale") {
+	if s := t.Scaling; s != nil && s.Wanted.Executors != nil && !t.IsDismissed("autoscale") {
 		if t.Health.Remedy == "" {
 			sentences = append(sentences, fmt.Sprintf("The autoscaler proposes %s.", s.Wanted.Changes(s.Size)))
 		}
@@ -27,10 +23,10 @@ func topologyNotes(t *api.Topology) (notes []string) {
 	if note := strings.TrimSpace(strings.Join(append(sentences, describeDismissals(t)...), " ")); note != "" {
 		notes = append(notes, t.Name+": "+note)
 	}
-	if note := tuningNote(t); note != "" && (t.Tuning.State != api.Untuned || !dismissed("tune")) {
+	if note := tuningNote(t); note != "" && (t.Tuning.State != api.Untuned || !t.IsDismissed("tune")) {
 		notes = append(notes, note)
 	}
-	if t.Advice != nil && len(t.Advice.From) > 0 && !dismissed(t.Advice.Policy) {
+	if t.Advice != nil && len(t.Advice.From) > 0 && !t.IsDismissed(t.Advice.Policy) {
 		notes = append(notes, fmt.Sprintf("%s: %s `stormvane explain %[1]s` has the moves.", t.Name, t.Advice.Reasons[0]))
 	}
 	return notes

@@ -1,6 +1,9 @@
 package api
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 // Health is what an admin would first want to know of a topology. The dashboard and the commands all show this one.
 type Health struct {
@@ -35,4 +38,9 @@ const (
 type Dismissal struct {
 	Policy string    `json:"policy"`
 	Until  time.Time `json:"until"`
+}
+
+// IsDismissed says whether the admin has set that policy's advice on it aside.
+func (t *Topology) IsDismissed(policy string) bool {
+	return slices.ContainsFunc(t.Dismissals, func(d Dismissal) bool { return d.Policy == policy })
 }

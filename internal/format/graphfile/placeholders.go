@@ -106,7 +106,7 @@ func parseProperties(path string, content []byte) (map[string]string, error) {
 	}
 	loader := properties.Loader{Encoding: properties.UTF8, DisableExpansion: true}
 	// The library continues a line only after a line feed.
-	read, err := loader.LoadBytes([]byte(lineEnds.Replace(string(text)) + "\n"))
+	read, err := loader.LoadBytes([]byte(input.WithLineFeeds(string(text)) + "\n"))
 	if err != nil {
 		// Its message may quote a value, which may be a secret.
 		var line int

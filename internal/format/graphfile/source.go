@@ -73,9 +73,7 @@ func (l *loader) fillLines(s *source, written []string) (lines []string, origins
 	return lines, origins, nil
 }
 
-var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
-
-func splitLines(text string) []string { return strings.Split(lineEnds.Replace(text), "\n") }
+func splitLines(text string) []string { return strings.Split(input.WithLineFeeds(text), "\n") }
 
 // hint names a cause of bad syntax that the parser cannot know. It shows no property's value, which may be a secret.
 func (l *loader) hint(line string) string {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"os"
+	"strings"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -43,3 +44,8 @@ func Text(name string, content []byte) ([]byte, error) {
 	}
 	return text, nil
 }
+
+var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+
+// WithLineFeeds ends each line in one, whichever system saved the text.
+func WithLineFeeds(text string) string { return lineEnds.Replace(text) }

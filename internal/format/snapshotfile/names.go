@@ -51,6 +51,9 @@ func unknownMentions(t *scheduler.Topology) []mention {
 func misspelling(t *scheduler.Topology) (_ mention, meant string) {
 	const mostEdits, mostLookedAt, longest = 2, 10, 100
 	named, unknown := map[[2]string]bool{}, unknownMentions(t)
+	if len(unknown) == 0 {
+		return mention{}, ""
+	}
 	for _, m := range mentions(t) {
 		named[[2]string{m.key, m.id}] = true
 	}

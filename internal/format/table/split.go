@@ -27,7 +27,7 @@ const sampleRows = 1000
 // decode gives UTF-8 whose lines end in a line feed.
 func decode(name string, content []byte) (string, error) {
 	text, err := input.Text(name, content)
-	return strings.ReplaceAll(strings.ReplaceAll(string(text), "\r\n", "\n"), "\r", "\n"), err
+	return input.WithLineFeeds(string(text)), err
 }
 
 // splitter cuts text into rows. encoding/csv would either refuse every stray quote or let one swallow the rows below it,

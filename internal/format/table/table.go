@@ -34,15 +34,7 @@ type Row struct {
 	Cells []string
 }
 
-// Read finds the separator that yields the most figures. The name is for messages.
-func Read(name string, content []byte) (*Table, error) {
-	text, err := decode(name, content)
-	if err != nil {
-		return nil, err
-	}
-	return read(name, text)
-}
-
+// read finds the separator that yields the most figures. The name is for messages.
 func read(name, text string) (t *Table, err error) {
 	t = &Table{name: name}
 	most := -1

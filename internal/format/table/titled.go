@@ -6,7 +6,7 @@ import (
 )
 
 // ReadTitled is for a table that is known by one of its columns, and whose rows may be mostly words. It may have no rows.
-// Where no row has such a title it is Read, so that the caller can say which titles there are.
+// Where no row has such a title it goes by the figures, so that the caller can say which titles there are.
 func ReadTitled(name string, content []byte, isTitle func(cell string) bool) (*Table, error) {
 	text, err := decode(name, content)
 	if err != nil {

@@ -105,8 +105,7 @@ func loadedHealth(t *api.Topology, measured *telemetry.Measured) api.Health {
 	if len(scaling.Findings) > 0 {
 		health.Problem = strings.TrimSpace(health.Problem + " " + scaling.Findings[0].Text)
 	}
-	dismissed := slices.ContainsFunc(t.Dismissals, func(d api.Dismissal) bool { return d.Policy == autoscale.Name })
-	if health.Problem != "" && scaling.Wanted.Executors != nil && !dismissed {
+	if health.Problem != "" && scaling.Wanted.Executors != nil && !t.IsDismissed(autoscale.Name) {
 		health.Remedy = fmt.Sprintf("The autoscaler proposes %s.", scaling.Wanted.Changes(scaling.Size))
 	}
 	return health

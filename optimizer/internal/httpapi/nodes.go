@@ -21,9 +21,10 @@ func (s *Server) cluster() api.Cluster {
 	nodes := withClosed(describeNodes(v, s.consolidation().Nodes), rec)
 	if notLeading == nil {
 		nodes = s.withOutages(nodes, v, s.outages(v, rec))
-	}
-	for i := 0; i < len(nodes) && notLeading != nil; i++ {
-		nodes[i].Condition, nodes[i].Reason = api.NodeStale, ""
+	} else {
+		for i := range nodes {
+			nodes[i].Condition, nodes[i].Reason = api.NodeStale, ""
+		}
 	}
 	slices.SortFunc(nodes, func(a, b api.Node) int {
 		return cmp.Or(cmp.Compare(a.Host, b.Host), cmp.Compare(a.Supervisor, b.Supervisor))

@@ -18,11 +18,11 @@ type outages struct {
 	silent map[string][]string
 }
 
-// outages leaves out what the admin or an action has brought about.
+// outages is for the view of a Nimbus that leads. It leaves out what the admin or an action has brought about.
 func (s *Server) outages(v action.View, rec *state.Record) outages {
 	o := outages{lost: map[string]time.Time{}, silent: map[string][]string{}}
 	maps.Copy(o.lost, s.History.Journal.LostHosts())
-	for i := 0; v.Snapshot != nil && i < len(v.Snapshot.Topologies); i++ {
+	for i := range v.Snapshot.Topologies {
 		t := &v.Snapshot.Topologies[i]
 		last := rec.LastAction(t.Name)
 		for _, silence := range v.Measured(t).Silences {

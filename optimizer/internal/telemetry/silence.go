@@ -10,9 +10,7 @@ import (
 
 // Silence is a worker that Nimbus still counts on, and of which nothing shows that it lives.
 type Silence struct {
-	Supervisor, Host string
-	// Since is when its last report came, and is zero if none ever did.
-	Since time.Time
+	Host string
 	// Orphaned means that Nimbus no longer lists its supervisor.
 	Orphaned bool
 }
@@ -33,7 +31,7 @@ func (t *Telemetry) silences(tracked *topology, now time.Time) (all []Silence) {
 		reports, orphaned := w.plugin.last != nil, t.supervisors[w.Supervisor] == nil
 		_, beats := t.fromNimbus(w, now)
 		if reports && now.Sub(last) > stale && !beats || !reports && orphaned {
-			all = append(all, Silence{Supervisor: w.Supervisor, Host: w.host, Since: w.plugin.arrived, Orphaned: orphaned})
+			all = append(all, Silence{Host: w.host, Orphaned: orphaned})
 		}
 	}
 	return all
