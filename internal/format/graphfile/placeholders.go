@@ -6,7 +6,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/magiconair/properties"
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -104,15 +103,5 @@ func parseProperties(path string, content []byte) (map[string]string, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	loader := properties.Loader{Encoding: properties.UTF8, DisableExpansion: true}
-	// The library continues a line only after a line feed.
-	read, err := loader.LoadBytes([]byte(input.WithLineFeeds(string(text)) + "\n"))
-	if err != nil {
-		// Its message may quote a value, which may be a secret.
-		var line int
-		_, _ = fmt.Sscanf(err.Error(), "properties: Line %d", &line)
-		return nil, fmt.Errorf(`%s:%d: a line needs a key, and \u four hexadecimal digits: write \\ for a backslash`,
-			path, line)
-	}
-	return read.Map(), nil
+	return input.Properties(path, text)
 }
