@@ -13,6 +13,8 @@ import (
 	"github.com/twmb/franz-go/pkg/kadm"
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kgo"
+
+	"github.com/stormvane/stormvane/internal/format/kafkaconf"
 )
 
 // recordsPerKey spreads a sample over more of the stream, so that one burst weighs less.
@@ -26,24 +28,27 @@ type Topic struct {
 	Brokers []string
 	Name    string
 	InValue bool
+	// ConfigFile is a client's properties file, or empty. Its brokers serve where Brokers has none.
+	ConfigFile string
 	// Timeout is how long a broker may take over each step.
 	Timeout time.Duration
 }
 
 // Sample draws from the newest records. It reads the partitions directly, so it joins no group and commits nothing.
 func (t Topic) Sample(ctx context.Context, o Options) (Sample, error) {
-	if strings.Contains(strings.Join(t.Brokers, ""), "@") {
-		return Sample{}, errors.New("a broker is HOST:PORT, with no user or password")
+	conf, err := t.conf()
+	if err != nil {
+		return Sample{}, err
 	}
-	client, err := kgo.NewClient(kgo.SeedBrokers(t.Brokers...), kgo.ClientID("stormvane-advise"), kgo.RequestRetries(2),
-		kgo.FetchIsolationLevel(kgo.ReadCommitted()), kgo.KeepControlRecords(), kgo.FetchMaxBytes(8<<20))
+	client, err := kgo.NewClient(append(conf.Options(), kgo.SeedBrokers(conf.Brokers...), kgo.ClientID("stormvane-advise"), kgo.RequestRetries(2),
+		kgo.FetchIsolationLevel(kgo.ReadCommitted()), kgo.KeepControlRecords(), kgo.FetchMaxBytes(8<<20))...)
 	if err != nil {
 		return Sample{}, fmt.Errorf("a broker is HOST:PORT: %w", err)
 	}
 	defer client.Close()
 	spans, err := t.newest(ctx, kadm.NewClient(client), recordsPerKey*int64(o.Size))
 	if errors.Is(err, kerr.UnknownTopicOrPartition) || errors.Is(err, kerr.InvalidTopicException) {
-		return Sample{}, fmt.Errorf("there is no topic %q at %s", t.Name, strings.Join(t.Brokers, ","))
+		return Sample{}, fmt.Errorf("there is no topic %q at %s", t.Name, strings.Join(conf.Brokers, ","))
 	}
 	r := newReservoir(o.Size)
 	if err == nil {
@@ -59,10 +64,26 @@ func (t Topic) Sample(ctx context.Context, o Options) (Sample, error) {
 		err = fmt.Errorf("no answer within %s", t.Timeout)
 	}
 	if err != nil {
-		return Sample{}, fmt.Errorf("%w at %s: %w. Check the address and the broker's advertised listeners; it must need no TLS or sign-in",
-			ErrKafka, strings.Join(t.Brokers, ","), err)
+		return Sample{}, fmt.Errorf("%w at %s: %w", ErrKafka, strings.Join(conf.Brokers, ","), conf.Explain(err))
 	}
 	return r.sample("the topic " + t.Name)
+}
+
+func (t Topic) conf() (conf kafkaconf.Client, err error) {
+	if t.ConfigFile != "" {
+		if conf, err = kafkaconf.Read(t.ConfigFile); err != nil {
+			return conf, err
+		}
+	}
+	if len(t.Brokers) > 0 {
+		conf.Brokers = t.Brokers
+	}
+	if len(conf.Brokers) == 0 {
+		return conf, fmt.Errorf("%s has no bootstrap.servers: add that, or give --broker", t.ConfigFile)
+	} else if strings.Contains(strings.Join(conf.Brokers, ""), "@") {
+		return conf, errors.New("a broker is HOST:PORT, with no user or password")
+	}
+	return conf, nil
 }
 
 // span is the offsets from one to below another.
