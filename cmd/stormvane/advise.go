@@ -52,6 +52,7 @@ func adviseCommand() *cobra.Command {
 	flags.StringSliceVar(&f.Fields, "field", nil, "the grouping's `fields`: JSON paths, or columns by title or number (default: the whole line)")
 	flags.StringSliceVar(&f.types, "key-type", []string{"string"}, "the fields' `types` in the tuple: string, int, long or bytes")
 	flags.StringSliceVar(&f.topic.Brokers, "broker", nil, "Kafka's `HOST:PORT`")
+	flags.StringVar(&f.topic.ConfigFile, "command-config", "", "a Kafka client's properties `file`, for its brokers, TLS and sign-in")
 	flags.StringVar(&f.topic.Name, "topic", "", "the Kafka `topic` whose newest records to sample")
 	flags.BoolVar(&f.topic.InValue, "value", false, "take each Kafka record's value as the key, and not its own key")
 	flags.IntSliceVar(&f.Tasks, "tasks", []int{2, 3, 4, 5, 6, 7, 8, 10, 12, 16, 24, 32, 48, 64}, "the `counts` of tasks to compare")
@@ -69,12 +70,13 @@ func (f *adviseFlags) check(args []string) error {
 			return fmt.Errorf("--key-type %q is not one of %s", name, keys.Types)
 		}
 	}
-	fromKafka := f.topic.Name != "" || len(f.topic.Brokers) > 0 || f.topic.InValue
+	hasBrokers := len(f.topic.Brokers) > 0 || f.topic.ConfigFile != ""
+	fromKafka := f.topic.Name != "" || hasBrokers || f.topic.InValue
 	switch {
 	case fromKafka && len(args) > 0:
-		return errors.New("give a file, or --broker and --topic, not both; --value is only for Kafka")
-	case fromKafka && (f.topic.Name == "" || len(f.topic.Brokers) == 0):
-		return errors.New("reading from Kafka needs both --broker and --topic")
+		return errors.New("give a file, or --broker and --topic, not both; --value and --command-config are only for Kafka")
+	case fromKafka && (f.topic.Name == "" || !hasBrokers):
+		return errors.New("reading from Kafka needs both --broker and --topic; --command-config may stand for --broker")
 	case f.Size < keys.Fewest || f.Size > keys.Million:
 		return fmt.Errorf("--sample is from %d to %d keys, not %d", keys.Fewest, keys.Million, f.Size)
 	case len(f.Types) != 1 && len(f.Types) != max(1, len(f.Fields)):
