@@ -19,8 +19,8 @@ const kafkaConf = `process.roles=broker,controller
 node.id=1
 controller.quorum.voters=1@127.0.0.1:%[2]d
 controller.listener.names=CONTROLLER
-listeners=PLAINTEXT://127.0.0.1:%[1]d,CONTROLLER://127.0.0.1:%[2]d
-advertised.listeners=PLAINTEXT://127.0.0.1:%[1]d
+listeners=PLAINTEXT://127.0.0.1:%[1]d,CONTROLLER://127.0.0.1:%[2]d%[4]s
+advertised.listeners=PLAINTEXT://127.0.0.1:%[1]d%[5]s
 log.dirs=%[3]s
 auto.create.topics.enable=false
 offsets.topic.replication.factor=1
@@ -50,7 +50,7 @@ func (l *Lab) StartKafka(ctx context.Context, topic string, partitions int) erro
 	if err := l.LinkLibraries(); err != nil {
 		return err
 	}
-	broker, err := l.startBroker(ctx)
+	broker, err := l.startBroker(ctx, brokerExtras{})
 	if err != nil {
 		return err
 	}
@@ -84,17 +84,25 @@ func (l *Lab) LinkLibraries() error {
 	return err
 }
 
-func (l *Lab) startBroker(ctx context.Context) (*Server, error) {
+// brokerExtras add to the plain listener. Each further listener starts with a comma.
+type brokerExtras struct {
+	listeners, advertised, conf string
+	formatArgs, javaOptions     []string
+}
+
+func (l *Lab) startBroker(ctx context.Context, extras brokerExtras) (*Server, error) {
 	// Any 16 bytes in base64 will do.
 	const clusterID = "c3Rvcm12YW5lLWxhYi0wMQ"
 	ports, conf := freePorts(2), l.Path("kafka.properties")
-	if err := os.WriteFile(conf, fmt.Appendf(nil, kafkaConf, ports[0], ports[1], l.Path("kafka")), 0o644); err != nil {
+	content := fmt.Sprintf(kafkaConf, ports[0], ports[1], l.Path("kafka"), extras.listeners, extras.advertised) + extras.conf
+	if err := os.WriteFile(conf, []byte(content), 0o644); err != nil {
 		return nil, err
 	}
-	if output, err := l.kafkaJava("kafka.tools.StorageTool", "format", "-t", clusterID, "-c", conf).CombinedOutput(); err != nil {
+	format := append([]string{"kafka.tools.StorageTool", "format", "-t", clusterID, "-c", conf}, extras.formatArgs...)
+	if output, err := l.kafkaJava(format...).CombinedOutput(); err != nil {
 		return nil, fmt.Errorf("cannot format Kafka's storage: %w\n%s", err, output)
 	}
-	broker := l.newServer("kafka", ports[0], func() *exec.Cmd { return l.kafkaJava("kafka.Kafka", conf) })
+	broker := l.newServer("kafka", ports[0], func() *exec.Cmd { return l.kafkaJava(append(extras.javaOptions, "kafka.Kafka", conf)...) })
 	return broker, broker.Start(ctx)
 }
 
