@@ -34,6 +34,14 @@ func spanning(estimate, one, other float64) Range {
 	return Range{Estimate: estimate, Low: min(estimate, one, other), High: &high}
 }
 
+// joined keeps the estimate, and takes in the other's interval, which has an upper bound.
+func (r Range) joined(other Range) Range {
+	if r.Low = min(r.Low, other.Low); r.High != nil {
+		r.High = new(max(*r.High, *other.High))
+	}
+	return r
+}
+
 // Settled says that the sample leaves only one value.
 func (r Range) Settled() bool { return r.High != nil && *r.High == r.Low }
 
@@ -78,16 +86,32 @@ func Fit(counts []Count) (Shape, error) {
 	}
 	if shape.Distribution == Zipf {
 		shape.Exponent = t.exponents(chosen, fewest, most)
-		if atMost, endless := t.endlessGrowth(chosen.exponent); endless {
-			shape.Cardinality.High = nil
-			*shape.PerMillion.High = max(*shape.PerMillion.High, atMost)
-		}
 	}
 	if !t.follows(best.law) {
 		shape.Distribution = Neither
-		shape.Cardinality, shape.PerMillion = t.withoutLaw()
+	}
+	if shape.Distribution != Uniform {
+		t.askRareKeys(&shape, chosen.law)
 	}
 	return shape, nil
+}
+
+// askRareKeys corrects what the law says about unseen keys. Where the hot keys are only close to Zipf, the fit makes up for it with a false end.
+func (t tally) askRareKeys(shape *Shape, l law) {
+	// With so many times the keys that were seen, the bound is that of the tails that were tried, and not the sample's.
+	const endless = 10
+	cardinality, perMillion := t.fromRareKeys()
+	// Some keys come once, so any number may come less often still. Only a law can say otherwise.
+	if shape.Distribution == Neither || !t.rareKeysFollow(l) {
+		if shape.Cardinality, shape.PerMillion = cardinality, perMillion; t.keysSeen(1) > 0 {
+			shape.Cardinality.High = nil
+		}
+		return
+	}
+	shape.Cardinality, shape.PerMillion = shape.Cardinality.joined(cardinality), shape.PerMillion.joined(perMillion)
+	if *cardinality.High > endless*t.seen() {
+		shape.Cardinality.High = nil
+	}
 }
 
 func (t tally) exponents(chosen, fewest, most candidate) Range {
@@ -97,28 +121,4 @@ func (t tally) exponents(chosen, fewest, most candidate) Range {
 	}
 	return spanning(chosen.exponent, min(fewest.exponent, bisect(chosen.exponent, max(0, chosen.exponent-1), precision, within)),
 		max(most.exponent, bisect(chosen.exponent, chosen.exponent+1, precision, within)))
-}
-
-// endlessGrowth asks the rare keys alone whether the keys end: where the hot ones are only close to Zipf, the fit makes up for it with a false end.
-// Under a power law without end, distinct keys grow as the records to a power g, a share g of them is seen once, and g(1-g)/2 twice.
-func (t tally) endlessGrowth(exponent float64) (mostPerMillion float64, endless bool) {
-	const deviations = 2.58
-	once, twice := t.keysSeen(1), t.keysSeen(2)
-	g := once / t.seen()
-	// Without an end, g would be about one over the exponent.
-	endless = g*exponent > 0.5 && 2*twice-once*(1-g) <= deviations*math.Sqrt(4*twice+once*(2*g-1)*(2*g-1))
-	steepestGrowth := min(1, g+deviations*math.Sqrt(g*(1-g)/t.seen()))
-	return math.Round(t.seen() * math.Pow(Million/t.sampled, steepestGrowth)), endless
-}
-
-// withoutLaw has Chao's estimate of the unseen keys, which errs low. At most, new keys go on coming as often as at the sample's end.
-func (t tally) withoutLaw() (cardinality, perMillion Range) {
-	once, more := t.keysSeen(1), Million-t.sampled
-	if once == 0 {
-		return spanning(t.seen(), t.seen(), t.seen()), spanning(t.seen(), t.seen(), t.seen())
-	}
-	unseen := max(1, once*(once-1)/(2*(t.keysSeen(2)+1)))
-	found := -unseen * math.Expm1(-more*once/(t.sampled*unseen))
-	return Range{Estimate: math.Round(t.seen() + unseen), Low: t.seen()},
-		spanning(math.Round(t.seen()+found), t.seen(), math.Round(t.seen()+more*once/t.sampled))
 }

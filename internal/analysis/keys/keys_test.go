@@ -138,8 +138,10 @@ func TestOtherLawsAreNeither(t *testing.T) {
 	} {
 		shape := fitOf(t, sampleOf(10_000, draw))
 		assert.Equal(t, Neither, shape.Distribution, name)
-		assert.InDelta(t, shape.Seen, shape.Cardinality.Low, 0, name)
+		assert.GreaterOrEqual(t, shape.Cardinality.Low, float64(shape.Seen), name)
 	}
+	classes := fitOf(t, sampleOf(10_000, hot(0.8, 20, 10_000)))
+	assert.True(t, holds(classes.Cardinality, 10_020) && holds(classes.PerMillion, 10_020), "%+v", classes)
 }
 
 func TestOneKeyOrTooFewRecordsAreRefused(t *testing.T) {
