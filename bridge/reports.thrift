@@ -121,6 +121,24 @@ struct Stream {
   6: i64 sizedBytes
 }
 
+/**
+ * The commonest keys among the tuples that one task took from one input, estimated from a sample.
+ * A key goes by a serial number, which says when it entered the sketch and nothing of its value or its hash.
+ */
+struct Keys {
+  1: i32 task
+  2: string source
+  3: string stream
+  /** The grouping is Storm's partial-key grouping, and not one by fields. */
+  4: bool partial
+  5: i64 tuples
+  6: i64 samples
+  /** The tuples of at most 32 keys since each entered. It is packed like a stream's deliveries, with serial numbers in place of tasks. */
+  7: binary counts
+  /** Under partial keys, and packed likewise: the other task that gets each key. */
+  8: binary partners
+}
+
 /** The machine, or the container where that has tighter limits. */
 struct Node {
   1: optional double cores
@@ -164,6 +182,8 @@ struct Report {
   16: optional string stamp
   /** The JVM runs G1, and no option names a collector. */
   17: optional bool g1ByDefault
+  /** At most 1,024. A jar that counts keys sends the list even if it is empty. */
+  18: optional list<Keys> keys
 }
 
 struct Waits {

@@ -70,7 +70,17 @@ func wireReport(r *exchange.Report) *reportwire.Report {
 			Component: s.Component, ID: s.ID, Emitted: s.Emitted, Delivered: s.Delivered, Sized: s.Sized, SizedBytes: s.SizedBytes,
 		})
 	}
+	if r.CountsKeys {
+		report.Keys = append([]*reportwire.Keys{}, each(r.Keys, wireKeys)...)
+	}
 	return report
+}
+
+func wireKeys(k exchange.KeyCounts) *reportwire.Keys {
+	return &reportwire.Keys{
+		Task: int32(k.Task), Source: k.Source, Stream: k.Stream, Partial: k.Partial,
+		Tuples: k.Tuples, Samples: k.Samples, Counts: k.Counts, Partners: k.Partners,
+	}
 }
 
 func wireHelpers(h exchange.HelperCounts) *reportwire.Helpers {

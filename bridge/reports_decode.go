@@ -14,7 +14,7 @@ func reportFrom(r *reportwire.Report) *exchange.Report {
 		CPUNanos: r.CpuNanos, SendingNanos: r.SendingNanos, ReceivingNanos: r.ReceivingNanos,
 		CompilingMillis: r.CompilingMillis, LiveHeapBytes: r.LiveHeapBytes,
 		CollectingMillis: r.CollectingMillis, MaxHeapBytes: r.MaxHeapBytes,
-		Stamp: r.Stamp, G1ByDefault: r.GetG1ByDefault(),
+		Stamp: r.Stamp, G1ByDefault: r.GetG1ByDefault(), CountsKeys: r.IsSetKeys(), Keys: each(r.Keys, keysFrom),
 		Executors: make([]exchange.ExecutorCounts, len(r.Executors)), Streams: make([]exchange.StreamCounts, len(r.Streams)),
 	}
 	for i, e := range r.Executors {
@@ -47,5 +47,12 @@ func helpersFrom(h *reportwire.Helpers) exchange.HelperCounts {
 	return exchange.HelperCounts{
 		Task: h.Task, Threads: h.Threads, Subprocess: h.Subprocess,
 		BusyNanos: h.BusyNanos, FullNanos: h.FullNanos, CPUNanos: h.CpuNanos,
+	}
+}
+
+func keysFrom(k *reportwire.Keys) exchange.KeyCounts {
+	return exchange.KeyCounts{
+		Task: int(k.Task), Source: k.Source, Stream: k.Stream, Partial: k.Partial,
+		Tuples: k.Tuples, Samples: k.Samples, Counts: k.Counts, Partners: k.Partners,
 	}
 }

@@ -77,7 +77,11 @@ func fullReport() *exchange.Report {
 			Timed: *next(), TimedMillis: *next(), CPUNanos: next(), RunDelayNanos: next(), PendingMillis: next(), BackpressureMillis: next(),
 			QueueFill: new(0.5), Lag: next(), WakeUps: next(), Partitions: next(), InputRate: new(2.5),
 		}, {}},
-		Streams: []exchange.StreamCounts{{Component: "c", ID: "s", Emitted: *next(), Delivered: []byte{1, 2}, Sized: *next(), SizedBytes: *next()}},
+		Streams:    []exchange.StreamCounts{{Component: "c", ID: "s", Emitted: *next(), Delivered: []byte{1, 2}, Sized: *next(), SizedBytes: *next()}},
+		CountsKeys: true,
+		Keys: []exchange.KeyCounts{{
+			Task: 2, Source: "c", Stream: "s", Partial: true, Tuples: *next(), Samples: *next(), Counts: []byte{1, 3}, Partners: []byte{1, 4},
+		}},
 		Node: exchange.NodeCounts{
 			Cores: new(1.5), BusyNanos: next(), MemoryBytes: next(), MemoryUsedBytes: next(), ReceivedBytes: next(), SentBytes: next(),
 			DiskBytes: next(), DiskUsedBytes: next(),
@@ -95,6 +99,17 @@ func TestReportsArriveWholeOnOneConnection(t *testing.T) {
 		assert.Equal(t, 7*time.Second, due)
 	}
 	assert.Equal(t, []*exchange.Report{fullReport(), fullReport()}, c.reports)
+}
+
+func TestAJarWithNoKeysToCountIsToldFromOneThatCannot(t *testing.T) {
+	c, dial := serveReports(t)
+	client, err := NewReportClient(t.Context(), dial(), "report-only")
+	require.NoError(t, err)
+	for i, counts := range []bool{true, false} {
+		_, err = client.Send(t.Context(), &exchange.Report{Topology: "t", CountsKeys: counts})
+		require.NoError(t, err)
+		assert.Equal(t, counts, c.reports[i].CountsKeys)
+	}
 }
 
 func TestOrdersAreForTheTopologyOfTheLastReport(t *testing.T) {

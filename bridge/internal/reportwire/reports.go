@@ -3547,6 +3547,446 @@ func (p *Stream) Validate() error {
 	return nil
 }
 
+// The commonest keys among the tuples that one task took from one input, estimated from a sample.
+// A key goes by a serial number, which says when it entered the sketch and nothing of its value or its hash.
+//
+// Attributes:
+//   - Task
+//   - Source
+//   - Stream
+//   - Partial: The grouping is Storm's partial-key grouping, and not one by fields.
+//   - Tuples
+//   - Samples
+//   - Counts: The tuples of at most 32 keys since each entered. It is packed like a stream's deliveries, with serial numbers in place of tasks.
+//   - Partners: Under partial keys, and packed likewise: the other task that gets each key.
+type Keys struct {
+	Task     int32  `thrift:"task,1" db:"task" json:"task"`
+	Source   string `thrift:"source,2" db:"source" json:"source"`
+	Stream   string `thrift:"stream,3" db:"stream" json:"stream"`
+	Partial  bool   `thrift:"partial,4" db:"partial" json:"partial"`
+	Tuples   int64  `thrift:"tuples,5" db:"tuples" json:"tuples"`
+	Samples  int64  `thrift:"samples,6" db:"samples" json:"samples"`
+	Counts   []byte `thrift:"counts,7" db:"counts" json:"counts"`
+	Partners []byte `thrift:"partners,8" db:"partners" json:"partners"`
+}
+
+func NewKeys() *Keys {
+	return &Keys{}
+}
+
+func (p *Keys) GetTask() int32 {
+	return p.Task
+}
+
+func (p *Keys) GetSource() string {
+	return p.Source
+}
+
+func (p *Keys) GetStream() string {
+	return p.Stream
+}
+
+func (p *Keys) GetPartial() bool {
+	return p.Partial
+}
+
+func (p *Keys) GetTuples() int64 {
+	return p.Tuples
+}
+
+func (p *Keys) GetSamples() int64 {
+	return p.Samples
+}
+
+func (p *Keys) GetCounts() []byte {
+	return p.Counts
+}
+
+func (p *Keys) GetPartners() []byte {
+	return p.Partners
+}
+
+func (p *Keys) Read(ctx context.Context, iprot thrift.TProtocol) error {
+	if _, err := iprot.ReadStructBegin(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
+	}
+
+	for {
+		_, fieldTypeId, fieldId, err := iprot.ReadFieldBegin(ctx)
+		if err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T field %d read error: ", p, fieldId), err)
+		}
+		if fieldTypeId == thrift.STOP {
+			break
+		}
+		switch fieldId {
+		case 1:
+			if fieldTypeId == thrift.I32 {
+				if err := p.ReadField1(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 2:
+			if fieldTypeId == thrift.STRING {
+				if err := p.ReadField2(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 3:
+			if fieldTypeId == thrift.STRING {
+				if err := p.ReadField3(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 4:
+			if fieldTypeId == thrift.BOOL {
+				if err := p.ReadField4(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 5:
+			if fieldTypeId == thrift.I64 {
+				if err := p.ReadField5(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 6:
+			if fieldTypeId == thrift.I64 {
+				if err := p.ReadField6(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 7:
+			if fieldTypeId == thrift.STRING {
+				if err := p.ReadField7(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 8:
+			if fieldTypeId == thrift.STRING {
+				if err := p.ReadField8(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		default:
+			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+				return err
+			}
+		}
+		if err := iprot.ReadFieldEnd(ctx); err != nil {
+			return err
+		}
+	}
+	if err := iprot.ReadStructEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read struct end error: ", p), err)
+	}
+	return nil
+}
+
+func (p *Keys) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadI32(ctx); err != nil {
+		return thrift.PrependError("error reading field 1: ", err)
+	} else {
+		p.Task = v
+	}
+	return nil
+}
+
+func (p *Keys) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadString(ctx); err != nil {
+		return thrift.PrependError("error reading field 2: ", err)
+	} else {
+		p.Source = v
+	}
+	return nil
+}
+
+func (p *Keys) ReadField3(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadString(ctx); err != nil {
+		return thrift.PrependError("error reading field 3: ", err)
+	} else {
+		p.Stream = v
+	}
+	return nil
+}
+
+func (p *Keys) ReadField4(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadBool(ctx); err != nil {
+		return thrift.PrependError("error reading field 4: ", err)
+	} else {
+		p.Partial = v
+	}
+	return nil
+}
+
+func (p *Keys) ReadField5(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadI64(ctx); err != nil {
+		return thrift.PrependError("error reading field 5: ", err)
+	} else {
+		p.Tuples = v
+	}
+	return nil
+}
+
+func (p *Keys) ReadField6(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadI64(ctx); err != nil {
+		return thrift.PrependError("error reading field 6: ", err)
+	} else {
+		p.Samples = v
+	}
+	return nil
+}
+
+func (p *Keys) ReadField7(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadBinary(ctx); err != nil {
+		return thrift.PrependError("error reading field 7: ", err)
+	} else {
+		p.Counts = v
+	}
+	return nil
+}
+
+func (p *Keys) ReadField8(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadBinary(ctx); err != nil {
+		return thrift.PrependError("error reading field 8: ", err)
+	} else {
+		p.Partners = v
+	}
+	return nil
+}
+
+func (p *Keys) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "Keys"); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
+	}
+	if p != nil {
+		if err := p.writeField1(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField2(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField3(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField4(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField5(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField6(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField7(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField8(ctx, oprot); err != nil {
+			return err
+		}
+	}
+	if err := oprot.WriteFieldStop(ctx); err != nil {
+		return thrift.PrependError("write field stop error: ", err)
+	}
+	if err := oprot.WriteStructEnd(ctx); err != nil {
+		return thrift.PrependError("write struct stop error: ", err)
+	}
+	return nil
+}
+
+func (p *Keys) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "task", thrift.I32, 1); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:task: ", p), err)
+	}
+	if err := oprot.WriteI32(ctx, int32(p.Task)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.task (1) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 1:task: ", p), err)
+	}
+	return err
+}
+
+func (p *Keys) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "source", thrift.STRING, 2); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 2:source: ", p), err)
+	}
+	if err := oprot.WriteString(ctx, string(p.Source)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.source (2) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 2:source: ", p), err)
+	}
+	return err
+}
+
+func (p *Keys) writeField3(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "stream", thrift.STRING, 3); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 3:stream: ", p), err)
+	}
+	if err := oprot.WriteString(ctx, string(p.Stream)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.stream (3) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 3:stream: ", p), err)
+	}
+	return err
+}
+
+func (p *Keys) writeField4(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "partial", thrift.BOOL, 4); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 4:partial: ", p), err)
+	}
+	if err := oprot.WriteBool(ctx, bool(p.Partial)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.partial (4) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 4:partial: ", p), err)
+	}
+	return err
+}
+
+func (p *Keys) writeField5(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "tuples", thrift.I64, 5); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 5:tuples: ", p), err)
+	}
+	if err := oprot.WriteI64(ctx, int64(p.Tuples)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.tuples (5) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 5:tuples: ", p), err)
+	}
+	return err
+}
+
+func (p *Keys) writeField6(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "samples", thrift.I64, 6); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 6:samples: ", p), err)
+	}
+	if err := oprot.WriteI64(ctx, int64(p.Samples)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.samples (6) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 6:samples: ", p), err)
+	}
+	return err
+}
+
+func (p *Keys) writeField7(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "counts", thrift.STRING, 7); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 7:counts: ", p), err)
+	}
+	if err := oprot.WriteBinary(ctx, p.Counts); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.counts (7) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 7:counts: ", p), err)
+	}
+	return err
+}
+
+func (p *Keys) writeField8(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "partners", thrift.STRING, 8); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 8:partners: ", p), err)
+	}
+	if err := oprot.WriteBinary(ctx, p.Partners); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.partners (8) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 8:partners: ", p), err)
+	}
+	return err
+}
+
+func (p *Keys) Equals(other *Keys) bool {
+	if p == other {
+		return true
+	} else if p == nil || other == nil {
+		return false
+	}
+	if p.Task != other.Task {
+		return false
+	}
+	if p.Source != other.Source {
+		return false
+	}
+	if p.Stream != other.Stream {
+		return false
+	}
+	if p.Partial != other.Partial {
+		return false
+	}
+	if p.Tuples != other.Tuples {
+		return false
+	}
+	if p.Samples != other.Samples {
+		return false
+	}
+	if bytes.Compare(p.Counts, other.Counts) != 0 {
+		return false
+	}
+	if bytes.Compare(p.Partners, other.Partners) != 0 {
+		return false
+	}
+	return true
+}
+
+func (p *Keys) String() string {
+	if p == nil {
+		return "<nil>"
+	}
+	return fmt.Sprintf("Keys(%+v)", *p)
+}
+
+func (p *Keys) LogValue() slog.Value {
+	if p == nil {
+		return slog.AnyValue(nil)
+	}
+	v := thrift.SlogTStructWrapper{
+		Type:  "*reportwire.Keys",
+		Value: p,
+	}
+	return slog.AnyValue(v)
+}
+
+var _ slog.LogValuer = (*Keys)(nil)
+
+func (p *Keys) Validate() error {
+	return nil
+}
+
 // The machine, or the container where that has tighter limits.
 //
 // Attributes:
@@ -4252,6 +4692,7 @@ func (p *Node) Validate() error {
 //   - MaxHeapBytes
 //   - Stamp: topology.stormvane.tune.stamp as the worker started with it, or empty. A jar that sends it has the wait strategy and the gate.
 //   - G1ByDefault: The JVM runs G1, and no option names a collector.
+//   - Keys: At most 1,024. A jar that counts keys sends the list even if it is empty.
 type Report struct {
 	Topology         string      `thrift:"topology,1" db:"topology" json:"topology"`
 	Host             string      `thrift:"host,2" db:"host" json:"host"`
@@ -4270,6 +4711,7 @@ type Report struct {
 	MaxHeapBytes     *int64      `thrift:"maxHeapBytes,15" db:"maxHeapBytes" json:"maxHeapBytes,omitempty"`
 	Stamp            *string     `thrift:"stamp,16" db:"stamp" json:"stamp,omitempty"`
 	G1ByDefault      *bool       `thrift:"g1ByDefault,17" db:"g1ByDefault" json:"g1ByDefault,omitempty"`
+	Keys             []*Keys     `thrift:"keys,18" db:"keys" json:"keys,omitempty"`
 }
 
 func NewReport() *Report {
@@ -4394,6 +4836,12 @@ func (p *Report) GetG1ByDefault() bool {
 	return *p.G1ByDefault
 }
 
+var Report_Keys_DEFAULT []*Keys
+
+func (p *Report) GetKeys() []*Keys {
+	return p.Keys
+}
+
 func (p *Report) IsSetCpuNanos() bool {
 	return p.CpuNanos != nil
 }
@@ -4432,6 +4880,10 @@ func (p *Report) IsSetStamp() bool {
 
 func (p *Report) IsSetG1ByDefault() bool {
 	return p.G1ByDefault != nil
+}
+
+func (p *Report) IsSetKeys() bool {
+	return p.Keys != nil
 }
 
 func (p *Report) Read(ctx context.Context, iprot thrift.TProtocol) error {
@@ -4611,6 +5063,16 @@ func (p *Report) Read(ctx context.Context, iprot thrift.TProtocol) error {
 		case 17:
 			if fieldTypeId == thrift.BOOL {
 				if err := p.ReadField17(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 18:
+			if fieldTypeId == thrift.LIST {
+				if err := p.ReadField18(ctx, iprot); err != nil {
 					return err
 				}
 			} else {
@@ -4807,6 +5269,26 @@ func (p *Report) ReadField17(ctx context.Context, iprot thrift.TProtocol) error 
 	return nil
 }
 
+func (p *Report) ReadField18(ctx context.Context, iprot thrift.TProtocol) error {
+	_, size, err := iprot.ReadListBegin(ctx)
+	if err != nil {
+		return thrift.PrependError("error reading list begin: ", err)
+	}
+	tSlice := make([]*Keys, 0, size)
+	p.Keys = tSlice
+	for i := 0; i < size; i++ {
+		_elem4 := &Keys{}
+		if err := _elem4.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem4), err)
+		}
+		p.Keys = append(p.Keys, _elem4)
+	}
+	if err := iprot.ReadListEnd(ctx); err != nil {
+		return thrift.PrependError("error reading list end: ", err)
+	}
+	return nil
+}
+
 func (p *Report) Write(ctx context.Context, oprot thrift.TProtocol) error {
 	if err := oprot.WriteStructBegin(ctx, "Report"); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
@@ -4861,6 +5343,9 @@ func (p *Report) Write(ctx context.Context, oprot thrift.TProtocol) error {
 			return err
 		}
 		if err := p.writeField17(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField18(ctx, oprot); err != nil {
 			return err
 		}
 	}
@@ -5130,6 +5615,29 @@ func (p *Report) writeField17(ctx context.Context, oprot thrift.TProtocol) (err 
 	return err
 }
 
+func (p *Report) writeField18(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetKeys() {
+		if err := oprot.WriteFieldBegin(ctx, "keys", thrift.LIST, 18); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 18:keys: ", p), err)
+		}
+		if err := oprot.WriteListBegin(ctx, thrift.STRUCT, len(p.Keys)); err != nil {
+			return thrift.PrependError("error writing list begin: ", err)
+		}
+		for _, v := range p.Keys {
+			if err := v.Write(ctx, oprot); err != nil {
+				return thrift.PrependError(fmt.Sprintf("%T error writing struct: ", v), err)
+			}
+		}
+		if err := oprot.WriteListEnd(ctx); err != nil {
+			return thrift.PrependError("error writing list end: ", err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 18:keys: ", p), err)
+		}
+	}
+	return err
+}
+
 func (p *Report) Equals(other *Report) bool {
 	if p == other {
 		return true
@@ -5179,8 +5687,8 @@ func (p *Report) Equals(other *Report) bool {
 		return false
 	}
 	for i, _tgt := range p.Executors {
-		_src4 := other.Executors[i]
-		if !_tgt.Equals(_src4) {
+		_src5 := other.Executors[i]
+		if !_tgt.Equals(_src5) {
 			return false
 		}
 	}
@@ -5188,8 +5696,8 @@ func (p *Report) Equals(other *Report) bool {
 		return false
 	}
 	for i, _tgt := range p.Streams {
-		_src5 := other.Streams[i]
-		if !_tgt.Equals(_src5) {
+		_src6 := other.Streams[i]
+		if !_tgt.Equals(_src6) {
 			return false
 		}
 	}
@@ -5241,6 +5749,15 @@ func (p *Report) Equals(other *Report) bool {
 			return false
 		}
 		if (*p.G1ByDefault) != (*other.G1ByDefault) {
+			return false
+		}
+	}
+	if len(p.Keys) != len(other.Keys) {
+		return false
+	}
+	for i, _tgt := range p.Keys {
+		_src7 := other.Keys[i]
+		if !_tgt.Equals(_src7) {
 			return false
 		}
 	}
@@ -6244,24 +6761,24 @@ func (p *CollectorClient) SetLastResponseMeta_(meta thrift.ResponseMeta) {
 //   - Topology
 //   - Proof
 func (p *CollectorClient) Prove(ctx context.Context, version int32, topology string, proof []byte) (_r *Admission, _err error) {
-	var _args6 CollectorProveArgs
-	_args6.Version = version
-	_args6.Topology = topology
-	_args6.Proof = proof
-	var _result8 CollectorProveResult
-	var _meta7 thrift.ResponseMeta
-	_meta7, _err = p.Client_().Call(ctx, "prove", &_args6, &_result8)
-	p.SetLastResponseMeta_(_meta7)
+	var _args8 CollectorProveArgs
+	_args8.Version = version
+	_args8.Topology = topology
+	_args8.Proof = proof
+	var _result10 CollectorProveResult
+	var _meta9 thrift.ResponseMeta
+	_meta9, _err = p.Client_().Call(ctx, "prove", &_args8, &_result10)
+	p.SetLastResponseMeta_(_meta9)
 	if _err != nil {
 		return
 	}
 	switch {
-	case _result8.Refusal != nil:
-		return _r, _result8.Refusal
+	case _result10.Refusal != nil:
+		return _r, _result10.Refusal
 	}
 
-	if _ret9 := _result8.GetSuccess(); _ret9 != nil {
-		return _ret9, nil
+	if _ret11 := _result10.GetSuccess(); _ret11 != nil {
+		return _ret11, nil
 	}
 	return nil, thrift.NewTApplicationException(thrift.MISSING_RESULT, "prove failed: unknown result")
 }
@@ -6273,19 +6790,19 @@ func (p *CollectorClient) Prove(ctx context.Context, version int32, topology str
 //   - Version
 //   - Token
 func (p *CollectorClient) Hello(ctx context.Context, version int32, token string) (_err error) {
-	var _args10 CollectorHelloArgs
-	_args10.Version = version
-	_args10.Token = token
-	var _result12 CollectorHelloResult
-	var _meta11 thrift.ResponseMeta
-	_meta11, _err = p.Client_().Call(ctx, "hello", &_args10, &_result12)
-	p.SetLastResponseMeta_(_meta11)
+	var _args12 CollectorHelloArgs
+	_args12.Version = version
+	_args12.Token = token
+	var _result14 CollectorHelloResult
+	var _meta13 thrift.ResponseMeta
+	_meta13, _err = p.Client_().Call(ctx, "hello", &_args12, &_result14)
+	p.SetLastResponseMeta_(_meta13)
 	if _err != nil {
 		return
 	}
 	switch {
-	case _result12.Refusal != nil:
-		return _result12.Refusal
+	case _result14.Refusal != nil:
+		return _result14.Refusal
 	}
 
 	return nil
@@ -6296,40 +6813,40 @@ func (p *CollectorClient) Hello(ctx context.Context, version int32, token string
 // Parameters:
 //   - Report
 func (p *CollectorClient) Report(ctx context.Context, report *Report) (_r int32, _err error) {
-	var _args13 CollectorReportArgs
-	_args13.Report = report
-	var _result15 CollectorReportResult
-	var _meta14 thrift.ResponseMeta
-	_meta14, _err = p.Client_().Call(ctx, "report", &_args13, &_result15)
-	p.SetLastResponseMeta_(_meta14)
+	var _args15 CollectorReportArgs
+	_args15.Report = report
+	var _result17 CollectorReportResult
+	var _meta16 thrift.ResponseMeta
+	_meta16, _err = p.Client_().Call(ctx, "report", &_args15, &_result17)
+	p.SetLastResponseMeta_(_meta16)
 	if _err != nil {
 		return
 	}
 	switch {
-	case _result15.Refusal != nil:
-		return _r, _result15.Refusal
+	case _result17.Refusal != nil:
+		return _r, _result17.Refusal
 	}
 
-	return _result15.GetSuccess(), nil
+	return _result17.GetSuccess(), nil
 }
 
 // For the topology of the last report. Only a worker that has the wait strategy or a gate asks.
 func (p *CollectorClient) Orders(ctx context.Context) (_r *Orders, _err error) {
-	var _args16 CollectorOrdersArgs
-	var _result18 CollectorOrdersResult
-	var _meta17 thrift.ResponseMeta
-	_meta17, _err = p.Client_().Call(ctx, "orders", &_args16, &_result18)
-	p.SetLastResponseMeta_(_meta17)
+	var _args18 CollectorOrdersArgs
+	var _result20 CollectorOrdersResult
+	var _meta19 thrift.ResponseMeta
+	_meta19, _err = p.Client_().Call(ctx, "orders", &_args18, &_result20)
+	p.SetLastResponseMeta_(_meta19)
 	if _err != nil {
 		return
 	}
 	switch {
-	case _result18.Refusal != nil:
-		return _r, _result18.Refusal
+	case _result20.Refusal != nil:
+		return _r, _result20.Refusal
 	}
 
-	if _ret19 := _result18.GetSuccess(); _ret19 != nil {
-		return _ret19, nil
+	if _ret21 := _result20.GetSuccess(); _ret21 != nil {
+		return _ret21, nil
 	}
 	return nil, thrift.NewTApplicationException(thrift.MISSING_RESULT, "orders failed: unknown result")
 }
@@ -6354,12 +6871,12 @@ func (p *CollectorProcessor) ProcessorMap() map[string]thrift.TProcessorFunction
 
 func NewCollectorProcessor(handler Collector) *CollectorProcessor {
 
-	self20 := &CollectorProcessor{handler: handler, processorMap: make(map[string]thrift.TProcessorFunction)}
-	self20.processorMap["prove"] = &collectorProcessorProve{handler: handler}
-	self20.processorMap["hello"] = &collectorProcessorHello{handler: handler}
-	self20.processorMap["report"] = &collectorProcessorReport{handler: handler}
-	self20.processorMap["orders"] = &collectorProcessorOrders{handler: handler}
-	return self20
+	self22 := &CollectorProcessor{handler: handler, processorMap: make(map[string]thrift.TProcessorFunction)}
+	self22.processorMap["prove"] = &collectorProcessorProve{handler: handler}
+	self22.processorMap["hello"] = &collectorProcessorHello{handler: handler}
+	self22.processorMap["report"] = &collectorProcessorReport{handler: handler}
+	self22.processorMap["orders"] = &collectorProcessorOrders{handler: handler}
+	return self22
 }
 
 func (p *CollectorProcessor) Process(ctx context.Context, iprot, oprot thrift.TProtocol) (success bool, err thrift.TException) {
@@ -6372,12 +6889,12 @@ func (p *CollectorProcessor) Process(ctx context.Context, iprot, oprot thrift.TP
 	}
 	iprot.Skip(ctx, thrift.STRUCT)
 	iprot.ReadMessageEnd(ctx)
-	x21 := thrift.NewTApplicationException(thrift.UNKNOWN_METHOD, "Unknown function "+name)
+	x23 := thrift.NewTApplicationException(thrift.UNKNOWN_METHOD, "Unknown function "+name)
 	oprot.WriteMessageBegin(ctx, name, thrift.EXCEPTION, seqId)
-	x21.Write(ctx, oprot)
+	x23.Write(ctx, oprot)
 	oprot.WriteMessageEnd(ctx)
 	oprot.Flush(ctx)
-	return false, x21
+	return false, x23
 }
 
 type collectorProcessorProve struct {
@@ -6385,7 +6902,7 @@ type collectorProcessorProve struct {
 }
 
 func (p *collectorProcessorProve) Process(ctx context.Context, seqId int32, iprot, oprot thrift.TProtocol) (success bool, err thrift.TException) {
-	var _write_err22 thrift.TException
+	var _write_err24 thrift.TException
 	args := CollectorProveArgs{}
 	if err2 := args.Read(ctx, iprot); err2 != nil {
 		iprot.ReadMessageEnd(ctx)
@@ -6446,22 +6963,22 @@ func (p *collectorProcessorProve) Process(ctx context.Context, seqId int32, ipro
 					}
 				}
 			}
-			_exc23 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing prove: "+err2.Error())
+			_exc25 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing prove: "+err2.Error())
 			if err2 := oprot.WriteMessageBegin(ctx, "prove", thrift.EXCEPTION, seqId); err2 != nil {
-				_write_err22 = thrift.WrapTException(err2)
+				_write_err24 = thrift.WrapTException(err2)
 			}
-			if err2 := _exc23.Write(ctx, oprot); _write_err22 == nil && err2 != nil {
-				_write_err22 = thrift.WrapTException(err2)
+			if err2 := _exc25.Write(ctx, oprot); _write_err24 == nil && err2 != nil {
+				_write_err24 = thrift.WrapTException(err2)
 			}
-			if err2 := oprot.WriteMessageEnd(ctx); _write_err22 == nil && err2 != nil {
-				_write_err22 = thrift.WrapTException(err2)
+			if err2 := oprot.WriteMessageEnd(ctx); _write_err24 == nil && err2 != nil {
+				_write_err24 = thrift.WrapTException(err2)
 			}
-			if err2 := oprot.Flush(ctx); _write_err22 == nil && err2 != nil {
-				_write_err22 = thrift.WrapTException(err2)
+			if err2 := oprot.Flush(ctx); _write_err24 == nil && err2 != nil {
+				_write_err24 = thrift.WrapTException(err2)
 			}
-			if _write_err22 != nil {
+			if _write_err24 != nil {
 				return false, &thrift.ProcessorError{
-					WriteError:    _write_err22,
+					WriteError:    _write_err24,
 					EndpointError: err,
 				}
 			}
@@ -6472,20 +6989,20 @@ func (p *collectorProcessorProve) Process(ctx context.Context, seqId int32, ipro
 	}
 	tickerCancel()
 	if err2 := oprot.WriteMessageBegin(ctx, "prove", thrift.REPLY, seqId); err2 != nil {
-		_write_err22 = thrift.WrapTException(err2)
+		_write_err24 = thrift.WrapTException(err2)
 	}
-	if err2 := result.Write(ctx, oprot); _write_err22 == nil && err2 != nil {
-		_write_err22 = thrift.WrapTException(err2)
+	if err2 := result.Write(ctx, oprot); _write_err24 == nil && err2 != nil {
+		_write_err24 = thrift.WrapTException(err2)
 	}
-	if err2 := oprot.WriteMessageEnd(ctx); _write_err22 == nil && err2 != nil {
-		_write_err22 = thrift.WrapTException(err2)
+	if err2 := oprot.WriteMessageEnd(ctx); _write_err24 == nil && err2 != nil {
+		_write_err24 = thrift.WrapTException(err2)
 	}
-	if err2 := oprot.Flush(ctx); _write_err22 == nil && err2 != nil {
-		_write_err22 = thrift.WrapTException(err2)
+	if err2 := oprot.Flush(ctx); _write_err24 == nil && err2 != nil {
+		_write_err24 = thrift.WrapTException(err2)
 	}
-	if _write_err22 != nil {
+	if _write_err24 != nil {
 		return false, &thrift.ProcessorError{
-			WriteError:    _write_err22,
+			WriteError:    _write_err24,
 			EndpointError: err,
 		}
 	}
@@ -6497,7 +7014,7 @@ type collectorProcessorHello struct {
 }
 
 func (p *collectorProcessorHello) Process(ctx context.Context, seqId int32, iprot, oprot thrift.TProtocol) (success bool, err thrift.TException) {
-	var _write_err24 thrift.TException
+	var _write_err26 thrift.TException
 	args := CollectorHelloArgs{}
 	if err2 := args.Read(ctx, iprot); err2 != nil {
 		iprot.ReadMessageEnd(ctx)
@@ -6558,22 +7075,22 @@ func (p *collectorProcessorHello) Process(ctx context.Context, seqId int32, ipro
 					}
 				}
 			}
-			_exc25 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing hello: "+err2.Error())
+			_exc27 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing hello: "+err2.Error())
 			if err2 := oprot.WriteMessageBegin(ctx, "hello", thrift.EXCEPTION, seqId); err2 != nil {
-				_write_err24 = thrift.WrapTException(err2)
+				_write_err26 = thrift.WrapTException(err2)
 			}
-			if err2 := _exc25.Write(ctx, oprot); _write_err24 == nil && err2 != nil {
-				_write_err24 = thrift.WrapTException(err2)
+			if err2 := _exc27.Write(ctx, oprot); _write_err26 == nil && err2 != nil {
+				_write_err26 = thrift.WrapTException(err2)
 			}
-			if err2 := oprot.WriteMessageEnd(ctx); _write_err24 == nil && err2 != nil {
-				_write_err24 = thrift.WrapTException(err2)
+			if err2 := oprot.WriteMessageEnd(ctx); _write_err26 == nil && err2 != nil {
+				_write_err26 = thrift.WrapTException(err2)
 			}
-			if err2 := oprot.Flush(ctx); _write_err24 == nil && err2 != nil {
-				_write_err24 = thrift.WrapTException(err2)
+			if err2 := oprot.Flush(ctx); _write_err26 == nil && err2 != nil {
+				_write_err26 = thrift.WrapTException(err2)
 			}
-			if _write_err24 != nil {
+			if _write_err26 != nil {
 				return false, &thrift.ProcessorError{
-					WriteError:    _write_err24,
+					WriteError:    _write_err26,
 					EndpointError: err,
 				}
 			}
@@ -6582,20 +7099,20 @@ func (p *collectorProcessorHello) Process(ctx context.Context, seqId int32, ipro
 	}
 	tickerCancel()
 	if err2 := oprot.WriteMessageBegin(ctx, "hello", thrift.REPLY, seqId); err2 != nil {
-		_write_err24 = thrift.WrapTException(err2)
+		_write_err26 = thrift.WrapTException(err2)
 	}
-	if err2 := result.Write(ctx, oprot); _write_err24 == nil && err2 != nil {
-		_write_err24 = thrift.WrapTException(err2)
+	if err2 := result.Write(ctx, oprot); _write_err26 == nil && err2 != nil {
+		_write_err26 = thrift.WrapTException(err2)
 	}
-	if err2 := oprot.WriteMessageEnd(ctx); _write_err24 == nil && err2 != nil {
-		_write_err24 = thrift.WrapTException(err2)
+	if err2 := oprot.WriteMessageEnd(ctx); _write_err26 == nil && err2 != nil {
+		_write_err26 = thrift.WrapTException(err2)
 	}
-	if err2 := oprot.Flush(ctx); _write_err24 == nil && err2 != nil {
-		_write_err24 = thrift.WrapTException(err2)
+	if err2 := oprot.Flush(ctx); _write_err26 == nil && err2 != nil {
+		_write_err26 = thrift.WrapTException(err2)
 	}
-	if _write_err24 != nil {
+	if _write_err26 != nil {
 		return false, &thrift.ProcessorError{
-			WriteError:    _write_err24,
+			WriteError:    _write_err26,
 			EndpointError: err,
 		}
 	}
@@ -6607,7 +7124,7 @@ type collectorProcessorReport struct {
 }
 
 func (p *collectorProcessorReport) Process(ctx context.Context, seqId int32, iprot, oprot thrift.TProtocol) (success bool, err thrift.TException) {
-	var _write_err26 thrift.TException
+	var _write_err28 thrift.TException
 	args := CollectorReportArgs{}
 	if err2 := args.Read(ctx, iprot); err2 != nil {
 		iprot.ReadMessageEnd(ctx)
@@ -6668,22 +7185,22 @@ func (p *collectorProcessorReport) Process(ctx context.Context, seqId int32, ipr
 					}
 				}
 			}
-			_exc27 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing report: "+err2.Error())
+			_exc29 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing report: "+err2.Error())
 			if err2 := oprot.WriteMessageBegin(ctx, "report", thrift.EXCEPTION, seqId); err2 != nil {
-				_write_err26 = thrift.WrapTException(err2)
+				_write_err28 = thrift.WrapTException(err2)
 			}
-			if err2 := _exc27.Write(ctx, oprot); _write_err26 == nil && err2 != nil {
-				_write_err26 = thrift.WrapTException(err2)
+			if err2 := _exc29.Write(ctx, oprot); _write_err28 == nil && err2 != nil {
+				_write_err28 = thrift.WrapTException(err2)
 			}
-			if err2 := oprot.WriteMessageEnd(ctx); _write_err26 == nil && err2 != nil {
-				_write_err26 = thrift.WrapTException(err2)
+			if err2 := oprot.WriteMessageEnd(ctx); _write_err28 == nil && err2 != nil {
+				_write_err28 = thrift.WrapTException(err2)
 			}
-			if err2 := oprot.Flush(ctx); _write_err26 == nil && err2 != nil {
-				_write_err26 = thrift.WrapTException(err2)
+			if err2 := oprot.Flush(ctx); _write_err28 == nil && err2 != nil {
+				_write_err28 = thrift.WrapTException(err2)
 			}
-			if _write_err26 != nil {
+			if _write_err28 != nil {
 				return false, &thrift.ProcessorError{
-					WriteError:    _write_err26,
+					WriteError:    _write_err28,
 					EndpointError: err,
 				}
 			}
@@ -6694,20 +7211,20 @@ func (p *collectorProcessorReport) Process(ctx context.Context, seqId int32, ipr
 	}
 	tickerCancel()
 	if err2 := oprot.WriteMessageBegin(ctx, "report", thrift.REPLY, seqId); err2 != nil {
-		_write_err26 = thrift.WrapTException(err2)
+		_write_err28 = thrift.WrapTException(err2)
 	}
-	if err2 := result.Write(ctx, oprot); _write_err26 == nil && err2 != nil {
-		_write_err26 = thrift.WrapTException(err2)
+	if err2 := result.Write(ctx, oprot); _write_err28 == nil && err2 != nil {
+		_write_err28 = thrift.WrapTException(err2)
 	}
-	if err2 := oprot.WriteMessageEnd(ctx); _write_err26 == nil && err2 != nil {
-		_write_err26 = thrift.WrapTException(err2)
+	if err2 := oprot.WriteMessageEnd(ctx); _write_err28 == nil && err2 != nil {
+		_write_err28 = thrift.WrapTException(err2)
 	}
-	if err2 := oprot.Flush(ctx); _write_err26 == nil && err2 != nil {
-		_write_err26 = thrift.WrapTException(err2)
+	if err2 := oprot.Flush(ctx); _write_err28 == nil && err2 != nil {
+		_write_err28 = thrift.WrapTException(err2)
 	}
-	if _write_err26 != nil {
+	if _write_err28 != nil {
 		return false, &thrift.ProcessorError{
-			WriteError:    _write_err26,
+			WriteError:    _write_err28,
 			EndpointError: err,
 		}
 	}
@@ -6719,7 +7236,7 @@ type collectorProcessorOrders struct {
 }
 
 func (p *collectorProcessorOrders) Process(ctx context.Context, seqId int32, iprot, oprot thrift.TProtocol) (success bool, err thrift.TException) {
-	var _write_err28 thrift.TException
+	var _write_err30 thrift.TException
 	args := CollectorOrdersArgs{}
 	if err2 := args.Read(ctx, iprot); err2 != nil {
 		iprot.ReadMessageEnd(ctx)
@@ -6780,22 +7297,22 @@ func (p *collectorProcessorOrders) Process(ctx context.Context, seqId int32, ipr
 					}
 				}
 			}
-			_exc29 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing orders: "+err2.Error())
+			_exc31 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing orders: "+err2.Error())
 			if err2 := oprot.WriteMessageBegin(ctx, "orders", thrift.EXCEPTION, seqId); err2 != nil {
-				_write_err28 = thrift.WrapTException(err2)
+				_write_err30 = thrift.WrapTException(err2)
 			}
-			if err2 := _exc29.Write(ctx, oprot); _write_err28 == nil && err2 != nil {
-				_write_err28 = thrift.WrapTException(err2)
+			if err2 := _exc31.Write(ctx, oprot); _write_err30 == nil && err2 != nil {
+				_write_err30 = thrift.WrapTException(err2)
 			}
-			if err2 := oprot.WriteMessageEnd(ctx); _write_err28 == nil && err2 != nil {
-				_write_err28 = thrift.WrapTException(err2)
+			if err2 := oprot.WriteMessageEnd(ctx); _write_err30 == nil && err2 != nil {
+				_write_err30 = thrift.WrapTException(err2)
 			}
-			if err2 := oprot.Flush(ctx); _write_err28 == nil && err2 != nil {
-				_write_err28 = thrift.WrapTException(err2)
+			if err2 := oprot.Flush(ctx); _write_err30 == nil && err2 != nil {
+				_write_err30 = thrift.WrapTException(err2)
 			}
-			if _write_err28 != nil {
+			if _write_err30 != nil {
 				return false, &thrift.ProcessorError{
-					WriteError:    _write_err28,
+					WriteError:    _write_err30,
 					EndpointError: err,
 				}
 			}
@@ -6806,20 +7323,20 @@ func (p *collectorProcessorOrders) Process(ctx context.Context, seqId int32, ipr
 	}
 	tickerCancel()
 	if err2 := oprot.WriteMessageBegin(ctx, "orders", thrift.REPLY, seqId); err2 != nil {
-		_write_err28 = thrift.WrapTException(err2)
+		_write_err30 = thrift.WrapTException(err2)
 	}
-	if err2 := result.Write(ctx, oprot); _write_err28 == nil && err2 != nil {
-		_write_err28 = thrift.WrapTException(err2)
+	if err2 := result.Write(ctx, oprot); _write_err30 == nil && err2 != nil {
+		_write_err30 = thrift.WrapTException(err2)
 	}
-	if err2 := oprot.WriteMessageEnd(ctx); _write_err28 == nil && err2 != nil {
-		_write_err28 = thrift.WrapTException(err2)
+	if err2 := oprot.WriteMessageEnd(ctx); _write_err30 == nil && err2 != nil {
+		_write_err30 = thrift.WrapTException(err2)
 	}
-	if err2 := oprot.Flush(ctx); _write_err28 == nil && err2 != nil {
-		_write_err28 = thrift.WrapTException(err2)
+	if err2 := oprot.Flush(ctx); _write_err30 == nil && err2 != nil {
+		_write_err30 = thrift.WrapTException(err2)
 	}
-	if _write_err28 != nil {
+	if _write_err30 != nil {
 		return false, &thrift.ProcessorError{
-			WriteError:    _write_err28,
+			WriteError:    _write_err30,
 			EndpointError: err,
 		}
 	}

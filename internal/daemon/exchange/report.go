@@ -26,6 +26,28 @@ type Report struct {
 	Stamp *string
 	// G1ByDefault means that the JVM runs that collector, and that no option names one.
 	G1ByDefault bool
+	// CountsKeys means that the jar is new enough to send Keys.
+	CountsKeys bool
+	Keys       []KeyCounts
+}
+
+// A report has at most MostSketches, and each of them at most SketchSlots keys.
+const (
+	MostSketches = 1024
+	SketchSlots  = 32
+)
+
+// KeyCounts is a sketch of the commonest keys that one task took from one input.
+type KeyCounts struct {
+	Task           int
+	Source, Stream string
+	// Partial means that the grouping is by partial keys, and not by fields.
+	Partial bool
+	// Tuples is what the Samples stand for.
+	Tuples, Samples int64
+	// Counts has each key's tuples since it entered the sketch, and Partners the other task that gets it.
+	// Both are by a serial number, which says nothing of the key.
+	Counts, Partners Packed
 }
 
 // ExecutorCounts is one thread.

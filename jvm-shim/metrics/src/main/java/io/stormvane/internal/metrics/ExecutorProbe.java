@@ -34,10 +34,10 @@ final class ExecutorProbe {
         others = new Outputs(tasksInTopology, sizer);
     }
 
-    TaskProbe addTask(int id, boolean takesChoreStreams) {
+    TaskProbe addTask(int id, boolean takesChoreStreams, KeySampler keys) {
         firstTask = Math.min(firstTask, id);
         lastTask = Math.max(lastTask, id);
-        TaskProbe task = new TaskProbe(this, id, takesChoreStreams);
+        TaskProbe task = new TaskProbe(this, id, takesChoreStreams, keys);
         tasks.add(task);
         return task;
     }

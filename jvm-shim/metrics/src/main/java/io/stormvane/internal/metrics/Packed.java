@@ -1,6 +1,8 @@
 package io.stormvane.internal.metrics;
 
 import java.io.ByteArrayOutputStream;
+import java.util.Map;
+import java.util.SortedMap;
 
 /** Counts by position, as reports hold them: for each that is not zero, how far it lies beyond the last, and the count. */
 final class Packed {
@@ -16,6 +18,18 @@ final class Packed {
                 pack(packed, counts[at]);
                 last = at;
             }
+        }
+        return packed.toByteArray();
+    }
+
+    /** The positions are above zero. */
+    static byte[] of(SortedMap<Long, Long> counts) {
+        ByteArrayOutputStream packed = new ByteArrayOutputStream();
+        long last = 0;
+        for (Map.Entry<Long, Long> count : counts.entrySet()) {
+            pack(packed, count.getKey() - last);
+            pack(packed, count.getValue());
+            last = count.getKey();
         }
         return packed.toByteArray();
     }

@@ -16,12 +16,15 @@ public final class TaskProbe {
     /** Each of these is a count of samples, with their sum beside it. */
     private static final int TIMED = ACKED + 1;
     private static final int PROCESSED = TIMED + 2;
+    /** The tuples until the next one whose key is sampled. From zero it never gets there. */
+    private static final int UNTIL_KEY = PROCESSED + 2;
 
-    private final long[] counters = Padded.counters(6);
+    private final long[] counters = Padded.counters(7);
     private final ExecutorProbe executor;
     private final HelperSet helpers;
     private final LongAdder failed = new LongAdder();
     private final boolean takesChoreStreams;
+    private final KeySampler keys;
     /** The executor's, once that is known. */
     private Thread thread;
     /** Whether a tuple from another task needs only to be counted. */
@@ -29,9 +32,11 @@ public final class TaskProbe {
     /** The executor's own outputs, or null while an emit needs more than to be counted there. */
     private Outputs outputs;
 
-    TaskProbe(ExecutorProbe executor, int id, boolean takesChoreStreams) {
+    TaskProbe(ExecutorProbe executor, int id, boolean takesChoreStreams, KeySampler keys) {
         this.executor = executor;
         this.takesChoreStreams = takesChoreStreams;
+        this.keys = keys;
+        counters[UNTIL_KEY] = keys.firstGap();
         helpers = new HelperSet(executor, id, () -> counters[EXECUTED] - counters[ACKED] - failed.sum());
     }
 
@@ -56,6 +61,9 @@ public final class TaskProbe {
         if (plain && tuple.getSourceTask() >= 0 || isUsers(tuple, latencyMillis)) {
             counters[EXECUTED]++;
             time(TIMED, orNegative(latencyMillis));
+            if (--counters[UNTIL_KEY] == 0) {
+                counters[UNTIL_KEY] = keys.sample(tuple);
+            }
         }
     }
 

@@ -32,6 +32,7 @@ public final class WorkerProbe {
     private final Optional<StormGauges> gauges;
     private final Sizer sizer = new Sizer();
     private final List<ExecutorProbe> executors = new ArrayList<>();
+    private final KeySketches keys = new KeySketches(this::trouble);
     private final AtomicBoolean troubled = new AtomicBoolean();
     private final Reporting reporting = new Reporting(this);
     private final HelperWatch helperWatch = new HelperWatch(reporting::watchHelpers);
@@ -70,7 +71,7 @@ public final class WorkerProbe {
             context.setExecutorData(KEY, executor);
             executors.add(executor);
         }
-        TaskProbe task = executor.addTask(context.getThisTaskId(), takesChoreStreams(context));
+        TaskProbe task = executor.addTask(context.getThisTaskId(), takesChoreStreams(context), keys.samplerOf(context));
         if (unattached.isEmpty()) {
             whenComplete.accept(this);
         }
@@ -107,7 +108,7 @@ public final class WorkerProbe {
 
     Report report(String host, NodeProbe node) {
         Report report = new Report().setTopology(topology).setHost(host).setPort(port).setIncarnation(incarnation)
-            .setNode(node.read()).setExecutors(new ArrayList<>()).setStreams(new ArrayList<>());
+            .setNode(node.read()).setExecutors(new ArrayList<>()).setStreams(new ArrayList<>()).setKeys(keys.read());
         ProcessProbe.addTo(report);
         report.setUptimeNanos(System.nanoTime() - startNanos);
         for (ExecutorProbe executor : executors) {

@@ -27,6 +27,7 @@ public class Report implements org.apache.thrift.TBase<Report, Report._Fields>, 
   private static final org.apache.thrift.protocol.TField MAX_HEAP_BYTES_FIELD_DESC = new org.apache.thrift.protocol.TField("maxHeapBytes", org.apache.thrift.protocol.TType.I64, (short)15);
   private static final org.apache.thrift.protocol.TField STAMP_FIELD_DESC = new org.apache.thrift.protocol.TField("stamp", org.apache.thrift.protocol.TType.STRING, (short)16);
   private static final org.apache.thrift.protocol.TField G1_BY_DEFAULT_FIELD_DESC = new org.apache.thrift.protocol.TField("g1ByDefault", org.apache.thrift.protocol.TType.BOOL, (short)17);
+  private static final org.apache.thrift.protocol.TField KEYS_FIELD_DESC = new org.apache.thrift.protocol.TField("keys", org.apache.thrift.protocol.TType.LIST, (short)18);
 
   private static final org.apache.thrift.scheme.SchemeFactory STANDARD_SCHEME_FACTORY = new ReportStandardSchemeFactory();
   private static final org.apache.thrift.scheme.SchemeFactory TUPLE_SCHEME_FACTORY = new ReportTupleSchemeFactory();
@@ -48,6 +49,7 @@ public class Report implements org.apache.thrift.TBase<Report, Report._Fields>, 
   private long maxHeapBytes; // optional
   private @org.apache.thrift.annotation.Nullable java.lang.String stamp; // optional
   private boolean g1ByDefault; // optional
+  private @org.apache.thrift.annotation.Nullable java.util.List<Keys> keys; // optional
 
   /** The set of fields this struct contains, along with convenience methods for finding and manipulating them. */
   public enum _Fields implements org.apache.thrift.TFieldIdEnum {
@@ -88,7 +90,11 @@ public class Report implements org.apache.thrift.TBase<Report, Report._Fields>, 
     /**
      * The JVM runs G1, and no option names a collector.
      */
-    G1_BY_DEFAULT((short)17, "g1ByDefault");
+    G1_BY_DEFAULT((short)17, "g1ByDefault"),
+    /**
+     * At most 1,024. A jar that counts keys sends the list even if it is empty.
+     */
+    KEYS((short)18, "keys");
 
     private static final java.util.Map<java.lang.String, _Fields> byName = new java.util.HashMap<java.lang.String, _Fields>();
 
@@ -138,6 +144,8 @@ public class Report implements org.apache.thrift.TBase<Report, Report._Fields>, 
           return STAMP;
         case 17: // G1_BY_DEFAULT
           return G1_BY_DEFAULT;
+        case 18: // KEYS
+          return KEYS;
         default:
           return null;
       }
@@ -193,7 +201,7 @@ public class Report implements org.apache.thrift.TBase<Report, Report._Fields>, 
   private static final int __MAXHEAPBYTES_ISSET_ID = 9;
   private static final int __G1BYDEFAULT_ISSET_ID = 10;
   private short __isset_bitfield = 0;
-  private static final _Fields[] optionals = {_Fields.CPU_NANOS,_Fields.COMPILING_MILLIS,_Fields.LIVE_HEAP_BYTES,_Fields.NODE,_Fields.SENDING_NANOS,_Fields.RECEIVING_NANOS,_Fields.COLLECTING_MILLIS,_Fields.MAX_HEAP_BYTES,_Fields.STAMP,_Fields.G1_BY_DEFAULT};
+  private static final _Fields[] optionals = {_Fields.CPU_NANOS,_Fields.COMPILING_MILLIS,_Fields.LIVE_HEAP_BYTES,_Fields.NODE,_Fields.SENDING_NANOS,_Fields.RECEIVING_NANOS,_Fields.COLLECTING_MILLIS,_Fields.MAX_HEAP_BYTES,_Fields.STAMP,_Fields.G1_BY_DEFAULT,_Fields.KEYS};
   public static final java.util.Map<_Fields, org.apache.thrift.meta_data.FieldMetaData> metaDataMap;
   static {
     java.util.Map<_Fields, org.apache.thrift.meta_data.FieldMetaData> tmpMap = new java.util.EnumMap<_Fields, org.apache.thrift.meta_data.FieldMetaData>(_Fields.class);
@@ -233,6 +241,9 @@ public class Report implements org.apache.thrift.TBase<Report, Report._Fields>, 
         new org.apache.thrift.meta_data.FieldValueMetaData(org.apache.thrift.protocol.TType.STRING)));
     tmpMap.put(_Fields.G1_BY_DEFAULT, new org.apache.thrift.meta_data.FieldMetaData("g1ByDefault", org.apache.thrift.TFieldRequirementType.OPTIONAL, 
         new org.apache.thrift.meta_data.FieldValueMetaData(org.apache.thrift.protocol.TType.BOOL)));
+    tmpMap.put(_Fields.KEYS, new org.apache.thrift.meta_data.FieldMetaData("keys", org.apache.thrift.TFieldRequirementType.OPTIONAL, 
+        new org.apache.thrift.meta_data.ListMetaData(org.apache.thrift.protocol.TType.LIST, 
+            new org.apache.thrift.meta_data.StructMetaData(org.apache.thrift.protocol.TType.STRUCT, Keys.class))));
     metaDataMap = java.util.Collections.unmodifiableMap(tmpMap);
     org.apache.thrift.meta_data.FieldMetaData.addStructMetaDataMap(Report.class, metaDataMap);
   }
@@ -304,6 +315,13 @@ public class Report implements org.apache.thrift.TBase<Report, Report._Fields>, 
       this.stamp = other.stamp;
     }
     this.g1ByDefault = other.g1ByDefault;
+    if (other.isSetKeys()) {
+      java.util.List<Keys> __this__keys = new java.util.ArrayList<Keys>(other.keys.size());
+      for (Keys other_element : other.keys) {
+        __this__keys.add(new Keys(other_element));
+      }
+      this.keys = __this__keys;
+    }
   }
 
   @Override
@@ -341,6 +359,7 @@ public class Report implements org.apache.thrift.TBase<Report, Report._Fields>, 
     this.stamp = null;
     setG1ByDefaultIsSet(false);
     this.g1ByDefault = false;
+    this.keys = null;
   }
 
   @org.apache.thrift.annotation.Nullable
@@ -820,6 +839,53 @@ public class Report implements org.apache.thrift.TBase<Report, Report._Fields>, 
     __isset_bitfield = org.apache.thrift.EncodingUtils.setBit(__isset_bitfield, __G1BYDEFAULT_ISSET_ID, value);
   }
 
+  public int getKeysSize() {
+    return (this.keys == null) ? 0 : this.keys.size();
+  }
+
+  @org.apache.thrift.annotation.Nullable
+  public java.util.Iterator<Keys> getKeysIterator() {
+    return (this.keys == null) ? null : this.keys.iterator();
+  }
+
+  public void addToKeys(Keys elem) {
+    if (this.keys == null) {
+      this.keys = new java.util.ArrayList<Keys>();
+    }
+    this.keys.add(elem);
+  }
+
+  /**
+   * At most 1,024. A jar that counts keys sends the list even if it is empty.
+   */
+  @org.apache.thrift.annotation.Nullable
+  public java.util.List<Keys> getKeys() {
+    return this.keys;
+  }
+
+  /**
+   * At most 1,024. A jar that counts keys sends the list even if it is empty.
+   */
+  public Report setKeys(@org.apache.thrift.annotation.Nullable java.util.List<Keys> keys) {
+    this.keys = keys;
+    return this;
+  }
+
+  public void unsetKeys() {
+    this.keys = null;
+  }
+
+  /** Returns true if field keys is set (has been assigned a value) and false otherwise */
+  public boolean isSetKeys() {
+    return this.keys != null;
+  }
+
+  public void setKeysIsSet(boolean value) {
+    if (!value) {
+      this.keys = null;
+    }
+  }
+
   @Override
   public void setFieldValue(_Fields field, @org.apache.thrift.annotation.Nullable java.lang.Object value) {
     switch (field) {
@@ -959,6 +1025,14 @@ public class Report implements org.apache.thrift.TBase<Report, Report._Fields>, 
       }
       break;
 
+    case KEYS:
+      if (value == null) {
+        unsetKeys();
+      } else {
+        setKeys((java.util.List<Keys>)value);
+      }
+      break;
+
     }
   }
 
@@ -1017,6 +1091,9 @@ public class Report implements org.apache.thrift.TBase<Report, Report._Fields>, 
     case G1_BY_DEFAULT:
       return isG1ByDefault();
 
+    case KEYS:
+      return getKeys();
+
     }
     throw new java.lang.IllegalStateException();
   }
@@ -1063,6 +1140,8 @@ public class Report implements org.apache.thrift.TBase<Report, Report._Fields>, 
       return isSetStamp();
     case G1_BY_DEFAULT:
       return isSetG1ByDefault();
+    case KEYS:
+      return isSetKeys();
     }
     throw new java.lang.IllegalStateException();
   }
@@ -1233,6 +1312,15 @@ public class Report implements org.apache.thrift.TBase<Report, Report._Fields>, 
         return false;
     }
 
+    boolean this_present_keys = true && this.isSetKeys();
+    boolean that_present_keys = true && that.isSetKeys();
+    if (this_present_keys || that_present_keys) {
+      if (!(this_present_keys && that_present_keys))
+        return false;
+      if (!this.keys.equals(that.keys))
+        return false;
+    }
+
     return true;
   }
 
@@ -1301,6 +1389,10 @@ public class Report implements org.apache.thrift.TBase<Report, Report._Fields>, 
     hashCode = hashCode * 8191 + ((isSetG1ByDefault()) ? 131071 : 524287);
     if (isSetG1ByDefault())
       hashCode = hashCode * 8191 + ((g1ByDefault) ? 131071 : 524287);
+
+    hashCode = hashCode * 8191 + ((isSetKeys()) ? 131071 : 524287);
+    if (isSetKeys())
+      hashCode = hashCode * 8191 + keys.hashCode();
 
     return hashCode;
   }
@@ -1483,6 +1575,16 @@ public class Report implements org.apache.thrift.TBase<Report, Report._Fields>, 
         return lastComparison;
       }
     }
+    lastComparison = java.lang.Boolean.compare(isSetKeys(), other.isSetKeys());
+    if (lastComparison != 0) {
+      return lastComparison;
+    }
+    if (isSetKeys()) {
+      lastComparison = org.apache.thrift.TBaseHelper.compareTo(this.keys, other.keys);
+      if (lastComparison != 0) {
+        return lastComparison;
+      }
+    }
     return 0;
   }
 
@@ -1616,6 +1718,16 @@ public class Report implements org.apache.thrift.TBase<Report, Report._Fields>, 
       if (!first) sb.append(", ");
       sb.append("g1ByDefault:");
       sb.append(this.g1ByDefault);
+      first = false;
+    }
+    if (isSetKeys()) {
+      if (!first) sb.append(", ");
+      sb.append("keys:");
+      if (this.keys == null) {
+        sb.append("null");
+      } else {
+        sb.append(this.keys);
+      }
       first = false;
     }
     sb.append(")");
@@ -1827,6 +1939,25 @@ public class Report implements org.apache.thrift.TBase<Report, Report._Fields>, 
               org.apache.thrift.protocol.TProtocolUtil.skip(iprot, schemeField.type);
             }
             break;
+          case 18: // KEYS
+            if (schemeField.type == org.apache.thrift.protocol.TType.LIST) {
+              {
+                org.apache.thrift.protocol.TList _list14 = iprot.readListBegin();
+                struct.keys = new java.util.ArrayList<Keys>(_list14.size);
+                @org.apache.thrift.annotation.Nullable Keys _elem15;
+                for (int _i16 = 0; _i16 < _list14.size; ++_i16)
+                {
+                  _elem15 = new Keys();
+                  _elem15.read(iprot);
+                  struct.keys.add(_elem15);
+                }
+                iprot.readListEnd();
+              }
+              struct.setKeysIsSet(true);
+            } else { 
+              org.apache.thrift.protocol.TProtocolUtil.skip(iprot, schemeField.type);
+            }
+            break;
           default:
             org.apache.thrift.protocol.TProtocolUtil.skip(iprot, schemeField.type);
         }
@@ -1881,9 +2012,9 @@ public class Report implements org.apache.thrift.TBase<Report, Report._Fields>, 
         oprot.writeFieldBegin(EXECUTORS_FIELD_DESC);
         {
           oprot.writeListBegin(new org.apache.thrift.protocol.TList(org.apache.thrift.protocol.TType.STRUCT, struct.executors.size()));
-          for (Executor _iter14 : struct.executors)
+          for (Executor _iter17 : struct.executors)
           {
-            _iter14.write(oprot);
+            _iter17.write(oprot);
           }
           oprot.writeListEnd();
         }
@@ -1893,9 +2024,9 @@ public class Report implements org.apache.thrift.TBase<Report, Report._Fields>, 
         oprot.writeFieldBegin(STREAMS_FIELD_DESC);
         {
           oprot.writeListBegin(new org.apache.thrift.protocol.TList(org.apache.thrift.protocol.TType.STRUCT, struct.streams.size()));
-          for (Stream _iter15 : struct.streams)
+          for (Stream _iter18 : struct.streams)
           {
-            _iter15.write(oprot);
+            _iter18.write(oprot);
           }
           oprot.writeListEnd();
         }
@@ -1939,6 +2070,20 @@ public class Report implements org.apache.thrift.TBase<Report, Report._Fields>, 
         oprot.writeFieldBegin(G1_BY_DEFAULT_FIELD_DESC);
         oprot.writeBool(struct.g1ByDefault);
         oprot.writeFieldEnd();
+      }
+      if (struct.keys != null) {
+        if (struct.isSetKeys()) {
+          oprot.writeFieldBegin(KEYS_FIELD_DESC);
+          {
+            oprot.writeListBegin(new org.apache.thrift.protocol.TList(org.apache.thrift.protocol.TType.STRUCT, struct.keys.size()));
+            for (Keys _iter19 : struct.keys)
+            {
+              _iter19.write(oprot);
+            }
+            oprot.writeListEnd();
+          }
+          oprot.writeFieldEnd();
+        }
       }
       oprot.writeFieldStop();
       oprot.writeStructEnd();
@@ -2010,7 +2155,10 @@ public class Report implements org.apache.thrift.TBase<Report, Report._Fields>, 
       if (struct.isSetG1ByDefault()) {
         optionals.set(16);
       }
-      oprot.writeBitSet(optionals, 17);
+      if (struct.isSetKeys()) {
+        optionals.set(17);
+      }
+      oprot.writeBitSet(optionals, 18);
       if (struct.isSetTopology()) {
         oprot.writeString(struct.topology);
       }
@@ -2038,18 +2186,18 @@ public class Report implements org.apache.thrift.TBase<Report, Report._Fields>, 
       if (struct.isSetExecutors()) {
         {
           oprot.writeI32(struct.executors.size());
-          for (Executor _iter16 : struct.executors)
+          for (Executor _iter20 : struct.executors)
           {
-            _iter16.write(oprot);
+            _iter20.write(oprot);
           }
         }
       }
       if (struct.isSetStreams()) {
         {
           oprot.writeI32(struct.streams.size());
-          for (Stream _iter17 : struct.streams)
+          for (Stream _iter21 : struct.streams)
           {
-            _iter17.write(oprot);
+            _iter21.write(oprot);
           }
         }
       }
@@ -2074,12 +2222,21 @@ public class Report implements org.apache.thrift.TBase<Report, Report._Fields>, 
       if (struct.isSetG1ByDefault()) {
         oprot.writeBool(struct.g1ByDefault);
       }
+      if (struct.isSetKeys()) {
+        {
+          oprot.writeI32(struct.keys.size());
+          for (Keys _iter22 : struct.keys)
+          {
+            _iter22.write(oprot);
+          }
+        }
+      }
     }
 
     @Override
     public void read(org.apache.thrift.protocol.TProtocol prot, Report struct) throws org.apache.thrift.TException {
       org.apache.thrift.protocol.TTupleProtocol iprot = (org.apache.thrift.protocol.TTupleProtocol) prot;
-      java.util.BitSet incoming = iprot.readBitSet(17);
+      java.util.BitSet incoming = iprot.readBitSet(18);
       if (incoming.get(0)) {
         struct.topology = iprot.readString();
         struct.setTopologyIsSet(true);
@@ -2114,28 +2271,28 @@ public class Report implements org.apache.thrift.TBase<Report, Report._Fields>, 
       }
       if (incoming.get(8)) {
         {
-          org.apache.thrift.protocol.TList _list18 = iprot.readListBegin(org.apache.thrift.protocol.TType.STRUCT);
-          struct.executors = new java.util.ArrayList<Executor>(_list18.size);
-          @org.apache.thrift.annotation.Nullable Executor _elem19;
-          for (int _i20 = 0; _i20 < _list18.size; ++_i20)
+          org.apache.thrift.protocol.TList _list23 = iprot.readListBegin(org.apache.thrift.protocol.TType.STRUCT);
+          struct.executors = new java.util.ArrayList<Executor>(_list23.size);
+          @org.apache.thrift.annotation.Nullable Executor _elem24;
+          for (int _i25 = 0; _i25 < _list23.size; ++_i25)
           {
-            _elem19 = new Executor();
-            _elem19.read(iprot);
-            struct.executors.add(_elem19);
+            _elem24 = new Executor();
+            _elem24.read(iprot);
+            struct.executors.add(_elem24);
           }
         }
         struct.setExecutorsIsSet(true);
       }
       if (incoming.get(9)) {
         {
-          org.apache.thrift.protocol.TList _list21 = iprot.readListBegin(org.apache.thrift.protocol.TType.STRUCT);
-          struct.streams = new java.util.ArrayList<Stream>(_list21.size);
-          @org.apache.thrift.annotation.Nullable Stream _elem22;
-          for (int _i23 = 0; _i23 < _list21.size; ++_i23)
+          org.apache.thrift.protocol.TList _list26 = iprot.readListBegin(org.apache.thrift.protocol.TType.STRUCT);
+          struct.streams = new java.util.ArrayList<Stream>(_list26.size);
+          @org.apache.thrift.annotation.Nullable Stream _elem27;
+          for (int _i28 = 0; _i28 < _list26.size; ++_i28)
           {
-            _elem22 = new Stream();
-            _elem22.read(iprot);
-            struct.streams.add(_elem22);
+            _elem27 = new Stream();
+            _elem27.read(iprot);
+            struct.streams.add(_elem27);
           }
         }
         struct.setStreamsIsSet(true);
@@ -2168,6 +2325,20 @@ public class Report implements org.apache.thrift.TBase<Report, Report._Fields>, 
       if (incoming.get(16)) {
         struct.g1ByDefault = iprot.readBool();
         struct.setG1ByDefaultIsSet(true);
+      }
+      if (incoming.get(17)) {
+        {
+          org.apache.thrift.protocol.TList _list29 = iprot.readListBegin(org.apache.thrift.protocol.TType.STRUCT);
+          struct.keys = new java.util.ArrayList<Keys>(_list29.size);
+          @org.apache.thrift.annotation.Nullable Keys _elem30;
+          for (int _i31 = 0; _i31 < _list29.size; ++_i31)
+          {
+            _elem30 = new Keys();
+            _elem30.read(iprot);
+            struct.keys.add(_elem30);
+          }
+        }
+        struct.setKeysIsSet(true);
       }
     }
   }
