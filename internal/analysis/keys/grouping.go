@@ -3,10 +3,9 @@ package keys
 import (
 	"math"
 	"slices"
-)
 
-// worthSplitting is the gain for which a partial-key grouping is worth the bolt that must merge its results.
-const worthSplitting = 1.25
+	"github.com/stormvane/stormvane/internal/analysis/skew"
+)
 
 // Grouping is what a stream's keys mean for a bolt that is grouped by them.
 type Grouping struct {
@@ -37,15 +36,14 @@ func Group(s Sample, shape Shape, tasks []int) Grouping {
 		}
 		g.HottestKey, g.HottestKeyShare = "", 1/keys
 	}
-	// Rounding must not turn ten keys into eleven executors.
-	g.MostExecutors = int64(min(math.Ceil(1/g.HottestKeyShare-1e-6), shape.Cardinality.Estimate))
+	g.MostExecutors = int64(min(skew.MostExecutors(g.HottestKeyShare), shape.Cardinality.Estimate))
 	for _, n := range tasks {
 		load := HottestTask{Tasks: n, Fields: hottestByCounts(counts, len(s.Keys), n), PartialKey: hottestByPartialKey(s.Keys, n)}
 		if shape.Distribution == Uniform {
 			load.Fields = hottestOfEquals(counts, g.HottestKeyShare, n)
 		}
 		load.Fields = max(load.Fields, g.HottestKeyShare)
-		load.PartialKeyHelps = load.Fields >= worthSplitting*load.PartialKey
+		load.PartialKeyHelps = load.Fields >= skew.Worthwhile*load.PartialKey
 		g.Loads = append(g.Loads, load)
 	}
 	return g
