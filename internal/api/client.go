@@ -125,7 +125,7 @@ func (c *Client) Snapshot(ctx context.Context, round int) ([]byte, error) {
 // View is any reply of the API that is JSON.
 type View interface {
 	Status | Explanation | Drain | Pause | Plugins | Choice | Scale | Replacement | Measurement | Consolidation | Energy | History | Failure |
-		Cluster | Graph | Front | Shadow | Proposals | Proposal | Action | Tuning
+		Cluster | Graph | Front | Shadow | Proposals | Proposal | Action | Tuning | KeyedInputs
 }
 
 func callJSON[Reply View](ctx context.Context, c *Client, method, path string, content []byte) (view Reply, err error) {

@@ -25,7 +25,7 @@ func conditionsOf(nodes []api.Node) (all []api.Condition) {
 
 func TestBeforeAnyRoundNoRouteSaysThatATopologyIsGone(t *testing.T) {
 	b := sim.NewBare(t)
-	for _, route := range []string{"", "/graph", "/front", "/tuning", "/measurement"} {
+	for _, route := range []string{"", "/graph", "/front", "/keys", "/tuning", "/measurement"} {
 		_, text := b.Call(http.MethodGet, "topologies/t"+route, nil)
 		assert.Contains(t, text, "round", route)
 	}

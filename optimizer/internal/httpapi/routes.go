@@ -65,6 +65,7 @@ func (s *Server) routes() map[string]http.HandlerFunc {
 		"GET " + topology:                  about("topology", s.explain),
 		"GET " + topology + "/graph":       about("topology", s.graph),
 		"GET " + topology + "/front":       about("topology", s.front),
+		"GET " + topology + "/keys":        about("topology", s.keyedInputs),
 		"GET " + topology + "/measurement": about("topology", s.measurement),
 		"POST " + topology + "/scale":      withBody(api.ScaleRequest{}, s.scale),
 		"GET " + topology + "/tuning":      about("topology", s.tuning),

@@ -79,6 +79,10 @@ func check(r *exchange.Report) (lastTask int, err error) {
 		c.within("a sum of sizes", mostTupleBytes*float64(s.Sized+1), s.SizedBytes)
 		lastTask = max(lastTask, c.packed(s.Delivered, secs))
 	}
+	c.within("the number of sketches of keys", exchange.MostSketches, int64(len(r.Keys)))
+	for i := range r.Keys {
+		c.sketch(&r.Keys[i], secs)
+	}
 	n := &r.Node
 	c.ifKnown("a size", mostBytes, r.LiveHeapBytes, r.MaxHeapBytes, n.MemoryBytes, n.MemoryUsedBytes,
 		n.ReceivedBytes, n.SentBytes, n.DiskBytes, n.DiskUsedBytes)
@@ -105,6 +109,20 @@ func (c *checker) work(e *exchange.ExecutorCounts, secs float64) {
 	}
 	c.within("a latency's bucket", exchange.Buckets-1,
 		int64(c.packed(e.SampledLatencies, secs)), int64(c.packed(e.InOrderLatencies, secs)))
+}
+
+func (c *checker) sketch(k *exchange.KeyCounts, secs float64) {
+	c.within("the length of a name", mostNameBytes, int64(len(k.Source)), int64(len(k.Stream)))
+	c.within("a count", secs*mostPerSecond, k.Tuples, k.Samples)
+	for _, rest := range []exchange.Packed{k.Counts, k.Partners} {
+		for slot := 0; len(rest) > 0 && c.fault == nil; slot++ {
+			var step uint64
+			step, _, rest = rest.Next()
+			if step == 0 || float64(step) > secs*mostPerSecond || slot == exchange.SketchSlots {
+				c.fault = errors.New("a sketch of keys is malformed")
+			}
+		}
+	}
 }
 
 // packed returns the last task or bucket.

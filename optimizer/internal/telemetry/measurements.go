@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/stormvane/stormvane/internal/analysis/skew"
 	"github.com/stormvane/stormvane/scheduler"
 )
 
@@ -44,6 +45,8 @@ type Measured struct {
 	Dials *Dials
 	// Samples are of the latest settled observations in a row, oldest first.
 	Samples []Sample
+
+	keyed []skew.KeyedInput
 }
 
 // Steady is the gist of one settled observation, or the mean of several.
@@ -94,6 +97,7 @@ func (t *Telemetry) Observe(now time.Time) *Measurements {
 			Restarts: maps.Clone(tracked.restarts.total), CrashLoops: tracked.crashLoops(now),
 			Untracked: len(tracked.untracked) > 0, TimeoutRate: tracked.timeoutRate(),
 			Dials: tracked.dials(windows), Samples: tracked.samples, Silences: t.silences(tracked, now),
+			keyed: t.keyedInputs(tracked, now),
 		}
 	}
 	t.forgetOldCosts(now)

@@ -81,6 +81,7 @@ type worker struct {
 	// assigned is a time just before Nimbus gave it its slot, or zero if that is unknown.
 	assigned       time.Time
 	plugin, nimbus series
+	keys           keyReadings
 	// youngSince is from when Nimbus has shown it as only just started, or zero. Polled is when Nimbus last showed it.
 	youngSince, polled time.Time
 }
@@ -181,9 +182,14 @@ func (t *Telemetry) Collect(r *exchange.Report, now time.Time) error {
 	}
 	t.noteJar(w.host, r, now)
 	retuned := w.plugin.last != nil && stampOf(w.plugin.last) != stampOf(r)
-	if w.plugin.add(r, now, t.control.Interval/2, t.staleAfter(scheduler.FromPlugin)) && !retuned {
+	restarted := w.plugin.add(r, now, t.control.Interval/2, t.staleAfter(scheduler.FromPlugin))
+	if restarted && !retuned {
 		tracked.restarts.add(w.host, now)
 	}
+	if restarted {
+		w.keys = nil
+	}
+	w.keys = w.keys.with(r, t.control.Interval)
 	if r.Uptime >= young {
 		w.youngSince = time.Time{}
 	}

@@ -61,6 +61,7 @@ var routes = []route{
 	replying[api.Explanation]("GET "+topology, "explain", "What `explain --json` prints."),
 	replying[api.Graph]("GET "+topology+"/graph", "graph", "Its components and edges with their load, and its input with the forecast."),
 	replying[api.Front]("GET "+topology+"/front", "front", "Its Pareto front. Ask again while that is pending."),
+	replying[api.KeyedInputs]("GET "+topology+"/keys", "keys", "The shares of the keys in its keyed streams, for `advise --topology`."),
 	replying[api.Measurement]("GET "+topology+"/measurement", "measurement", "Its costs in the latest interval, for `profile`."),
 	taking[api.ScaleRequest](replying[api.Scale]("POST "+topology+"/scale", "scale", "Sets its goal or, without apply, shows what would follow.")),
 	replying[api.Tuning]("GET "+topology+"/tuning", "tuning", "How far its tuning is, and what that has changed."),
