@@ -16,6 +16,8 @@ type Load struct {
 
 	// shares holds each task's part of the tuples, and is nil where executors get equal parts.
 	shares []float64
+	// hotKey is nil unless it was measured.
+	hotKey *float64
 	// copies means that each task gets every tuple.
 	copies bool
 	// byTask means that each task has threads or a subprocess of its own and gets tuples, in however few executors.
@@ -58,6 +60,9 @@ func (s *Sizing) Loads() (loads []Load) {
 		}
 		l.Contention = Contention(s.Trials, l.ID, len(l.Executors), l.BusySecs)
 		l.findShares(t, read)
+		if share, measured := s.hotKeys[l.ID]; measured {
+			l.hotKey = &share
+		}
 		loads = append(loads, l)
 	}
 	return loads
@@ -109,8 +114,12 @@ func (l *Load) findShares(t *Topology, read ComponentReading) {
 	}
 }
 
-// HotKey is the share of the tuples that no number of executors can split: what the hottest task gets beyond the others.
+// HotKey is the share of the tuples that no number of executors can split.
+// Unless keys were counted, it is what the hottest task gets beyond the others.
 func (l *Load) HotKey() float64 {
+	if l.hotKey != nil {
+		return *l.hotKey
+	}
 	if len(l.shares) < 2 {
 		return 0
 	}

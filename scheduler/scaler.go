@@ -34,6 +34,16 @@ type Sizing struct {
 	// review is nil in a plugin.
 	review *Review
 	round  Round
+	// hotKeys is by bolt, and nil in a plugin.
+	hotKeys map[string]float64
+}
+
+// SetHotKey gives the measured share of a bolt's tuples that no number of tasks can split. [Load.HotKey] then need not guess it.
+func (s *Sizing) SetHotKey(bolt string, share float64) {
+	if s.hotKeys == nil {
+		s.hotKeys = map[string]float64{}
+	}
+	s.hotKeys[bolt] = share
 }
 
 // Tuning is the admin's and the owner's figures for the built-in scalers. Shares run from 0 to 1.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/stormvane/stormvane/internal/analysis/skew"
 	"github.com/stormvane/stormvane/optimizer/internal/policy"
 	"github.com/stormvane/stormvane/scheduler"
 )
@@ -47,8 +48,10 @@ func (r *review) diagnose() {
 func (r *review) diagnoseBolt(l *scheduler.Load, observed *scheduler.ComponentLoad) {
 	now, hottest := len(l.Executors), observed.Hottest()
 	needed := l.Utilization(now)
+	hot, sketched := r.hotKeys[l.ID]
 	switch {
-	case hottest.Capacity >= scheduler.SaturatedFrom && (r.skewed(l, observed, *hottest) || r.slowHost(l, observed)):
+	case sketched && r.diagnoseKeys(l, observed, hot),
+		hottest.Capacity >= scheduler.SaturatedFrom && (!sketched && r.skewed(l, observed, *hottest) || r.slowHost(l, observed)):
 		r.sizing.Most.Executors[l.ID] = now
 	case needed <= r.sizing.Tuning.High:
 	case needed*(1-r.collecting(hottest.Slot)) <= r.sizing.Tuning.High:
@@ -99,23 +102,19 @@ func (r *review) diagnoseHelpers(l *scheduler.Load, observed *scheduler.Componen
 		observed.Name, helpers.Threads, 100*helpers.Busy, 100*needed, waiting)
 }
 
+// skewed is for a bolt whose keys are not counted.
 func (r *review) skewed(l *scheduler.Load, observed *scheduler.ComponentLoad, hottest scheduler.ExecutorLoad) bool {
-	const littleGain = 1.25
 	now := len(l.Executors)
 	share, otherTasks := hottest.Rate/observed.ExecuteRate, float64(l.Tasks()-hottest.Executor.Tasks())
 	if l.HotKey() > 0 {
-		if l.Tuples*l.HotKey()*l.BusySecs <= r.sizing.Tuning.Utilization ||
-			l.Utilization(now) > littleGain*l.Utilization(max(l.Tasks(), now)*uneven) {
+		if !r.overloadedByKey(l) || l.Utilization(now) > skew.Worthwhile*l.Utilization(max(l.Tasks(), now)*uneven) {
 			return false
 		}
 	} else if now == 1 || share <= uneven*(1-share)/float64(now-1) ||
 		share/float64(hottest.Executor.Tasks()) <= uneven*(1-share)/otherTasks {
 		return false
 	}
-	in := l.Inputs[max(0, slices.IndexFunc(l.Inputs, func(in scheduler.Input) bool {
-		return in.Grouping != scheduler.Shuffle && in.Grouping != scheduler.LocalOrShuffle &&
-			in.Grouping != scheduler.None && !scheduler.IsStormsStream(in.Stream)
-	}))]
+	in := l.Inputs[max(0, slices.IndexFunc(l.Inputs, func(in scheduler.Input) bool { return !isShuffled(in) }))]
 	advice := "Use a key with more values, or partial-key grouping."
 	switch in.Grouping {
 	case scheduler.Global:

@@ -25,6 +25,7 @@ type review struct {
 	size        scheduler.Size
 	now         scheduler.Reading
 	loads       []scheduler.Load
+	hotKeys     map[string]hotKey
 	// confirmed means that a change has been due for long enough.
 	confirmed bool
 	// overloaded means that growth need not wait for that, and that the last reading alone counts.
@@ -108,7 +109,10 @@ func (r *review) prepare() error {
 	sizing.Demand, sizing.LatencyMillis = demand, own.LatencyMillis
 	sizing.Tuning = r.Config.Scaling.Tuning(own.Utilization)
 	sizing.Readings, sizing.Trials = r.watch.readings, r.State.Climb.Trials
-	r.sizing = sizing
+	r.sizing, r.hotKeys = sizing, r.findHotKeys()
+	for bolt, hot := range r.hotKeys {
+		sizing.SetHotKey(bolt, hot.share)
+	}
 	r.loads = r.sizing.Loads()
 	return nil
 }
