@@ -61,6 +61,7 @@ func adviseCommand() *cobra.Command {
 	flags.Var(&f.Decimal, "decimal", "with --table: "+decimalHelp)
 	flags.StringSliceVar(&f.Engines, "engines", nil, "the `engines` to choose among (default: all in the table)")
 	addJSONFlag(command)
+	addTopologyAdvice(command)
 	return command
 }
 
