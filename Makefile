@@ -46,7 +46,7 @@ prerequisites:
 	@scripts/require go jdk mvn
 
 .SECONDEXPANSION:
-$(DIST)/lib/stormvane-%.jar: VERSION jvm-shim/pom.xml jvm-shim/%/pom.xml $$(shell find jvm-shim/$$*/src -name test -prune -o -print)
+$(DIST)/lib/stormvane-%.jar: VERSION jvm-shim/pom.xml jvm-shim/%/pom.xml $$(shell find jvm-shim/pressure jvm-shim/$$*/src -name test -prune -o -print)
 	$(MVN) -f jvm-shim/pom.xml -pl $* -Dmaven.test.skip package
 	@mkdir -p $(@D)
 	@cp jvm-shim/$*/target/storm-2.6.0/$(@F) $@

@@ -91,6 +91,7 @@
             <configLocation>${checkstyle.rules}</configLocation>
             <sourceDirectories>
               <sourceDirectory>${checkstyle.examples}</sourceDirectory>
+              <sourceDirectory>pressure</sourceDirectory>
               <sourceDirectory>src/main/java</sourceDirectory>
               <sourceDirectory>src/test/java</sourceDirectory>
             </sourceDirectories>
@@ -144,6 +145,11 @@
                   <relocation>
                     <pattern>org.apache.thrift</pattern>
                     <shadedPattern>${thrift.relocation}</shadedPattern>
+                  </relocation>
+                  <!-- A worker may also have the runtime's copy, of another release. -->
+                  <relocation>
+                    <pattern>io.stormvane.internal.pressure</pattern>
+                    <shadedPattern>io.stormvane.internal.metrics.pressure</shadedPattern>
                   </relocation>
                 </relocations>
               </configuration>

@@ -12,11 +12,8 @@ import (
 	"github.com/stormvane/stormvane/integration/internal/report"
 )
 
-// The contenders under overload. Storm's defaults have no pending limit.
-const plainStorm, limitedStorm, stepwise = "plain", "plain, pending 1000", "stepwise"
-
-func wordCountOf(split, count int) workload {
-	return workload{name: "RuntimeWordCount", executors: map[string]int{"split": split, "count": count}}
+func wordCountOf(name string, split, count int) workload {
+	return workload{name: name, executors: map[string]int{"split": split, "count": count}}
 }
 
 // benchRuntime races the runtime's wrappers against plain Storm. Only names a shape, idle or store.
@@ -24,16 +21,19 @@ func benchRuntime(ctx context.Context, targets *report.Targets, only string, lap
 	overloaded := func(w workload) func(*track, string) error {
 		return func(t *track, name string) error { return t.overload(ctx, targets, name, w, laps) }
 	}
+	counting := func(split, count int) func(*track, string) error {
+		return overloaded(wordCountOf("RuntimeStampedWordCount", split, count))
+	}
 	parts := []struct {
 		name string
 		run  func(*track, string) error
 	}{
-		{"1-1-1", overloaded(wordCountOf(1, 1))}, {"1-2-1", overloaded(wordCountOf(2, 1))}, {"1-2-2", overloaded(wordCountOf(2, 2))},
-		{"1-4-6", overloaded(wordCountOf(4, 6))}, {"fork", overloaded(workload{name: "RuntimeFork"})},
+		{"1-1-1", counting(1, 1)}, {"1-2-1", counting(2, 1)}, {"1-2-2", counting(2, 2)}, {"1-4-6", counting(4, 6)},
+		{"fork", overloaded(workload{name: "RuntimeStampedFork"})},
 		{"idle", func(t *track, name string) error { return t.idleCost(ctx, targets, name) }},
 		{"store", func(t *track, name string) error { return t.slowStore(ctx, targets, name, laps) }},
 	}
-	return onTrack(ctx, layout{cpuPercent: []int{200, 200}}, func(t *track) error {
+	return onTrack(ctx, layout{cpuPercent: []int{200, 200}, watched: true, conf: "stormvane.relocate: off\n"}, func(t *track) error {
 		err, ran := t.LinkLibraries(), false
 		for _, part := range parts {
 			if err == nil && (only == "" || only == part.name) {
@@ -52,6 +52,9 @@ func (t *track) latencyDir(name string) string { return t.Path("latencies/" + na
 // enterWarm gives every worker the same heap, with room for Storm's queues when they are full.
 func (t *track) enterWarm(ctx context.Context, name string, w workload, conf lab.Conf) (*entry, error) {
 	w.conf = lab.Set(lab.Set(conf, "lab.latencies", t.latencyDir(name)), "topology.worker.childopts", "-Xms1g -Xmx1g")
+	if w.conf["topology.auto.task.hooks"] == nil {
+		w.conf["topology.auto.task.hooks"] = []byte("[]")
+	}
 	if err := os.MkdirAll(t.latencyDir(name), 0o755); err != nil {
 		return nil, err
 	}
@@ -62,48 +65,9 @@ func (t *track) enterWarm(ctx context.Context, name string, w workload, conf lab
 	return e, e.warmUp()
 }
 
-func (t *track) overload(ctx context.Context, targets *report.Targets, shape string, w workload, laps int) error {
-	const ignored, measured = time.Second, 2 * time.Second
-	contenders, r, tails := []string{plainStorm, limitedStorm, stepwise}, race{}, map[string][]float64{}
-	var entries []*entry
-	for i, contender := range contenders {
-		conf := lab.Set(nil, "lab.wrapped", map[bool]string{true: "yes", false: "no"}[contender == stepwise])
-		if contender != limitedStorm {
-			conf["topology.max.spout.pending"] = []byte("null")
-		}
-		e, err := t.enterWarm(ctx, fmt.Sprint(shape, "-", i), w, conf)
-		if err != nil {
-			return fmt.Errorf("%s, %s: %w", shape, contender, err)
-		}
-		r[contender], entries = e, append(entries, e)
-	}
-	for range laps {
-		for _, contender := range contenders {
-			e := r[contender]
-			err := e.signal(syscall.SIGCONT)
-			time.Sleep(ignored)
-			before := lab.SumCounts(t.latencyDir(e.name))
-			e.rates = append(e.rates, e.measure(measured))
-			tails[contender] = append(tails[contender],
-				lab.PercentileMillis(before, lab.SumCounts(t.latencyDir(e.name)), 0.99))
-			if err = errors.Join(err, e.signal(syscall.SIGSTOP)); err != nil {
-				return err
-			}
-		}
-	}
-	fmt.Printf("\n%s, overloaded: medians of acked tuples a second, of their ratio to plain Storm's, and of the 99th percentile\n", shape)
-	for _, c := range contenders {
-		fmt.Printf("  %-20s %8.0f  %.2f  %6.0f ms\n",
-			c, report.Median(r[c].rates), r.ratio(c, plainStorm), report.Median(tails[c]))
-	}
-	targets.AtLeast(shape+": throughput ÷ plain Storm's", r.ratio(stepwise, plainStorm), 1)
-	targets.AtMost(shape+": 99th percentile ÷ plain Storm's", report.Median(tails[stepwise])/report.Median(tails[plainStorm]), 0.5)
-	return t.clear(ctx, entries)
-}
-
 // idleCost is what the wrappers cost a topology that keeps up. As with the plugin, they are switched within the same workers.
 func (t *track) idleCost(ctx context.Context, targets *report.Targets, name string) error {
-	w, off := wordCountOf(2, 2), t.Path(name+".off")
+	w, off := wordCountOf("RuntimeWordCount", 2, 2), t.Path(name+".off")
 	w.rate = 10_000
 	e, err := t.enterWarm(ctx, name, w, lab.Set(lab.Set(nil, "lab.wrapped", "in turns"), "lab.wrappers.off", off))
 	if err != nil {

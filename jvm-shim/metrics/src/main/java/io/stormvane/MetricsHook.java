@@ -1,7 +1,9 @@
 package io.stormvane;
 
+import io.stormvane.internal.metrics.Stepwise;
 import io.stormvane.internal.metrics.TaskProbe;
 import io.stormvane.internal.metrics.WorkerProbe;
+import io.stormvane.internal.pressure.Throttle;
 import java.util.List;
 import java.util.Map;
 import org.apache.storm.Config;
@@ -19,17 +21,21 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Measures a task for Stormvane. Name this class in {@code topology.auto.task.hooks}, once every supervisor has its jar.
- * Its callbacks only count: all else happens on threads of its own, and nothing that fails there reaches the topology.
+ * Its callbacks only count, and pace the spouts of a topology that asks for stepwise backpressure. All else happens on threads of its
+ * own, and nothing that fails there reaches the topology.
  */
 public class MetricsHook extends BaseTaskHook {
     /** Null where nothing is measured. */
     private TaskProbe probe;
     /** Null except in an acker that the hook may leave. */
     private TopologyContext acker;
+    /** Null except in a spout under stepwise backpressure. */
+    private Throttle throttle;
 
     @Override
     public void prepare(Map<String, Object> conf, TopologyContext context) {
         try {
+            throttle = Stepwise.fit(conf, context).orElse(null);
             probe = WorkerProbe.attach(conf, context);
             // In a LocalCluster no process ends with the worker, so the hook has to stay for its cleanup.
             boolean local = "local".equals(conf.get(Config.STORM_CLUSTER_MODE));
@@ -41,6 +47,9 @@ public class MetricsHook extends BaseTaskHook {
 
     @Override
     public void emit(EmitInfo info) {
+        if (throttle != null) {
+            throttle.awaitAndSpend();
+        }
         if (probe != null) {
             probe.emitted(info.stream, info.values, info.outTasks);
         }

@@ -11,12 +11,12 @@ import org.apache.storm.topology.IRichSpout;
 
 /**
  * Stepwise backpressure: a bolt in which tuples wait too long slows the components that feed it, and only those.
- * Wrap every component on the way from the spouts, and put this wrapper outside any other.
+ * Wrap every component on the way from the spouts.
  */
 public final class Backpressure {
     private Duration longestWait = Duration.ofMillis(100);
 
-    /** Sets how long tuples may wait in a bolt's queue before it signals. It stops signalling at a quarter of that. */
+    /** Sets how long tuples may wait in a bolt's queue before that counts as full. It opens again at half of that. */
     public Backpressure longestWait(Duration wait) {
         longestWait = Require.positive("longestWait", wait);
         return this;
@@ -27,12 +27,12 @@ public final class Backpressure {
         return new PacedSpout(spout);
     }
 
-    /** Returns a bolt that signals, and can be slowed. */
+    /** Returns a bolt whose queue stays short. */
     public IRichBolt bolt(IRichBolt bolt) {
         return new PacedBolt(bolt, longestWait);
     }
 
-    /** Returns a bolt that signals, and can be slowed. */
+    /** Returns a bolt whose queue stays short. */
     public IRichBolt bolt(IBasicBolt bolt) {
         return bolt(new BasicBoltExecutor(bolt));
     }

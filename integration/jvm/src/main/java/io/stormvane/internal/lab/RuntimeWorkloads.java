@@ -8,6 +8,7 @@ import org.apache.storm.topology.BasicBoltExecutor;
 import org.apache.storm.topology.BoltDeclarer;
 import org.apache.storm.topology.IRichBolt;
 import org.apache.storm.topology.IRichSpout;
+import org.apache.storm.tuple.Fields;
 
 /**
  * The topologies that use the runtime, and so need its jar. The conf's lab.wrapped says whether they do: yes, no, or
@@ -46,6 +47,17 @@ final class RuntimeWorkloads extends Workloads {
                 bolt("fast", new ForwardBolt()).shuffleGrouping("fork");
                 int blockMillis = request.counts("block_millis").getOrDefault("slow", 0);
                 bolt("slow", new CostlyBolt(100, blockMillis)).shuffleGrouping("fork");
+                break;
+            case "StampedWordCount":
+                spout("sentences", new Stamped.Spout());
+                bolt("split", new Stamped.Pass(true)).shuffleGrouping("sentences");
+                bolt("count", new Stamped.Last(0)).fieldsGrouping("split", new Fields("value"));
+                break;
+            case "StampedFork":
+                spout("sentences", new Stamped.Spout());
+                bolt("fork", new Stamped.Pass(false)).shuffleGrouping("sentences");
+                bolt("fast", new Stamped.Last(0)).shuffleGrouping("fork");
+                bolt("slow", new Stamped.Last(100)).shuffleGrouping("fork");
                 break;
             case "Store":
                 graph.setSpout("numbers", new NumberSpout(rate));

@@ -3,39 +3,40 @@ package io.stormvane.internal.metrics;
 import com.codahale.metrics.Counter;
 import com.codahale.metrics.Gauge;
 import io.stormvane.internal.metrics.wire.Executor;
-import java.lang.reflect.Field;
+import io.stormvane.internal.pressure.Internals;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.apache.storm.Config;
 import org.apache.storm.generated.StormTopology;
 import org.apache.storm.metrics2.StormMetricRegistry;
 import org.apache.storm.task.TopologyContext;
+import org.apache.storm.utils.ObjectReader;
 
 /** What Storm itself measures of an executor: its queue, and how a spout is held back or falls behind. */
 final class StormGauges {
     private final StormMetricRegistry registry;
     private final StormTopology topology;
+    /** As Storm rounds it. Under stepwise backpressure, Storm's own share is of a size that keeps changing. */
+    private final int queueSize;
     /** By first task. */
     private final Map<Integer, SourceProbe> sources = new ConcurrentHashMap<>();
 
-    private StormGauges(StormMetricRegistry registry, StormTopology topology) {
+    private StormGauges(StormMetricRegistry registry, StormTopology topology, int queueSize) {
         this.registry = registry;
         this.topology = topology;
+        this.queueSize = queueSize;
     }
 
-    /**
-     * Storm hands its registry only to reporters. Naming one would be a second setting, which hides the admin's own
-     * reporters, so the registry is taken from the context. Should a later Storm move it, these figures are unknown.
-     */
+    /** Should a later Storm move its registry, these figures are unknown. */
     static Optional<StormGauges> of(TopologyContext context) {
         try {
-            Field field = TopologyContext.class.getDeclaredField("metricRegistry");
-            field.setAccessible(true);
-            return Optional.ofNullable((StormMetricRegistry) field.get(context))
-                .map(registry -> new StormGauges(registry, context.getRawTopology()));
+            int size = ObjectReader.getInt(context.getConf().get(Config.TOPOLOGY_EXECUTOR_RECEIVE_BUFFER_SIZE));
+            return Optional.ofNullable(Internals.registry(context))
+                .map(registry -> new StormGauges(registry, context.getRawTopology(), Integer.highestOneBit(2 * size - 1)));
         } catch (ReflectiveOperationException | RuntimeException e) {
             return Optional.empty();
         }
@@ -43,7 +44,7 @@ final class StormGauges {
 
     void addTo(Executor executor) {
         int task = executor.getFirstTask();
-        number(gauges(task).get("receive-queue-pct_full")).ifPresent(fill -> executor.setQueueFill(Math.min(1, fill)));
+        number(gauges(task).get("receive-queue-population")).ifPresent(queued -> executor.setQueueFill(Math.min(1, queued / queueSize)));
         Map<String, Counter> counters = registry.getTaskCounters(task);
         Optional.ofNullable(counters.get("__skipped-max-spout-ms")).map(Counter::getCount).ifPresent(executor::setPendingMillis);
         Optional.ofNullable(counters.get("__skipped-backpressure-ms")).map(Counter::getCount).ifPresent(executor::setBackpressureMillis);
@@ -71,9 +72,7 @@ final class StormGauges {
     }
 
     private Map<String, Gauge<?>> gauges(int task) {
-        Map<String, Gauge<?>> gauges = new HashMap<>();
-        registry.getTaskGauges(task).forEach(gauges::put);
-        return gauges;
+        return Internals.gauges(registry, task);
     }
 
     static Optional<Double> number(Gauge<?> gauge) {

@@ -62,8 +62,4 @@ public final class Mailbox {
         rung.set(false);
         return true;
     }
-
-    public int size() {
-        return queue.size();
-    }
 }

@@ -7,7 +7,7 @@ import org.apache.storm.task.TopologyContext;
 
 /** The wrappers' state, as gauges in Storm's registry. Any reporter gets them there, and the metrics plugin goes by these names. */
 public enum WrapperGauge {
-    THROTTLED_MS, LOADED_MS, REPLAYED, DEAD_LETTERS, UNSENT, UNSTORED, STORE_WAIT_MS, STORE_FAILURES, LOST, LOSS_ALARMS;
+    REPLAYED, DEAD_LETTERS, UNSENT, UNSTORED, STORE_WAIT_MS, STORE_FAILURES, LOST, LOSS_ALARMS;
 
     public String gaugeName() {
         return "stormvane-" + name().toLowerCase(Locale.ROOT).replace('_', '-');

@@ -1,5 +1,7 @@
 package io.stormvane.internal.runtime.pressure;
 
+import io.stormvane.internal.pressure.Pressure;
+import io.stormvane.internal.pressure.Throttle;
 import io.stormvane.internal.runtime.SpoutWrapper;
 import java.util.List;
 import java.util.Map;
@@ -10,13 +12,9 @@ import org.apache.storm.topology.IRichSpout;
 /** Skips the spout's turn while it is over its limit. Acks and fails go on as ever. */
 public final class PacedSpout extends SpoutWrapper {
     private static final long serialVersionUID = 1L;
-    private static final String KEY = PacedSpout.class.getName();
-    /** A spout with a backlog would fill every queue before the first signal. From this rate it takes two seconds to a million. */
-    private static final double FIRST_RATE = 100;
 
-    private transient PacedExecutor executor;
+    /** Null where Storm's counts were not found. */
     private transient Throttle throttle;
-    private transient SignalRouter router;
 
     public PacedSpout(IRichSpout inner) {
         super(inner);
@@ -24,13 +22,11 @@ public final class PacedSpout extends SpoutWrapper {
 
     @Override
     public void open(Map<String, Object> conf, TopologyContext context, SpoutOutputCollector collector) {
-        executor = (PacedExecutor) context.getExecutorData(KEY);
-        boolean first = executor == null;
-        if (first) {
-            executor = new PacedExecutor(context, new Throttle(FIRST_RATE, System::nanoTime), new Sensor(1), () -> 0);
-            context.setExecutorData(KEY, executor);
+        throttle = Pressure.throttle(context).orElse(null);
+        if (throttle == null) {
+            inner.open(conf, context, collector);
+            return;
         }
-        throttle = executor.throttle;
         openInner(conf, context, new SpoutOutputCollector(collector) {
             @Override
             public List<Integer> emit(String stream, List<Object> values, Object id) {
@@ -44,21 +40,17 @@ public final class PacedSpout extends SpoutWrapper {
                 super.emitDirect(task, stream, values, id);
             }
         });
-        router = first ? SignalRouter.join(executor, conf, context) : null;
     }
 
     @Override
     public void nextTuple() {
-        if (throttle.allows()) {
+        if (throttle == null || throttle.allows()) {
             inner.nextTuple();
         }
     }
 
     @Override
     public void close() {
-        if (router != null) {
-            router.leave(executor);
-        }
         inner.close();
     }
 }

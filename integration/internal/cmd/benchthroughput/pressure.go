@@ -1,0 +1,106 @@
+package main
+
+import (
+	"context"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"os"
+	"syscall"
+	"time"
+
+	"github.com/stormvane/stormvane/integration/internal/lab"
+	"github.com/stormvane/stormvane/integration/internal/report"
+)
+
+const plainStorm, asTuned, wrapped = "plain", "stepwise, by tune", "stepwise, wrapped"
+
+// overloadedConfs has no ackers. The peer is the best that Storm's own settings do: a short buffer, and no spinning.
+func overloadedConfs() (names []string, confs map[string]lab.Conf) {
+	const peer = "short buffer"
+	conf := func(parts ...map[string]string) lab.Conf {
+		all := lab.Conf{}
+		plain := map[string]string{
+			"lab.wrapped": `"no"`, "topology.acker.executors": "0", "topology.max.spout.pending": "null",
+		}
+		for _, part := range append([]map[string]string{plain}, parts...) {
+			for key, value := range part {
+				all[key] = []byte(value)
+			}
+		}
+		return all
+	}
+	prompt := map[string]string{
+		"topology.bolt.wait.progressive.level2.count": "0", "topology.backpressure.wait.progressive.level2.count": "0",
+		"topology.backpressure.check.millis": "5",
+	}
+	return []string{plainStorm, peer, asTuned, wrapped}, map[string]lab.Conf{
+		plainStorm: conf(),
+		peer:       conf(prompt, map[string]string{"topology.executor.receive.buffer.size": "4096"}),
+		asTuned: conf(prompt,
+			map[string]string{"topology.auto.task.hooks": `["io.stormvane.MetricsHook"]`, "topology.stormvane.backpressure.wait.millis": "20"}),
+		wrapped: conf(map[string]string{"lab.wrapped": `"yes"`}),
+	}
+}
+
+// timedEntry keeps the time in which its workers stand still off their clock.
+type timedEntry struct {
+	*entry
+	clock      *os.File
+	latencies  string
+	stopped    time.Duration
+	stoppedAt  time.Time
+	tailMillis []float64
+}
+
+func (t *track) enterTimed(ctx context.Context, name string, w workload, conf lab.Conf) (*timedEntry, error) {
+	clock, err := os.Create(t.Path(name + ".stopped"))
+	if err != nil {
+		return nil, err
+	}
+	e, err := t.enterWarm(ctx, name, w, lab.Set(conf, "lab.stopped", clock.Name()))
+	return &timedEntry{entry: e, clock: clock, latencies: t.latencyDir(name), stoppedAt: time.Now()}, err
+}
+
+func (e *timedEntry) takeTimedTurn() error {
+	const ignored, measured = time.Second, 2 * time.Second
+	e.stopped += time.Since(e.stoppedAt)
+	_, err := e.clock.WriteAt(binary.BigEndian.AppendUint64(nil, uint64(e.stopped)), 0)
+	err = errors.Join(err, e.signal(syscall.SIGCONT))
+	time.Sleep(ignored)
+	before := lab.SumCounts(e.latencies)
+	e.rates = append(e.rates, e.measure(measured))
+	e.tailMillis = append(e.tailMillis, lab.PercentileMillis(before, lab.SumCounts(e.latencies), 0.99))
+	err = errors.Join(err, e.signal(syscall.SIGSTOP))
+	e.stoppedAt = time.Now()
+	return err
+}
+
+func (t *track) overload(ctx context.Context, targets *report.Targets, shape string, w workload, laps int) error {
+	contenders, confs := overloadedConfs()
+	r, timed := race{}, map[string]*timedEntry{}
+	var entries []*entry
+	for i, c := range contenders {
+		e, err := t.enterTimed(ctx, fmt.Sprint(shape, "-", i), w, confs[c])
+		if err != nil {
+			return fmt.Errorf("%s, %s: %w", shape, c, err)
+		}
+		defer func() { _ = e.clock.Close() }()
+		r[c], timed[c], entries = e.entry, e, append(entries, e.entry)
+	}
+	for range laps {
+		for _, c := range contenders {
+			if err := timed[c].takeTimedTurn(); err != nil {
+				return err
+			}
+		}
+	}
+	tail := func(c string) float64 { return report.Median(timed[c].tailMillis) }
+	fmt.Printf("\n%s: medians of the last bolts' tuples a second, of their ratio to plain Storm's, and of the 99th percentile\n", shape)
+	for _, c := range contenders {
+		fmt.Printf("  %-20s %8.0f  %.2f  %6.0f ms\n", c, report.Median(r[c].rates), r.ratio(c, plainStorm), tail(c))
+	}
+	targets.AtLeast(shape+": throughput ÷ plain Storm's", r.ratio(asTuned, plainStorm), 0.98)
+	targets.AtMost(shape+": 99th percentile ÷ plain Storm's", tail(asTuned)/tail(plainStorm), 0.25)
+	return t.clear(ctx, entries)
+}
