@@ -19,7 +19,7 @@ WEB_TOOLS := typescript@5.9.3 openapi-typescript@7.10.1 oxlint@1.25.0
 DOCKERFILE_LINTER := dockerfile-utils@0.16.3
 E2E := go test -tags e2e -count=1 -v -timeout 50m ./integration
 # The slow tests mostly wait, so two labs run at a time. Those that count on Storm's own timing run alone.
-FULL_BESIDE := ^TestFull(Returning|Idle|Controller|Scaling|Signals|Neither|Drain|Lost|Rebalance|TuningLoses|SignInByDigest|Image|EveryPage)
+FULL_BESIDE := ^TestFull(Returning|Idle|Controller|Scaling|Signals|Neither|Drain|Lost|Rebalance|TuningLoses|SignInByDigest|Image|EveryPage|SecuredKafka|TuningShortens)
 FULL_ALONE := ^TestFull(Harm|KafkaLag)
 # The release that test-upgrade starts from.
 UPGRADE_FROM := 7bb5e0c

@@ -5,10 +5,12 @@ package integration
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -52,10 +54,8 @@ func (h *harness) signalWorkerOf(r running, component string, signal syscall.Sig
 	require.FailNow(h.t, "no worker has "+component)
 }
 
-func TestFullSignalsClimbAcrossWorkersAndEndWithTheirSender(t *testing.T) {
-	// A frozen worker keeps its ZooKeeper session, and so its node. Its supervisor leaves it alone.
-	h := measured(t, lab.Options{Nodes: nodes(1, 2), Conf: quickScaling +
-		"storm.zookeeper.session.timeout: 600000\nsupervisor.worker.timeout.secs: 600\nnimbus.task.timeout.secs: 600\nstormvane.packing: resources\n"})
+func TestFullSignalsClimbAcrossWorkersAndEndWithTheirWorker(t *testing.T) {
+	h := measured(t, lab.Options{Nodes: nodes(1, 2), Conf: quickScaling + "stormvane.packing: resources\n"})
 	require.NoError(t, h.LinkLibraries())
 	conf := lab.Set(lab.Set(lab.Set(nil, "lab.wrapped", "yes"), "topology.workers", 2), "topology.acker.executors", 1)
 	conf["topology.ras.constraints"] = []byte(`[["slow", "fork"], ["slow", "numbers"]]`)
@@ -75,13 +75,22 @@ func TestFullSignalsClimbAcrossWorkersAndEndWithTheirSender(t *testing.T) {
 	})
 	assert.Contains(t, h.awaitOutput("fork is throttled", "explain", "fork"), "for the sake of slow")
 
-	h.signalWorkerOf(placed, "slow", syscall.SIGSTOP)
-	h.await("the signal to expire", func() error {
-		e, err := h.Explain(t.Context(), "fork")
-		if err == nil && (e.Load == nil || e.Load.Rate < 600) {
-			err = fmt.Errorf("the load is %+v", e.Load)
+	t.Log("a worker that dies while it holds the other back does not hold it for good")
+	before := h.WorkerPIDs(placed.ID)
+	h.signalWorkerOf(placed, "slow", syscall.SIGKILL)
+	h.await("the worker to come back", func() error {
+		if now := h.WorkerPIDs(placed.ID); len(now) < 2 || maps.Equal(now, before) {
+			return fmt.Errorf("its workers are %v", now)
 		}
-		return err
+		return nil
+	})
+	back := time.Now()
+	h.awaitMeasured("fork", scheduler.FromPlugin, func(e api.Explanation) error {
+		slow := e.Observation.Component("slow")
+		if slow == nil || slow.AgeSecs > time.Since(back).Seconds() || slow.ExecuteRate < 100 {
+			return fmt.Errorf("it has %+v", e.Observation.Components)
+		}
+		return nil
 	})
 }
 

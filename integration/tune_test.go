@@ -96,7 +96,12 @@ func TestFullTuningLosesNoTupleOutlastsTheOptimizerAndIsRestored(t *testing.T) {
 		assert.JSONEq(t, string(value), string(restored[key]), key)
 	}
 	h.awaitTopology("t", "to be active", func(t lab.Topology) bool { return t.Status == nimbusclient.Active })
-	require.NoError(t, h.Deactivate("t"))
+	h.awaitDrained()
+}
+
+func (h *harness) awaitDrained() {
+	h.t.Helper()
+	require.NoError(h.t, h.Deactivate("t"))
 	h.await("every tuple to be processed", func() error {
 		counts := h.Testimony("t")
 		if counts.Processed != counts.Emitted {
@@ -104,6 +109,29 @@ func TestFullTuningLosesNoTupleOutlastsTheOptimizerAndIsRestored(t *testing.T) {
 		}
 		return nil
 	})
+}
+
+func TestFullTuningShortensTheQueuesOfATopologyWithoutAckers(t *testing.T) {
+	h := measured(t, lab.Options{Nodes: nodes(2, 2), Conf: spinningWorkers})
+	conf := lab.Set(lab.Set(lab.Set(nil, "topology.workers", 2), "topology.acker.executors", 0), "topology.message.timeout.secs", 3)
+	// Storm's own buffer would take a minute to run empty before the restart.
+	s, err := h.Witnessed(lab.Submission{
+		Name: "t", Workload: "KindPlain", Rate: 2000, BlockMillis: map[string]int{"work": 2},
+		Conf: lab.Set(conf, "topology.executor.receive.buffer.size", 1024),
+	})
+	require.NoError(t, err)
+	h.submitWorkload(s)
+	assert.Contains(t, h.awaitOutput("nothing limits its queues", "tune", "t"), "stepwise backpressure")
+
+	h.cli("tune", "t", "--apply")
+	h.awaitTuning("to be in a trial", inTrial)
+	e := h.awaitRuntime("t", "the spout to be held back", func(of func(string) scheduler.RuntimeLoad) bool {
+		counts := h.Testimony("t")
+		return of("work").Loaded > 0.8 && of("parse").Throttled > 0.8 && counts.Emitted-counts.Processed < 100
+	})
+	assert.True(t, e.Observation.Saturated())
+	h.cli("pause")
+	h.awaitDrained()
 }
 
 func TestFullTuningOutlastsAFailoverAndIsRemembered(t *testing.T) {

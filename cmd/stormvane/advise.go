@@ -32,7 +32,7 @@ func adviseCommand() *cobra.Command {
 		Short: "Tell from a stream's keys how far a fields grouping scales, and which engine suits it",
 		Example: "  stormvane advise keys.txt\n" +
 			"  zcat clicks.json.gz | stormvane advise - --field user.id --key-type long --tasks 8,16\n" +
-			"  stormvane advise --broker kafka1:9092 --topic clicks --window 5s",
+			"  stormvane advise --broker kafka1:9092 --topic clicks --window 5s --rate 200000",
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
 			if err := f.check(args); err != nil {
@@ -57,6 +57,7 @@ func adviseCommand() *cobra.Command {
 	flags.BoolVar(&f.topic.InValue, "value", false, "take each Kafka record's value as the key, and not its own key")
 	flags.IntSliceVar(&f.Tasks, "tasks", []int{2, 3, 4, 5, 6, 7, 8, 10, 12, 16, 24, 32, 48, 64}, "the `counts` of tasks to compare")
 	flags.DurationVar(&f.Window, "window", 10*time.Second, "the `length` of the windows in which keys are counted")
+	flags.IntVar(&f.PerSecond, "rate", 0, "the stream's `records` a second, with which an engine has to keep up (default: a light load)")
 	flags.StringVar(&f.Table, "table", "", "a CSV `file` of engines' results to learn from (default: the built-in one)")
 	flags.Var(&f.Decimal, "decimal", "with --table: "+decimalHelp)
 	flags.StringSliceVar(&f.Engines, "engines", nil, "the `engines` to choose among (default: all in the table)")
@@ -84,6 +85,8 @@ func (f *adviseFlags) check(args []string) error {
 		return errors.New("--key-type takes one type, or one for each --field")
 	case slices.ContainsFunc(f.Tasks, func(tasks int) bool { return tasks < 1 || tasks > mostAdvisedTasks }):
 		return fmt.Errorf("--tasks are counts from 1 to %d", mostAdvisedTasks)
+	case f.PerSecond < 0:
+		return errors.New("--rate is records a second, such as 200000")
 	case f.Window <= 0:
 		return errors.New("--window is a time above zero, such as 10s")
 	}

@@ -2,8 +2,6 @@ package main
 
 import (
 	"fmt"
-	"maps"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -79,49 +77,4 @@ func printGrouping(p *page, g keys.Grouping) {
 	}
 	p.line("Partial-key grouping would help with %s tasks. It splits each key over two, so a later bolt must merge their results.",
 		strings.Join(helped, ", "))
-}
-
-func printEngineAdvice(p *page, a engines.Advice, table string) {
-	t, near := a.Training, a.Nearest
-	p.line("For a count in windows of %g s, %s should have the lowest latency among %s. Confidence: %.0f%%.",
-		a.Case.WindowSecs, a.Engine, strings.Join(slices.Sorted(maps.Keys(t.Wins)), ", "), 100*a.Confidence)
-	notes := []string{fmt.Sprintf("Cross-validated on the %d cases of %s, the forest is right in %.0f%%, and always naming %s in %.0f%%.",
-		t.Cases, table, 100*t.Accuracy, t.Commonest, 100*t.CommonestAccuracy)}
-	if t.Wins[t.Commonest] == t.Cases {
-		notes = append(notes, t.Commonest+" wins every case there, so the keys make no difference to this answer.")
-	} else if t.Accuracy <= t.CommonestAccuracy {
-		notes = append(notes, "So the forest has found nothing in the keys that tells the winner.")
-	}
-	for _, reason := range a.Outside {
-		notes = append(notes, "This case lies outside the table: "+reason+".")
-	}
-	if len(a.Outside) == 0 {
-		notes = append(notes, "This case lies within the table.")
-	}
-	notes = append(notes, "The nearest case has "+caseText(near.Case)+": "+resultText(near, t)+".")
-	if near.Hardware != "" {
-		notes = append(notes, "It was measured on "+near.Hardware+".")
-	}
-	p.bullets("  ", notes)
-}
-
-func caseText(c engines.Case) string {
-	if c.Distribution == keys.Zipf {
-		return fmt.Sprintf("Zipf keys of the exponent %g, in windows of %g s", c.Exponent, c.WindowSecs)
-	}
-	return fmt.Sprintf("%.0f uniform keys, in windows of %g s", c.Cardinality, c.WindowSecs)
-}
-
-func resultText(row engines.Row, t engines.Training) string {
-	if row.LatencyMillis == nil {
-		return row.Winner + " won"
-	}
-	var results []string
-	for _, engine := range slices.Sorted(maps.Keys(t.Wins)) {
-		results = append(results, fmt.Sprintf("%s %g ms", engine, row.LatencyMillis[engine]))
-	}
-	if row.PerSecond > 0 {
-		results = append(results, fmt.Sprintf("at %d records a second", row.PerSecond))
-	}
-	return strings.Join(results, ", ")
 }

@@ -44,7 +44,10 @@ func TestAdviseTellsSkewedKeysFromEvenOnes(t *testing.T) {
 	even := keyLines("k%d", func() uint64 { return random.Uint64N(1000) })
 	_, output = adviseOn(t, even, "--tasks", "4", "--window", "1m")
 	assert.Contains(t, output, "would not help")
-	assert.Contains(t, output, "lies outside the table")
+	assert.Contains(t, output, "no winner among flink, spark, storm: this case lies outside the table")
+	_, output = adviseOn(t, even, "--window", "3s", "--rate", "100000000")
+	assert.Contains(t, output, "none of them kept up")
+	assert.Regexp(t, `storm +no +\d+`, output)
 	_, output = adviseOn(t, even, "-", "--sample", "30000", "--tasks", "4", "--engines", "flink,spark", "--json")
 	var advice engines.StreamAdvice
 	require.NoError(t, json.Unmarshal([]byte(output), &advice), output)
@@ -77,6 +80,7 @@ func TestAdviseNamesWhatIsWrong(t *testing.T) {
 		{"", "--sample 5", "from 20 to"},
 		{"", "--tasks 0", "counts from 1"},
 		{"", "--window 0s", "above zero"},
+		{"", "--rate -1", "records a second"},
 		{"", "--key-type float", "not one of"},
 		{"", "--key-type int,long", "one for each --field"},
 		{"", "--engines flink,heron", `no engine "heron"`},

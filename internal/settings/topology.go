@@ -104,12 +104,13 @@ func topologyReaders(s *scheduler.TopologySettings) map[string]reader {
 		topologyPrefix + "relocate":             mode(&s.Relocate),
 		topologyPrefix + "tune":                 mode(&s.Tune),
 		topologyPrefix + "tune.override":        boolean(&s.TuneOverride),
-		// The workers read these two, which are only checked here.
-		topologyPrefix + "wait.spin.micros":  whole(new(0), 0, longestWaitMicros),
-		topologyPrefix + "wait.sleep.micros": whole(new(0), 1, longestWaitMicros),
-		topologyPrefix + "trial":             boolean(&s.Trial),
-		topologyPrefix + "pinned":            boolean(&s.Pinned),
-		topologyPrefix + "input.partitioned": boolean(&s.PartitionedInput),
+		// The workers read these three, which are only checked here.
+		topologyPrefix + "backpressure.wait.millis": whole(new(0), 1, math.MaxInt32),
+		topologyPrefix + "wait.spin.micros":         whole(new(0), 0, longestWaitMicros),
+		topologyPrefix + "wait.sleep.micros":        whole(new(0), 1, longestWaitMicros),
+		topologyPrefix + "trial":                    boolean(&s.Trial),
+		topologyPrefix + "pinned":                   boolean(&s.Pinned),
+		topologyPrefix + "input.partitioned":        boolean(&s.PartitionedInput),
 	}
 	maps.Copy(readers, tagReaders())
 	maps.Copy(readers, ownerScalingReaders(&s.Scaling))

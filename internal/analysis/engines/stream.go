@@ -31,6 +31,8 @@ type Question struct {
 	Decimal table.Decimal
 	Tasks   []int
 	Window  time.Duration
+	// PerSecond is zero for a light load.
+	PerSecond int
 }
 
 // Advise finds every fault that it can before it draws the sample, whose source may be long or readable only once.
@@ -49,7 +51,7 @@ func (q Question) Advise(draw func() (source string, sample keys.Sample, err err
 		return a, fmt.Errorf("%s: %w", source, err)
 	}
 	a.Source, a.Records, a.LeftOut = source, sample.Records, sample.LeftOut
-	a.Grouping, a.Engine = keys.Group(sample, a.Keys, q.Tasks), predictor.Advise(a.Keys, q.Window.Seconds())
+	a.Grouping, a.Engine = keys.Group(sample, a.Keys, q.Tasks), predictor.Advise(a.Keys, q.Window.Seconds(), q.PerSecond)
 	return a, nil
 }
 

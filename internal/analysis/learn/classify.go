@@ -17,6 +17,8 @@ const (
 type Example struct {
 	X     []float64
 	Class string
+	// Examples of one Group are much alike, so cross-validation holds them out together.
+	Group int
 }
 
 // Classifier has a forest for each class, which tells it from the rest. On such samples, a regression tree splits as by Gini impurity.
@@ -32,7 +34,7 @@ type Classifier struct {
 	forests classForests
 }
 
-// Classify tunes a forest by cross-validated grid search. It needs at least three examples, with the same number of finite features.
+// Classify tunes a forest by cross-validated grid search. It needs at least three groups of examples, with the same number of finite features.
 func Classify(examples []Example, seed uint64) *Classifier {
 	c, times := &Classifier{Forest: tune(examples, seed)}, countClasses(examples)
 	c.forests = fitClasses(c.Forest, examples, seed)
@@ -69,11 +71,17 @@ func tune(examples []Example, seed uint64) (best Forest) {
 }
 
 func accuracy(examples []Example, seed uint64, fit func([]Example) classForests) float64 {
-	place, right := newRandom(seed).Perm(len(examples)), 0.0
-	for fold := range min(folds, len(examples)) {
+	groups := map[int]int{}
+	for _, e := range examples {
+		if _, known := groups[e.Group]; !known {
+			groups[e.Group] = len(groups)
+		}
+	}
+	place, right := newRandom(seed).Perm(len(groups)), 0.0
+	for fold := range min(folds, len(groups)) {
 		var training, held []Example
-		for i, e := range examples {
-			if place[i]%folds == fold {
+		for _, e := range examples {
+			if place[groups[e.Group]]%folds == fold {
 				held = append(held, e)
 			} else {
 				training = append(training, e)

@@ -10,7 +10,7 @@ func examplesOf(count int, class func(x []float64) string) (examples []Example) 
 	random := newRandom(7)
 	for range count {
 		x := []float64{random.Float64(), random.Float64(), random.Float64()}
-		examples = append(examples, Example{x, class(x)})
+		examples = append(examples, Example{x, class(x), len(examples)})
 	}
 	return examples
 }

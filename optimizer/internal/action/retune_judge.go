@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/stormvane/stormvane/optimizer/internal/knob"
 	"github.com/stormvane/stormvane/optimizer/internal/state"
 	"github.com/stormvane/stormvane/scheduler"
 )
@@ -15,6 +16,8 @@ const (
 	harmful = 0.5
 	// leastNoise is what two sets of workers differ by, however steady each is.
 	leastNoise = 0.05
+	// holds is the share of a rate that counts as all of it.
+	holds = 0.98
 	// tailAllowedMillis is how much later the slowest tuples may be, for the CPU that longer sleeps save.
 	tailAllowedMillis = 8
 )
@@ -44,6 +47,10 @@ func (r round) judgeTrial(a *state.Action, t *scheduler.Topology, tuning *state.
 	search := &tuning.Search
 	noise := max(leastNoise, 2*math.Hypot(search.After.Noise, now.Noise))
 	gain, figures := compare(search, now, noise)
+	if shortensQueues(a, tuning, now) {
+		gain = max(gain, 1+noise+leastNoise)
+		figures += fmt.Sprintf(", with %.1f%% of the wait in its queues", 100*now.QueuedMillis/search.After.QueuedMillis)
+	}
 	harm := harmIn(search, now, t.Settings.Scaling.LatencyMillis)
 	switch {
 	case harm == "" && gain > 1+noise:
@@ -65,6 +72,14 @@ func (r round) judgeTrial(a *state.Action, t *scheduler.Topology, tuning *state.
 	}
 }
 
+// shortensQueues says whether the trial has brought stepwise backpressure, which is a gain if it works and the rate holds.
+func shortensQueues(a *state.Action, tuning *state.Tuning, now *state.Figures) bool {
+	const muchShorter = 0.5
+	best := &tuning.Search.After
+	return a.Retune.To[knob.QueueWaitMillis] != "" && tuning.Best[knob.QueueWaitMillis] == "" &&
+		now.Rate >= holds*best.Rate && now.QueuedMillis < muchShorter*best.QueuedMillis
+}
+
 // awaitsLostTuples is for those that a worker sent to another which had yet to restart. They hold their places among
 // the pending until they time out, and neither that nor their failing is the setting's fault.
 func (r round) awaitsLostTuples(a *state.Action, t *scheduler.Topology, now *state.Figures, gain float64) bool {
@@ -77,7 +92,7 @@ func (r round) awaitsLostTuples(a *state.Action, t *scheduler.Topology, now *sta
 // compare says how many times better the figures are than the best so far.
 func compare(search *state.Search, now *state.Figures, noise float64) (gain float64, figures string) {
 	// A rate that holds with a quarter less CPU is a gain, and so is one that has caught up with the input.
-	const holds, muchLess = 0.98, 0.75
+	const muchLess = 0.75
 	best := &search.After
 	figures = fmt.Sprintf("It went from %.0f tuples a second on %.2f cores to %.0f on %.2f",
 		best.Rate, best.Cores, now.Rate, now.Cores)

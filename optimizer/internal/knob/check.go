@@ -22,14 +22,15 @@ var (
 		BoltSleepMillis: {most: math.MaxInt32}, SpoutSleepMillis: {most: math.MaxInt32},
 		ProducerBatch: {least: 1, most: math.MaxInt32}, TransferBatch: {least: 1, most: math.MaxInt32},
 		ReceiveBuffer: {least: 2, most: 1 << 30}, TransferBuffer: {least: 2, most: 1 << 30},
-		FlushMillis: {most: math.MaxInt32},
-		SampleRate:  {least: 1e-9, most: 1, fraction: true},
-		Pending:     {least: 1, most: math.MaxInt32, mayBeNull: true},
-		SpinMicros:  {most: 100_000, mayBeNull: true},
-		SleepMicros: {least: 1, most: 100_000, mayBeNull: true},
-		Executors:   {least: 1, most: math.MaxInt32},
-		CPU:         {most: 1e6, fraction: true},
-		Heap:        {most: 1e7, fraction: true},
+		FlushMillis:     {most: math.MaxInt32},
+		SampleRate:      {least: 1e-9, most: 1, fraction: true},
+		Pending:         {least: 1, most: math.MaxInt32, mayBeNull: true},
+		SpinMicros:      {most: 100_000, mayBeNull: true},
+		SleepMicros:     {least: 1, most: 100_000, mayBeNull: true},
+		QueueWaitMillis: {least: 1, most: math.MaxInt32, mayBeNull: true}, CheckMillis: {least: 1, most: math.MaxInt32},
+		Executors: {least: 1, most: math.MaxInt32},
+		CPU:       {most: 1e6, fraction: true},
+		Heap:      {most: 1e7, fraction: true},
 	}
 	className = regexp.MustCompile(`^"[\w.$]+"$`)
 	texts     = map[string]*regexp.Regexp{

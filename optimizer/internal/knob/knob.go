@@ -26,6 +26,8 @@ const (
 	SampleRate        = "topology.stats.sample.rate"
 	Pending           = "topology.max.spout.pending"
 	Collector         = "topology.worker.gc.childopts"
+	QueueWaitMillis   = "topology.stormvane.backpressure.wait.millis"
+	CheckMillis       = "topology.backpressure.check.millis"
 	// Running workers take these two, if they have our wait strategy.
 	SpinMicros  = "topology.stormvane.wait.spin.micros"
 	SleepMicros = "topology.stormvane.wait.sleep.micros"

@@ -18,6 +18,8 @@ type Tuning struct {
 	Next     knob.Setting
 	Gain     float64
 	Restarts int
+	// ShortensQueues means that it brings stepwise backpressure, which Gain leaves out.
+	ShortensQueues bool
 	// Requests has those that differ from what the peaks since PeaksSince speak for.
 	Requests   knob.Setting
 	PeaksSince time.Time
@@ -28,5 +30,12 @@ func (t *Tuning) Benefit() string {
 	if t.Load == state.KeepsUp {
 		return fmt.Sprintf("It should use about %.0f%% less CPU.", 100*(1-1/t.Gain))
 	}
-	return fmt.Sprintf("It should do about %.0f%% more.", 100*(t.Gain-1))
+	more := fmt.Sprintf("about %.0f%% more", 100*(t.Gain-1))
+	if !t.ShortensQueues {
+		return "It should do " + more + "."
+	}
+	if t.Gain < 1.01 {
+		more = "as much"
+	}
+	return "It should do " + more + ", and stepwise backpressure should keep its queues short."
 }

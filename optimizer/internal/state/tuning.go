@@ -105,8 +105,10 @@ type Figures struct {
 	LatencyMillis float64 `json:"latency_millis,omitempty"`
 	StormsMillis  float64 `json:"storms_millis,omitempty"`
 	P99Millis     float64 `json:"p99_millis,omitempty"`
-	Cores         float64 `json:"cores,omitempty"`
-	Load          Load    `json:"load,omitempty"`
+	// QueuedMillis stands in for the latency where there are no ackers. It takes each queue to have Storm's default size.
+	QueuedMillis float64 `json:"queued_millis,omitempty"`
+	Cores        float64 `json:"cores,omitempty"`
+	Load         Load    `json:"load,omitempty"`
 }
 
 // Retune takes a topology to another setting. In reverting, To is the best one.

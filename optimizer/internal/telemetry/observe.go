@@ -60,6 +60,7 @@ func (t *topology) observe(source scheduler.Source, windows []window, now time.T
 	if source == scheduler.FromPlugin {
 		o.Streams, o.Workers = flows.measured(), flows.workerLoads(windows)
 		findPolling(o)
+		t.findThrottled(o)
 	} else {
 		o.Streams = flows.inferred(o)
 	}

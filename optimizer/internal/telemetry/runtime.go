@@ -1,6 +1,8 @@
 package telemetry
 
 import (
+	"cmp"
+
 	"github.com/stormvane/stormvane/internal/daemon/exchange"
 	"github.com/stormvane/stormvane/scheduler"
 )
@@ -22,4 +24,20 @@ func (s *componentSums) addRuntime(w *window, from, to *exchange.RuntimeCounts) 
 	r.StoreFailRate += w.rate(from.StoreFailures, to.StoreFailures)
 	r.Replayed, r.DeadLetters, r.Unsent = r.Replayed+to.Replayed, r.DeadLetters+to.DeadLetters, r.Unsent+to.Unsent
 	r.Unstored, r.Lost, r.LossAlarms = r.Unstored+to.Unstored, r.Lost+to.Lost, r.LossAlarms+to.LossAlarms
+}
+
+// findThrottled takes a bolt whose queue is full to hold back all that feed it. Storm does that, and does not time it for a bolt.
+func (t *topology) findThrottled(o *scheduler.Observation) {
+	for i := range o.Components {
+		loaded := o.Components[i].Runtime
+		if loaded == nil {
+			continue
+		}
+		for _, in := range t.Component(o.Components[i].ID).Inputs {
+			if sender := o.Component(in.From); sender != nil && sender.Kind != scheduler.System {
+				sender.Runtime = cmp.Or(sender.Runtime, &scheduler.RuntimeLoad{})
+				sender.Runtime.Throttled = max(sender.Runtime.Throttled, loaded.Loaded)
+			}
+		}
+	}
 }

@@ -22,6 +22,8 @@ type Sample struct {
 	Compiling bool
 	// WholeMillis is the mean time from emit to ack, or zero.
 	WholeMillis float64
+	// QueuedMillis is the longest wait in a bolt's queue, or zero where there are ackers.
+	QueuedMillis float64
 }
 
 // keptSamples is twice what the percentiles go back.
@@ -31,6 +33,9 @@ const keptSamples = 2 * mostSamples
 func (t *topology) withSample(o *scheduler.Observation, windows []window, now time.Time) []Sample {
 	s := Sample{Steady: gist(o), From: now, Compiling: o.Warming, WholeMillis: t.wholeLatencyMillis()}
 	s.Saturated = s.Saturated || spoutNeverIdles(o)
+	if !t.hasAckers() {
+		s.QueuedMillis = queuedMillis(o)
+	}
 	for _, w := range windows {
 		from := now.Add(-w.age - time.Duration(w.secs*float64(time.Second)))
 		if from.Before(s.From) {
@@ -44,6 +49,17 @@ func (t *topology) withSample(o *scheduler.Observation, windows []window, now ti
 		s.P99Millis = o.Latency.P99Millis
 	}
 	return append(slices.Clip(t.samples[max(0, len(t.samples)+1-keptSamples):]), s)
+}
+
+func queuedMillis(o *scheduler.Observation) (longest float64) {
+	for i := range o.Components {
+		for _, e := range o.Components[i].Executors {
+			if o.Components[i].Kind == scheduler.Bolt && e.Rate > 0 {
+				longest = max(longest, millis*e.Queued()/e.Rate)
+			}
+		}
+	}
+	return longest
 }
 
 // spoutNeverIdles says whether a spout is at work, kept from a CPU or held back nearly all the time. No tuple waits behind it,
@@ -98,6 +114,7 @@ func (m *Measured) FiguresSince(since time.Time) *state.Figures {
 		rates[i], gists[i] = s.Goodput(), s.Steady
 		f.Cores += s.Cores / float64(len(samples))
 		f.LatencyMillis += s.WholeMillis / float64(len(samples))
+		f.QueuedMillis += s.QueuedMillis / float64(len(samples))
 	}
 	mean, deviation := stat.MeanStdDev(rates, nil)
 	all := steady(gists)

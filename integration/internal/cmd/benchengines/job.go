@@ -4,131 +4,130 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"os"
 	"strings"
 	"time"
 
-	"github.com/twmb/franz-go/pkg/kgo"
+	"gonum.org/v1/gonum/stat"
 
 	"github.com/stormvane/stormvane/integration/internal/lab"
+	"github.com/stormvane/stormvane/internal/analysis/engines"
 )
 
 const (
 	topic = "keys"
 	// warmUp is for the JIT, and starts when the engine has counted its first window.
 	warmUp = 20 * time.Second
+	// A trial of the search and one of a share each last at least so long, and so many windows.
+	searchTime, searchWindows, shareTime, shareWindows = 9 * time.Second, 3, 4 * time.Second, 2
+	// hopeless is a latency at which a trial has failed, and stuck one from which the engine does not come back.
+	hopeless, stuck = 12 * time.Second, time.Minute
 )
+
+var errStuck = errors.New("it does not catch up, even without a load")
 
 // job is one engine that runs the query with one length of window.
 type job struct {
 	*feed
 	tallyFile string
+	// unchecked is the end of the first window whose counts have yet to be compared.
+	unchecked int64
+	checked   *int
 }
 
-// measure runs the cases that are left, on a lab that nothing else has used. It keeps the lab's folder if that fails.
-func measure(ctx context.Context, p *progress, engine string, window time.Duration) error {
-	left := p.pending(engine, window)
-	if len(left) == 0 {
-		return nil
-	}
-	options := lab.Options{Nodes: []lab.Node{{Slots: 1}}, StockWorkers: true, Conf: quietDaemons}
-	return lab.Use("bench", options, func(l *lab.Lab) error {
-		ctx, cancel := context.WithCancel(ctx)
-		defer cancel()
-		j := job{feed: newFeed(window), tallyFile: l.Path("tally")}
-		err := j.start(ctx, l, engine, p.PerSecond)
-		if err == nil {
-			err = j.warm(ctx)
-		}
-		for _, s := range left {
-			var r result
-			if err == nil {
-				r, err = j.runCase(ctx, s, p.Windows)
-			}
-			if err == nil {
-				err = p.record(caseName(engine, window, s), r)
-			}
-		}
-		return err
-	})
-}
-
-func (j job) start(ctx context.Context, l *lab.Lab, engine string, perSecond int) error {
+func (j *job) start(ctx context.Context, l *lab.Lab, engine string) error {
 	if err := l.StartKafka(ctx, topic, parallelism); err != nil {
 		return err
 	}
-	client, err := kgo.NewClient(kgo.SeedBrokers(l.Broker().Address), kgo.DefaultProduceTopic(topic), kgo.ProducerLinger(0),
-		kgo.ProducerBatchCompression(kgo.NoCompression()), kgo.RecordPartitioner(kgo.ManualPartitioner()))
+	writer, err := newTopicWriter(l.Broker().Address)
 	if err != nil {
 		return err
 	}
+	j.play(idle)
 	go func() {
-		defer client.Close()
-		j.run(ctx, client, perSecond)
+		defer writer.Close()
+		j.run(ctx, writer)
 	}()
-	return launch(ctx, l, engine, j.window, perSecond, j.tallyFile)
-}
-
-func (j job) warm(ctx context.Context) error {
-	j.play(shape{keys: 1e4})
-	err := lab.Await(ctx, "the engine's first counts", func() error {
+	if err := launch(ctx, l, engine, j.windowMillis, j.tallyFile); err != nil {
+		return err
+	}
+	return lab.Await(ctx, "the engine's first counts", func() error {
 		_, err := os.Stat(j.tallyFile)
 		return err
 	})
-	if err != nil {
-		return err
-	}
+}
+
+// warm starts the checks too. An engine joins the topic in the middle of some window.
+func (j *job) warm(ctx context.Context, perSecond int) error {
+	j.unchecked = j.play(load{shapes[4].draws(), perSecond})
 	time.Sleep(warmUp)
-	return j.catchUp(ctx, j.endOf(time.Now().UnixMilli())-j.window)
+	return j.rest(ctx)
 }
 
-// runCase keeps the load on until the last of its windows is counted.
-func (j job) runCase(ctx context.Context, s shape, windows int) (r result, err error) {
-	first := j.play(s)
-	last := first + int64(windows-1)*j.window
-	time.Sleep(time.Until(time.UnixMilli(last)))
-	for end := first; end <= last; end += j.window {
-		latency, right, err := j.await(ctx, end)
-		if err != nil {
-			return r, err
-		}
-		if r.LatencyMillis = append(r.LatencyMillis, float64(latency)); !right {
-			r.WrongWindows++
-		}
+// try keeps the load on until the last of its windows is counted.
+func (j *job) try(ctx context.Context, l load, searching bool) (engines.Run, error) {
+	windows := max(shareWindows, shareTime.Milliseconds()/j.windowMillis)
+	if searching {
+		windows = max(searchWindows, searchTime.Milliseconds()/j.windowMillis)
 	}
-	return r, j.catchUp(ctx, last)
+	run, first := engines.Run{PerSecond: l.perSecond}, j.play(l)
+	var latencies []float64
+	for i := range windows {
+		latency, counted, err := j.await(ctx, first+i*j.windowMillis, hopeless)
+		if err != nil {
+			return run, err
+		}
+		if !counted {
+			return run, j.rest(ctx)
+		}
+		latencies = append(latencies, float64(latency.Milliseconds()))
+	}
+	fmt.Printf("%.0f ", latencies)
+	if run.KeepsUp = !searching || !grows(latencies, j.windowMillis); run.KeepsUp {
+		mean, deviation := stat.MeanStdDev(latencies, nil)
+		run.LatencyMillis, run.SpreadMillis = math.Round(mean), math.Round(deviation)
+	}
+	return run, j.rest(ctx)
 }
 
-// catchUp keeps one case's backlog out of the next.
-func (j job) catchUp(ctx context.Context, from int64) error {
-	const mostWindows = 30
-	j.rest()
-	for i := range int64(mostWindows) {
-		if latency, _, err := j.await(ctx, from+i*j.window); err != nil || latency < j.window {
+// rest keeps one trial's backlog out of the next, and checks every window so far.
+func (j *job) rest(ctx context.Context) error {
+	for next := j.play(idle); j.unchecked < next; j.unchecked += j.windowMillis {
+		_, counted, err := j.await(ctx, j.unchecked, stuck)
+		if err != nil {
 			return err
 		}
+		if !counted {
+			return errStuck
+		}
+		*j.checked++
 	}
-	return errors.New("it stays more than a window behind even between the cases: try a lower -rate")
+	return nil
 }
 
-// await returns the milliseconds from a window's newest record to its last count, and whether the counts are right.
-// A window whose counts fall short is given up once the next but one has had its counts for a window's time.
-func (j job) await(ctx context.Context, end int64) (latency int64, right bool, err error) {
-	time.Sleep(time.Until(time.UnixMilli(end)))
-	err = lab.Await(ctx, "a window's counts", func() error {
-		want, err := j.sentIn(end)
-		if err != nil {
-			return fmt.Errorf("the broker refused a record: %w", err)
+// await returns the time from a window's newest record to its last count. Wrong counts are an error.
+func (j *job) await(ctx context.Context, end int64, patience time.Duration) (latency time.Duration, counted bool, err error) {
+	for ; ctx.Err() == nil; time.Sleep(50 * time.Millisecond) {
+		want, ended, err := j.sentIn(end)
+		if err != nil || ended && want.records == 0 {
+			return 0, true, err
 		}
-		got := readTally(j.tallyFile)
-		later := got[end+2*j.window]
-		if got[end].records < want.records && (later.records == 0 || time.Now().UnixMilli() < later.finishedMillis+j.window) {
-			return fmt.Errorf("%d of %d records are counted", got[end].records, want.records)
+		if !ended {
+			continue
 		}
-		latency, right = got[end].finishedMillis-want.newestMillis, got[end].counts == want.counts
-		return nil
-	})
-	return latency, right, err
+		got, later := readTally(j.tallyFile, end)
+		overdue := time.Since(want.newest) > patience
+		switch {
+		case got.counts == want.counts:
+			return time.UnixMilli(got.finishedMillis).Sub(want.newest), true, nil
+		case got.records >= want.records || overdue && patience == stuck && later:
+			return 0, false, fmt.Errorf("a window has the keys, records and checksum %v, not %v", got.counts, want.counts)
+		case overdue:
+			return 0, false, nil
+		}
+	}
+	return 0, false, ctx.Err()
 }
 
 type tally struct {
@@ -136,16 +135,12 @@ type tally struct {
 	finishedMillis int64
 }
 
-// readTally reads what Tally.java writes, by the windows' ends.
-func readTally(path string) map[int64]tally {
+// readTally reads a window's line of what Tally.java writes, and says whether later windows have one.
+func readTally(path string, end int64) (t tally, later bool) {
 	content, _ := os.ReadFile(path)
-	byEnd := map[int64]tally{}
-	for line := range strings.Lines(string(content)) {
-		var end int64
-		var t tally
-		if _, err := fmt.Sscan(line, &end, &t.keys, &t.records, &t.checksum, &t.finishedMillis); err == nil {
-			byEnd[end] = t
-		}
+	_, rest, found := strings.Cut("\n"+string(content), fmt.Sprint("\n", end, " "))
+	if found {
+		_, _ = fmt.Sscan(rest, &t.keys, &t.records, &t.checksum, &t.finishedMillis)
 	}
-	return byEnd
+	return t, strings.Count(rest, "\n") > 1
 }

@@ -1,4 +1,4 @@
-// Command benchengines measures one windowed count on Flink, Spark and Storm, and writes the table that `stormvane advise` learns from.
+// Command benchengines finds what one windowed count sustains on Flink, Spark and Storm, and writes the table that `stormvane advise` learns from.
 package main
 
 import (
@@ -6,13 +6,12 @@ import (
 	"flag"
 	"fmt"
 	"log"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"time"
-
-	"github.com/google/renameio/v2"
 
 	"github.com/stormvane/stormvane/integration/internal/report"
 	"github.com/stormvane/stormvane/integration/internal/sandbox"
@@ -21,44 +20,65 @@ import (
 
 const fewestCases = 20
 
-var (
-	allEngines = []string{"flink", "spark", "storm"}
-	windows    = []time.Duration{5 * time.Second, 8 * time.Second, 10 * time.Second}
-)
-
 func main() {
 	sandbox.Enter(0)
 	log.SetFlags(0)
-	out := flag.String("out", "build/engines.csv", "the table to write. Beside it, a file ending in .progress lets an interrupted run go on")
-	chosen := flag.String("engines", strings.Join(allEngines, ","), "the engines to measure")
-	rate := flag.Int("rate", 2500, "records a second. On Spark, a key costs by the square of its records in a window")
-	measured := flag.Int("windows", 3, "how many windows of each case to measure")
+	known := strings.Join(slices.Sorted(maps.Keys(contenders)), ", ")
+	out := flag.String("out", "build/engines.csv", "the table to write. An interrupted run goes on from it")
+	chosen := flag.String("engines", "flink,spark,storm", "the engines to measure, of "+known)
+	lengths := flag.String("windows", "1s,3s,10s", "the windows' lengths, in whole seconds")
 	flag.Parse()
 	names := strings.Split(*chosen, ",")
-	if *rate < 100 || *measured < 1 || slices.ContainsFunc(names, func(name string) bool { return !slices.Contains(allEngines, name) }) {
-		log.Fatalf("-rate is at least 100, -windows at least 1, and -engines some of %s", strings.Join(allEngines, ","))
+	if slices.ContainsFunc(names, func(name string) bool { return contenders[name].class == "" }) {
+		log.Fatalf("-engines are some of %s", known)
 	}
 	if err := os.MkdirAll(filepath.Dir(*out), 0o755); err != nil {
 		log.Fatal(err)
 	}
-	p, err := openProgress(*out+".progress", conditions{Hardware: hardware(), PerSecond: *rate, Windows: *measured})
+	r, err := openRace(*out)
 	if err != nil {
 		log.Fatal(err)
 	}
-	for _, window := range windows {
+	for _, window := range parseWindows(*lengths) {
 		for _, engine := range names {
-			if err := measure(context.Background(), p, engine, window); err != nil {
+			if err := r.measure(context.Background(), engine, window); err != nil {
 				log.Fatalf("%s with windows of %s: %v\nRun the same command again to go on from there.", engine, window, err)
 			}
 		}
 	}
-	rows, wrong := p.table(names)
-	if err := renameio.WriteFile(*out, engines.Encode(names, rows), 0o644); err != nil {
-		log.Fatal(err)
-	}
-	fmt.Printf("\nWrote %s. `stormvane advise --table %[1]s` learns from it.\n", *out)
+	r.print(names)
 	var targets report.Targets
-	targets.AtLeast("cases that every engine counted right", float64(len(rows)), fewestCases)
-	targets.AtMost("windows with wrong counts", float64(wrong), 0)
+	targets.AtLeast("cases that every engine counted right", float64(len(r.rows)), fewestCases)
 	targets.Exit()
+}
+
+func parseWindows(list string) (windows []time.Duration) {
+	for text := range strings.SplitSeq(list, ",") {
+		window, err := time.ParseDuration(text)
+		if err != nil || window < time.Second || window%time.Second != 0 {
+			log.Fatalf("-windows are whole seconds, such as 5s, not %q", text)
+		}
+		windows = append(windows, window)
+	}
+	return windows
+}
+
+func (r *race) print(names []string) {
+	fmt.Printf("\nThis run checked the counts of %d windows.\n", r.checked)
+	fmt.Println("Each engine's sustainable records a second, and its latency in ms at 10%, 50% and 100% of that:")
+	for _, row := range r.rows {
+		fmt.Printf("%-7s %6.0f %-7g %2.0f s", row.Distribution, row.Cardinality, row.Exponent, row.WindowSecs)
+		for _, engine := range names {
+			held, _ := row.Runs[engine].Limits()
+			at := func(share float64) float64 { return row.Runs[engine].At(rounded(share * float64(held))).LatencyMillis }
+			fmt.Printf(" | %s %7d %5.0f %5.0f %5.0f", engine, held, at(0.1), at(0.5), at(1))
+		}
+		fmt.Println()
+	}
+	if p, err := engines.Train(r.rows, names); err == nil {
+		t := p.Training()
+		fmt.Printf("Winners: %v. Cross-validated, the forest is right in %.0f%%, and always naming %s in %.0f%%.\n",
+			t.Wins, 100*t.Accuracy, t.Commonest, 100*t.CommonestAccuracy)
+	}
+	fmt.Printf("Wrote %s. `stormvane advise --table %[1]s` learns from it.\n", r.path)
 }

@@ -15,7 +15,8 @@ import (
 
 const plainStorm, asTuned, wrapped = "plain", "stepwise, by tune", "stepwise, wrapped"
 
-// overloadedConfs has no ackers. The peer is the best that Storm's own settings do: a short buffer, and no spinning.
+// overloadedConfs has no ackers. Ours has the waits and batches that tune's first trial brings with it. So has the peer,
+// which shortens the queues by Storm's own setting. The wrappers have their defaults, and Storm's.
 func overloadedConfs() (names []string, confs map[string]lab.Conf) {
 	const peer = "short buffer"
 	conf := func(parts ...map[string]string) lab.Conf {
@@ -30,15 +31,18 @@ func overloadedConfs() (names []string, confs map[string]lab.Conf) {
 		}
 		return all
 	}
-	prompt := map[string]string{
-		"topology.bolt.wait.progressive.level2.count": "0", "topology.backpressure.wait.progressive.level2.count": "0",
-		"topology.backpressure.check.millis": "5",
+	tuned := map[string]string{
+		"topology.producer.batch.size": "50", "topology.transfer.batch.size": "50", "topology.backpressure.check.millis": "1",
+		"topology.stormvane.wait.sleep.micros": "1000",
+	}
+	for _, situation := range []string{"spout", "bolt", "backpressure"} {
+		tuned["topology."+situation+".wait.strategy"] = `"io.stormvane.AdaptiveWait"`
 	}
 	return []string{plainStorm, peer, asTuned, wrapped}, map[string]lab.Conf{
 		plainStorm: conf(),
-		peer:       conf(prompt, map[string]string{"topology.executor.receive.buffer.size": "4096"}),
-		asTuned: conf(prompt,
-			map[string]string{"topology.auto.task.hooks": `["io.stormvane.MetricsHook"]`, "topology.stormvane.backpressure.wait.millis": "20"}),
+		peer:       conf(tuned, map[string]string{"topology.executor.receive.buffer.size": "4096"}),
+		asTuned: conf(tuned,
+			map[string]string{"topology.auto.task.hooks": `["io.stormvane.MetricsHook"]`, "topology.stormvane.backpressure.wait.millis": "5"}),
 		wrapped: conf(map[string]string{"lab.wrapped": `"yes"`}),
 	}
 }

@@ -40,6 +40,9 @@ func (r *review) wastes() (wastes []string) {
 		wastes = append(wastes, fmt.Sprintf("Its tuples take %.0f ms, with about %.0f in its queues.",
 			r.now.LatencyMillis, queued))
 	}
+	if sentence := r.longQueues(); sentence != "" {
+		wastes = append(wastes, sentence)
+	}
 	return wastes
 }
 

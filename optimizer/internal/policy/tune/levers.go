@@ -17,8 +17,8 @@ import (
 func (r *review) levers() (all levers) {
 	found := levers{r.waitLever()}
 	if r.tuning.Search.Load == state.Saturated {
-		found = append(found, r.batchLever(), r.bufferLever(), r.pendingLever(), r.roomLever(), r.samplingLever(),
-			r.executorLever(), r.ackerLever(), r.jvmLever())
+		found = append(found, r.batchLever(), r.bufferLever(), r.pendingLever(), r.pressureLever(), r.roomLever(),
+			r.samplingLever(), r.executorLever(), r.ackerLever(), r.jvmLever())
 	}
 	for _, l := range found {
 		for i := range l {
@@ -74,6 +74,10 @@ func (r *review) batchLever() lever {
 	if rate < veryMany {
 		return lever{{batches(50), 0.06}}
 	}
+	if r.pressureLever() != nil {
+		// Tuples would wait longer for a large batch than in a short queue.
+		return lever{{batches(50), 0.2}}
+	}
 	return lever{{batches(50), 0.2}, {batches(500), 0.25}}
 }
 
@@ -84,7 +88,7 @@ func (r *review) bufferLever() lever {
 	unlimited := r.conf.Owners[knob.Pending] == knob.Null || r.t.Component(scheduler.AckerID) == nil
 	queued := anyExecutor(r.o, func(e *scheduler.ExecutorLoad) bool { return telemetry.OrZero(e.QueueFill) > halfFull })
 	ours := r.tuning.Best[knob.ReceiveBuffer] != ""
-	if !ours && (!unlimited || !queued || !r.shortOfCPU()) || hasCircle(r.t) ||
+	if !ours && (!unlimited || !queued || !r.shortOfCPU() || r.pressureLever() != nil) || hasCircle(r.t) ||
 		r.conf.Owners.Number(knob.ReceiveBuffer) <= short {
 		return nil
 	}

@@ -24,7 +24,7 @@ var stormsDefaults = knob.Setting{
 	knob.BoltPolls: "1000", knob.BackpressurePolls: "1000", knob.BoltSleepMillis: "1", knob.SpoutSleepMillis: "1",
 	knob.ProducerBatch: "1", knob.TransferBatch: "1", knob.FlushMillis: "1", knob.ReceiveBuffer: "32768",
 	knob.TransferBuffer: "1000", knob.SampleRate: "0.05", knob.Pending: "null", knob.Collector: "null",
-	knob.SpinMicros: "null", knob.SleepMicros: "null",
+	knob.SpinMicros: "null", knob.SleepMicros: "null", knob.QueueWaitMillis: "null", knob.CheckMillis: "50",
 }
 
 // rig adds a topology's conf to the simulated world, which knows nothing of what settings do.

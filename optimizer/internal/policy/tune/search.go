@@ -57,6 +57,10 @@ func (r *review) nextTrial() *trial {
 	next = cmp.Or(r.again(levers), r.orEarlier(next))
 	if next != nil {
 		r.Tuning.Next, r.Tuning.Gain = next.setting, math.Exp(next.promise)
+		r.Tuning.ShortensQueues = next.setting[knob.QueueWaitMillis] != "" && r.tuning.Best[knob.QueueWaitMillis] == ""
+		if r.Tuning.ShortensQueues {
+			r.Tuning.Gain = math.Exp(max(0, next.promise-shortQueuesPromise))
+		}
 		r.Tuning.Restarts = r.conf.Restarts(next.setting)
 	}
 	return next

@@ -19,21 +19,23 @@ import org.apache.kafka.common.serialization.StringDeserializer;
 import org.joda.time.Duration;
 import org.joda.time.Instant;
 
-/** Counts each key of a topic in tumbling windows of event time, on whichever runner Beam's options name. */
+/** The query in Beam, on whichever runner Beam's options name. */
 public final class BeamCount {
     private BeamCount() { }
 
-    /** Takes the broker, the topic, the window in milliseconds, and then Beam's options. */
+    /** Takes a {@link Query}, and then Beam's options. */
     public static void main(String[] args) {
-        Pipeline pipeline = Pipeline.create(PipelineOptionsFactory.fromArgs(Arrays.copyOfRange(args, 3, args.length)).create());
+        Query query = new Query(args);
+        String[] options = Arrays.copyOfRange(args, Query.ARGUMENTS, args.length);
+        Pipeline pipeline = Pipeline.create(PipelineOptionsFactory.fromArgs(options).create());
         pipeline
-            .apply(KafkaIO.<String, String>read().withBootstrapServers(args[0]).withTopic(args[1])
+            .apply(KafkaIO.<String, String>read().withBootstrapServers(query.broker).withTopic(query.topic)
                 .withKeyDeserializer(StringDeserializer.class).withValueDeserializer(StringDeserializer.class)
                 .withConsumerConfigUpdates(Map.of("auto.offset.reset", "latest"))
                 .withTimestampPolicyFactory((partition, before) -> new InOrder(before.orElse(BoundedWindow.TIMESTAMP_MIN_VALUE)))
                 .withoutMetadata())
             .apply(Values.create())
-            .apply(Window.into(FixedWindows.of(Duration.millis(Long.parseLong(args[2])))))
+            .apply(Window.into(FixedWindows.of(Duration.millis(query.windowMillis))))
             .apply(Count.perElement())
             .apply(ParDo.of(new Sink()));
         pipeline.run().waitUntilFinish();

@@ -16,7 +16,7 @@ import java.util.TreeMap;
  */
 final class Tally {
     private static final String FILE_PROPERTY = "engines.tally";
-    private static final long SAVE_MILLIS = 250;
+    private static final long SAVE_MILLIS = 200;
     private static final Map<Long, Tally> BY_END = new TreeMap<>();
 
     private long keys;
