@@ -96,15 +96,15 @@ func TestFullTuningLosesNoTupleOutlastsTheOptimizerAndIsRestored(t *testing.T) {
 		assert.JSONEq(t, string(value), string(restored[key]), key)
 	}
 	h.awaitTopology("t", "to be active", func(t lab.Topology) bool { return t.Status == nimbusclient.Active })
-	h.awaitDrained()
+	h.awaitProcessedBut(0)
 }
 
-func (h *harness) awaitDrained() {
+func (h *harness) awaitProcessedBut(unsent float64) {
 	h.t.Helper()
 	require.NoError(h.t, h.Deactivate("t"))
 	h.await("every tuple to be processed", func() error {
 		counts := h.Testimony("t")
-		if counts.Processed != counts.Emitted {
+		if counts.Processed > counts.Emitted || counts.Processed < counts.Emitted-unsent {
 			return fmt.Errorf("%.0f of %.0f are", counts.Processed, counts.Emitted)
 		}
 		return nil
@@ -130,8 +130,8 @@ func TestFullTuningShortensTheQueuesOfATopologyWithoutAckers(t *testing.T) {
 		return of("work").Loaded > 0.8 && of("parse").Throttled > 0.8 && counts.Emitted-counts.Processed < 100
 	})
 	assert.True(t, e.Observation.Saturated())
-	h.cli("pause")
-	h.awaitDrained()
+	// Storm does not send the last tuple of a spout that is deactivated while it is held back: at the restart, and now.
+	h.awaitProcessedBut(2)
 }
 
 func TestFullTuningOutlastsAFailoverAndIsRemembered(t *testing.T) {

@@ -10,10 +10,11 @@
     <module name="UnusedImports"/>
     <module name="RedundantImport"/>
     <!-- Storm's relocations differ between the versions that one jar serves.
-         Those of Curator and ZooKeeper do not, and Storm's own public methods take and return their types. -->
+         Those of Curator and ZooKeeper do not, and Storm's own public methods take and return their types.
+         Nor does that of JCTools, whose queues backpressure has to stand in for. -->
     <module name="IllegalImport">
       <property name="regexp" value="true"/>
-      <property name="illegalPkgs" value="^sun, ^org\.apache\.storm\.shade(?!\.org\.apache\.(curator|zookeeper)\.)"/>
+      <property name="illegalPkgs" value="^sun, ^org\.apache\.storm\.shade(?!\.org\.(apache\.curator|apache\.zookeeper|jctools)\.)"/>
     </module>
     <module name="UnusedLocalVariable"/>
     <module name="NeedBraces"/>

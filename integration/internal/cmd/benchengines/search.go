@@ -61,7 +61,8 @@ func grows(latencyMillis []float64, windowMillis int64) bool {
 	start, slope := stat.LinearRegression(times, latencyMillis, nil, false)
 	var squares float64
 	for i, latency := range latencyMillis {
-		squares += math.Pow(latency-start-slope*times[i], 2)
+		off := latency - start - slope*times[i]
+		squares += off * off
 	}
 	count := float64(len(times))
 	standardError := math.Sqrt(squares / (count - 2) / (stat.Variance(times, nil) * (count - 1)))

@@ -43,6 +43,18 @@ func TestBackpressureIsOfferedOnlyWithoutAckers(t *testing.T) {
 	assert.NotContains(t, r.tuning().Next, offer)
 }
 
+func TestNoLaterTrialTakesBackpressureAway(t *testing.T) {
+	r := unacked(t, acting, nil)
+	r.worth = func(s knob.Setting) float64 {
+		if s[knob.QueueWaitMillis] == knob.Null && s[knob.BoltWait] == knob.OurWait {
+			return 1.2
+		}
+		return 1.01
+	}
+	assert.Contains(t, r.until(api.Tuned).Conf, knob.QueueWaitMillis+": 5")
+	assert.NotContains(t, r.Trail(), "millis 5 → unset")
+}
+
 func TestBackpressureStaysOnlyIfTheRateHolds(t *testing.T) {
 	kept := knob.QueueWaitMillis + ": 5"
 	assert.Contains(t, unacked(t, acting, map[string]float64{"null": 1, "5": 1.01, "50": 1.01}).until(api.Tuned).Conf, kept)

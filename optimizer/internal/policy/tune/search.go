@@ -72,6 +72,10 @@ func (r *review) admits(t *trial, restarts int) bool {
 		r.sayOnce(refusal.Text)
 		return false
 	}
+	if t.setting[knob.QueueWaitMillis] == "" && r.tuning.Best[knob.QueueWaitMillis] != "" {
+		// Short queues were kept for their own sake, and no trial would see their loss.
+		return false
+	}
 	search := &r.tuning.Search
 	tried := maps.Equal(t.setting, r.tuning.Best) || maps.Equal(t.setting, r.changed)
 	for _, earlier := range search.Trials {

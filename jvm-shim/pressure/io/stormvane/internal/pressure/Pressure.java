@@ -8,7 +8,6 @@ import java.util.Deque;
 import java.util.HashSet;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.logging.log4j.Level;
 import org.apache.logging.log4j.core.config.Configurator;
 import org.apache.storm.Config;
@@ -59,17 +58,15 @@ public final class Pressure {
     @SuppressWarnings("unchecked")
     private static void shorten(TopologyContext bolt, StormMetricRegistry registry, Duration longestWait)
         throws ReflectiveOperationException {
-        Gauge<?> overflowing = Internals.gauges(registry, bolt.getThisTaskId()).get("__backpressure-last-overflow-count");
-        Object state = Internals.read(overflowing, "this$0", Object.class);
-        JCQueue queue = Internals.read(state, "queue", JCQueue.class);
+        Signals signals = new Signals(bolt, registry);
+        JCQueue queue = signals.queue;
         MpscArrayQueue<Object> storms = Internals.read(queue, "recvQueue", MpscArrayQueue.class);
         if (storms.getClass() != MpscArrayQueue.class) {
             // Another of the executor's tasks has done it, or the other jar.
             return;
         }
         long checkMillis = ObjectReader.getInt(bolt.getConf().get(Config.TOPOLOGY_BACKPRESSURE_CHECK_MILLIS));
-        Overflow overflow = new Overflow(Internals.read(queue, "overflowQ", MpscUnboundedArrayQueue.class),
-            Internals.read(state, "backpressure", AtomicBoolean.class), 1_000_000 * checkMillis);
+        Overflow overflow = signals.watch(Internals.read(queue, "overflowQ", MpscUnboundedArrayQueue.class), 1_000_000 * checkMillis);
         ShortQueue ours = new ShortQueue(storms, overflow, longestWait.toNanos(), System::nanoTime);
         // Storm would log each "stop" and "go" to other workers, up to hundreds a second.
         Configurator.setLevel("org.apache.storm.messaging.netty.Server", Level.WARN);

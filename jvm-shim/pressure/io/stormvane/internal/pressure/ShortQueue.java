@@ -85,8 +85,9 @@ final class ShortQueue extends MpscArrayQueue<Object> {
     public Object poll() {
         Object tuple = next();
         if (idle && tuple == null) {
-            overflow.remind(clock);
-        } else if (idle || !begun) {
+            return null;
+        }
+        if (idle || !begun) {
             begun = true;
             idle = false;
             lookedNanos = clock.getAsLong();
@@ -128,14 +129,13 @@ final class ShortQueue extends MpscArrayQueue<Object> {
         if (size() <= fitting / 2) {
             reopen();
         }
-        overflow.remind(clock);
     }
 
     /** What other workers have sent comes first. */
     private void reopen() {
-        overflow.moveTo(tuple -> size() < limit && super.offer(tuple), clock);
-        if (full) {
-            setFull(false);
+        boolean more = overflow.moveTo(tuple -> size() < limit && super.offer(tuple));
+        if (full != more) {
+            setFull(more);
         }
     }
 

@@ -10,7 +10,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.LongConsumer;
 import org.apache.storm.daemon.worker.BackPressureTracker;
 import org.apache.storm.policy.WaitStrategyPark;
@@ -25,10 +24,10 @@ class ShortQueueTest {
 
     private final Rig rig = new Rig();
     private final MpscUnboundedArrayQueue<Object> overflow = new MpscUnboundedArrayQueue<>(16);
-    private final AtomicBoolean stopped = new AtomicBoolean();
+    private final List<String> repeated = new ArrayList<>();
+    private final Overflow watched = new Overflow(overflow, () -> repeated.add("stop"), () -> repeated.add("go"), MILLISECOND);
     private long nanos;
-    private final ShortQueue queue =
-        new ShortQueue(new MpscArrayQueue<>(32768), new Overflow(overflow, stopped, MILLISECOND), 100 * MILLISECOND, () -> nanos);
+    private final ShortQueue queue = new ShortQueue(new MpscArrayQueue<>(32768), watched, 100 * MILLISECOND, () -> nanos);
 
     /** Returns the most that it held in the last second. */
     private int overload(int secs, long nanosEach) {
@@ -43,7 +42,8 @@ class ShortQueueTest {
     }
 
     private JCQueue stormsQueue(int task) {
-        JCQueue storms = new JCQueue("q", "receive-queue", 4096, 0, 1, new WaitStrategyPark(1), "t", "c", List.of(task), 6700, rig.registry);
+        JCQueue storms =
+            new JCQueue("q", "receive-queue", 4096, 0, 1, new WaitStrategyPark(1), "t", "c", List.of(task), 6700, rig.registry);
         new BackPressureTracker("w", Map.of(task, storms), rig.registry, Map.of(task, "c"));
         return storms;
     }
@@ -79,21 +79,18 @@ class ShortQueueTest {
     }
 
     @Test
-    void otherWorkersMayGoOnBeforeItRunsDryAndAreRemindedOnce() {
+    void otherWorkersMayGoOnBeforeItRunsDryAndSignalsAreRepeated() {
         overload(5, MILLISECOND);
         Rig.numbers(0, 200).forEach(overflow::offer);
+        watched.watch();
         for (; !overflow.isEmpty(); nanos += MILLISECOND) {
             queue.poll();
         }
         assertTrue(queue.size() >= 40, "it has " + queue.size());
-        assertFalse(stopped.get());
-        for (int i = 0; i < 2000; i++, nanos += MILLISECOND) {
-            queue.poll();
+        for (int i = 0; i < 3 * Overflow.QUIET_WATCHES; i++) {
+            watched.watch();
         }
-        assertTrue(stopped.getAndSet(false));
-        nanos += 2000 * MILLISECOND;
-        queue.poll();
-        assertFalse(stopped.get());
+        assertEquals(List.of("stop", "go"), repeated);
     }
 
     @Test
