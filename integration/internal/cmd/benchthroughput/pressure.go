@@ -13,11 +13,14 @@ import (
 	"github.com/stormvane/stormvane/integration/internal/report"
 )
 
+// forkWorkload is too slow for the levers that tune keeps for 50,000 tuples a second and more.
+const forkWorkload = "RuntimeStampedFork"
+
 const plainStorm, asTuned, wrapped = "plain", "stepwise, by tune", "stepwise, wrapped"
 
-// overloadedConfs has no ackers. Ours has the waits and batches that tune's first trial brings with it. So has the peer,
+// overloadedConfs has no ackers. Ours has the other settings that tune's first trial brings with it. So has the peer,
 // which shortens the queues by Storm's own setting. The wrappers have their defaults, and Storm's.
-func overloadedConfs() (names []string, confs map[string]lab.Conf) {
+func overloadedConfs(veryBusy bool) (names []string, confs map[string]lab.Conf) {
 	const peer = "short buffer"
 	conf := func(parts ...map[string]string) lab.Conf {
 		all := lab.Conf{}
@@ -34,6 +37,9 @@ func overloadedConfs() (names []string, confs map[string]lab.Conf) {
 	tuned := map[string]string{
 		"topology.producer.batch.size": "50", "topology.transfer.batch.size": "50", "topology.backpressure.check.millis": "1",
 		"topology.stormvane.wait.sleep.micros": "1000",
+	}
+	if veryBusy {
+		tuned["topology.transfer.buffer.size"], tuned["topology.stats.sample.rate"] = "8192", "0.005"
 	}
 	for _, situation := range []string{"spout", "bolt", "backpressure"} {
 		tuned["topology."+situation+".wait.strategy"] = `"io.stormvane.AdaptiveWait"`
@@ -81,7 +87,7 @@ func (e *timedEntry) takeTimedTurn() error {
 }
 
 func (t *track) overload(ctx context.Context, targets *report.Targets, shape string, w workload, laps int) error {
-	contenders, confs := overloadedConfs()
+	contenders, confs := overloadedConfs(w.name != forkWorkload)
 	r, timed := race{}, map[string]*timedEntry{}
 	var entries []*entry
 	for i, c := range contenders {

@@ -29,7 +29,7 @@ func benchRuntime(ctx context.Context, targets *report.Targets, only string, lap
 		run  func(*track, string) error
 	}{
 		{"1-1-1", counting(1, 1)}, {"1-2-1", counting(2, 1)}, {"1-2-2", counting(2, 2)}, {"1-4-6", counting(4, 6)},
-		{"fork", overloaded(workload{name: "RuntimeStampedFork"})},
+		{"fork", overloaded(workload{name: forkWorkload})},
 		{"idle", func(t *track, name string) error { return t.idleCost(ctx, targets, name) }},
 		{"store", func(t *track, name string) error { return t.slowStore(ctx, targets, name, laps) }},
 	}

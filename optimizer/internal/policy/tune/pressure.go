@@ -28,7 +28,7 @@ func (r *review) pressureLever() lever {
 		return nil
 	}
 	waiting := func(millis, checkMillis int) knob.Setting {
-		return knob.Setting{knob.QueueWaitMillis: knob.Of(millis), knob.CheckMillis: knob.Of(checkMillis)}
+		return r.roomToTransfer().With(knob.Setting{knob.QueueWaitMillis: knob.Of(millis), knob.CheckMillis: knob.Of(checkMillis)})
 	}
 	const mild = 50
 	shortest := option{waiting(5, 1), shortQueuesPromise}
@@ -36,6 +36,17 @@ func (r *review) pressureLever() lever {
 		return lever{shortest}
 	}
 	return lever{{waiting(mild, 5), 0.95 * shortQueuesPromise}, shortest}
+}
+
+// roomToTransfer is for a busy worker's senders and its transfer thread, which would each sleep once for every 1,000 tuples,
+// with no long queue of other work to turn to.
+func (r *review) roomToTransfer() knob.Setting {
+	const veryMany, size = 50_000, 8192
+	if len(r.t.Workers) == 1 || busiestRate(r.o) < veryMany || r.conf.IsExplicit(knob.TransferBuffer) ||
+		r.conf.Owners.Number(knob.TransferBuffer) >= size {
+		return nil
+	}
+	return knob.Setting{knob.TransferBuffer: knob.Of(size)}
 }
 
 // longQueues is a sentence if the topology has them and nothing to limit them, and otherwise empty.

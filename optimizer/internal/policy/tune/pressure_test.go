@@ -36,6 +36,7 @@ func TestBackpressureIsOfferedOnlyWithoutAckers(t *testing.T) {
 	r := unacked(t, nil, map[string]float64{"null": 1})
 	r.run(time.Hour)
 	assert.Contains(t, r.tuning().Next, offer)
+	assert.Contains(t, r.tuning().Next, api.Change{Setting: knob.TransferBuffer, From: "1000", To: "8192"})
 	assert.Contains(t, strings.Join(r.tuning().Wastes, " "), "nothing limits its queues")
 
 	r = newRig(t, cheap(), nil, sleepAndBatchesPay)
