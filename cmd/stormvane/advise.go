@@ -18,6 +18,12 @@ const (
 	brokerTimeout    = 15 * time.Second
 )
 
+var errTaskCounts = fmt.Errorf("--tasks are counts from 1 to %d", mostAdvisedTasks)
+
+func areTaskCounts(counts []int) bool {
+	return !slices.ContainsFunc(counts, func(tasks int) bool { return tasks < 1 || tasks > mostAdvisedTasks })
+}
+
 type adviseFlags struct {
 	keys.Options
 	engines.Question
@@ -62,7 +68,7 @@ func adviseCommand() *cobra.Command {
 	flags.Var(&f.Decimal, "decimal", "with --table: "+decimalHelp)
 	flags.StringSliceVar(&f.Engines, "engines", nil, "the `engines` to choose among (default: all in the table)")
 	addJSONFlag(command)
-	addTopologyAdvice(command)
+	addTopologyAdvice(command, &f.Tasks)
 	return command
 }
 
@@ -83,8 +89,8 @@ func (f *adviseFlags) check(args []string) error {
 		return fmt.Errorf("--sample is from %d to %d keys, not %d", keys.Fewest, keys.Million, f.Size)
 	case len(f.Types) != 1 && len(f.Types) != max(1, len(f.Fields)):
 		return errors.New("--key-type takes one type, or one for each --field")
-	case slices.ContainsFunc(f.Tasks, func(tasks int) bool { return tasks < 1 || tasks > mostAdvisedTasks }):
-		return fmt.Errorf("--tasks are counts from 1 to %d", mostAdvisedTasks)
+	case !areTaskCounts(f.Tasks):
+		return errTaskCounts
 	case f.PerSecond < 0:
 		return errors.New("--rate is records a second, such as 200000")
 	case f.Window <= 0:

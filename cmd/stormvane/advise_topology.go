@@ -34,7 +34,7 @@ type inputAdvice struct {
 }
 
 // addTopologyAdvice has `advise` ask the optimizer where --topology is given. The command must have its other flags.
-func addTopologyAdvice(command *cobra.Command) {
+func addTopologyAdvice(command *cobra.Command, tasks *[]int) {
 	var where location
 	var topology, bolt string
 	command.Flags().StringVar(&topology, "topology", "", "instead, go by the keys in the running topology of this `name`")
@@ -50,9 +50,8 @@ func addTopologyAdvice(command *cobra.Command) {
 		if !command.Flags().Changed("topology") {
 			return onSample(command, args)
 		}
-		tasks, err := command.Flags().GetIntSlice("tasks")
-		if err != nil || slices.ContainsFunc(tasks, func(n int) bool { return n < 1 || n > mostAdvisedTasks }) {
-			return badInputf("--tasks are counts from 1 to %d", mostAdvisedTasks)
+		if !areTaskCounts(*tasks) {
+			return badInput(errTaskCounts)
 		}
 		if topology == "" {
 			return badInputf("--topology needs a name: `stormvane status` lists them")
@@ -65,7 +64,7 @@ func addTopologyAdvice(command *cobra.Command) {
 		if err != nil {
 			return err
 		}
-		return shown(command, printTopologyAdvice)(adviseOnInputs(keyed, bolt, tasks))
+		return shown(command, printTopologyAdvice)(adviseOnInputs(keyed, bolt, *tasks))
 	}
 }
 

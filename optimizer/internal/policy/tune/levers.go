@@ -13,6 +13,9 @@ import (
 	"github.com/stormvane/stormvane/scheduler"
 )
 
+// busyRate is an executor's tuples a second from which passing them on is much of the cost.
+const busyRate = 50_000
+
 // levers are those that the diagnosis speaks for, and that may be pulled. A topology that keeps up has only its waits.
 func (r *review) levers() (all levers) {
 	found := levers{r.waitLever()}
@@ -49,7 +52,7 @@ func (r *review) mayChange(keys ...string) bool {
 
 // batchLever spreads the cost of a queue over many tuples, which pays where they are many and cheap.
 func (r *review) batchLever() lever {
-	const many, veryMany = 5_000, 50_000
+	const many = 5_000
 	rate := busiestRate(r.o)
 	if hasHelpers(r.o) || r.t.IsTrident() || rate < many || r.conf.Owners.Number(knob.ProducerBatch) > 1 {
 		return nil
@@ -71,7 +74,7 @@ func (r *review) batchLever() lever {
 		}
 		return setting
 	}
-	if rate < veryMany {
+	if rate < busyRate {
 		return lever{{batches(50), 0.06}}
 	}
 	if r.pressureLever() != nil {

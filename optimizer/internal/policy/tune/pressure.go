@@ -41,8 +41,8 @@ func (r *review) pressureLever() lever {
 // roomToTransfer is for a busy worker's senders and its transfer thread, which would each sleep once for every 1,000 tuples,
 // with no long queue of other work to turn to.
 func (r *review) roomToTransfer() knob.Setting {
-	const veryMany, size = 50_000, 8192
-	if len(r.t.Workers) == 1 || busiestRate(r.o) < veryMany || r.conf.IsExplicit(knob.TransferBuffer) ||
+	const size = 8192
+	if len(r.t.Workers) == 1 || busiestRate(r.o) < busyRate || r.conf.IsExplicit(knob.TransferBuffer) ||
 		r.conf.Owners.Number(knob.TransferBuffer) >= size {
 		return nil
 	}
