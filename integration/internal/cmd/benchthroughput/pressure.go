@@ -72,12 +72,12 @@ func (t *track) enterTimed(ctx context.Context, name string, w workload, conf la
 	return &timedEntry{entry: e, clock: clock, latencies: t.latencyDir(name), stoppedAt: time.Now()}, err
 }
 
+// takeTimedTurn waits for the JIT again, since standing still sends a worker down paths that its compiled code had left out.
 func (e *timedEntry) takeTimedTurn() error {
-	const ignored, measured = time.Second, 2 * time.Second
+	const measured = 2 * time.Second
 	e.stopped += time.Since(e.stoppedAt)
 	_, err := e.clock.WriteAt(binary.BigEndian.AppendUint64(nil, uint64(e.stopped)), 0)
-	err = errors.Join(err, e.signal(syscall.SIGCONT))
-	time.Sleep(ignored)
+	err = errors.Join(err, e.signal(syscall.SIGCONT), e.awaitCompilers(1, time.Second))
 	before := lab.SumCounts(e.latencies)
 	e.rates = append(e.rates, e.measure(measured))
 	e.tailMillis = append(e.tailMillis, lab.PercentileMillis(before, lab.SumCounts(e.latencies), 0.99))

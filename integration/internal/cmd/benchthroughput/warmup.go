@@ -15,13 +15,18 @@ import (
 // warmUp runs the entry until the JIT has nothing more to do, and then stops its workers. A saturated
 // worker gets several times faster meanwhile. Its compilers get priority, as they would need minutes otherwise.
 func (e *entry) warmUp() error {
-	const (
-		window, longestPerWorker = 2 * time.Second, 90 * time.Second
-		// quietShare is of one core.
-		quietShare, quietWindows = 0.1, 3
-	)
+	if err := e.awaitCompilers(3, 2*time.Second); err != nil {
+		return err
+	}
+	return e.signal(syscall.SIGSTOP)
+}
+
+// awaitCompilers returns once they have been quiet for so many windows in a row.
+func (e *entry) awaitCompilers(quietWindows int, window time.Duration) error {
+	// quietShare is of one core.
+	const quietShare, longestPerWorker = 0.1, 90 * time.Second
 	longest := time.Duration(max(2, len(e.pids))) * longestPerWorker
-	began, compiling := time.Now(), time.Duration(0)
+	began, compiling := time.Now(), e.tendCompilers(-20)
 	for quiet := 0; quiet < quietWindows; {
 		before, rate := compiling, e.measure(window)
 		if compiling = e.tendCompilers(-20); rate > 0 && (compiling-before).Seconds() < quietShare*window.Seconds() {
@@ -34,7 +39,7 @@ func (e *entry) warmUp() error {
 		}
 	}
 	e.tendCompilers(0)
-	return e.signal(syscall.SIGSTOP)
+	return nil
 }
 
 // tendCompilers sets the niceness of the workers' compiler threads, and returns the CPU time that they have used.
