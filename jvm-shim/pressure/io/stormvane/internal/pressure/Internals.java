@@ -14,7 +14,7 @@ public final class Internals {
 
     /** Storm hands its registry only to reporters. Naming one would be a second setting, which hides the admin's own. */
     public static StormMetricRegistry registry(TopologyContext context) throws ReflectiveOperationException {
-        return (StormMetricRegistry) open(TopologyContext.class.getDeclaredField("metricRegistry")).get(context);
+        return read(context, TopologyContext.class, "metricRegistry", StormMetricRegistry.class);
     }
 
     /** Those of a task, by name. */
@@ -24,8 +24,14 @@ public final class Internals {
         return gauges;
     }
 
-    static <T> T read(Object holder, String name, Class<T> type) throws ReflectiveOperationException {
-        return type.cast(open(holder.getClass().getDeclaredField(name)).get(holder));
+    /** Reads a field that the holder's own class declares. */
+    public static <T> T read(Object holder, String name, Class<T> type) throws ReflectiveOperationException {
+        return read(holder, holder.getClass(), name, type);
+    }
+
+    /** Reads a field that the holder may have inherited. */
+    public static <T> T read(Object holder, Class<?> declarer, String name, Class<T> type) throws ReflectiveOperationException {
+        return type.cast(open(declarer.getDeclaredField(name)).get(holder));
     }
 
     /** Points each field of the holder that has the one value at the other. */

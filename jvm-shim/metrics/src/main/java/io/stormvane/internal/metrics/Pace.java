@@ -29,7 +29,7 @@ public final class Pace {
         }
     }
 
-    private static int whole(Object value) {
+    static int whole(Object value) {
         return (int) Double.parseDouble(String.valueOf(value));
     }
 

@@ -1,7 +1,7 @@
 package io.stormvane.internal.metrics;
 
+import io.stormvane.internal.pressure.Internals;
 import java.io.Serializable;
-import java.lang.reflect.Field;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -54,16 +54,10 @@ final class PartialKeys {
         }
         Serializable custom = Utils.javaDeserialize(grouping.get_custom_serialized(), Serializable.class);
         if (custom.getClass() != PartialKeyGrouping.class
-            || field("assignmentCreator").get(custom).getClass() != RandomTwoTaskAssignmentCreator.class) {
+            || Internals.read(custom, "assignmentCreator", Object.class).getClass() != RandomTwoTaskAssignmentCreator.class) {
             return Optional.empty();
         }
-        return Optional.of(new PartialKeys(context, id, (Fields) field("fields").get(custom)));
-    }
-
-    private static Field field(String name) throws NoSuchFieldException {
-        Field field = PartialKeyGrouping.class.getDeclaredField(name);
-        field.setAccessible(true);
-        return field;
+        return Optional.of(new PartialKeys(context, id, Internals.read(custom, "fields", Fields.class)));
     }
 
     /** Only the executor's thread calls it. */

@@ -31,7 +31,7 @@ public final class Stepwise {
     /** The optimizer names a value that is no number. */
     private static long millisIn(Map<String, Object> conf) {
         try {
-            return (long) Double.parseDouble(String.valueOf(conf.get(WAIT_MILLIS)));
+            return Pace.whole(conf.get(WAIT_MILLIS));
         } catch (NumberFormatException e) {
             return 0;
         }

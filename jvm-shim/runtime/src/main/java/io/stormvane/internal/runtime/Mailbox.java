@@ -1,6 +1,6 @@
 package io.stormvane.internal.runtime;
 
-import java.lang.reflect.Field;
+import io.stormvane.internal.pressure.Internals;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.storm.Constants;
@@ -33,18 +33,12 @@ public final class Mailbox {
         try {
             Object at = collector;
             while (at instanceof OutputCollector) {
-                at = read(OutputCollector.class, "delegate", at);
+                at = Internals.read(at, OutputCollector.class, "delegate", Object.class);
             }
-            return Optional.of(new Mailbox(((Executor) read(at.getClass(), "executor", at)).getReceiveQueue(), context));
+            return Optional.of(new Mailbox(Internals.read(at, "executor", Executor.class).getReceiveQueue(), context));
         } catch (ReflectiveOperationException | RuntimeException e) {
             return Optional.empty();
         }
-    }
-
-    private static Object read(Class<?> type, String name, Object holder) throws ReflectiveOperationException {
-        Field field = type.getDeclaredField(name);
-        field.setAccessible(true);
-        return field.get(holder);
     }
 
     /** Any thread may call it, and none waits. In a full queue, other tuples wake the bolt. */
