@@ -71,8 +71,12 @@ func launch(ctx context.Context, l *lab.Lab, engine string, windowMillis int64, 
 	options = append(options, "-Dorg.slf4j.simpleLogger.defaultLogLevel=warn", "-Dlog4j.configurationFile=spark-log4j2.properties",
 		"-Dspark.ui.enabled=false", "-Dspark.driver.host=127.0.0.1", "-Dspark.driver.bindAddress=127.0.0.1",
 		"-cp", jar+":"+filepath.Join(built, c.jars, "*"), class)
-	if engine == "beam-spark" {
+	switch engine {
+	case "beam-spark":
 		query = append(query, "--checkpointDir="+checkpoints)
+	case "beam-flink":
+		// In memory, a checkpoint fails from 5 MB on, and the job restarts.
+		query = append(query, "--stateBackend=filesystem", "--stateBackendStoragePath=file://"+checkpoints)
 	}
 	return l.StartBeside(engine, slices.Concat(options, query, c.options)...)
 }
