@@ -19,9 +19,9 @@ const forkWorkload = "RuntimeStampedFork"
 const plainStorm, asTuned, wrapped = "plain", "stepwise, by tune", "stepwise, wrapped"
 
 // overloadedConfs has no ackers. Ours has the other settings that tune's first trial brings with it. So has the peer,
-// which shortens the queues by Storm's own setting. The wrappers have their defaults, and Storm's.
+// which shortens the queues by Storm's own setting. The wrappers run with Storm's defaults, and with what their manual advises.
 func overloadedConfs(veryBusy bool) (names []string, confs map[string]lab.Conf) {
-	const peer = "short buffer"
+	const peer, asAdvised = "short buffer", "wrapped, as advised"
 	conf := func(parts ...map[string]string) lab.Conf {
 		all := lab.Conf{}
 		plain := map[string]string{
@@ -44,12 +44,16 @@ func overloadedConfs(veryBusy bool) (names []string, confs map[string]lab.Conf) 
 	for _, situation := range []string{"spout", "bolt", "backpressure"} {
 		tuned["topology."+situation+".wait.strategy"] = `"io.stormvane.AdaptiveWait"`
 	}
-	return []string{plainStorm, peer, asTuned, wrapped}, map[string]lab.Conf{
+	return []string{plainStorm, peer, asTuned, wrapped, asAdvised}, map[string]lab.Conf{
 		plainStorm: conf(),
 		peer:       conf(tuned, map[string]string{"topology.executor.receive.buffer.size": "4096"}),
 		asTuned: conf(tuned,
 			map[string]string{"topology.auto.task.hooks": `["io.stormvane.MetricsHook"]`, "topology.stormvane.backpressure.wait.millis": "5"}),
 		wrapped: conf(map[string]string{"lab.wrapped": `"yes"`}),
+		asAdvised: conf(map[string]string{
+			"lab.wrapped": `"yes"`, "topology.transfer.buffer.size": "8192", "topology.backpressure.check.millis": "5",
+			"topology.bolt.wait.progressive.level2.count": "0", "topology.backpressure.wait.progressive.level2.count": "0",
+		}),
 	}
 }
 
