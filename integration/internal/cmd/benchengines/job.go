@@ -25,11 +25,15 @@ const (
 	hopeless, stuck = 12 * time.Second, time.Minute
 )
 
-var errStuck = errors.New("it does not catch up, even without a load")
+var (
+	errStuck = errors.New("it does not catch up, even without a load")
+	errShort = errors.New("it has lost records")
+)
 
 // job is one engine that runs the query with one length of window.
 type job struct {
 	*feed
+	contender
 	tallyFile string
 	// unchecked is the end of the first window whose counts have yet to be compared.
 	unchecked int64
@@ -79,7 +83,7 @@ func (j *job) try(ctx context.Context, l load, searching bool) (engines.Run, err
 			return run, err
 		}
 		if !counted {
-			return run, j.rest(ctx)
+			return run, j.giveUp(ctx)
 		}
 		latencies = append(latencies, float64(latency.Milliseconds()))
 	}
@@ -89,6 +93,16 @@ func (j *job) try(ctx context.Context, l load, searching bool) (engines.Run, err
 		run.LatencyMillis, run.SpreadMillis = math.Round(mean), math.Round(deviation)
 	}
 	return run, j.rest(ctx)
+}
+
+// giveUp ends a trial that has failed.
+func (j *job) giveUp(ctx context.Context) error {
+	err := j.rest(ctx)
+	if j.losesWhenBehind && errors.Is(err, errShort) {
+		fmt.Printf("%v, and ", err)
+		return errStuck
+	}
+	return err
 }
 
 // rest keeps one trial's backlog out of the next, and checks every window so far.
@@ -121,7 +135,9 @@ func (j *job) await(ctx context.Context, end int64, patience time.Duration) (lat
 		switch {
 		case got.counts == want.counts:
 			return time.UnixMilli(got.finishedMillis).Sub(want.newest), true, nil
-		case got.records >= want.records || overdue && patience == stuck && later:
+		case got.records < want.records && overdue && patience == stuck && later:
+			return 0, false, fmt.Errorf("%w: a window has %d of %d", errShort, got.records, want.records)
+		case got.records >= want.records:
 			return 0, false, fmt.Errorf("a window has the keys, records and checksum %v, not %v", got.counts, want.counts)
 		case overdue:
 			return 0, false, nil

@@ -30,6 +30,8 @@ type contender struct {
 	// firstGuess is where its first search starts, in records a second.
 	firstGuess int
 	options    []string
+	// losesWhenBehind makes a short count fail the rate. With any other engine, it ends the run.
+	losesWhenBehind bool
 }
 
 // Beam's newer Kafka reader does not run on Spark's streams.
@@ -45,7 +47,7 @@ var contenders = map[string]contender{
 		"--autoWatermarkInterval=30", "--maxBundleSize=100", "--checkpointingInterval=10000", "--checkpointingMode=AT_LEAST_ONCE",
 	})},
 	// On two cores, Spark cannot keep up with Beam's default of a batch every 500 ms.
-	"beam-spark": {class: "BeamCount", jars: "spark", firstGuess: 4000, options: slices.Concat(beamOptions, []string{
+	"beam-spark": {class: "BeamCount", jars: "spark", firstGuess: 4000, losesWhenBehind: true, options: slices.Concat(beamOptions, []string{
 		"--runner=SparkRunner", fmt.Sprintf("--sparkMaster=local[%d]", parallelism), "--batchIntervalMillis=1000",
 	})},
 }

@@ -88,7 +88,7 @@ func (r *race) measureInLab(ctx context.Context, engine string, window time.Dura
 	return lab.Use("bench", options, func(l *lab.Lab) error {
 		ctx, cancel := context.WithCancel(ctx)
 		defer cancel()
-		j := &job{feed: newFeed(window), tallyFile: l.Path("tally"), checked: &r.checked}
+		j := &job{feed: newFeed(window), contender: contenders[engine], tallyFile: l.Path("tally"), checked: &r.checked}
 		err := j.start(ctx, l, engine)
 		if err == nil {
 			err = j.warm(ctx, contenders[engine].firstGuess/2)
