@@ -88,10 +88,11 @@ func (j *job) try(ctx context.Context, l load, searching bool) (engines.Run, err
 		latencies = append(latencies, float64(latency.Milliseconds()))
 	}
 	fmt.Printf("%.0f ", latencies)
-	if run.KeepsUp = !searching || !grows(latencies, j.windowMillis); run.KeepsUp {
-		mean, deviation := stat.MeanStdDev(latencies, nil)
-		run.LatencyMillis, run.SpreadMillis = math.Round(mean), math.Round(deviation)
+	if searching && grows(latencies, j.windowMillis) {
+		return run, j.giveUp(ctx)
 	}
+	mean, deviation := stat.MeanStdDev(latencies, nil)
+	run.KeepsUp, run.LatencyMillis, run.SpreadMillis = true, math.Round(mean), math.Round(deviation)
 	return run, j.rest(ctx)
 }
 
