@@ -91,7 +91,7 @@ func (r *race) measureInLab(ctx context.Context, engine string, window time.Dura
 		j := &job{feed: newFeed(window), contender: contenders[engine], tallyFile: l.Path("tally"), checked: &r.checked}
 		err := j.start(ctx, l, engine)
 		if err == nil {
-			err = j.warm(ctx, contenders[engine].firstGuess/2)
+			err = j.warm(ctx, j.firstGuess/2)
 		}
 		if err != nil {
 			return err
